@@ -1,0 +1,31 @@
+"""Plans that people find natural, and the few states that show whether a policy deserves trust."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use: `--help` and `trust_planner.msg` import this file and must stay light.
+_HOMES = {
+    "Belief": "planning.belief",
+    "InputError": "errors",
+    "NoPlanError": "errors",
+    "Plan": "planning.plan",
+    "Planner": "planning.planner",
+    "Scenario": "scenario.scenario",
+    "TrustPlannerError": "errors",
+    "explain_policy": "policies.explain",
+    "load_policy": "policies.load",
+    "load_scenario": "scenario.load",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,8 @@
+"""`python -m trust_planner` is the command `trust-planner`."""
+
+import sys
+
+from trust_planner.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

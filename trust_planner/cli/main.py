@@ -1,0 +1,53 @@
+"""The entry point: picks a command, loads only its module, and turns errors into exit statuses."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from trust_planner import __version__
+from trust_planner.errors import NoPlanError, TrustPlannerError
+
+# Each command is a module of this package with `add_arguments(parser)` and `run(args) -> int`.
+COMMANDS = {
+    "plan": "find a cheap plan that a watching person finds natural",
+    "compare": "show the optimal, explicable and active plans side by side",
+    "score": "score a plan from any planner",
+    "check": "read a scenario, and say which features change what a person expects",
+    "explain": "show the few critical states of a policy",
+    "belief": "show, draw, export, update or forget what is held about a person",
+    "serve": "run the ROS 2 node",
+    "demo": "run the node, a simulated robot and a simulated person",
+}
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    """Return the parser, with the arguments of one command alone."""
+    parser = argparse.ArgumentParser(
+        prog="trust-planner",
+        description="Help people understand a robot.",
+        epilog="Exit status: 0 done, 1 no plan exists or none was found in time, 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if name == command:
+            module = import_module(f"trust_planner.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        args = build_parser(words[0] if words else None).parse_args(words)
+        return int(args.run(args))
+    except TrustPlannerError as error:
+        print(f"trust-planner: {error}", file=sys.stderr)
+        return 1 if isinstance(error, NoPlanError) else 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141

@@ -1,0 +1,1 @@
+"""Belief, scores, search and reasons."""

@@ -1,0 +1,1 @@
+"""PDDL and YAML in, ground models out."""

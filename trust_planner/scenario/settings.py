@@ -1,0 +1,57 @@
+"""The settings of a scenario, and their ranges."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trust_planner.errors import InputError, suggest
+
+# name: (lowest, highest, the brackets of that interval)
+RANGES = {
+    "tolerance": (1, math.inf, "[)"),
+    "rationality": (0, math.inf, "[)"),
+    "cost_weight": (0, math.inf, "[)"),
+    "adoption": (0, 1, "[]"),
+    "openness": (0, 1, "[]"),
+    "noise": (0, 1, "[)"),
+    "max_cost_ratio": (1, math.inf, "[)"),
+    "slip": (0, 0.5, "()"),
+    "telling_cost": (0, math.inf, "[)"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """None stands for a default that follows the problem's costs, or for no limit."""
+
+    tolerance: float = 1.1
+    rationality: float | None = None
+    cost_weight: float | None = None
+    adoption: float = 0.5
+    openness: float = 0.0
+    noise: float = 0.0
+    max_cost_ratio: float | None = None
+    slip: float = 0.05
+    telling_cost: float = 0.02
+
+    def updated(self, values: Mapping[str, Any]) -> "Settings":
+        """Return these settings with some replaced. Numbers may come as text."""
+        return replace(self, **{name: _checked(name, value) for name, value in values.items()})
+
+
+def _checked(name: str, value: Any) -> float:
+    if name not in RANGES:
+        raise InputError(f"unknown setting '{name}'. {suggest(name, RANGES)}")
+    low, high, (opening, closing) = RANGES[name][0], RANGES[name][1], tuple(RANGES[name][2])
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    at_open_end = (number == low and opening == "(") or (number == high and closing == ")")
+    if isinstance(value, bool) or at_open_end or not low <= number <= high:
+        raise InputError(
+            f"the setting '{name}' must be a number in {opening}{low}, {high}{closing}, "
+            f"not {value!r}."
+        )
+    return number
