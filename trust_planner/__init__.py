@@ -1,9 +1,13 @@
 """Plans that people find natural, and the few states that show whether a policy deserves trust."""
 
 from importlib import import_module
+from pkgutil import extend_path
 from typing import Any
 
 __version__ = "0.1.0"
+
+# Run from a checkout, the generated msg, srv and action are in the installed copy.
+__path__ = extend_path(__path__, __name__)
 
 # Loaded on first use: `--help` and `trust_planner.msg` import this file and must stay light.
 _HOMES = {
