@@ -1,0 +1,38 @@
+"""The time and the memory that a request may use."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+from trust_planner.errors import BudgetError
+
+
+class OutOfMemoryError(BudgetError):
+    """More time would not help."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    deadline: float = math.inf
+    """On the clock of `time.perf_counter`."""
+    memory: float = math.inf
+    """In bytes."""
+
+    def seconds_left(self) -> float:
+        return self.deadline - time.perf_counter()
+
+    def check_time(self) -> None:
+        if time.perf_counter() > self.deadline:
+            raise BudgetError("the time limit was reached")
+
+    def check_memory(self, needed: float, share: float) -> None:
+        if needed > share * self.memory:
+            raise OutOfMemoryError("the memory limit was reached")
+
+    def part(self, share: float) -> "Budget":
+        """A budget with that share of the time that is left."""
+        return replace(self, deadline=time.perf_counter() + share * self.seconds_left())
+
+
+# How the memory is divided. Growing an array takes its old and its new size for a moment.
+TABLES_SHARE, SPACE_SHARE, SEARCH_SHARE = 0.5, 0.3, 0.2

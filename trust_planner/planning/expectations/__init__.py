@@ -1,0 +1,1 @@
+"""What each model expects: two back ends behind one interface."""

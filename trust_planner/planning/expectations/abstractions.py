@@ -1,0 +1,171 @@
+"""Lower bounds on h at rising levels of effort. All models share the projections' graphs."""
+
+import threading
+from functools import cached_property
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.planning.expectations.patterns import Pattern, PatternChooser
+from trust_planner.planning.kernels.abstraction import (
+    DIGIT,
+    PATTERN,
+    REVERSED_EDGE,
+    Heuristic,
+    reverse,
+    saturate,
+)
+from trust_planner.planning.kernels.compiled import INFINITE, Array
+from trust_planner.planning.kernels.graph import expand_all
+from trust_planner.planning.kernels.heap import new_heap
+from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.graph import StateGraph, run_kernel
+from trust_planner.planning.states.packing import Change, Layout, Move, Test
+
+# The most states of a pattern at each level. Level 0 has no patterns.
+PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
+BLIND = Heuristic(
+    np.empty(0, PATTERN), np.empty(0, DIGIT), np.empty(0, np.int32), np.empty(0, np.int64)
+)
+
+
+class Projection:
+    """The task seen through some variables alone. Moves that look alike share a label."""
+
+    def __init__(self, source: "Abstractions", pattern: Pattern, budget: Budget) -> None:
+        encoding = source.encoding
+        self.pattern = pattern
+        self._inner = {variable: index for index, variable in enumerate(pattern)}
+        layout = Layout([encoding.layout.sizes[variable] for variable in pattern], len(pattern))
+        labels: dict[Move, int] = {}
+        uses = []
+        for number in sorted({n for variable in pattern for n in source.changers[variable]}):
+            budget.check_time()
+            for label in self._labels(encoding.moves[number]):
+                uses.append((number, labels.setdefault(label, len(labels))))
+        machine, order = layout.machine(list(labels), (), ())
+        self.moves, listed = np.array(uses, np.int64).reshape(-1, 2).T
+        self.labels, self.label_count = np.argsort(order)[listed], len(labels)
+        allowed = np.arange(len(labels) + 1) < len(labels)
+        graph = StateGraph(machine, layout, allowed, allowed)
+        graph.add(layout.pack([source.start[variable] for variable in pattern])[None])
+        cursor = np.zeros(1, np.int64)
+
+        def make_room() -> None:
+            budget.check_memory(2 * graph.nbytes, TABLES_SHARE / 2)
+            graph.make_room()
+
+        run_kernel(lambda: expand_all(machine, graph.arrays, cursor), make_room, budget)
+        self.size = len(graph)
+        self.first = np.zeros(self.size + 2, np.int64)
+        self.incoming = np.empty(graph.arrays.edge_count[0], REVERSED_EDGE)
+        reverse(graph.arrays, self.first, self.incoming)
+        values = [
+            layout.values(graph.arrays.states.keys[: self.size], i) for i in range(len(pattern))
+        ]
+        self.strides = [prod(layout.sizes[:index]) for index in range(len(pattern))]
+        self.nodes = np.full(prod(layout.sizes), -1, np.int32)
+        self.nodes[sum(v * s for v, s in zip(values, self.strides, strict=True))] = range(self.size)
+        self.at_goal = np.ones(self.size, np.bool_)
+        for variable, value, negated in self._tests(encoding.goal):
+            self.at_goal &= (values[variable] == value) != negated
+
+    def distances(self, costs: Array, *, spend: bool) -> Array:
+        """Least costs to the goal. With `spend`, takes what they need out of the moves' costs."""
+        label_costs = np.full(self.label_count, INFINITE)
+        np.minimum.at(label_costs, self.labels, costs[self.moves])
+        distances = np.where(self.at_goal, 0, INFINITE)
+        needed = np.zeros(self.label_count * spend, np.int64)
+        saturate(self.first, self.incoming, label_costs, distances, needed, new_heap(self.size))
+        if spend:
+            spent = np.zeros_like(costs)
+            np.maximum.at(spent, self.moves, needed[self.labels])
+            costs -= np.where(costs < INFINITE, spent, 0)
+        return distances
+
+    def _tests(self, tests: tuple[Test, ...]) -> tuple[Test, ...]:
+        inner = self._inner
+        return tuple([(inner[v], value, negated) for v, value, negated in tests if v in inner])
+
+    def _labels(self, move: Move) -> list[Move]:
+        """An effect whose condition is out of sight may or may not happen."""
+        options: dict[int, list[Change | None]] = {}
+        for tests, variable, value in move.changes:
+            if variable in self._inner:
+                change = (self._tests(tests), self._inner[variable], value)
+                options[variable] = [*options.get(variable, [None]), change] if tests else [change]
+        tests, labels = self._tests(move.tests), []
+        for choice in product(*(dict.fromkeys(own) for own in options.values())):
+            if made := [change for change in choice if change]:
+                conditions = tuple([test for change in made for test in change[0]])
+                labels.append(Move(tests + conditions, tuple([((), *c[1:]) for c in made])))
+        return labels
+
+
+class Abstractions:
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding = encoding
+        self.start = encoding.values_of(encoding.start) or []
+        self._projections: dict[Pattern, Projection] = {}
+        self._levels: dict[int, tuple[list[list[Projection]], Heuristic]] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _useful(self) -> list[int]:
+        somewhere = np.any(self.encoding.guards, axis=0)
+        return [n for n, move in enumerate(self.encoding.moves) if somewhere[move.useful_guard]]
+
+    @cached_property
+    def changers(self) -> list[list[int]]:
+        """By variable: the moves that change it, of those that are useful in some model."""
+        changers: list[list[int]] = [[] for _ in self.start]
+        for number in self._useful:
+            for _, variable, _ in self.encoding.moves[number].changes:
+                changers[variable].append(number)
+        return changers
+
+    @cached_property
+    def _chooser(self) -> PatternChooser:
+        moves = [self.encoding.moves[number] for number in self._useful]
+        return PatternChooser(self.encoding, moves, self.start)
+
+    @property
+    def nbytes(self) -> int:
+        parts = list(self._projections.values())
+        return sum(p.incoming.nbytes + p.first.nbytes + 2 * p.nodes.nbytes for p in parts)
+
+    def heuristic(self, level: int, allowed: Array, budget: Budget) -> Heuristic:
+        """Saturated cost partitioning: each pattern of a sum takes only the costs that it needs."""
+        if level == 0:
+            return BLIND
+        with self._lock:
+            if level not in self._levels:
+                self._levels[level] = self._build(level, budget)
+        partitions, shared = self._levels[level]
+        distances = [BLIND.distances]
+        for partition in partitions:
+            costs = np.where(allowed, self.encoding.machine.moves["cost"], INFINITE)
+            for projection in partition:
+                budget.check_time()
+                distances.append(projection.distances(costs, spend=projection is not partition[-1]))
+        return shared._replace(distances=np.concatenate(distances))
+
+    def _build(self, level: int, budget: Budget) -> tuple[list[list[Projection]], Heuristic]:
+        partitions, patterns, nodes = [], [], [BLIND.nodes]
+        digits: list[tuple[int, ...]] = []
+        ranks = distances = 0
+        for partition in self._chooser.partitions(PATTERN_LIMITS[level]):
+            for pattern in partition:
+                if pattern not in self._projections:
+                    self._projections[pattern] = Projection(self, pattern, budget)
+                projection = self._projections[pattern]
+                places = (self.encoding.layout.places[variable] for variable in pattern)
+                digits += [(*p, s) for p, s in zip(places, projection.strides, strict=True)]
+                patterns.append((len(digits), ranks, distances, pattern is partition[-1]))
+                nodes.append(projection.nodes)
+                ranks, distances = ranks + len(projection.nodes), distances + projection.size
+            partitions.append([self._projections[pattern] for pattern in partition])
+        arrays = np.array(patterns, PATTERN), np.array(digits, DIGIT), np.concatenate(nodes)
+        return partitions, Heuristic(*arrays, BLIND.distances)

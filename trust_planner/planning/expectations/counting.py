@@ -1,0 +1,136 @@
+"""The counting back end: a table for each kind of model, kept within the memory budget."""
+
+import copy
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.planning.expectations.abstractions import Abstractions
+from trust_planner.planning.expectations.backend import (
+    Likelihoods,
+    Questions,
+    Sums,
+    likelihoods_of,
+    no_sums,
+)
+from trust_planner.planning.expectations.table import Table
+from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.product import Candidates
+from trust_planner.planning.states.encoding import Encoding
+
+_THREADS = min(4, os.cpu_count() or 1)
+_SECONDS_WORTH_A_THREAD = 0.002
+
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class _Shelf:
+    """The tables. One that is in use is off the shelf, so that it cannot be dropped."""
+
+    idle: dict[int, Table] = field(default_factory=dict)
+    sizes: dict[Table, int] = field(default_factory=dict)
+    total: int = 0
+    level: int = 0
+    capacity: int = 256
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Counting:
+    name = "counting"
+
+    def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
+        self._encoding, self._abstractions = encoding, Abstractions(encoding)
+        self._tolerance, self._rationality = tolerance, rationality / encoding.scale
+        self._shelf = _Shelf()
+        self._grain = 1
+
+    def rounded(self, grain: int) -> "Counting":
+        """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
+        twin = copy.copy(self)
+        twin._grain = grain
+        return twin
+
+    def least_costs(self, states: Array, budget: Budget) -> Array:
+        return self._use(0, lambda _, table: table.least_costs(states, budget), budget)
+
+    def candidates(
+        self, kinds: Iterable[int], start: Array, budget: Budget
+    ) -> Iterator[Candidates | None]:
+        return self._each(
+            kinds, lambda _, table: table.candidates(start, self._tolerance, budget), budget
+        )
+
+    def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
+        fewer = self._sums(questions, self._grain, budget)
+        more = None if self._grain == 1 else self._sums(questions, -self._grain, budget)
+        return likelihoods_of(questions, fewer, more)
+
+    def _sums(self, questions: Questions, grain: int, budget: Budget) -> Sums:
+        sums = no_sums(questions, self._encoding.kinds)
+
+        def add_up(kind: int, table: Table) -> None:
+            out = sums.terms[:, kind], sums.totals[:, kind]
+            table.add_up(questions, self._tolerance, self._rationality, grain, out, budget)
+
+        deque(self._each(range(self._encoding.kinds), add_up, budget), maxlen=0)
+        return sums
+
+    def _each(
+        self, kinds: Iterable[int], job: Callable[[int, Table], _Result], budget: Budget
+    ) -> Iterator[_Result]:
+        """Do the job for each kind: here while that is quick, then on a few threads."""
+        waiting = iter(kinds)
+        for kind in waiting:
+            began = time.perf_counter()
+            result = self._use(kind, job, budget)
+            slow = time.perf_counter() - began > _SECONDS_WORTH_A_THREAD
+            yield result
+            if slow and _THREADS > 1:
+                break
+        else:
+            return
+        with ThreadPoolExecutor(_THREADS) as pool:
+            running: deque[Future[_Result]] = deque()
+            for kind in waiting:
+                running.append(pool.submit(self._use, kind, job, budget))
+                if len(running) > _THREADS:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+    def _use(self, kind: int, job: Callable[[int, Table], _Result], budget: Budget) -> _Result:
+        budget.check_time()
+        shelf = self._shelf
+        with shelf.lock:
+            table = shelf.idle.pop(kind, None)
+        if table is None:
+            # Models are much alike, so a new table starts with what the last one came to need.
+            table = Table(self._abstractions, kind, shelf.level, shelf.capacity, budget)
+            table.on_growth = self._account
+        try:
+            result = job(kind, table)
+            self._account(table, budget)
+        finally:
+            with shelf.lock:
+                shelf.idle[kind] = table
+        return result
+
+    def _account(self, table: Table, budget: Budget) -> None:
+        """Drop idle tables until this one fits. The last used go first: kinds come round in turn."""
+        shelf, size = self._shelf, table.nbytes
+        with shelf.lock:
+            shelf.total += size - shelf.sizes.get(table, 0)
+            shelf.sizes[table] = size
+            shelf.level = max(shelf.level, table.level)
+            # A query's scratch space is about as large as its table.
+            needed = size + self._abstractions.nbytes
+            while shelf.idle and shelf.total + needed > TABLES_SHARE * budget.memory:
+                shelf.total -= shelf.sizes.pop(shelf.idle.popitem()[1], 0)
+            budget.check_memory(shelf.total + needed, TABLES_SHARE)

@@ -1,0 +1,135 @@
+"""All that counting has learned of one kind of model: its graph, h, and sums."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from trust_planner.planning.budget import Budget
+from trust_planner.planning.expectations.abstractions import PATTERN_LIMITS, Abstractions
+from trust_planner.planning.expectations.backend import Questions
+from trust_planner.planning.kernels import counts, distances
+from trust_planner.planning.kernels.compiled import DONE, FULL, INFINITE, Array, enlarged
+from trust_planner.planning.kernels.graph import SPAN
+from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
+from trust_planner.planning.kernels.product import STEP, Candidates
+from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
+
+# A search pays for the next level of patterns once it has cost about as much as they will.
+_STATES_PER_PATTERN_STATE = 1.0
+
+
+class Table:
+    def __init__(
+        self, abstractions: Abstractions, kind: int, level: int, capacity: int, budget: Budget
+    ) -> None:
+        encoding = abstractions.encoding
+        allowed = encoding.allowed(kind, useful=True)
+        self._abstractions, self._machine = abstractions, encoding.machine
+        self._spare = 1e-9 * encoding.scale
+        self.graph = StateGraph(
+            encoding.machine, encoding.layout, allowed, encoding.guards[kind], capacity
+        )
+        self.level, self._heuristic = level, abstractions.heuristic(level, allowed, budget)
+        self._nodes, self._known = np.empty(capacity, distances.NODE), 0
+        self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
+        self._tally, self._grain = np.zeros(1, counts.TALLY), 1
+        self.on_growth: Callable[[Table, Budget], None] = lambda table, budget: None
+
+    @property
+    def nbytes(self) -> int:
+        own = (self._nodes, self._sums, self._stack, self._heuristic.distances)
+        return self.graph.nbytes + sum(array.nbytes for array in own)
+
+    def least_costs(self, states: Array, budget: Budget) -> Array:
+        roots = self._cover(states, 1.0, budget)
+        return self._nodes["lower"][roots]
+
+    def candidates(self, start: Array, tolerance: float, budget: Budget) -> Candidates | None:
+        root = int(self._cover(start[None], tolerance, budget)[0])
+        least = int(self._nodes["lower"][root])
+        if least == INFINITE:
+            return None
+        slack, graph = distances.slack_of(least, tolerance, self._spare), self.graph.arrays
+        spans, steps = np.empty(len(self.graph), SPAN), np.empty(graph.edge_count[0], STEP)
+        count = counts.list_steps(self._machine, graph, self._nodes, slack, spans, steps)
+        return Candidates(spans, steps[:count], root, slack)
+
+    def add_up(
+        self,
+        questions: Questions,
+        tolerance: float,
+        rationality: float,
+        grain: int,
+        out: tuple[Array, Array],
+        budget: Budget,
+    ) -> None:
+        """Fill in the logarithms of the actions' terms, and of the states' totals."""
+        roots = self._cover(questions.states, tolerance, budget)
+        # Rounded sums leave out what is not covered yet, so they do not outlast the call.
+        if grain != 1 or self._grain != 1:
+            self._nodes["sums"], self._tally["sums"] = 0, 0
+        self._tally["root"], self._grain = 0, grain
+
+        def count() -> int:
+            settings = tolerance, self._spare, rationality, grain
+            counter = counts.Counter(self._sums, self._stack, self._tally, *settings)
+            return counts.sum_candidates(
+                self._machine, self.graph.arrays, self._nodes, counter, roots, *questions[1:], *out
+            )
+
+        def make_room() -> None:
+            if self._tally["depth"][0] == len(self._stack):
+                self._stack = enlarged(self._stack, next_capacity(len(self._stack)))
+            else:
+                self._sums = enlarged(self._sums, next_capacity(len(self._sums)))
+            self.on_growth(self, budget)
+
+        run_kernel(count, make_room, budget)
+
+    def _cover(self, states: Array, tolerance: float, budget: Budget) -> Array:
+        roots = self.graph.add(states)
+        self._nodes = nodes = enlarged(self._nodes, self.graph.capacity)
+        distances.estimate_nodes(self.graph.arrays, nodes, self._heuristic, *[self._known] * 2)
+        self._known = len(self.graph)
+        if not self.graph.arrays.allowed[-1]:
+            nodes["lower"][roots] = INFINITE
+        query = distances.Query(
+            np.empty(len(nodes), distances.VISIT),
+            np.empty(len(self.graph.arrays.edges), distances.LINK),
+            new_heap(len(nodes)),
+            np.array([(0, 0, 0, self._known)], distances.PROGRESS),
+        )
+        while True:
+            tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
+            status = distances.cover(*tables, query, roots, tolerance, self._spare)
+            self._known = len(self.graph)
+            if status == DONE:
+                return roots
+            budget.check_time()
+            if self._sharpen(budget):
+                query.progress["visits"] = 0
+            elif status == FULL:
+                query = self._make_room(query)
+            self.on_growth(self, budget)
+
+    def _make_room(self, query: distances.Query) -> distances.Query:
+        self.graph.make_room()
+        self._nodes = enlarged(self._nodes, self.graph.capacity)
+        return distances.Query(
+            enlarged(query.visits, self.graph.capacity),
+            np.empty(len(self.graph.arrays.edges), distances.LINK),
+            enlarged_heap(query.heap, self.graph.capacity),
+            query.progress,
+        )
+
+    def _sharpen(self, budget: Budget) -> bool:
+        """Go up a level of patterns if that is due. The query under way must then start again."""
+        level = self.level + 1
+        if level == len(PATTERN_LIMITS):
+            return False
+        if self._known < _STATES_PER_PATTERN_STATE * PATTERN_LIMITS[level]:
+            return False
+        self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, budget)
+        self.level = level
+        distances.estimate_nodes(self.graph.arrays, self._nodes, self._heuristic, 0, self._known)
+        return True

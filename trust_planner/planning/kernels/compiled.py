@@ -1,0 +1,54 @@
+"""How kernels are compiled, and the values that they share."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+
+Array = Any
+"""A numpy array, often of records. Its dtype is described where it is defined."""
+
+INFINITE = 2**61
+"""Costs are whole numbers, scaled from the problem's. Two of these still add without overflow."""
+
+# Why a kernel came back. After FULL its caller makes room; after either, it calls again.
+DONE, FULL, PAUSED = 0, 1, 2
+WORK_BETWEEN_PAUSES = 200_000
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# numba notices a change to a kernel's own file, but not to that of a kernel that it calls.
+_SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "belief.py"]
+_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
+
+
+def _compiler(**options: bool) -> Callable[[_Function], _Function]:
+    def compile_lazily(function: _Function) -> _Function:
+        function.__qualname__ += f"_{_VERSION}"
+        return cast(_Function, njit(nogil=True, error_model="numpy", **options)(function))
+
+    return compile_lazily
+
+
+# Without its memory runtime numba counts no references, which would cost more than the work.
+kernel = _compiler(cache=True, _nrt=False)
+allocating_kernel = _compiler(cache=True)
+helper = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""For what only kernels call."""
+
+
+def records(**fields: type) -> np.dtype[Any]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+def enlarged(array: Array, length: int) -> Array:
+    """The array with room for `length` rows. The new rows hold nothing yet."""
+    if len(array) >= length:
+        return array
+    larger = np.empty((length, *array.shape[1:]), array.dtype)
+    # As bytes, because numpy copies records field by field.
+    larger.reshape(-1).view(np.uint8)[: array.nbytes] = array.reshape(-1).view(np.uint8)
+    return larger

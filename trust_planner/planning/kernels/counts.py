@@ -1,0 +1,220 @@
+"""Z(s, slack): the candidate plans from a state, summed without being listed.
+
+As the slack grows, Z is a step function. Each sum is kept with the whole range of slacks that give
+it, so the work follows the number of different wastes, never the number of their digits.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    INFINITE,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
+    Array,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.distances import is_exact, slack_of
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
+
+_i64, _f64 = np.int64, np.float64
+SUM = records(low=_i64, high=_i64, log=_f64)  # log Z for low <= slack < high
+# A sum under way: it stands at total·exp(peak), and has dealt with the edges before `edge`.
+FRAME = records(node=_i64, slack=_i64, edge=_i64, low=_i64, high=_i64, peak=_f64, total=_f64)
+TALLY = records(root=_i64, sums=_i64, work=_i64, depth=_i64)  # depth: at which the stack was full
+
+
+class Counter(NamedTuple):
+    sums: Array  # each node's are side by side, in the order of `low`
+    stack: Array
+    tally: Array  # one record
+    tolerance: float
+    spare: float
+    rationality: float  # β per whole unit of cost
+    grain: int  # wastes count as a multiple of this: rounded up if it is positive, else down
+
+
+@helper
+def _waste(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
+    """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
+    cost, before, after = machine.moves[edge.move].cost, nodes[source], nodes[edge.target]
+    if after.lower >= INFINITE:
+        return INFINITE
+    if cost == 0 and after.lower == before.lower and after.steps >= before.steps:
+        return INFINITE
+    waste: int = cost + after.lower - before.lower
+    return waste
+
+
+@helper
+def _charged(counter: Counter, waste: int, target: Array) -> int:
+    """What a step takes off the slack."""
+    if counter.grain == 1:
+        return waste
+    if waste >= INFINITE or not is_exact(target):
+        return INFINITE
+    return -(-waste // counter.grain) * counter.grain
+
+
+@helper
+def _place(counter: Counter, node: Array, slack: int) -> int:
+    """How many of the node's sums start at or below this slack."""
+    low, high = 0, np.int64(node.sums)
+    while low < high:
+        middle = (low + high) >> 1
+        if counter.sums[node.first_sum + middle].low <= slack:
+            low = middle + 1  # type: ignore[assignment]
+        else:
+            high = middle
+    return low
+
+
+@helper
+def _find(counter: Counter, node: Array, slack: int) -> int:
+    place = _place(counter, node, slack)
+    index: int = node.first_sum + place - 1
+    return index if place > 0 and slack < counter.sums[index].high else -1
+
+
+@helper
+def _keep(counter: Counter, node: Array, frame: Array) -> bool:
+    """Put a finished sum among the node's. They move to twice the room at each power of two."""
+    tally, sums, place = counter.tally[0], counter.sums, _place(counter, node, frame.low)
+    if place > 0 and sums[node.first_sum + place - 1].low == frame.low:
+        sums[node.first_sum + place - 1].high = frame.high
+        return True
+    if node.sums & (node.sums - 1) == 0:
+        room = max(1, 2 * node.sums)
+        if tally.sums + room > len(sums):
+            return False
+        for index in range(node.sums):
+            sums[tally.sums + index] = sums[node.first_sum + index]
+        node.first_sum = tally.sums
+        tally.sums += room
+    for index in range(node.first_sum + node.sums, node.first_sum + place, -1):
+        sums[index] = sums[index - 1]
+    kept = sums[node.first_sum + place]
+    kept.low, kept.high, kept.log = frame.low, frame.high, frame.peak + math.log(frame.total)
+    tally.work += 1 + (node.sums - place) // 32
+    node.sums += 1
+    return True
+
+
+@helper
+def _open(graph: Graph, frame: Array, node: int, slack: int) -> None:
+    frame.node, frame.slack, frame.edge = node, slack, graph.spans[node].first
+    frame.low, frame.high, frame.peak, frame.total = 0, INFINITE, -math.inf, 0.0
+    if frame.edge == GOAL:
+        frame.peak, frame.total = 0.0, 1.0
+
+
+@helper
+def _add(frame: Array, log_term: float) -> None:
+    if log_term > frame.peak:
+        frame.total = 1.0 + frame.total * math.exp(frame.peak - log_term)
+        frame.peak = log_term
+    else:
+        frame.total += math.exp(log_term - frame.peak)
+
+
+@kernel
+def _count(
+    machine: Machine, graph: Graph, nodes: Array, counter: Counter, root: int, slack: int
+) -> int:
+    """Z(s, slack) = Σ exp(−β·waste)·Z(s', slack − waste), over the actions with waste ≤ slack."""
+    depth = 0
+    _open(graph, counter.stack[0], root, slack)
+    while depth >= 0:
+        frame = counter.stack[depth]
+        if frame.edge == graph.spans[frame.node].end:
+            if not _keep(counter, nodes[frame.node], frame):
+                return FULL
+            if counter.tally[0].work > WORK_BETWEEN_PAUSES:
+                return PAUSED  # the sums that are kept bring the next call straight back here
+            depth -= 1
+            continue
+        edge = graph.edges[frame.edge]
+        waste = _waste(machine, nodes, frame.node, edge)
+        charged = _charged(counter, waste, nodes[edge.target])
+        if charged > frame.slack:
+            frame.high = min(frame.high, charged)
+        else:
+            index = _find(counter, nodes[edge.target], frame.slack - charged)
+            if index < 0:
+                depth += 1
+                if depth == len(counter.stack):
+                    counter.tally[0].depth = depth
+                    return FULL
+                _open(graph, counter.stack[depth], edge.target, frame.slack - charged)
+                continue
+            below = counter.sums[index]
+            _add(frame, below.log - counter.rationality * waste)
+            frame.low = max(frame.low, charged + below.low)
+            frame.high = min(frame.high, charged + below.high)
+        frame.edge += 1
+    return DONE
+
+
+@kernel
+def sum_candidates(
+    machine: Machine,
+    graph: Graph,
+    nodes: Array,
+    counter: Counter,
+    roots: Array,
+    first_action: Array,
+    actions: Array,
+    terms: Array,
+    totals: Array,
+) -> int:
+    """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
+    tally = counter.tally[0]
+    tally.work = 0
+    while tally.root < len(roots):
+        root = roots[tally.root]
+        if nodes[root].lower < INFINITE:
+            slack = slack_of(nodes[root].lower, counter.tolerance, counter.spare)
+            if _find(counter, nodes[root], slack) < 0:
+                status = _count(machine, graph, nodes, counter, root, slack)
+                if status != DONE:
+                    return status
+            totals[tally.root] = counter.sums[_find(counter, nodes[root], slack)].log
+            for index in range(graph.spans[root].first, graph.spans[root].end):
+                edge = graph.edges[index]
+                waste = _waste(machine, nodes, root, edge)
+                left = slack - _charged(counter, waste, nodes[edge.target])
+                for asked in range(first_action[tally.root], first_action[tally.root + 1]):
+                    if left >= 0 and actions[asked] == machine.moves[edge.move].action:
+                        below = counter.sums[_find(counter, nodes[edge.target], left)]
+                        terms[asked] = below.log - counter.rationality * waste
+        tally.root += 1
+    return DONE
+
+
+@kernel
+def list_steps(
+    machine: Machine, graph: Graph, nodes: Array, slack: int, spans: Array, steps: Array
+) -> int:
+    """Copy out the edges that a candidate with this slack may take. Returns how many."""
+    count = 0
+    for node in range(graph.states.size[0]):
+        span = graph.spans[node]
+        spans[node].first = count
+        for index in range(span.first, span.end if is_exact(nodes[node]) else span.first):
+            edge = graph.edges[index]
+            waste = _waste(machine, nodes, node, edge)
+            if waste <= slack and is_exact(nodes[edge.target]):
+                step = steps[count]
+                step.action, step.target = machine.moves[edge.move].action, edge.target
+                step.waste = waste
+                count += 1
+        spans[node].end = count
+        if span.first == GOAL:
+            spans[node].first = spans[node].end = GOAL
+    return count

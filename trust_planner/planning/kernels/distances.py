@@ -1,0 +1,188 @@
+"""h(m, s), for the states that lie on candidate plans and no others.
+
+A query is an A* search that goes on to the cost bound, then passes what it found backwards. Each
+state keeps a lower bound on h, and the cost up to which all plans from it are *covered*: known,
+with the exact h of every state on them. Later queries stop at covered states.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trust_planner.planning.kernels.abstraction import Heuristic, estimate
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    INFINITE,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
+    Array,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
+from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
+
+_i32, _i64 = np.int32, np.int64
+# steps: the fewest of a cheapest plan. visit: only valid if that visit names this node.
+NODE = records(lower=_i64, covered=_i64, steps=_i32, visit=_i32, first_sum=_i32, sums=_i32)
+# spent: the cost from the root. first_link: -1 ends the list; UNOPENED if it was not expanded.
+VISIT = records(spent=_i64, to_go=_i64, node=_i32, first_link=_i32)
+LINK = records(source=_i32, move=_i32, next=_i32)
+PROGRESS = records(root=_i64, visits=_i64, bound=_i64, known_nodes=_i64)
+UNOPENED = -2
+
+
+class Query(NamedTuple):
+    """The scratch space of `cover`, which lets it go on after a pause."""
+
+    visits: Array
+    links: Array  # the edges between visits, in a list for each target
+    heap: Heap
+    progress: Array  # one record
+
+
+@helper
+def is_exact(node: Array) -> bool:
+    exact: bool = node.lower <= node.covered
+    return exact
+
+
+@kernel
+def slack_of(least_cost: int, tolerance: float, spare: float) -> int:
+    """(ζ − 1)·h in whole units of cost, with a little to spare."""
+    return int(min((tolerance - 1 + 1e-15) * least_cost + spare, INFINITE / 4))
+
+
+@kernel
+def estimate_nodes(
+    graph: Graph, nodes: Array, heuristic: Heuristic, first: int, fresh: int
+) -> None:
+    """Raise the bounds of the nodes from `first` on. Those from `fresh` on are new."""
+    for index in range(first, graph.states.size[0]):
+        node = nodes[index]
+        if index >= fresh:
+            node.lower, node.covered, node.steps, node.visit, node.sums = 0, -1, 0, 0, 0
+        node.lower = max(node.lower, estimate(heuristic, graph.states.keys[index]))
+
+
+@helper
+def _visit_of(nodes: Array, query: Query, node: int) -> int:
+    visit = nodes[node].visit
+    return visit if visit < query.progress[0].visits and query.visits[visit].node == node else -1
+
+
+@helper
+def _reach(nodes: Array, query: Query, node: int, spent: int) -> None:
+    progress = query.progress[0]
+    if nodes[node].lower >= INFINITE or spent + nodes[node].lower > progress.bound:
+        return
+    visit = _visit_of(nodes, query, node)
+    if visit < 0:
+        visit = nodes[node].visit = progress.visits
+        progress.visits += 1
+        query.visits[visit].node, query.visits[visit].first_link = node, UNOPENED
+        query.heap.places[visit] = ABSENT
+    elif spent >= query.visits[visit].spent:
+        return
+    query.visits[visit].spent = spent
+    push(query.heap, spent + nodes[node].lower, visit)
+
+
+@helper
+def _offer(nodes: Array, query: Query, visit: int, cost: int, target: Array) -> None:
+    """The visit can go on to the target at that cost."""
+    own = query.visits[visit]
+    node = nodes[own.node]
+    to_go = max(node.lower, min(cost + target.lower, INFINITE))
+    if to_go < own.to_go or (to_go == own.to_go < INFINITE and target.steps + 1 < node.steps):
+        own.to_go, node.steps = to_go, target.steps + 1
+        push(query.heap, to_go, visit)
+
+
+@kernel
+def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) -> None:
+    """Dijkstra from the rim of the expanded region inwards."""
+    progress, links = query.progress[0], 0
+    query.heap.size[0] = 0
+    for visit in range(progress.visits):
+        own = query.visits[visit]
+        query.heap.places[visit], own.to_go = ABSENT, INFINITE
+        if own.first_link == UNOPENED or is_exact(nodes[own.node]):
+            continue
+        for index in range(graph.spans[own.node].first, graph.spans[own.node].end):
+            edge = graph.edges[index]
+            inner, target = _visit_of(nodes, query, edge.target), nodes[edge.target]
+            if inner < 0 or query.visits[inner].first_link == UNOPENED or is_exact(target):
+                _offer(nodes, query, visit, machine.moves[edge.move].cost, target)
+            else:
+                link = query.links[links]
+                link.source, link.move, link.next = visit, edge.move, query.visits[inner].first_link
+                query.visits[inner].first_link = links
+                links += 1
+    while query.heap.size[0]:
+        own = query.visits[pop(query.heap)]
+        nodes[own.node].lower = own.to_go
+        index = own.first_link
+        while index >= 0:
+            link = query.links[index]
+            _offer(nodes, query, link.source, machine.moves[link.move].cost, nodes[own.node])
+            index = link.next
+    for visit in range(progress.visits):
+        own = query.visits[visit]
+        if own.first_link != UNOPENED:
+            node = nodes[own.node]
+            if own.to_go == INFINITE and not is_exact(node):
+                node.lower = INFINITE
+            else:
+                node.covered = max(node.covered, progress.bound - own.spent)
+
+
+@kernel
+def cover(
+    machine: Machine,
+    graph: Graph,
+    nodes: Array,
+    heuristic: Heuristic,
+    query: Query,
+    roots: Array,
+    tolerance: float,
+    spare: float,
+) -> int:
+    """Cover the candidate plans from each root."""
+    progress, heap, work = query.progress[0], query.heap, 0
+    while progress.root < len(roots):
+        if progress.visits == 0:
+            root = nodes[roots[progress.root]]
+            if root.lower == INFINITE or (
+                root.lower + slack_of(root.lower, tolerance, spare) <= root.covered
+            ):
+                progress.root += 1
+                continue
+            progress.bound, heap.size[0] = INFINITE, 0
+            _reach(nodes, query, roots[progress.root], 0)
+        while heap.size[0] and heap.keys[0] <= progress.bound:
+            visit = query.visits[heap.items[0]]
+            node, span = nodes[visit.node], graph.spans[visit.node]
+            status = expand(machine, graph, np.int64(visit.node))
+            if progress.known_nodes < graph.states.size[0]:
+                estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
+                progress.known_nodes = graph.states.size[0]
+            if status == FULL or work > WORK_BETWEEN_PAUSES:
+                return FULL if status == FULL else PAUSED
+            if span.first == GOAL:
+                node.covered = INFINITE
+            if progress.bound == INFINITE and is_exact(node):
+                progress.bound = heap.keys[0] + slack_of(heap.keys[0], tolerance, spare)
+            pop(heap)
+            if node.covered < progress.bound - visit.spent:
+                visit.first_link = -1
+                for index in range(span.first, span.end):
+                    edge = graph.edges[index]
+                    _reach(nodes, query, edge.target, visit.spent + machine.moves[edge.move].cost)
+                work += 1 + span.end - span.first
+        _pass_backwards(machine, graph, nodes, query)
+        progress.visits = 0
+        progress.root += 1
+    return DONE

@@ -1,0 +1,168 @@
+"""States as packed bits, the moves between them, and one model's graph as far as it is known."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
+    Array,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.keyset import KeySet, number_of
+
+_i32, _i64 = np.int32, np.int64
+VARIABLE = records(word=_i32, shift=_i32, mask=_i64, first_fact=_i64)
+TEST = records(word=_i32, negated=_i32, mask=_i64, value=_i64)
+EFFECT = records(first_test=_i32, end_test=_i32, word=_i64, mask=_i64, value=_i64)
+RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, guard=_i32, word=_i64, mask=_i64)
+MOVE = records(
+    first_test=_i32, end_test=_i32, first_effect=_i32, end_effect=_i32, action=_i64, cost=_i64
+)
+SPAN = records(first=_i32, end=_i32)
+EDGE = records(move=_i32, target=_i32)
+
+# In place of a first edge. No edge leaves a goal: a plan ends at its first goal state.
+UNEXPANDED, GOAL = -1, -2
+
+
+class Machine(NamedTuple):
+    """The moves of every model. Derived facts take further words, after a state's own."""
+
+    variables: Array  # those of a state, then one without bits for the moves that test none
+    tests: Array
+    effects: Array
+    rules: Array
+    moves: Array  # the last is the goal, which has tests alone
+    first_move: Array  # by fact: the moves that are tried where it holds start here
+
+
+class Graph(NamedTuple):
+    states: KeySet
+    spans: Array  # by state: its edges
+    edges: Array
+    edge_count: Array  # one number
+    allowed: Array  # by move: whether this model has it. Without the last, nothing is a goal
+    guards: Array  # by guard: whether this model has the rules that carry it
+    scratch: Array  # two rows: a state with its derived facts, and its successor
+
+
+@helper
+def value_of(variable: Array, state: Array) -> int:
+    value: int = (state[variable.word] >> variable.shift) & variable.mask
+    return value
+
+
+@helper
+def _holds(machine: Machine, tested: Array, state: Array) -> bool:
+    for index in range(tested.first_test, tested.end_test):
+        test = machine.tests[index]
+        if ((state[test.word] & test.mask) == test.value) == test.negated:
+            return False
+    return True
+
+
+@helper
+def _load(machine: Machine, graph: Graph, node: int) -> None:
+    """Put the state into the scratch row, and derive its further facts stratum by stratum."""
+    state, words = graph.scratch[0], graph.states.keys.shape[1]
+    for word in range(len(state)):
+        state[word] = graph.states.keys[node, word] if word < words else 0
+    first = 0
+    while first < len(machine.rules):
+        index, changed = first, False
+        while index < len(machine.rules):
+            rule = machine.rules[index]
+            if rule.stratum != machine.rules[first].stratum:
+                break
+            missing = graph.guards[rule.guard] and not state[rule.word] & rule.mask
+            if missing and _holds(machine, rule, state):
+                state[rule.word] |= rule.mask
+                changed = True
+            index += 1
+        if not changed:
+            first = index
+
+
+@helper
+def _apply(machine: Machine, graph: Graph, move: Array) -> bool:
+    """Put the loaded state's successor into the second scratch row. False if the move is idle."""
+    state, after, words = graph.scratch[0], graph.scratch[1], graph.states.keys.shape[1]
+    for word in range(words):
+        after[word] = state[word]
+    for index in range(move.first_effect, move.end_effect):
+        effect = machine.effects[index]
+        if _holds(machine, effect, state):
+            after[effect.word] = (after[effect.word] & ~effect.mask) | effect.value
+    difference = 0
+    for word in range(words):
+        difference |= after[word] ^ state[word]
+    return difference != 0
+
+
+@helper
+def add_state(graph: Graph, state: Array) -> int:
+    """The state's node, or -1 where there is no room."""
+    size = graph.states.size[0]
+    if size == len(graph.spans):
+        return -1
+    node = number_of(graph.states, state)
+    if node == size:
+        graph.spans[node].first = graph.spans[node].end = UNEXPANDED
+    return node
+
+
+@kernel
+def expand(machine: Machine, graph: Graph, node: int) -> int:
+    """Find the node's edges, unless they are known. Returns DONE or FULL."""
+    span = graph.spans[node]
+    if span.first != UNEXPANDED:
+        return DONE
+    _load(machine, graph, node)
+    state = graph.scratch[0]
+    if graph.allowed[-1] and _holds(machine, machine.moves[-1], state):
+        span.first = span.end = GOAL
+        return DONE
+    end = graph.edge_count[0]
+    for index in range(len(machine.variables)):
+        fact = machine.variables[index].first_fact + value_of(machine.variables[index], state)
+        for number in range(machine.first_move[fact], machine.first_move[fact + 1]):
+            move = machine.moves[number]
+            if graph.allowed[number] and _holds(machine, move, state):
+                if not _apply(machine, graph, move):
+                    continue
+                target = add_state(graph, graph.scratch[1])
+                if target < 0 or end == len(graph.edges):
+                    return FULL
+                graph.edges[end].move, graph.edges[end].target = number, target
+                end += 1
+    span.first, span.end = graph.edge_count[0], end
+    graph.edge_count[0] = end
+    return DONE
+
+
+@kernel
+def add_states(graph: Graph, states: Array, nodes: Array) -> int:
+    for index in range(len(states)):
+        nodes[index] = add_state(graph, states[index])
+        if nodes[index] < 0:
+            return FULL
+    return DONE
+
+
+@kernel
+def expand_all(machine: Machine, graph: Graph, cursor: Array) -> int:
+    """Expand every node that can be reached."""
+    pause_at = graph.edge_count[0] + WORK_BETWEEN_PAUSES
+    while cursor[0] < graph.states.size[0]:
+        if graph.edge_count[0] > pause_at:
+            return PAUSED
+        if expand(machine, graph, cursor[0]) == FULL:
+            return FULL
+        cursor[0] += 1
+    return DONE

@@ -1,0 +1,124 @@
+"""Greedy best-first search on relaxed plans: some valid plan, quickly, with no claim on its cost."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    INFINITE,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
+    Array,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand, value_of
+from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
+
+_i64 = np.int64
+# One effect of a move, or a rule. `unmet` and `paid` are scratch.
+UNARY = records(
+    first_need=_i64, end_need=_i64, fact=_i64, move=_i64, price=_i64, unmet=_i64, paid=_i64
+)
+FACT = records(first_user=_i64, end_user=_i64, price=_i64, supporter=_i64)
+ORIGIN = records(parent=_i64, move=_i64)
+PROGRESS = records(known_nodes=_i64, goal=_i64)
+
+
+class Relaxation(NamedTuple):
+    """The robot's task without deletions. The last fact stands for the goal."""
+
+    unaries: Array
+    needs: Array  # the facts that each unary needs
+    facts: Array
+    users: Array  # the unaries that need each fact
+    helpful: Array  # scratch, by move: whether the relaxed plan has it
+    heap: Heap
+
+
+@helper
+def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
+    if price < relaxed.facts[fact].price:
+        relaxed.facts[fact].price, relaxed.facts[fact].supporter = price, supporter
+        push(relaxed.heap, price, fact)
+
+
+@kernel
+def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Array) -> int:
+    facts, heap, goal = relaxed.facts, relaxed.heap, len(relaxed.facts) - 1
+    heap.size[0] = 0
+    for fact in range(len(facts)):
+        facts[fact].price, heap.places[fact] = INFINITE, ABSENT
+    for index in range(len(machine.variables) - 1):
+        variable = machine.variables[index]
+        _offer(relaxed, variable.first_fact + value_of(variable, state), 0, -1)
+    for index in range(len(relaxed.unaries)):
+        unary = relaxed.unaries[index]
+        unary.unmet, unary.paid = unary.end_need - unary.first_need, unary.price
+        relaxed.helpful[unary.move] = False
+        if unary.unmet == 0:
+            _offer(relaxed, unary.fact, unary.paid, index)
+    while heap.size[0] and heap.items[0] != goal:
+        reached = facts[pop(heap)]
+        for user in range(reached.first_user, reached.end_user):
+            unary = relaxed.unaries[relaxed.users[user]]
+            unary.unmet, unary.paid = unary.unmet - 1, min(unary.paid + reached.price, 2**50)
+            if unary.unmet == 0:
+                _offer(relaxed, unary.fact, unary.paid, relaxed.users[user])
+    if facts[goal].price == INFINITE:
+        return INFINITE
+    total, size, stack = 0, 1, heap.keys
+    stack[0] = facts[goal].supporter
+    while size:
+        size -= 1
+        unary = relaxed.unaries[stack[size]]
+        total += 0 if relaxed.helpful[unary.move] else unary.price
+        relaxed.helpful[unary.move] = True
+        for need in range(unary.first_need, unary.end_need):
+            needed = facts[relaxed.needs[need]]
+            if needed.supporter >= 0:
+                stack[size], needed.supporter = needed.supporter, -1
+                size += 1
+    return total
+
+
+@kernel
+def descend(
+    machine: Machine,
+    graph: Graph,
+    relaxed: Relaxation,
+    origins: Array,
+    heap: Heap,
+    progress: Array,
+    detour: int,
+) -> int:
+    """Search from node 0. A state waits with its parent's estimate, plus `detour` if its move was
+    not helpful. At DONE, `goal` is a goal node, or -1 if there is none."""
+    state, work = progress[0], 0
+    if state.known_nodes == 0:
+        state.known_nodes, state.goal, heap.places[0] = 1, -1, ABSENT
+        push(heap, state.known_nodes, state.known_nodes - 1)
+    while heap.size[0]:
+        node = np.int64(heap.items[0])
+        if expand(machine, graph, node) == FULL:
+            return FULL
+        if graph.spans[node].first == GOAL:
+            state.goal = node
+            return DONE
+        if work > 10 * WORK_BETWEEN_PAUSES:
+            return PAUSED
+        work += len(relaxed.needs) + len(relaxed.facts)
+        pop(heap)
+        price = _relaxed_plan_price(machine, relaxed, graph.states.keys[node])
+        for index in range(graph.spans[node].first, graph.spans[node].end):
+            edge = graph.edges[index]
+            if edge.target == state.known_nodes:
+                state.known_nodes += 1
+                origins[edge.target].parent, origins[edge.target].move = node, edge.move
+                heap.places[edge.target] = ABSENT
+                if price < INFINITE:
+                    push(heap, price + (0 if relaxed.helpful[edge.move] else detour), edge.target)
+    return DONE

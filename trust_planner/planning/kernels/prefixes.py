@@ -1,0 +1,247 @@
+"""Branch and bound over plan prefixes, one step at a time."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from trust_planner.planning.belief import after_watching
+from trust_planner.planning.kernels.compiled import (
+    INFINITE,
+    Array,
+    allocating_kernel,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
+
+register_jitable(after_watching)
+
+TIE = 1e-9
+_i32, _i64, _f64 = np.int32, np.int64, np.float64
+# Its edges are in the order of their actions. first_row: of its edges' likelihoods, or -1.
+# Its futures, from `first_future` on, are for `fewest` to `most` more steps.
+STATE = records(
+    first=_i32, end=_i32, applicable=_i32, first_row=_i32, fewest=_i32, most=_i32, first_future=_i64
+)
+EDGE = records(action=_i32, target=_i32, cost=_i64)
+FUTURE = records(gain=_f64, cost=_i64)
+MEMBER = records(node=_i64, slack=_i64)  # the slack is negative once the plan is no candidate
+# score: the sum over its steps. mark: a hash of the tracked states that it has visited.
+PREFIX = records(
+    score=_f64, bound=_f64, cost=_i64, mark=_i64, state=_i32, parent=_i32, edge=_i32,
+    merged=np.bool_, looped=np.bool_,
+)  # fmt: skip
+TRAIL = records(state=_i32, parent=_i32, edge=_i32, merged=np.bool_)
+
+
+class Space(NamedTuple):
+    """The plan space: the robot's graph, and each model's candidates as a graph over its edges."""
+
+    states: Array
+    edges: Array
+    member_spans: Array
+    member_steps: Array
+
+
+class Objective(NamedTuple):
+    cost_weight: float  # γ per whole unit of cost
+    charge: float  # the price of such a unit in a future's gain: γ times the fewest steps of a plan
+    most_cost: int
+    adoption: float
+    openness: float
+    noise: float
+
+
+class Layer(NamedTuple):
+    """Prefixes of one length, in the alphabetical order of their actions."""
+
+    prefixes: Array
+    beliefs: Array  # a weight for each model; no columns where the scores do not depend on it
+    members: Array  # a column for each model that has candidates in the space
+
+
+@kernel
+def find_fewest_steps(space: Space) -> None:
+    """Set `fewest`, which comes in as 0 at the goals and above `most` elsewhere."""
+    changed = True
+    while changed:
+        changed = False
+        for number in range(len(space.states) - 1, -1, -1):
+            state = space.states[number]
+            for edge in range(state.first, state.end):
+                if space.states[space.edges[edge].target].fewest + 1 < state.fewest:
+                    state.fewest, changed = space.states[space.edges[edge].target].fewest + 1, True
+
+
+@kernel
+def bound_futures(space: Space, peaks: Array, charge: float, steps: int, futures: Array) -> None:
+    """Backward induction, one round: the most Σ (peak − charge·cost) and the least cost of going
+    from each state to a goal in exactly this many steps."""
+    for number in range(len(space.states)):
+        state = space.states[number]
+        if state.fewest <= steps <= state.most:
+            gain, cost = (0.0, 0) if steps == 0 else (-math.inf, INFINITE)
+            for index in range(state.first, state.end):
+                edge = space.edges[index]
+                target = space.states[edge.target]
+                if target.fewest < steps <= target.most + 1:
+                    rest = futures[target.first_future + steps - 1 - target.fewest]
+                    gain = max(gain, peaks[index] - charge * edge.cost + rest.gain)
+                    cost = min(cost, edge.cost + rest.cost)
+            future = futures[state.first_future + steps - state.fewest]
+            future.gain, future.cost = gain, cost
+
+
+@helper
+def _bound(
+    state: Array, futures: Array, objective: Objective, length: int, score: float, cost: int
+) -> float:
+    """The highest objective, explicability − γ·cost (Eq. 2), of a plan with such a prefix."""
+    best = -math.inf
+    for steps in range(state.fewest, state.most + 1):
+        future, total = futures[state.first_future + steps - state.fewest], length + steps
+        if cost + future.cost <= objective.most_cost:
+            uncharged = (objective.cost_weight - objective.charge / total) * future.cost
+            best = max(best, (score + future.gain) / total - uncharged)
+    return best - objective.cost_weight * cost
+
+
+@helper
+def _follow_members(space: Space, state: Array, members: Array, after: Array, alive: Array) -> None:
+    """Where each edge of the state takes each model, and whether any model goes along."""
+    for branch in range(state.end - state.first):
+        alive[branch] = False
+        for model in range(len(members)):
+            after[branch, model].node, after[branch, model].slack = 0, -1
+    for model in range(len(members)):
+        span = space.member_spans[members[model].node]
+        for index in range(span.first, span.end if members[model].slack >= 0 else span.first):
+            step = space.member_steps[index]
+            if step.waste <= members[model].slack:
+                member = after[step.edge - state.first, model]
+                member.node, member.slack = step.target, members[model].slack - step.waste
+                alive[step.edge - state.first] = True
+
+
+@allocating_kernel
+def follow(space: Space, number: int, action: int, members: Array) -> int:
+    """Take the members along one action. Returns the next state, or -1 outside the space."""
+    state = space.states[number]
+    after = np.empty((state.end - state.first, len(members)), members.dtype)
+    _follow_members(space, state, members, after, np.empty(len(after), np.bool_))
+    for branch in range(len(after)):
+        edge = space.edges[state.first + branch]
+        if edge.action == action:
+            for model in range(len(members)):
+                members[model] = after[branch, model]
+            target: int = edge.target
+            return target
+    return -1
+
+
+@helper
+def _note_visits(trail: Array, last: int, marks: Array, visits: Array) -> None:
+    """Stamp the states of a prefix: 2·last + 1 where all that were merged into it were there too."""
+    index, shared = last, True
+    while index >= 0:
+        step = trail[index]
+        if visits[step.state] >> 1 != last:
+            visits[step.state] = 2 * last + (shared or marks[step.state] != 0)
+        shared = shared and not step.merged
+        index = step.parent
+
+
+@helper
+def _fingerprint(child: Array, belief_bits: Array, members: Array, key: Array) -> None:
+    """128 bits that are equal for prefixes with the same future."""
+    first = mixed(mixed(child.mark, child.state), child.cost)
+    second = mixed(mixed(~child.cost, child.mark), child.state)
+    for model in range(len(belief_bits)):
+        word = (belief_bits[model] + 2**14) >> 15  # weights agree to eleven digits
+        first, second = mixed(first, word), mixed(second, ~word)
+    for model in range(len(members)):
+        first = mixed(first, members[model].node + (members[model].slack << 32))
+        second = mixed(second + members[model].node, members[model].slack)
+    key[0], key[1] = first, second
+
+
+@allocating_kernel
+def extend(
+    space: Space,
+    rows: Array,
+    peaks: Array,
+    futures: Array,
+    objective: Objective,
+    floor: float,
+    length: int,
+    trail: Array,
+    marks: Array,
+    visits: Array,
+    layer: Layer,
+    first: int,
+    end: int,
+    children: Layer,
+    count: int,
+    seen: KeySet,
+    kept: Array,
+) -> int:
+    """Add the children of some prefixes that may reach `floor`. Returns how many there now are.
+
+    The layer's prefixes end the trail. Of equal children one is `kept`; the others' bound is -inf.
+    """
+    widest = 0
+    for number in range(first, end):
+        state = space.states[layer.prefixes[number].state]
+        widest = max(widest, state.end - state.first)
+    after = np.empty((widest, layer.members.shape[1]), layer.members.dtype)
+    alive, key = np.empty(widest, np.bool_), np.empty(2, np.int64)
+    belief_bits = children.beliefs.view(np.int64)
+    for number in range(first, end):
+        prefix, last = layer.prefixes[number], len(trail) - len(layer.prefixes) + number
+        state = space.states[prefix.state]
+        _follow_members(space, state, layer.members[number], after, alive)
+        _note_visits(trail, last, marks, visits)
+        for branch in range(state.end - state.first):
+            edge, child = space.edges[state.first + branch], children.prefixes[count]
+            if not alive[branch] or visits[edge.target] == 2 * last + 1:
+                continue
+            target, child.cost = space.states[edge.target], prefix.cost + edge.cost
+            child.score = prefix.score + peaks[state.first + branch]
+            child.bound = _bound(target, futures, objective, length, child.score, child.cost)
+            if layer.beliefs.shape[1] and child.bound >= floor:
+                likelihood = rows[state.first_row + branch]
+                belief = after_watching(
+                    layer.beliefs[number],
+                    likelihood,
+                    state.applicable,
+                    objective.adoption,
+                    objective.openness,
+                    objective.noise,
+                )
+                child.score = prefix.score
+                for model in range(len(belief)):
+                    children.beliefs[count, model] = belief[model]
+                    child.score += belief[model] * likelihood[model]  # Eq. 6
+                child.bound = _bound(target, futures, objective, length, child.score, child.cost)
+            if child.bound < floor:
+                continue
+            child.state, child.parent, child.edge = edge.target, last, state.first + branch
+            child.mark, child.merged = prefix.mark ^ marks[edge.target], False
+            child.looped = prefix.looped or visits[edge.target] == 2 * last
+            _fingerprint(child, belief_bits[count], after[branch], key)
+            known = seen.size[0]
+            kind = number_of(seen, key)
+            if kind < known:
+                rival = children.prefixes[kept[kind]]
+                rival.merged = child.merged = True
+                if child.score <= rival.score + TIE:
+                    continue
+                rival.bound = -math.inf
+            for model in range(after.shape[1]):
+                children.members[count, model] = after[branch, model]
+            kept[kind] = count
+            count += 1
+    return count

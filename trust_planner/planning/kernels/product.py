@@ -1,0 +1,175 @@
+"""The candidate plans of one model that the robot can carry out to its goal.
+
+The same actions can take a model and the robot to different states, so a node here is a pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    INFINITE,
+    Array,
+    allocating_kernel,
+    helper,
+    kernel,
+    records,
+)
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
+from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
+from trust_planner.planning.kernels.keyset import KeySet, number_of
+
+_i32, _i64 = np.int32, np.int64
+STEP = records(action=_i32, target=_i32, waste=_i64)
+# wasted: the least waste on the way here. first_in: a list of the joints that lead here.
+PAIR = records(wasted=_i64, first_in=_i32, final=_i32)
+JOINT = records(source=_i32, target=_i32, edge=_i32, next_in=_i32, waste=_i64)
+MEMBER_STEP = records(edge=_i32, target=_i32, waste=_i64)
+
+
+class Candidates(NamedTuple):
+    """A model's candidate plans: the paths from the root to a goal that waste at most `slack`."""
+
+    spans: Array  # by node: its steps, or GOAL
+    steps: Array
+    root: int
+    slack: int
+
+
+class Product(NamedTuple):
+    keys: KeySet  # one word: the model's node, then the robot's in the lower half
+    pairs: Array
+    joints: Array  # a step of the model with the robot's edge for the same action
+    joint_count: Array  # one number
+    heap: Heap
+    edge_of: Array  # scratch, by action
+
+
+@helper
+def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
+    size, key = product.keys.size[0], product.keys.keys[-1]
+    key[0] = (np.int64(node) << 32) | true_node
+    number = number_of(product.keys, key)
+    pair = product.pairs[number]
+    if number == size:
+        pair.wasted, pair.first_in, pair.final = INFINITE, -1, False
+        product.heap.places[number] = ABSENT
+    if wasted < pair.wasted:
+        pair.wasted = wasted
+        push(product.heap, wasted, number)
+    return number
+
+
+@kernel
+def join(machine: Machine, robot: Graph, start: int, model: Candidates, product: Product) -> int:
+    """Follow the model's candidates with the robot, the least wasteful first."""
+    if product.keys.size[0] == 0:
+        _reach(product, model.root, start, 0)
+    while product.heap.size[0]:
+        source = product.heap.items[0]
+        key, pair = product.keys.keys[source, 0], product.pairs[source]
+        own, true = model.spans[key >> 32], robot.spans[key & 0xFFFFFFFF]
+        most = own.end - own.first
+        if (
+            expand(machine, robot, key & 0xFFFFFFFF) == FULL
+            or product.keys.size[0] + most >= len(product.pairs)
+            or product.joint_count[0] + most > len(product.joints)
+        ):
+            return FULL
+        pop(product.heap)
+        pair.final = own.first == GOAL and true.first == GOAL
+        for edge in range(true.first, true.end):
+            product.edge_of[machine.moves[robot.edges[edge].move].action] = edge
+        for index in range(own.first, own.end):
+            step = model.steps[index]
+            edge, wasted = product.edge_of[step.action], pair.wasted + step.waste
+            if wasted <= model.slack and true.first <= edge < true.end:
+                target = _reach(product, step.target, robot.edges[edge].target, wasted)
+                joint = product.joints[product.joint_count[0]]
+                joint.source, joint.target, joint.edge = source, target, edge
+                joint.waste, joint.next_in = step.waste, product.pairs[target].first_in
+                product.pairs[target].first_in = product.joint_count[0]
+                product.joint_count[0] += 1
+    return DONE
+
+
+@allocating_kernel
+def measure(product: Product, slack: int, longest: Array) -> tuple[Array, Array]:
+    """Walk back from the goals, a step a round. Returns each pair's least waste to the end, and
+    which joints are on a whole plan. Raises `longest`, the most steps left, of the robot's nodes.
+    """
+    count = product.keys.size[0]
+    least = np.full(count, INFINITE, np.int64)
+    live = np.zeros(product.joint_count[0], np.bool_)
+    layer, wastes = np.empty(count, np.int64), np.zeros(count, np.int64)
+    coming, coming_wastes = np.empty(count, np.int64), np.full(count, INFINITE, np.int64)
+    size = 0
+    for pair in range(count):
+        if product.pairs[pair].final:
+            layer[size] = pair
+            size += 1
+    steps = 0
+    while size and steps < count:  # a longer plan visits a state twice
+        found = 0
+        for place in range(size):
+            pair, waste = layer[place], wastes[place]
+            least[pair] = min(least[pair], waste)
+            node = product.keys.keys[pair, 0] & 0xFFFFFFFF
+            longest[node] = max(longest[node], steps)
+            index = product.pairs[pair].first_in
+            while index >= 0:
+                joint = product.joints[index]
+                if product.pairs[joint.source].wasted + joint.waste + waste <= slack:
+                    live[index] = True
+                    if coming_wastes[joint.source] == INFINITE:
+                        coming[found] = joint.source
+                        found += 1
+                    coming_wastes[joint.source] = min(
+                        coming_wastes[joint.source], joint.waste + waste
+                    )
+                index = joint.next_in
+        for place in range(found):
+            layer[place], wastes[place] = coming[place], coming_wastes[coming[place]]
+            coming_wastes[coming[place]] = INFINITE
+        size, steps = found, steps + 1
+    return least, live
+
+
+@kernel
+def compact(
+    product: Product, least: Array, live: Array, numbers: Array, spans: Array, steps: Array
+) -> None:
+    """Copy out the live joints. A waste becomes what it adds to the least that must be wasted."""
+    count = 0
+    for index in range(len(live)):
+        if live[index]:
+            joint, step = product.joints[index], steps[count]
+            step.edge, step.target = joint.edge, numbers[joint.target]
+            step.waste = joint.waste + least[joint.target] - least[joint.source]
+            span = spans[numbers[joint.source]]
+            if span.first == span.end:
+                span.first = count
+            count += 1
+            span.end = count
+
+
+@kernel
+def append(
+    spans: Array,
+    steps: Array,
+    edge_numbers: Array,
+    first_span: int,
+    first_step: int,
+    all_spans: Array,
+    all_steps: Array,
+) -> None:
+    """Copy one model's graph in behind the others', with the plan space's numbers for edges."""
+    for index in range(len(spans)):
+        span = all_spans[first_span + index]
+        span.first, span.end = spans[index].first + first_step, spans[index].end + first_step
+    for index in range(len(steps)):
+        step, own = all_steps[first_step + index], steps[index]
+        step.edge, step.target = edge_numbers[own.edge], own.target + first_span
+        step.waste = own.waste

@@ -1,0 +1,163 @@
+"""The best plan of a plan space, by passes of branch and bound with an ever wider beam.
+
+A pass that has to drop no prefix that could win is a proof. Any other gives a plan and a bound.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from trust_planner.planning.budget import SEARCH_SHARE, Budget
+from trust_planner.planning.kernels import prefixes
+from trust_planner.planning.kernels.compiled import Array, enlarged
+from trust_planner.planning.kernels.keyset import new_keyset
+from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
+from trust_planner.planning.space import PlanSpace, ranges
+
+_WORK_BETWEEN_CHECKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Found:
+    value: float
+    cost: int
+    actions: tuple[int, ...]
+
+    def beats(self, other: "Found | None") -> bool:
+        """Ties go to the cheaper plan, then to the first in the alphabet."""
+        if other is None or abs(self.value - other.value) > TIE:
+            return other is None or self.value > other.value
+        return (self.cost, self.actions) < (other.cost, other.actions)
+
+
+class Search:
+    """For one first belief. Without one, steps score nothing and the cheapest plan wins."""
+
+    def __init__(self, space: PlanSpace, objective: Objective, belief: Array | None) -> None:
+        self._space, self._objective, self._belief = space, objective, belief
+        self._learns = belief is not None and objective.adoption > 0 and len(belief) > 1
+        self.best: Found | None = None
+        self.upper = math.inf
+        """No plan's value is higher."""
+        self.finished = False
+        self._tracked: set[int] = set()
+
+    def run_pass(self, width: int, floor: float, budget: Budget) -> bool:
+        """Look for plans worth at least `floor`. Returns whether the beam was wide enough."""
+        space, states = self._space, self._space.arrays.states
+        peaks = self._peaks()
+        futures = self._futures(peaks, budget)
+        marks = np.zeros(len(states), np.int64)
+        marks[list(self._tracked)] = np.random.default_rng(0).integers(1, 2**62, len(self._tracked))
+        visits = np.full(len(states), -2, np.int64)
+        layer = Layer(
+            np.array([(0, 0, 0, 0, 0, -1, -1, False, False)], prefixes.PREFIX),
+            np.array([self._belief if self._learns else []], np.float64),
+            space.first_members[None].copy(),
+        )
+        trail, size, dropped = np.empty(256, prefixes.TRAIL), 0, -math.inf
+        looped: list[tuple[float, list[int]]] = []
+        length = 0
+        while len(layer.prefixes):
+            trail = enlarged(trail, 2 ** (size + len(layer.prefixes)).bit_length())
+            for name in prefixes.TRAIL.names or ():
+                trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
+            size, length = size + len(layer.prefixes), length + 1
+            if self._belief is not None:
+                new = space.unevaluated(layer.prefixes["state"])
+                space.evaluate(new, budget)
+                self._refresh(peaks, new)
+            lowest = max(floor, self.best.value if self.best else -1e300) - TIE
+            shared = (space.arrays, space.rows, peaks, futures, self._objective, lowest, length)
+            children = _extend((*shared, trail[:size], marks, visits), layer, states, budget)
+            bounds = children.prefixes["bound"]
+            at_goal = states["fewest"][children.prefixes["state"]] == 0
+            looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
+            going = np.flatnonzero(~at_goal & (bounds >= lowest))
+            if len(going) > width:
+                ranked = np.argpartition(-bounds[going], width)
+                dropped = max(dropped, float(bounds[going[ranked[width:]]].max()))
+                going = np.sort(going[ranked[:width]])
+            layer = Layer(*(array.take(going, axis=0) for array in children))
+        return self._conclude(floor, dropped, looped)
+
+    def _conclude(
+        self, floor: float, dropped: float, looped: list[tuple[float, list[int]]]
+    ) -> bool:
+        reached = max(floor, self.best.value if self.best else -1e300)
+        winners = [(value, states) for value, states in looped if value >= reached - TIE]
+        self._tracked.update(state for _, states in winners for state in states)
+        self.upper = min(self.upper, max(reached, dropped, *(value for value, _ in winners)))
+        wide_enough = dropped < reached - TIE
+        self.finished = wide_enough and not winners
+        return wide_enough
+
+    def _finish(self, plans: Array, trail: Array) -> list[tuple[float, list[int]]]:
+        """Keep the best whole plan. Return the better ones that loop, with where they do."""
+        edges = self._space.arrays.edges
+        valid = plans[~plans["looped"]]
+        if len(valid):
+            tied = valid[valid["bound"] >= valid["bound"].max() - TIE]
+            plan = tied[np.argmin(tied["cost"])]
+            actions = tuple(edges["action"][_edges_of(plan, trail)].tolist())
+            found = Found(float(plan["bound"]), int(plan["cost"]), actions)
+            if found.beats(self.best):
+                self.best = found
+        looped = plans[plans["looped"]]
+        results = []
+        for plan in looped[np.argsort(-looped["bound"])[:32]]:
+            states, times = np.unique(
+                [0, *edges["target"][_edges_of(plan, trail)]], return_counts=True
+            )
+            results.append((float(plan["bound"]), states[times > 1].tolist()))
+        return results
+
+    def _peaks(self) -> Array:
+        """By edge: the most that the step can score. For a person who never learns, what it does."""
+        if self._belief is None:
+            return np.zeros(len(self._space.peaks))
+        if self._learns:
+            return self._space.peaks
+        peaks = np.ones(len(self._space.peaks))
+        self._refresh(peaks, np.flatnonzero(self._space.arrays.states["first_row"] >= 0))
+        return peaks
+
+    def _refresh(self, peaks: Array, numbers: Array) -> None:
+        if len(numbers) and not self._learns:
+            states = self._space.arrays.states[np.unique(numbers)]
+            degrees = states["end"] - states["first"]
+            rows = self._space.rows[ranges(states["first_row"], degrees)]
+            peaks[ranges(states["first"], degrees)] = rows @ self._belief
+
+    def _futures(self, peaks: Array, budget: Budget) -> Array:
+        space = self._space
+        budget.check_memory(space.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
+        futures = np.empty(space.future_count, prefixes.FUTURE)
+        for steps in range(space.arrays.states["most"].max() + 1):
+            budget.check_time()
+            prefixes.bound_futures(space.arrays, peaks, self._objective.charge, steps, futures)
+        return futures
+
+
+def _extend(shared: tuple[object, ...], layer: Layer, states: Array, budget: Budget) -> Layer:
+    own = layer.prefixes["state"]
+    most = int(np.sum(states["end"][own] - states["first"][own])) + 1
+    row_bytes = sum(array[0].nbytes for array in layer) + 32
+    children = Layer(*(np.empty((most, *array.shape[1:]), array.dtype) for array in layer))
+    seen, kept, count = new_keyset(most, 2), np.empty(most, np.int64), 0
+    batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (most * row_bytes // 16))
+    for first in range(0, len(own), batch):
+        budget.check_time()
+        budget.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
+        end = min(first + batch, len(own))
+        count = prefixes.extend(*shared, layer, first, end, children, count, seen, kept)
+    return Layer(*(array[:count] for array in children))
+
+
+def _edges_of(plan: Array, trail: Array) -> list[int]:
+    edges = []
+    while plan["parent"] >= 0:
+        edges.append(int(plan["edge"]))
+        plan = trail[plan["parent"]]
+    return edges[::-1]

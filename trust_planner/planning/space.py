@@ -1,0 +1,212 @@
+"""The plan space from one start, as graphs, with L for the states that the search has reached."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trust_planner.planning.budget import SPACE_SHARE, Budget
+from trust_planner.planning.expectations.backend import Backend, Questions
+from trust_planner.planning.kernels import prefixes, product
+from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
+from trust_planner.planning.kernels.graph import GOAL, SPAN
+from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
+from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
+from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
+
+
+@dataclass
+class _Part:
+    """One kind's candidates that the robot can carry out. Node 0 is the start."""
+
+    kind: int
+    spans: Array
+    steps: Array
+    least_waste: int
+    slack: int
+
+
+class SpaceBuilder:
+    """Joins each kind's candidates with the robot's graph. It can go on after running out of time."""
+
+    def __init__(self, encoding: Encoding, start: Array) -> None:
+        self.encoding, self.start = encoding, start
+        allowed = encoding.allowed(0, useful=False)
+        self.robot = StateGraph(encoding.machine, encoding.layout, allowed, encoding.guards[0])
+        self.robot.add(start[None])
+        self.longest = np.full(1, -1, np.int64)
+        self.parts: list[_Part] = []
+        self._kinds_done = self._nbytes = 0
+        self._capacity = 64
+
+    def build(self, backend: Backend, budget: Budget) -> "PlanSpace":
+        kinds = range(self._kinds_done, self.encoding.kinds)
+        for candidates in backend.candidates(kinds, self.start, budget):
+            if candidates is not None:
+                self._add(candidates, budget)
+            self._kinds_done += 1
+        return PlanSpace(self, backend)
+
+    def _add(self, candidates: product.Candidates, budget: Budget) -> None:
+        joined = self._join(candidates, budget)
+        more = np.full(len(self.robot) - len(self.longest), -1)
+        self.longest = np.concatenate([self.longest, more])
+        least, live = product.measure(joined, candidates.slack, self.longest)
+        if least[0] < INFINITE:
+            numbers = np.cumsum(least < INFINITE) - 1
+            spans = np.zeros(numbers[-1] + 1, SPAN)
+            steps = np.empty(np.count_nonzero(live), product.MEMBER_STEP)
+            budget.check_memory(self._nbytes + 2 * steps.nbytes + self.robot.nbytes, SPACE_SHARE)
+            product.compact(joined, least, live, numbers, spans, steps)
+            self._nbytes += spans.nbytes + steps.nbytes
+            waste = int(least[0])
+            self.parts.append(
+                _Part(self._kinds_done, spans, steps, waste, candidates.slack - waste)
+            )
+
+    def _join(self, candidates: product.Candidates, budget: Budget) -> product.Product:
+        size = self._capacity
+        joined = product.Product(
+            new_keyset(size, 1),
+            np.empty(size, product.PAIR),
+            np.empty(4 * size, product.JOINT),
+            np.zeros(1, np.int64),
+            new_heap(size),
+            np.full(len(self.encoding.actions), -1),
+        )
+        widest = int(np.max(candidates.spans["end"] - candidates.spans["first"]))
+
+        def make_room() -> None:
+            nonlocal joined
+            budget.check_memory(2 * (self.robot.nbytes + joined.joints.nbytes), SPACE_SHARE)
+            if joined.keys.size[0] + widest >= len(joined.pairs):
+                size = self._capacity = next_capacity(len(joined.pairs))
+                joined = joined._replace(
+                    keys=enlarged_keyset(joined.keys, size),
+                    pairs=enlarged(joined.pairs, size),
+                    heap=enlarged_heap(joined.heap, size),
+                )
+            elif joined.joint_count[0] + widest > len(joined.joints):
+                joints = enlarged(joined.joints, next_capacity(len(joined.joints)))
+                joined = joined._replace(joints=joints)
+            else:
+                self.robot.make_room()
+
+        def join() -> int:
+            return product.join(self.robot.machine, self.robot.arrays, 0, candidates, joined)
+
+        run_kernel(join, make_room, budget)
+        return joined
+
+
+class PlanSpace:
+    """State 0 is the start. There is at least one plan."""
+
+    arrays: prefixes.Space
+    first_members: Array
+    rows: Array
+    """L(m, s, a), with a row for each edge of an evaluated state and a column for each model."""
+    peaks: Array
+    """By edge: no belief can give the step a higher score."""
+
+    def __init__(self, builder: SpaceBuilder, backend: Backend) -> None:
+        self._encoding, self._backend = builder.encoding, backend
+        robot, parts = builder.robot.arrays, builder.parts
+        nodes = np.flatnonzero(builder.longest >= 0)
+        self.keys = robot.states.keys[nodes]
+        used = np.zeros(robot.edge_count[0], np.bool_)
+        for part in parts:
+            used[part.steps["edge"]] = True
+        states, edges, edge_numbers = self._robot_graph(builder, nodes, used)
+        spans = np.empty(sum(len(part.spans) for part in parts), SPAN)
+        steps = np.empty(sum(len(part.steps) for part in parts), product.MEMBER_STEP)
+        self._kinds = np.array([part.kind for part in parts])
+        self._slacks = np.array([part.slack + part.least_waste for part in parts])
+        roots, first_span, first_step = [], 0, 0
+        parts.reverse()
+        while parts:  # each is let go as it is copied
+            part = parts.pop()
+            roots.append((first_span, part.slack))
+            product.append(
+                part.spans, part.steps, edge_numbers, first_span, first_step, spans, steps
+            )
+            first_span, first_step = first_span + len(part.spans), first_step + len(part.steps)
+        self.first_members = np.array(roots, prefixes.MEMBER)
+        self.arrays = prefixes.Space(states, edges, spans, steps)
+        prefixes.find_fewest_steps(self.arrays)
+        lengths = np.maximum(states["most"] - states["fewest"] + 1, 0)
+        states["first_future"] = np.cumsum(lengths) - lengths
+        self.future_count = int(lengths.sum())
+        self.rows, self.row_count = np.empty((0, len(self._encoding.kind_of))), 0
+        self.peaks = np.ones(len(edges))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
+
+    def _robot_graph(self, builder: SpaceBuilder, nodes: Array, used: Array) -> tuple[Array, ...]:
+        """The robot's nodes and edges that are on some plan, numbered afresh."""
+        robot, moves = builder.robot.arrays, self._encoding.machine.moves
+        spans = robot.spans[nodes]
+        applicable = spans["end"] - spans["first"]
+        old = ranges(spans["first"], applicable)
+        sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
+        old = old[used[old]]
+        actions = moves["action"][robot.edges["move"][old]]
+        order = np.argsort(sources * len(self._encoding.actions) + actions, kind="stable")
+        old = old[order]
+        edges = np.empty(len(old), prefixes.EDGE)
+        edges["action"], edges["cost"] = actions[order], moves["cost"][robot.edges["move"][old]]
+        edges["target"] = (np.cumsum(builder.longest >= 0) - 1)[robot.edges["target"][old]]
+        numbers = np.empty(len(used), np.int64)
+        numbers[old] = np.arange(len(old))
+        states = np.empty(len(nodes), prefixes.STATE)
+        degrees = np.bincount(sources, minlength=len(nodes))
+        states["end"] = np.cumsum(degrees)
+        states["first"], states["first_row"] = states["end"] - degrees, -1
+        states["applicable"], states["most"] = applicable, builder.longest[nodes]
+        states["fewest"] = np.where(spans["first"] == GOAL, 0, states["most"] + 1)
+        return states, edges, numbers
+
+    def unevaluated(self, numbers: Array) -> Array:
+        return numbers[self.arrays.states["first_row"][numbers] < 0]
+
+    def evaluate(self, numbers: Array, budget: Budget) -> None:
+        """Compute L for the edges of these states, unless it is known."""
+        numbers = self.unevaluated(numbers)
+        if not len(numbers):
+            return
+        numbers = np.unique(numbers)
+        states = self.arrays.states[numbers]
+        degrees = states["end"] - states["first"]
+        edges = ranges(states["first"], degrees)
+        first = np.concatenate([[0], np.cumsum(degrees)])
+        end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
+        budget.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
+        actions = self.arrays.edges["action"][edges].astype(np.int64)
+        found = self._backend.likelihoods(Questions(self.keys[numbers], first, actions), budget)
+        if end > len(self.rows):
+            self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
+        self.rows[self.row_count : end] = found.value[:, self._encoding.kind_of]
+        self.peaks[edges] = found.high.max(axis=1)
+        self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
+        self.row_count = end
+
+    def wastes(self, actions: list[int]) -> Array:
+        """By kind: what the plan costs above the kind's least; infinite if it is no candidate."""
+        members, state = self.first_members.copy(), 0
+        wastes = np.full(self._encoding.kinds, np.inf)
+        for action in actions:
+            state = prefixes.follow(self.arrays, state, action, members)
+            if state < 0:
+                return wastes
+        if self.arrays.states[state]["fewest"] == 0:
+            left = members["slack"]
+            wastes[self._kinds] = np.where(left >= 0, self._slacks - left, np.inf)
+        return wastes
+
+
+def ranges(firsts: Array, lengths: Array) -> Array:
+    """The ranges of these lengths from these numbers on, one after another."""
+    ends = np.cumsum(lengths)
+    return np.arange(lengths.sum()) + np.repeat(firsts - (ends - lengths), lengths)

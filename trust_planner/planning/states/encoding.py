@@ -1,0 +1,200 @@
+"""The ground task from one start on: its variables, its moves, and which models differ at all."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+
+import numpy as np
+
+from trust_planner.errors import InputError
+from trust_planner.planning.budget import Budget
+from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.states.packing import Change, Inference, Layout, Move, Test
+from trust_planner.planning.states.variables import find_groups
+from trust_planner.scenario.grounding import Operator, Signed
+from trust_planner.scenario.models import ModelSet
+from trust_planner.scenario.pddl import atom_of, text_of
+from trust_planner.scenario.reachability import reachable
+from trust_planner.scenario.stepping import State
+from trust_planner.scenario.task import GroundTask
+
+_MOST_WHOLE_COST = 1e13
+
+
+class Encoding:
+    """Holds only what some model can reach from the start, deletions aside."""
+
+    def __init__(self, task: GroundTask, start: State, budget: Budget) -> None:
+        self.task, self.start = task, start
+        self._fact_numbers = {atom: number for number, atom in enumerate(task.facts)}
+        self._true = self._facts_of(start)
+        reached, usable = reachable(task, self._true, task.models.all)
+        operators = [task.operators[index] for index in usable]
+        budget.check_time()
+        self._choose_variables(operators, reached)
+        budget.check_time()
+        self.actions = sorted({operator.action for operator in operators})
+        self.action_numbers = {action: number for number, action in enumerate(self.actions)}
+        self.scale = _scale({operator.cost for operator in operators})
+        self._guards: dict[ModelSet, int] = defaultdict(count().__next__)
+        moves = []
+        for index, operator in zip(usable, operators, strict=True):
+            budget.check_time()
+            if move := self._move(operator, task.useful[index]):
+                moves.append(move)
+        self.inferences = [
+            Inference(tests, self._place[rule.head][0], rule.stratum, self._guards[rule.models])
+            for rule in task.rules
+            if rule.head in self._place and (tests := self._tests(rule.body)) is not None
+        ]
+        goal = self._tests(task.goal[1])
+        self.goal = goal or ()
+        goal_guard = self._guards[0 if goal is None else task.goal[0]]
+        self.machine, order = self.layout.machine(moves, self.inferences, self.goal)
+        self.moves = [moves[index] for index in order]
+        self._move_guards = np.array([*(move.guard for move in self.moves), goal_guard])
+        self._useful_guards = np.array([*(move.useful_guard for move in self.moves), goal_guard])
+        self._find_kinds()
+
+    def allowed(self, kind: int, *, useful: bool) -> Array:
+        """By move, and last for the goal: whether this kind of model has it."""
+        return self.guards[kind][self._useful_guards if useful else self._move_guards]
+
+    def values_of(self, state: State) -> list[int] | None:
+        """The state's value for each variable; None if it is not one that this encoding covers."""
+        facts = self._facts_of(state)
+        placed = [self._place[fact] for fact in facts if fact in self._place]
+        values = dict(placed)
+        if facts - self._place.keys() != self._constant or len(values) < len(placed):
+            return None
+        if any(None not in own and v not in values for v, own in enumerate(self._variables)):
+            return None
+        return [values.get(variable, 0) for variable in range(self.layout.stored)]
+
+    def pack(self, state: State) -> Array:
+        values = self.values_of(state)
+        if values is None:
+            raise InputError("that state cannot be reached from this start.")
+        return self.layout.pack(values)
+
+    def facts_in(self, packed: Array) -> State:
+        """The true facts of a packed state, of those that actions can change from here on."""
+        facts = (own[self.layout.values(packed, v)] for v, own in enumerate(self._variables))
+        return frozenset(text_of(self.task.facts[fact]) for fact in facts if fact is not None)
+
+    def _facts_of(self, state: State) -> set[int]:
+        """Facts that nothing reads or writes have no number."""
+        numbers = (self._fact_numbers.get(atom_of(fact)) for fact in state)
+        return {number for number in numbers if number is not None}
+
+    def _choose_variables(self, operators: list[Operator], reached: set[int]) -> None:
+        deleted = {made >> 1 for op in operators for _, made in op.effects if made & 1}
+        derived = sorted(fact for fact in reached if self.task.is_derived(fact))
+        self._constant = self._true - deleted
+        changing = reached - self._constant - set(derived)
+        groups = find_groups(self.task, operators, changing, self._true)
+        group_of = {fact: number for number, group in enumerate(groups) for fact in group}
+        emptied = {n for n, group in enumerate(groups) if self._true.isdisjoint(group)}
+        for operator in operators:
+            filled = {
+                group_of.get(made >> 1)
+                for condition, made in operator.effects
+                if not made & 1 and not condition
+            }
+            for _, made in operator.effects:
+                number = group_of.get(made >> 1) if made & 1 else None
+                if number is not None and (number not in filled or _deletes_late(operator)):
+                    emptied.add(number)
+        # Value 0 is "none of them" wherever that can be.
+        self._variables: list[list[int | None]] = [
+            [None, *group] if number in emptied or len(group) == 1 else list(group)
+            for number, group in enumerate(groups)
+        ]
+        every = [*self._variables, *([None, fact] for fact in derived)]
+        self._place = {
+            fact: (variable, value)
+            for variable, own in enumerate(every)
+            for value, fact in enumerate(own)
+            if fact is not None
+        }
+        self.layout = Layout([len(own) for own in every], len(groups))
+
+    def _tests(self, literals: Iterable[Signed]) -> tuple[Test, ...] | None:
+        """None if the literals can never hold together."""
+        tests, required = [], {}
+        for literal in literals:
+            negated = bool(literal & 1)
+            if literal >> 1 not in self._place:
+                if (literal >> 1 in self._constant) == negated:
+                    return None
+                continue
+            variable, value = self._place[literal >> 1]
+            if negated and self.layout.sizes[variable] == 2 and variable < self.layout.stored:
+                value, negated = 1 - value, False
+            if not negated and required.setdefault(variable, value) != value:
+                return None
+            tests.append((variable, value, negated))
+        return tuple(tests)
+
+    def _move(self, operator: Operator, useful: ModelSet) -> Move | None:
+        tests = self._tests(operator.preconditions)
+        if tests is None:
+            return None
+        before = {variable: value for variable, value, negated in tests if not negated}
+        changes: list[Change] = []
+        for condition, made in operator.effects:
+            when = self._tests(condition) if condition else ()
+            if when is None or made >> 1 not in self._place:
+                continue
+            variable, value = self._place[made >> 1]
+            if made & 1 and self._variables[variable] != [None, made >> 1]:
+                # Deleting one fact of a group empties it only if that fact is the true one.
+                now = [change for change in changes if change[1] == variable and change[2]]
+                current = now[-1][2] if now else before.get(variable)
+                if current is None:
+                    when = (*when, (variable, value, False))
+                elif current != value:
+                    continue
+            if not when:
+                changes = [change for change in changes if change[1] != variable]
+            changes.append((when, variable, 0 if made & 1 else value))
+        changes = [
+            (when, variable, value)
+            for place, (when, variable, value) in enumerate(changes)
+            if before.get(variable) != value or any(c[1] == variable for c in changes[:place])
+        ]
+        if not changes:
+            return None
+        cost = max(round(operator.cost * self.scale), int(operator.cost > 0))
+        guards = self._guards[operator.models], self._guards[useful]
+        return Move(tests, tuple(changes), self.action_numbers[operator.action], cost, *guards)
+
+    def _find_kinds(self) -> None:
+        """Models that have the same moves are of one kind, and share their tables."""
+        models = self.task.models.count
+        size = (models + 7) // 8
+        packed = np.frombuffer(b"".join(s.to_bytes(size, "little") for s in self._guards), np.uint8)
+        member = np.unpackbits(packed.reshape(-1, size), axis=1, count=models, bitorder="little")
+        numbers: dict[bytes, int] = defaultdict(count().__next__)
+        # From the last model down, so that kind 0 is the robot's.
+        self.kind_of = np.array([numbers[row.tobytes()] for row in member.T[::-1]][::-1])
+        self.guards = [np.frombuffer(row, np.bool_).copy() for row in numbers]
+        self.kinds = len(numbers)
+
+
+def _deletes_late(operator: Operator) -> bool:
+    """Only in a durative action can a deletion come after an addition."""
+    signs = [made & 1 for _, made in operator.effects]
+    return signs != sorted(signs, reverse=True)
+
+
+def _scale(costs: set[float]) -> int:
+    """The power of ten that makes every cost whole, as far as 64 bits allow."""
+    values = np.array([0.0, *costs])
+    for decimals in count():
+        scaled = values * 10**decimals
+        whole = np.all(np.abs(scaled - np.round(scaled)) <= 1e-14 * scaled)
+        if whole or 10 * scaled.max() > _MOST_WHOLE_COST:
+            break
+    scale: int = 10**decimals
+    return scale

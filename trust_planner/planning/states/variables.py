@@ -1,0 +1,106 @@
+"""Groups of facts of which at most one is ever true. Each can be stored as one small number."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations
+
+from trust_planner.scenario.grounding import Operator
+from trust_planner.scenario.models import Schema
+from trust_planner.scenario.pddl import Atom, Literal
+from trust_planner.scenario.task import GroundTask
+
+_MOST_GUESSES = 300
+
+Guess = frozenset[tuple[str, tuple[int, ...]]]
+"""Predicates, each with the places of the arguments that the facts of one group have in common."""
+
+
+def find_groups(
+    task: GroundTask, operators: Sequence[Operator], changing: Collection[int], start: set[int]
+) -> list[list[int]]:
+    """Divide the changing facts into groups. Those that hold a goal come first, then the large."""
+    by_predicate = defaultdict(list)
+    for fact in changing:
+        by_predicate[task.facts[fact][0]].append(fact)
+    adders = defaultdict(list)
+    for operator in operators:
+        for _, made in operator.effects:
+            if not made & 1:
+                adders[made >> 1].append(operator)
+    arities = {name: len(task.facts[facts[0]]) - 1 for name, facts in by_predicate.items()}
+    groups: list[set[int]] = []
+    for guess in _guesses(list(task.models.schemas.values()), arities):
+        instances = defaultdict(set)
+        for predicate, places in guess:
+            for fact in by_predicate[predicate]:
+                instances[_common(task.facts[fact], places)].add(fact)
+        groups += (group for group in instances.values() if len(group) > 1)
+    goal = {need >> 1 for need in task.goal[1] if not need & 1}
+    groups.sort(key=lambda group: (group.isdisjoint(goal), -len(group), sorted(group)))
+    left, chosen = set(changing), []
+    for group in groups:
+        if len(group & left) > 1 and len(group & start) < 2 and _is_kept(group, adders):
+            chosen.append(sorted(group & left))
+            left -= group
+    return chosen + [[fact] for fact in sorted(left)]
+
+
+def _common(atom: Atom, places: tuple[int, ...]) -> Atom:
+    return tuple([atom[place] for place in places])
+
+
+def _guesses(schemas: list[Schema], arities: dict[str, int]) -> Iterator[Guess]:
+    """Grow each predicate until every action that adds to it takes something away as well."""
+    waiting = [
+        frozenset([(name, tuple(place for place in range(1, arity + 1) if place != counted))])
+        for name, arity in sorted(arities.items())
+        for counted in range(arity + 1)
+    ]
+    seen = set(waiting)
+    for guess in waiting:
+        repairs = _repairs(guess, schemas)
+        if repairs is None:
+            yield guess
+        for larger in repairs or ():
+            if larger not in seen and len(seen) < _MOST_GUESSES:
+                seen.add(larger)
+                waiting.append(larger)
+
+
+def _repairs(guess: Guess, schemas: list[Schema]) -> list[Guess] | None:
+    places = dict(guess)
+    for schema in schemas:
+        for added in (effect.literal for effect in schema.effects):
+            if not added.positive or added.atom[0] not in places or added in schema.preconditions:
+                continue
+            common = _common(added.atom, places[added.atom[0]])
+            spent = [
+                atom
+                for effect in schema.effects
+                if not effect.literal.positive
+                and Literal(atom := effect.literal.atom) in schema.preconditions
+            ]
+            if all(a[0] not in places or _common(a, places[a[0]]) != common for a in spent):
+                return [
+                    guess | {(atom[0], where)}
+                    for atom in spent
+                    if atom[0] not in places and len(atom) - 1 <= len(common) + 1 <= 5
+                    for where in permutations(range(1, len(atom)), len(common))
+                    if _common(atom, where) == common
+                ]
+    return None
+
+
+def _is_kept(group: set[int], adders: dict[int, list[Operator]]) -> bool:
+    """The proof: whatever adds a fact of the group needs one, and leaves no second one true."""
+    for operator in (operator for fact in group for operator in adders.get(fact, ())):
+        needed = [need for need in operator.preconditions if not need & 1 and need >> 1 in group]
+        if not needed:
+            return False
+        true = {needed[0] >> 1}
+        for condition, made in operator.effects if len(needed) == 1 else ():
+            if made >> 1 in group:
+                (true.discard if made & 1 else true.add)(made >> 1)
+                if condition or len(true) > 1:
+                    return False
+    return True

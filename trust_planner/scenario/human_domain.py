@@ -1,0 +1,101 @@
+"""Features from a second domain: each way in which it differs from the robot's becomes one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+from trust_planner.errors import InputError
+from trust_planner.scenario.features import Edit, Feature
+from trust_planner.scenario.pddl import (
+    TRUE,
+    Action,
+    Arithmetic,
+    Domain,
+    Effect,
+    Formula,
+    Literal,
+    Quantity,
+    text_of,
+)
+
+_DESCRIPTIONS = {
+    "drop_precondition": "To {action}, I need {what}.",
+    "add_precondition": "To {action}, I do not need {what}.",
+    "drop_effect": "When I {action}, the result is {what}.",
+    "add_effect": "When I {action}, the result is not {what}.",
+}
+
+
+def differences(robot: Domain, human: Domain, source: str) -> list[Feature]:
+    if human.derivations != robot.derivations:
+        raise InputError(f"{source}: its derived predicates differ from the robot's. Match them.")
+    features: dict[str, Feature] = {}
+    for words, description, edit in _edits(robot, human, source):
+        name = stem = re.sub(r"[\W_]+", "_", words).strip("_")
+        while name in features:
+            name = f"{stem}_{len(name) - len(stem) + 2}"
+        features[name] = Feature(name, description, 0.5, (replace(edit, place=source),))
+    return list(features.values())
+
+
+def _edits(robot: Domain, human: Domain, source: str) -> Iterator[tuple[str, str, Edit]]:
+    for name, own in robot.actions.items():
+        if name not in human.actions:
+            yield f"can {name}", f"I can {name}.", Edit("remove", name)
+            continue
+        theirs = _in_own_names(human.actions[name], own, source)
+        parts: dict[str, list[Any]] = {
+            "drop_precondition": [p for p in own.preconditions if p not in theirs.preconditions],
+            "add_precondition": [p for p in theirs.preconditions if p not in own.preconditions],
+            "drop_effect": [e for e in own.effects if e not in theirs.effects],
+            "add_effect": [e for e in theirs.effects if e not in own.effects],
+        }
+        for kind, subjects in parts.items():
+            verb = "needs" if kind.endswith("precondition") else "makes"
+            for subject in dict.fromkeys(subjects):
+                what = _words(subject)
+                yield (
+                    f"{name} {'never ' if kind.startswith('add') else ''}{verb} {what}",
+                    _DESCRIPTIONS[kind].format(action=name, what=f"'{what}'"),
+                    Edit(kind, name, subject),
+                )
+        if own.cost != theirs.cost:
+            description = f"To {name} costs me {_amount(own.cost)}, not {_amount(theirs.cost)}."
+            yield f"{name} cost", description, Edit("cost", name, value=theirs.cost)
+    for name, action in human.actions.items():
+        if name not in robot.actions:
+            yield f"cannot {name}", f"I cannot {name}.", Edit("add_action", name, action)
+
+
+def _in_own_names(theirs: Action, own: Action, source: str) -> Action:
+    if [types for _, types in theirs.parameters] != [types for _, types in own.parameters]:
+        raise InputError(
+            f"{source}: '{own.name}' has other parameters than in the robot's domain. "
+            "Give both the same types, in the same order."
+        )
+    names = {a: b for (a, _), (b, _) in zip(theirs.parameters, own.parameters, strict=True)}
+
+    def renamed(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(renamed, part))
+        if is_dataclass(part) and not isinstance(part, type):
+            return replace(part, **{f.name: renamed(getattr(part, f.name)) for f in fields(part)})
+        return names.get(part, part)
+
+    action: Action = renamed(theirs)
+    return action
+
+
+def _words(subject: Formula | Effect) -> str:
+    if isinstance(subject, Effect):
+        when = "" if subject.condition == TRUE else f" if {_words(subject.condition)}"
+        return _words(subject.literal) + when
+    text = re.sub(r"[()]", "", str(subject)) if isinstance(subject, Literal) else str(subject)
+    return text.replace("?", "")
+
+
+def _amount(cost: Quantity) -> str:
+    if isinstance(cost, Arithmetic):
+        return f" {cost.operator} ".join(map(_amount, cost.operands)) or "0"
+    return text_of(cost).replace("?", "") if isinstance(cost, tuple) else f"{cost:g}"

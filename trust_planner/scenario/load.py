@@ -1,0 +1,153 @@
+"""Reading a scenario file, or a bare domain and problem."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.files import YamlFile, read_text, read_yaml
+from trust_planner.scenario.belief import Belief
+from trust_planner.scenario.expressions import Scope
+from trust_planner.scenario.features import MAX_FEATURES, Feature, check_features, read_edits
+from trust_planner.scenario.human_domain import differences
+from trust_planner.scenario.pddl import Domain, Problem
+from trust_planner.scenario.reader import read_domain, read_problem
+from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
+from trust_planner.scenario.settings import Settings
+
+SCHEMA_FILE = Path(__file__).with_name("scenario.schema.json")
+SCHEMA = json.loads(SCHEMA_FILE.read_bytes())
+
+
+def load_scenario(
+    path: str | PathLike[str],
+    problem: str | PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Scenario:
+    """Read a scenario file, or a PDDL domain. `problem` and `settings` replace the file's own."""
+    path = Path(path)
+    if path.is_dir():
+        path /= "scenario.yaml"
+    if path.suffix.lower() != ".pddl":
+        scenario = _read_scenario(read_yaml(path))
+        if problem is not None:
+            scenario = scenario.with_problem(read_text(Path(problem)), str(problem))
+            scenario = replace(scenario, files=(*scenario.files, Path(problem)))
+    elif problem is None:
+        raise InputError(f"{path}: a PDDL domain needs a problem. Give DOMAIN.pddl PROBLEM.pddl.")
+    else:
+        domain = read_domain(read_text(path), str(path))
+        task = read_problem(read_text(Path(problem)), str(problem), domain)
+        scenario = build_scenario(Path(problem).stem, domain, task, YamlFile(path, {}, None))
+        scenario = replace(scenario, files=(path, Path(problem)))
+    return scenario.with_settings(**settings) if settings else scenario
+
+
+def _read_scenario(file: YamlFile) -> Scenario:
+    file.validate(SCHEMA)
+    paths, texts = {}, {}
+    for key in ("domain", "problem", "human_domain"):
+        if key in file.data:
+            paths[key] = file.path.parent / file.data[key].replace("\\", "/")
+            try:
+                texts[key] = read_text(paths[key])
+            except InputError as error:
+                raise file.error([key], str(error)) from None
+    domain = read_domain(texts["domain"], str(paths["domain"]))
+    problem = read_problem(texts["problem"], str(paths["problem"]), domain)
+    generated = None
+    if "human_domain" in paths:
+        if file.data.get("features"):
+            raise file.error(["human_domain"], "give either human_domain or features, not both.")
+        source = str(paths["human_domain"])
+        generated = differences(domain, read_domain(texts["human_domain"], source), source)
+    stem = file.path.stem
+    name = file.path.absolute().parent.name if stem.lower() == "scenario" else stem
+    scenario = build_scenario(name, domain, problem, file, generated)
+    return replace(scenario, files=(file.path, *paths.values()))
+
+
+def build_scenario(
+    name: str,
+    domain: Domain,
+    problem: Problem,
+    file: YamlFile,
+    generated: list[Feature] | None = None,
+) -> Scenario:
+    """Join a domain and a problem with the features, prior, phrases and settings of a file."""
+    given = file.data.get("features") or {}
+    if (count := len(generated or given)) > MAX_FEATURES:
+        raise file.error(
+            ["human_domain" if generated else "features"],
+            f"{count} features are more than the limit of {MAX_FEATURES}, as each one doubles "
+            "the models. Join those that people learn together into one.",
+        )
+    scope = Scope(domain, problem.objects)
+    features = generated or [_read_feature(file, feature, scope) for feature in given]
+    if not generated:
+        check_features(features, domain, problem)
+    settings = Settings()
+    for setting, value in (file.data.get("settings") or {}).items():
+        try:
+            settings = settings if value is None else settings.updated({setting: value})
+        except InputError as error:
+            raise file.error(["settings", setting], str(error)) from None
+    prior = _read_prior(file, features)
+    features = [replace(feature, prior=prior.knows[feature.name]) for feature in features]
+    return Scenario(name, domain, problem, tuple(features), prior, settings, _phrases(file, domain))
+
+
+def _read_feature(file: YamlFile, name: str, scope: Scope) -> Feature:
+    given = file.data["features"][name]
+    edits = [
+        edit
+        for index, entry in enumerate(given["unaware"])
+        for edit in read_edits(entry, file.place(["features", name, "unaware", index]), scope)
+    ]
+    if not 0 <= (prior := given.get("prior", 0.5)) <= 1:
+        raise file.error(["features", name, "prior"], "a prior is a chance from 0 to 1.")
+    return Feature(name, given["description"].strip(), prior, tuple(edits))
+
+
+def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
+    if "prior" not in file.data:
+        return Belief.from_chances({feature.name: feature.prior for feature in features})
+    names = [feature.name for feature in features]
+    for name, given in (file.data.get("features") or {}).items():
+        if "prior" in given:
+            raise file.error(
+                ["features", name, "prior"], "the file has a top-level prior too. Keep one kind."
+            )
+    weights = np.zeros(2 ** len(names))
+    for index, entry in enumerate(file.data["prior"]):
+        for name in entry["knows"]:
+            if name not in names:
+                message = f"unknown feature '{name}'. {suggest(name, names)}"
+                raise file.error(["prior", index], message)
+        weights[sum({2 ** names.index(name) for name in entry["knows"]})] += entry["weight"]
+    try:
+        return Belief(tuple(names), weights)
+    except InputError as error:
+        raise file.error(["prior"], str(error)) from None
+
+
+def _phrases(file: YamlFile, domain: Domain) -> dict[str, str]:
+    """Phrases for objects are not checked: they may serve another problem."""
+    phrases = {}
+    for key, phrase in (file.data.get("phrases") or {}).items():
+        name = key.lower()
+        phrases[name] = str(phrase).strip()
+        for placeholder in PLACEHOLDER.findall(phrases[name]):
+            if name not in domain.actions:
+                message = f"unknown action '{name}'. {suggest(name, domain.actions)}"
+                raise file.error(["phrases", key], message)
+            known = [parameter[1:] for parameter, _ in domain.actions[name].parameters]
+            if placeholder.lower() not in known:
+                message = f"'{name}' has no parameter '{placeholder}'."
+                raise file.error(["phrases", key], f"{message} {suggest(placeholder, known)}")
+    return phrases

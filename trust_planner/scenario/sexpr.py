@@ -1,0 +1,91 @@
+"""PDDL's brackets: text in, nested lists out, each of which knows its file and line."""
+
+import re
+
+from trust_planner.errors import InputError
+
+MAX_DEPTH = 100
+
+# A variable may follow a name without a space, as in `(aircraft?a)`.
+_TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
+
+
+class Group(list["Group | str"]):
+    """The words and groups between two brackets, in lower case."""
+
+    __slots__ = ("line", "source")
+
+    def __init__(self, source: str, line: int) -> None:
+        self.source = source
+        self.line = line
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Group, (self.source, self.line), None, iter(self)
+
+    def __str__(self) -> str:
+        return f"({' '.join(map(str, self))})"
+
+    @property
+    def head(self) -> str:
+        return self[0] if self and isinstance(self[0], str) else ""
+
+    @property
+    def brief(self) -> str:
+        text = str(self)
+        return text if len(text) <= 70 else f"{text[:66]} ..."
+
+    def error(self, message: str) -> InputError:
+        place = f"{self.source}:{self.line}" if self.line else self.source
+        return InputError(f"{place}: {message}")
+
+    def group(self, index: int) -> "Group":
+        item = self[index] if index < len(self) else None
+        if not isinstance(item, Group):
+            found = f"'{item}'" if item else "nothing"
+            raise self.error(f"expected something in brackets in {self.brief}, but found {found}.")
+        return item
+
+    def groups(self, start: int = 1) -> list["Group"]:
+        return [self.group(index) for index in range(start, len(self))]
+
+    def word(self, index: int) -> str:
+        item = self[index] if index < len(self) else None
+        if not isinstance(item, str):
+            raise self.error(f"expected a name as item {index + 1} of {self.brief}.")
+        return item
+
+    def expect(self, count: int) -> None:
+        if len(self) != count + 1:
+            raise self.error(f"'{self.head}' takes {count}, not {len(self) - 1}, in {self.brief}.")
+
+
+def read_groups(text: str, source: str, *, numbered: bool = True) -> Group:
+    """Return all that the text holds, as one group. Errors give a line if `numbered`."""
+    current = top = Group(source, int(numbered))
+    outer: list[Group] = []
+    for number, line in enumerate(text.lstrip("\ufeff").lower().splitlines(), 1):
+        for token in _TOKEN.findall(line.partition(";")[0]):
+            if token == "(":
+                inner = Group(source, number * numbered)
+                current.append(inner)
+                outer.append(current)
+                current = inner
+                if len(outer) > MAX_DEPTH:
+                    raise inner.error(f"brackets nest deeper than the limit of {MAX_DEPTH}.")
+            elif token != ")":
+                current.append(token)
+            elif outer:
+                current = outer.pop()
+            else:
+                raise Group(source, number * numbered).error("a ')' closes nothing. Remove it.")
+    if outer:
+        raise current.error(f"the '(' of '({current.head} ...' is never closed. Add a ')'.")
+    return top
+
+
+def read_group(text: str, source: str) -> Group:
+    """Read a short text that holds one group. Its outer brackets may be left out."""
+    top = read_groups(text, source, numbered=False)
+    if not top or (isinstance(top[0], Group) and len(top) > 1):
+        raise top.error(f"expected one expression such as (at robot hall), not {text[:70]!r}.")
+    return top[0] if isinstance(top[0], Group) else top

@@ -1,0 +1,87 @@
+"""The ground task of every model, and which of its actions are useful."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from trust_planner.scenario.bindings import check_count
+from trust_planner.scenario.grounding import Condition, Grounder, Operator, Rule, Signed
+from trust_planner.scenario.models import Models, ModelSet
+from trust_planner.scenario.pddl import Atom
+
+
+@dataclass(frozen=True)
+class GroundTask:
+    models: Models
+    facts: list[Atom]
+    operators: list[Operator]
+    useful: list[ModelSet]
+    """For each operator, the models in which it is not needless."""
+    rules: list[Rule]
+    goal: Condition
+
+    def is_derived(self, fact: int) -> bool:
+        return self.facts[fact][0] not in self.models.changing
+
+
+def ground(models: Models, check_time: Callable[[], None] = lambda: None) -> GroundTask:
+    grounder = Grounder(models)
+    calls = []
+    for schema in models.schemas.values():
+        check_time()
+        calls += [(schema, arguments) for arguments in grounder.arguments_of(schema)]
+        check_count(len(calls), f"the action '{schema.name}'")
+    operators = []
+    for schema, arguments in calls:
+        check_time()
+        operators += grounder.operators(schema, arguments)
+        check_count(len(operators), f"the action '{schema.name}'")
+    goal = grounder.condition(models.problem.goal, {})
+    rules = grounder.rules()
+    useful = _useful(operators, rules, goal, check_time)
+    return GroundTask(models, grounder.facts, operators, useful, rules, goal)
+
+
+def _useful(
+    operators: list[Operator], rules: list[Rule], goal: Condition, check_time: Callable[[], None]
+) -> list[ModelSet]:
+    """The backward closure from the goal, for all models at once."""
+    touching: dict[int, list[tuple[int, tuple[Signed, ...], Signed]]] = defaultdict(list)
+    for index, operator in enumerate(operators):
+        for condition, made in operator.effects:
+            touching[made >> 1].append((index, condition, made))
+    deriving = defaultdict(list)
+    for rule in rules:
+        deriving[rule.head].append(rule)
+    useful = [0] * len(operators)
+    wanted: dict[Signed, ModelSet] = defaultdict(int)
+    waiting: dict[Signed, ModelSet] = {}
+
+    def want(literals: tuple[Signed, ...], models: ModelSet, flip: int = 0) -> None:
+        for literal in literals:
+            if new := models & ~wanted[literal ^ flip]:
+                wanted[literal ^ flip] |= new
+                waiting[literal ^ flip] = waiting.get(literal ^ flip, 0) | new
+
+    want(goal[1], goal[0])
+    while waiting:
+        check_time()
+        literal, models = waiting.popitem()
+        for rule in deriving.get(literal >> 1, ()):
+            want(rule.body, models & rule.models, literal & 1)
+        for index, condition, made in touching.get(literal >> 1, ()):
+            operator = operators[index]
+            having = models & operator.models
+            if made != literal:
+                # Keeping a useful action from undoing what is wanted is useful too.
+                want(condition, having & useful[index], 1)
+                continue
+            want(condition, having)
+            want(condition, having, 1)
+            if new := having & ~useful[index]:
+                useful[index] |= new
+                want(operator.preconditions, new)
+                for other_condition, other in operator.effects:
+                    if other_condition:
+                        want(other_condition, new & wanted[other ^ 1], 1)
+    return useful
