@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from setuptools import Distribution, setup
-from setuptools._distutils.command.install_data import install_data
 
 # pip does not tell a build which extras were asked for, so the interfaces are built wherever
 # they can be. Without them the library and the command line are whole.
@@ -13,7 +12,7 @@ wheels = runpy.run_path("scripts/ros_wheels.py")
 obstacle = wheels["obstacle"]()
 
 
-class InstallData(install_data):
+class InstallData(Distribution().get_command_class("install_data")):
     """The one step that runs for a wheel and for an editable install alike."""
 
     def run(self) -> None:
@@ -28,6 +27,10 @@ class InstallData(install_data):
 class Platform(Distribution):
     def has_ext_modules(self) -> bool:
         return not obstacle
+
+    def has_data(self) -> bool:
+        """An editable install asks by this name whether to run install_data."""
+        return True
 
 
 setup(
