@@ -1,0 +1,1 @@
+"""Critical states: sources of a policy, clustering and selection."""

@@ -1,0 +1,61 @@
+"""Debugging: a policy's own actions beside a trusted Q."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trust_planner.errors import InputError
+from trust_planner.policies.behaviour import behaviour_of
+from trust_planner.policies.job import Job
+from trust_planner.policies.model import Array
+from trust_planner.policies.policy import Policy, Scene
+
+
+def beside_trusted(policy: Policy, trusted: Policy, job: Job) -> tuple[Policy, Array]:
+    """Return the policy's behaviour with the trusted Q, and what it loses in each state."""
+    q = trusted.solved(job)
+    if q is None:
+        raise InputError(f"{trusted.name}: has no Q to check against. Give `q` or a model.")
+    own = behaviour_of(policy, job)
+    width = own.distributions.shape[1]
+    only_actions = policy.q is None and policy.probabilities is None
+    if len(policy) != len(q) or width > q.shape[1] or (width < q.shape[1] and not only_actions):
+        raise InputError(
+            f"{policy.name} has {len(policy):,} states and {width} actions, but {trusted.name} has "
+            f"{len(q):,} and {q.shape[1]}. Both must list the same ones in the same order."
+        )
+    names, trusted_names = policy.scene.action_names, trusted.scene.action_names
+    if names != trusted_names and sorted(names) == sorted(trusted_names):
+        raise InputError(
+            f"{policy.name} orders its actions {', '.join(names)}, but {trusted.name} "
+            f"{', '.join(trusted_names)}. Put them in the same order."
+        )
+    probabilities, actions = np.zeros(q.shape), np.zeros(len(q), np.int64)
+    probabilities[own.states, :width], actions[own.states] = own.distributions, own.actions
+    acts = probabilities.any(axis=1)
+    if not acts.all():
+        q = np.where(acts[:, None], q, np.nan)
+    # A bare table borrows the words, the pictures and the features of the source it is held to.
+    bare = type(policy.scene) is Scene and policy.features is None
+    checked = replace(
+        trusted if bare else policy,
+        name=policy.name,
+        q=q,
+        probabilities=probabilities,
+        actions=actions,
+        model=trusted.model or policy.model,
+    )
+    best = np.fmax.reduce(q, axis=1)
+    if policy.probabilities is not None and policy.actions is None:
+        done = probabilities > 0
+    else:
+        done = probabilities = np.eye(q.shape[1], dtype=np.bool_)[actions]
+    closed = np.argwhere(done & np.isnan(q) & np.isfinite(best)[:, None])
+    if len(closed):
+        state, action = closed[0]
+        raise InputError(
+            f"{policy.name} takes {trusted_names[action]} in {checked.scene.name(state)}, where "
+            f"{trusted.name} has no Q for it. Give that action a Q, or correct the policy."
+        )
+    loss = np.nansum(probabilities * (best[:, None] - q), axis=1)
+    return checked, np.where(loss > 1e-9 * np.abs(best), loss, 0.0)

@@ -1,0 +1,145 @@
+"""Kinds of state: by what the policy does there, then by their features (steps 3 to 5)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.decomposition import PCA
+
+from trust_planner.policies.dbscan import NOISE, dbscan, distinct_rows
+from trust_planner.policies.job import Job
+from trust_planner.policies.model import Array
+
+EPS = 0.1
+MIN_SAMPLES = 5
+LANDMARKS = 4_000
+"""A continuous space is clustered on about this many states. The others join the nearest."""
+_WEIGHTIEST_LANDMARKS = 400
+_ENOUGH_KINDS = 10
+_CHUNK = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    labels: Array
+    """Each state's cluster. Clusters are numbered in the order of their first states."""
+    rare_states: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return int(self.labels.max()) + 1
+
+
+def cluster_states(
+    distributions: Array, features: Array | None, actions: Array | None, job: Job
+) -> Clusters:
+    """Where `actions` is given, states in which they differ never share a cluster."""
+    job.check("clustering")
+    labels, rare = _by_distribution(distributions, actions)
+    if features is not None:
+        job.check("clustering by features")
+        labels = _split(labels, features, EPS)
+    return Clusters(distinct_rows(labels)[1], int(rare.sum()))
+
+
+def cluster_samples(
+    distributions: Array, features: Array, actions: Array, stakes: Array, job: Job
+) -> Clusters:
+    """Cluster samples of a continuous space. Those with the highest stakes are all landmarks."""
+    job.check("clustering")
+    marks = _landmarks(actions, stakes)
+    groups, rare = _by_distribution(distributions[marks], actions[marks])
+    labels, eps = _split_at_derived_eps(groups, features[marks], job)
+    if len(marks) < len(actions):
+        nearest = _nearest_landmark(distributions, features / eps, actions, marks, job)
+        labels, rare = labels[nearest], rare[nearest]
+    labels = distinct_rows(labels)[1]
+    sizes = np.bincount(labels)
+    notes = []
+    if len(labels) > 1 and sizes.max() > 0.9 * len(labels):
+        notes.append(f"One cluster holds {sizes.max() / len(labels):.0%} of the states.")
+    if len(labels) > 1 and (sizes == 1).sum() > 0.9 * len(labels):
+        notes.append("Hardly any two states are alike, so most examples stand only for themselves.")
+    return Clusters(labels, int(rare.sum()), tuple(notes))
+
+
+def canonical_turns(distributions: Array, symmetries: Array) -> Array:
+    """For each state, the order of actions that turns it to face the way its images do."""
+    rounded = np.round(distributions, 6)
+    best, turn = rounded[:, symmetries[0]], np.zeros(len(rounded), np.intp)
+    rows = np.arange(len(rounded))
+    for index, order in enumerate(symmetries):
+        gain = rounded[:, order] - best
+        better = gain[rows, (gain != 0).argmax(axis=1)] > 0
+        best[better], turn[better] = rounded[better][:, order], index
+    turns: Array = symmetries[turn]
+    return turns
+
+
+def _by_distribution(distributions: Array, actions: Array | None) -> tuple[Array, Array]:
+    """DBSCAN's noise is often the most critical: it is kept, and clustered among itself."""
+    if distributions.dtype == np.bool_:  # one action for certain: a row is that action's number
+        distributions = distributions.argmax(axis=1)[:, None]
+    labels = dbscan(distributions, EPS, MIN_SAMPLES)
+    rare = labels == NOISE
+    if rare.any():
+        labels[rare] = labels.max() + 1 + dbscan(distributions[rare], EPS, 1)
+    if actions is not None:
+        labels = distinct_rows(np.column_stack([labels, actions]))[1]
+    return labels, rare
+
+
+def _split(labels: Array, features: Array, eps: float) -> Array:
+    """Split every cluster at once: an extra coordinate keeps them more than eps apart."""
+    if features.dtype.kind in "iub":  # whole numbers are within eps only where they are equal
+        return distinct_rows(np.column_stack([labels, features]))[1]
+    apart = 2 * eps + float(np.ptp(features))
+    return dbscan(np.column_stack([labels * apart, features]), eps, 1)
+
+
+def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Array, float]:
+    """Narrow eps until there are enough sizeable clusters; failing that, take the most."""
+    eps = float(np.linalg.norm(np.ptp(features, axis=0)))
+    best, best_eps, most = groups, eps or 1.0, 0
+    sizeable = max(3, len(groups) // 200)
+    while eps > 1e-9 and most < _ENOUGH_KINDS:
+        job.check("deriving eps")
+        labels = _split(groups, features, eps)
+        kinds = int((np.bincount(labels) >= sizeable).sum())
+        if kinds > most:
+            best, best_eps, most = labels, eps, kinds
+        if not kinds:
+            break
+        eps *= 0.85
+    return best, best_eps
+
+
+def _landmarks(actions: Array, stakes: Array) -> Array:
+    if len(actions) <= LANDMARKS:
+        return np.arange(len(actions))
+    drawn = np.random.default_rng(0).choice(len(actions), LANDMARKS, replace=False)
+    weightiest = np.argpartition(stakes, -_WEIGHTIEST_LANDMARKS)[-_WEIGHTIEST_LANDMARKS:]
+    return np.unique(np.concatenate([drawn, weightiest, distinct_rows(actions)[0]]))
+
+
+def _nearest_landmark(
+    distributions: Array, features: Array, actions: Array, marks: Array, job: Job
+) -> Array:
+    """For each state, the nearest landmark with its action. Distances are in units of eps."""
+    axes = np.eye(distributions.shape[1])
+    if len(axes) > 3:  # a k-d tree is quick only in few dimensions
+        with np.errstate(invalid="ignore", divide="ignore"):
+            axes = PCA(3, svd_solver="full").fit(distributions[marks]).components_.T
+    places = np.column_stack([features, distributions @ (axes / EPS)])
+    nearest = np.empty(len(actions), np.intp)
+    for action in np.unique(actions[marks]):
+        own = np.flatnonzero(actions[marks] == action)
+        own = own[distinct_rows(places[marks[own]])[0]]
+        tree, states = KDTree(places[marks[own]]), np.flatnonzero(actions == action)
+        for start in range(0, len(states), _CHUNK):
+            job.check("placing states in clusters")
+            chunk = states[start : start + _CHUNK]
+            nearest[chunk] = own[tree.query(places[chunk], eps=0.5)[1]]
+    nearest[marks] = np.arange(len(marks))
+    return nearest

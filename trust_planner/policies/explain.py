@@ -1,0 +1,252 @@
+"""The few states that show most about a policy (Huang and others, critical states)."""
+
+import os
+from dataclasses import replace
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from trust_planner.errors import BudgetError, InputError, suggest
+from trust_planner.planning.belief import Belief
+from trust_planner.policies.behaviour import Behaviour, behaviour_of
+from trust_planner.policies.check import beside_trusted
+from trust_planner.policies.clusters import canonical_turns, cluster_samples, cluster_states
+from trust_planner.policies.explanation import Example, Explanation
+from trust_planner.policies.job import Job, Progress
+from trust_planner.policies.load import load_policy
+from trust_planner.policies.model import MAX_FACTORED_STATES, Array
+from trust_planner.policies.person import Person
+from trust_planner.policies.policy import Policy, amount
+from trust_planner.policies.selection import Lessons
+
+if TYPE_CHECKING:
+    from trust_planner.policies.load import Source
+
+MAX_BUDGET = 1_000
+SELECTIONS = ("criticality", "value")
+PICKS = ("nearest", "random")
+
+
+def explain_policy(
+    source: "Source",
+    budget: int = 5,
+    select: str = "criticality",
+    symmetry: bool = False,
+    pick: str = "nearest",
+    seed: int = 0,
+    check_against: "Source | str | os.PathLike[str] | None" = None,
+    belief: Belief | None = None,
+    time_limit: float = 30.0,
+    progress: Progress | None = None,
+    *,
+    estimate: bool = True,
+) -> Explanation:
+    """Return up to `budget` examples, each from another cluster of states.
+
+    `select` ranks clusters by summed "criticality" or by their gain in estimated "value".
+    `symmetry` merges a grid state with its rotations and mirror images. `pick` shows the state
+    "nearest" its cluster's mean, or one at "random" by `seed`. `check_against` ranks clusters by
+    what the policy loses against that source's Q. `belief` is the person's; only a scenario reads
+    it. `estimate=False` skips the estimated values, which are most of the work on a large model.
+    """
+    _check_options(budget, select, pick, seed, time_limit)
+    job = Job(time_limit, progress)
+    if not isinstance(source, Policy):
+        if symmetry or check_against is not None:
+            raise InputError("a scenario takes neither `symmetry` nor `check_against`.")
+        return source.explain(budget, belief, job)
+    policy, losses = source, None
+    if check_against is not None:
+        if select == "value":
+            raise InputError("`check_against` ranks clusters by loss. Leave out `select value`.")
+        policy, losses = beside_trusted(source, _trusted(check_against), job)
+    behaviour = behaviour_of(policy, job)
+    stakes = behaviour.criticality if losses is None else losses[behaviour.states]
+    if losses is None:
+        _refuse_if_nothing_stands_out(policy, behaviour)
+    if policy.visits is not None:
+        stakes = stakes * policy.visits[behaviour.states]
+    lessons, rare_states, notes = _lessons(policy, behaviour, stakes, symmetry, job)
+    if losses is not None:
+        lessons.show_only_losses()
+    if pick == "random":
+        lessons.pick_at_random(seed)
+    else:
+        lessons.pick_nearest()
+
+    ranked = [int(cluster) for cluster in lessons.by_score()[:budget]]
+    if losses is not None:
+        ranked = [cluster for cluster in ranked if lessons.scores[cluster] > 0]
+        notes.append(f"The policy loses value in {np.count_nonzero(losses):,} states.")
+    elif len(ranked) < budget:
+        notes.append(f"There are no more clusters than these {len(ranked)}.")
+    values: list[float | None] = []
+    if select == "value":
+        ranked, values = _select_by_value(policy, behaviour, lessons, len(ranked), notes, job)
+    elif estimate:
+        values = _estimate(policy, behaviour, lessons, ranked, notes, job)
+    values += [None] * (len(ranked) + 1 - len(values))
+    examples = [
+        replace(_example(policy, behaviour, lessons, cluster, losses), estimated_value=value)
+        for cluster, value in zip(ranked, values[1:], strict=True)
+    ]
+    return Explanation(
+        policy=policy.name,
+        examples=tuple(examples),
+        states=len(policy),
+        clusters=len(lessons.sizes),
+        rare_states=rare_states,
+        optimal_value=_optimal_value(policy),
+        uninformed_value=values[0],
+        checked=losses is not None,
+        notes=(*policy.notes, *notes),
+        seconds=job.seconds,
+    )
+
+
+def _check_options(budget: int, select: str, pick: str, seed: int, time_limit: float) -> None:
+    if not (isinstance(budget, Integral) and 1 <= budget <= MAX_BUDGET):
+        raise InputError(f"the budget must be from 1 to {MAX_BUDGET:,} examples, not {budget}.")
+    for option, value, known in (("select", select, SELECTIONS), ("pick", pick, PICKS)):
+        if value not in known:
+            raise InputError(f"unknown {option} '{value}'. {suggest(value, known)}")
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, as {seed} is.")
+    if not time_limit > 0:
+        raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
+
+
+def _trusted(given: "Source | str | os.PathLike[str]") -> Policy:
+    trusted = load_policy(given) if isinstance(given, str | os.PathLike) else given
+    if not isinstance(trusted, Policy):
+        raise InputError("a scenario has no table of Q to check against.")
+    return trusted
+
+
+def _refuse_if_nothing_stands_out(policy: Policy, behaviour: Behaviour) -> None:
+    criticality = behaviour.criticality
+    if policy.q is None and np.ptp(criticality) < 1e-6 and len(criticality) > 1:
+        raise InputError(
+            f"{policy.name}: the policy is equally sure in every state, so that tells nothing of "
+            "where it matters. Give its Q, or check it against a trusted Q."
+        )
+    if not criticality.any():
+        cause = "there is only one action" if len(policy.scene.action_names) == 1 else None
+        raise InputError(
+            f"{policy.name}: no state is critical, because "
+            f"{cause or 'in each state all open actions are equally good'}."
+        )
+
+
+def _lessons(
+    policy: Policy, behaviour: Behaviour, stakes: Array, symmetry: bool, job: Job
+) -> tuple[Lessons, int, list[str]]:
+    distributions, turns = behaviour.distributions, None
+    actions = None if policy.actions is None else behaviour.actions
+    if symmetry:
+        if policy.symmetries is None:
+            raise InputError(f"{policy.name}: only grid worlds have a symmetry. Leave it out.")
+        turns = canonical_turns(distributions, policy.symmetries)
+        distributions = np.take_along_axis(distributions, turns, axis=1)
+        actions = None if actions is None else (turns == actions[:, None]).argmax(axis=1)
+    features = None if policy.features is None else policy.features[behaviour.states]
+    if policy.sampled and features is not None:
+        clusters = cluster_samples(distributions, features, behaviour.actions, stakes, job)
+    else:
+        clusters = cluster_states(distributions, features, actions, job)
+    lessons = Lessons(clusters.labels, distributions, stakes, turns)
+    return lessons, clusters.rare_states, list(clusters.notes)
+
+
+def _estimate(
+    policy: Policy,
+    behaviour: Behaviour,
+    lessons: Lessons,
+    ranked: list[int],
+    notes: list[str],
+    job: Job,
+) -> list[float | None]:
+    """The estimated value before any example and after each, as far as the time allows."""
+    values: list[float | None] = []
+    if policy.model is None:
+        return values
+    if not policy.model.can_evaluate:
+        notes.append(f"Above {MAX_FACTORED_STATES:,} states, estimates need a discount to 0.999.")
+        return values
+    try:
+        person = Person(policy.model, job)
+        values.append(person.estimated_value)
+        for rows in map(lessons.members, ranked):
+            person.learn(behaviour.states[rows], lessons.shown(rows))
+            values.append(person.estimated_value)
+    except BudgetError:
+        notes.append("The time ran out before every estimated value was known.")
+    return values
+
+
+def _select_by_value(
+    policy: Policy, behaviour: Behaviour, lessons: Lessons, count: int, notes: list[str], job: Job
+) -> tuple[list[int], list[float | None]]:
+    if policy.model is None or not policy.model.can_evaluate:
+        raise InputError(
+            f"{policy.name}: selecting by value needs a known model, with a discount up to 0.999 "
+            f"or at most {MAX_FACTORED_STATES:,} states. Select by criticality."
+        )
+    if lessons.shortlist_length() < len(lessons.sizes):
+        notes.append(f"Each pick tried the {lessons.shortlist_length()} most promising clusters.")
+    person = Person(policy.model, job)
+    taken: list[int] = []
+    values = [person.estimated_value]
+    try:
+        while len(taken) < count:
+            cluster = lessons.most_valuable(person, behaviour.states, taken)
+            rows = lessons.members(cluster)
+            person.learn(behaviour.states[rows], lessons.shown(rows))
+            taken.append(cluster)
+            values.append(person.estimated_value)
+    except BudgetError:
+        if not taken:
+            raise
+        notes.append(f"The time ran out after {len(taken)} of {count} examples.")
+    return taken, values
+
+
+def _optimal_value(policy: Policy) -> float | None:
+    if policy.model is None or policy.q is None:
+        return None
+    return float(np.nansum(np.fmax.reduce(policy.q, axis=1)) / len(policy))
+
+
+def _example(
+    policy: Policy, behaviour: Behaviour, lessons: Lessons, cluster: int, losses: Array | None
+) -> Example:
+    row = lessons.examples[cluster]
+    state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
+    other = None
+    if policy.q is None:
+        sequel = f"It gives that a probability of {behaviour.distributions[row, action]:.0%}"
+    else:
+        q = policy.q[state]
+        best, worst = int(np.nanargmax(q)), int(np.nanargmin(q))
+        if losses is not None or (q[action] == q[worst] < q[best]):
+            other, loss = best, q[best] - q[action] if losses is None else losses[state]
+            sequel = f"The policy loses {amount(loss)} here against {scene.action_names[best]}"
+        elif q[worst] < q[action]:
+            other, sequel = worst, scene.instead(state, worst, float(q[action] - q[worst]))
+        else:
+            sequel = "No action is better or worse there"
+    return Example(
+        name=scene.name(state),
+        index=state,
+        action=scene.action_taken(state, action),
+        action_names=scene.action_names,
+        action_probabilities=tuple(map(float, behaviour.distributions[row])),
+        score=float(lessons.scores[cluster]),
+        cluster_size=int(lessons.sizes[cluster]),
+        sentence=f"{scene.doing(state, action)}. {sequel}.",
+        criticality=float(behaviour.criticality[row]),
+        other_action="" if other is None else scene.action_names[other],
+        pose=scene.pose(state, action),
+        other_pose=None if other is None else scene.pose(state, other),
+    )

@@ -1,0 +1,85 @@
+"""From a file to the source that it describes."""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.files import YamlFile, read_yaml
+from trust_planner.policies.job import Job, Progress
+
+if TYPE_CHECKING:
+    from trust_planner.policies.policy import Policy
+    from trust_planner.policies.sources.scenario import ScenarioPolicy
+
+Source: TypeAlias = "Policy | ScenarioPolicy"
+
+_GENERIC_STEMS = {"scenario", "policy", "worlds", "map", "model", "network"}
+# A YAML file is read by the module of `sources` that goes with the first of these keys in it.
+_READERS = {
+    "worlds": "grid",
+    "surfaces": "grid",
+    "map": "floor",
+    "image": "floor",
+    "goals": "floor",
+    "network": "network",
+    "environment": "gym_table",
+    "domain": "scenario",
+    "problem": "scenario",
+}
+
+
+def policy_name(path: str | os.PathLike[str]) -> str:
+    """The name by which a request picks it: the file's stem, or if that is generic its folder."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+    return (path.parent.name if path.stem.lower() in _GENERIC_STEMS else "") or path.stem
+
+
+def load_policy(
+    path: str | os.PathLike[str], *, progress: Progress | None = None, **settings: Any
+) -> Source:
+    """Read a YAML, `.npz` or `.onnx` file. `settings` add to its keys, or take their place."""
+    path = Path(path).expanduser()
+    job = Job(progress=progress)
+    job.report(f"reading {path.name}")
+    file, reader = _described(path, settings)
+    source: Source = import_module(f"trust_planner.policies.sources.{reader}").read(file, job)
+    source.name = policy_name(path)
+    source.files = tuple(dict.fromkeys((path, *source.files)))
+    return source
+
+
+def _described(path: Path, settings: dict[str, Any]) -> tuple[YamlFile, str]:
+    """Every source is described by keys, whether or not its file is YAML."""
+    settings = {key: _plain(value) for key, value in settings.items()}
+    if path.suffix.lower() == ".npz":
+        return YamlFile(path, settings, None), "tabular"
+    if path.suffix.lower() == ".onnx":
+        return YamlFile(path, {"network": path.name, **settings}, None), "network"
+    if path.suffix.lower() in (".pgm", ".png", ".bmp", ".npy", ".pt", ".pth", ".zip", ".pkl"):
+        raise InputError(
+            f"{path}: a policy is a .yaml, .npz or .onnx file. Give a map by its YAML file, "
+            "save arrays with numpy.savez, or export a network to ONNX."
+        )
+    file = read_yaml(path)
+    keys = list(file.data) if isinstance(file.data, dict) else []
+    for key, reader in _READERS.items():
+        if key in keys:
+            return replace(file, data={**file.data, **settings}), reader
+    hint = f" Its first key is '{keys[0]}'. {suggest(keys[0], _READERS)}" if keys else ""
+    raise file.error(
+        [],
+        "describes no policy: it needs `worlds` (grids), `map` (a Nav2 map), `network` (ONNX), "
+        f"`environment` (Gymnasium) or `domain` (a scenario).{hint}",
+    )
+
+
+def _plain(value: Any) -> Any:
+    """A Python value as YAML would give it."""
+    if isinstance(value, os.PathLike):
+        return str(Path(value).absolute())
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -1,0 +1,188 @@
+"""A known model of the world: value iteration, and the value of any policy in it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from trust_planner.errors import InputError
+from trust_planner.policies.job import Job
+
+Array = NDArray[Any]
+
+MAX_FACTORED_STATES = 100_000
+"""Without a real discount sweeps crawl, and a policy's value takes a sparse factorisation."""
+_FAR_SIGHTED = 0.999
+_ALWAYS_FACTORED = 1_000
+_BACKUPS_PER_CHECK = 2_000_000
+_MAX_BACKUPS_PER_STATE = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    transitions: sparse.csr_matrix
+    """Row s·actions + a holds P(s' | s, a). What a row lacks of 1 ends the episode."""
+    rewards: Array
+    """The expected reward, states by actions. NaN where an action is not open."""
+    discount: float
+
+    @property
+    def can_evaluate(self) -> bool:
+        return self.discount <= _FAR_SIGHTED or len(self.rewards) <= MAX_FACTORED_STATES
+
+    def q_of(self, values: Array) -> Array:
+        future: Array = (self.transitions @ values).reshape(self.rewards.shape)
+        future *= self.discount
+        future += self.rewards
+        return future
+
+    def optimal_q(self, job: Job) -> Array:
+        """Value iteration, which revisits a state only after one of its successors has changed."""
+        count, actions = self.rewards.shape
+        starts, targets, chances = self._rows()
+        by_state = (np.ones(len(targets), np.bool_), targets, starts[::actions].copy())
+        into = sparse.csr_matrix(by_state, shape=(count, count)).tocsc()
+        values = np.zeros(count)
+        queue = np.arange(count, dtype=np.int32)
+        queued = np.ones(count, np.bool_)
+        head, waiting, backups = 0, count, 0
+        tolerance = 1e-14 * self._reward_scale()
+        chunk = max(1, _BACKUPS_PER_CHECK * count // max(len(targets), count))
+        while waiting:
+            job.check("solving the model")
+            if backups > _MAX_BACKUPS_PER_STATE * count:
+                raise InputError("the model's values do not settle. Use a lower discount.")
+            head, waiting = _back_up(
+                starts, targets, chances, self.rewards, self.discount, into.indptr, into.indices,
+                values, queue, queued, head, waiting, tolerance, chunk,
+            )  # fmt: skip
+            backups += chunk
+        return self.q_of(values)
+
+    def evaluate(self, policy: Array, job: Job, guess: Array | None = None) -> Array:
+        """The value of each state under action probabilities; NaN if that policy never ends."""
+        count, actions = self.rewards.shape
+        starts, targets, chances = self._rows()
+        weights = np.repeat(policy.ravel(), np.diff(starts)) * chances
+        weights *= self.discount
+        starts = starts[::actions].copy()
+        rewards, at_random = _expected_rewards(policy, self.rewards)
+        job.check("estimating values")
+        if count <= _ALWAYS_FACTORED or self.discount > _FAR_SIGHTED:
+            step = sparse.csr_matrix((weights, targets, starts), shape=(count, count), copy=True)
+            return _solve_directly(step, rewards)
+        values = np.zeros(count) if guess is None else guess.copy()
+        # Over-relaxation suits a random walk. It is eased off wherever it stops helping.
+        boost = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
+        tolerance, before = 1e-9 * self._reward_scale(), np.inf
+        while True:
+            residual = _sweep(starts, targets, weights, rewards, at_random, boost, values, 8)
+            if residual <= tolerance:
+                return values
+            if not residual < before:
+                boost = boost * 0.8 if np.isfinite(residual) else 0.0
+                np.clip(np.nan_to_num(values, copy=False), *self._value_range(), out=values)
+            before = residual
+            job.check("estimating values")
+
+    def _rows(self) -> tuple[Array, Array, Array]:
+        matrix = self.transitions
+        return matrix.indptr, matrix.indices, matrix.data
+
+    def _reward_scale(self) -> float:
+        return float(np.fmax.reduce(np.abs(self.rewards), axis=None, initial=0.0))
+
+    def _value_range(self) -> tuple[float, float]:
+        bound = self._reward_scale() / (1 - self.discount)
+        return -bound, bound
+
+
+def deterministic_model(successors: Array, rewards: Array, discount: float) -> Model:
+    """The model in which action a leads from s to successors[s, a]."""
+    rows = successors.size
+    parts = (np.ones(rows), successors.ravel(), np.arange(rows + 1, dtype=np.int32))
+    return Model(sparse.csr_matrix(parts, shape=(rows, len(successors))), rewards, discount)
+
+
+def _solve_directly(step: sparse.csr_matrix, rewards: Array) -> Array:
+    system = (sparse.identity(len(rewards), format="csr") - step).tocsc()
+    try:
+        values: Array = splu(system, permc_spec="MMD_AT_PLUS_A").solve(rewards)
+    except RuntimeError:  # singular: undiscounted, and some state never reaches an end
+        return np.full(len(rewards), np.nan)
+    return values
+
+
+# The signatures compile the kernels on import, so that no time limit pays for it.
+@njit(
+    "UniTuple(i8, 2)(i4[::1], i4[::1], f8[::1], f8[:, ::1], f8, i4[::1], i4[::1],"
+    " f8[::1], i4[::1], b1[::1], i8, i8, f8, i8)",
+    cache=True,
+    nogil=True,
+)
+def _back_up(
+    starts: Array, targets: Array, chances: Array, rewards: Array, discount: float,
+    source_starts: Array, sources: Array, values: Array, queue: Array, queued: Array,
+    head: int, waiting: int, tolerance: float, limit: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Back up at most `limit` states of the ring `queue`; `sources` lists who leads to each."""
+    count, actions = rewards.shape
+    while waiting and limit:
+        state = queue[head]
+        head = head + 1 if head + 1 < count else 0
+        waiting, limit = waiting - 1, limit - 1
+        queued[state] = False
+        best = -np.inf
+        for action in range(actions):
+            future = 0.0
+            for entry in range(starts[state * actions + action], starts[state * actions + action + 1]):
+                future += chances[entry] * values[targets[entry]]
+            value = rewards[state, action] + discount * future
+            if value > best:  # never true of NaN
+                best = value
+        if best == -np.inf or abs(best - values[state]) <= tolerance + 1e-15 * abs(best):
+            continue
+        values[state] = best
+        for source in sources[source_starts[state] : source_starts[state + 1]]:
+            if not queued[source]:
+                queued[source] = True
+                tail = head + waiting
+                queue[tail if tail < count else tail - count] = source
+                waiting += 1
+    return head, waiting
+
+
+@njit("Tuple((f8[::1], b1[::1]))(f8[:, ::1], f8[:, ::1])", cache=True, nogil=True)
+def _expected_rewards(policy: Array, rewards: Array) -> tuple[Array, Array]:
+    """Each state's expected reward, and whether all of its actions are equally likely."""
+    expected = np.zeros(len(policy))
+    at_random = np.ones(len(policy), np.bool_)
+    for state in range(len(policy)):
+        for action in range(policy.shape[1]):
+            at_random[state] &= policy[state, action] == policy[state, 0]
+            if policy[state, action] > 0:
+                expected[state] += policy[state, action] * rewards[state, action]
+    return expected, at_random
+
+
+@njit("f8(i4[::1], i4[::1], f8[::1], f8[::1], b1[::1], f8, f8[::1], i8)", cache=True, nogil=True)
+def _sweep(
+    starts: Array, targets: Array, weights: Array, rewards: Array, boosted: Array,
+    boost: float, values: Array, sweeps: int,
+) -> float:  # fmt: skip
+    """Over-relaxed Gauss-Seidel sweeps. Returns the last one's largest residual."""
+    largest = 0.0
+    for _ in range(sweeps):
+        largest = 0.0
+        for state in range(len(values)):
+            residual = rewards[state] - values[state]
+            for entry in range(np.uint32(starts[state]), np.uint32(starts[state + 1])):
+                residual += weights[entry] * values[np.uint32(targets[entry])]
+            values[state] += residual * (1 + boost * boosted[state])
+            if not abs(residual) <= largest:
+                largest = abs(residual)
+    return largest

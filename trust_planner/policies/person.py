@@ -1,0 +1,45 @@
+"""The person of Eq. 3, who takes the robot to act at random until shown otherwise."""
+
+import numpy as np
+
+from trust_planner.policies.job import Job
+from trust_planner.policies.model import Array, Model
+
+
+class Person:
+    """`imagined` is the policy that they picture, and `values` its value in every state."""
+
+    def __init__(self, model: Model, job: Job) -> None:
+        self._model, self._job = model, job
+        self._open = ~np.isnan(model.rewards)
+        self.imagined = self._open / np.maximum(self._open.sum(axis=1, keepdims=True), 1)
+        self.values = model.evaluate(self.imagined, job)
+
+    @property
+    def estimated_value(self) -> float | None:
+        """Eq. 2. None where the imagined policy never ends."""
+        mean = float(self.values.mean())
+        return mean if np.isfinite(mean) else None
+
+    def learn(self, states: Array, shown: Array) -> None:
+        """Take the shown distributions to hold in these states."""
+        self.imagined[states] = self._fitted(states, shown)
+        self.values = self._model.evaluate(self.imagined, self._job, self.values)
+
+    def value_if_shown(self, states: Array, shown: Array) -> float:
+        imagined = self.imagined.copy()
+        imagined[states] = self._fitted(states, shown)
+        mean = float(self._model.evaluate(imagined, self._job, self.values).mean())
+        return mean if np.isfinite(mean) else -np.inf
+
+    def advantages(self, states: Array, shown: Array) -> Array:
+        """What each state would gain from one step of its shown distribution."""
+        q = np.nan_to_num(self._model.q_of(self.values)[states])
+        gains: Array = (self._fitted(states, shown) * q).sum(axis=1) - self.values[states]
+        return gains
+
+    def _fitted(self, states: Array, shown: Array) -> Array:
+        """Nobody imagines an action that is not open. Where none shown is, nothing is learned."""
+        fitted = shown * self._open[states]
+        totals = fitted.sum(axis=1, keepdims=True)
+        return np.where(totals > 0, fitted / np.maximum(totals, 1e-300), self.imagined[states])

@@ -1,0 +1,81 @@
+"""What every source yields. Clustering and selection know nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trust_planner.policies.explanation import Pose
+from trust_planner.policies.job import Job
+from trust_planner.policies.model import Array, Model
+
+
+class Scene:
+    """A source's own terms: names, words and poses of states. Pictures go by its class."""
+
+    def __init__(self, action_names: Sequence[str], state_names: Array | None = None) -> None:
+        self.action_names = tuple(action_names)
+        self._state_names = state_names
+
+    def name(self, state: int) -> str:
+        return f"state {state}" if self._state_names is None else str(self._state_names[state])
+
+    def pose(self, state: int, action: int) -> Pose | None:
+        return None
+
+    def action_taken(self, state: int, action: int) -> str:
+        """The name of what the policy does, where that is finer than the nearest listed action."""
+        return self.action_names[action]
+
+    def doing(self, state: int, action: int) -> str:
+        """What the robot does there, as a sentence without its full stop."""
+        return f"In {self.name(state)} the robot chooses {self.action_taken(state, action)}"
+
+    def instead(self, state: int, action: int, loss: float) -> str:
+        """What a worse action would lead to, likewise."""
+        return f"Choosing {self.action_names[action]} would lose {amount(loss)} in value"
+
+
+@dataclass(kw_only=True, eq=False)
+class Policy:
+    """States are rows and actions are columns. Some of `q`, `model` and the two below is given."""
+
+    scene: Scene
+    q: Array | None = None
+    """NaN marks an action that is not open. A state with no open action is terminal."""
+    model: Model | None = None
+    probabilities: Array | None = None
+    """The policy's own distribution, where it has one."""
+    actions: Array | None = None
+    """The action really taken in each state."""
+    features: Array | None = None
+    visits: Array | None = None
+    """How much each state counts in a score, where not all count once."""
+    symmetries: Array | None = None
+    """Each row reorders the actions as one rotation or mirror image does."""
+    temperature: float | None = None
+    sampled: bool = False
+    """Whether the states are samples of a continuous space, where no fixed eps means anything."""
+    name: str = "policy"
+    files: tuple[Path, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    """What every output must say."""
+
+    def __len__(self) -> int:
+        rewards = self.model.rewards if self.model else None
+        tables = (self.q, rewards, self.probabilities, self.actions)
+        return next(len(table) for table in tables if table is not None)
+
+    def solved(self, job: Job) -> Array | None:
+        """Q, by value iteration where only the model was given. It is kept for the next call."""
+        if self.q is None and self.model is not None:
+            self.q = self.model.optimal_q(job)
+        return self.q
+
+
+def amount(value: float) -> str:
+    """A number for a sentence: three figures, and no exponent at everyday sizes."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
+
+
+def numbered_actions(count: int) -> list[str]:
+    return [f"action {index}" for index in range(count)]
