@@ -11,7 +11,7 @@ from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 
-TEMPERATURE_SHARE = 0.25
+TEMPERATURE_SHARE = 0.5
 """The default temperature, as a share of the median criticality."""
 
 

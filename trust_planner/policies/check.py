@@ -7,8 +7,19 @@ import numpy as np
 from trust_planner.errors import InputError
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.job import Job
+from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy, Scene
+
+
+def source_to_draw(source: Source, trusted: "Source | None") -> Source:
+    """The source whose pictures fit an explanation that may have been checked against another."""
+    return trusted if trusted is not None and _is_bare(source) else source
+
+
+def _is_bare(source: Source) -> bool:
+    """A bare table borrows the words, the pictures and the features of the source it is held to."""
+    return isinstance(source, Policy) and type(source.scene) is Scene and source.features is None
 
 
 def beside_trusted(policy: Policy, trusted: Policy, job: Job) -> tuple[Policy, Array]:
@@ -35,10 +46,8 @@ def beside_trusted(policy: Policy, trusted: Policy, job: Job) -> tuple[Policy, A
     acts = probabilities.any(axis=1)
     if not acts.all():
         q = np.where(acts[:, None], q, np.nan)
-    # A bare table borrows the words, the pictures and the features of the source it is held to.
-    bare = type(policy.scene) is Scene and policy.features is None
     checked = replace(
-        trusted if bare else policy,
+        trusted if _is_bare(policy) else policy,
         name=policy.name,
         q=q,
         probabilities=probabilities,

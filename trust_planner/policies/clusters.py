@@ -36,10 +36,10 @@ def cluster_states(
 ) -> Clusters:
     """Where `actions` is given, states in which they differ never share a cluster."""
     job.check("clustering")
-    labels, rare = _by_distribution(distributions, actions)
+    labels, rare = _by_distribution(distributions, actions, job)
     if features is not None:
         job.check("clustering by features")
-        labels = _split(labels, features, EPS)
+        labels = _split(labels, features, EPS, job)
     return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
 
@@ -49,7 +49,7 @@ def cluster_samples(
     """Cluster samples of a continuous space. Those with the highest stakes are all landmarks."""
     job.check("clustering")
     marks = _landmarks(actions, stakes)
-    groups, rare = _by_distribution(distributions[marks], actions[marks])
+    groups, rare = _by_distribution(distributions[marks], actions[marks], job)
     labels, eps = _split_at_derived_eps(groups, features[marks], job)
     if len(marks) < len(actions):
         nearest = _nearest_landmark(distributions, features / eps, actions, marks, job)
@@ -77,25 +77,25 @@ def canonical_turns(distributions: Array, symmetries: Array) -> Array:
     return turns
 
 
-def _by_distribution(distributions: Array, actions: Array | None) -> tuple[Array, Array]:
+def _by_distribution(distributions: Array, actions: Array | None, job: Job) -> tuple[Array, Array]:
     """DBSCAN's noise is often the most critical: it is kept, and clustered among itself."""
     if distributions.dtype == np.bool_:  # one action for certain: a row is that action's number
         distributions = distributions.argmax(axis=1)[:, None]
-    labels = dbscan(distributions, EPS, MIN_SAMPLES)
+    labels = dbscan(distributions, EPS, MIN_SAMPLES, job)
     rare = labels == NOISE
     if rare.any():
-        labels[rare] = labels.max() + 1 + dbscan(distributions[rare], EPS, 1)
+        labels[rare] = labels.max() + 1 + dbscan(distributions[rare], EPS, 1, job)
     if actions is not None:
         labels = distinct_rows(np.column_stack([labels, actions]))[1]
     return labels, rare
 
 
-def _split(labels: Array, features: Array, eps: float) -> Array:
+def _split(labels: Array, features: Array, eps: float, job: Job) -> Array:
     """Split every cluster at once: an extra coordinate keeps them more than eps apart."""
     if features.dtype.kind in "iub":  # whole numbers are within eps only where they are equal
         return distinct_rows(np.column_stack([labels, features]))[1]
     apart = 2 * eps + float(np.ptp(features))
-    return dbscan(np.column_stack([labels * apart, features]), eps, 1)
+    return dbscan(np.column_stack([labels * apart, features]), eps, 1, job)
 
 
 def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Array, float]:
@@ -105,7 +105,7 @@ def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Arr
     sizeable = max(3, len(groups) // 200)
     while eps > 1e-9 and most < _ENOUGH_KINDS:
         job.check("deriving eps")
-        labels = _split(groups, features, eps)
+        labels = _split(groups, features, eps, job)
         kinds = int((np.bincount(labels) >= sizeable).sum())
         if kinds > most:
             best, best_eps, most = labels, eps, kinds

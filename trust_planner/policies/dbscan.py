@@ -9,10 +9,12 @@ import numpy as np
 from numba import njit
 from sklearn.neighbors import KDTree
 
+from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 
 NOISE = -1
 _LEAF_SIZE = 12
+_POINTS_PER_CHECK = 2_000
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:
@@ -23,7 +25,7 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
     return _distinct(rows.astype(np.int64, copy=False))  # type: ignore[no-any-return]
 
 
-def dbscan(rows: Array, eps: float, min_samples: int) -> Array:
+def dbscan(rows: Array, eps: float, min_samples: int, job: Job) -> Array:
     """Return the labels that `sklearn.cluster.DBSCAN` gives, border points included."""
     first, which = distinct_rows(rows)
     points = np.ascontiguousarray(rows[first], dtype=np.float64)
@@ -35,12 +37,12 @@ def dbscan(rows: Array, eps: float, min_samples: int) -> Array:
     doubtful = np.flatnonzero(~core)
     if len(doubtful):
         # A point that is not core has under min_samples neighbours, so this lists them all.
-        distances, near = tree.query(points[doubtful], k=min(min_samples, len(points)))
+        distances, near = _nearest(tree, points[doubtful], min(min_samples, len(points)), job)
         within = distances <= eps
         core[doubtful] = (np.bincount(which)[near] * within).sum(axis=1) >= min_samples
     if core.any():
         core_tree = tree if core.all() else KDTree(points[core], leaf_size=_LEAF_SIZE)
-        labels[core] = _components(core_tree, eps)
+        labels[core] = _components(core_tree, eps, job)
     if len(doubtful):
         # scikit-learn grows its clusters in order, so a border point joins the earliest.
         earliest = np.where(within & core[near], labels[near], len(points)).min(axis=1)
@@ -58,12 +60,30 @@ def _in_crowded_leaf(tree: KDTree, eps: float, min_samples: int) -> Array:
     return result
 
 
-def _components(tree: KDTree, eps: float) -> Array:
+def _nearest(tree: KDTree, points: Array, count: int, job: Job) -> tuple[Array, Array]:
+    found = []
+    for start in range(0, len(points), _POINTS_PER_CHECK):
+        job.check("clustering")
+        found.append(tree.query(points[start : start + _POINTS_PER_CHECK], k=count))
+    distances, near = map(np.concatenate, zip(*found, strict=True))
+    return distances, near
+
+
+def _components(tree: KDTree, eps: float, job: Job) -> Array:
     """Label the points that chains of steps of at most eps join, in order of first appearance."""
     points, order, nodes, (lows, highs) = tree.get_arrays()
     starts, ends = (nodes[name].astype(np.int64) for name in ("idx_start", "idx_end"))
-    roots = np.empty(len(order), np.int64)
-    roots[order] = _join(np.asarray(points)[order], starts, ends, lows.copy(), highs.copy(), eps**2)
+    boxes = (np.asarray(points)[order], starts, ends, lows.copy(), highs.copy())
+    parents = np.arange(len(order))
+    whole = np.zeros(len(nodes), np.bool_)
+    node = len(nodes) - 1
+    while node >= 0:
+        job.check("clustering")
+        node = _join(*boxes, eps**2, parents, whole, node, 10 * _POINTS_PER_CHECK)
+    while not np.array_equal(parents[parents], parents):
+        parents = parents[parents]
+    roots = np.empty_like(parents)
+    roots[order] = parents
     return distinct_rows(roots)[1]
 
 
@@ -121,45 +141,58 @@ def _link(
                     return
 
 
-@njit("i8[::1](f8[:, ::1], i8[::1], i8[::1], f8[:, ::1], f8[:, ::1], f8)", cache=True, nogil=True)
+@njit(cache=True)
+def _join_across(
+    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, reach: float,
+    parents: Array, whole: Array, left: int, right: int,
+) -> None:  # fmt: skip
+    """Join the near pairs with one point under each of two nodes."""
+    pairs = [(left, right)]
+    while pairs:
+        a, b = pairs.pop()
+        both_whole = whole[a] and whole[b]
+        if both_whole and _root(parents, starts[a]) == _root(parents, starts[b]):
+            continue
+        gap = 0.0
+        for axis in range(points.shape[1]):
+            gap += max(lows[a, axis] - highs[b, axis], lows[b, axis] - highs[a, axis], 0) ** 2
+        if gap > reach:
+            continue
+        if min(a, b) >= len(starts) // 2:
+            these, those = range(starts[a], ends[a]), range(starts[b], ends[b])
+            _link(points, parents, these, those, reach, both_whole)
+        else:
+            pairs.append((2 * min(a, b) + 1, max(a, b)))
+            pairs.append((2 * min(a, b) + 2, max(a, b)))
+
+
+@njit(
+    "i8(f8[:, ::1], i8[::1], i8[::1], f8[:, ::1], f8[:, ::1], f8, i8[::1], b1[::1], i8, i8)",
+    cache=True,
+    nogil=True,
+)
 def _join(
-    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, reach: float
-) -> Array:
-    """Union-find from the leaves up. Node i holds points[starts[i]:ends[i]], in the box from
-    lows[i] to highs[i]; its children are 2i + 1 and 2i + 2. `reach` is eps squared."""
-    parents = np.arange(len(points))
-    whole = np.zeros(len(starts), np.bool_)  # all of the node's points are known to be joined
-    first_leaf = len(starts) // 2
-    for node in range(len(starts) - 1, first_leaf - 1, -1):
-        members = range(starts[node], ends[node])
-        if ((highs[node] - lows[node]) ** 2).sum() <= reach:
+    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, reach: float,
+    parents: Array, whole: Array, node: int, limit: int,
+) -> int:  # fmt: skip
+    """Union-find from `node` towards the root, over about `limit` points. Returns the next node.
+
+    Node i holds points[starts[i]:ends[i]], in the box from lows[i] to highs[i]; its children are
+    2i + 1 and 2i + 2. It is `whole` if its points are known to be joined. `reach` is eps squared.
+    """
+    while node >= 0 and limit > 0:
+        members, left, right = range(starts[node], ends[node]), 2 * node + 1, 2 * node + 2
+        if left < len(starts):
+            _join_across(points, starts, ends, lows, highs, reach, parents, whole, left, right)
+            joined = _root(parents, starts[left]) == _root(parents, starts[right])
+            whole[node] = whole[left] and whole[right] and joined
+        elif ((highs[node] - lows[node]) ** 2).sum() <= reach:
             parents[starts[node] : ends[node]] = starts[node]
+            whole[node] = True
         else:
             _link(points, parents, members, members, reach, False)
-        whole[node] = True
-        for point in members:
-            whole[node] &= _root(parents, point) == _root(parents, starts[node])
-    for node in range(first_leaf - 1, -1, -1):
-        left, right = 2 * node + 1, 2 * node + 2
-        pairs = [(left, right)]
-        while pairs:
-            a, b = pairs.pop()
-            both_whole = whole[a] and whole[b]
-            if both_whole and _root(parents, starts[a]) == _root(parents, starts[b]):
-                continue
-            gap = 0.0
-            for axis in range(points.shape[1]):
-                gap += max(lows[a, axis] - highs[b, axis], lows[b, axis] - highs[a, axis], 0) ** 2
-            if gap > reach:
-                continue
-            if min(a, b) >= first_leaf:
-                these, those = range(starts[a], ends[a]), range(starts[b], ends[b])
-                _link(points, parents, these, those, reach, both_whole)
-            else:
-                pairs.append((2 * min(a, b) + 1, max(a, b)))
-                pairs.append((2 * min(a, b) + 2, max(a, b)))
-        joined = _root(parents, starts[left]) == _root(parents, starts[right])
-        whole[node] = whole[left] and whole[right] and joined
-    for point in range(len(points)):
-        parents[point] = _root(parents, point)
-    return parents
+            whole[node] = True
+            for point in members:
+                whole[node] &= _root(parents, point) == _root(parents, starts[node])
+        node, limit = node - 1, limit - len(members)
+    return node

@@ -15,7 +15,7 @@ from trust_planner.policies.clusters import canonical_turns, cluster_samples, cl
 from trust_planner.policies.explanation import Example, Explanation
 from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.load import load_policy
-from trust_planner.policies.model import MAX_FACTORED_STATES, Array
+from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALUATE, Array
 from trust_planner.policies.person import Person
 from trust_planner.policies.policy import Policy, amount
 from trust_planner.policies.selection import Lessons
@@ -61,7 +61,7 @@ def explain_policy(
         if select == "value":
             raise InputError("`check_against` ranks clusters by loss. Leave out `select value`.")
         policy, losses = beside_trusted(source, _trusted(check_against), job)
-    behaviour = behaviour_of(policy, job)
+    behaviour, optimal_value = behaviour_of(policy, job), _optimal_value(policy, job)
     stakes = behaviour.criticality if losses is None else losses[behaviour.states]
     if losses is None:
         _refuse_if_nothing_stands_out(policy, behaviour)
@@ -97,7 +97,7 @@ def explain_policy(
         states=len(policy),
         clusters=len(lessons.sizes),
         rare_states=rare_states,
-        optimal_value=_optimal_value(policy),
+        optimal_value=optimal_value,
         uninformed_value=values[0],
         checked=losses is not None,
         notes=(*policy.notes, *notes),
@@ -172,7 +172,7 @@ def _estimate(
     if policy.model is None:
         return values
     if not policy.model.can_evaluate:
-        notes.append(f"Above {MAX_FACTORED_STATES:,} states, estimates need a discount to 0.999.")
+        notes.append(TOO_LARGE_TO_EVALUATE)
         return values
     try:
         person = Person(policy.model, job)
@@ -212,10 +212,10 @@ def _select_by_value(
     return taken, values
 
 
-def _optimal_value(policy: Policy) -> float | None:
-    if policy.model is None or policy.q is None:
+def _optimal_value(policy: Policy, job: Job) -> float | None:
+    if policy.model is None:
         return None
-    return float(np.nansum(np.fmax.reduce(policy.q, axis=1)) / len(policy))
+    return float(np.nansum(np.fmax.reduce(policy.model.optimal_q(job), axis=1)) / len(policy))
 
 
 def _example(

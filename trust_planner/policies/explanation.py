@@ -36,6 +36,8 @@ class Example:
     """The worst action; when checking against a trusted Q, the best."""
     pose: Pose | None = None
     other_pose: Pose | None = None
+    probabilities_are: str = "chance of each action"
+    """In a scenario they are the person's expectation, since the robot's action is certain."""
     reason: str = ""
     """In a scenario: why the robot does not do what the person expects."""
 

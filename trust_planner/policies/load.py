@@ -45,7 +45,11 @@ def load_policy(
     job = Job(progress=progress)
     job.report(f"reading {path.name}")
     file, reader = _described(path, settings)
-    source: Source = import_module(f"trust_planner.policies.sources.{reader}").read(file, job)
+    reading = job.seconds
+    module = import_module(f"trust_planner.policies.sources.{reader}")
+    job = Job(progress=progress)  # imports are not counted
+    source: Source = module.read(file, job)
+    source.seconds = reading + job.seconds
     source.name = policy_name(path)
     source.files = tuple(dict.fromkeys((path, *source.files)))
     return source

@@ -16,19 +16,25 @@ Array = NDArray[Any]
 
 MAX_FACTORED_STATES = 100_000
 """Without a real discount sweeps crawl, and a policy's value takes a sparse factorisation."""
+TOO_LARGE_TO_EVALUATE = (
+    f"Estimated values are left out: with little or no discount they stop at "
+    f"{MAX_FACTORED_STATES:,} states."
+)
 _FAR_SIGHTED = 0.999
 _ALWAYS_FACTORED = 1_000
 _BACKUPS_PER_CHECK = 2_000_000
 _MAX_BACKUPS_PER_STATE = 500_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Model:
     transitions: sparse.csr_matrix
     """Row s·actions + a holds P(s' | s, a). What a row lacks of 1 ends the episode."""
     rewards: Array
     """The expected reward, states by actions. NaN where an action is not open."""
     discount: float
+    known_q: Array | None = None
+    """The optimal Q, once it has been found."""
 
     @property
     def can_evaluate(self) -> bool:
@@ -41,6 +47,11 @@ class Model:
         return future
 
     def optimal_q(self, job: Job) -> Array:
+        if self.known_q is None:
+            self.known_q = self.q_of(self._optimal_values(job))
+        return self.known_q
+
+    def _optimal_values(self, job: Job) -> Array:
         """Value iteration, which revisits a state only after one of its successors has changed."""
         count, actions = self.rewards.shape
         starts, targets, chances = self._rows()
@@ -61,7 +72,7 @@ class Model:
                 values, queue, queued, head, waiting, tolerance, chunk,
             )  # fmt: skip
             backups += chunk
-        return self.q_of(values)
+        return values
 
     def evaluate(self, policy: Array, job: Job, guess: Array | None = None) -> Array:
         """The value of each state under action probabilities; NaN if that policy never ends."""
@@ -139,7 +150,9 @@ def _back_up(
         best = -np.inf
         for action in range(actions):
             future = 0.0
-            for entry in range(starts[state * actions + action], starts[state * actions + action + 1]):
+            for entry in range(
+                starts[state * actions + action], starts[state * actions + action + 1]
+            ):
                 future += chances[entry] * values[targets[entry]]
             value = rewards[state, action] + discount * future
             if value > best:  # never true of NaN

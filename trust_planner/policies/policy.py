@@ -59,6 +59,8 @@ class Policy:
     files: tuple[Path, ...] = ()
     notes: list[str] = field(default_factory=list)
     """What every output must say."""
+    seconds: float = 0.0
+    """How long it took to read."""
 
     def __len__(self) -> int:
         rewards = self.model.rewards if self.model else None

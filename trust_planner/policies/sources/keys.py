@@ -57,5 +57,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise InputError(
-            f"this needs the library {module}. Install it with: pip install 'trust-planner[{extra}]'"
+            f"this needs the library {module}. To get it: pip install 'trust-planner[{extra}]'"
         ) from None

@@ -1,0 +1,144 @@
+"""Critical states as PNG: the whole explanation, one example, or the curve of estimated value."""
+
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from trust_planner.policies.explanation import Example, Explanation
+from trust_planner.policies.load import Source
+from trust_planner.policies.policy import amount
+from trust_planner.reports.policy_views import CHOSEN, INK, OTHER, PLAIN, overview_of, panels_of
+
+MAX_CLOSE_UPS = 12
+"""In the picture of the whole explanation."""
+_WIDTH = 11
+_MAX_BARS = 9
+_STYLE: Any = {
+    "text.parse_math": False,  # a $ in a user's name is a dollar sign
+    "axes.titlesize": 10,
+    "axes.edgecolor": PLAIN,
+    "text.color": INK,
+}
+Part = tuple[Callable[[Any], None], float]
+
+
+def explanation_png(source: Source, explanation: Explanation) -> bytes:
+    """The overview where the source has one, else each example; then the curve."""
+    overview = overview_of(source, explanation)
+    parts = [overview] if overview else []
+    parts += [
+        _example(source, example, f"{number}. {example.sentence}")
+        for number, example in enumerate(explanation[:MAX_CLOSE_UPS], 1)
+        if not overview
+    ]
+    if overview:
+        parts.append(
+            _words([f"{n}. {e.sentence}" for n, e in enumerate(explanation[:MAX_CLOSE_UPS], 1)])
+        )
+    if curve := _curve(explanation):
+        parts.append(curve)
+    return _png(
+        [*parts, _words(explanation.notes or [""])], f"Critical states of {explanation.policy}"
+    )
+
+
+def example_png(source: Source, example: Example, caption: bool = True) -> bytes:
+    """One example alone. It has no number, so a study may show the examples in any order."""
+    notes = [_words(source.notes)] if caption and source.notes else []
+    return _png([_example(source, example, example.sentence if caption else ""), *notes])
+
+
+def overview_png(source: Source, explanation: Explanation) -> bytes | None:
+    overview = overview_of(source, explanation)
+    return _png([overview]) if overview else None
+
+
+def curve_png(explanation: Explanation) -> bytes | None:
+    curve = _curve(explanation)
+    return _png([curve]) if curve else None
+
+
+def _png(parts: Sequence[Part], title: str = "") -> bytes:
+    heights = [height for _, height in parts]
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((_WIDTH, sum(heights) + 0.4 * bool(title)), layout="constrained")
+        if title:
+            figure.suptitle(title[:100], weight="bold")
+        slots = figure.add_gridspec(len(parts), 1, height_ratios=heights)
+        for row, (draw, _) in enumerate(parts):
+            draw(figure.add_subfigure(slots[row]))
+        picture = BytesIO()
+        figure.savefig(picture, format="png", dpi=100, metadata={"Software": None})
+    return picture.getvalue()
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, 135, max_lines=4)
+
+
+def _words(paragraphs: Sequence[str]) -> Part:
+    lines = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
+
+    def draw(figure: Any) -> None:
+        figure.text(0.02, 0.5, "\n".join(lines), va="center", linespacing=1.5)
+
+    return draw, 0.1 + 0.24 * len(lines)
+
+
+def _example(source: Source, example: Example, caption: str) -> Part:
+    panels, lines = panels_of(source, example), _wrapped(caption)
+
+    def draw(figure: Any) -> None:
+        order = [*panels[:1], partial(_bars, example), *panels[1:]]
+        for panel, axes in zip(
+            order, figure.subplots(1, len(order), squeeze=False)[0], strict=True
+        ):
+            panel(axes)
+        if lines:
+            figure.suptitle("\n".join(lines), x=0.02, ha="left", fontsize=10)
+
+    bars = min(len(example.action_names), _MAX_BARS)
+    return draw, (2.8 if panels else 0.8 + 0.25 * bars) + 0.2 * len(lines)
+
+
+def _bars(example: Example, axes: Any) -> None:
+    chances, names = np.array(example.action_probabilities), example.action_names
+    chosen = names.index(example.action) if example.action in names else int(chances.argmax())
+    colours = [OTHER if name == example.other_action else PLAIN for name in names]
+    colours[chosen] = CHOSEN
+    marked = np.array([colour != PLAIN for colour in colours])
+    kept = np.sort(np.argsort(-chances - marked, kind="stable")[:_MAX_BARS])
+    bars = axes.barh(range(len(kept)), chances[kept], color=[colours[at] for at in kept])
+    axes.bar_label(bars, [f"{chance:.0%}" for chance in chances[kept]], padding=3, fontsize=9)
+    axes.set_yticks(range(len(kept)), [names[at][:48] for at in kept])
+    for label, at in zip(axes.get_yticklabels(), kept, strict=True):
+        label.set_color(colours[at] if marked[at] else INK)
+    axes.set(xlim=(0, 1.15), xticks=[0, 0.5, 1], title=example.probabilities_are)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.invert_yaxis()
+
+
+def _curve(explanation: Explanation) -> Part | None:
+    values = [explanation.uninformed_value, *(example.estimated_value for example in explanation)]
+    known = [(shown, value) for shown, value in enumerate(values) if value is not None]
+
+    def draw(figure: Any) -> None:
+        axes = figure.add_subplot(xlabel="examples shown", ylabel="estimated value")
+        axes.plot(*zip(*known, strict=True), "o-", color=CHOSEN, label="what the person expects")
+        if (best := explanation.optimal_value) is not None:
+            axes.axhline(best, color=INK, linestyle="--", label=f"the best policy: {amount(best)}")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False, loc="lower right")
+
+    return (draw, 2.6) if len(known) > 1 else None
