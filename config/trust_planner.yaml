@@ -6,7 +6,7 @@
     # store: /path/to/people.sqlite
     time_limit: 30.0
     backend: auto
-    workers: 2
+    workers: 3
     memory_limit: 4096
     plan_idle_time: 3600.0
     step_wait: 3.0

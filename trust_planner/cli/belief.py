@@ -1,0 +1,201 @@
+"""`trust-planner belief`: what the store holds about people. It works beside a live node."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.people.messages import KINDS, person_id
+
+if TYPE_CHECKING:
+    from trust_planner.people.store import Store
+    from trust_planner.scenario.scenario import Scenario
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    verbs = parser.add_subparsers(required=True, metavar="VERB")
+
+    def verb(action: Callable[[argparse.Namespace], None]) -> Callable[..., object]:
+        name, summary = action.__name__.strip("_"), action.__doc__
+        own = verbs.add_parser(name, help=summary, description=summary)
+        own.set_defaults(verb=action)
+        own.add_argument("name", nargs="?", metavar="PERSON")
+        own.add_argument("--person", metavar="NAME", help="the same, as an option")
+        own.add_argument("--store", metavar="FILE", help="default: the node's")
+        own.add_argument("--json", action="store_true", help="print one JSON object")
+        return own.add_argument
+
+    add = verb(_show)
+    add("--scenario", metavar="FILE", help="only its domain, with priors for features never met")
+    add = verb(_history)
+    add("--domain", metavar="NAME", help="only this PDDL domain")
+    add("--last", type=int, default=20, metavar="N", help="events to list (default 20; 0 is all)")
+    add("--picture", type=Path, metavar="FILE.png", help="draw a chart; .svg and .pdf work too")
+    add = verb(_export)
+    add("--format", choices=("json", "csv"), default="json", help="CSV has a row for each event")
+    verb(_forget)
+    add = verb(_watch)
+    add("--scenario", required=True, metavar="FILE")
+    add("--plan", required=True, type=Path, metavar="FILE", help="in IPC or PlanSys2 spelling")
+    add = verb(_feedback)
+    add("--kind", required=True, choices=KINDS)
+    add("--scenario", metavar="FILE", help="for knows and told, unless there is a --plan-id")
+    add("--feature", default="", metavar="NAME", help="for knows and told")
+    add("--answer", default="", metavar="yes|no", help="for knows")
+    add("--plan-id", default="", metavar="ID", help="from the node, or from `belief watch`")
+    add("--step", type=int, default=0, metavar="N", help="for expected and surprise, from 1")
+    add("--action", default="", metavar="TEXT", help="for expected")
+    add("--surprise", type=float, metavar="R", help="for surprise, from 0 to 1")
+    add("--id", default="", help="feedback with an id that is already held is ignored")
+    add("--stamp", type=float, default=0.0, metavar="SECONDS", help="since 1970 (default: now)")
+
+
+def run(args: argparse.Namespace) -> int:
+    args.person = args.person or args.name
+    if not args.person and args.verb is not _show:
+        raise InputError("name the person. `trust-planner belief show` lists everyone.")
+    args.person = args.person and person_id(args.person)
+    args.verb(args)
+    return 0
+
+
+def _show(args: argparse.Namespace) -> None:
+    """what a person is believed to know; with no person, everyone"""
+    from trust_planner.people.store import existing_store
+
+    scenario = _scenario(args)
+    with existing_store(args.store) as store, store.reading():
+        if args.person:
+            if not scenario:
+                _require_known(store, args.person)
+            _print_beliefs(args, [_beliefs(store, args.person, scenario)])
+        elif people := [_beliefs(store, person, scenario) for person in store.log.people()]:
+            _print_beliefs(args, people)
+        else:
+            print(json.dumps({"people": []}) if args.json else f"{store.path} holds nobody.")
+
+
+def _history(args: argparse.Namespace) -> None:
+    """draw a person's learning, and list what moved it"""
+    from trust_planner.people.export import history, moment_json
+    from trust_planner.people.store import existing_store
+    from trust_planner.reports.history import history_text
+
+    if args.picture and args.picture.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{args.picture}: the name must end in .png, .svg or .pdf.")
+    with existing_store(args.store) as store, store.reading():
+        _require_known(store, args.person)
+        names = store.log.domains(args.person)
+        if args.domain and args.domain.lower() not in names:
+            raise InputError(f"no event is in '{args.domain}'. {suggest(args.domain, names)}")
+        names = [args.domain.lower()] if args.domain else names
+        domains = {name: history(store, args.person, name) for name in names}
+    if args.json:
+        events = [moment_json(moment) for moments in domains.values() for moment in moments]
+        print(json.dumps({"person": args.person, "events": events}, indent=2))
+    for name, moments in () if args.json else domains.items():
+        print(f"{_heading(args.person, name, len(moments))}\n{history_text(moments, args.last)}")
+    if args.picture:
+        from trust_planner.reports.history_picture import history_picture
+        from trust_planner.reports.page import write_output
+
+        kind = args.picture.suffix[1:].lower()
+        write_output(args.picture, history_picture(args.person, domains, kind))
+
+
+def _export(args: argparse.Namespace) -> None:
+    """print all that is held about a person"""
+    from trust_planner.people.export import export_csv, export_json
+    from trust_planner.people.store import existing_store
+
+    with existing_store(args.store) as store:
+        with store.reading():
+            if not store.plans.of_person(args.person):
+                _require_known(store, args.person)
+        if args.format == "csv":
+            sys.stdout.write(export_csv(store, args.person))
+        else:
+            print(json.dumps(export_json(store, args.person), indent=2))
+
+
+def _forget(args: argparse.Namespace) -> None:
+    """erase all that is held about a person, for good"""
+    from trust_planner.people.store import existing_store
+
+    with existing_store(args.store, read_only=False) as store:
+        count = store.forget(args.person)
+    done = f"Erased {count} events and plans" if count else "Nothing was held"
+    print(json.dumps({"erased": count}) if args.json else f"{done} of that person in {store.path}.")
+
+
+def _watch(args: argparse.Namespace) -> None:
+    """record that a person saw the robot carry out a plan"""
+    from trust_planner.scenario.load import load_scenario
+    from trust_planner.scenario.plan_file import read_plan
+    from trust_planner.service.people import People
+
+    scenario, actions = load_scenario(args.scenario), read_plan(args.plan)
+    with People(args.store) as people:
+        plan_id = people.watch(args.person, scenario, actions)
+    if not args.json:
+        print(f"Feedback about its steps takes --plan-id {plan_id}")
+    _print_change(args, scenario, plan_id=plan_id)
+
+
+def _feedback(args: argparse.Namespace) -> None:
+    """record what a person says, or was told"""
+    from trust_planner.service.people import People
+
+    names = "feature", "answer", "plan_id", "step", "action", "surprise", "id", "stamp"
+    scenario = _scenario(args)
+    with People(args.store) as people:
+        people.feedback(args.person, args.kind, scenario, **{n: getattr(args, n) for n in names})
+    _print_change(args, scenario)
+
+
+def _scenario(args: argparse.Namespace) -> "Scenario | None":
+    from trust_planner.scenario.load import load_scenario
+
+    return load_scenario(args.scenario) if args.scenario else None
+
+
+def _require_known(store: "Store", person: str) -> None:
+    if not store.log.domains(person):
+        hint = suggest(person, store.log.people())
+        raise InputError(f"{store.path} holds no event of '{person}'. {hint}")
+
+
+def _beliefs(store: "Store", person: str, scenario: "Scenario | None") -> dict[str, Any]:
+    domains = {}
+    for name in [scenario.domain_name] if scenario else store.log.domains(person):
+        _, events, mind = store.log.latest(person, name)
+        own = mind.belief(scenario.prior).knows if scenario else mind.knows
+        dormant = [feature for feature in mind.knows if feature not in own]
+        domains[name] = {"events": events, "knows": mind.knows | own, "dormant": dormant}
+    return {"person": person, "domains": domains}
+
+
+def _print_change(args: argparse.Namespace, scenario: "Scenario | None", **more: str) -> None:
+    from trust_planner.people.store import existing_store
+
+    with existing_store(args.store) as store, store.reading():
+        _print_beliefs(args, [_beliefs(store, args.person, scenario) | more])
+
+
+def _print_beliefs(args: argparse.Namespace, people: list[dict[str, Any]]) -> None:
+    from trust_planner.reports.history import knows_text
+
+    if args.json:
+        print(json.dumps(people[0] if args.person else {"people": people}, indent=2))
+        return
+    for held in people:
+        for name, domain in held["domains"].items():
+            print(_heading(held["person"], name, domain["events"]))
+            print(knows_text(domain["knows"], domain["dormant"]))
+
+
+def _heading(person: str, domain: str, events: int) -> str:
+    return f"{person}, in the domain '{domain}', after {events:,} event{'s' * (events != 1)}:"

@@ -1,0 +1,204 @@
+"""The store's events, and the snapshots that spare a replay from the beginning."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trust_planner.errors import InputError
+from trust_planner.people.events import Context, Event
+from trust_planner.people.mind import Mind
+from trust_planner.planning.belief import Belief, Floats
+
+MAX_PEOPLE = 100_000
+MAX_OVERTAKEN = 10_000
+"""How late an event may come: after this many of the same person's later events."""
+SNAPSHOT_EVERY = 32
+
+_COLUMNS = (
+    "person, id, kind, stamp, place, plan_id, step, action, feature, surprise, choices, "
+    "answer, context, likelihood"
+)
+_PLAIN = _COLUMNS.split(", ")[:-3]
+_OF_PERSON = "WHERE person = ? AND domain = ?"
+
+
+class Snapshot(NamedTuple):
+    """A mind after its first so many events, of which the last is at `place`."""
+
+    place: str = ""
+    events: int = 0
+    mind: Mind = Mind()
+
+
+class Change(NamedTuple):
+    """A belief as it has become, and the events that did it."""
+
+    person: str
+    context: Context
+    belief: Belief
+    events: int
+    event_ids: tuple[str, ...] = ()
+
+
+class EventLog:
+    """Write inside `Store.transaction`, which replays whatever the writes have made stale."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run = database.execute
+        self._contexts: dict[int, Context] = {}
+        self._numbers: dict[str, int] = {}
+        self._latest: dict[tuple[str, str], Snapshot] = {}
+        self._written: dict[tuple[str, str], list[Event]] = {}
+
+    def drop_caches(self) -> None:
+        for cache in (self._contexts, self._numbers, self._latest, self._written):
+            cache.clear()
+
+    def standing(self, person: str, context: Context) -> Change:
+        """The person's belief over the context's features."""
+        latest = self.latest(person, context.domain)
+        return Change(person, context, latest.mind.belief(context.prior), latest.events)
+
+    def latest(self, person: str, domain: str) -> Snapshot:
+        if (person, domain) not in self._latest:
+            self._remember(person, domain, self._last_snapshot(person, domain))
+        return self._latest[person, domain]
+
+    def people(self) -> list[str]:
+        return [person for (person,) in self._run("SELECT person FROM people ORDER BY person")]
+
+    def domains(self, person: str) -> list[str]:
+        query = "SELECT DISTINCT domain FROM snapshots WHERE person = ? ORDER BY domain"
+        return [domain for (domain,) in self._run(query, (person,))]
+
+    def events(self, person: str, domain: str, after: str = "") -> Iterator[Event]:
+        query = f"SELECT {_COLUMNS} FROM events {_OF_PERSON} AND place > ? ORDER BY place"
+        return map(self._event, self._run(query, (person, domain, after)))
+
+    def feedback_about(self, plan_id: str, step: int) -> list[Event]:
+        query = (
+            f"SELECT {_COLUMNS} FROM events "
+            "WHERE plan_id = ? AND step = ? AND kind IN ('expected', 'surprise')"
+        )
+        return [self._event(row) for row in self._run(query, (plan_id, step)).fetchall()]
+
+    def has_feedback(self, person: str, event_id: str) -> bool:
+        query = "SELECT 1 FROM events WHERE person = ? AND id = ? AND kind != 'watched'"
+        return self._run(query, (person, event_id)).fetchone() is not None
+
+    def add(self, event: Event) -> None:
+        person, domain = event.person, event.context.domain
+        self._check_limits(event)
+        likelihood = None if event.likelihood is None else _packed(event.likelihood)
+        row = [getattr(event, name) for name in _PLAIN]
+        row += [event.answer, self.number_of(event.context), likelihood, domain]
+        self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 14}?)", row)
+        self._written.setdefault((person, domain), []).append(event)
+
+    def remove(self, event: Event) -> None:
+        key = event.person, event.context.domain
+        self._run(f"DELETE FROM events {_OF_PERSON} AND place = ?", (*key, event.place))
+        self._written.setdefault(key, []).append(event)
+
+    def erase(self, person: str) -> int:
+        """Delete a person's rows, and return how many events they had."""
+        self._latest.clear()
+        self._written = {key: new for key, new in self._written.items() if key[0] != person}
+        for table in ("people", "snapshots"):
+            self._run(f"DELETE FROM {table} WHERE person = ?", (person,))
+        return self._run("DELETE FROM events WHERE person = ?", (person,)).rowcount
+
+    def replay(self) -> list[Change]:
+        """Bring every snapshot up to date with the writes since the last call."""
+        changes = []
+        written, self._written = self._written, {}
+        for (person, domain), events in written.items():
+            self._replay(person, domain, min(event.place for event in events))
+            ids = tuple(dict.fromkeys(event.id for event in events))
+            changes.append(self.standing(person, events[-1].context)._replace(event_ids=ids))
+        return changes
+
+    def context(self, number: int) -> Context:
+        if number not in self._contexts:
+            [(text,)] = self._run("SELECT text FROM contexts WHERE number = ?", (number,))
+            self._contexts[number] = Context.from_text(text)
+        return self._contexts[number]
+
+    def number_of(self, context: Context) -> int:
+        if (text := context.text) not in self._numbers:
+            self._run("INSERT OR IGNORE INTO contexts (text) VALUES (?)", (text,))
+            [(self._numbers[text],)] = self._run("SELECT number FROM contexts WHERE text=?", [text])
+        return self._numbers[text]
+
+    def _check_limits(self, event: Event) -> None:
+        key = event.person, event.context.domain
+        latest = self.latest(*key)
+        if latest.events > MAX_OVERTAKEN and event.place < latest.place:
+            query = f"SELECT 1 FROM events {_OF_PERSON} AND place > ? LIMIT 1 OFFSET ?"
+            if self._run(query, (*key, event.place, MAX_OVERTAKEN)).fetchone():
+                raise InputError(
+                    f"an event came too late: more than {MAX_OVERTAKEN:,} of that person's events "
+                    "have later stamps. Check the sender's clock."
+                )
+        if latest.events or self._run("SELECT 1 FROM people WHERE person = ?", key[:1]).fetchone():
+            return
+        if self._run("SELECT count(*) FROM people").fetchone()[0] >= MAX_PEOPLE:
+            raise InputError(f"the store holds its limit of {MAX_PEOPLE:,} people. Forget some.")
+        self._run("INSERT INTO people VALUES (?)", key[:1])
+
+    def _replay(self, person: str, domain: str, stale_from: str) -> None:
+        key = person, domain
+        place, count, mind = self.latest(*key)
+        if stale_from <= place:
+            self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place >= ?", (*key, stale_from))
+            place, count, mind = self._last_snapshot(*key)
+        if count % SNAPSHOT_EVERY:
+            self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, place))
+        for event in self.events(*key, after=place):
+            place, count, mind = event.place, count + 1, event.applied_to(mind)
+            if count % SNAPSHOT_EVERY == 0:
+                self._save_snapshot(key, Snapshot(place, count, mind))
+        if count % SNAPSHOT_EVERY:
+            self._save_snapshot(key, Snapshot(place, count, mind))
+        self._remember(*key, Snapshot(place, count, mind))
+
+    def _remember(self, person: str, domain: str, snapshot: Snapshot) -> None:
+        if len(self._latest) >= 256:
+            self._latest.clear()
+        self._latest[person, domain] = snapshot
+
+    def _save_snapshot(self, key: tuple[str, str], snapshot: Snapshot) -> None:
+        parts = snapshot.mind.parts
+        features = json.dumps([part.features for part in parts])
+        weights = b"".join(part.weights.astype("<f8").tobytes() for part in parts)
+        row = (*key, snapshot.place, snapshot.events, features, weights)
+        self._run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _last_snapshot(self, person: str, domain: str) -> Snapshot:
+        query = f"SELECT place, events, features, weights FROM snapshots {_OF_PERSON}"
+        row = self._run(f"{query} ORDER BY place DESC LIMIT 1", (person, domain)).fetchone()
+        if row is None:
+            return Snapshot()
+        parts, weights = [], np.frombuffer(row[3], "<f8")
+        for features in json.loads(row[2]):
+            own, weights = np.split(weights, [2 ** len(features)])
+            parts.append(Belief(tuple(features), own))
+        return Snapshot(row[0], row[1], Mind(tuple(parts)))
+
+    def _event(self, row: tuple[Any, ...]) -> Event:
+        *plain, answer, context, likelihood = row
+        return Event(
+            **dict(zip(_PLAIN, plain, strict=True)),
+            answer=None if answer is None else bool(answer),
+            context=self.context(context),
+            likelihood=likelihood and np.frombuffer(zlib.decompress(likelihood), "<f8"),
+        )
+
+
+def _packed(likelihood: Floats) -> bytes:
+    """Most models agree on a step, so thousands of them shrink to little."""
+    return zlib.compress(likelihood.astype("<f8").tobytes(), 1)

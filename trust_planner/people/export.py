@@ -1,0 +1,142 @@
+"""What is held about a person: their history, and all of it as JSON or CSV."""
+
+import csv
+import io
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from trust_planner.people.database import FORMAT_VERSION
+from trust_planner.people.events import WATCHED, Event
+from trust_planner.people.mind import Mind
+from trust_planner.people.plans import FollowedPlan
+from trust_planner.people.store import Store
+
+_COLUMNS = (
+    *("person", "domain", "time", "id", "kind", "plan_id", "step", "action"),
+    *("feature", "answer", "surprise", "expectedness"),
+)
+
+
+class Moment(NamedTuple):
+    """An event, and the chance of each feature before and after it."""
+
+    event: Event
+    before: dict[str, float]
+    after: dict[str, float]
+    expectedness: float | None
+    """How much the person was believed to expect the event's action."""
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=self.event.stamp // 1000)
+
+    @property
+    def changes(self) -> dict[str, float]:
+        """How far it moved each chance, where that shows in two decimals."""
+        moves = {name: chance - self.before[name] for name, chance in self.after.items()}
+        return {name: move for name, move in moves.items() if abs(move) >= 0.005}
+
+    @property
+    def summary(self) -> str:
+        event = self.event
+        if event.kind == "knows":
+            return f"says they {'know' if event.answer else 'do not know'} {event.feature}"
+        if event.kind == "told":
+            return f"was told {event.feature}"
+        if event.kind == "surprise":
+            return f"rates surprise {event.surprise:g} at {event.action}"
+        return f"{'saw' if event.kind == WATCHED else 'expected'} {event.action}"
+
+
+def history(store: Store, person: str, domain: str) -> list[Moment]:
+    """Replay a person's events from the first. Call it inside `store.reading()`."""
+    moments, mind = [], Mind()
+    for event in store.log.events(person, domain):
+        belief = mind.belief(event.context.prior)
+        before = mind.knows | belief.knows
+        expectedness = None if event.likelihood is None else belief.weights @ event.likelihood
+        mind = event.applied_to(mind)
+        moments.append(Moment(event, before, mind.knows, expectedness and float(expectedness)))
+    return moments
+
+
+def export_json(store: Store, person: str) -> dict[str, Any]:
+    """All that the store holds about a person."""
+    with store.reading():
+        return {
+            "format": FORMAT_VERSION,
+            "person": person,
+            "domains": {name: _domain(store, person, name) for name in store.log.domains(person)},
+            "plans": [_plan(plan) for plan in store.plans.of_person(person)],
+        }
+
+
+def export_csv(store: Store, person: str) -> str:
+    """A row for each event, with the chance of each feature after it."""
+    with store.reading():
+        moments = [m for name in store.log.domains(person) for m in history(store, person, name)]
+    features = dict.fromkeys(f"knows_{name}" for moment in moments for name in moment.after)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*_COLUMNS, *features], lineterminator="\n")
+    writer.writeheader()
+    for moment in moments:
+        row = _row(moment) | {f"knows_{name}": chance for name, chance in moment.after.items()}
+        writer.writerow({column: _as_text(value) for column, value in row.items()})
+    return text.getvalue()
+
+
+def moment_json(moment: Moment) -> dict[str, Any]:
+    return _row(moment) | {"knows": moment.after}
+
+
+def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
+    mind, moments = store.log.latest(person, domain).mind, history(store, person, domain)
+    contexts = {
+        text: n for n, text in enumerate(dict.fromkeys(m.event.context.text for m in moments))
+    }
+    return {
+        "knows": mind.knows,
+        "beliefs": [{"features": p.features, "weights": p.weights.tolist()} for p in mind.parts],
+        "contexts": [json.loads(text) for text in contexts],
+        "events": [
+            moment_json(moment)
+            | {
+                "stamp": event.stamp,
+                "context": contexts[event.context.text],
+                "choices": event.choices,
+                "likelihood": None if event.likelihood is None else event.likelihood.tolist(),
+            }
+            for moment in moments
+            for event in [moment.event]
+        ],
+    }
+
+
+def _plan(plan: FollowedPlan) -> dict[str, Any]:
+    return {
+        "id": plan.id,
+        "scenario": plan.course.scenario,
+        "world": asdict(plan.course.world),
+        "start": sorted(plan.course.start),
+        "planned": [move.action for move in plan.course.moves],
+        "done": [move.action for move in plan.done],
+        "stamps": plan.stamps[1:],
+        "closed": plan.closed,
+    }
+
+
+def _row(moment: Moment) -> dict[str, Any]:
+    event = moment.event
+    values = (
+        *(event.person, event.context.domain, moment.time.isoformat(), event.id, event.kind),
+        *(event.plan_id, event.step or None, event.action, event.feature),
+        *({True: "yes", False: "no", None: ""}[event.answer], event.surprise, moment.expectedness),
+    )
+    return dict(zip(_COLUMNS, values, strict=True))
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet would run text that begins with one of these signs."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in (*"=+-@",) else value

@@ -1,0 +1,109 @@
+"""The store's plans: those that are open, and the closed ones that feedback may still name."""
+
+import json
+import secrets
+import sqlite3
+import time
+from dataclasses import replace
+
+from trust_planner.errors import InputError
+from trust_planner.people.plans import Course, FollowedPlan, moves_from
+
+MAX_OPEN_PLANS = 256
+MAX_CLOSED_PLANS = 10_000
+CLOSED_PLAN_HOURS = 24
+
+_OPEN = "phase IN ('waiting', 'started')"
+
+
+class PlanBook:
+    """Write inside `Store.transaction`."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run = database.execute
+        self._recent: dict[str, FollowedPlan] = {}
+
+    def drop_caches(self) -> None:
+        self._recent.clear()
+
+    def get(self, plan_id: str) -> FollowedPlan:
+        if plan_id not in self._recent:
+            query = "SELECT person, closed, progress, course FROM plans WHERE id = ?"
+            if (row := self._run(query, (plan_id,)).fetchone()) is None:
+                raise InputError(
+                    f"unknown plan '{plan_id}': it was never made, gave way to newer ones before "
+                    f"it started, or closed over {CLOSED_PLAN_HOURS} hours ago. Ask for a new one."
+                )
+            person, closed, (done, stamps) = row[0], row[1], json.loads(row[2])
+            course = Course.from_text(row[3])
+            self._remember(
+                FollowedPlan(plan_id, person, course, moves_from(done), tuple(stamps), closed)
+            )
+        return self._recent[plan_id]
+
+    def of_person(self, person: str) -> list[FollowedPlan]:
+        query = "SELECT id FROM plans WHERE person = ? ORDER BY touched"
+        return [self.get(plan_id) for (plan_id,) in self._run(query, (person,)).fetchall()]
+
+    def count_open(self) -> int:
+        return int(self._run(f"SELECT count(*) FROM plans WHERE {_OPEN}").fetchone()[0])
+
+    def open(self, person: str, course: Course, parent_id: str = "") -> FollowedPlan:
+        """Follow a new plan. The one that it starts from closes."""
+        plan = FollowedPlan(secrets.token_hex(8), person, course)
+        if parent_id:
+            parent = self.get(parent_id)
+            self.update(replace(parent, closed=parent.closed or "another plan started from it"))
+            plan = replace(plan, stamps=(parent.stamps[-1] + 1,))
+        if not course.moves:
+            plan = replace(plan, closed="it has no steps")
+        elif self.count_open() >= MAX_OPEN_PLANS:
+            self._make_room()
+        row = (plan.id, person, *self._changing(plan), course.text)
+        self._run("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        return self._remember(plan)
+
+    def update(self, plan: FollowedPlan) -> None:
+        query = "UPDATE plans SET phase = ?, touched = ?, closed = ?, progress = ? WHERE id = ?"
+        self._run(query, (*self._changing(plan), plan.id))
+        self._remember(plan)
+
+    def tidy(self, idle_seconds: float) -> None:
+        """Close idle plans, and drop closed ones that are too old or too many."""
+        now = time.time()
+        self._run(
+            "UPDATE plans SET phase = 'closed', closed = ?, touched = ? "
+            f"WHERE {_OPEN} AND touched < ?",
+            (f"it was idle for {idle_seconds:g} s", now, now - idle_seconds),
+        )
+        self._run(
+            "DELETE FROM plans WHERE phase = 'closed' AND touched <= max(?, ifnull((SELECT touched "
+            "FROM plans WHERE phase = 'closed' ORDER BY touched DESC LIMIT 1 OFFSET ?), 0))",
+            (now - CLOSED_PLAN_HOURS * 3600, MAX_CLOSED_PLANS),
+        )
+        self._recent.clear()
+
+    def erase(self, person: str) -> int:
+        self._recent.clear()
+        return self._run("DELETE FROM plans WHERE person = ?", (person,)).rowcount
+
+    def _make_room(self) -> None:
+        query = "SELECT id FROM plans WHERE phase = 'waiting' ORDER BY touched LIMIT 1"
+        if (oldest := self._run(query).fetchone()) is None:
+            raise InputError(
+                f"{MAX_OPEN_PLANS} plans are under way, which is the limit. Finish one, start "
+                "from one with from_plan, or wait until one closes as idle."
+            )
+        self._run("DELETE FROM plans WHERE id = ?", oldest)
+        self._recent.pop(oldest[0], None)
+
+    def _changing(self, plan: FollowedPlan) -> tuple[str, float, str, str]:
+        # A plan that carries on from one under way is no preview, and never gives way.
+        phase = "closed" if plan.closed else "started" if plan.stamps[-1] > 1 else "waiting"
+        return phase, time.time(), plan.closed, json.dumps([plan.done, plan.stamps])
+
+    def _remember(self, plan: FollowedPlan) -> FollowedPlan:
+        if len(self._recent) >= MAX_OPEN_PLANS:
+            self._recent.clear()
+        self._recent[plan.id] = plan
+        return plan

@@ -1,0 +1,161 @@
+"""The store: one SQLite file of events, beliefs and plans, which several processes may share."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from trust_planner.people import database
+from trust_planner.people.database import StoreError, default_store, named_errors
+from trust_planner.people.event_log import Change, EventLog
+from trust_planner.people.messages import person_id
+from trust_planner.people.plan_book import PlanBook
+from trust_planner.planning.belief import Belief
+
+if TYPE_CHECKING:
+    from trust_planner.scenario.scenario import Scenario
+
+NODE_PATIENCE = 10.0
+"""Seconds that forgetting waits for a live node to drop what it has in memory."""
+
+
+class Store:
+    """Not safe across threads. Read inside `reading()`, and write inside `transaction()`."""
+
+    def __init__(self, path: str | PathLike[str] | None = None, *, read_only: bool = False) -> None:
+        self.path = Path(path).expanduser() if path else default_store()
+        opener = database.open_for_reading if read_only else database.open_for_writing
+        with named_errors(self.path):
+            self._database = opener(self.path)
+        self._run = self._database.execute
+        self._version = None
+        self._durable: bool | None = None
+        self.log = EventLog(self._database)
+        self.plans = PlanBook(self._database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """See the store as of one moment, whatever other processes write meanwhile."""
+        with named_errors(self.path):
+            self._run("BEGIN")
+            try:
+                self._catch_up()
+                yield
+            finally:
+                self._database.rollback()
+
+    @contextmanager
+    def transaction(self, durable: bool = True) -> Iterator[list[Change]]:
+        """Write all or nothing. Once that is committed, the list holds the beliefs that changed.
+
+        Any commit survives a crash. A durable one waits for the disk, and survives a power cut.
+        """
+        changes: list[Change] = []
+        with named_errors(self.path):
+            if durable != self._durable:
+                self._run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
+            self._run("BEGIN IMMEDIATE")
+            try:
+                self._catch_up()
+                yield changes
+                replayed = self.log.replay()
+                self._database.commit()
+            except BaseException:
+                self._drop_caches()
+                self._database.rollback()
+                raise
+        changes += replayed
+
+    def erase(self, person: str) -> int:
+        """In a transaction, delete all about a person. Return the number of events and plans."""
+        self._run("DELETE FROM notices WHERE person = ?", (person,))
+        return self.log.erase(person) + self.plans.erase(person)
+
+    def scrub(self) -> None:
+        """Write the file afresh and empty its log, so that no deleted byte stays in either."""
+        with named_errors(self.path):
+            self._run("VACUUM")
+            if self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreError(
+                    f"the records are deleted, but a reader keeps the log of {self.path} from "
+                    "being emptied. Close that program, and forget the person again."
+                )
+
+    def forget(self, person: str) -> int:
+        """From outside the node, leave no trace of a person here or in a node that has the store."""
+        with self.transaction():
+            count = self.erase(person)
+            if database.node_is_running(self.path):
+                self._run("INSERT INTO notices (person) VALUES (?)", (person,))
+        deadline = time.monotonic() + NODE_PATIENCE
+        while self._awaits_node(person):
+            if time.monotonic() > deadline:
+                raise StoreError(
+                    f"the records are deleted, but the node that has {self.path} does not answer, "
+                    "and may hold some in memory. Stop it, and forget the person again."
+                )
+            time.sleep(0.02)
+        self.scrub()
+        return count
+
+    def tell_node(self, changes: list[Change]) -> None:
+        """From outside the node, have a live one announce these changes."""
+        with self.transaction(durable=False):
+            for change in changes if database.node_is_running(self.path) else ():
+                for event_id in change.event_ids:
+                    row = change.person, self.log.number_of(change.context), event_id
+                    self._run("INSERT INTO notices VALUES (?, ?, ?)", row)
+
+    def has_notices(self) -> bool:
+        return self._run("SELECT 1 FROM notices").fetchone() is not None
+
+    def take_notices(self) -> tuple[list[str], list[Change]]:
+        """In the node's transaction: whom other processes forgot, and what they changed."""
+        rows = self._run("SELECT * FROM notices ORDER BY rowid").fetchall()
+        if rows:
+            self._run("DELETE FROM notices")
+        changes = [
+            self.log.standing(person, self.log.context(context))._replace(event_ids=(event_id,))
+            for person, context, event_id in rows
+            if context is not None
+        ]
+        return [person for person, context, _ in rows if context is None], changes
+
+    def _awaits_node(self, person: str) -> bool:
+        with self.reading():
+            query = "SELECT 1 FROM notices WHERE person = ? AND context IS NULL"
+            return self._run(query, (person,)).fetchone() is not None
+
+    def _catch_up(self) -> None:
+        if (version := self._run("PRAGMA data_version").fetchone()) != self._version:
+            self._version = version
+            self._drop_caches()
+
+    def _drop_caches(self) -> None:
+        self.log.drop_caches()
+        self.plans.drop_caches()
+
+
+def stored_belief(path: str | PathLike[str] | None, person: str, scenario: "Scenario") -> Belief:
+    """What a store holds of a person, or the prior for a stranger. None is the node's store."""
+    with existing_store(path) as store, store.reading():
+        return store.log.latest(person_id(person), scenario.domain_name).mind.belief(scenario.prior)
+
+
+def existing_store(path: str | PathLike[str] | None, *, read_only: bool = True) -> Store:
+    """Open a store that must be there if it is named: a mistyped path would hold nobody."""
+    if path and not Path(path).expanduser().exists():
+        raise StoreError(f"the store {path} does not exist. Check the path.")
+    return Store(path, read_only=read_only)

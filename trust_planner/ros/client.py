@@ -1,0 +1,114 @@
+"""Talking to the node from a script. Every wait has a deadline."""
+
+import itertools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.node import Node
+
+from trust_planner import msg, srv  # type: ignore[attr-defined]
+from trust_planner.errors import TrustPlannerError
+from trust_planner.ros import qos
+from trust_planner.ros.running import Spinner, ros_context, wait_for
+
+FIRST_START_SECONDS = 300.0
+"""The node compiles its kernels the first time that it runs."""
+
+_numbers = itertools.count()
+
+
+class Client:
+    """Keyword arguments are the fields of the request or message. Another thread must spin `node`."""
+
+    def __init__(self, node: Node, name: str = "trust_planner") -> None:
+        self.node, self.name = node, name
+        self.beliefs: deque[Any] = deque(maxlen=100_000)
+        """What has come on ~/belief, oldest first."""
+        self._services: dict[str, Any] = {}
+        self._steps = node.create_publisher(
+            msg.ObservedAction, f"{name}/observed_action", qos.EVENTS
+        )
+        self._feedback = node.create_publisher(msg.HumanFeedback, f"{name}/feedback", qos.EVENTS)
+        node.create_subscription(
+            msg.Belief, f"{name}/belief", lambda it: self.beliefs.append(it), qos.EVERY_BELIEF
+        )
+
+    def wait_until_ready(
+        self, seconds: float = FIRST_START_SECONDS, has_ended: Callable[[], bool] = lambda: False
+    ) -> None:
+        service = self._service(srv.PlanActiveExplicable, "plan_active_explicable")
+
+        def is_ready() -> bool:
+            heard = self._steps.get_subscription_count() and self._feedback.get_subscription_count()
+            return bool(heard and service.service_is_ready())
+
+        if not wait_for(lambda: has_ended() or is_ready(), seconds) or has_ended():
+            raise TrustPlannerError(f"the node {self.name} did not come up.")
+
+    def plan(self, **fields: Any) -> Any:
+        return self.call(srv.PlanActiveExplicable, "plan_active_explicable", **fields)
+
+    def explain(self, **fields: Any) -> Any:
+        return self.call(srv.ExplainPolicy, "explain_policy", **fields)
+
+    def get_belief(self, **fields: Any) -> Any:
+        return self.call(srv.GetBelief, "get_belief", **fields)
+
+    def forget(self, **fields: Any) -> Any:
+        return self.call(srv.ForgetPerson, "forget_person", **fields)
+
+    def observe(self, **fields: Any) -> None:
+        self._steps.publish(msg.ObservedAction(**fields))
+
+    def feedback(self, **fields: Any) -> None:
+        self._feedback.publish(msg.HumanFeedback(**fields))
+
+    def belief_after(self, event_id: str, person: str = "", seconds: float = 30.0) -> Any:
+        """The belief that announced an event. A step's id is PLAN_ID/STEP."""
+
+        def found() -> Any:
+            beliefs = reversed(list(self.beliefs))
+            fits = (it for it in beliefs if event_id in it.event_ids and person in ("", it.person))
+            return next(fits, None)
+
+        if not wait_for(found, seconds):
+            raise TrustPlannerError(f"{self.name} announced no belief after the event {event_id}.")
+        return found()
+
+    def call(self, kind: Any, name: str, **fields: Any) -> Any:
+        """Call one of the node's services, and return its response."""
+        service, seconds = self._service(kind, name), 60 + max(0, fields.get("time_limit", 0))
+        if not service.wait_for_service(30.0):
+            raise TrustPlannerError(f"{self.name}/{name} is not there.")
+        answered = threading.Event()
+        future = service.call_async(kind.Request(**fields))
+        future.add_done_callback(lambda _: answered.set())
+        if not answered.wait(min(seconds, threading.TIMEOUT_MAX)):
+            service.remove_pending_request(future)
+            raise TrustPlannerError(f"{self.name}/{name} gave no answer in {seconds:g} s.")
+        return future.result()
+
+    def _service(self, kind: Any, name: str) -> Any:
+        if name not in self._services:
+            self._services[name] = self.node.create_client(
+                kind, f"{self.name}/{name}", qos_profile=qos.REQUESTS
+            )
+        return self._services[name]
+
+
+@contextmanager
+def connect(name: str = "trust_planner") -> Iterator[Client]:
+    """A client with a ROS context, node and spinning thread of its own."""
+    with ros_context() as context:
+        own_name = f"trust_planner_client_{os.getpid()}_{next(_numbers)}"
+        node = Node(own_name, context=context, start_parameter_services=False, enable_rosout=False)
+        try:
+            client = Client(node, name)
+            with Spinner(node):
+                yield client
+        finally:
+            node.destroy_node()

@@ -1,0 +1,154 @@
+"""The library's types to messages, and back."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from typing import Any
+
+from trust_planner import msg  # type: ignore[attr-defined]
+from trust_planner.people.event_log import Change
+from trust_planner.people.messages import Feedback, Observation, answer_of
+from trust_planner.planning.plan import Step
+from trust_planner.policies.explanation import Example
+from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest
+
+LIKELIEST_MODELS = 5
+
+
+def plan_request(request: Any) -> PlanRequest:
+    """Of the service's request or the action's goal."""
+    return PlanRequest(
+        scenario=request.scenario,
+        problem=request.problem,
+        person=request.person,
+        strategy=request.strategy,
+        max_statements=request.max_statements,
+        from_plan=request.from_plan,
+        after_step=request.after_step,
+        goal=request.goal,
+        add_facts=tuple(request.add_facts),
+        drop_facts=tuple(request.drop_facts),
+    )
+
+
+def explain_request(request: Any) -> ExplainRequest:
+    return ExplainRequest(
+        policy=request.policy,
+        budget=request.budget,
+        person=request.person,
+        select=request.select,
+        seed=request.seed,
+    )
+
+
+def observation(message: Any, stamp: int) -> Observation:
+    return Observation(
+        plan_id=message.plan_id,
+        step=message.step,
+        action=message.action,
+        people=tuple(message.people),
+        unseen=message.unseen,
+        stamp=stamp,
+    )
+
+
+def feedback(message: Any, stamp: int) -> Feedback:
+    return Feedback(
+        kind=message.kind,
+        person=message.person,
+        scenario=message.scenario,
+        feature=message.feature,
+        answer=answer_of(message.answer),
+        plan_id=message.plan_id,
+        step=message.step,
+        action=message.action,
+        surprise=message.surprise,
+        id=message.id,
+        stamp=stamp,
+    )
+
+
+def plan_message(planned: Planned, seconds: float) -> Any:
+    plan, knows = planned.plan, planned.plan.knows
+    return msg.Plan(
+        id=planned.id,
+        scenario=planned.scenario,
+        person=planned.person,
+        strategy=plan.strategy,
+        steps=[_step_message(step) for step in plan.steps],
+        cost=_figure(plan.cost),
+        explicability=_figure(plan.explicability),
+        static_explicability=_figure(plan.static_explicability),
+        objective=_figure(plan.objective),
+        exact=bool(plan.exact),
+        gap=_figure(plan.gap),
+        statements=list(plan.statements),
+        statement_features=list(plan.statement_features),
+        corrections=list(plan.corrections),
+        correction_features=list(plan.correction_features),
+        features=list(knows),
+        knows=_figures(knows.values()),
+        backend=plan.backend,
+        seconds=seconds,
+    )
+
+
+def belief_message(change: Change, stamp: Any) -> Any:
+    knows = change.belief.knows
+    return msg.Belief(
+        stamp=stamp,
+        person=change.person,
+        domain=change.context.domain,
+        features=list(knows),
+        knows=_figures(knows.values()),
+        likeliest=[
+            msg.WeightedModel(knows=list(features), weight=weight)
+            for features, weight in change.belief.likeliest(LIKELIEST_MODELS)
+        ],
+        events=change.events,
+        event_ids=list(change.event_ids),
+    )
+
+
+def critical_state_message(example: Example, stamp: Any) -> Any:
+    state = msg.CriticalState(
+        name=example.name,
+        action=example.action,
+        action_names=list(example.action_names),
+        action_probabilities=_figures(example.action_probabilities),
+        score=float(example.score),
+        cluster_size=int(example.cluster_size),
+        sentence=example.sentence,
+        index=int(example.index),
+        has_pose=example.pose is not None,
+    )
+    if pose := example.pose:
+        state.pose.header.stamp, state.pose.header.frame_id = stamp, pose.frame
+        position, orientation = state.pose.pose.position, state.pose.pose.orientation
+        position.x, position.y = float(pose.x), float(pose.y)
+        orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return state
+
+
+def _step_message(step: Step) -> Any:
+    return msg.PlanStep(
+        action=step.action,
+        name=step.name,
+        arguments=step.arguments,
+        cost=_figure(step.cost),
+        explicability=_figure(step.explicability),
+        expectedness=_figure(step.expectedness),
+        expected_action=step.expected_action,
+        reason=step.reason,
+        reason_features=list(step.reason_features),
+        knows=_figures((step.knows or {}).values()),
+    )
+
+
+def _figure(value: float | None) -> float:
+    """A plain float: an int or a numpy number in a message can abort the process."""
+    return math.nan if value is None else float(value)
+
+
+def _figures(values: Iterable[float]) -> "array[float]":
+    return array("d", values)

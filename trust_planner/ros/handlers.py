@@ -1,0 +1,184 @@
+"""The node's services, action and subscriptions: each converts, calls the service, and answers."""
+
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from visualization_msgs.msg import MarkerArray
+
+from trust_planner import action, msg, srv  # type: ignore[attr-defined]
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.people.following import NotYetError
+from trust_planner.ros import conversions, qos
+from trust_planner.ros.announcer import Announcer
+from trust_planner.ros.clock import EventClock
+from trust_planner.ros.diagnostics import Diagnostics
+from trust_planner.ros.lane import Lane
+from trust_planner.ros.markers import to_markers
+from trust_planner.service.requests import Planned
+from trust_planner.service.service import Service
+from trust_planner.service.ticket import Ticket
+
+T = TypeVar("T")
+Handler = Callable[[Any, Any], Awaitable[None]]
+MAX_MESSAGE_LENGTH = 4000
+RESULT_SECONDS = 60
+
+
+class Handlers:
+    def __init__(
+        self,
+        node: Node,
+        active_service: Callable[[], Service],
+        announcer: Announcer,
+        diagnostics: Diagnostics,
+    ) -> None:
+        self._node, self._service = node, active_service
+        self._announcer, self._diagnostics = announcer, diagnostics
+        self._clock = EventClock(node.get_clock())
+        self._searches, self._lookups = Lane(node), Lane(node)
+        self._goals: dict[bytes, Ticket] = {}
+        self._markers = node.create_publisher(MarkerArray, "~/critical_states", qos.LATCHED)
+        self._subscribe(msg.ObservedAction, "~/observed_action", conversions.observation)
+        self._subscribe(msg.HumanFeedback, "~/feedback", conversions.feedback)
+        group = ReentrantCallbackGroup()
+        ActionServer(
+            node,
+            action.FindPlan,
+            "~/plan",
+            self._execute,
+            callback_group=group,
+            cancel_callback=self._cancel,
+            result_timeout=RESULT_SECONDS,
+        )
+        for kind, name, handler in (
+            (srv.GetBelief, "~/get_belief", self._get_belief),
+            (srv.ForgetPerson, "~/forget_person", self._forget_person),
+            (srv.ExplainPolicy, "~/explain_policy", self._explain),
+            (srv.PlanActiveExplicable, "~/plan_active_explicable", self._plan),
+        ):
+            callback = self._answering(handler)
+            node.create_service(
+                kind, name, callback, qos_profile=qos.REQUESTS, callback_group=group
+            )
+
+    @property
+    def waiting(self) -> int:
+        return self._searches.waiting + self._lookups.waiting
+
+    def close(self) -> None:
+        self._searches.close()
+        self._lookups.close()
+
+    def _subscribe(self, kind: type, topic: str, convert: Callable[[Any, int], Any]) -> None:
+        def receive(message: Any) -> None:
+            self._diagnostics.message()
+            try:
+                self._service().recorder.submit(convert(message, self._clock.stamp(message.stamp)))
+            except TrustPlannerError as error:
+                self._announcer.refused(str(error))
+
+        self._node.create_subscription(kind, topic, receive, qos.EVENTS)
+
+    def _answering(self, handler: Handler) -> Callable[[Any, Any], Awaitable[Any]]:
+        """Whatever a handler raises becomes `success: false` and a message."""
+
+        async def answer(request: Any, response: Any) -> Any:
+            began = time.monotonic()
+            try:
+                await handler(request, response)
+                response.success = True
+            except TrustPlannerError as error:
+                response.message = str(error)[:MAX_MESSAGE_LENGTH]
+            except Exception as error:
+                self._announcer.failed(traceback.format_exc())
+                response.message = f"the node failed: {error!r}. Please report this."
+            self._diagnostics.request(time.monotonic() - began, response.success)
+            return response
+
+        return answer
+
+    async def _soonest(self, lane: Lane, call: Callable[[bool], T]) -> T:
+        """Answer on the spot where that is known to be quick, and else in a thread."""
+        try:
+            return call(False)
+        except NotYetError:
+            pass
+        return await lane.run(lambda: call(True))
+
+    async def _plan(self, request: Any, response: Any) -> None:
+        service = self._service()
+        asked, ticket = conversions.plan_request(request), service.ticket(request.time_limit)
+        planned = await self._soonest(
+            self._searches, lambda wait: service.plan(asked, ticket, wait)
+        )
+        _fill(response, planned, ticket)
+
+    async def _explain(self, request: Any, response: Any) -> None:
+        service = self._service()
+        asked, ticket = conversions.explain_request(request), service.ticket(request.time_limit)
+        found = await self._soonest(
+            self._searches, lambda wait: service.explain(asked, ticket, wait)
+        )
+        now = self._node.get_clock().now().to_msg()
+        response.message = found.message
+        response.critical_states = [conversions.critical_state_message(it, now) for it in found]
+        self._markers.publish(to_markers(found, now))
+
+    async def _get_belief(self, request: Any, response: Any) -> None:
+        service = self._service()
+        asked = request.person, request.scenario, service.ticket()
+        change = await self._soonest(self._lookups, lambda wait: service.belief(*asked, wait))
+        response.belief = conversions.belief_message(change, self._node.get_clock().now().to_msg())
+        response.message = "" if change.events else "No event is held, so this is the prior."
+
+    async def _forget_person(self, request: Any, response: Any) -> None:
+        service = self._service()
+        count = await self._lookups.run(lambda: service.forget(request.person))
+        response.message = f"Erased {count} events and plans." if count else "Nothing was held."
+
+    async def _execute(self, goal: Any) -> Any:
+        key = bytes(goal.goal_id.uuid)
+
+        async def search(request: Any, result: Any) -> None:
+            service = self._service()
+            asked, ticket = conversions.plan_request(request), service.ticket(request.time_limit)
+            if goal.is_cancel_requested:
+                raise InputError("the goal was cancelled.")
+
+            def report(planned: Planned) -> None:
+                result.plan = conversions.plan_message(planned, ticket.seconds)
+                goal.publish_feedback(action.FindPlan.Feedback(best=result.plan))
+
+            self._goals[key] = ticket
+            try:
+                planned = await self._searches.run(
+                    lambda: service.plan(asked, ticket, True, report)
+                )
+            finally:
+                del self._goals[key]
+            _fill(result, planned, ticket)
+
+        result = await self._answering(search)(goal.request, action.FindPlan.Result())
+        if result.success:
+            goal.succeed()
+        elif goal.is_cancel_requested:
+            goal.canceled()
+        else:
+            result.plan = msg.Plan()
+            goal.abort()
+        return result
+
+    def _cancel(self, goal: Any) -> CancelResponse:
+        if ticket := self._goals.get(bytes(goal.goal_id.uuid)):
+            ticket.cancelled = "the goal was cancelled."
+        return CancelResponse.ACCEPT
+
+
+def _fill(response: Any, planned: Planned, ticket: Ticket) -> None:
+    response.plan = conversions.plan_message(planned, ticket.seconds)
+    response.message = " ".join(filter(None, [planned.plan.message, planned.note]))

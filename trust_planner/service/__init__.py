@@ -1,0 +1,1 @@
+"""What the doors share: requests, caches, deadlines and worker processes. No ROS."""

@@ -1,0 +1,189 @@
+"""Remembering people from Python, with or without a node on the same store."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any, Self
+
+from trust_planner.errors import InputError
+from trust_planner.people.events import Context
+from trust_planner.people.export import Moment, export_csv, export_json, history
+from trust_planner.people.following import Follower, Sight
+from trust_planner.people.intake import Intake, Letter
+from trust_planner.people.messages import Feedback, Observation, answer_of, person_id
+from trust_planner.people.plans import Move, State, World
+from trust_planner.people.store import Store
+from trust_planner.planning.belief import Belief
+from trust_planner.planning.plan import Plan
+from trust_planner.planning.planner import Planner
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.service.workbench import Workbench
+
+
+class _LocalOracle:
+    """Works each answer out on the spot."""
+
+    def __init__(self) -> None:
+        self.bench = Workbench()
+        self.given: Scenario | None = None
+
+    def context(self, scenario: str, world: World | None, feature: str) -> Context:
+        if self.given is not None:
+            return Context.of(self.given)
+        if world is None:
+            raise InputError("feedback about a feature needs a scenario or a plan.")
+        return Context.of(self.bench.scenario(world))
+
+    def sight(self, world: World, state: State) -> Sight:
+        return self.bench.sight(world, state)
+
+    def move(self, world: World, state: State, action: str) -> Move:
+        return self.bench.move(world, state, action)
+
+
+class People:
+    """What each person has seen and said. `store` is a file; None is the node's default store.
+
+    Every change is on the disk when its call returns. A `stamp` is in seconds since 1970, and 0 is
+    now. Not safe across threads.
+    """
+
+    def __init__(self, store: str | PathLike[str] | None = None) -> None:
+        self._store = Store(store)
+        self._oracle = _LocalOracle()
+        self._intake = Intake(Follower(self._store, self._oracle))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Steps that still wait for a missing one go in now, and that counts as done unseen."""
+        try:
+            while self._intake.has_early_steps():
+                with self._store.transaction() as changes:
+                    refusals = self._intake.fill_gaps(patience=0)
+                self._store.tell_node(changes)
+                if refusals:
+                    raise refusals[0]
+        finally:
+            self._store.close()
+
+    def names(self) -> list[str]:
+        with self._store.reading():
+            return self._store.log.people()
+
+    def belief(self, person: str, scenario: Scenario) -> Belief:
+        """What to pass to `Planner.plan`. A stranger has the scenario's prior."""
+        with self._store.reading():
+            return self._store.log.standing(person_id(person), Context.of(scenario)).belief
+
+    def follow(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
+        """Open a plan that starts at the scenario's start, and return its id."""
+        bench = self._oracle.bench
+        world = bench.adopt(planner)
+        actions = plan.actions if isinstance(plan, Plan) else plan
+        course = bench.course(world, bench.scenario(world).start, actions)
+        with self._store.transaction():
+            return self._store.plans.open(person_id(person), course).id
+
+    def observe(
+        self,
+        plan_id: str,
+        step: int,
+        action: str = "",
+        *,
+        people: Iterable[str] = (),
+        unseen: bool = False,
+        stamp: float = 0.0,
+    ) -> None:
+        """The robot did this step, from 1. By default its own action, seen by the plan's person."""
+        watchers = (people,) if isinstance(people, str) else tuple(people)
+        self._take(
+            Observation(
+                plan_id=plan_id,
+                step=step,
+                action=action,
+                people=watchers,
+                unseen=unseen,
+                stamp=_nanoseconds(stamp),
+            )
+        )
+
+    def watch(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
+        """The person saw a whole plan. Return its id, for feedback about its steps."""
+        plan_id = self.follow(person, planner, plan)
+        steps = range(1, len(plan.steps if isinstance(plan, Plan) else plan) + 1)
+        self._take(*(Observation(plan_id=plan_id, step=step) for step in steps))
+        return plan_id
+
+    def feedback(
+        self,
+        person: str,
+        kind: str,
+        scenario: Scenario | None = None,
+        *,
+        feature: str = "",
+        answer: bool | str | None = None,
+        plan_id: str = "",
+        step: int = 0,
+        action: str = "",
+        surprise: float | None = None,
+        id: str = "",
+        stamp: float = 0.0,
+    ) -> None:
+        """`knows` carries a feature and an answer, and `told` a feature, both of a scenario or plan.
+
+        `expected` carries a plan's step and an action; `surprise` a plan's step and 0 to 1.
+        """
+        if kind.strip().lower() == "surprise" and surprise is None:
+            raise InputError("'surprise' feedback needs a surprise from 0 to 1.")
+        self._oracle.given = scenario
+        if scenario is not None:
+            self._oracle.bench.adopt(scenario)
+        self._take(
+            Feedback(
+                kind=kind,
+                person=person,
+                feature=feature,
+                answer=answer_of(answer) if isinstance(answer, str) else answer,
+                plan_id=plan_id,
+                step=step,
+                action=action,
+                surprise=surprise or 0.0,
+                id=id,
+                stamp=_nanoseconds(stamp),
+            )
+        )
+
+    def history(self, person: str, scenario: Scenario) -> list[Moment]:
+        """Each of their events in the scenario's domain, and what it did to each chance."""
+        with self._store.reading():
+            return history(self._store, person_id(person), scenario.domain_name)
+
+    def export(self, person: str) -> dict[str, Any]:
+        """All that is held about a person, ready for `json.dump`."""
+        return export_json(self._store, person_id(person))
+
+    def export_csv(self, person: str) -> str:
+        return export_csv(self._store, person_id(person))
+
+    def forget(self, person: str) -> int:
+        """Leave no trace of a person. Return the number of events and plans that were erased."""
+        self._intake.forget(person_id(person))
+        return self._store.forget(person_id(person))
+
+    def _take(self, *messages: Feedback | Observation) -> None:
+        letters = [Letter(message.checked()) for message in messages]
+        with self._intake.all_or_nothing(), self._store.transaction() as changes:
+            refusals = self._intake.take(letters)
+        self._store.tell_node(changes)
+        if refusals:
+            raise refusals[0]
+
+
+def _nanoseconds(stamp: float) -> int:
+    if not 0 <= stamp < 1e11:
+        raise InputError(f"a stamp is in seconds since 1970, and cannot be {stamp}.")
+    return round(stamp * 1e9)

@@ -1,0 +1,134 @@
+"""The worker processes: kept warm, added while all are busy, and renewed when one fails."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from trust_planner.errors import TrustPlannerError
+from trust_planner.service.jobs import Answer, Job, Progress
+from trust_planner.service.ticket import Ticket
+from trust_planner.service.worker import POLL_SECONDS, Worker
+
+KEPT_READY = 2
+"""One for a long search, and one for everything else meanwhile."""
+GROW_AFTER_SECONDS = 0.3
+RETRY_SECONDS = 1.0
+
+
+class Pool:
+    """Safe across threads. One worker beyond `size` may start, so that events are never starved."""
+
+    def __init__(self, size: int, make: Callable[[], Worker]) -> None:
+        self.renewals = 0
+        self.start_error = ""
+        self._size, self._make = size, make
+        self._changed = threading.Condition()
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, Ticket] = {}
+        self._requests = 0
+        self._life = Ticket(math.inf)
+        self._starter: threading.Thread | None = None
+        self._retry_at = 0.0
+
+    def begin(self) -> None:
+        """Start the first worker. The others follow one by one, and find its compiled code."""
+        with self._changed:
+            self._grow()
+
+    def wait_until_ready(self, ticket: Ticket) -> None:
+        with self._changed:
+            while not self._idle:
+                ticket.check("a planner was starting")
+                if self.start_error:
+                    raise TrustPlannerError(self.start_error)
+                self._changed.wait(POLL_SECONDS)
+
+    def run(
+        self, job: Job, ticket: Ticket, progress: Progress, for_event: bool = False
+    ) -> tuple[Answer, int]:
+        worker = self._take(job, ticket, for_event)
+        try:
+            return worker.run(job, ticket, progress)
+        finally:
+            self._give_back(worker, for_event)
+
+    def workers(self) -> list[Worker]:
+        with self._changed:
+            return [*self._idle, *self._busy]
+
+    def close(self) -> None:
+        with self._changed:
+            self._life.cancelled = "the node is shutting down."
+            for ticket in self._busy.values():
+                ticket.cancelled = self._life.cancelled
+            self._changed.wait_for(lambda: not (self._busy or self._starter))
+            while self._idle:
+                self._idle.pop().end()
+
+    def _take(self, job: Job, ticket: Ticket, for_event: bool) -> Worker:
+        began = time.monotonic()
+        with self._changed:
+            while True:
+                self._life.check("")
+                ticket.check("every planner was busy")
+                self._bury_the_dead()
+                if for_event or self._requests < self._size:
+                    if self._idle:
+                        break
+                    if time.monotonic() - began > GROW_AFTER_SECONDS:
+                        self._grow()
+                self._changed.wait(POLL_SECONDS)
+            worker = max(self._idle, key=lambda idle: job.topic in idle.topics)
+            self._idle.remove(worker)
+            self._busy[worker] = ticket
+            self._requests += not for_event
+            return worker
+
+    def _give_back(self, worker: Worker, for_event: bool) -> None:
+        if not worker.sound:
+            worker.end()
+        with self._changed:
+            del self._busy[worker]
+            self._requests -= not for_event
+            if worker.sound:
+                self._idle.append(worker)
+            else:
+                self.renewals += 1
+                self._top_up()
+            self._changed.notify_all()
+
+    def _bury_the_dead(self) -> None:
+        for worker in [idle for idle in self._idle if not idle.is_alive]:
+            self._idle.remove(worker)
+            worker.end()
+            self.renewals += 1
+            self._top_up()
+
+    def _top_up(self) -> None:
+        if len(self._idle) + len(self._busy) < min(KEPT_READY, self._size):
+            self._grow()
+
+    def _grow(self) -> None:
+        full = len(self._idle) + len(self._busy) > self._size
+        if not (full or self._starter or self._life.cancelled or time.monotonic() < self._retry_at):
+            self._starter = threading.Thread(target=self._start_one, daemon=True)
+            self._starter.start()
+
+    def _start_one(self) -> None:
+        worker, error = None, ""
+        try:
+            worker = self._make()
+            worker.wait_until_ready(self._life)
+        except (TrustPlannerError, OSError) as cause:
+            error = f"no planner could be started: {cause}"
+            if worker:
+                worker.end()
+        with self._changed:
+            self._starter, self.start_error = None, error
+            if worker and not error:
+                self._idle.append(worker)
+                self._top_up()
+            else:
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+            self._changed.notify_all()

@@ -1,0 +1,67 @@
+"""A worker process: does jobs for the node, one at a time, until the node ends it or dies."""
+
+import gc
+import os
+import shutil
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from trust_planner.errors import BudgetError, TrustPlannerError
+from trust_planner.planning.planner import warm_up
+from trust_planner.service.jobs import Job
+from trust_planner.service.workbench import Workbench
+
+
+def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -> None:
+    threading.Thread(target=_end_with_the_node, daemon=True).start()
+    # The node's own loop, and the robot's other nodes, come first for processor and memory.
+    os.nice(5)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    warm_up()
+    for module in modules:
+        import_module(module)
+    gc.freeze()
+    node, bench = Connection(descriptor), Workbench(backend, memory_limit * 3 // 5)
+    process = psutil.Process()
+    with suppress(EOFError, OSError):
+        node.send(("ready", None))
+        while True:
+            node.send(_do(node, bench, *node.recv()))
+            if process.memory_info().rss > memory_limit / 3:
+                bench.shrink()
+    threading.Event().wait()  # for the thread above to clear up
+
+
+def _do(node: Connection, bench: Workbench, job: Job, seconds: float) -> tuple[str, Any]:
+    try:
+        return "answer", job.run(bench, seconds, lambda best: node.send(("progress", best)))
+    except TrustPlannerError as error:
+        return "refusal", error
+    except MemoryError:
+        return "failure", BudgetError("the planner ran out of memory.")
+    except Exception as error:
+        traceback.print_exc()
+        return "failure", TrustPlannerError(f"the planner failed: {error!r}. Please report this.")
+
+
+def _end_with_the_node() -> None:
+    """The node holds the other end of standard input, which even SIGKILL closes."""
+    os.read(0, 1)
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+    shutil.rmtree(os.environ["TRUST_PLANNER_SCRATCH"], ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2], int(sys.argv[3]), sys.argv[4:])
