@@ -11,7 +11,7 @@ class OutOfMemoryError(BudgetError):
     """More time would not help."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budget:
     deadline: float = math.inf
     """On the clock of `time.perf_counter`."""

@@ -16,6 +16,7 @@ from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
 from trust_planner.planning.space import PlanSpace, ranges
 
 _WORK_BETWEEN_CHECKS = 1_000_000
+_WIDTH_WORTH_LIKENESS = 1000
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,14 @@ class Search:
     def run_pass(self, width: int, floor: float, budget: Budget) -> bool:
         """Look for plans worth at least `floor`. Returns whether the beam was wide enough."""
         space, states = self._space, self._space.arrays.states
-        peaks = self._peaks()
-        futures = self._futures(peaks, budget)
         marks = np.zeros(len(states), np.int64)
         marks[list(self._tracked)] = np.random.default_rng(0).integers(1, 2**62, len(self._tracked))
+        names = np.empty(0, np.int64)
+        if width > _WIDTH_WORTH_LIKENESS and self._belief is not None:
+            space.evaluate(np.arange(len(states)), budget)
+            names = space.find_likeness(marks, budget)
+        peaks = self._peaks()
+        futures = space.futures(peaks, self._objective.charge, budget)
         visits = np.full(len(states), -2, np.int64)
         layer = Layer(
             np.array([(0, 0, 0, 0, 0, -1, -1, False, False)], prefixes.PREFIX),
@@ -70,7 +75,7 @@ class Search:
                 self._refresh(peaks, new)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
             shared = (space.arrays, space.rows, peaks, futures, self._objective, lowest, length)
-            children = _extend((*shared, trail[:size], marks, visits), layer, states, budget)
+            children = _extend((*shared, trail[:size], marks, visits, names), layer, states, budget)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
             looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
@@ -129,15 +134,6 @@ class Search:
             degrees = states["end"] - states["first"]
             rows = self._space.rows[ranges(states["first_row"], degrees)]
             peaks[ranges(states["first"], degrees)] = rows @ self._belief
-
-    def _futures(self, peaks: Array, budget: Budget) -> Array:
-        space = self._space
-        budget.check_memory(space.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
-        futures = np.empty(space.future_count, prefixes.FUTURE)
-        for steps in range(space.arrays.states["most"].max() + 1):
-            budget.check_time()
-            prefixes.bound_futures(space.arrays, peaks, self._objective.charge, steps, futures)
-        return futures
 
 
 def _extend(shared: tuple[object, ...], layer: Layer, states: Array, budget: Budget) -> Layer:

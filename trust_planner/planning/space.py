@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.planning.budget import SPACE_SHARE, Budget
+from trust_planner.planning.budget import SEARCH_SHARE, SPACE_SHARE, Budget
 from trust_planner.planning.expectations.backend import Backend, Questions
-from trust_planner.planning.kernels import prefixes, product
+from trust_planner.planning.kernels import likeness, prefixes, product
 from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
 from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
@@ -31,13 +31,16 @@ class SpaceBuilder:
 
     def __init__(self, encoding: Encoding, start: Array) -> None:
         self.encoding, self.start = encoding, start
-        allowed = encoding.allowed(0, useful=False)
-        self.robot = StateGraph(encoding.machine, encoding.layout, allowed, encoding.guards[0])
+        self.robot = StateGraph.of(encoding, 0, useful=False)
         self.robot.add(start[None])
         self.longest = np.full(1, -1, np.int64)
         self.parts: list[_Part] = []
         self._kinds_done = self._nbytes = 0
         self._capacity = 64
+
+    @property
+    def nbytes(self) -> int:
+        return self._nbytes + self.robot.nbytes
 
     def build(self, backend: Backend, budget: Budget) -> "PlanSpace":
         kinds = range(self._kinds_done, self.encoding.kinds)
@@ -56,7 +59,7 @@ class SpaceBuilder:
             numbers = np.cumsum(least < INFINITE) - 1
             spans = np.zeros(numbers[-1] + 1, SPAN)
             steps = np.empty(np.count_nonzero(live), product.MEMBER_STEP)
-            budget.check_memory(self._nbytes + 2 * steps.nbytes + self.robot.nbytes, SPACE_SHARE)
+            budget.check_memory(self.nbytes + 2 * steps.nbytes, SPACE_SHARE)
             product.compact(joined, least, live, numbers, spans, steps)
             self._nbytes += spans.nbytes + steps.nbytes
             waste = int(least[0])
@@ -192,17 +195,56 @@ class PlanSpace:
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
 
+    def futures(self, peaks: Array, charge: float, budget: Budget) -> Array:
+        """What is at best still to be gained, from each state in each number of steps."""
+        budget.check_memory(self.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
+        futures = np.empty(self.future_count, prefixes.FUTURE)
+        for steps in range(self.arrays.states["most"].max() + 1):
+            budget.check_time()
+            prefixes.bound_futures(self.arrays, peaks, charge, steps, futures)
+        return futures
+
+    def ceiling(self, objective: prefixes.Objective, budget: Budget) -> float:
+        """No plan has a higher objective, whatever the belief."""
+        futures = self.futures(self.peaks, objective.charge, budget)
+        return prefixes.bound_from_start(self.arrays, futures, objective)
+
+    def find_likeness(self, marks: Array, budget: Budget) -> Array:
+        """A number for each member node, equal where the futures are: as with twin parcels."""
+        states, spans = self.arrays.states, self.arrays.member_spans
+        labels = np.empty(len(self.peaks), np.int64)
+        likeness.label_edges(states, self.arrays.edges, self.rows.view(np.int64), marks, labels)
+        names, renamed = np.zeros(len(spans), np.int64), np.empty(len(spans), np.int64)
+        for _ in range(states["most"].max() + 1):
+            budget.check_time()
+            likeness.refine(spans, self.arrays.member_steps, labels, names, renamed)
+            names, renamed = renamed, names
+        return names
+
+    def nearest(self, limit: int) -> list[int]:
+        """States that are not goals, breadth first from the start."""
+        states, targets = self.arrays.states, self.arrays.edges["target"]
+        found, seen = [0] if states[0]["fewest"] else [], {0}
+        for number in found:
+            if len(found) >= limit:
+                break
+            for target in targets[states[number]["first"] : states[number]["end"]].tolist():
+                if target not in seen and states[target]["fewest"]:
+                    seen.add(target)
+                    found.append(target)
+        return found[:limit]
+
     def wastes(self, actions: list[int]) -> Array:
-        """By kind: what the plan costs above the kind's least; infinite if it is no candidate."""
+        """By kind: what the plan costs above the kind's least; INFINITE if it is no candidate."""
         members, state = self.first_members.copy(), 0
-        wastes = np.full(self._encoding.kinds, np.inf)
+        wastes = np.full(self._encoding.kinds, INFINITE)
         for action in actions:
             state = prefixes.follow(self.arrays, state, action, members)
             if state < 0:
                 return wastes
         if self.arrays.states[state]["fewest"] == 0:
             left = members["slack"]
-            wastes[self._kinds] = np.where(left >= 0, self._slacks - left, np.inf)
+            wastes[self._kinds] = np.where(left >= 0, self._slacks - left, INFINITE)
         return wastes
 
 

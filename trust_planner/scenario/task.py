@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from trust_planner.scenario.bindings import check_count
 from trust_planner.scenario.grounding import Condition, Grounder, Operator, Rule, Signed
@@ -19,6 +20,14 @@ class GroundTask:
     """For each operator, the models in which it is not needless."""
     rules: list[Rule]
     goal: Condition
+
+    @cached_property
+    def robot_costs(self) -> dict[str, float]:
+        return {op.action: op.cost for op in self.operators if op.models & self.models.robot}
+
+    @property
+    def least_positive_cost(self) -> float:
+        return min((cost for cost in self.robot_costs.values() if cost > 0), default=1.0)
 
     def is_derived(self, fact: int) -> bool:
         return self.facts[fact][0] not in self.models.changing

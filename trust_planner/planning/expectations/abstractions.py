@@ -26,6 +26,8 @@ from trust_planner.planning.states.packing import Change, Layout, Move, Test
 
 # The most states of a pattern at each level. Level 0 has no patterns.
 PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
+_WORK_PER_MOVE = 200
+_SEARCH_EDGES_PER_PATTERN_EDGE = 0.4
 BLIND = Heuristic(
     np.empty(0, PATTERN), np.empty(0, DIGIT), np.empty(0, np.int32), np.empty(0, np.int64)
 )
@@ -135,6 +137,19 @@ class Abstractions:
     def nbytes(self) -> int:
         parts = list(self._projections.values())
         return sum(p.incoming.nbytes + p.first.nbytes + 2 * p.nodes.nbytes for p in parts)
+
+    def work_for(self, level: int) -> float:
+        """About how many edges of search take as long as moving up to this level."""
+        if level == 1:
+            return _WORK_PER_MOVE * len(self.encoding.moves)
+        if level in self._levels:
+            return _SEARCH_EDGES_PER_PATTERN_EDGE * self._edges_at(level)
+        growth = PATTERN_LIMITS[level] / PATTERN_LIMITS[level - 1]
+        edges = max(growth * self._edges_at(level - 1), PATTERN_LIMITS[level])
+        return 2 * _SEARCH_EDGES_PER_PATTERN_EDGE * edges
+
+    def _edges_at(self, level: int) -> int:
+        return sum(len(p.incoming) for partition in self._levels[level][0] for p in partition)
 
     def heuristic(self, level: int, allowed: Array, budget: Budget) -> Heuristic:
         """Saturated cost partitioning: each pattern of a sum takes only the costs that it needs."""

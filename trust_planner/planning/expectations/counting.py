@@ -38,7 +38,6 @@ class _Shelf:
     sizes: dict[Table, int] = field(default_factory=dict)
     total: int = 0
     level: int = 0
-    capacity: int = 256
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -112,7 +111,7 @@ class Counting:
             table = shelf.idle.pop(kind, None)
         if table is None:
             # Models are much alike, so a new table starts with what the last one came to need.
-            table = Table(self._abstractions, kind, shelf.level, shelf.capacity, budget)
+            table = Table(self._abstractions, kind, shelf.level, budget)
             table.on_growth = self._account
         try:
             result = job(kind, table)

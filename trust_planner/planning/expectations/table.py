@@ -14,24 +14,18 @@ from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
 
-# A search pays for the next level of patterns once it has cost about as much as they will.
-_STATES_PER_PATTERN_STATE = 1.0
-
 
 class Table:
-    def __init__(
-        self, abstractions: Abstractions, kind: int, level: int, capacity: int, budget: Budget
-    ) -> None:
+    def __init__(self, abstractions: Abstractions, kind: int, level: int, budget: Budget) -> None:
         encoding = abstractions.encoding
-        allowed = encoding.allowed(kind, useful=True)
         self._abstractions, self._machine = abstractions, encoding.machine
         self._spare = 1e-9 * encoding.scale
-        self.graph = StateGraph(
-            encoding.machine, encoding.layout, allowed, encoding.guards[kind], capacity
-        )
+        self.graph = StateGraph.of(encoding, kind, useful=True)
+        allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
         self.level, self._heuristic = level, abstractions.heuristic(level, allowed, budget)
         self._nodes, self._known = np.empty(capacity, distances.NODE), 0
         self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
+        self.work = 0
         self._tally, self._grain = np.zeros(1, counts.TALLY), 1
         self.on_growth: Callable[[Table, Budget], None] = lambda table, budget: None
 
@@ -97,12 +91,12 @@ class Table:
             np.empty(len(nodes), distances.VISIT),
             np.empty(len(self.graph.arrays.edges), distances.LINK),
             new_heap(len(nodes)),
-            np.array([(0, 0, 0, self._known)], distances.PROGRESS),
+            np.array([(0, 0, 0, self._known, self.work)], distances.PROGRESS),
         )
         while True:
             tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
             status = distances.cover(*tables, query, roots, tolerance, self._spare)
-            self._known = len(self.graph)
+            self._known, self.work = len(self.graph), int(query.progress["work"][0])
             if status == DONE:
                 return roots
             budget.check_time()
@@ -123,11 +117,11 @@ class Table:
         )
 
     def _sharpen(self, budget: Budget) -> bool:
-        """Go up a level of patterns if that is due. The query under way must then start again."""
+        """Go up a level once the search has cost as much as that will. The query must restart."""
         level = self.level + 1
         if level == len(PATTERN_LIMITS):
             return False
-        if self._known < _STATES_PER_PATTERN_STATE * PATTERN_LIMITS[level]:
+        if self.work < self._abstractions.work_for(level):
             return False
         self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, budget)
         self.level = level

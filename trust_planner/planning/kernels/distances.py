@@ -30,7 +30,7 @@ NODE = records(lower=_i64, covered=_i64, steps=_i32, visit=_i32, first_sum=_i32,
 # spent: the cost from the root. first_link: -1 ends the list; UNOPENED if it was not expanded.
 VISIT = records(spent=_i64, to_go=_i64, node=_i32, first_link=_i32)
 LINK = records(source=_i32, move=_i32, next=_i32)
-PROGRESS = records(root=_i64, visits=_i64, bound=_i64, known_nodes=_i64)
+PROGRESS = records(root=_i64, visits=_i64, bound=_i64, known_nodes=_i64, work=_i64)
 UNOPENED = -2
 
 
@@ -151,7 +151,8 @@ def cover(
     spare: float,
 ) -> int:
     """Cover the candidate plans from each root."""
-    progress, heap, work = query.progress[0], query.heap, 0
+    progress, heap = query.progress[0], query.heap
+    pause_at = progress.work + WORK_BETWEEN_PAUSES
     while progress.root < len(roots):
         if progress.visits == 0:
             root = nodes[roots[progress.root]]
@@ -169,7 +170,7 @@ def cover(
             if progress.known_nodes < graph.states.size[0]:
                 estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
                 progress.known_nodes = graph.states.size[0]
-            if status == FULL or work > WORK_BETWEEN_PAUSES:
+            if status == FULL or progress.work > pause_at:
                 return FULL if status == FULL else PAUSED
             if span.first == GOAL:
                 node.covered = INFINITE
@@ -181,7 +182,7 @@ def cover(
                 for index in range(span.first, span.end):
                     edge = graph.edges[index]
                     _reach(nodes, query, edge.target, visit.spent + machine.moves[edge.move].cost)
-                work += 1 + span.end - span.first
+                progress.work += 1 + span.end - span.first
         _pass_backwards(machine, graph, nodes, query)
         progress.visits = 0
         progress.root += 1

@@ -16,6 +16,7 @@ from trust_planner.planning.kernels.compiled import (
     records,
 )
 from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
+from trust_planner.planning.kernels.likeness import eleven_digits
 
 register_jitable(after_watching)
 
@@ -109,6 +110,11 @@ def _bound(
     return best - objective.cost_weight * cost
 
 
+@kernel
+def bound_from_start(space: Space, futures: Array, objective: Objective) -> float:
+    return _bound(space.states[0], futures, objective, np.int64(0), 0.0, np.int64(0))
+
+
 @helper
 def _follow_members(space: Space, state: Array, members: Array, after: Array, alive: Array) -> None:
     """Where each edge of the state takes each model, and whether any model goes along."""
@@ -143,9 +149,9 @@ def follow(space: Space, number: int, action: int, members: Array) -> int:
 
 
 @helper
-def _note_visits(trail: Array, last: int, marks: Array, visits: Array) -> None:
+def _note_visits(trail: Array, last: int, marks: Array, visits: Array, shared: bool) -> None:
     """Stamp the states of a prefix: 2·last + 1 where all that were merged into it were there too."""
-    index, shared = last, True
+    index = last
     while index >= 0:
         step = trail[index]
         if visits[step.state] >> 1 != last:
@@ -155,16 +161,20 @@ def _note_visits(trail: Array, last: int, marks: Array, visits: Array) -> None:
 
 
 @helper
-def _fingerprint(child: Array, belief_bits: Array, members: Array, key: Array) -> None:
+def _fingerprint(
+    child: Array, belief_bits: Array, members: Array, names: Array, key: Array
+) -> None:
     """128 bits that are equal for prefixes with the same future."""
-    first = mixed(mixed(child.mark, child.state), child.cost)
-    second = mixed(mixed(~child.cost, child.mark), child.state)
+    state = 0 if len(names) else child.state
+    first = mixed(mixed(child.mark, state), child.cost)
+    second = mixed(mixed(~child.cost, child.mark), state)
     for model in range(len(belief_bits)):
-        word = (belief_bits[model] + 2**14) >> 15  # weights agree to eleven digits
+        word = eleven_digits(belief_bits[model])
         first, second = mixed(first, word), mixed(second, ~word)
     for model in range(len(members)):
-        first = mixed(first, members[model].node + (members[model].slack << 32))
-        second = mixed(second + members[model].node, members[model].slack)
+        node, slack = members[model].node, members[model].slack
+        name = names[node] if len(names) and slack >= 0 else node
+        first, second = mixed(mixed(first, name), slack), mixed(mixed(second, slack), name)
     key[0], key[1] = first, second
 
 
@@ -180,6 +190,7 @@ def extend(
     trail: Array,
     marks: Array,
     visits: Array,
+    names: Array,
     layer: Layer,
     first: int,
     end: int,
@@ -191,6 +202,7 @@ def extend(
     """Add the children of some prefixes that may reach `floor`. Returns how many there now are.
 
     The layer's prefixes end the trail. Of equal children one is `kept`; the others' bound is -inf.
+    Given `names` for the member nodes, children in different states can be equal too.
     """
     widest = 0
     for number in range(first, end):
@@ -203,7 +215,7 @@ def extend(
         prefix, last = layer.prefixes[number], len(trail) - len(layer.prefixes) + number
         state = space.states[prefix.state]
         _follow_members(space, state, layer.members[number], after, alive)
-        _note_visits(trail, last, marks, visits)
+        _note_visits(trail, last, marks, visits, len(names) == 0)
         for branch in range(state.end - state.first):
             edge, child = space.edges[state.first + branch], children.prefixes[count]
             if not alive[branch] or visits[edge.target] == 2 * last + 1:
@@ -231,7 +243,7 @@ def extend(
             child.state, child.parent, child.edge = edge.target, last, state.first + branch
             child.mark, child.merged = prefix.mark ^ marks[edge.target], False
             child.looped = prefix.looped or visits[edge.target] == 2 * last
-            _fingerprint(child, belief_bits[count], after[branch], key)
+            _fingerprint(child, belief_bits[count], after[branch], names, key)
             known = seen.size[0]
             kind = number_of(seen, key)
             if kind < known:

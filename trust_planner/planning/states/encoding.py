@@ -60,6 +60,10 @@ class Encoding:
         """By move, and last for the goal: whether this kind of model has it."""
         return self.guards[kind][self._useful_guards if useful else self._move_guards]
 
+    def having(self, guards: Array) -> Array:
+        """By move: whether one of these guards lets it through. Nothing is a goal."""
+        return np.append(guards[self._move_guards[:-1]], False)
+
     def values_of(self, state: State) -> list[int] | None:
         """The state's value for each variable; None if it is not one that this encoding covers."""
         facts = self._facts_of(state)
@@ -81,6 +85,11 @@ class Encoding:
         """The true facts of a packed state, of those that actions can change from here on."""
         facts = (own[self.layout.values(packed, v)] for v, own in enumerate(self._variables))
         return frozenset(text_of(self.task.facts[fact]) for fact in facts if fact is not None)
+
+    def facts_besides(self, variable: int, values: Array) -> set[int]:
+        """The facts of the variable's other values."""
+        own = self._variables[variable]
+        return {fact for value, fact in enumerate(own) if fact is not None and value not in values}
 
     def _facts_of(self, state: State) -> set[int]:
         """Facts that nothing reads or writes have no number."""

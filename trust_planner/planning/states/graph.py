@@ -8,6 +8,7 @@ from trust_planner.planning.budget import Budget
 from trust_planner.planning.kernels.compiled import DONE, FULL, Array, enlarged
 from trust_planner.planning.kernels.graph import EDGE, SPAN, Graph, Machine, add_states, expand
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
+from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Layout
 
 
@@ -30,10 +31,8 @@ def next_capacity(capacity: int) -> int:
 
 
 class StateGraph:
-    def __init__(
-        self, machine: Machine, layout: Layout, allowed: Array, guards: Array, capacity: int = 256
-    ) -> None:
-        self.machine = machine
+    def __init__(self, machine: Machine, layout: Layout, allowed: Array, guards: Array) -> None:
+        self.machine, capacity = machine, 256
         self.arrays = Graph(
             new_keyset(capacity, layout.words),
             np.empty(capacity, SPAN),
@@ -43,6 +42,16 @@ class StateGraph:
             guards,
             np.zeros((2, layout.all_words), np.int64),
         )
+
+    @classmethod
+    def of(cls, encoding: Encoding, kind: int, *, useful: bool) -> "StateGraph":
+        allowed = encoding.allowed(kind, useful=useful)
+        return cls(encoding.machine, encoding.layout, allowed, encoding.guards[kind])
+
+    @classmethod
+    def past_goals(cls, encoding: Encoding, guards: Array) -> "StateGraph":
+        """Every move that these guards let through, needless ones too, and from goals too."""
+        return cls(encoding.machine, encoding.layout, encoding.having(guards), guards)
 
     def __len__(self) -> int:
         return int(self.arrays.states.size[0])
@@ -77,3 +86,9 @@ class StateGraph:
         run_kernel(lambda: expand(self.machine, self.arrays, node), self.make_room, Budget())
         first, end = self.arrays.spans[node].item()
         return self.arrays.edges[first:end]
+
+    def steps_from(self, state: Array) -> dict[int, Array]:
+        """The packed state that each applicable action leads to."""
+        edges = self.edges_from(state)
+        actions = self.machine.moves["action"][edges["move"]].tolist()
+        return dict(zip(actions, self.arrays.states.keys[edges["target"]], strict=True))

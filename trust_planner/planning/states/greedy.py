@@ -17,10 +17,10 @@ _STEP_PRICE = 100  # a move of average cost counts twice this, and a free one on
 
 def greedy_plan(encoding: Encoding, start: Array, budget: Budget) -> list[int] | None:
     """Return the numbers of the actions, or None once it is proven that there is no plan."""
-    allowed = encoding.allowed(0, useful=True)
+    graph = StateGraph.of(encoding, 0, useful=True)
+    allowed = graph.arrays.allowed
     if not allowed[-1]:
         return None
-    graph = StateGraph(encoding.machine, encoding.layout, allowed, encoding.guards[0])
     graph.add(start[None])
     relaxed, progress = _relaxation(encoding, allowed), np.zeros(1, PROGRESS)
     origins, heap = np.empty(graph.capacity, ORIGIN), new_heap(graph.capacity)

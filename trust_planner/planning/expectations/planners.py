@@ -1,0 +1,137 @@
+"""The paper's back end: a planner lists each model's candidate plans from each state."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from trust_planner.errors import InputError
+from trust_planner.planning.budget import Budget
+from trust_planner.planning.expectations import symk
+from trust_planner.planning.expectations.backend import (
+    Likelihoods,
+    Questions,
+    likelihoods_of,
+    no_sums,
+)
+from trust_planner.planning.kernels.compiled import INFINITE, Array
+from trust_planner.planning.kernels.distances import slack_of
+from trust_planner.planning.kernels.graph import GOAL, SPAN
+from trust_planner.planning.kernels.product import STEP, Candidates
+from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.graph import StateGraph
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """The candidates from one state, and their summed weights by first action."""
+
+    least_cost: int
+    candidates: Candidates | None
+    weights: dict[int, float]
+
+
+class Planners:
+    name = "symk"
+
+    def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
+        if not symk.is_installed():
+            raise InputError("the symk back end needs the package up-symk: the extra 'symk'.")
+        self._encoding = encoding
+        self._tolerance, self._rationality = tolerance, rationality / encoding.scale
+        self._problems: dict[int, symk.GroundProblem] = {}
+        self._listed: dict[tuple[int, bytes], _Listed] = {}
+        self.calls = 0
+
+    def least_costs(self, states: Array, budget: Budget) -> Array:
+        return np.array([self.listed(0, state, budget).least_cost for state in states])
+
+    def candidates(
+        self, kinds: Iterable[int], start: Array, budget: Budget
+    ) -> Iterator[Candidates | None]:
+        return (self.listed(kind, start, budget).candidates for kind in kinds)
+
+    def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
+        sums = no_sums(questions, self._encoding.kinds)
+        for index, state in enumerate(questions.states):
+            for kind in range(self._encoding.kinds):
+                weights = self.listed(kind, state, budget).weights
+                if weights:
+                    sums.totals[index, kind] = math.log(sum(weights.values()))
+                for asked in range(questions.first[index], questions.first[index + 1]):
+                    if weight := weights.get(questions.actions[asked]):
+                        sums.terms[asked, kind] = math.log(weight)
+        return likelihoods_of(questions, sums)
+
+    def listed(self, kind: int, state: Array, budget: Budget) -> _Listed:
+        key = kind, state.tobytes()
+        if key not in self._listed:
+            self._listed[key] = self._list(kind, state, budget)
+        return self._listed[key]
+
+    def _list(self, kind: int, state: Array, budget: Budget) -> _Listed:
+        encoding = self._encoding
+        if kind not in self._problems:
+            self._problems[kind] = symk.GroundProblem(encoding, kind)
+        graph = StateGraph.of(encoding, kind, useful=True)
+        graph.edges_from(state)
+        plans: list[list[int]] = [[]]
+        if graph.arrays.spans[0]["first"] != GOAL:
+            self.calls += 1
+            problem = self._problems[kind]
+            plans = []
+            if problem.has_goal:
+                plans = symk.top_quality_plans(problem, state, self._tolerance, budget)
+        successors: dict[int, dict[int, int]] = {}
+        paths = [(plan, path) for plan in plans if (path := _path(graph, successors, plan))]
+        to_go: dict[int, int] = defaultdict(lambda: INFINITE)
+        costs = []
+        for plan, path in paths:
+            cost = to_go[path[-1]] = 0
+            for move, node in zip(plan[::-1], path[-2::-1], strict=True):
+                cost += encoding.moves[move].cost
+                to_go[node] = min(to_go[node], cost)
+            costs.append(cost)
+        if not paths:
+            return _Listed(INFINITE, None, {})
+        slack = slack_of(to_go[0], self._tolerance, 1e-9 * encoding.scale)
+        weights: dict[int, float] = defaultdict(float)
+        for (plan, _), cost in zip(paths, costs, strict=True):
+            if cost - to_go[0] <= slack:
+                first = encoding.moves[plan[0]].action if plan else -1
+                weights[first] += math.exp(-self._rationality * (cost - to_go[0]))  # Eq. 7
+        return _Listed(to_go[0], self._as_graph(graph, successors, dict(to_go), slack), weights)
+
+    def _as_graph(
+        self,
+        graph: StateGraph,
+        successors: dict[int, dict[int, int]],
+        to_go: dict[int, int],
+        slack: int,
+    ) -> Candidates:
+        spans, moves = np.zeros(len(graph), SPAN), self._encoding.moves
+        steps: list[tuple[int, int, int]] = []
+        for node, least in to_go.items():
+            own = [
+                (moves[move].action, target, moves[move].cost + to_go[target] - least)
+                for move, target in successors.get(node, {}).items()
+                if target in to_go
+            ]
+            spans[node] = (len(steps), len(steps) + len(own)) if least else (GOAL, GOAL)
+            steps += own
+        return Candidates(spans, np.array(steps, STEP), 0, slack)
+
+
+def _path(graph: StateGraph, successors: dict[int, dict[int, int]], plan: list[int]) -> list[int]:
+    """The plan's nodes; none if it passes a goal or holds an idle step, which have no edges."""
+    path = [0]
+    for move in plan:
+        if path[-1] not in successors:
+            state = graph.arrays.states.keys[path[-1]]
+            successors[path[-1]] = dict(graph.edges_from(state).tolist())
+        if move not in successors[path[-1]]:
+            return []
+        path.append(successors[path[-1]][move])
+    return path

@@ -1,0 +1,34 @@
+"""Finding the places in a plan space whose futures score alike, by hashing ever deeper."""
+
+from trust_planner.planning.kernels.compiled import Array, helper, kernel
+from trust_planner.planning.kernels.keyset import mixed
+
+
+@helper
+def eleven_digits(bits: int) -> int:
+    """A float's bits, without those in which sums in different orders differ."""
+    return (bits + 2**14) >> 15
+
+
+@kernel
+def label_edges(states: Array, edges: Array, row_bits: Array, marks: Array, labels: Array) -> None:
+    """Hash all that the search reads of each edge but its action and its target."""
+    for number in range(len(states)):
+        state = states[number]
+        for index in range(state.first, state.end):
+            edge, row = edges[index], state.first_row + index - state.first
+            label = mixed(mixed(mixed(1, state.applicable), edge.cost), marks[edge.target])
+            for model in range(row_bits.shape[1]):
+                label = mixed(label, eleven_digits(row_bits[row, model]))
+            labels[index] = label
+
+
+@kernel
+def refine(spans: Array, steps: Array, labels: Array, names: Array, renamed: Array) -> None:
+    """Look one step further: name each node after its steps, in any order, and their targets."""
+    for node in range(len(spans)):
+        name = 0
+        for index in range(spans[node].first, spans[node].end):
+            step = steps[index]
+            name += mixed(mixed(labels[step.edge], names[step.target]), step.waste)
+        renamed[node] = name

@@ -1,0 +1,147 @@
+"""One request against its time limit: the exact plan if it can be had, and else the best there is.
+
+The exact search goes first. If it has no plan after a share of the time, a greedy search and then
+an easier task provide one, and the exact search goes on from its tables with the time that is left.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from trust_planner.errors import BudgetError, InputError, NoPlanError
+from trust_planner.planning.budget import Budget, OutOfMemoryError
+from trust_planner.planning.estimates import grain_for, narrowed
+from trust_planner.planning.expectations import symk
+from trust_planner.planning.expectations.counting import Counting
+from trust_planner.planning.expectations.planners import Planners
+from trust_planner.planning.kernels.compiled import INFINITE
+from trust_planner.planning.plan import Plan
+from trust_planner.planning.solver import Request, Solver
+from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.greedy import greedy_plan
+
+_FIRST_TRY_SHARE, _ESTIMATE_SHARE = 0.15, 0.5
+_ESTIMATE_WIDTH = 32
+
+_UNSCORED = "The plan is valid, but its scores and reasons are absent, and `knows` is unchanged."
+_NARROWED = (
+    "The plan is valid. All its figures but the cost are estimates, which leave out the plans that "
+    "put things down along the way."
+)
+_ROUNDED = "The plan is valid. All its figures but the cost are estimates from rounded costs."
+_UNPROVEN = "The plan's figures are exact, but another plan may be better by up to the gap."
+
+
+class Race:
+    def __init__(
+        self,
+        solver: Solver,
+        request: Request,
+        on_progress: Callable[[Plan], None] | None,
+        *,
+        may_call_planners: bool,
+    ) -> None:
+        self._solver, self._request, self._on_progress = solver, request, on_progress
+        self._may_call_planners = may_call_planners
+        self._best: Plan | None = None
+        self._least_cost: int | None = None
+
+    def run(self, budget: Budget) -> Plan | None:
+        """Return None if there is no plan. Raises BudgetError if none was found in time."""
+        solver, counting = self._solver, isinstance(self._solver.backend, Counting)
+        stop = None
+        if counting:
+            stop = self._search(solver, budget, budget.part(_FIRST_TRY_SHARE))
+            if stop is None:
+                return self._best
+        if self._best is None:
+            try:
+                if not self._find_any_plan(budget.part(0.8)):
+                    return None
+                if counting:
+                    self._estimate(budget.part(_ESTIMATE_SHARE))
+            except BudgetError:
+                pass  # the exact search may still get there
+        if not isinstance(stop, OutOfMemoryError):
+            stop = self._search(solver, budget, budget)
+        if isinstance(stop, OutOfMemoryError) and self._may_call_planners and symk.is_installed():
+            self._call_planners(budget)
+        if stop is None or (self._best is not None and self._best.exact):
+            return self._best
+        if self._best is None:
+            raise stop
+        return replace(self._best, message=f"{str(stop).capitalize()}. {self._best.message}")
+
+    def _search(self, solver: Solver, budget: Budget, until_first: Budget) -> BudgetError | None:
+        """The exact search. Once it has a plan, it may use the whole budget."""
+        patience = replace(until_first)
+        try:
+            self._least_cost = solver.least_cost(self._request.start, patience)
+            for plan in (
+                solver.plans(self._request, patience) if self._least_cost < INFINITE else ()
+            ):
+                patience.deadline = budget.deadline
+                self._offer(replace(plan, message="" if plan.exact else _UNPROVEN))
+        except BudgetError as error:
+            return error.with_traceback(None)
+        return None
+
+    def _find_any_plan(self, budget: Budget) -> bool:
+        solver, start = self._solver, self._request.start
+        encoding = solver.encoding
+        actions = None
+        if self._least_cost is not None:
+            with suppress(BudgetError):
+                actions = solver.cheapest(start, budget.part(0.5))
+        if actions is None:
+            actions = greedy_plan(encoding, encoding.pack(start), budget)
+        if actions is not None:
+            plan = solver.unscored(self._request, [encoding.actions[action] for action in actions])
+            self._offer(replace(plan, gap=self._widest_gap(plan), message=_UNSCORED))
+        return actions is not None
+
+    def _estimate(self, budget: Budget) -> None:
+        assert self._best is not None and isinstance(self._solver.backend, Counting)
+        solver, request, tolerance = (
+            self._solver,
+            self._request,
+            self._solver.scenario.settings.tolerance,
+        )
+        route = solver.states_along(request.start, [*self._best.actions, ""])
+        if task := narrowed(solver.encoding, route):
+            encoding = Encoding(task, request.start, budget)
+            backend = Counting(encoding, tolerance, solver.rationality)
+            backend = backend.rounded(grain_for(encoding, self._best.cost, tolerance))
+            easier = Solver(solver.scenario, encoding, backend, solver.rationality)
+            small = replace(budget, memory=budget.memory / 4)
+            for plan in easier.plans(request, small, _ESTIMATE_WIDTH):
+                gap = self._widest_gap(plan)
+                self._offer(replace(plan, exact=False, gap=gap, message=_NARROWED))
+        if (grain := grain_for(solver.encoding, self._best.cost, tolerance)) > 1:
+            backend = solver.backend.rounded(grain)
+            easier = Solver(solver.scenario, solver.encoding, backend, solver.rationality)
+            for plan in easier.plans(request, budget, _ESTIMATE_WIDTH):
+                gap = easier.proven_gap(request, plan, budget)
+                self._offer(replace(plan, exact=False, gap=gap, message=_ROUNDED))
+
+    def _call_planners(self, budget: Budget) -> None:
+        """SymK holds states symbolically, so it may fit where the tables did not."""
+        if self._best is None or self._best.message != _UNPROVEN:
+            own = self._solver
+            backend = Planners(own.encoding, own.scenario.settings.tolerance, own.rationality)
+            with suppress(InputError, NoPlanError):
+                solver = Solver(own.scenario, own.encoding, backend, own.rationality)
+                self._search(solver, budget, budget)
+
+    def _widest_gap(self, plan: Plan) -> float | None:
+        """With nothing proven of the scores, a cheapest plan might score 1 and this one 0."""
+        if self._least_cost is None:
+            return None
+        extra = max(0.0, plan.cost - self._least_cost / self._solver.encoding.scale)
+        telling = self._solver.scenario.settings.telling_cost * len(plan.statements)
+        return 1 + self._solver.cost_weight(self._least_cost) * extra + telling
+
+    def _offer(self, plan: Plan) -> None:
+        self._best = plan
+        if self._on_progress is not None and not plan.exact:
+            self._on_progress(plan)
