@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.special import entr
 from sklearn.decomposition import PCA
 
 from trust_planner.policies.dbscan import NOISE, dbscan, distinct_rows
@@ -15,7 +16,7 @@ MIN_SAMPLES = 5
 LANDMARKS = 4_000
 """A continuous space is clustered on about this many states. The others join the nearest."""
 _WEIGHTIEST_LANDMARKS = 400
-_ENOUGH_KINDS = 10
+_EPS_LADDER = np.geomspace(1, 1e-4, 56)
 _CHUNK = 100_000
 
 
@@ -99,19 +100,22 @@ def _split(labels: Array, features: Array, eps: float, job: Job) -> Array:
 
 
 def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Array, float]:
-    """Narrow eps until there are enough sizeable clusters; failing that, take the most."""
-    eps = float(np.linalg.norm(np.ptp(features, axis=0)))
-    best, best_eps, most = groups, eps or 1.0, 0
-    sizeable = max(3, len(groups) // 200)
-    while eps > 1e-9 and most < _ENOUGH_KINDS:
+    """Narrow eps step by step, and keep the split whose sizeable clusters have most entropy.
+
+    That is 0 both for one lump and for single states. A narrower eps must do a tenth better.
+    """
+    diameter = float(np.linalg.norm(np.ptp(features, axis=0))) or 1.0
+    best, best_eps, most = groups, diameter, -1.0
+    for eps in diameter * _EPS_LADDER:
         job.check("deriving eps")
         labels = _split(groups, features, eps, job)
-        kinds = int((np.bincount(labels) >= sizeable).sum())
-        if kinds > most:
-            best, best_eps, most = labels, eps, kinds
-        if not kinds:
+        sizes = np.bincount(labels)
+        sizeable = sizes[sizes >= max(2, len(groups) // 200)]
+        entropy = float(entr(sizeable / len(groups)).sum())
+        if entropy > 1.1 * most:
+            best, best_eps, most = labels, eps, entropy
+        if not len(sizeable):
             break
-        eps *= 0.85
     return best, best_eps
 
 

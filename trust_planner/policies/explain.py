@@ -67,7 +67,9 @@ def explain_policy(
         _refuse_if_nothing_stands_out(policy, behaviour)
     if policy.visits is not None:
         stakes = stakes * policy.visits[behaviour.states]
-    lessons, rare_states, notes = _lessons(policy, behaviour, stakes, symmetry, job)
+    lessons, rare_states, notes = _lessons(
+        policy, behaviour, stakes, symmetry, losses is not None, job
+    )
     if losses is not None:
         lessons.show_only_losses()
     if pick == "random":
@@ -140,21 +142,23 @@ def _refuse_if_nothing_stands_out(policy: Policy, behaviour: Behaviour) -> None:
 
 
 def _lessons(
-    policy: Policy, behaviour: Behaviour, stakes: Array, symmetry: bool, job: Job
+    policy: Policy, behaviour: Behaviour, stakes: Array, symmetry: bool, checked: bool, job: Job
 ) -> tuple[Lessons, int, list[str]]:
-    distributions, turns = behaviour.distributions, None
-    actions = None if policy.actions is None else behaviour.actions
+    distributions, turns, actions = behaviour.distributions, None, behaviour.actions
     if symmetry:
         if policy.symmetries is None:
             raise InputError(f"{policy.name}: only grid worlds have a symmetry. Leave it out.")
         turns = canonical_turns(distributions, policy.symmetries)
         distributions = np.take_along_axis(distributions, turns, axis=1)
-        actions = None if actions is None else (turns == actions[:, None]).argmax(axis=1)
+        actions = (turns == actions[:, None]).argmax(axis=1)
+    if checked:  # a fault must not stand for sound states that look like it
+        actions = 2 * actions + (stakes > 0)
     features = None if policy.features is None else policy.features[behaviour.states]
     if policy.sampled and features is not None:
-        clusters = cluster_samples(distributions, features, behaviour.actions, stakes, job)
+        clusters = cluster_samples(distributions, features, actions, stakes, job)
     else:
-        clusters = cluster_states(distributions, features, actions, job)
+        taken = None if policy.actions is None else actions
+        clusters = cluster_states(distributions, features, taken, job)
     lessons = Lessons(clusters.labels, distributions, stakes, turns)
     return lessons, clusters.rare_states, list(clusters.notes)
 

@@ -22,6 +22,7 @@ TOO_LARGE_TO_EVALUATE = (
 )
 _FAR_SIGHTED = 0.999
 _ALWAYS_FACTORED = 1_000
+_SWEEPS = 8
 _BACKUPS_PER_CHECK = 2_000_000
 _MAX_BACKUPS_PER_STATE = 500_000
 
@@ -81,21 +82,22 @@ class Model:
         weights = np.repeat(policy.ravel(), np.diff(starts)) * chances
         weights *= self.discount
         starts = starts[::actions].copy()
-        rewards, at_random = _expected_rewards(policy, self.rewards)
+        rewards = np.einsum("sa,sa->s", policy, np.where(policy > 0, self.rewards, 0))
         job.check("estimating values")
         if count <= _ALWAYS_FACTORED or self.discount > _FAR_SIGHTED:
             step = sparse.csr_matrix((weights, targets, starts), shape=(count, count), copy=True)
             return _solve_directly(step, rewards)
         values = np.zeros(count) if guess is None else guess.copy()
-        # Over-relaxation suits a random walk. It is eased off wherever it stops helping.
+        # Over-relaxation suits a random walk. It is eased off when plain sweeps would do better.
         boost = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
         tolerance, before = 1e-9 * self._reward_scale(), np.inf
+        order = _checkerboard(starts, targets)
         while True:
-            residual = _sweep(starts, targets, weights, rewards, at_random, boost, values, 8)
+            residual = _sweep(starts, targets, weights, rewards, order, boost, values)
             if residual <= tolerance:
                 return values
-            if not residual < before:
-                boost = boost * 0.8 if np.isfinite(residual) else 0.0
+            if not residual < before * self.discount**_SWEEPS:
+                boost = boost * 0.9 if np.isfinite(residual) else 0.0
                 np.clip(np.nan_to_num(values, copy=False), *self._value_range(), out=values)
             before = residual
             job.check("estimating values")
@@ -169,33 +171,31 @@ def _back_up(
     return head, waiting
 
 
-@njit("Tuple((f8[::1], b1[::1]))(f8[:, ::1], f8[:, ::1])", cache=True, nogil=True)
-def _expected_rewards(policy: Array, rewards: Array) -> tuple[Array, Array]:
-    """Each state's expected reward, and whether all of its actions are equally likely."""
-    expected = np.zeros(len(policy))
-    at_random = np.ones(len(policy), np.bool_)
-    for state in range(len(policy)):
-        for action in range(policy.shape[1]):
-            at_random[state] &= policy[state, action] == policy[state, 0]
-            if policy[state, action] > 0:
-                expected[state] += policy[state, action] * rewards[state, action]
-    return expected, at_random
+@njit("u4[::1](i4[::1], i4[::1])", cache=True, nogil=True)
+def _checkerboard(starts: Array, targets: Array) -> Array:
+    """The states in two colours, each unlike an earlier neighbour. Sweeps in this order converge
+    far sooner than row by row, where over-relaxation sends a wave across the grid."""
+    black = np.zeros(len(starts) - 1, np.bool_)
+    for state in range(len(black)):
+        for target in targets[starts[state] : starts[state + 1]]:
+            if target < state:
+                black[state] = not black[target]
+    return np.concatenate((np.flatnonzero(~black), np.flatnonzero(black))).astype(np.uint32)
 
 
-@njit("f8(i4[::1], i4[::1], f8[::1], f8[::1], b1[::1], f8, f8[::1], i8)", cache=True, nogil=True)
+@njit("f8(i4[::1], i4[::1], f8[::1], f8[::1], u4[::1], f8, f8[::1])", cache=True, nogil=True)
 def _sweep(
-    starts: Array, targets: Array, weights: Array, rewards: Array, boosted: Array,
-    boost: float, values: Array, sweeps: int,
+    starts: Array, targets: Array, weights: Array, rewards: Array, order: Array,
+    boost: float, values: Array,
 ) -> float:  # fmt: skip
-    """Over-relaxed Gauss-Seidel sweeps. Returns the last one's largest residual."""
+    """A few over-relaxed Gauss-Seidel sweeps. Returns the last one's largest residual."""
     largest = 0.0
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         largest = 0.0
-        for state in range(len(values)):
+        for state in order:
             residual = rewards[state] - values[state]
             for entry in range(np.uint32(starts[state]), np.uint32(starts[state + 1])):
                 residual += weights[entry] * values[np.uint32(targets[entry])]
-            values[state] += residual * (1 + boost * boosted[state])
-            if not abs(residual) <= largest:
-                largest = abs(residual)
-    return largest
+            values[state] += residual * (1 + boost)
+            largest = max(largest, abs(residual))
+    return largest if np.isfinite(values.sum()) else np.inf

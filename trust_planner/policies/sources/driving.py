@@ -50,7 +50,6 @@ class Drives:
     widths: Array
     """How many metres the robot's centre can move across the passage that the cell is in."""
     successors: Array
-    rewards: Array
     q: Array
     actions: Array
     visits: Array
@@ -62,7 +61,7 @@ class Drives:
 def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot: Robot) -> Drives:
     """`margins` is each cell's room between robot and wall, which on the rim is not above 0."""
     drivable = margins > 0
-    risks = ndtr(-margins[drivable] / robot.slip) if robot.slip else 0.0
+    risks = ndtr(-margins[drivable] / max(robot.slip, 1e-9))
     prices = np.full(margins.shape, np.inf)  # the cost of a metre into each cell
     prices[drivable] = 1 + grades[drivable] * robot.keepout_cost
     prices[drivable] += risks * robot.collision_penalty / max(_STRAYING_LENGTH, size)
@@ -70,7 +69,7 @@ def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot:
     costs, order = _costs_to_go(prices, np.ravel_multi_index(tuple(goals.T), margins.shape))
     reached = np.isfinite(costs)
     states = np.where(reached, np.cumsum(reached).reshape(reached.shape) - 1, -1).astype(np.int32)
-    successors, rewards, q = _moves(prices, costs, states, size + robot.collision_penalty)
+    successors, q = _moves(prices, costs, states, size + robot.collision_penalty)
     actions = criticality_of(q)[1]
     visits = _visits(states.ravel()[order], successors, actions)
     widths = _widths(reached) * size
@@ -81,7 +80,7 @@ def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot:
     doors, rooms = (ndimage.label(part, np.ones((3, 3)))[0] for part in (around, reached & ~around))
     stretches = np.where(around[reached], 0, costs[reached] // max(_STRETCH, size))
     places = np.column_stack([(doors - rooms)[reached], stretches.astype(np.int64)])
-    return Drives(states, widths, successors, rewards, q, actions, visits, places, narrow[reached])
+    return Drives(states, widths, successors, q, actions, visits, places, narrow[reached])
 
 
 @njit(cache=True, inline="always")
@@ -121,18 +120,14 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
 
 
 @njit(
-    "Tuple((i4[:, ::1], f8[:, ::1], f8[:, ::1]))(f8[:, ::1], f8[:, ::1], i4[:, ::1], f8)",
+    "Tuple((i4[:, ::1], f8[:, ::1]))(f8[:, ::1], f8[:, ::1], i4[:, ::1], f8)",
     cache=True,
     nogil=True,
 )
-def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Array, Array, Array]:
-    """Each move's next state, reward and Q. A blocked move stays put, and costs `crash`."""
+def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Array, Array]:
+    """Each move's next state and Q. A blocked move stays put, and costs `crash`."""
     shape = (states.max() + 1, 8)
-    successors, rewards, q = (
-        np.zeros(shape, np.int32),
-        np.full(shape, np.nan),
-        np.full(shape, np.nan),
-    )
+    successors, q = np.zeros(shape, np.int32), np.full(shape, np.nan)
     for row in range(states.shape[0]):
         for column in range(states.shape[1]):
             state = states[row, column]
@@ -144,9 +139,8 @@ def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Ar
                 if not _passable(prices, row, column, up, right):
                     up, right, price = 0, 0, crash
                 successors[state, heading] = states[row + up, column + right]
-                rewards[state, heading] = -price
                 q[state, heading] = -price - costs[row + up, column + right]
-    return successors, rewards, q
+    return successors, q
 
 
 @njit("f8[::1](i4[::1], i4[:, ::1], i8[::1])", cache=True, nogil=True)

@@ -21,6 +21,7 @@ from trust_planner.policies.sources.driving import HEADINGS, Drives, Robot, plan
 from trust_planner.policies.sources.keys import NUMBER, TEXT, mapping, named_file, validated
 from trust_planner.policies.sources.occupancy import (
     FREE,
+    MAP_KEYS,
     OCCUPIED,
     UNKNOWN,
     UNSEEN_GREY,
@@ -122,7 +123,8 @@ class FloorScene(Scene):
 def read(file: YamlFile, job: Job) -> Policy:
     map_file = file
     if "image" in file.data:  # the map server's own file, with our keys given beside it
-        ours = {key: value for key, value in file.data.items() if key in _KEYS}
+        theirs = {*read_yaml(file.path).data, *MAP_KEYS} - set(_KEYS)
+        ours = {key: value for key, value in file.data.items() if key not in theirs}
         file = replace(file, data={"map": file.path.name, **ours})
     if "goals" not in file.data:
         raise file.error([], "a map needs a goal. Give `--goal X Y`, or `goals: [[x, y]]`.")
@@ -165,7 +167,8 @@ def read(file: YamlFile, job: Job) -> Policy:
         notes.append(f"No goal can be reached from {amount(cut_off * size**2)} m² of the floor.")
     model = None
     if len(drives.q) <= MAX_FACTORED_STATES:
-        model = deterministic_model(drives.successors, drives.rewards, 1.0)
+        values = np.nan_to_num(np.fmax.reduce(drives.q, axis=1))
+        model = deterministic_model(drives.successors, drives.q - values[drives.successors], 1.0)
         model.known_q = drives.q
     else:
         notes.append(TOO_LARGE_TO_EVALUATE)

@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from shared_files import EXAMPLES, ROOT
+
+from trust_planner import explain_policy, load_policy
+from trust_planner.cli.main import main
+
+WORLDS = EXAMPLES / "grids" / "worlds.yaml"
+
+
+def explain(capsys, *words):
+    status = main(["explain", *map(str, words)])
+    return status, *capsys.readouterr()
+
+
+def test_json_gives_the_librarys_figures(capsys):
+    options = ["--budget", 3, "--select", "value", "--symmetry", "--pick", "random", "--seed", 4]
+    status, out, err = explain(capsys, WORLDS, "--json", *options)
+    expected = explain_policy(load_policy(WORLDS), 3, "value", True, "random", 4).to_json()
+    assert (status, err) == (0, "")
+    assert json.loads(out) | {"seconds": 0} == json.loads(json.dumps(expected)) | {"seconds": 0}
+
+
+def test_text_and_every_kind_of_file(capsys, tmp_path):
+    files = ["--picture", tmp_path / "new/all.png", "--report", tmp_path / "r.html"]
+    _, out, _ = explain(capsys, WORLDS, "--budget", 2, "--pictures", tmp_path / "each", *files)
+    assert " 1. ledge:2,2: right" in out
+    assert "Going down would enter red" in out
+    pictures = sorted(tmp_path.glob("*/*.png"))
+    assert [path.name for path in pictures] == ["example-01.png", "example-02.png", "all.png"]
+    assert all(np.ptp(np.asarray(Image.open(path))) == 255 for path in pictures)
+    assert (tmp_path / "r.html").read_text().count("data:image/png") == 4
+
+
+def test_a_map_servers_file_with_a_goal_and_a_setting(capsys):
+    floor = [EXAMPLES / "floor" / "map.yaml", "--goal", 2, 2, "--no-estimate", "--json"]
+    small, large = (
+        json.loads(explain(capsys, *floor, "--set", f"robot_radius={radius}")[1])
+        for radius in (0.2, 0.5)
+    )
+    assert small["examples"][0]["pose"]["x"] == pytest.approx(3.35, abs=0.1)
+    assert "No goal can be reached" in large["message"]
+
+
+def test_a_checked_table_is_drawn_on_the_trusted_worlds(capsys, tmp_path):
+    np.savez(tmp_path / "down.npz", actions=np.ones(140))
+    files = [tmp_path / "down.npz", "--check-against", WORLDS, "--picture", tmp_path / "p.png"]
+    assert "goes down, onto red. The policy loses" in explain(capsys, *files)[1]
+    assert Image.open(tmp_path / "p.png").height > 800
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["gone.npz"], 2, "gone.npz: cannot be read"),
+        ([EXAMPLES / "floor" / "map.png"], 2, "by its YAML file"),
+        ([EXAMPLES / "grids" / "expected.json"], 2, "describes no policy"),
+        ([WORLDS, "--set", "discount"], 2, "NAME=VALUE"),
+        ([WORLDS, "--goal", 1, 1], 2, "unknown key 'goals'"),
+        ([WORLDS, "--picture", "x.yaml"], 2, "must end in .png"),
+        ([WORLDS, "--time-limit", 1e-9], 1, "time limit"),
+    ],
+)
+def test_failures_have_one_message_and_a_status(words, status, message, capsys):
+    result, out, err = explain(capsys, *words)
+    assert (result, out, err.count("\n")) == (status, "", 1)
+    assert message in err
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "trust_planner", "explain", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)
+    assert "--check-against" in result.stdout
+    assert "numpy" not in result.stderr

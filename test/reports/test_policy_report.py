@@ -1,0 +1,56 @@
+from io import BytesIO
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from PIL import Image
+from shared_files import EXAMPLES
+
+from trust_planner import explain_policy, load_policy
+from trust_planner.policies.sources.tabular import policy_from_arrays
+from trust_planner.reports.policy_pictures import example_png, explanation_png, overview_png
+from trust_planner.reports.policy_report import policy_report
+from trust_planner.reports.policy_text import policy_text
+from trust_planner.reports.policy_views import CHOSEN, OTHER, panels_of
+
+
+def has_colour(png, colour):
+    pixels = np.asarray(Image.open(BytesIO(png)).convert("RGB"))
+    return (pixels == np.round(255 * np.array(to_rgb(colour)))).all(axis=2).sum() > 20
+
+
+def test_a_map_shows_the_chosen_and_the_worst_action():
+    policy = load_policy(EXAMPLES / "floor" / "policy.yaml")
+    result = explain_policy(policy, estimate=False)
+    for png in (overview_png(policy, result), example_png(policy, result[0])):
+        assert has_colour(png, CHOSEN)
+        assert has_colour(png, OTHER)
+
+
+def test_an_environment_shows_its_frames_before_and_after():
+    pytest.importorskip("gymnasium")
+    pytest.importorskip("pygame")
+    policy = load_policy(EXAMPLES / "gymnasium" / "cliff.yaml")
+    result = explain_policy(policy, budget=1)
+    before, after = (panel.args[0] for panel in panels_of(policy, result[0]))
+    changed = np.flatnonzero((before != after).any(axis=(0, 2))) * 12 // before.shape[1]
+    assert set(changed) == {result[0].index % 12, result[0].index % 12 + 1}
+    assert has_colour(explanation_png(policy, result), CHOSEN)
+
+
+@pytest.mark.parametrize("shape", [(), (3,), (40,), (8, 8), (3, 8, 8)])
+def test_any_logged_observation_can_be_drawn(shape):
+    rng = np.random.default_rng(0)
+    policy = policy_from_arrays(q=rng.random((9, 30)), observations=rng.random((9, *shape)))
+    assert has_colour(explanation_png(policy, explain_policy(policy, budget=1)), CHOSEN)
+
+
+def test_users_text_stays_text():
+    name = "<script>$\\frac$\x1b[2J"
+    policy = policy_from_arrays(q=[[0, 1]], state_names=[name], action_names=[name, "{{ 7*7 }}"])
+    result = explain_policy(policy)
+    page = policy_report(policy, result)
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert "{{ 7*7 }}" in page
+    assert "\x1b" not in policy_text(result)
