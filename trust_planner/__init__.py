@@ -20,9 +20,14 @@ _HOMES = {
     "Scenario": "scenario.scenario",
     "StoreError": "people.database",
     "TrustPlannerError": "errors",
+    "check_scenario": "planning.checkup",
     "explain_policy": "policies.explain",
+    "format_plan": "planning.plan_files",
     "load_policy": "policies.load",
     "load_scenario": "scenario.load",
+    "read_plan": "planning.plan_files",
+    "register_engine": "planning.engine",
+    "scenario_from_problem": "scenario.from_problem",
 }
 __all__ = sorted(_HOMES)
 

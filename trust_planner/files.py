@@ -54,7 +54,9 @@ class YamlFile:
     def place(self, keys: KeyPath) -> str:
         """Return `file:line` of the value that the keys lead to, or of the nearest above it."""
         node = self.root
-        line = node.start_mark.line if node else 0
+        if node is None:
+            return str(self.path)
+        line = node.start_mark.line
         for key in keys:
             if isinstance(node, yaml.MappingNode):
                 pairs = [pair for pair in node.value if pair[0].value == key]

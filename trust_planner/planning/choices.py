@@ -3,3 +3,4 @@
 STRATEGIES = ("optimal", "explicable", "active")
 BACKENDS = ("auto", "counting", "symk")
 DEFAULT_MEMORY_LIMIT = 3 * 2**30
+PLAN_FORMATS = ("ipc", "plansys2")

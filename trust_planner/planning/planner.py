@@ -84,7 +84,7 @@ class Planner:
         if max_statements < 0:
             raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
         request = self._request(start, belief, strategy, max_statements)
-        with _naming_the_remedy("no plan was found"):
+        with naming_the_remedy("no plan was found"):
             solver = self.solver(request.start, budget)
             race = Race(solver, request, on_progress, may_call_planners=self.backend == "auto")
             plan = race.run(budget)
@@ -123,21 +123,21 @@ class Planner:
                 raise InputError(f"step {number}: {error}") from None
         if not self.is_goal(state):
             raise InputError(f"after its {len(texts)} steps the plan has not reached the goal.")
-        with _naming_the_remedy("the plan was not scored"):
+        with naming_the_remedy("the plan was not scored"):
             plan = self.solver(request.start, budget).scored(request, texts, (), budget)
         return replace(plan, seconds=time.perf_counter() - began)
 
     def expectations(self, state: State, time_limit: float = 30.0) -> Expectations:
         """L(m, s, a) for every model and action in one state."""
         budget = self.budget(time_limit)
-        with _naming_the_remedy("what people expect there was not found"):
+        with naming_the_remedy("what people expect there was not found"):
             solver = self.solver(state, budget)
             return solver.outlooks.of([solver.encoding.pack(state)], budget)[0].expectations
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
         budget = self.budget(time_limit)
-        with _naming_the_remedy("the actions' values were not found"):
+        with naming_the_remedy("the actions' values were not found"):
             solver = self.solver(state, budget)
             encoding = solver.encoding
             robot = StateGraph.past_goals(encoding, encoding.guards[0])
@@ -153,7 +153,7 @@ class Planner:
     def states_near_plans(self, limit: int, time_limit: float = 30.0) -> list[State]:
         """The states that the plan space passes before its goals, those nearest the start first."""
         budget = self.budget(time_limit)
-        with _naming_the_remedy("the plans' states were not found"):
+        with naming_the_remedy("the plans' states were not found"):
             solver = self.solver(self.start, budget)
             encoding = solver.encoding
             if solver.least_cost(self.start, budget) == INFINITE:
@@ -196,7 +196,7 @@ class Planner:
 
 
 @contextlib.contextmanager
-def _naming_the_remedy(outcome: str) -> Iterator[None]:
+def naming_the_remedy(outcome: str) -> Iterator[None]:
     try:
         yield
     except BudgetError as error:

@@ -1,0 +1,132 @@
+"""The options that several commands share, and what they open."""
+
+import argparse
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from trust_planner.errors import InputError
+from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT
+
+if TYPE_CHECKING:
+    from trust_planner.planning.planner import Planner
+    from trust_planner.scenario.belief import Belief
+    from trust_planner.scenario.scenario import Scenario
+
+
+def add_scenario_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scenario", metavar="SCENARIO", help="a scenario file, or DOMAIN.pddl")
+    parser.add_argument("pddl_problem", nargs="?", metavar="PROBLEM.pddl", help="after a domain")
+    parser.add_argument("--problem", metavar="FILE", help="a problem in place of the scenario's")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="replace a setting, such as tolerance=1.2; may be repeated",
+    )
+    parser.add_argument("--backend", choices=BACKENDS, default="auto", type=str.lower)
+    parser.add_argument(
+        "--time-limit", type=_positive, default=30.0, metavar="SECONDS", help="default: 30"
+    )
+    parser.add_argument(
+        "--memory-limit",
+        type=_positive,
+        default=DEFAULT_MEMORY_LIMIT / 2**30,
+        metavar="GIB",
+        help="for the tables and the search; default: %(default)g",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_person_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--person", metavar="NAME", help="start from this person's stored belief")
+    parser.add_argument(
+        "--store", type=Path, metavar="FILE", help="where it is stored; default: the node's store"
+    )
+
+
+def add_planning_options(parser: argparse.ArgumentParser) -> None:
+    add_scenario_options(parser)
+    add_person_options(parser)
+    parser.add_argument(
+        "--max-statements",
+        type=int,
+        default=0,
+        metavar="N",
+        help="tell up to N features before the first step; default: 0",
+    )
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="also write a page")
+
+
+def belief_of(args: argparse.Namespace, scenario: "Scenario") -> "Belief":
+    if getattr(args, "person", None) is None:
+        if getattr(args, "store", None):
+            raise InputError("--store holds many people. Name one with --person.")
+        return scenario.prior
+    from trust_planner.people.store import stored_belief
+
+    return stored_belief(args.store, args.person, scenario)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A planner for the command's files. Its clock runs from when they began to be read."""
+
+    planner: "Planner"
+    belief: "Belief"
+    began: float
+    time_limit: float
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.began
+
+    @property
+    def seconds_left(self) -> float:
+        return max(1e-6, self.time_limit - self.seconds)
+
+
+def open_planner(args: argparse.Namespace) -> Opened:
+    from trust_planner.scenario.load import load_scenario
+
+    if args.problem and args.pddl_problem:
+        raise InputError("two problems are given. Keep either PROBLEM.pddl or --problem.")
+    began = time.perf_counter()
+    scenario = load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
+    reading = time.perf_counter() - began
+    belief = belief_of(args, scenario)
+    # After the files, so that a mistake in them is reported without a wait.
+    from trust_planner.planning.planner import Planner
+
+    notice = threading.Timer(3, say, ["compiling the planner; only the first run does this"])
+    notice.start()
+    try:
+        planner = Planner(scenario, args.backend, args.memory_limit * 2**30)
+    finally:
+        notice.cancel()
+    return Opened(planner, belief, time.perf_counter() - reading, args.time_limit)
+
+
+def say(message: str) -> None:
+    print(f"trust-planner: {message}", file=sys.stderr)
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' has no value. Write it like tolerance=1.2")
+    return name.strip().lower(), value
+
+
+def _positive(text: str) -> float:
+    try:
+        if float(text) > 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")

@@ -1,0 +1,31 @@
+"""`trust-planner score`."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from trust_planner.cli.options import add_person_options, add_scenario_options, open_planner
+from trust_planner.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario_options(parser)
+    parser.add_argument("plan", type=Path, metavar="PLAN_FILE", help="IPC or PlanSys2 spelling")
+    add_person_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from trust_planner.planning.plan_files import read_plan
+    from trust_planner.reports.plan_text import plan_text
+
+    actions = read_plan(args.plan)
+    opened = open_planner(args)
+    try:
+        plan = opened.planner.score(actions, opened.belief, opened.seconds_left)
+    except InputError as error:
+        raise InputError(f"{args.plan}: {error}") from None
+    plan = replace(plan, seconds=opened.seconds)
+    scenario = opened.planner.scenario
+    print(json.dumps(plan.to_json(), indent=2) if args.json else plan_text(plan, scenario))
+    return 0

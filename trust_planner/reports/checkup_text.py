@@ -1,0 +1,40 @@
+"""A scenario's check-up for a terminal."""
+
+from trust_planner.planning.checkup import Checkup, FeatureEffect
+from trust_planner.reports.columns import aligned
+
+_MOST_LISTED = 8
+
+
+def checkup_text(checkup: Checkup) -> str:
+    lines = [
+        f"{checkup.scenario}: {checkup.ground_actions:,} ground actions, "
+        f"{len(checkup.features)} features, {checkup.models:,} models"
+    ]
+    if checkup.least_cost is not None:
+        lines.append(
+            f"The least cost is {checkup.least_cost:g}. Rationality is "
+            f"{checkup.rationality:.3g}, and the cost weight {checkup.cost_weight:.3g}."
+        )
+    if checkup.features:
+        rows = [[name, f"{e.prior:.2f}", _verdict(e)] for name, e in checkup.features.items()]
+        lines += ["", *aligned([["feature", "prior", "changes what a person expects"], *rows])]
+    if stuck := checkup.stuck_models:
+        lines += [
+            "",
+            f"The goal is out of reach in {len(stuck):,} of the models, which hold "
+            f"{checkup.stuck_weight:.0%} of the prior. Every step surprises a person who knows:",
+            *(f"  {', '.join(known) or 'none of the features'}" for known in stuck[:_MOST_LISTED]),
+            *["  ..."] * (len(stuck) > _MOST_LISTED),
+        ]
+    for warning in checkup.warnings:
+        lines += ["", f"Warning: {warning}"]
+    return "\n".join(lines)
+
+
+def _verdict(effect: FeatureEffect) -> str:
+    if effect.changes_expectations:
+        return f"yes: the chance of {effect.action} by {effect.change:.2g}"
+    if effect.changes_expectations is None:
+        return "not known: the time ran out"
+    return "no, in none of the states that plans pass"
