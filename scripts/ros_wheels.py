@@ -136,7 +136,10 @@ def _cmake_options(folder: Path) -> list[str]:
 
 
 def main(arguments: list[str]) -> int:
-    """Print the build's requirements, or run `colcon build` with the repairs."""
+    """Print the build's `requirements` or its `obstacle`, or run `colcon build` with repairs."""
+    if arguments == ["obstacle"]:
+        print(obstacle())
+        return bool(obstacle())
     if arguments == ["requirements"]:
         print(*BUILD_REQUIRES, "colcon-ros", "colcon-bash", "colcon-library-path", sep="\n")
         return 0

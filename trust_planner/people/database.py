@@ -71,6 +71,8 @@ def named_errors(path: Path) -> Iterator[None]:
 def open_for_reading(path: Path) -> sqlite3.Connection:
     """A store that does not exist yet reads as an empty one, and is not created."""
     if path.exists():
+        if path.stat().st_size == 1:  # SQLite takes this for an empty file
+            raise sqlite3.DatabaseError("file is not a database")
         connection = _connect(f"{path.absolute().as_uri()}?mode=ro")
         try:
             if _has_our_format(connection, path):

@@ -56,9 +56,9 @@ def history(store: Store, person: str, domain: str) -> list[Moment]:
     for event in store.log.events(person, domain):
         belief = mind.belief(event.context.prior)
         before = mind.knows | belief.knows
-        expectedness = None if event.likelihood is None else belief.weights @ event.likelihood
+        expected = None if event.likelihood is None else float(belief.weights @ event.likelihood)
         mind = event.applied_to(mind)
-        moments.append(Moment(event, before, mind.knows, expectedness and float(expectedness)))
+        moments.append(Moment(event, before, mind.knows, expected))
     return moments
 
 

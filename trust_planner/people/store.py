@@ -94,7 +94,7 @@ class Store:
                 )
 
     def forget(self, person: str) -> int:
-        """From outside the node, leave no trace of a person here or in a node that has the store."""
+        """From outside the node, leave no trace of a person here or in a live node."""
         with self.transaction():
             count = self.erase(person)
             if database.node_is_running(self.path):

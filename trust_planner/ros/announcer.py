@@ -2,7 +2,7 @@
 
 from rclpy.node import Node
 
-from trust_planner import msg  # type: ignore[attr-defined]
+from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.ros import qos
 from trust_planner.ros.conversions import belief_message

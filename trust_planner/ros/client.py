@@ -10,7 +10,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from trust_planner import msg, srv  # type: ignore[attr-defined]
+from trust_planner import msg, srv
 from trust_planner.errors import TrustPlannerError
 from trust_planner.ros import qos
 from trust_planner.ros.running import Spinner, ros_context, wait_for
@@ -22,7 +22,7 @@ _numbers = itertools.count()
 
 
 class Client:
-    """Keyword arguments are the fields of the request or message. Another thread must spin `node`."""
+    """Keywords are the fields of the request or message. Another thread must spin `node`."""
 
     def __init__(self, node: Node, name: str = "trust_planner") -> None:
         self.node, self.name = node, name

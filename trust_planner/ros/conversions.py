@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable
 from typing import Any
 
-from trust_planner import msg  # type: ignore[attr-defined]
+from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation, answer_of
 from trust_planner.planning.plan import Step

@@ -66,6 +66,7 @@ class Diagnostics:
             values |= {
                 "worker memory (MiB)": sum(worker.memory() for worker in workers) >> 20,
                 "workers": len(workers),
+                "busy workers": service.pool.busy,
                 "renewed workers": service.pool.renewals,
                 "open plans": service.recorder.open_plans,
                 "waiting messages": service.recorder.waiting,

@@ -10,7 +10,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
-from trust_planner import action, msg, srv  # type: ignore[attr-defined]
+from trust_planner import action, msg, srv
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.people.following import NotYetError
 from trust_planner.ros import conversions, qos

@@ -15,7 +15,7 @@ def missing_ros() -> str:
     if not find_spec("trust_planner.msg"):
         return (
             "this copy has no ROS interfaces. With ROS 2, build it with colcon and source the "
-            "workspace. Without, install a C++ compiler and Python's headers, then install it again."
+            "workspace. Without, install a C++ compiler and Python's headers, and install again."
         )
     return ""
 

@@ -133,7 +133,7 @@ class People:
         id: str = "",
         stamp: float = 0.0,
     ) -> None:
-        """`knows` carries a feature and an answer, and `told` a feature, both of a scenario or plan.
+        """`knows` carries a feature and an answer, and `told` a feature, of a scenario or plan.
 
         `expected` carries a plan's step and an action; `surprise` a plan's step and 0 to 1.
         """

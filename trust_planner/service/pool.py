@@ -53,6 +53,10 @@ class Pool:
         finally:
             self._give_back(worker, for_event)
 
+    @property
+    def busy(self) -> int:
+        return len(self._busy)
+
     def workers(self) -> list[Worker]:
         with self._changed:
             return [*self._idle, *self._busy]

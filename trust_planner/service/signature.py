@@ -7,7 +7,7 @@ Signature = tuple[tuple[str, tuple[int, ...]], ...]
 
 
 def signature_of(paths: Iterable[str | os.PathLike[str]]) -> Signature:
-    return tuple((path, _marks(path)) for path in map(os.fspath, paths))
+    return tuple((os.fspath(path), _marks(os.fspath(path))) for path in paths)
 
 
 def is_fresh(signature: Signature) -> bool:

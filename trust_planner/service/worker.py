@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, backend: str, memory_limit: int, modules: Sequence[str]) -> None:
         self.sound = True
         self.topics: deque[Hashable] = deque(maxlen=8)
-        self._memory_limit = memory_limit
+        self.memory_limit = memory_limit
         self._scratch = tempfile.mkdtemp(prefix="trust_planner-")
         self._pipe, theirs = Pipe()
         self._poller = select.poll()
@@ -48,6 +48,10 @@ class Worker:
         )
         theirs.close()
         self._children: list[psutil.Process] = []
+
+    @property
+    def pid(self) -> int:
+        return int(self._process.pid)
 
     @property
     def is_alive(self) -> bool:
@@ -115,8 +119,8 @@ class Worker:
         for child in self._children:
             with suppress(psutil.Error):
                 used += child.memory_info().rss
-        if used > self._memory_limit:
+        if used > self.memory_limit:
             raise BudgetError(
-                f"the memory limit of {self._memory_limit >> 20} MiB ran out while {doing}. "
+                f"the memory limit of {self.memory_limit >> 20} MiB ran out while {doing}. "
                 "Raise the node's memory_limit, or make the problem smaller."
             )

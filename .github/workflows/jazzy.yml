@@ -1,0 +1,36 @@
+# NOT RUN by this project's own checks: its machines have no ROS archive. `.ci/run` is what runs.
+name: ROS 2 Jazzy
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  colcon:
+    runs-on: ubuntu-24.04
+    container: ros:jazzy
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: src/trust_planner
+      - name: Install the dependencies
+        run: |
+          apt-get update
+          apt-get install -y python3-venv
+          rosdep update --rosdistro jazzy
+          rosdep install -y --rosdistro jazzy --from-paths src --ignore-src
+          python3 -m venv --system-site-packages /opt/venv
+          /opt/venv/bin/pip install 'numpy<2' 'numba>=0.60' 'unified-planning>=1.3,<2' \
+            'coverage>=7.6.1' up-symk
+      - name: Build and test
+        run: |
+          source /opt/ros/jazzy/setup.bash
+          source /opt/venv/bin/activate
+          python3 -m colcon build
+          python3 -m colcon test --event-handlers console_direct+ --return-code-on-test-failure
+          python3 -m colcon test-result --verbose

@@ -1,0 +1,72 @@
+"""A node in a process of its own with a client, for benchmarks and tests. Call isolate() first."""
+
+import secrets
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+
+import psutil
+from diagnostic_msgs.msg import DiagnosticArray
+
+from trust_planner.ros.client import Client, connect
+from trust_planner.ros.process import node_process
+from trust_planner.ros.running import wait_for
+
+
+@dataclass
+class RunningNode:
+    client: Client
+    process: Popen
+    store: Path
+    log: Path
+
+    def diagnostics(self):
+        """The node's next status, and its values by key."""
+        seen = []
+
+        def receive(report):
+            seen.extend(it for it in report.status if it.name == self.client.name)
+
+        listener = self.client.node.create_subscription(DiagnosticArray, "/diagnostics", receive, 9)
+        assert wait_for(lambda: seen, 20)
+        self.client.node.destroy_subscription(listener)
+        return seen[0], {pair.key: pair.value for pair in seen[0].values}
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children()
+
+    def memory(self):
+        """Bytes in the node and its workers."""
+        return sum(
+            it.memory_info().rss for it in [psutil.Process(self.process.pid), *self.workers()]
+        )
+
+
+@contextmanager
+def running_node(folder, *arguments, parameters=None, ready=True):
+    namespace = f"/robot_{secrets.token_hex(4)}"
+    store, log = Path(folder, "people.sqlite"), Path(folder, "node.log")
+    words = [*arguments, "--store", store, "--ros-args", "-r", f"__ns:={namespace}"]
+    for name, value in (parameters or {}).items():
+        words += ["-p", f"{name}:={value}"]
+    with node_process(words, log) as process, connect(f"{namespace}/trust_planner") as client:
+        if ready:
+            try:
+                client.wait_until_ready(has_ended=lambda: process.poll() is not None)
+            except Exception as error:
+                error.add_note(log.read_text())
+                raise
+        yield RunningNode(client, process, store, log)
+
+
+def have_ended(processes):
+    """Whether they end soon. An orphan stays a zombie where nothing reaps it, as in a container."""
+
+    def has_ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return wait_for(lambda: all(map(has_ended, processes)), 20)

@@ -1,0 +1,120 @@
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from shared_files import EXAMPLES
+
+import trust_planner as tp
+from trust_planner.people.database import default_store
+from trust_planner.people.store import Store, stored_belief
+
+FORMAT_1 = Path(__file__).with_name("format_1.sql")
+
+
+@pytest.fixture(scope="module")
+def planner():
+    return tp.Planner(tp.load_scenario(EXAMPLES / "rescue/scenario.yaml"))
+
+
+@pytest.fixture
+def path(tmp_path, planner):
+    """A store in which two people saw a plan and spoke."""
+    path = tmp_path / "a folder?" / "people.sqlite"
+    with tp.People(path) as people:
+        for person in ("zelda-secret", "=ben"):
+            plan_id = people.watch(person, planner, planner.plan())
+            people.feedback(person, "surprise", plan_id=plan_id, step=2, surprise=0.5)
+        for number in range(200):
+            person = ("zelda-secret", "=ben")[number % 2]
+            people.feedback(person, "told", planner.scenario, feature="avoids_heat")
+    return path
+
+
+def test_the_owner_alone_can_read(path):
+    path.chmod(0o644)
+    with tp.People(path) as people:
+        people.names()
+        modes = {file.name: file.stat().st_mode & 0o777 for file in path.parent.iterdir()}
+    assert "people.sqlite-wal" in modes
+    assert set(modes.values()) == {0o600}
+
+
+def test_stored_belief_reads_and_creates_nothing(path, planner, tmp_path, monkeypatch):
+    scenario = planner.scenario
+    assert stored_belief(path, "=ben", scenario).knows["avoids_heat"] == pytest.approx(1)
+    assert stored_belief(path, "stranger", scenario).knows == scenario.prior.knows
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "home"))
+    assert stored_belief(None, "=ben", scenario).knows == scenario.prior.knows
+    assert not (tmp_path / "home").exists()
+    assert default_store("/robot1") == tmp_path / "home/trust_planner/robot1/people.sqlite"
+    with pytest.raises(tp.StoreError, match="does not exist"):
+        stored_belief(tmp_path / "misspelt", "=ben", scenario)
+
+
+def test_forgetting_leaves_no_byte_and_spares_the_others(path):
+    with tp.People(path) as people:
+        kept = people.export("=ben")
+        assert people.forget("zelda-secret") == 8 + 1 + 100 + 1
+        assert not any(b"zelda" in file.read_bytes() for file in path.parent.iterdir())
+        assert people.export("=ben") == kept
+        assert people.names() == ["=ben"]
+        assert people.forget("zelda-secret") == 0
+
+
+def test_export_holds_everything_and_no_formula(path, planner):
+    with tp.People(path) as people:
+        held = json.loads(json.dumps(people.export("=ben")))
+        rows = list(csv.DictReader(io.StringIO(people.export_csv("=ben"))))
+    events = held["domains"]["rescue"]["events"]
+    assert [event["kind"] for event in events[:3]] == ["watched", "surprise", "watched"]
+    assert events[-1]["knows"] == pytest.approx(held["domains"]["rescue"]["knows"])
+    assert held["plans"][0]["done"] == planner.plan().actions
+    assert "zelda" not in json.dumps(held)
+    assert [row["id"] for row in rows] == [event["id"] for event in events]
+    assert {row["person"] for row in rows} == {"'=ben"}
+    assert float(rows[0]["expectedness"]) == pytest.approx(planner.plan().steps[0].expectedness)
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def overwrite_middle(path):
+    data = path.read_bytes()
+    path.write_bytes(data[:20480] + b"\xff" * 8192 + data[28672:])
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda path: path.write_text("notes\n" * 100), "is damaged, or is no store"),
+        (lambda path: path.write_text("x"), "is damaged, or is no store"),
+        (lambda path: path.write_bytes(path.read_bytes()[:30_000]), "is damaged"),
+        (overwrite_middle, "is damaged"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 99"), "has format 99"),
+        (lambda path: run_sql(path, "PRAGMA application_id = 0"), "another program's"),
+    ],
+)
+def test_a_bad_store_is_refused_by_name_and_left_alone(path, harm, cause):
+    harm(path)
+    before = path.read_bytes()
+    with pytest.raises(tp.StoreError, match=cause) as caught:
+        Store(path)
+    assert str(path) in str(caught.value)
+    assert path.read_bytes() == before
+
+
+def test_a_store_of_format_1_opens(tmp_path, planner):
+    """Never make this file again: it stands for what users have stored."""
+    run_sql(tmp_path / "old", FORMAT_1.read_text())
+    with tp.People(tmp_path / "old") as people:
+        [plan] = people.export("ana")["plans"]
+        assert plan["done"] == planner.plan().actions
+        told = planner.plan().belief_after.told(["crosses_short_passages"], 0.05)
+        assert people.belief("ana", planner.scenario).weights == pytest.approx(told.weights)
+        assert people.history("ana", planner.scenario)[-1].after == pytest.approx(told.knows)

@@ -1,0 +1,124 @@
+"""Starts, signals, kills, a full disk and simulated time. Each test has a node of its own."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from shared_files import EXAMPLES
+
+from trust_planner.ros.installed import missing_ros
+
+if missing_ros():
+    pytest.skip(missing_ros(), allow_module_level=True)
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticStatus
+from node_kills import kill_repeatedly
+from node_kit import have_ended
+from node_problems import hard_problem
+from rosgraph_msgs.msg import Clock
+
+from trust_planner.ros.lane import MAX_WAITING_REQUESTS
+from trust_planner.ros.running import wait_for
+
+RESCUE = EXAMPLES / "rescue"
+HEAT = "avoids_heat"
+
+
+def run(*words):
+    words = [sys.executable, "-m", "trust_planner", *map(str, words)]
+    return subprocess.run(words, capture_output=True, text=True, timeout=300)
+
+
+def test_sigkill_loses_nothing_that_was_announced(tmp_path):
+    assert kill_repeatedly(tmp_path, 5) > 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_answers_the_waiting_and_leaves_nothing(start_node, tmp_path, monkeypatch, number):
+    (scratch := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    node = start_node(RESCUE)
+    with ThreadPoolExecutor(1) as thread:
+        search = thread.submit(node.client.plan, problem=hard_problem(), time_limit=60.0)
+        assert wait_for(lambda: node.diagnostics()[1]["waiting requests"] == "1", 20)
+        workers = node.workers()
+        node.process.send_signal(number)
+        assert "shutting down" in search.result().message
+    assert node.process.wait(20) == 0
+    assert have_ended(workers)
+    assert list(scratch.iterdir()) == []
+    assert "Traceback" not in node.log.read_text()
+
+
+def test_requests_past_the_limit_are_refused(start_node):
+    node, problem = start_node(RESCUE, parameters={"workers": 1}), hard_problem()
+    with ThreadPoolExecutor(MAX_WAITING_REQUESTS) as threads:
+        for _ in range(MAX_WAITING_REQUESTS):
+            threads.submit(node.client.plan, problem=problem, time_limit=60.0)
+        full = str(MAX_WAITING_REQUESTS)
+        assert wait_for(lambda: node.diagnostics()[1]["waiting requests"] == full, 20)
+        assert "which is the limit" in node.client.plan().message
+        assert node.client.get_belief().success
+        node.process.terminate()
+
+
+def test_a_full_disk_gives_an_error_and_a_working_node(start_node):
+    """A limit on the size of files fails the node's writes as a full disk does."""
+    node = start_node(RESCUE)
+    process, client = psutil.Process(node.process.pid), node.client
+    room = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (4096, room[1]))
+    client.feedback(id="kept", kind="told", feature=HEAT)
+    assert wait_for(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR, 20)
+    assert str(node.store) in node.log.read_text()
+    response = client.plan()
+    assert (response.success, response.plan.id) == (True, "")
+    assert "cannot be followed" in response.message
+    assert not client.beliefs
+    process.rlimit(psutil.RLIMIT_FSIZE, room)
+    assert client.belief_after("kept").events == 1
+    assert client.plan().plan.id
+
+
+def test_simulated_time_follows_what_is_stored(start_node):
+    node = start_node(RESCUE, parameters={"use_sim_time": "true"})
+    client, clock = node.client, node.client.node.create_publisher(Clock, "/clock", 1)
+
+    def set_clock(seconds):
+        def is_set():
+            clock.publish(Clock(clock=Time(sec=seconds)))
+            return client.get_belief().belief.stamp.sec == seconds
+
+        assert wait_for(is_set, 20)
+
+    def says(event, answer, seconds):
+        client.feedback(
+            id=event, kind="knows", feature=HEAT, answer=answer, stamp=Time(sec=seconds)
+        )
+        return client.belief_after(event).knows[0] > 0.5
+
+    set_clock(100)
+    assert says("a", "yes", 100)
+    assert says("late", "no", 90)
+    set_clock(2)  # the simulator was started again
+    assert not says("b", "no", 3)
+
+
+def test_what_cannot_start_says_why(start_node, tmp_path):
+    (tmp_path / "notes").write_text("not a database")
+    taken = start_node(RESCUE).store
+    for words, cause in [
+        ([tmp_path / "missing.yaml"], "missing.yaml: cannot be read"),
+        (["--store", tmp_path / "notes"], "notes is damaged"),
+        (["--store", taken], "another node has the store"),
+        (["--time-limit", "-1"], "time_limit must be a number from"),
+        (["--ros-args", "-p", "backend:=best"], "backend must be one of"),
+        (["--ros-args", "--nonsense"], "nonsense"),
+    ]:
+        done = run("serve", *words)
+        assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+        assert "Traceback" not in done.stderr

@@ -1,0 +1,210 @@
+"""The node's core with real worker processes, and no ROS."""
+
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import psutil
+import pytest
+from node_problems import hard_problem
+from shared_files import EXAMPLES
+
+import trust_planner as tp
+from trust_planner.errors import BudgetError
+from trust_planner.people.following import NotYetError
+from trust_planner.people.messages import Feedback, Observation
+from trust_planner.service.options import Options
+from trust_planner.service.requests import ExplainRequest, PlanRequest
+from trust_planner.service.service import Service
+
+
+class Heard:
+    def __init__(self):
+        self.changes, self.forgotten, self.refusals, self.failures = [], [], [], []
+        self.changed, self.forgot = self.changes.append, self.forgotten.append
+        self.refused, self.failed = self.refusals.append, self.failures.append
+
+
+def soon(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    folder, heard = tmp_path_factory.mktemp("service"), Heard()
+    options = Options(store=str(folder / "people.sqlite"), workers=1, step_wait=0.2)
+    service = Service(options, heard)
+    yield service, options, heard
+    service.close()
+    assert heard.failures == []
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.copytree(EXAMPLES / "grids", tmp_path / "grids")
+    return shutil.copytree(EXAMPLES / "rescue", tmp_path / "rescue")
+
+
+@pytest.fixture
+def service(running, folder):
+    service, options, heard = running
+    policies = str(folder.parent / "grids/worlds.yaml"), str(folder / "scenario.yaml")
+    service.options = replace(options, scenarios=(str(folder),), policies=policies)
+    heard.changes.clear()
+    heard.refusals.clear()
+    return service
+
+
+@pytest.fixture
+def heard(running):
+    return running[2]
+
+
+def plan(service, seconds=0.0, wait=True, **fields):
+    return service.plan(PlanRequest(**fields), service.ticket(seconds), wait)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def worker_processes(service):
+    return [psutil.Process(worker.pid) for worker in service.pool.workers()]
+
+
+def test_answers_are_kept_until_a_file_changes(service, folder):
+    with pytest.raises(NotYetError):
+        plan(service, wait=False)
+    first = plan(service)
+    again = plan(service, wait=False)
+    assert (again.plan is first.plan, again.id != first.id) == (True, True)
+    edit(folder / "domain.pddl", "(total-cost) 1)", "(total-cost) 2)")
+    assert plan(service).plan.cost == first.plan.cost + 4
+
+
+def test_explanations_are_kept_until_a_file_changes(service, folder):
+    def explain(wait=True):
+        return service.explain(ExplainRequest(), service.ticket(), wait)
+
+    first = explain()
+    assert explain(wait=False) is first
+    edit(folder.parent / "grids/worlds.yaml", "discount: 0.9", "discount: 0.5")
+    assert explain().examples != first.examples
+
+
+def test_a_scenario_is_explained_from_what_the_person_knows(service):
+    def explain(person):
+        return service.explain(ExplainRequest(policy="rescue", person=person), service.ticket())
+
+    for feature in ("avoids_heat", "crosses_short_passages"):
+        service.recorder.submit(Feedback(kind="told", person="taught", feature=feature))
+    assert explain("taught").examples != explain("stranger").examples
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("scenario.yaml", "problem.pddl", "gone.pddl", "gone.pddl: cannot be read"),
+        ("scenario.yaml", "settings:", "settings: [", "not valid YAML"),
+        ("scenario.yaml", "settings:", "setings:", "Did you mean 'settings'"),
+        ("scenario.yaml", "(effort entrance room-d)", "(effort entrance room-a)", "scenario.yaml:"),
+        ("domain.pddl", "(:action move", "((:action move", "domain.pddl:"),
+        ("problem.pddl", "(robot-in entrance)", "", "saved"),
+    ],
+)
+def test_a_broken_file_fails_requests_until_it_is_mended(service, folder, file, old, new, cause):
+    text = (folder / file).read_text()
+    edit(folder / file, old, new)
+    with pytest.raises(tp.TrustPlannerError, match=cause):
+        plan(service)
+    (folder / file).write_text(text)
+    assert plan(service).plan.exact
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"), [(psutil.Process.suspend, "time limit"), (psutil.Process.kill, "died")]
+)
+def test_a_worker_that_hangs_or_crashes_costs_one_request(service, harm, cause):
+    plan(service)
+    workers = worker_processes(service)
+    for worker in workers:
+        worker.suspend()
+    with ThreadPoolExecutor(1) as thread:
+        request = thread.submit(plan, service, 1.0, strategy="optimal")
+        assert soon(lambda: service.pool.busy)
+        for worker in workers:
+            harm(worker)
+        with pytest.raises(tp.TrustPlannerError, match=cause):
+            request.result()
+    assert not all(worker.is_running() for worker in workers)
+    for worker in filter(psutil.Process.is_running, workers):
+        worker.resume()
+    assert plan(service, strategy="optimal").plan.cost == 19
+
+
+def test_a_hung_search_still_gives_its_best_so_far(service):
+    def hang(_):
+        for worker in workers:
+            worker.suspend()
+
+    plan(service)
+    workers = worker_processes(service)
+    planned = service.plan(PlanRequest(problem=hard_problem(12)), service.ticket(3), True, hang)
+    for worker in filter(psutil.Process.is_running, workers):
+        worker.resume()
+    assert planned.id
+    assert not planned.plan.exact
+    assert "best plan so far" in planned.note
+
+
+def test_a_worker_past_its_memory_is_ended(tmp_path):
+    options = Options(scenarios=(str(EXAMPLES / "rescue"),), store=str(tmp_path / "s"), workers=1)
+    service = Service(options, Heard())
+    try:
+        [worker] = service.pool.workers()
+        worker.memory_limit = worker.memory() + 2**20
+        with pytest.raises(BudgetError, match="memory limit"):
+            plan(service, problem=hard_problem(150))
+        assert not worker.is_alive
+        assert plan(service).plan.exact
+    finally:
+        service.close()
+
+
+def test_steps_off_the_plan_are_followed_while_every_worker_searches(service, heard):
+    planned, ticket = plan(service, person="ana"), service.ticket(600)
+    with ThreadPoolExecutor(1) as thread:
+        search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), ticket)
+        assert soon(lambda: service.pool.busy)
+        # The second waits for the first far longer than step_wait, and no step is guessed.
+        for step, action in enumerate(["(move entrance room-d)", "(collect d room-d)"], 1):
+            service.recorder.submit(Observation(plan_id=planned.id, step=step, action=action))
+        assert soon(lambda: sum(len(change.event_ids) for change in heard.changes) == 2)
+        assert (search.done(), heard.refusals) == (False, [])
+        service.forget("")
+        with pytest.raises(tp.TrustPlannerError, match="forgotten"):
+            search.result()
+
+
+def test_a_gap_that_the_plan_does_not_fit_is_refused(service, heard):
+    planned = plan(service)
+    service.recorder.submit(
+        Observation(plan_id=planned.id, step=1, action="(move entrance room-d)")
+    )
+    service.recorder.submit(Observation(plan_id=planned.id, step=3))
+    assert soon(lambda: any("never came" in refusal for refusal in heard.refusals))
+    assert service.recorder.waiting == 0
+
+
+def test_an_idle_plan_closes(service, heard):
+    service.options = replace(service.options, plan_idle_time=0.1)
+    planned = plan(service)
+    time.sleep(0.2)
+    assert soon(lambda: service.recorder.open_plans == 0)
+    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    assert soon(lambda: any("idle" in refusal for refusal in heard.refusals))
