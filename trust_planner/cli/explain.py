@@ -8,11 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from trust_planner.cli.options import add_person_options, belief_of
 from trust_planner.errors import InputError
+from trust_planner.planning.choices import STRATEGIES
 
 if TYPE_CHECKING:
     from trust_planner.policies.explanation import Explanation
     from trust_planner.policies.load import Source
+    from trust_planner.scenario.belief import Belief
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,18 +50,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--no-estimate", action="store_true", help="skip the estimated values, to save time")
     add("--time-limit", type=float, default=30.0, metavar="SECONDS", help="default 30")
+    add_person_options(parser)
 
     add = parser.add_argument_group(
         "keys of the source, in place of those in its file"
     ).add_argument
     add(
         "--goal",
+        dest="goals",
         type=float,
         nargs=2,
         action="append",
         metavar=("X", "Y"),
         help="a goal on a map, in metres; may be repeated",
     )
+    add("--strategy", choices=STRATEGIES, help="the robot's, in a scenario; default: active")
     add("--keepout", type=Path, metavar="MASK.yaml", help="a keep-out mask for a map")
     add("--observations", type=Path, metavar="LOG.npz", help="observations to run a network on")
     add("--environment", metavar="ID", help="a Gymnasium environment to run a network in")
@@ -86,9 +92,12 @@ def run(args: argparse.Namespace) -> int:
     for path, suffixes in ((args.picture, (".png",)), (args.report, (".html", ".htm"))):
         if path and path.suffix.lower() not in suffixes:
             raise InputError(f"{path}: the name must end in {suffixes[0]}.")
+    if not args.time_limit > 0:
+        raise InputError("--time-limit must be above 0 seconds.")
     with _progress_line() as progress:
-        source = load_policy(args.source, progress=progress, **_keys(args))
-        trusted = args.check_against and load_policy(args.check_against, progress=progress)
+        limits: dict[str, Any] = {"time_limit": args.time_limit, "progress": progress}
+        source = load_policy(args.source, **limits, **_keys(args))
+        trusted = args.check_against and load_policy(args.check_against, **limits)
         explanation = explain_policy(
             source,
             budget=args.budget,
@@ -97,7 +106,8 @@ def run(args: argparse.Namespace) -> int:
             pick=args.pick,
             seed=args.seed,
             check_against=trusted,
-            time_limit=args.time_limit,
+            belief=_belief(args, source),
+            time_limit=max(args.time_limit - source.seconds, 1e-9),
             progress=progress,
             estimate=not args.no_estimate,
         )
@@ -109,14 +119,22 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _belief(args: argparse.Namespace, source: "Source") -> "Belief | None":
+    if hasattr(source, "scenario"):
+        return belief_of(args, source.scenario)
+    if args.person is not None or args.store:
+        raise InputError("--person and --store go with a scenario, which this source is not.")
+    return None
+
+
 def _keys(args: argparse.Namespace) -> dict[str, Any]:
     import yaml
 
-    names = {"goals": "goal", **{name: name for name in ("keepout", "observations", "environment")}}
-    keys = {key: getattr(args, name) for key, name in names.items() if getattr(args, name)}
+    names = ("goals", "strategy", "keepout", "observations", "environment")
+    keys = {name: getattr(args, name) for name in names if getattr(args, name)}
     for setting in args.set:
         name, equals, text = setting.partition("=")
-        if not equals or name.strip() in ("path", "progress"):
+        if not equals or name.strip() in ("path", "progress", "time_limit"):
             raise InputError(f"--set {setting}: write NAME=VALUE, with a key of the source.")
         try:
             keys[name.strip()] = float(text)

@@ -41,11 +41,11 @@ def beside_trusted(policy: Policy, trusted: Policy, job: Job) -> tuple[Policy, A
             f"{policy.name} orders its actions {', '.join(names)}, but {trusted.name} "
             f"{', '.join(trusted_names)}. Put them in the same order."
         )
-    probabilities, actions = np.zeros(q.shape), np.zeros(len(q), np.int64)
+    probabilities: Array = np.zeros(q.shape)
+    actions = np.zeros(len(q), np.int64)
     probabilities[own.states, :width], actions[own.states] = own.distributions, own.actions
-    acts = probabilities.any(axis=1)
-    if not acts.all():
-        q = np.where(acts[:, None], q, np.nan)
+    if len(own.states) < len(q):
+        q = np.where(probabilities.any(axis=1, keepdims=True), q, np.nan)
     checked = replace(
         trusted if _is_bare(policy) else policy,
         name=policy.name,

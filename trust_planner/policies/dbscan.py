@@ -21,8 +21,8 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
     """Return where each distinct row first stands, and for every row which of those it equals."""
     rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
     if rows.dtype.kind == "f":
-        return _distinct(rows.astype(np.float64, copy=False).view(np.int64))  # type: ignore[no-any-return]
-    return _distinct(rows.astype(np.int64, copy=False))  # type: ignore[no-any-return]
+        return _distinct(rows.astype(np.float64, copy=False).view(np.int64))
+    return _distinct(rows.astype(np.int64, copy=False))
 
 
 def dbscan(rows: Array, eps: float, min_samples: int, job: Job) -> Array:

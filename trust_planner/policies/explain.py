@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trust_planner.errors import BudgetError, InputError, suggest
-from trust_planner.planning.belief import Belief
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
 from trust_planner.policies.check import beside_trusted
 from trust_planner.policies.clusters import canonical_turns, cluster_samples, cluster_states
-from trust_planner.policies.explanation import Example, Explanation
+from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.load import load_policy
 from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALUATE, Array
 from trust_planner.policies.person import Person
-from trust_planner.policies.policy import Policy, amount
+from trust_planner.policies.policy import Policy
 from trust_planner.policies.selection import Lessons
+from trust_planner.scenario.belief import Belief
 
 if TYPE_CHECKING:
     from trust_planner.policies.load import Source
@@ -53,8 +53,11 @@ def explain_policy(
     _check_options(budget, select, pick, seed, time_limit)
     job = Job(time_limit, progress)
     if not isinstance(source, Policy):
-        if symmetry or check_against is not None:
-            raise InputError("a scenario takes neither `symmetry` nor `check_against`.")
+        if symmetry or check_against is not None or (select, pick) != ("criticality", "nearest"):
+            raise InputError(
+                "a scenario's examples go by what the person expects. "
+                "Leave out `select`, `pick`, `symmetry` and `check_against`."
+            )
         return source.explain(budget, belief, job)
     policy, losses = source, None
     if check_against is not None:

@@ -88,3 +88,8 @@ class Explanation(Sequence[Example]):
             "message": self.message,
             "seconds": self.seconds,
         }
+
+
+def amount(value: float) -> str:
+    """A number for a sentence: three figures, and no exponent at everyday sizes."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"

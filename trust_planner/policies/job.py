@@ -27,6 +27,4 @@ class Job:
         """Report the stage, and stop if the time is up."""
         self.report(stage)
         if self.seconds > self.time_limit:
-            raise BudgetError(
-                f"the time limit of {self.time_limit:g} s ran out while {stage}. Raise it."
-            )
+            raise BudgetError(f"the time limit ran out while {stage}. Raise it.")

@@ -38,16 +38,20 @@ def policy_name(path: str | os.PathLike[str]) -> str:
 
 
 def load_policy(
-    path: str | os.PathLike[str], *, progress: Progress | None = None, **settings: Any
+    path: str | os.PathLike[str],
+    *,
+    time_limit: float = float("inf"),
+    progress: Progress | None = None,
+    **settings: Any,
 ) -> Source:
     """Read a YAML, `.npz` or `.onnx` file. `settings` add to its keys, or take their place."""
     path = Path(path).expanduser()
-    job = Job(progress=progress)
+    job = Job(time_limit, progress)
     job.report(f"reading {path.name}")
     file, reader = _described(path, settings)
     reading = job.seconds
     module = import_module(f"trust_planner.policies.sources.{reader}")
-    job = Job(progress=progress)  # imports are not counted
+    job = Job(time_limit, progress)  # imports are not counted
     source: Source = module.read(file, job)
     source.seconds = reading + job.seconds
     source.name = policy_name(path)

@@ -124,10 +124,14 @@ def deterministic_model(successors: Array, rewards: Array, discount: float) -> M
 def _solve_directly(step: sparse.csr_matrix, rewards: Array) -> Array:
     system = (sparse.identity(len(rewards), format="csr") - step).tocsc()
     try:
-        values: Array = splu(system, permc_spec="MMD_AT_PLUS_A").solve(rewards)
+        # The diagonal dominates, so it needs no pivoting, which would undo the ordering.
+        factors = splu(
+            system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+        )
+        values: Array = factors.solve(rewards)
     except RuntimeError:  # singular: undiscounted, and some state never reaches an end
         return np.full(len(rewards), np.nan)
-    return values
+    return np.where(np.abs(values) > 1e13 * np.abs(rewards).max(), np.nan, values)  # all but so
 
 
 # The signatures compile the kernels on import, so that no time limit pays for it.

@@ -40,6 +40,8 @@ class Person:
 
     def _fitted(self, states: Array, shown: Array) -> Array:
         """Nobody imagines an action that is not open. Where none shown is, nothing is learned."""
-        fitted = shown * self._open[states]
+        fitted: Array = shown * self._open[states]
         totals = fitted.sum(axis=1, keepdims=True)
-        return np.where(totals > 0, fitted / np.maximum(totals, 1e-300), self.imagined[states])
+        np.divide(fitted, totals, out=fitted, where=totals > 0)
+        np.copyto(fitted, self.imagined[states], where=totals == 0)
+        return fitted

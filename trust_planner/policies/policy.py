@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trust_planner.policies.explanation import Pose
+from trust_planner.policies.explanation import Pose, amount
 from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, Model
 
@@ -72,11 +72,6 @@ class Policy:
         if self.q is None and self.model is not None:
             self.q = self.model.optimal_q(job)
         return self.q
-
-
-def amount(value: float) -> str:
-    """A number for a sentence: three figures, and no exponent at everyday sizes."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
 
 
 def numbered_actions(count: int) -> list[str]:

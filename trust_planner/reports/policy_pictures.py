@@ -2,7 +2,7 @@
 
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -12,10 +12,18 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from trust_planner.policies.explanation import Example, Explanation
+from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.load import Source
-from trust_planner.policies.policy import amount
-from trust_planner.reports.policy_views import CHOSEN, INK, OTHER, PLAIN, overview_of, panels_of
+from trust_planner.reports.policy_views import (
+    CHOSEN,
+    INK,
+    OTHER,
+    PLAIN,
+    Panel,
+    Part,
+    overview_of,
+    panels_of,
+)
 
 MAX_CLOSE_UPS = 12
 """In the picture of the whole explanation."""
@@ -27,7 +35,6 @@ _STYLE: Any = {
     "axes.edgecolor": PLAIN,
     "text.color": INK,
 }
-Part = tuple[Callable[[Any], None], float]
 
 
 def explanation_png(source: Source, explanation: Explanation) -> bytes:
@@ -98,7 +105,7 @@ def _example(source: Source, example: Example, caption: str) -> Part:
     panels, lines = panels_of(source, example), _wrapped(caption)
 
     def draw(figure: Any) -> None:
-        order = [*panels[:1], partial(_bars, example), *panels[1:]]
+        order: list[Panel] = [*panels[:1], partial(_bars, example), *panels[1:]]
         for panel, axes in zip(
             order, figure.subplots(1, len(order), squeeze=False)[0], strict=True
         ):

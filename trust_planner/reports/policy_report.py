@@ -1,9 +1,8 @@
 """Critical states as one HTML page."""
 
-from trust_planner.policies.explanation import Explanation
+from trust_planner.policies.explanation import Explanation, amount
 from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.load import Source
-from trust_planner.policies.policy import amount
 from trust_planner.reports.page import render_page
 from trust_planner.reports.policy_pictures import curve_png, example_png, overview_png
 from trust_planner.reports.policy_text import summary

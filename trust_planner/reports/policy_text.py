@@ -3,8 +3,7 @@
 import shutil
 import textwrap
 
-from trust_planner.policies.explanation import Explanation
-from trust_planner.policies.policy import amount
+from trust_planner.policies.explanation import Explanation, amount
 
 
 def summary(explanation: Explanation) -> str:

@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Rectangle
 
 from trust_planner.policies.behaviour import criticality_of
-from trust_planner.policies.explanation import Example, Explanation, Pose
+from trust_planner.policies.explanation import Example, Explanation, Pose, amount
 from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
-from trust_planner.policies.policy import Policy, amount
+from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.floor import FloorScene
 from trust_planner.policies.sources.grid import MOVES, GridScene
 from trust_planner.policies.sources.gym_table import TableScene
@@ -25,7 +25,7 @@ from trust_planner.policies.sources.occupancy import OCCUPIED, UNKNOWN
 
 CHOSEN, OTHER, PLAIN, INK = "#0b62c4", "#8e1fa8", "#a9b4c2", "#1c2430"
 Panel = Callable[[Axes], object]
-Overview = tuple[Callable[[Any], None], float]
+Part = tuple[Callable[[Any], None], float]
 """What draws into a figure, and the height in inches that it wants."""
 
 _SOFT_COLOURS = {"green": "#56b870", "red": "#ea6a5e", "yellow": "#f7dc5c", "gray": "#c4c4c4"}
@@ -36,7 +36,7 @@ _CLOSE_CELLS = 7
 _CLOSE_METRES = 1.6
 
 
-def overview_of(source: Source, explanation: Explanation) -> Overview | None:
+def overview_of(source: Source, explanation: Explanation) -> Part | None:
     if not isinstance(source, Policy):
         return None
     scene = source.scene

@@ -5,6 +5,7 @@ times the chance of touching something. There is no discount, so far cells diffe
 """
 
 import heapq
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +29,9 @@ HEADINGS = (
 STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
 """Each heading's change of row and column. Rows run north."""
 _STRAYING_LENGTH = 0.1  # metres of driving for each independent chance of a collision
-_STRETCH = 1.0  # metres of open floor that count as one place
+_STRETCH = 2.0  # metres along an obstacle that count as one place
+_WARY_SLIPS = 4  # with more room than this, the chance of a collision no longer matters
+OPEN, BESIDE, NARROW = range(3)
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,16 @@ class Drives:
     actions: Array
     visits: Array
     """The share of drives that pass through, when one starts from every cell."""
+    kinds: Array
+    """OPEN, BESIDE or NARROW."""
     places: Array
-    narrow: Array
 
 
 def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot: Robot) -> Drives:
     """`margins` is each cell's room between robot and wall, which on the rim is not above 0."""
     drivable = margins > 0
     risks = ndtr(-margins[drivable] / max(robot.slip, 1e-9))
-    prices = np.full(margins.shape, np.inf)  # the cost of a metre into each cell
+    prices = np.full(margins.shape, np.inf)  # in the end, of a straight move into each cell
     prices[drivable] = 1 + grades[drivable] * robot.keepout_cost
     prices[drivable] += risks * robot.collision_penalty / max(_STRAYING_LENGTH, size)
     prices *= size
@@ -73,14 +77,22 @@ def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot:
     actions = criticality_of(q)[1]
     visits = _visits(states.ravel()[order], successors, actions)
     widths = _widths(reached) * size
-    narrow = reached & (widths <= max(6 * robot.slip, 2 * size))
-    # The approach to a door belongs to the door. Open floor is cut into stretches by distance.
-    reach = max(1, round((robot.robot_radius + robot.slip) / size))
-    around = ndimage.maximum_filter(narrow, 2 * reach + 1) & reached
-    doors, rooms = (ndimage.label(part, np.ones((3, 3)))[0] for part in (around, reached & ~around))
-    stretches = np.where(around[reached], 0, costs[reached] // max(_STRETCH, size))
-    places = np.column_stack([(doors - rooms)[reached], stretches.astype(np.int64)])
-    return Drives(states, widths, successors, q, actions, visits, places, narrow[reached])
+    narrow = reached & (widths <= max(2 * _WARY_SLIPS * robot.slip, 2 * size))
+    beside = narrow | (margins <= _WARY_SLIPS * robot.slip + size)
+    kinds = (narrow.astype(np.int8) + beside)[reached]
+    places = _places(reached, narrow, beside, size, robot)
+    return Drives(states, widths, successors, q, actions, visits, kinds, places)
+
+
+def _places(reached: Array, narrow: Array, beside: Array, size: float, robot: Robot) -> Array:
+    """A number for each gap with its approaches, each stretch of wall, and each open floor."""
+    reach = min(max(1, round((robot.robot_radius + robot.slip) / size)), max(reached.shape))
+    gaps = ndimage.maximum_filter(narrow, 2 * reach + 1) & reached
+    places: Array = ndimage.label(gaps, np.ones((3, 3)))[0]
+    rows, columns = (at // math.ceil(_STRETCH / size) for at in np.indices(gaps.shape, sparse=True))
+    stretches = -1 - rows * gaps.shape[1] - columns
+    floors = ndimage.label(reached & ~beside)[0] + places.max()
+    return np.asarray(np.where(gaps, places, np.where(beside, stretches, floors))[reached])
 
 
 @njit(cache=True, inline="always")

@@ -99,10 +99,11 @@ def roll_out(
 ) -> Rollouts:
     """Follow `act`, which gives a score for each discrete action, or a continuous action."""
     observations: list[Array] = []
-    actions, starts = [], []
+    actions: list[Any] = []
+    starts = []
     with environment.opened() as env:
         for episode in range(episodes):
-            job.report(f"running episode {episode + 1} of {episodes}")
+            job.check(f"running episode {episode + 1} of {episodes}")
             starts.append(len(actions))
             observation, _ = env.reset(seed=seed + episode)
             for _ in range(MAX_EPISODE_STEPS):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from trust_planner.files import YamlFile, read_yaml
-from trust_planner.policies.explanation import Pose
+from trust_planner.policies.explanation import Pose, amount
 from trust_planner.policies.job import Job
 from trust_planner.policies.model import (
     MAX_FACTORED_STATES,
@@ -16,8 +16,16 @@ from trust_planner.policies.model import (
     Array,
     deterministic_model,
 )
-from trust_planner.policies.policy import Policy, Scene, amount
-from trust_planner.policies.sources.driving import HEADINGS, Drives, Robot, plan_drives
+from trust_planner.policies.policy import Policy, Scene
+from trust_planner.policies.sources.driving import (
+    BESIDE,
+    HEADINGS,
+    NARROW,
+    OPEN,
+    Drives,
+    Robot,
+    plan_drives,
+)
 from trust_planner.policies.sources.keys import NUMBER, TEXT, mapping, named_file, validated
 from trust_planner.policies.sources.occupancy import (
     FREE,
@@ -32,6 +40,8 @@ from trust_planner.policies.sources.occupancy import (
 MAX_FLOOR_PIXELS = 25_000_000
 """Of the box around the free part of the map."""
 MAX_CELLS = 4_100_000
+OPEN_FLOOR_SHARE = 0.001
+"""A wrong step in the open costs only that step. Summed over a hall, it would hide every door."""
 _GOAL = {"type": "array", "items": NUMBER, "minItems": 2, "maxItems": 3, "description": "[x, y]"}
 _AMOUNT = {"type": "number", "minimum": 0, "maximum": 1e6}
 _KEYS = {
@@ -49,7 +59,7 @@ class FloorScene(Scene):
     """A state is a square of `stride` pixels, and stands on its pixel with the most room."""
 
     def __init__(
-        self, floor: OccupancyMap, mask: Array, stride: int, roomiest: Array, drives: Drives,
+        self, floor: OccupancyMap, mask: Array, stride: int, squares: Array, drives: Drives,
         robot: Robot, keys: dict[str, Any],
     ) -> None:  # fmt: skip
         super().__init__(HEADINGS)
@@ -62,8 +72,12 @@ class FloorScene(Scene):
         self.goals = [(float(goal[0]), float(goal[1])) for goal in keys["goals"]]
         self._frame = keys.get("frame", "map")
         self._cells = np.flatnonzero(drives.states >= 0)
-        self._roomiest, self._widths, self._narrow = roomiest, drives.widths, drives.narrow
-        self._visits = drives.visits
+        self._roomiest, self._widths, self._kinds = (
+            squares.argmax(axis=2),
+            drives.widths,
+            drives.kinds,
+        )
+        self._visits, self._margins = drives.visits, squares.max(axis=2)
 
     def position(self, state: int) -> tuple[float, float]:
         row, column = divmod(int(self._cells[state]), self.states.shape[1])
@@ -88,11 +102,11 @@ class FloorScene(Scene):
 
     def doing(self, state: int, action: int) -> str:
         place = "On open floor"
-        if self._narrow[state]:
+        if self._kinds[state] == NARROW:
             room = self._widths.flat[self._cells[state]] - self.stride * self.floor.resolution
             width = room + 2 * self.robot.robot_radius
             place = f"In a gap about {width:.1f} m wide"
-        elif self._room(state) < 3 * self.robot.slip + self.stride * self.floor.resolution:
+        elif self._kinds[state] == BESIDE:
             place = "Beside an obstacle"
         share = f"{self._visits[state]:.0%}" if self._visits[state] >= 0.01 else "under 1%"
         return (
@@ -102,22 +116,13 @@ class FloorScene(Scene):
 
     def instead(self, state: int, action: int, loss: float) -> str:
         target = self.successors[state, action]
+        before, after = self._margins.flat[self._cells[[state, target]]]
         outcome = "be a detour"
         if target == state:
             outcome = "hit an obstacle or leave the allowed floor"
-        elif self._room(target) < min(self._room(state) + 1e-9, 3 * self.robot.slip):
-            outcome = "risk a collision"
+        elif self._kinds[target] != OPEN and after < before:
+            outcome = f"leave only {100 * after:.0f} cm to spare"
         return f"Heading {HEADINGS[action]} would {outcome}, as bad as {amount(loss)} m of driving"
-
-    def _room(self, state: int) -> float:
-        """Metres from the cell to the nearest where the robot does not fit, up to a few slips."""
-        size = self.stride * self.floor.resolution
-        reach = math.ceil(3 * self.robot.slip / size) + 2
-        row, column = divmod(int(self._cells[state]), self.states.shape[1])
-        top, left = max(row - reach, 0), max(column - reach, 0)
-        blocked = np.argwhere(self.states[top : row + reach + 1, left : column + reach + 1] < 0)
-        gaps = np.hypot(*(blocked - (row - top, column - left)).T)
-        return float(gaps.min(initial=np.inf) - 0.5) * size
 
 
 def read(file: YamlFile, job: Job) -> Policy:
@@ -146,7 +151,7 @@ def read(file: YamlFile, job: Job) -> Policy:
         )
     floor = _free_part(floor, file)
     mask = keepout.resampled(floor) if keepout else np.zeros_like(floor.cells)
-    job.report("measuring clearances")
+    job.check("measuring clearances")
     allowed = (floor.cells >= FREE) & (floor.cells < OCCUPIED) & (mask < OCCUPIED)
     clearances = ndimage.distance_transform_edt(np.pad(allowed, 1))[1:-1, 1:-1]
     margins = ((clearances - 0.5) * floor.resolution - robot.robot_radius).astype(np.float32)
@@ -157,7 +162,7 @@ def read(file: YamlFile, job: Job) -> Policy:
     if np.count_nonzero(squares.max(axis=2) > 0) > MAX_CELLS:
         raise file.error(["map"], f"is past the limit of {MAX_CELLS:,} cells. Raise `cell_size`.")
     grades = _squares(np.maximum(floor.cells, mask).clip(0), stride).max(axis=2) / OCCUPIED
-    job.report("planning drives")
+    job.check("planning drives")
     size = stride * floor.resolution
     drives = plan_drives(squares.max(axis=2), grades, goals // stride + 1, size, robot)
     if (drives.actions < 0).all():
@@ -173,12 +178,12 @@ def read(file: YamlFile, job: Job) -> Policy:
     else:
         notes.append(TOO_LARGE_TO_EVALUATE)
     return Policy(
-        scene=FloorScene(floor, mask, stride, squares.argmax(axis=2), drives, robot, keys),
+        scene=FloorScene(floor, mask, stride, squares, drives, robot, keys),
         q=drives.q,
         model=model,
         probabilities=drives.actions[:, None] == np.arange(len(HEADINGS)),
         features=drives.places,
-        visits=drives.visits,
+        visits=drives.visits * np.where(drives.kinds == OPEN, OPEN_FLOOR_SHARE, 1),
         files=(*floor.files, *(keepout.files if keepout else ())),
         notes=notes,
     )

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from trust_planner.files import YamlFile
+from trust_planner.policies.explanation import amount
 from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, deterministic_model
-from trust_planner.policies.policy import Policy, Scene, amount
+from trust_planner.policies.policy import Policy, Scene
 from trust_planner.policies.sources.keys import NUMBER, POSITIVE, TEXT, mapping, validated
 
 MAX_CELLS = 4_000_000
@@ -56,7 +57,8 @@ class GridScene(Scene):
     def locate(self, state: int) -> tuple[str, int, int]:
         number = int(np.searchsorted(self.offsets, state, side="right")) - 1
         world = list(self.worlds)[number]
-        return world, *divmod(int(state - self.offsets[number]), self.worlds[world].shape[1])
+        row, column = divmod(int(state - self.offsets[number]), self.worlds[world].shape[1])
+        return world, row, column
 
     def name(self, state: int) -> str:
         return "{}:{},{}".format(*self.locate(state))

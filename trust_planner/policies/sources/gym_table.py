@@ -7,9 +7,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from trust_planner.files import YamlFile
+from trust_planner.policies.explanation import amount
 from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, Model
-from trust_planner.policies.policy import Policy, Scene, amount, numbered_actions
+from trust_planner.policies.policy import Policy, Scene, numbered_actions
 from trust_planner.policies.sources.environment import ENVIRONMENT_KEYS, Environment
 from trust_planner.policies.sources.keys import DISCOUNT, NAMES, POSITIVE, mapping, validated
 

@@ -156,7 +156,7 @@ def read(file: YamlFile, job: Job) -> Policy:
         critic=critic,
         features=Network(path, keys["hidden_layer"]) if "hidden_layer" in keys else None,
         name=str(path),
-        progress=job.report,
+        progress=job.check,
         **(defaults | {key: keys[key] for key in _PASSED_ON if key in keys}),
     )
     assert isinstance(policy.scene, ObservationScene)

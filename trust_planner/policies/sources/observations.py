@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.decomposition import PCA
 
+from trust_planner.policies.explanation import amount
 from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
-from trust_planner.policies.policy import Scene, amount
+from trust_planner.policies.policy import Scene
 from trust_planner.policies.sources.arrays import Arrays
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def vector_name(values: Array) -> str:
 
 def observations_in(arrays: Arrays, name: str) -> Array:
     """The array as it is, with a state on its first axis: a copy as floats might not fit."""
-    others = [f"{name} axis {axis}" for axis in range(1, np.ndim(arrays.arrays.get(name)))]
+    others = [f"{name} axis {axis}" for axis in range(1, np.ndim(arrays.arrays.get(name, 0)))]
     observations = arrays.shaped(name, "states", *others)
     if observations.dtype.kind not in "biuf":
         raise arrays.error(f"`{name}` must hold real numbers, not {observations.dtype}.")
@@ -83,7 +84,7 @@ def features_of(arrays: Arrays, name: str, job: Job) -> Array:
         kept = slice(MAX_FEATURES)
         scaled: Array = (rows[:, kept] - mean[kept]) * scale[kept]
         return scaled
-    job.report("reducing the observations")
+    job.check("reducing the observations")
     sample = rows[_sample(rows, mean, scale)]
     with np.errstate(invalid="ignore", divide="ignore"):
         pca = PCA(min(MAX_FEATURES, len(sample)), random_state=0).fit((sample - mean) * scale)

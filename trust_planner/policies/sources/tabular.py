@@ -61,11 +61,12 @@ def policy_of(arrays: Arrays, temperature: float | None, job: Job) -> Policy:
         raise arrays.error(
             " ".join(["needs `q`, `probabilities`, or `transitions` with `rewards`.", *ignored])
         )
-    tables = [table for table in (q, probabilities, model and model.rewards) if table is not None]
+    rewards = model.rewards if model else None
+    tables = [table for table in (q, probabilities, rewards) if table is not None]
     if "terminal" in arrays:
         for table in tables:
             table[arrays.indices("terminal", 2, "states") == 1] = np.nan
-    _refuse_closed_actions(arrays, q if model is None else model.rewards, probabilities, actions)
+    _refuse_closed_actions(arrays, q if rewards is None else rewards, probabilities, actions)
     labels = numbered_actions(arrays.lengths["actions"]) if names is None else list(map(str, names))
     scene = Scene(labels, arrays.names("state_names", "states"))
     features = None
@@ -118,7 +119,7 @@ def _refuse_closed_actions(
 def _model(arrays: Arrays) -> Model:
     """An action with no transitions is not open. A state that only rests at 0 is terminal."""
     reward_axes = [("states",), ("states", "actions"), ("actions", "states", "states")]
-    axes = reward_axes[min(max(np.ndim(arrays.arrays.get("rewards")), 1), 3) - 1]
+    axes = reward_axes[min(max(np.ndim(arrays.arrays.get("rewards", 0)), 1), 3) - 1]
     if "transitions" in arrays:
         dense = arrays.numbers("transitions", "actions", "states", "states")
         action, state, target = np.nonzero(dense)

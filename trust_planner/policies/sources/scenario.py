@@ -1,0 +1,228 @@
+"""A PDDL scenario and a person: the states where what they expect loses most against the robot."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
+from trust_planner.files import YamlFile, read_yaml
+from trust_planner.planning.belief import after_watching
+from trust_planner.planning.choices import STRATEGIES
+from trust_planner.planning.plan import Expectations, Step
+from trust_planner.planning.planner import Planner, warm_up
+from trust_planner.planning.reasons import with_reason
+from trust_planner.policies.explanation import Example, Explanation, amount
+from trust_planner.policies.job import Job
+from trust_planner.scenario.belief import Belief, Floats
+from trust_planner.scenario.load import load_scenario
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.scenario.stepping import State
+
+MAX_STATES = 300
+"""How many of the states along the robot's near-cheapest plans are looked at."""
+_NOTHING = 1e-9
+_FACTS_IN_A_NAME = 8
+
+warm_up()  # on import, like the other kernels, so that no time limit pays for it
+
+
+@dataclass(frozen=True, eq=False)
+class _Situation:
+    index: int
+    state: State
+    expectations: Expectations
+    action: str
+    criticality: float
+    losses: Floats
+    """What each expected action loses against the robot's own."""
+    model_losses: Floats
+    """What each model's expectation loses."""
+    hopeless: float
+    """The loss of an action that the robot cannot do, or cannot recover from."""
+
+    def loss(self, belief: Belief) -> float:
+        return float(belief.weights @ self.model_losses)
+
+
+@dataclass(eq=False)
+class ScenarioPolicy:
+    """The policy is what the strategy does first from each state, for the given person."""
+
+    scenario: Scenario
+    strategy: str = "active"
+    name: str = "scenario"
+    files: tuple[Path, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.strategy not in STRATEGIES:
+            raise InputError(
+                f"unknown strategy '{self.strategy}'. {suggest(self.strategy, STRATEGIES)}"
+            )
+        self._planner = Planner(self.scenario)
+
+    def explain(self, budget: int, belief: Belief | None, job: Job) -> Explanation:
+        """One lesson to an example. Each is learned by a copy of the belief before the next."""
+        belief = belief or self.scenario.prior
+        situations, notes = self._situations(belief, job)
+        examples: list[Example] = []
+        taught: set[str] = set()
+        lessons = self._lessons(situations, belief)
+        count = len(lessons)
+        while len(examples) < budget and (open_lessons := [k for k in lessons if {*k} - taught]):
+            members = lessons[open_lessons[0]]
+            situation, step = members[0]
+            examples.append(self._example(situation, step, belief, len(members)))
+            taught.update(open_lessons[0])
+            belief = self._after(belief, situation, step)
+            situations.remove(situation)
+            lessons = self._lessons(situations, belief)
+        if len(examples) < budget:
+            notes.append(f"This person has no {'further ' * bool(examples)}lesson to learn here.")
+        return Explanation(
+            policy=self.name,
+            examples=tuple(examples),
+            states=len(situations) + len(examples),
+            clusters=max(count, len(examples)),
+            rare_states=0,
+            notes=tuple(notes),
+            seconds=job.seconds,
+        )
+
+    def _situations(self, belief: Belief, job: Job) -> tuple[list[_Situation], list[str]]:
+        planner, situations, inexact = self._planner, [], 0
+        states = planner.states_near_plans(MAX_STATES, _left(job))
+        notes = [f"Only the {MAX_STATES} states nearest the start were looked at."]
+        notes *= len(states) == MAX_STATES
+        errand = -max(planner.action_values(planner.start, _left(job)).values()) if states else 0
+        try:
+            for index, state in enumerate(states):
+                job.check(f"planning from state {index + 1} of {len(states)}")
+                try:
+                    plan = planner.plan(belief, self.strategy, _left(job) / 4, start=state)
+                except BudgetError:
+                    raise
+                except NoPlanError:
+                    continue
+                inexact += not plan.exact
+                situations.append(self._situation(index, state, plan.actions[0], errand, job))
+        except BudgetError:
+            if not situations:
+                raise
+            notes = [f"The time ran out after {len(situations)} of {len(states)} states."]
+        if inexact:
+            notes.append(f"In {inexact} states the robot's plan is not proven the best.")
+        return situations, notes
+
+    def _situation(
+        self, index: int, state: State, action: str, errand: float, job: Job
+    ) -> _Situation:
+        """What the robot cannot do, or cannot recover from, loses a whole errand more than the
+        worst that it can. So does expecting that it cannot go on at all."""
+        expectations = self._planner.expectations(state, _left(job))
+        values = self._planner.action_values(state, _left(job))
+        finite = {name: value for name, value in values.items() if np.isfinite(value)}
+        floor = min(finite.values()) - (errand or 1)
+        losses = np.array([values[action] - finite.get(a, floor) for a in expectations.actions])
+        hopeless = values[action] - floor
+        stuck = 1 - expectations.likelihood.sum(axis=1)
+        model_losses = expectations.likelihood @ losses + stuck * hopeless
+        own = [finite.get(name, floor) for name in values]
+        criticality = max(own) - float(np.mean(own))
+        return _Situation(
+            index, state, expectations, action, criticality, losses, model_losses, hopeless
+        )
+
+    def _lessons(
+        self, situations: list[_Situation], belief: Belief
+    ) -> dict[tuple[str, ...], list[tuple[_Situation, Step]]]:
+        """The states with a loss, by what they teach. Lessons and their states run worst first."""
+        lessons: dict[tuple[str, ...], list[tuple[_Situation, Step]]] = {}
+        for situation in sorted(situations, key=lambda each: -round(each.loss(belief), 9)):
+            if situation.loss(belief) > _NOTHING:
+                step = self._reasoned(situation, belief)
+                choice = f"{step.name} or {step.expected_action.strip('()').partition(' ')[0]}"
+                lessons.setdefault(step.reason_features or (choice,), []).append((situation, step))
+        return lessons
+
+    def _reasoned(self, situation: _Situation, belief: Belief) -> Step:
+        """A surprising step has the reason that a plan would give. Any other gets the feature
+        whose telling takes away most of the loss."""
+        scenario, expectations = self.scenario, situation.expectations
+        step = with_reason(Step(action=situation.action, cost=0), expectations, belief, scenario)
+        if step.reason:
+            return step
+        shares = belief.weights @ expectations.likelihood * situation.losses
+        rival = expectations.actions[int(shares.argmax())] if shares.max() > _NOTHING else ""
+        opening = "You might think that I cannot reach my goal from here."
+        if rival:
+            opening = f"You might expect me to {scenario.say(rival)}."
+        gains = [
+            situation.loss(belief) - situation.loss(belief.told([name], scenario.settings.slip))
+            for name in belief.features
+        ]
+        told = []
+        if max(gains, default=0) > 0.1 * situation.loss(belief):
+            told = [scenario.features[int(np.argmax(gains))]]
+            because = told[0].description
+        elif rival and situation.losses[int(shares.argmax())] < situation.hopeless:
+            because = f"That would cost {amount(situation.losses[int(shares.argmax())])} more."
+        else:
+            because = "That would not get me to my goal." if rival else "I can."
+        return Step(
+            action=step.action,
+            cost=0,
+            expected_action=rival,
+            reason=f"{opening} {because}",
+            reason_features=tuple(feature.name for feature in told),
+        )
+
+    def _after(self, belief: Belief, situation: _Situation, step: Step) -> Belief:
+        """The person sees the action, and hears the reason."""
+        settings, expectations = self.scenario.settings, situation.expectations
+        weights = after_watching(
+            belief.weights,
+            expectations.likelihood[:, expectations.actions.index(step.action)],
+            len(expectations.applicable),
+            settings.adoption,
+            settings.openness,
+            settings.noise,
+        )
+        return Belief(belief.features, weights).told(step.reason_features, settings.slip)
+
+    def _example(self, situation: _Situation, step: Step, belief: Belief, size: int) -> Example:
+        start, state = self.scenario.start, situation.state
+        changes = sorted(state - start) or [f"(not {fact})" for fact in sorted(start - state)]
+        name = f"the start, changed to {' '.join(changes)}" if changes else "the start"
+        if changes and 0 < len(state) <= _FACTS_IN_A_NAME:
+            name = " ".join(sorted(state))
+        expected = belief.weights @ situation.expectations.likelihood
+        return Example(
+            name=name,
+            index=situation.index,
+            action=step.action,
+            action_names=situation.expectations.actions,
+            action_probabilities=tuple(map(float, expected)),
+            probabilities_are="what the person expects",
+            score=situation.loss(belief),
+            cluster_size=size,
+            sentence=f"From {name} I {self.scenario.say(step.action)}. {step.reason}",
+            criticality=situation.criticality,
+            other_action=step.expected_action,
+            reason=step.reason,
+        )
+
+
+def _left(job: Job) -> float:
+    return max(job.time_limit - job.seconds, 1e-6)
+
+
+def read(file: YamlFile, job: Job) -> ScenarioPolicy:
+    """Keys given beside the file are the strategy, or else settings of the scenario."""
+    own = read_yaml(file.path).data
+    given = {key: value for key, value in file.data.items() if value != own.get(key)}
+    strategy, problem = str(given.pop("strategy", "active")), given.pop("problem", None)
+    scenario = load_scenario(file.path, problem and str(problem), given)
+    return ScenarioPolicy(scenario, strategy, files=scenario.files)
