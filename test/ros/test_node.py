@@ -227,7 +227,7 @@ def test_forgetting_leaves_no_trace(node, client, door):
 def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
     action, reports = ActionClient(client.node, FindPlan, f"{client.name}/plan"), []
     assert action.wait_for_server(20)
-    long = FindPlan.Goal(problem=hard_problem(), time_limit=600.0)
+    long = FindPlan.Goal(problem=hard_problem(), time_limit=20.0)
     goal = result_of(action.send_goal_async(long, lambda it: reports.append(it.feedback.best)))
     outcome = goal.get_result_async()
     assert wait_for(lambda: reports, 60)

@@ -133,8 +133,8 @@ def _forget(args: argparse.Namespace) -> None:
 
 def _watch(args: argparse.Namespace) -> None:
     """record that a person saw the robot carry out a plan"""
+    from trust_planner.planning.plan_files import read_plan
     from trust_planner.scenario.load import load_scenario
-    from trust_planner.scenario.plan_file import read_plan
     from trust_planner.service.people import People
 
     scenario, actions = load_scenario(args.scenario), read_plan(args.plan)
