@@ -25,6 +25,7 @@ from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.encoding import Encoding
 
 _THREADS = min(4, os.cpu_count() or 1)
+_FIRST_LEVEL = 0
 _SECONDS_WORTH_A_THREAD = 0.002
 
 _Result = TypeVar("_Result")
@@ -34,10 +35,10 @@ _Result = TypeVar("_Result")
 class _Shelf:
     """The tables. One that is in use is off the shelf, so that it cannot be dropped."""
 
+    level: int
     idle: dict[int, Table] = field(default_factory=dict)
     sizes: dict[Table, int] = field(default_factory=dict)
     total: int = 0
-    level: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -47,7 +48,7 @@ class Counting:
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
         self._encoding, self._abstractions = encoding, Abstractions(encoding)
         self._tolerance, self._rationality = tolerance, rationality / encoding.scale
-        self._shelf = _Shelf()
+        self._shelf = _Shelf(_FIRST_LEVEL)
         self._grain = 1
 
     def rounded(self, grain: int) -> "Counting":

@@ -16,6 +16,7 @@ from trust_planner.planning.states.packing import Test
 MAX_PLANS = 200_000
 _MAX_COST = 10**7  # SymK adds costs in 32 bits
 
+_PLAN = re.compile(r"New plan \d+:(.*?)Plan length", re.DOTALL)
 _STEP = re.compile(r"^m(\d+)\s", re.MULTILINE)
 
 
@@ -129,7 +130,9 @@ def top_quality_plans(
         raise BudgetError("the time limit was reached")
     if result.status == Status.INTERNAL_ERROR:
         raise NoPlanError(f"SymK failed: {log.strip()[-300:]}")
-    plans = [list(map(int, _STEP.findall(text))) for text in log.split("New plan")[1:]]
+    plans = [list(map(int, _STEP.findall(text))) for text in _PLAN.findall(log)]
     if len(plans) >= MAX_PLANS:
         raise NoPlanError(f"a model has over {MAX_PLANS:,} plans. Use the counting back end.")
+    if plans and (f"Number of plans: {len(plans)}\n" not in log or "exit code: 0" not in log):
+        raise NoPlanError(f"SymK's list of plans was cut short: {log.strip()[-300:]}")
     return plans

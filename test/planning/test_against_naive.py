@@ -1,0 +1,143 @@
+"""Every figure, on seeded random tasks, against an enumerator that lists every plan."""
+
+import math
+import os
+
+import pytest
+from naive import TooManyPlansError
+from random_tasks import RandomTask
+from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
+from unified_planning.io import PDDLReader
+
+import trust_planner as tp
+from trust_planner.planning import search, solver
+from trust_planner.planning.budget import Budget
+from trust_planner.planning.expectations.abstractions import Abstractions
+from trust_planner.planning.solver import Request, Solver
+
+BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 4))
+
+
+def cases(batch, folder, count=60):
+    """Yield the tasks of a batch whose plans the enumerator can list."""
+    listed = 0
+    for seed in range(batch * count, (batch + 1) * count):
+        task = RandomTask(seed)
+        naive, scenario = task.naive(), tp.load_scenario(task.write(folder))
+        try:
+            for plan in naive.space():
+                naive.score(plan, scenario.prior.weights)
+        except TooManyPlansError:
+            continue
+        listed += 1
+        yield seed, naive, scenario
+    assert listed > 0.8 * count
+
+
+def check_strategies(seed, naive, scenario):
+    planner, prior = tp.Planner(scenario), list(scenario.prior.weights)
+    if naive.least == math.inf:
+        with pytest.raises(tp.NoPlanError, match="no plan exists"):
+            planner.plan()
+        return
+    for strategy, plan in planner.compare(max_statements=seed % 3).items():
+        _, told, actions = naive.best(strategy, prior, seed % 3)
+        assert (plan.statement_features, plan.actions) == (tuple(f"k{n}" for n in told), list(actions)), seed
+        assert (plan.exact, plan.gap) == (True, 0)
+        found = plan.to_json() | {"belief": list(plan.belief_after.weights)}
+        for name, value in naive.score(actions, naive.told(prior, told)).items():
+            assert found[name] == pytest.approx(value, abs=1e-8), (seed, name)
+
+
+@pytest.mark.parametrize("batch", range(BATCHES))
+def test_every_figure_matches(batch, tmp_path):
+    for case in cases(batch, tmp_path):
+        check_strategies(*case)
+
+
+@pytest.mark.parametrize("batch", range(BATCHES, BATCHES + BATCHES // 2))
+def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
+    """Pattern databases, lazy likelihoods and merging by likeness, which small tasks never need."""
+    monkeypatch.setattr(Abstractions, "work_for", lambda self, level: 0)
+    monkeypatch.setattr("trust_planner.planning.expectations.counting._FIRST_LEVEL", 1)
+    monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
+    monkeypatch.setattr(solver, "_FEW_LIKELIHOODS", 0)
+    monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "_WIDTH_WORTH_LIKENESS", batch % 2)
+    for case in cases(batch, tmp_path):
+        check_strategies(*case)
+
+
+def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monkeypatch):
+    monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)
+    short = 0
+    for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
+        if naive.least < math.inf:
+            early = []
+            tp.Planner(scenario).plan(on_progress=early.append)
+            best = naive.best("active", list(scenario.prior.weights))[0]
+            for plan in early:
+                assert not plan.exact
+                assert plan.objective - 1e-8 <= best <= plan.objective + plan.gap + 1e-8
+                short += plan.objective < best - 1e-6
+    assert short > 0
+
+
+def test_the_gap_covers_the_optimum_after_rounding(tmp_path):
+    changed = 0
+    for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
+        costs = {a.cost for model in naive.models for a in model.actions.values()}
+        if naive.least in (0, math.inf) or 0 in costs:
+            continue
+        exact, prior = tp.Planner(scenario).solver(scenario.start, Budget()), scenario.prior
+        backend = exact.backend.rounded(int(min(costs) * exact.encoding.scale * 0.9) or 1)
+        rounded = Solver(scenario, exact.encoding, backend, exact.rationality)
+        request = Request(scenario.start, prior, "active")
+        *_, plan = rounded.plans(request, Budget())
+        truth = naive.score(tuple(plan.actions), list(prior.weights))["objective"]
+        gap = rounded.proven_gap(request, plan, Budget())
+        assert naive.best("active", list(prior.weights))[0] <= truth + gap + 1e-8
+        changed += abs(truth - plan.objective) > 1e-6
+    assert changed > 0
+
+
+def test_unified_planning_finds_the_plans_valid(tmp_path):
+    checked = 0
+    for _, naive, scenario in cases(0, tmp_path, 30):
+        if 0 < naive.least < math.inf:
+            reader = PDDLReader()
+            problem = reader.parse_problem(*(str(file) for file in scenario.files[1:]))
+            validator = SequentialPlanValidator()
+            validator.skip_checks = True
+            for plan in tp.Planner(scenario).compare().values():
+                steps = reader.parse_plan_string(problem, "\n".join(plan.actions))
+                assert validator.validate(problem, steps).status == ValidationResultStatus.VALID
+                checked += 1
+    assert checked > 30
+
+
+def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(tmp_path):
+    reasons = 0
+    for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
+        if naive.least == math.inf:
+            continue
+        plan, prior = tp.Planner(scenario).plan(strategy="optimal"), list(scenario.prior.weights)
+        states = naive.states(tuple(plan.actions))
+        for number, step in enumerate(plan.steps):
+            before = naive.score(tuple(plan.actions[:number]), prior)["belief"]
+            state, count = states[number], len(scenario.features)
+            rivals = {name for model in naive.models for name in model.steps(state)}
+            enough = []
+            for told in ([b for b in range(count) if bits >> b & 1] for bits in range(2**count)):
+                belief = naive.told(before, told)
+                chance = {
+                    name: sum(b * m.likelihood(state, name) for b, m in zip(belief, naive.models, strict=True))
+                    for name in rivals
+                }
+                if chance[step.action] > max(0, max(chance.values()) - 1e-9):
+                    enough.append(tuple(f"k{bit}" for bit in told))
+            assert bool(step.reason) == (step.expectedness < 0.5 and () not in enough)
+            if step.reason:
+                assert step.reason_features == min(enough, key=lambda s: (len(s), s), default=())
+                reasons += bool(step.reason_features)
+    assert reasons > 10
