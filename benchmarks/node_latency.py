@@ -37,7 +37,8 @@ def caller(executor, node, name):
     def milliseconds(**fields):
         began = time.perf_counter()
         future = client.call_async(PlanActiveExplicable.Request(**fields))
-        executor.spin_until_future_complete(future, 60)
+        while not future.done() and time.perf_counter() < began + 60:
+            executor.spin_once(60)
         assert future.result().success
         return (time.perf_counter() - began) * 1000
 
@@ -98,7 +99,7 @@ def main(large):
             bare = caller(executor, node, "/bare")
             time.sleep(5)  # the second worker starts meanwhile
             small_requests(running, ours, bare)
-            peer.terminate()
+            peer.kill()
             time_limit(running, "60 rooms", problem=hard_problem(60))
         for path in large:
             with running_node(scratch, path) as running:

@@ -28,7 +28,7 @@ def feedback_at(node, rate, seconds):
     plan = client.plan().plan
     for step in range(1, len(plan.steps) + 1):
         client.observe(plan_id=plan.id, step=step, people=PEOPLE)
-    client.belief_after(f"{plan.id}/{len(plan.steps)}")
+    client.belief_after(f"{plan.id}/{len(plan.steps)}", PEOPLE[-1])
     client.beliefs.clear()
     began = time.time()
     for number in range(rate * seconds):
