@@ -2,8 +2,8 @@
 
     python benchmarks/policies.py [recipe] [grids] [maps] [logs]
 
-Every case runs in a process of its own. Time runs from reading the file to the result, and
-leaves out imports. Memory is the peak of the whole process, imports included.
+Each case has a process of its own. Time is processor time from reading the file to the result;
+it leaves out imports. Memory is the peak of the whole process, imports included.
 """
 
 import multiprocessing

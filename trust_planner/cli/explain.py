@@ -112,10 +112,11 @@ def run(args: argparse.Namespace) -> int:
             estimate=not args.no_estimate,
         )
     explanation = replace(explanation, seconds=explanation.seconds + source.seconds)
-    print(json.dumps(explanation.to_json(), indent=2) if args.json else policy_text(explanation))
     if args.picture or args.pictures or args.report:
         with _progress_line() as progress:
             _draw(args, source_to_draw(source, trusted), explanation, progress)
+    # Last, so that a closed pipe costs no file.
+    print(json.dumps(explanation.to_json(), indent=2) if args.json else policy_text(explanation))
     return 0
 
 

@@ -146,6 +146,6 @@ def _curve(explanation: Explanation) -> Part | None:
             axes.axhline(best, color=INK, linestyle="--", label=f"the best policy: {amount(best)}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(frameon=False, loc="lower right")
+        axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
-    return (draw, 2.6) if len(known) > 1 else None
+    return (draw, 2.8) if len(known) > 1 else None

@@ -58,6 +58,7 @@ def test_poses_are_in_the_map_frame_and_the_yaw_is_reported(nav2_map):
     [
         ({}, [100, 100, -1, -1, 0]),
         ({"occupied_thresh": 1, "free_thresh": 0}, [100, -1, -1, -1, 0]),
+        ({"negate": "'0'", "free_thresh": "'0.25'"}, [100, 100, -1, 0, 0]),
         ({"negate": "true"}, [0, -1, -1, 100, 100]),
         ({"mode": "Scale", "occupied_thresh": 1, "free_thresh": 0}, [100, 80, 50, 20, 0]),
         ({"mode": "raw", "negate": 1}, [0, 51, -1, -1, -1]),

@@ -111,7 +111,7 @@ def _in_batches(function: Callable[..., Any], name: str, job: Job, *inputs: Arra
 def _sample_actions(taken: Array, bounds: Any, count: int | None, name: str) -> Array:
     """The same actions in every state, so that distributions can be compared between states."""
     width = taken.shape[1]
-    count = count or (9 if width == 1 else 25 if width == 2 else 64)
+    count = int(count or 0) or (9 if width == 1 else 25 if width == 2 else 64)
     if not 2 <= count <= min(MAX_ACTIONS, MAX_TABLE_VALUES // len(taken)):
         most = min(MAX_ACTIONS, MAX_TABLE_VALUES // len(taken))
         raise InputError(f"{name}: `action_samples` must be from 2 to {most:,}, not {count}.")

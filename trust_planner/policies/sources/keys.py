@@ -1,6 +1,7 @@
 """What the sources' YAML files have in common."""
 
 import math
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ TEXT = {"type": "string", "minLength": 1}
 NAMES = {"type": "array", "items": {"type": ["string", "number"]}, "minItems": 1}
 NUMBER = {"type": "number", "minimum": -1e15, "maximum": 1e15}
 POSITIVE = {"type": "number", "minimum": 1e-15, "maximum": 1e15}
+SWITCH = {"type": ["integer", "boolean"]}
 DISCOUNT = {"type": "number", "minimum": 0, "maximum": 1}
 
 
@@ -28,9 +30,26 @@ def mapping(properties: dict[str, Any], *required: str) -> dict[str, Any]:
 
 def validated(file: YamlFile, schema: dict[str, Any]) -> dict[str, Any]:
     """The file's keys. A schema's ranges let .nan through, so that is refused here."""
+    if isinstance(file.data, dict):
+        file.data.update(_unquoted(file.data, schema))
     file.validate(schema)
     _refuse_nan(file, file.data, [])
     return dict(file.data)
+
+
+def _unquoted(value: Any, schema: Any) -> Any:
+    """Text where a number belongs is read as one, as the map server reads it."""
+    if not isinstance(schema, dict):
+        return value
+    if isinstance(value, dict):
+        known, others = schema.get("properties", {}), schema.get("additionalProperties")
+        return {key: _unquoted(item, known.get(key, others)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unquoted(item, schema.get("items")) for item in value]
+    if isinstance(value, str) and schema.get("type") in ("number", "integer", SWITCH["type"]):
+        with suppress(ValueError):
+            return float(value)
+    return value
 
 
 def _refuse_nan(file: YamlFile, value: Any, keys: KeyPath) -> None:

@@ -10,7 +10,7 @@ from PIL import Image
 from trust_planner.errors import InputError
 from trust_planner.files import YamlFile
 from trust_planner.policies.model import Array
-from trust_planner.policies.sources.keys import NUMBER, TEXT, named_file, validated
+from trust_planner.policies.sources.keys import NUMBER, SWITCH, TEXT, named_file, validated
 
 MAX_PIXELS = 64_000_000
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
@@ -21,7 +21,7 @@ _PROPERTIES = {
     "image": TEXT,
     "resolution": {"type": "number", "minimum": 1e-4, "maximum": 1e3},
     "origin": {"type": "array", "items": NUMBER, "minItems": 3, "maxItems": 3},
-    "negate": {"type": ["integer", "boolean"]},
+    "negate": SWITCH,
     "occupied_thresh": _SHARE,
     "free_thresh": _SHARE,
     "mode": {"type": "string", "pattern": "(?i)^(trinary|scale|raw)$"},
