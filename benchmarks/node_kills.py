@@ -10,7 +10,8 @@ import tempfile
 import time
 from contextlib import closing
 
-from node_kit import have_ended, running_node
+from node_ends import have_ended
+from node_kit import running_node
 
 from trust_planner.people.export import history
 from trust_planner.people.store import Store

@@ -11,7 +11,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 
 from trust_planner.ros.client import Client, connect
 from trust_planner.ros.process import node_process
-from trust_planner.ros.running import wait_for
+from trust_planner.ros.waiting import wait_for
 
 
 @dataclass
@@ -58,15 +58,3 @@ def running_node(folder, *arguments, parameters=None, ready=True):
                 error.add_note(log.read_text())
                 raise
         yield RunningNode(client, process, store, log)
-
-
-def have_ended(processes):
-    """Whether they end soon. An orphan stays a zombie where nothing reaps it, as in a container."""
-
-    def has_ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return wait_for(lambda: all(map(has_ended, processes)), 20)

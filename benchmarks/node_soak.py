@@ -17,7 +17,7 @@ from node_kit import running_node
 
 from trust_planner.ros.client import connect
 from trust_planner.ros.isolation import isolate
-from trust_planner.ros.running import wait_for
+from trust_planner.ros.waiting import wait_for
 
 CLIENTS = 8
 FEEDBACK_PER_SECOND = 50

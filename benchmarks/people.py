@@ -15,7 +15,7 @@ import trust_planner as tp
 from trust_planner.people.events import Context, Event, place_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
-from trust_planner.ros.running import wait_for
+from trust_planner.ros.waiting import wait_for
 from trust_planner.shipped import shipped
 
 RESCUE = shipped() / "rescue"

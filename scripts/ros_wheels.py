@@ -58,8 +58,8 @@ def obstacle() -> str:
         return "a real ROS is sourced, where colcon builds them"
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         return "ROS wheels exist for Linux on x86-64 alone"
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        return "ROS wheels exist for Python 3.11 to 3.13 alone"
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        return "ROS wheels exist for Python 3.11 to 3.14 alone"
     for compiler in os.environ.get("CC", "cc"), os.environ.get("CXX", "c++"):
         if not shutil.which(compiler.split()[0]):
             return f"there is no compiler '{compiler}'"

@@ -16,13 +16,13 @@ if missing_ros():
 
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus
+from node_ends import have_ended
 from node_kills import kill_repeatedly
-from node_kit import have_ended
 from node_problems import hard_problem
 from rosgraph_msgs.msg import Clock
 
 from trust_planner.ros.lane import MAX_WAITING_REQUESTS
-from trust_planner.ros.running import wait_for
+from trust_planner.ros.waiting import wait_for
 
 RESCUE = EXAMPLES / "rescue"
 HEAT = "avoids_heat"

@@ -1,12 +1,14 @@
 """The node's core with real worker processes, and no ROS."""
 
 import shutil
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import psutil
 import pytest
+from node_ends import have_ended
 from node_problems import hard_problem
 from shared_files import EXAMPLES
 
@@ -14,6 +16,7 @@ import trust_planner as tp
 from trust_planner.errors import BudgetError
 from trust_planner.people.following import NotYetError
 from trust_planner.people.messages import Feedback, Observation
+from trust_planner.ros.waiting import wait_for
 from trust_planner.service.options import Options
 from trust_planner.service.requests import ExplainRequest, PlanRequest
 from trust_planner.service.service import Service
@@ -27,10 +30,7 @@ class Heard:
 
 
 def soon(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return condition()
+    return wait_for(condition, 60)
 
 
 @pytest.fixture(scope="module")
@@ -208,3 +208,23 @@ def test_an_idle_plan_closes(service, heard):
     assert soon(lambda: service.recorder.open_plans == 0)
     service.recorder.submit(Observation(plan_id=planned.id, step=1))
     assert soon(lambda: any("idle" in refusal for refusal in heard.refusals))
+
+
+def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch):
+    pytest.importorskip("up_symk")
+    (scratch := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    files = {"scenarios": (str(EXAMPLES / "rescue"),), "store": str(tmp_path / "s")}
+    service = Service(Options(backend="symk", workers=1, **files), Heard())
+    try:
+        [worker], ticket, outside = worker_processes(service), service.ticket(60), []
+        with ThreadPoolExecutor(1) as thread:
+            search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), ticket)
+            assert soon(lambda: outside.extend(worker.children(recursive=True)) or outside)
+            ticket.cancelled = "enough"
+            with pytest.raises(tp.TrustPlannerError, match="enough"):
+                search.result()
+    finally:
+        service.close()
+    assert have_ended([worker, *outside])
+    assert list(scratch.iterdir()) == []

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, suggest
+from trust_planner.planning.choices import STRATEGIES
 from trust_planner.ros.installed import require_ros
 from trust_planner.ros.isolation import isolate
 from trust_planner.ros.process import node_process
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name", nargs="?", default="rescue", metavar="NAME", help="an example or a scenario file"
     )
-    parser.add_argument("--strategy", choices=("active", "explicable", "optimal"), default="active")
+    parser.add_argument("--strategy", choices=STRATEGIES, default="active")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -107,21 +108,33 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
 
 def claim_for_node(path: Path) -> BinaryIO | None:
     """Return a file that marks the store as a node's while it is open; None if a node has it."""
-    marker = Path(f"{path.resolve()}.lock")
-    marker.touch(mode=0o600)
-    file = marker.open("rb")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
+    _marker(path).touch(mode=0o600)
+    file = _marker(path).open("rb")
+    for _ in range(20):  # `node_is_running` in another process holds it for an instant
+        if _lock(file, fcntl.LOCK_EX):
+            return file
+        time.sleep(0.01)
+    file.close()
+    return None
 
 
 def node_is_running(path: Path) -> bool:
-    if claim := claim_for_node(path):
-        claim.close()
-    return claim is None
+    if not _marker(path).exists():
+        return False
+    with _marker(path).open("rb") as file:
+        return not _lock(file, fcntl.LOCK_SH)
+
+
+def _marker(path: Path) -> Path:
+    return Path(f"{path.resolve()}.lock")
+
+
+def _lock(file: BinaryIO, kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _connect(uri: str) -> sqlite3.Connection:

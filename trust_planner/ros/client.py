@@ -13,7 +13,8 @@ from rclpy.node import Node
 from trust_planner import msg, srv
 from trust_planner.errors import TrustPlannerError
 from trust_planner.ros import qos
-from trust_planner.ros.running import Spinner, ros_context, wait_for
+from trust_planner.ros.running import Spinner, ros_context
+from trust_planner.ros.waiting import wait_for
 
 FIRST_START_SECONDS = 300.0
 """The node compiles its kernels the first time that it runs."""

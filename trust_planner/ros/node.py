@@ -16,7 +16,8 @@ from trust_planner.ros import parameters
 from trust_planner.ros.announcer import Announcer
 from trust_planner.ros.diagnostics import Diagnostics
 from trust_planner.ros.handlers import Handlers
-from trust_planner.ros.running import Spinner, ros_context, stop_on_signals, wait_for
+from trust_planner.ros.running import Spinner, ros_context, stop_on_signals
+from trust_planner.ros.waiting import wait_for
 from trust_planner.service.service import Service
 from trust_planner.service.ticket import CancelledError, Ticket
 
@@ -100,6 +101,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
 
     def _started_service(self) -> Service:
         names = self.options.scenario_files.paths
+        self.get_logger().info("Starting. The first start compiles code, for about a minute.")
         service = Service(self.options, self._announcer, self.life)
         self._diagnostics.broken_scenarios = broken = service.problems()
         if broken and len(broken) == len(names) and not self.options.policies:

@@ -12,7 +12,8 @@ from rclpy.parameter import Parameter
 
 from trust_planner.errors import InputError
 from trust_planner.people.database import default_store
-from trust_planner.service.options import BACKENDS, MAX_TIME_LIMIT, Options
+from trust_planner.planning.choices import BACKENDS
+from trust_planner.service.options import MAX_TIME_LIMIT, Options
 from trust_planner.shipped import shipped
 
 DESCRIPTIONS = {

@@ -2,7 +2,6 @@
 
 import signal
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -80,13 +79,3 @@ class Spinner:
                 self._executor.spin_once()
             except Exception:
                 self._nodes[0].get_logger().error(traceback.format_exc())
-
-
-def wait_for(condition: Callable[[], object], seconds: float) -> bool:
-    """Whether the condition came true in time."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.005)
-    return True

@@ -7,7 +7,6 @@ from trust_planner.policies.load import policy_name
 from trust_planner.service.catalogue import Catalogue, scenario_name
 
 MAX_TIME_LIMIT = 3600.0
-BACKENDS = ("auto", "counting", "symk")
 
 
 @dataclass(frozen=True, kw_only=True)
