@@ -59,7 +59,7 @@ def test_every_figure_matches(batch, tmp_path):
 def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     """Pattern databases, lazy likelihoods and merging by likeness, which small tasks never need."""
     monkeypatch.setattr(Abstractions, "work_for", lambda self, level: 0)
-    monkeypatch.setattr("trust_planner.planning.expectations.counting._FIRST_LEVEL", 1)
+    monkeypatch.setattr("trust_planner.planning.expectations.shelf._FIRST_LEVEL", 1)
     monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
     monkeypatch.setattr(solver, "_FEW_LIKELIHOODS", 0)
     monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)

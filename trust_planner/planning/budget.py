@@ -35,4 +35,4 @@ class Budget:
 
 
 # How the memory is divided. Growing an array takes its old and its new size for a moment.
-TABLES_SHARE, SPACE_SHARE, SEARCH_SHARE = 0.5, 0.3, 0.2
+TABLES_SHARE, SPACE_SHARE, SEARCH_SHARE = 0.65, 0.2, 0.15

@@ -29,6 +29,8 @@ from trust_planner.scenario.settings import Settings
 from trust_planner.scenario.stepping import State
 from trust_planner.scenario.task import GroundTask, ground
 
+_WORKING_SHARE = 0.97  # of a time limit; the rest is for a kernel to come back
+
 
 @cache
 def warm_up() -> None:
@@ -165,7 +167,7 @@ class Planner:
     def budget(self, time_limit: float) -> Budget:
         if not time_limit > 0:
             raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
-        return Budget(time.perf_counter() + time_limit, self.memory_limit)
+        return Budget(time.perf_counter() + _WORKING_SHARE * time_limit, self.memory_limit)
 
     def solver(self, start: State, budget: Budget) -> Solver:
         """The tables in use if they cover this start, and otherwise new ones."""

@@ -21,12 +21,16 @@ from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.greedy import greedy_plan
 
 _FIRST_TRY_SHARE, _ESTIMATE_SHARE = 0.15, 0.5
-_ESTIMATE_WIDTH = 32
+_ESTIMATE_WIDTH, _ESTIMATE_MEMORY_SHARE = 32, 0.25
 
 _UNSCORED = "The plan is valid, but its scores and reasons are absent, and `knows` is unchanged."
 _NARROWED = (
     "The plan is valid. All its figures but the cost are estimates, which leave out the plans that "
     "put things down along the way."
+)
+_CHEAPEST_ONLY = (
+    "The plan is valid. All its figures but the cost are estimates, as if people expected none but "
+    "the cheapest plans."
 )
 _ROUNDED = "The plan is valid. All its figures but the cost are estimates from rounded costs."
 _UNPROVEN = "The plan's figures are exact, but another plan may be better by up to the gap."
@@ -101,28 +105,34 @@ class Race:
         return actions is not None
 
     def _estimate(self, budget: Budget) -> None:
-        assert self._best is not None and isinstance(self._solver.backend, Counting)
-        solver, request, tolerance = (
-            self._solver,
-            self._request,
-            self._solver.scenario.settings.tolerance,
-        )
-        route = solver.states_along(request.start, [*self._best.actions, ""])
+        """Try easier tasks, the roughest first."""
+        solver, request, greedy = self._solver, self._request, self._best
+        assert greedy is not None and isinstance(solver.backend, Counting)
+        tolerance = solver.scenario.settings.tolerance
+        grain = grain_for(solver.encoding, greedy.cost, tolerance)
+        route = solver.states_along(request.start, [*greedy.actions, ""])
         if task := narrowed(solver.encoding, route):
-            encoding = Encoding(task, request.start, budget)
-            backend = Counting(encoding, tolerance, solver.rationality)
-            backend = backend.rounded(grain_for(encoding, self._best.cost, tolerance))
-            easier = Solver(solver.scenario, encoding, backend, solver.rationality)
-            small = replace(budget, memory=budget.memory / 4)
-            for plan in easier.plans(request, small, _ESTIMATE_WIDTH):
-                gap = self._widest_gap(plan)
-                self._offer(replace(plan, exact=False, gap=gap, message=_NARROWED))
-        if (grain := grain_for(solver.encoding, self._best.cost, tolerance)) > 1:
-            backend = solver.backend.rounded(grain)
-            easier = Solver(solver.scenario, solver.encoding, backend, solver.rationality)
-            for plan in easier.plans(request, budget, _ESTIMATE_WIDTH):
-                gap = easier.proven_gap(request, plan, budget)
-                self._offer(replace(plan, exact=False, gap=gap, message=_ROUNDED))
+            with suppress(BudgetError):
+                small = replace(budget.part(0.6), memory=budget.memory * _ESTIMATE_MEMORY_SHARE)
+                encoding = Encoding(task, request.start, small)
+                backend = Counting(encoding, tolerance, solver.rationality).rounded(grain)
+                self._stand_in(encoding, backend, _NARROWED, small)
+        if self._best is greedy and tolerance > 1:
+            with suppress(BudgetError):
+                backend = solver.backend.cheapest_only()
+                self._stand_in(solver.encoding, backend, _CHEAPEST_ONLY, budget.part(0.6))
+        if grain > 1:
+            self._stand_in(solver.encoding, solver.backend.rounded(grain), _ROUNDED, budget)
+
+    def _stand_in(
+        self, encoding: Encoding, backend: Counting, message: str, budget: Budget
+    ) -> None:
+        easier = Solver(self._solver.scenario, encoding, backend, self._solver.rationality)
+        for plan in easier.plans(self._request, budget, _ESTIMATE_WIDTH):
+            gap = self._widest_gap(plan)
+            if message == _ROUNDED:
+                gap = easier.proven_gap(self._request, plan, budget)
+            self._offer(replace(plan, exact=False, gap=gap, message=message))
 
     def _call_planners(self, budget: Budget) -> None:
         """SymK holds states symbolically, so it may fit where the tables did not."""

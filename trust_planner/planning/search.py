@@ -50,8 +50,9 @@ class Search:
         marks = np.zeros(len(states), np.int64)
         marks[list(self._tracked)] = np.random.default_rng(0).integers(1, 2**62, len(self._tracked))
         names = np.empty(0, np.int64)
-        if width > _WIDTH_WORTH_LIKENESS and self._belief is not None:
-            space.evaluate(np.arange(len(states)), budget)
+        if self._belief is not None and (
+            width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
+        ):
             names = space.find_likeness(marks, budget)
         peaks = self._peaks()
         futures = space.futures(peaks, self._objective.charge, budget)

@@ -142,6 +142,9 @@ class PlanSpace:
         self.future_count = int(lengths.sum())
         self.rows, self.row_count = np.empty((0, len(self._encoding.kind_of))), 0
         self.peaks = np.ones(len(edges))
+        self._futures: tuple[tuple[int, float], Array] | None = None
+        self.likeness: Array | None = None
+        """The last result of `find_likeness` without marks."""
 
     @property
     def nbytes(self) -> int:
@@ -197,11 +200,17 @@ class PlanSpace:
 
     def futures(self, peaks: Array, charge: float, budget: Budget) -> Array:
         """What is at best still to be gained, from each state in each number of steps."""
+        key = self.row_count, charge
+        if peaks is self.peaks and self._futures is not None and self._futures[0] == key:
+            return self._futures[1]
+        self._futures = None
         budget.check_memory(self.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
         futures = np.empty(self.future_count, prefixes.FUTURE)
         for steps in range(self.arrays.states["most"].max() + 1):
             budget.check_time()
             prefixes.bound_futures(self.arrays, peaks, charge, steps, futures)
+        if peaks is self.peaks:
+            self._futures = key, futures
         return futures
 
     def ceiling(self, objective: prefixes.Objective, budget: Budget) -> float:
@@ -211,7 +220,10 @@ class PlanSpace:
 
     def find_likeness(self, marks: Array, budget: Budget) -> Array:
         """A number for each member node, equal where the futures are: as with twin parcels."""
+        if self.likeness is not None and not marks.any():
+            return self.likeness
         states, spans = self.arrays.states, self.arrays.member_spans
+        self.evaluate(np.arange(len(states)), budget)
         labels = np.empty(len(self.peaks), np.int64)
         likeness.label_edges(states, self.arrays.edges, self.rows.view(np.int64), marks, labels)
         names, renamed = np.zeros(len(spans), np.int64), np.empty(len(spans), np.int64)
@@ -219,6 +231,8 @@ class PlanSpace:
             budget.check_time()
             likeness.refine(spans, self.arrays.member_steps, labels, names, renamed)
             names, renamed = renamed, names
+        if not marks.any():
+            self.likeness = names
         return names
 
     def nearest(self, limit: int) -> list[int]:

@@ -10,24 +10,27 @@ import numpy as np
 from trust_planner.planning.budget import TABLES_SHARE, Budget
 from trust_planner.planning.expectations.patterns import Pattern, PatternChooser
 from trust_planner.planning.kernels.abstraction import (
+    BUCKETS,
     DIGIT,
+    LIST_ENTRY,
     PATTERN,
     REVERSED_EDGE,
     Heuristic,
+    find_distances,
+    find_needed_costs,
     reverse,
-    saturate,
 )
 from trust_planner.planning.kernels.compiled import INFINITE, Array
 from trust_planner.planning.kernels.graph import expand_all
-from trust_planner.planning.kernels.heap import new_heap
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph, run_kernel
 from trust_planner.planning.states.packing import Change, Layout, Move, Test
 
 # The most states of a pattern at each level. Level 0 has no patterns.
 PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
+# Measured, in edges of search.
 _WORK_PER_MOVE = 200
-_SEARCH_EDGES_PER_PATTERN_EDGE = 0.4
+_WORK_PER_EDGE_USED, _WORK_PER_EDGE_BUILT = 0.1, 0.5
 BLIND = Heuristic(
     np.empty(0, PATTERN), np.empty(0, DIGIT), np.empty(0, np.int32), np.empty(0, np.int64)
 )
@@ -79,10 +82,11 @@ class Projection:
         label_costs = np.full(self.label_count, INFINITE)
         np.minimum.at(label_costs, self.labels, costs[self.moves])
         distances = np.where(self.at_goal, 0, INFINITE)
-        needed = np.zeros(self.label_count * spend, np.int64)
-        saturate(self.first, self.incoming, label_costs, distances, needed, new_heap(self.size))
+        lists = np.empty(self.size + BUCKETS, LIST_ENTRY)
+        find_distances(self.first, self.incoming, label_costs, distances, lists)
         if spend:
-            spent = np.zeros_like(costs)
+            needed, spent = np.zeros_like(label_costs), np.zeros_like(costs)
+            find_needed_costs(self.first, self.incoming, distances, needed)
             np.maximum.at(spent, self.moves, needed[self.labels])
             costs -= np.where(costs < INFINITE, spent, 0)
         return distances
@@ -140,13 +144,14 @@ class Abstractions:
 
     def work_for(self, level: int) -> float:
         """About how many edges of search take as long as moving up to this level."""
-        if level == 1:
-            return _WORK_PER_MOVE * len(self.encoding.moves)
         if level in self._levels:
-            return _SEARCH_EDGES_PER_PATTERN_EDGE * self._edges_at(level)
+            return _WORK_PER_EDGE_USED * self._edges_at(level)
+        sharing = self.encoding.kinds**0.5  # all kinds gain, but only some will need it
+        if level == 1:
+            return _WORK_PER_MOVE * len(self.encoding.moves) / sharing
         growth = PATTERN_LIMITS[level] / PATTERN_LIMITS[level - 1]
         edges = max(growth * self._edges_at(level - 1), PATTERN_LIMITS[level])
-        return 2 * _SEARCH_EDGES_PER_PATTERN_EDGE * edges
+        return (_WORK_PER_EDGE_USED + _WORK_PER_EDGE_BUILT / sharing) * edges
 
     def _edges_at(self, level: int) -> int:
         return sum(len(p.incoming) for partition in self._levels[level][0] for p in partition)

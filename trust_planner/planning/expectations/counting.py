@@ -2,16 +2,13 @@
 
 import copy
 import os
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import TypeVar
 
-from trust_planner.planning.budget import TABLES_SHARE, Budget
-from trust_planner.planning.expectations.abstractions import Abstractions
+from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations.backend import (
     Likelihoods,
     Questions,
@@ -19,42 +16,36 @@ from trust_planner.planning.expectations.backend import (
     likelihoods_of,
     no_sums,
 )
+from trust_planner.planning.expectations.shelf import Shelf
 from trust_planner.planning.expectations.table import Table
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.encoding import Encoding
 
 _THREADS = min(4, os.cpu_count() or 1)
-_FIRST_LEVEL = 0
 _SECONDS_WORTH_A_THREAD = 0.002
 
 _Result = TypeVar("_Result")
-
-
-@dataclass
-class _Shelf:
-    """The tables. One that is in use is off the shelf, so that it cannot be dropped."""
-
-    level: int
-    idle: dict[int, Table] = field(default_factory=dict)
-    sizes: dict[Table, int] = field(default_factory=dict)
-    total: int = 0
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Counting:
     name = "counting"
 
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
-        self._encoding, self._abstractions = encoding, Abstractions(encoding)
+        self._encoding, self._shelf = encoding, Shelf(encoding)
         self._tolerance, self._rationality = tolerance, rationality / encoding.scale
-        self._shelf = _Shelf(_FIRST_LEVEL)
         self._grain = 1
 
     def rounded(self, grain: int) -> "Counting":
         """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
         twin = copy.copy(self)
         twin._grain = grain
+        return twin
+
+    def cheapest_only(self) -> "Counting":
+        """A back end on the same tables for people who expect none but the cheapest plans."""
+        twin = copy.copy(self)
+        twin._tolerance = 1.0
         return twin
 
     def least_costs(self, states: Array, budget: Budget) -> Array:
@@ -106,31 +97,5 @@ class Counting:
                 yield running.popleft().result()
 
     def _use(self, kind: int, job: Callable[[int, Table], _Result], budget: Budget) -> _Result:
-        budget.check_time()
-        shelf = self._shelf
-        with shelf.lock:
-            table = shelf.idle.pop(kind, None)
-        if table is None:
-            # Models are much alike, so a new table starts with what the last one came to need.
-            table = Table(self._abstractions, kind, shelf.level, budget)
-            table.on_growth = self._account
-        try:
-            result = job(kind, table)
-            self._account(table, budget)
-        finally:
-            with shelf.lock:
-                shelf.idle[kind] = table
-        return result
-
-    def _account(self, table: Table, budget: Budget) -> None:
-        """Drop idle tables until this one fits. The last used go first: kinds come round in turn."""
-        shelf, size = self._shelf, table.nbytes
-        with shelf.lock:
-            shelf.total += size - shelf.sizes.get(table, 0)
-            shelf.sizes[table] = size
-            shelf.level = max(shelf.level, table.level)
-            # A query's scratch space is about as large as its table.
-            needed = size + self._abstractions.nbytes
-            while shelf.idle and shelf.total + needed > TABLES_SHARE * budget.memory:
-                shelf.total -= shelf.sizes.pop(shelf.idle.popitem()[1], 0)
-            budget.check_memory(shelf.total + needed, TABLES_SHARE)
+        with self._shelf.table(kind, budget) as table:
+            return job(kind, table)

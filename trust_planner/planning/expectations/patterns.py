@@ -8,7 +8,9 @@ from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Move
 
 _STRONG = 0.2
-_PARTITIONS = 3
+# For each partition, the least size of a variable that goes before further goals. Which is better
+# depends on the domain: a switch may hold a goal back, or only crowd out a second one.
+_PARTITIONS = (2, 3, 3)
 _MOST_UNCERTAIN = 5  # a projected move splits in two for each effect that may or may not happen
 
 Pattern = tuple[int, ...]
@@ -44,33 +46,39 @@ class PatternChooser:
         """A few ways to share the goals out among patterns of at most `limit` states."""
         goals = sorted(self.goal)
         found: list[list[Pattern]] = []
-        for turn in range(_PARTITIONS):
-            shift = -(-turn * len(goals) // _PARTITIONS)
-            partition = list(self._partition(goals[shift:] + goals[:shift], limit))
+        for turn, smallest in enumerate(_PARTITIONS):
+            shift = -(-turn * len(goals) // len(_PARTITIONS))
+            partition = list(self._partition(goals[shift:] + goals[:shift], limit, smallest))
             if partition and partition not in found:
                 found.append(partition)
             if len(partition) < 2:
                 break
         return found
 
-    def _partition(self, goals: list[int], limit: int) -> Iterator[Pattern]:
+    def _partition(self, goals: list[int], limit: int, smallest: int) -> Iterator[Pattern]:
         while goals:
-            pattern = self._grown([goals.pop(0)], limit, _STRONG)
+            pattern = self._grown([goals.pop(0)], limit, _STRONG, smallest)
             while goals:
                 nearest = max(goals, key=lambda goal: self._kinship(goal, pattern))
                 if not self._fits([*pattern, nearest], limit):
                     break
                 goals.remove(nearest)
-                pattern = self._grown([*pattern, nearest], limit, _STRONG)
+                pattern = self._grown([*pattern, nearest], limit, _STRONG, smallest)
             if self._fits(pattern, limit):
-                yield tuple(sorted(self._grown(pattern, limit, 0)))
+                yield tuple(sorted(self._grown(pattern, limit, 0, 2)))
 
-    def _grown(self, pattern: list[int], limit: int, strength: float) -> list[int]:
+    def _grown(self, pattern: list[int], limit: int, strength: float, smallest: int) -> list[int]:
         """Add what the pattern depends on, the strongest first. Goals wait for their own turn."""
         while True:
             pull: Counter[int] = Counter()
             for variable in pattern:
-                pull.update({u: w for u, w in self.needs[variable].items() if w > strength})
+                pull.update(
+                    {
+                        u: w
+                        for u, w in self.needs[variable].items()
+                        if w > strength and self.sizes[u] >= smallest
+                    }
+                )
             for other, weight in pull.most_common():
                 shared = other not in self.goal or (weight >= 1 and self.sizes[other] > 2)
                 if other not in pattern and shared and self._fits([*pattern, other], limit):

@@ -16,7 +16,15 @@ from trust_planner.planning.states.graph import StateGraph, next_capacity, run_k
 
 
 class Table:
-    def __init__(self, abstractions: Abstractions, kind: int, level: int, budget: Budget) -> None:
+    def __init__(
+        self,
+        abstractions: Abstractions,
+        kind: int,
+        level: int,
+        on_growth: Callable[["Table", Budget], None],
+        budget: Budget,
+    ) -> None:
+        self._on_growth = on_growth
         encoding = abstractions.encoding
         self._abstractions, self._machine = abstractions, encoding.machine
         self._spare = 1e-9 * encoding.scale
@@ -27,7 +35,6 @@ class Table:
         self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
         self.work = 0
         self._tally, self._grain = np.zeros(1, counts.TALLY), 1
-        self.on_growth: Callable[[Table, Budget], None] = lambda table, budget: None
 
     @property
     def nbytes(self) -> int:
@@ -76,7 +83,7 @@ class Table:
                 self._stack = enlarged(self._stack, next_capacity(len(self._stack)))
             else:
                 self._sums = enlarged(self._sums, next_capacity(len(self._sums)))
-            self.on_growth(self, budget)
+            self._on_growth(self, budget)
 
         run_kernel(count, make_room, budget)
 
@@ -104,7 +111,7 @@ class Table:
                 query.progress["visits"] = 0
             elif status == FULL:
                 query = self._make_room(query)
-            self.on_growth(self, budget)
+            self._on_growth(self, budget)
 
     def _make_room(self, query: distances.Query) -> distances.Query:
         self.graph.make_room()

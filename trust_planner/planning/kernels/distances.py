@@ -21,7 +21,7 @@ from trust_planner.planning.kernels.compiled import (
     kernel,
     records,
 )
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
+from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
 _i32, _i64 = np.int32, np.int64
@@ -95,15 +95,17 @@ def _offer(nodes: Array, query: Query, visit: int, cost: int, target: Array) -> 
     """The visit can go on to the target at that cost."""
     own = query.visits[visit]
     node = nodes[own.node]
-    to_go = max(node.lower, min(cost + target.lower, INFINITE))
-    if to_go < own.to_go or (to_go == own.to_go < INFINITE and target.steps + 1 < node.steps):
+    to_go = cost + target.lower
+    if own.spent + to_go <= query.progress[0].bound and (
+        to_go < own.to_go or (to_go == own.to_go and target.steps + 1 < node.steps)
+    ):
         own.to_go, node.steps = to_go, target.steps + 1
         push(query.heap, to_go, visit)
 
 
 @kernel
 def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) -> None:
-    """Dijkstra from the rim of the expanded region inwards."""
+    """Dijkstra from the exact states through the expanded ones, as far as the bound allows."""
     progress, links = query.progress[0], 0
     query.heap.size[0] = 0
     for visit in range(progress.visits):
@@ -114,9 +116,9 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) 
         for index in range(graph.spans[own.node].first, graph.spans[own.node].end):
             edge = graph.edges[index]
             inner, target = _visit_of(nodes, query, edge.target), nodes[edge.target]
-            if inner < 0 or query.visits[inner].first_link == UNOPENED or is_exact(target):
+            if is_exact(target):
                 _offer(nodes, query, visit, machine.moves[edge.move].cost, target)
-            else:
+            elif inner >= 0 and query.visits[inner].first_link != UNOPENED:
                 link = query.links[links]
                 link.source, link.move, link.next = visit, edge.move, query.visits[inner].first_link
                 query.visits[inner].first_link = links
@@ -133,10 +135,12 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) 
         own = query.visits[visit]
         if own.first_link != UNOPENED:
             node = nodes[own.node]
-            if own.to_go == INFINITE and not is_exact(node):
+            if progress.bound == INFINITE:
                 node.lower = INFINITE
-            else:
-                node.covered = max(node.covered, progress.bound - own.spent)
+                continue
+            if own.to_go == INFINITE and not is_exact(node):
+                node.lower = max(node.lower, progress.bound - own.spent + 1)
+            node.covered = max(node.covered, progress.bound - own.spent)
 
 
 @kernel
@@ -166,7 +170,9 @@ def cover(
         while heap.size[0] and heap.keys[0] <= progress.bound:
             visit = query.visits[heap.items[0]]
             node, span = nodes[visit.node], graph.spans[visit.node]
-            status = expand(machine, graph, np.int64(visit.node))
+            status = DONE
+            if span.first == UNEXPANDED:
+                status = expand(machine, graph, np.int64(visit.node))
             if progress.known_nodes < graph.states.size[0]:
                 estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
                 progress.known_nodes = graph.states.size[0]

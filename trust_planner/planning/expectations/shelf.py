@@ -1,0 +1,54 @@
+"""The tables of all kinds of model, kept between requests as far as the memory allows."""
+
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.planning.expectations.abstractions import Abstractions
+from trust_planner.planning.expectations.table import Table
+from trust_planner.planning.states.encoding import Encoding
+
+_FIRST_LEVEL = 0
+
+
+class Shelf:
+    """A table that is in use is off the shelf, so that no other thread drops it."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self._abstractions = Abstractions(encoding)
+        self._idle: dict[int, Table] = {}
+        self._sizes: dict[Table, int] = {}
+        self._total, self._level = 0, _FIRST_LEVEL
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def table(self, kind: int, budget: Budget) -> Iterator[Table]:
+        budget.check_time()
+        with self._lock:
+            table = self._idle.pop(kind, None)
+        if table is None:
+            # Through a proxy, so that the tables are freed as soon as the shelf is dropped.
+            on_growth = partial(Shelf._account, weakref.proxy(self))
+            # Models are much alike, so a new table starts with what the others came to need.
+            table = Table(self._abstractions, kind, self._level, on_growth, budget)
+        try:
+            yield table
+            self._account(table, budget)
+        finally:
+            with self._lock:
+                self._idle[kind] = table
+
+    def _account(self, table: Table, budget: Budget) -> None:
+        """Drop idle tables until this one fits. The last used go first, as kinds come in turn."""
+        size = table.nbytes
+        with self._lock:
+            self._total += size - self._sizes.get(table, 0)
+            self._sizes[table] = size
+            self._level = max(self._level, table.level)
+            needed = size // 2 + self._abstractions.nbytes  # a query's scratch space
+            while self._idle and self._total + needed > TABLES_SHARE * budget.memory:
+                self._total -= self._sizes.pop(self._idle.popitem()[1], 0)
+            budget.check_memory(self._total + needed, TABLES_SHARE)
