@@ -254,7 +254,8 @@ def test_parameters_are_described_and_checked(client):
         "step_wait": math.nan,
         "plan_idle_time": "long",
         "backend": "symk",
-        "scenarios": ["/no/such/file.yaml"],
+        "scenarios": [str(EXAMPLES / "porter/scenario.yaml")],
+        "store": "/tmp/elsewhere",
     }
     given = [Parameter(name, value=value).to_parameter_msg() for name, value in wrong.items()]
     results = client.call(SetParameters, "set_parameters", parameters=given).results

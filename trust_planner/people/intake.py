@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from trust_planner.errors import InputError, TrustPlannerError
@@ -77,6 +77,17 @@ class Intake:
 
     def is_asking(self) -> bool:
         return bool(self._asking)
+
+    def is_asking_about(self, person: str) -> bool:
+        """Whether an event of this person has come, and only waits for an answer."""
+        for letter in (letter for letters in self._asking.values() for letter in letters):
+            message = letter.message
+            named = (message.person,) if isinstance(message, Feedback) else message.people
+            with suppress(InputError):
+                plans = self._follower.store.plans
+                if person in (named if any(named) else (plans.get(message.plan_id).person,)):
+                    return True
+        return False
 
     def has_early_steps(self) -> bool:
         return bool(self._early)

@@ -101,7 +101,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
 
     def _started_service(self) -> Service:
         names = self.options.scenario_files.paths
-        self.get_logger().info("Starting. The first start compiles code, for about a minute.")
+        self.get_logger().info("Starting. The first start compiles code, for up to a minute.")
         service = Service(self.options, self._announcer, self.life)
         self._diagnostics.broken_scenarios = broken = service.problems()
         if broken and len(broken) == len(names) and not self.options.policies:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -35,7 +34,9 @@ RANGES = {
     "plan_idle_time": (0.1, 30 * 86400.0),
     "step_wait": (0.0, 600.0),
 }
-SET_AT_CONFIGURE = ("store", "backend", "workers", "memory_limit")
+READ_ONLY = ("scenarios", "policies", "store", "autostart")
+"""Anyone on the network can set a parameter, and must not get to name a file."""
+SET_AT_CONFIGURE = ("backend", "workers", "memory_limit")
 FILE_LISTS = ("scenarios", "policies")
 
 _EXAMPLES = {
@@ -55,10 +56,12 @@ def declare(node: Node) -> Options:
             raise InputError(f"the parameter {name} must be {_allowed(name)}: {error}") from None
         options = replace(options, **{name: _checked(name, value)})
     if not (options.scenarios or options.policies):
-        files = {name: [str(shipped() / file) for file in _EXAMPLES[name]] for name in FILE_LISTS}
-        examples = [Parameter(name, value=value) for name, value in files.items()]
-        node.set_parameters(examples)
-        options = updated(options, examples, configured=False)
+        for name, files in _EXAMPLES.items():
+            paths = [str(shipped() / file) for file in files]
+            node.set_parameters([Parameter(name, value=paths)])
+            options = replace(options, **{name: _checked(name, paths)})
+    for name in READ_ONLY:
+        node.set_descriptor(name, _descriptor(name, read_only=True))
     return options
 
 
@@ -70,21 +73,17 @@ def updated(options: Options, parameters: Iterable[Parameter], configured: bool)
         value = _checked(name, parameter.value)
         if configured and name in SET_AT_CONFIGURE and value != getattr(options, name):
             raise InputError(f"{name} can be set only at the start, or while unconfigured.")
-        for path in value if name in FILE_LISTS else ():
-            if not Path(path).expanduser().exists():
-                raise InputError(f"{path} does not exist. Check the path.")
         options = replace(options, **{name: value})
-    _ = options.scenario_files, options.policy_files  # two files of one name are refused here
     return options
 
 
-def _descriptor(name: str) -> ParameterDescriptor:
+def _descriptor(name: str, read_only: bool = False) -> ParameterDescriptor:
     # Typing is left to `_checked`, so that `time_limit:=5` and one file without brackets work.
     descriptor = ParameterDescriptor(
         description=DESCRIPTIONS[name],
         additional_constraints=_allowed(name),
         dynamic_typing=True,
-        read_only=name == "autostart",
+        read_only=read_only,
     )
     if name in RANGES:
         low, high = RANGES[name]

@@ -93,6 +93,17 @@ class Recorder:
         finally:
             self._lock.release()
 
+    def await_events(self, person: str, ticket: Ticket, wait: bool) -> None:
+        """Inside `settled()`, give a person's events that need a worker up to half the time."""
+        while self._intake.is_asking() and ticket.left > ticket.time_limit / 2:
+            with self.store.reading():
+                if not self._intake.is_asking_about(person):
+                    return
+            if not wait:
+                raise NotYetError(None)
+            ticket.check("")
+            self._moved_on.wait(TICK_SECONDS)
+
     def await_step(self, plan_id: str, step: int, ticket: Ticket) -> None:
         """Inside `settled()`, wait until a step is in. A missing one is treated like any gap."""
         guessed, limit = False, time.monotonic() + self._options().step_wait

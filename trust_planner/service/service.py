@@ -86,13 +86,11 @@ class Service:
         return found
 
     def may_be_broken(self, name: str) -> bool:
-        """False for a scenario that is known to load now, or that the node no longer has."""
+        """False for a scenario that is known to load now."""
         try:
             self._answers.known(Describe(World(self.options.scenario_files.path(name))))
         except NotYetError:
             return True
-        except InputError:
-            pass
         return False
 
     def plan(
@@ -168,10 +166,12 @@ class Service:
         return self._answers.get(job, ticket, progress) if wait else self._answers.known(job)
 
     def _standing(self, person: str, context: Context, ticket: Ticket, wait: bool) -> Change:
-        with self.recorder.settled(wait) as store, store.reading():
+        with self.recorder.settled(wait) as store:
             ticket.person = person
             self._tickets.add(ticket)
-            return store.log.standing(person, context)
+            self.recorder.await_events(person, ticket, wait)
+            with store.reading():
+                return store.log.standing(person, context)
 
     def _parent(self, request: PlanRequest, ticket: Ticket, wait: bool) -> FollowedPlan | None:
         if not request.from_plan:
