@@ -129,7 +129,7 @@ def _cmake_options(folder: Path) -> list[str]:
     repairs = folder / "ros_wheels.cmake"
     repairs.write_text(CMAKE_REPAIRS)
     return [
-        f"-DCMAKE_PROJECT_trust_planner_INCLUDE={repairs}",
+        f"-DCMAKE_PROJECT_INCLUDE={repairs}",
         f"-DPython3_EXECUTABLE={sys.executable}",
         "-Wno-dev",
     ]
