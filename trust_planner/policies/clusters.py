@@ -25,11 +25,16 @@ class Clusters:
     labels: Array
     """Each state's cluster. Clusters are numbered in the order of their first states."""
     rare_states: int
-    notes: tuple[str, ...] = ()
 
-    @property
-    def count(self) -> int:
-        return int(self.labels.max()) + 1
+    def notes(self) -> list[str]:
+        """Say so where many states are all one lump, or all single."""
+        sizes, count = np.bincount(self.labels), len(self.labels)
+        if count >= 100 and sizes.max() > 0.9 * count:
+            share = sizes.max() / count
+            return [f"One cluster holds {share:.0%} of the states. More `features` would split it."]
+        if count >= 100 and (sizes == 1).sum() > 0.9 * count:
+            return ["Hardly any two states are alike, so most examples stand only for themselves."]
+        return []
 
 
 def cluster_states(
@@ -55,14 +60,7 @@ def cluster_samples(
     if len(marks) < len(actions):
         nearest = _nearest_landmark(distributions, features / eps, actions, marks, job)
         labels, rare = labels[nearest], rare[nearest]
-    labels = distinct_rows(labels)[1]
-    sizes = np.bincount(labels)
-    notes = []
-    if len(labels) > 1 and sizes.max() > 0.9 * len(labels):
-        notes.append(f"One cluster holds {sizes.max() / len(labels):.0%} of the states.")
-    if len(labels) > 1 and (sizes == 1).sum() > 0.9 * len(labels):
-        notes.append("Hardly any two states are alike, so most examples stand only for themselves.")
-    return Clusters(labels, int(rare.sum()), tuple(notes))
+    return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
 
 def canonical_turns(distributions: Array, symmetries: Array) -> Array:

@@ -85,7 +85,7 @@ def explain_policy(
         ranked = [cluster for cluster in ranked if lessons.scores[cluster] > 0]
         notes.append(f"The policy loses value in {np.count_nonzero(losses):,} states.")
     elif len(ranked) < budget:
-        notes.append(f"There are no more clusters than these {len(ranked)}.")
+        notes.append("There are no more clusters to show.")
     values: list[float | None] = []
     if select == "value":
         ranked, values = _select_by_value(policy, behaviour, lessons, len(ranked), notes, job)
@@ -163,7 +163,7 @@ def _lessons(
         taken = None if policy.actions is None else actions
         clusters = cluster_states(distributions, features, taken, job)
     lessons = Lessons(clusters.labels, distributions, stakes, turns)
-    return lessons, clusters.rare_states, list(clusters.notes)
+    return lessons, clusters.rare_states, clusters.notes()
 
 
 def _estimate(

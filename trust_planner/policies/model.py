@@ -91,9 +91,9 @@ class Model:
         # Over-relaxation suits a random walk. It is eased off when plain sweeps would do better.
         boost = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
         tolerance, before = 1e-9 * self._reward_scale(), np.inf
-        order = _checkerboard(starts, targets)
+        order, cuts = _checkerboard(starts, targets)
         while True:
-            residual = _sweep(starts, targets, weights, rewards, order, boost, values)
+            residual = _sweep(starts, targets, weights, rewards, order, cuts, boost, values)
             if residual <= tolerance:
                 return values
             if not residual < before * self.discount**_SWEEPS:
@@ -175,31 +175,46 @@ def _back_up(
     return head, waiting
 
 
-@njit("u4[::1](i4[::1], i4[::1])", cache=True, nogil=True)
-def _checkerboard(starts: Array, targets: Array) -> Array:
-    """The states in two colours, each unlike an earlier neighbour. Sweeps in this order converge
-    far sooner than row by row, where over-relaxation sends a wave across the grid."""
-    black = np.zeros(len(starts) - 1, np.bool_)
-    for state in range(len(black)):
+@njit("Tuple((u4[::1], i8[::1]))(i4[::1], i4[::1])", cache=True, nogil=True)
+def _checkerboard(starts: Array, targets: Array) -> tuple[Array, Array]:
+    """Give each state the colour that an earlier neighbour has not, and cut the states into bands
+    so wide that no step skips one. Colour c of band b is order[cuts[2b + c]:cuts[2b + c + 1]]."""
+    count = len(starts) - 1
+    black, band = np.zeros(count, np.bool_), 256
+    for state in range(count):
         for target in targets[starts[state] : starts[state + 1]]:
+            band = max(band, abs(target - state))
             if target < state:
                 black[state] = not black[target]
-    return np.concatenate((np.flatnonzero(~black), np.flatnonzero(black))).astype(np.uint32)
+    order, cuts, placed = np.empty(count, np.uint32), [0], 0
+    for first in range(0, count, band):
+        for colour in (False, True):
+            for state in range(first, min(first + band, count)):
+                if black[state] == colour:
+                    order[placed] = state
+                    placed += 1
+            cuts.append(placed)
+    return order, np.array(cuts)
 
 
-@njit("f8(i4[::1], i4[::1], f8[::1], f8[::1], u4[::1], f8, f8[::1])", cache=True, nogil=True)
+@njit(
+    "f8(i4[::1], i4[::1], f8[::1], f8[::1], u4[::1], i8[::1], f8, f8[::1])", cache=True, nogil=True
+)
 def _sweep(
-    starts: Array, targets: Array, weights: Array, rewards: Array, order: Array,
+    starts: Array, targets: Array, weights: Array, rewards: Array, order: Array, cuts: Array,
     boost: float, values: Array,
 ) -> float:  # fmt: skip
-    """A few over-relaxed Gauss-Seidel sweeps. Returns the last one's largest residual."""
-    largest = 0.0
-    for _ in range(_SWEEPS):
-        largest = 0.0
-        for state in order:
-            residual = rewards[state] - values[state]
-            for entry in range(np.uint32(starts[state]), np.uint32(starts[state + 1])):
-                residual += weights[entry] * values[np.uint32(targets[entry])]
-            values[state] += residual * (1 + boost)
-            largest = max(largest, abs(residual))
+    """A few over-relaxed Gauss-Seidel sweeps, colour by colour. Each follows one band behind the
+    last, while that is still in the cache. Returns the largest residual of the last sweep."""
+    bands, largest = len(cuts) // 2, 0.0
+    for front in range(bands + 2 * _SWEEPS - 1):
+        for half in range(max(0, front - bands + 1), min(front + 1, 2 * _SWEEPS)):
+            part = 2 * (front - half) + half % 2
+            for state in order[cuts[part] : cuts[part + 1]]:
+                residual = rewards[state] - values[state]
+                for entry in range(np.uint32(starts[state]), np.uint32(starts[state + 1])):
+                    residual += weights[entry] * values[np.uint32(targets[entry])]
+                values[state] += residual * (1 + boost)
+                if half // 2 == _SWEEPS - 1:
+                    largest = max(largest, abs(residual))
     return largest if np.isfinite(values.sum()) else np.inf

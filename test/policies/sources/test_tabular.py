@@ -110,3 +110,8 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused_unread(tmp_path):
         archive.getinfo("q.npy").file_size = 2**31
     with pytest.raises(InputError, match="limit of 1,024 MiB"):
         load_policy(tmp_path / "large.npz")
+
+
+def test_one_lump_is_reported(npz):
+    path = npz(q=np.column_stack([np.linspace(-1, 1, 500), np.zeros(500)]))
+    assert "One cluster holds 100%" in explain_policy(load_policy(path)).message

@@ -24,7 +24,11 @@ _PROPERTIES = {
     "negate": SWITCH,
     "occupied_thresh": _SHARE,
     "free_thresh": _SHARE,
-    "mode": {"type": "string", "pattern": "(?i)^(trinary|scale|raw)$"},
+    "mode": {
+        "type": "string",
+        "pattern": "(?i)^(trinary|scale|raw)$",
+        "description": "Use trinary, scale or raw.",
+    },
 }
 MAP_KEYS = frozenset(_PROPERTIES)
 _SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": sorted(MAP_KEYS - {"mode"})}

@@ -80,7 +80,9 @@ class ScenarioPolicy:
             situations.remove(situation)
             lessons = self._lessons(situations, belief)
         if len(examples) < budget:
-            notes.append(f"This person has no {'further ' * bool(examples)}lesson to learn here.")
+            notes.append(
+                f"These states hold no {'further ' * bool(examples)}lesson for the person."
+            )
         return Explanation(
             policy=self.name,
             examples=tuple(examples),
@@ -106,8 +108,8 @@ class ScenarioPolicy:
                     raise
                 except NoPlanError:
                     continue
-                inexact += not plan.exact
                 situations.append(self._situation(index, state, plan.actions[0], errand, job))
+                inexact += not plan.exact
         except BudgetError:
             if not situations:
                 raise
