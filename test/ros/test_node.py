@@ -27,6 +27,7 @@ from trust_planner.action import FindPlan
 from visualization_msgs.msg import MarkerArray
 
 import trust_planner as tp
+from trust_planner.people.plan_book import MAX_OPEN_PLANS
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
 from trust_planner.ros.parameters import DESCRIPTIONS
@@ -172,6 +173,13 @@ def test_leaving_the_plan_and_changing_the_world(node, client, person):
     fourth = client.plan(from_plan=third.id, goal="(robot-in room-b)").plan
     assert fourth.cost == 2 + 3 + 2.5
     assert not client.plan(from_plan=third.id).plan.steps
+
+
+def test_previews_cannot_lock_the_node(client, person):
+    started, preview = client.plan(person=person).plan, client.plan(person=person).plan
+    carry_out(client, started, [1])
+    assert all(client.plan(from_plan=started.id).success for _ in range(MAX_OPEN_PLANS + 1))
+    assert "gave way" in client.plan(from_plan=preview.id).message
 
 
 def test_bad_messages_change_nothing_and_are_counted(node, client, person):

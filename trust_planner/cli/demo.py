@@ -1,6 +1,7 @@
 """`trust-planner demo`: the node in a process of its own, and a client that carries out a plan."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -30,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     scenario = _scenario_file(args.name)
     require_ros()
     isolate()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the node is stopped too
     from trust_planner.ros.client import connect
 
     print("Starting the node on loopback. Its first start compiles code.", file=sys.stderr)

@@ -1,9 +1,11 @@
 """The store's SQLite file: where it is, its format, and opening it without doing harm."""
 
 import fcntl
+import json
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -62,7 +64,9 @@ def named_errors(path: Path) -> Iterator[None]:
         cause = getattr(error, "strerror", None) or error
         remedy = "Check its path, its owner and the free space on its disk."
         raise StoreError(f"the store {path} cannot be used: {cause}. {remedy}") from None
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise  # our own mistakes, and no fault of the file
+    except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
         raise StoreError(
             f"the store {path} is damaged, or is no store ({error}). It was left as it is: "
             "restore a backup, or move it away to start afresh."

@@ -98,8 +98,7 @@ class PlanBook:
         self._recent.pop(oldest[0], None)
 
     def _changing(self, plan: FollowedPlan) -> tuple[str, float, str, str]:
-        # A plan that carries on from one under way is no preview, and never gives way.
-        phase = "closed" if plan.closed else "started" if plan.stamps[-1] > 1 else "waiting"
+        phase = "closed" if plan.closed else "started" if plan.done else "waiting"
         return phase, time.time(), plan.closed, json.dumps([plan.done, plan.stamps])
 
     def _remember(self, plan: FollowedPlan) -> FollowedPlan:

@@ -90,7 +90,7 @@ class Try(_InWorld):
 
 @dataclass(frozen=True)
 class Search(_InWorld):
-    """Answers with a Found, and reports one for each better plan on the way."""
+    """Answers with a Found, and reports one for each unproven plan on the way."""
 
     state: State | None
     goal: str
@@ -115,7 +115,7 @@ class Search(_InWorld):
             time_limit=max(0.001, deadline - time.monotonic()),
             max_statements=self.max_statements,
             start=start,
-            on_progress=lambda best: progress(found(best)),
+            on_progress=lambda best: None if best.exact else progress(found(best)),
         )
         result = found(plan)
         return Answer(result, signature, plan.exact, _foresight(bench, result.course))

@@ -74,7 +74,7 @@ class Pool:
         began = time.monotonic()
         with self._changed:
             while True:
-                self._life.check("")
+                self._life.check_cancelled()
                 ticket.check("every planner was busy")
                 self._bury_the_dead()
                 if for_event or self._requests < self._size:

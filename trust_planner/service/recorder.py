@@ -101,13 +101,14 @@ class Recorder:
                     return
             if not wait:
                 raise NotYetError(None)
-            ticket.check("")
             self._moved_on.wait(TICK_SECONDS)
+            ticket.check_cancelled()
 
     def await_step(self, plan_id: str, step: int, ticket: Ticket) -> None:
         """Inside `settled()`, wait until a step is in. A missing one is treated like any gap."""
         guessed, limit = False, time.monotonic() + self._options().step_wait
         while True:
+            ticket.check_cancelled()
             with self.store.reading():
                 plan = self.store.plans.get(plan_id)
             busy = plan_id in self._intake.busy_plans()

@@ -131,7 +131,7 @@ class Service:
             plan, course = replace(best[0].plan, exact=False), best[0].course
             note = f"This is the best plan so far: {error}"
         with self.recorder.settled(wait) as store:
-            ticket.check("", grace=math.inf)
+            ticket.check_cancelled()
             try:
                 with store.transaction(durable=False):
                     if parent and store.plans.get(parent.id).done != parent.done:

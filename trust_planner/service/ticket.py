@@ -26,8 +26,11 @@ class Ticket:
     def left(self) -> float:
         return self.time_limit - self.seconds
 
-    def check(self, doing: str, grace: float = 0.0) -> None:
+    def check_cancelled(self) -> None:
         if self.cancelled:
             raise CancelledError(self.cancelled)
+
+    def check(self, doing: str, grace: float = 0.0) -> None:
+        self.check_cancelled()
         if self.left < -grace:
             raise BudgetError(f"the time limit of {self.time_limit:g} s ran out while {doing}.")
