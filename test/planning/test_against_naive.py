@@ -12,7 +12,7 @@ from unified_planning.io import PDDLReader
 import trust_planner as tp
 from trust_planner.planning import search, solver
 from trust_planner.planning.budget import Budget
-from trust_planner.planning.expectations.abstractions import Abstractions
+from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.solver import Request, Solver
 
 BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 4))
@@ -42,7 +42,10 @@ def check_strategies(seed, naive, scenario):
         return
     for strategy, plan in planner.compare(max_statements=seed % 3).items():
         _, told, actions = naive.best(strategy, prior, seed % 3)
-        assert (plan.statement_features, plan.actions) == (tuple(f"k{n}" for n in told), list(actions)), seed
+        assert (plan.statement_features, plan.actions) == (
+            tuple(f"k{n}" for n in told),
+            list(actions),
+        ), seed
         assert (plan.exact, plan.gap) == (True, 0)
         found = plan.to_json() | {"belief": list(plan.belief_after.weights)}
         for name, value in naive.score(actions, naive.told(prior, told)).items():
@@ -58,10 +61,9 @@ def test_every_figure_matches(batch, tmp_path):
 @pytest.mark.parametrize("batch", range(BATCHES, BATCHES + BATCHES // 2))
 def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     """Pattern databases, lazy likelihoods and merging by likeness, which small tasks never need."""
-    monkeypatch.setattr(Abstractions, "work_for", lambda self, level: 0)
     monkeypatch.setattr("trust_planner.planning.expectations.shelf._FIRST_LEVEL", 1)
     monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
-    monkeypatch.setattr(solver, "_FEW_LIKELIHOODS", 0)
+    monkeypatch.setattr(Counting, "eager_below", 0)
     monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)
     monkeypatch.setattr(search, "_WIDTH_WORTH_LIKENESS", batch % 2)
     for case in cases(batch, tmp_path):
@@ -131,7 +133,10 @@ def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(t
             for told in ([b for b in range(count) if bits >> b & 1] for bits in range(2**count)):
                 belief = naive.told(before, told)
                 chance = {
-                    name: sum(b * m.likelihood(state, name) for b, m in zip(belief, naive.models, strict=True))
+                    name: sum(
+                        b * m.likelihood(state, name)
+                        for b, m in zip(belief, naive.models, strict=True)
+                    )
                     for name in rivals
                 }
                 if chance[step.action] > max(0, max(chance.values()) - 1e-9):

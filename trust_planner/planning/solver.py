@@ -26,8 +26,6 @@ from trust_planner.scenario.stepping import State
 
 _KEPT_SPACES = 8
 _FIRST_WIDTH, _WIDENING = 4, 8
-# Below this many likelihoods, computing them all at once costs less than asking step by step.
-_FEW_LIKELIHOODS = 20_000
 
 
 @dataclass(frozen=True)
@@ -201,10 +199,7 @@ class Solver:
     ) -> Iterator[Plan]:
         """One search for each set of statements. They take turns, and share the best plan."""
         settings, objective = self.scenario.settings, self._objective(request, space, budget)
-        if (
-            self.backend.name == "counting"
-            and len(space.keys) * self.encoding.kinds < _FEW_LIKELIHOODS
-        ):
+        if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), budget)
         ceiling = space.ceiling(objective, budget)
         turns = [

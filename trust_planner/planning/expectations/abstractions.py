@@ -116,6 +116,7 @@ class Abstractions:
         self.start = encoding.values_of(encoding.start) or []
         self._projections: dict[Pattern, Projection] = {}
         self._levels: dict[int, tuple[list[list[Projection]], Heuristic]] = {}
+        self._partitions: dict[int, list[list[Pattern]]] = {}
         self._lock = threading.Lock()
 
     @cached_property
@@ -142,16 +143,35 @@ class Abstractions:
         parts = list(self._projections.values())
         return sum(p.incoming.nbytes + p.first.nbytes + 2 * p.nodes.nbytes for p in parts)
 
-    def work_for(self, level: int) -> float:
-        """About how many edges of search take as long as moving up to this level."""
+    def work_for(self, level: int, below: int) -> float:
+        """About how many edges of search take as long as moving up to this level from below."""
         if level in self._levels:
             return _WORK_PER_EDGE_USED * self._edges_at(level)
         sharing = self.encoding.kinds**0.5  # all kinds gain, but only some will need it
         if level == 1:
             return _WORK_PER_MOVE * len(self.encoding.moves) / sharing
-        growth = PATTERN_LIMITS[level] / PATTERN_LIMITS[level - 1]
-        edges = max(growth * self._edges_at(level - 1), PATTERN_LIMITS[level])
+        edges = self._edges_at(below) * self._states_at(level) / self._states_at(below)
+        edges = max(edges, self._states_at(level))
         return (_WORK_PER_EDGE_USED + _WORK_PER_EDGE_BUILT / sharing) * edges
+
+    def _partitions_at(self, level: int) -> list[list[Pattern]]:
+        if level not in self._partitions:
+            self._partitions[level] = self._chooser.partitions(PATTERN_LIMITS[level])
+        return self._partitions[level]
+
+    def _states_at(self, level: int) -> int:
+        sizes = self.encoding.layout.sizes
+        patterns = (pattern for partition in self._partitions_at(level) for pattern in partition)
+        return 1 + sum(prod(sizes[variable] for variable in pattern) for pattern in patterns)
+
+    def next_level(self, level: int) -> int | None:
+        """The lowest level above this one that has other patterns."""
+        if level == 0:
+            return 1
+        higher = range(level + 1, len(PATTERN_LIMITS))
+        return next(
+            (n for n in higher if self._partitions_at(n) != self._partitions_at(level)), None
+        )
 
     def _edges_at(self, level: int) -> int:
         return sum(len(p.incoming) for partition in self._levels[level][0] for p in partition)
@@ -176,7 +196,7 @@ class Abstractions:
         partitions, patterns, nodes = [], [], [BLIND.nodes]
         digits: list[tuple[int, ...]] = []
         ranks = distances = 0
-        for partition in self._chooser.partitions(PATTERN_LIMITS[level]):
+        for partition in self._partitions_at(level):
             for pattern in partition:
                 if pattern not in self._projections:
                     self._projections[pattern] = Projection(self, pattern, budget)

@@ -1,6 +1,7 @@
 """The counting back end: a table for each kind of model, kept within the memory budget."""
 
 import copy
+import math
 import os
 import time
 from collections import deque
@@ -30,6 +31,7 @@ _Result = TypeVar("_Result")
 
 class Counting:
     name = "counting"
+    eager_below = 20_000.0
 
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
         self._encoding, self._shelf = encoding, Shelf(encoding)
@@ -40,6 +42,8 @@ class Counting:
         """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
         twin = copy.copy(self)
         twin._grain = grain
+        if grain > 1:
+            twin.eager_below = math.inf  # rounded sums do not outlast a call
         return twin
 
     def cheapest_only(self) -> "Counting":

@@ -35,6 +35,7 @@ class _Listed:
 
 class Planners:
     name = "symk"
+    eager_below = 0.0
 
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
         if not symk.is_installed():

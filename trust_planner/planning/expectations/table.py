@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from trust_planner.planning.budget import Budget
-from trust_planner.planning.expectations.abstractions import PATTERN_LIMITS, Abstractions
+from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.backend import Questions
 from trust_planner.planning.kernels import counts, distances
 from trust_planner.planning.kernels.compiled import DONE, FULL, INFINITE, Array, enlarged
@@ -125,10 +125,8 @@ class Table:
 
     def _sharpen(self, budget: Budget) -> bool:
         """Go up a level once the search has cost as much as that will. The query must restart."""
-        level = self.level + 1
-        if level == len(PATTERN_LIMITS):
-            return False
-        if self.work < self._abstractions.work_for(level):
+        level = self._abstractions.next_level(self.level)
+        if level is None or self.work < self._abstractions.work_for(level, self.level):
             return False
         self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, budget)
         self.level = level
