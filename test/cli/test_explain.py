@@ -77,3 +77,10 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)
     assert "--check-against" in result.stdout
     assert "numpy" not in result.stderr
+
+
+def test_a_person_goes_with_a_scenario_alone(capsys, tmp_path):
+    person = ["--person", "ada", "--store", tmp_path / "people.db"]
+    assert "go with a scenario" in explain(capsys, WORLDS, *person)[2]
+    _, out, _ = explain(capsys, EXAMPLES / "rescue" / "scenario.yaml", "--json", *person)
+    assert "overheat" in json.loads(out)["examples"][0]["reason"]
