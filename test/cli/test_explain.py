@@ -79,8 +79,16 @@ def test_help_imports_nothing_heavy():
     assert "numpy" not in result.stderr
 
 
-def test_a_person_goes_with_a_scenario_alone(capsys, tmp_path):
-    person = ["--person", "ada", "--store", tmp_path / "people.db"]
+def test_a_stored_belief_changes_a_scenarios_lessons(capsys, tmp_path):
+    rescue = str(EXAMPLES / "rescue" / "scenario.yaml")
+    person = ["--person", "p1", "--store", str(tmp_path / "people.db")]
+    told = ["--kind", "told", "--feature", "avoids_heat", "--scenario", rescue]
+    assert main(["belief", "feedback", *person, *told]) == 0
+    capsys.readouterr()
+    stranger, known = (
+        json.loads(explain(capsys, rescue, "--json", *who)[1])["examples"][0]["reason"]
+        for who in ([], person)
+    )
+    assert "overheat" in stranger
+    assert "short passage" in known
     assert "go with a scenario" in explain(capsys, WORLDS, *person)[2]
-    _, out, _ = explain(capsys, EXAMPLES / "rescue" / "scenario.yaml", "--json", *person)
-    assert "overheat" in json.loads(out)["examples"][0]["reason"]
