@@ -30,7 +30,8 @@ def formula(part):
     if isinstance(part, Literal):
         return str(part)
     if isinstance(part, Quantified):
-        return f"({'forall' if part.every else 'exists'} ({typed(part.variables)}) {formula(part.body)})"
+        word = "forall" if part.every else "exists"
+        return f"({word} ({typed(part.variables)}) {formula(part.body)})"
     return f"({'and' if part.every else 'or'} {' '.join(map(formula, part.parts))})"
 
 
@@ -66,7 +67,8 @@ def write_model(scenario, model, folder):
     kinds = [(kind, sorted(parents) or ["object"]) for kind, parents in domain.supertypes.items()]
     (folder / "domain.pddl").write_text(
         f"(define (domain peer) (:requirements :adl :action-costs) (:types {typed(kinds[1:])})\n"
-        f"(:constants {typed(problem.objects.items())}) (:predicates {declared(domain.predicates)})\n"
+        f"(:constants {typed(problem.objects.items())})\n"
+        f"(:predicates {declared(domain.predicates)})\n"
         f"(:functions {declared(domain.functions)})\n{chr(10).join(actions)})"
     )
     facts = [*sorted(scenario.start), *map(text_of, own(models.fixed_facts))]

@@ -53,7 +53,7 @@ def papers_method(scenario, actions):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
     solver = planner.solver(scenario.start, planner.budget(60))
-    states, draw = solver.states_along(scenario.start, actions), random.Random(0)
+    states, draw = solver.states_along(scenario.start, actions[:-1]), random.Random(0)
     times, whole = [], True
     for _ in range(SAMPLED_CALLS):
         kind, state = draw.randrange(solver.encoding.kinds), draw.choice(states)
@@ -89,7 +89,8 @@ def suite_table(paths, folder, peer_limit):
     known = folder / "expected.json"
     expected = json.loads(known.read_text()) if known.exists() else {}
     print(
-        "| scenario | models | steps | seconds | peak MB | exact | again | peer s | × peer | paper s | × paper |"
+        "| scenario | models | steps | seconds | peak MB | exact | again "
+        "| peer s | × peer | paper s | × paper |"
     )
     print("|---|--:|--:|--:|--:|---|--:|--:|--:|--:|--:|")
     exact, by_peer, by_paper, checked = 0, [], [], 0
@@ -117,7 +118,8 @@ def suite_table(paths, folder, peer_limit):
     print(f"\n{exact} of {len(paths)} exact; {checked} objectives checked against known ones.")
     for label, ratios in ("peer", by_peer), ("paper's method", by_paper):
         print(
-            f"Against the {label}: geometric mean {geometric_mean(ratios):,.0f}, least {min(ratios):,.1f}."
+            f"Against the {label}: geometric mean {geometric_mean(ratios):,.0f}, "
+            f"least {min(ratios):,.1f}."
         )
 
 
@@ -147,9 +149,7 @@ def size_table():
             )
         environment = os.environ | {"NUMBA_CACHE_DIR": folder}
         first, later = (plan_in_new_process(OFFICE, environment)["wall"] for _ in range(2))
-    print(
-        f"\nThe whole command on examples/office: {first:.1f} s with compilation, then {later:.1f} s."
-    )
+    print(f"\nThe whole command on examples/office: {first:.1f} s compiling, then {later:.1f} s.")
 
 
 if __name__ == "__main__":

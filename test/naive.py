@@ -54,7 +54,9 @@ class Model:
         for name, action in self.actions.items():
             if all(any(holds([one], state) for one in clause) for clause in action.preconditions):
                 made = [literal for condition, literal in action.effects if holds(condition, state)]
-                after = state - {f for f, sign in made if not sign} | {f for f, sign in made if sign}
+                after = state - {f for f, sign in made if not sign} | {
+                    f for f, sign in made if sign
+                }
                 if after != state:
                     steps[name] = after
         return steps
@@ -108,7 +110,9 @@ class Naive:
         self.start, self.settings = start, settings
         costs = [action.cost for action in actions_by_model[-1].values() if action.cost > 0]
         rationality = settings.get("rationality", 1 / min(costs, default=1))
-        self.models = [Model(own, goal, settings["tolerance"], rationality) for own in actions_by_model]
+        self.models = [
+            Model(own, goal, settings["tolerance"], rationality) for own in actions_by_model
+        ]
         self.robot = self.models[-1]
         self.least = self.robot.least(start)[0]
         self.weight = settings.get("cost_weight", 0.5 / self.least if self.least else 0)
@@ -125,7 +129,9 @@ class Naive:
         return states
 
     def space(self):
-        most = self.settings.get("max_cost_ratio", math.inf) * self.least if self.least else math.inf
+        most = (
+            self.settings.get("max_cost_ratio", math.inf) * self.least if self.least else math.inf
+        )
         return sorted(
             plan
             for plan in {plan for model in self.models for plan in model.candidates(self.start)}
@@ -144,7 +150,9 @@ class Naive:
             fit = [((1 - eta) * b + eta / n) * e for b, e in zip(belief, evidence, strict=True)]
             fit = fit if any(fit) else evidence if any(evidence) else belief
             before.append(math.fsum(map(math.prod, zip(belief, chances, strict=True))))
-            belief = [(1 - alpha) * b + alpha * f / sum(fit) for b, f in zip(belief, fit, strict=True)]
+            belief = [
+                (1 - alpha) * b + alpha * f / sum(fit) for b, f in zip(belief, fit, strict=True)
+            ]
             after.append(math.fsum(map(math.prod, zip(belief, chances, strict=True))))
         explicability = sum(after) / len(after) if after else 1
         whole = [model.candidates(self.start).get(plan, 0) for model in self.models]
@@ -175,7 +183,9 @@ class Naive:
             plans = [next(plan for plan in plans if self.cost(plan) <= self.least + SPARE)]
         for order, told in enumerate(tellings):
             for plan in plans:
-                scores = self.score(plan, self.told(belief, told), 0 if strategy == "explicable" else None)
+                scores = self.score(
+                    plan, self.told(belief, told), 0 if strategy == "explicable" else None
+                )
                 value = scores["objective"] - self.settings["telling_cost"] * len(told)
                 options.append((value, order, round(self.cost(plan), 9), plan))
         top = max(options)[0]

@@ -48,7 +48,11 @@ class RandomTask:
             "noise": draw.choice([0, 0, 0.1]),
             "telling_cost": draw.choice([0, 0.02]),
         }
-        for name, values in ("rationality", [0, 2]), ("cost_weight", [0, 0.01]), ("max_cost_ratio", [1, 1.3]):
+        for name, values in (
+            ("rationality", [0, 2]),
+            ("cost_weight", [0, 0.01]),
+            ("max_cost_ratio", [1, 1.3]),
+        ):
             if draw.random() < 0.3:
                 self.settings[name] = draw.choice(values)
 
@@ -144,7 +148,9 @@ class RandomTask:
     def write(self, folder):
         actions = "".join(
             f"(:action {name} :parameters ({' '.join(a['parameters'])})\n :precondition (and "
-            + " ".join(text(c[0]) if len(c) == 1 else f"(or {' '.join(map(text, c))})" for c in a["needs"])
+            + " ".join(
+                text(c[0]) if len(c) == 1 else f"(or {' '.join(map(text, c))})" for c in a["needs"]
+            )
             + ")\n :effect (and "
             + " ".join(f"(when {text(c[0])} {text(e)})" if c else text(e) for c, e in a["effects"])
             + f" (increase (total-cost) {a['cost']})))\n"
@@ -156,9 +162,10 @@ class RandomTask:
             f"(:functions (length ?x ?y) (total-cost))\n{actions})"
         )
         values = [f"(= {term} {value})" for term, value in self.world["values"].items()]
+        facts = " ".join(sorted([*self.start, *self.world["fixed"], *values]))
         (folder / "problem.pddl").write_text(
             f"(define (problem one) (:domain random) (:objects {' '.join(PLACES)})\n"
-            f"(:init (= (total-cost) 0) {' '.join(sorted([*self.start, *self.world['fixed'], *values]))})\n"
+            f"(:init (= (total-cost) 0) {facts})\n"
             f"(:goal (and {' '.join(map(text, self.goal))})) (:metric minimize (total-cost)))"
         )
         features = {}

@@ -25,6 +25,8 @@ _HOMES = {
     "format_plan": "planning.plan_files",
     "load_policy": "policies.load",
     "load_scenario": "scenario.load",
+    "policy_from_arrays": "policies.sources.tabular",
+    "policy_from_function": "policies.sources.function",
     "read_plan": "planning.plan_files",
     "register_engine": "planning.engine",
     "scenario_from_problem": "scenario.from_problem",

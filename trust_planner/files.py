@@ -92,7 +92,7 @@ class YamlFile:
 
 def read_yaml(path: Path) -> YamlFile:
     """Read one YAML document. Repeated keys, and input past the limits above, are refused."""
-    text = read_text(path)
+    text = read_text(path).replace("\xa0", " ")  # as pasted from a web page
     try:
         _check_events(text, path)
         loader = _Loader(text)
@@ -119,7 +119,7 @@ def _check_events(text: str, path: Path) -> None:
         depth -= isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
         if depth > MAX_YAML_DEPTH or aliases > MAX_YAML_ALIASES or count > MAX_YAML_VALUES:
-            raise _past_limits(path, event.start_mark.line)
+            raise _past_limits(path, event.start_mark.line if event.start_mark else 0)
 
 
 def _check_nodes(root: yaml.Node, path: Path) -> None:

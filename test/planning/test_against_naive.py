@@ -10,10 +10,11 @@ from unified_planning.engines import SequentialPlanValidator, ValidationResultSt
 from unified_planning.io import PDDLReader
 
 import trust_planner as tp
-from trust_planner.planning import search, solver
+from trust_planner.planning import search
 from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations.counting import Counting
-from trust_planner.planning.solver import Request, Solver
+from trust_planner.planning.request import Request
+from trust_planner.planning.solver import Solver
 
 BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 4))
 
@@ -64,14 +65,14 @@ def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     monkeypatch.setattr("trust_planner.planning.expectations.shelf._FIRST_LEVEL", 1)
     monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
     monkeypatch.setattr(Counting, "eager_below", 0)
-    monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
     monkeypatch.setattr(search, "_WIDTH_WORTH_LIKENESS", batch % 2)
     for case in cases(batch, tmp_path):
         check_strategies(*case)
 
 
 def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(solver, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
     short = 0
     for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
         if naive.least < math.inf:

@@ -1,6 +1,7 @@
 """The entry point: picks a command, loads only its module, and turns errors into exit statuses."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -41,6 +42,8 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' text on a plain terminal
     try:
         args = build_parser(words[0] if words else None).parse_args(words)
         return int(args.run(args))

@@ -55,11 +55,10 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     checkup = Checkup(scenario.name, len(costs), scenario.models.count, solver.rationality, effects)
     usual = median([cost for cost in costs.values() if cost > 0] or [1])
     if not _SANE_PRODUCT[0] <= solver.rationality * usual <= _SANE_PRODUCT[1]:
-        effect = "only the very cheapest" if solver.rationality * usual > 1 else "all tolerated"
+        effect = "only the cheapest plans" if solver.rationality * usual > 1 else "all plans alike"
         checkup.warnings.append(
-            f"rationality is {solver.rationality:.3g}, but a usual action costs {usual:.3g}: people "
-            f"expect {effect} plans{' alike' * effect.startswith('all')}. "
-            f"Try rationality: {1 / usual:.3g}."
+            f"rationality is {solver.rationality:.3g}, but a usual action costs {usual:.3g}, so "
+            f"people expect {effect}. Try rationality: {1 / usual:.3g}."
         )
     with suppress(BudgetError):
         _look_at_plans(checkup, solver, budget)

@@ -54,7 +54,9 @@ class Outlooks:
         outlooks = []
         for index, state in enumerate(states):
             rows = slice(first[index], first[index + 1])
-            value, low, high = (array[rows].T[encoding.kind_of] for array in found[:3])
+            value = low = high = found.value[rows].T[encoding.kind_of]
+            if found.low is not found.value:
+                low, high = (bound[rows].T[encoding.kind_of] for bound in (found.low, found.high))
             expectations = Expectations(
                 tuple(encoding.actions[action] for action in allowed[index]),
                 value,
@@ -63,5 +65,5 @@ class Outlooks:
             outlooks.append(
                 Outlook(expectations, low, high, found.log_totals[index, encoding.kind_of])
             )
-            self._nbytes += 3 * value.nbytes + 2000
+            self._nbytes += value.nbytes + 2000
         return outlooks

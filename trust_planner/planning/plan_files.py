@@ -15,7 +15,7 @@ _LINE = re.compile(r"(?:(\d+\.?\d*(?:e[-+]?\d+)?)\s*:\s*)?(\([^()]+\))\s*(?:\[[^
 
 
 def read_plan(path: str | PathLike[str]) -> list[str]:
-    """The actions of a file with a step a line. Steps with start times come in the order of those."""
+    """The actions of a file with a step a line, in the order of their start times if it has any."""
     steps = []
     for number, line in enumerate(read_text(Path(path)).splitlines(), 1):
         line = line.partition(";")[0].strip().lower()

@@ -17,7 +17,8 @@ from trust_planner.planning.expectations.planners import Planners
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Expectations, Plan
 from trust_planner.planning.race import Race
-from trust_planner.planning.solver import Request, Solver
+from trust_planner.planning.request import Request
+from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import exercise_kernels

@@ -16,7 +16,8 @@ from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.planners import Planners
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Plan
-from trust_planner.planning.solver import Request, Solver
+from trust_planner.planning.request import Request
+from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.greedy import greedy_plan
 
@@ -85,7 +86,7 @@ class Race:
                 solver.plans(self._request, patience) if self._least_cost < INFINITE else ()
             ):
                 patience.deadline = budget.deadline
-                self._offer(replace(plan, message="" if plan.exact else _UNPROVEN))
+                self._offer(replace(plan, message=plan.message or _UNPROVEN * (not plan.exact)))
         except BudgetError as error:
             return error.with_traceback(None)
         return None
@@ -110,7 +111,7 @@ class Race:
         assert greedy is not None and isinstance(solver.backend, Counting)
         tolerance = solver.scenario.settings.tolerance
         grain = grain_for(solver.encoding, greedy.cost, tolerance)
-        route = solver.states_along(request.start, [*greedy.actions, ""])
+        route = solver.states_along(request.start, greedy.actions)
         if task := narrowed(solver.encoding, route):
             with suppress(BudgetError):
                 small = replace(budget.part(0.6), memory=budget.memory * _ESTIMATE_MEMORY_SHARE)

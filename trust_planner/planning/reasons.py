@@ -1,6 +1,7 @@
-"""Why the robot does what a person does not expect, in words that would really change their mind."""
+"""Why the robot does what a person does not expect, in words that would change their mind."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -46,18 +47,20 @@ def _smallest_telling(belief: Belief, likelihood: Floats, own: int, slip: float)
     """The fewest features whose telling makes the action the most expected; the first such set."""
     count = len(belief.features)
     # Axis i of these is bit count - 1 - i. Features that change nothing here are summed away.
-    weights = belief.weights.reshape((2,) * count)
+    weights: Any = belief.weights.reshape((2,) * count)
     likelihood = likelihood.reshape((*weights.shape, -1))
     bits = []
     for bit in range(count):
         axis = count - 1 - bit
         if np.allclose(likelihood.take(0, axis), likelihood.take(1, axis), rtol=0, atol=1e-13):
-            weights, likelihood = weights.sum(axis), likelihood.take(0, axis)
+            weights, likelihood = weights.sum(axis), np.asarray(likelihood.take(0, axis))
         else:
             bits.append(bit)
     names = tuple(belief.features[bit] for bit in bits)
     likelihood = likelihood.reshape(2 ** len(bits), -1)
-    sets = [((), Belief(names, weights.ravel()))] if likelihood[:, own].any() else []
+    sets: list[tuple[tuple[int, ...], Belief]] = (
+        [((), Belief(names, weights.ravel()))] if likelihood[:, own].any() else []
+    )
     while sets:
         larger = []
         for told, before in sets:
@@ -66,7 +69,7 @@ def _smallest_telling(belief: Belief, likelihood: Floats, own: int, slip: float)
                 if _is_most_expected(after.weights @ likelihood, own):
                     return [bits[place] for place in (*told, index)]
                 larger.append(((*told, index), after))
-        sets = larger  # type: ignore[assignment]
+        sets = larger
     return []
 
 

@@ -4,7 +4,9 @@ A pass that has to drop no prefix that could win is a proof. Any other gives a p
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from trust_planner.planning.kernels.keyset import new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
 from trust_planner.planning.space import PlanSpace, ranges
 
+_FIRST_WIDTH, _WIDENING = 4, 8
 _WORK_BETWEEN_CHECKS = 1_000_000
 _WIDTH_WORTH_LIKENESS = 1000
 
@@ -41,12 +44,12 @@ class Search:
         self.best: Found | None = None
         self.upper = math.inf
         """No plan's value is higher."""
-        self.finished = False
+        self.finished, self.width = False, _FIRST_WIDTH
         self._tracked: set[int] = set()
 
-    def run_pass(self, width: int, floor: float, budget: Budget) -> bool:
-        """Look for plans worth at least `floor`. Returns whether the beam was wide enough."""
-        space, states = self._space, self._space.arrays.states
+    def run_pass(self, floor: float, budget: Budget) -> None:
+        """Look for plans worth at least `floor`."""
+        space, states, width = self._space, self._space.arrays.states, self.width
         marks = np.zeros(len(states), np.int64)
         marks[list(self._tracked)] = np.random.default_rng(0).integers(1, 2**62, len(self._tracked))
         names = np.empty(0, np.int64)
@@ -67,6 +70,7 @@ class Search:
         length = 0
         while len(layer.prefixes):
             trail = enlarged(trail, 2 ** (size + len(layer.prefixes)).bit_length())
+            budget.check_memory(3 * trail.nbytes, SEARCH_SHARE)
             for name in prefixes.TRAIL.names or ():
                 trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
             size, length = size + len(layer.prefixes), length + 1
@@ -76,7 +80,8 @@ class Search:
                 self._refresh(peaks, new)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
             shared = (space.arrays, space.rows, peaks, futures, self._objective, lowest, length)
-            children = _extend((*shared, trail[:size], marks, visits, names), layer, states, budget)
+            extend = partial(prefixes.extend, *shared, trail[:size], marks, visits, names)
+            children = _extend(extend, layer, states, budget)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
             looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
@@ -86,18 +91,18 @@ class Search:
                 dropped = max(dropped, float(bounds[going[ranked[width:]]].max()))
                 going = np.sort(going[ranked[:width]])
             layer = Layer(*(array.take(going, axis=0) for array in children))
-        return self._conclude(floor, dropped, looped)
+        self._conclude(floor, dropped, looped)
 
     def _conclude(
         self, floor: float, dropped: float, looped: list[tuple[float, list[int]]]
-    ) -> bool:
+    ) -> None:
         reached = max(floor, self.best.value if self.best else -1e300)
         winners = [(value, states) for value, states in looped if value >= reached - TIE]
         self._tracked.update(state for _, states in winners for state in states)
         self.upper = min(self.upper, max(reached, dropped, *(value for value, _ in winners)))
         wide_enough = dropped < reached - TIE
         self.finished = wide_enough and not winners
-        return wide_enough
+        self.width *= 1 if wide_enough else _WIDENING
 
     def _finish(self, plans: Array, trail: Array) -> list[tuple[float, list[int]]]:
         """Keep the best whole plan. Return the better ones that loop, with where they do."""
@@ -120,7 +125,7 @@ class Search:
         return results
 
     def _peaks(self) -> Array:
-        """By edge: the most that the step can score. For a person who never learns, what it does."""
+        """By edge: the most that the step can score; its very score if the belief is fixed."""
         if self._belief is None:
             return np.zeros(len(self._space.peaks))
         if self._learns:
@@ -137,7 +142,7 @@ class Search:
             peaks[ranges(states["first"], degrees)] = rows @ self._belief
 
 
-def _extend(shared: tuple[object, ...], layer: Layer, states: Array, budget: Budget) -> Layer:
+def _extend(extend: Callable[..., int], layer: Layer, states: Array, budget: Budget) -> Layer:
     own = layer.prefixes["state"]
     most = int(np.sum(states["end"][own] - states["first"][own])) + 1
     row_bytes = sum(array[0].nbytes for array in layer) + 32
@@ -148,7 +153,7 @@ def _extend(shared: tuple[object, ...], layer: Layer, states: Array, budget: Bud
         budget.check_time()
         budget.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
         end = min(first + batch, len(own))
-        count = prefixes.extend(*shared, layer, first, end, children, count, seen, kept)
+        count = extend(layer, first, end, children, count, seen, kept)
     return Layer(*(array[:count] for array in children))
 
 

@@ -2,43 +2,32 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import replace
 
 import numpy as np
 
-from trust_planner.errors import BudgetError
 from trust_planner.planning import scores
 from trust_planner.planning.budget import SPACE_SHARE, Budget
+from trust_planner.planning.contest import standings
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.kernels.compiled import INFINITE, Array
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.prefixes import TIE, Objective
-from trust_planner.planning.outlook import Outlooks
+from trust_planner.planning.outlook import Outlook, Outlooks
 from trust_planner.planning.plan import Plan, Step
-from trust_planner.planning.search import Found, Search
+from trust_planner.planning.request import Request
+from trust_planner.planning.search import Search
 from trust_planner.planning.space import PlanSpace, SpaceBuilder
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.stepping import State
 
 _KEPT_SPACES = 8
-_FIRST_WIDTH, _WIDENING = 4, 8
-
-
-@dataclass(frozen=True)
-class Request:
-    start: State
-    belief: Belief
-    strategy: str
-    max_statements: int = 0
-
-    def tellings(self) -> Iterator[tuple[str, ...]]:
-        """The sets of features that may be told: the smaller first, then in the file's order."""
-        for count in range(min(self.max_statements, len(self.belief.features)) + 1):
-            yield from combinations(self.belief.features, count)
+_COSTS_ROUNDED = (
+    "The scores are estimates: beside the largest cost, the small ones had to be rounded. "
+    "Forbid an action with a precondition, not with a huge cost."
+)
 
 
 class Solver:
@@ -70,16 +59,24 @@ class Solver:
         if space.arrays.states[0]["fewest"] == 0:
             yield self.scored(request, [], (), budget)
             return
-        if request.strategy != "optimal":
-            yield from self._best_objective(request, space, widest, budget)
+        objective, names = self._objective(request, budget), self.encoding.actions
+        if request.strategy == "optimal":
+            search = Search(space, objective, None)
+            while not search.finished or search.best is None:
+                search.run_pass(-math.inf, budget)
+            yield self._with_best_telling(request, [names[a] for a in search.best.actions], budget)
             return
-        search = Search(space, self._objective(request, space, budget), None)
-        width = _FIRST_WIDTH
-        while not search.finished or search.best is None:
-            search.run_pass(width, -math.inf, budget)
-            width *= _WIDENING
-        actions = [self.encoding.actions[action] for action in search.best.actions]
-        yield self._with_best_telling(request, actions, budget)
+        if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
+            space.evaluate(np.arange(len(space.keys)), budget)
+        plans: dict[tuple[object, ...], Plan] = {}
+        contest = standings(request, space, objective, self.scenario.settings, widest, budget)
+        for actions, told, gap, exact in contest:
+            if (actions, told) not in plans:
+                plans[actions, told] = self.scored(
+                    request, [names[a] for a in actions], told, budget
+                )
+            plan = plans[actions, told]
+            yield replace(plan, exact=exact, gap=gap) if plan.exact else plan
 
     def scored(
         self, request: Request, actions: Sequence[str], told: tuple[str, ...], budget: Budget
@@ -87,7 +84,7 @@ class Solver:
         """The figures of any plan that the robot can carry out."""
         encoding, scenario = self.encoding, self.scenario
         belief = request.belief.told(told, scenario.settings.slip)
-        outlooks = self.outlooks.of(self.states_along(request.start, actions), budget)
+        outlooks = self._outlooks_along(request.start, actions, budget)
         bare = self.unscored(replace(request, belief=belief), actions)
         steps, after = scores.score_steps(bare.steps, outlooks, belief, scenario)
         explicability = scores.explicability(actions, outlooks, belief, scenario.settings)
@@ -112,8 +109,9 @@ class Solver:
             statement_features=told,
             corrections=tuple(descriptions[name] for name in misled),
             correction_features=misled,
-            exact=True,
-            gap=0.0,
+            exact=encoding.keeps_costs,
+            gap=0.0 if encoding.keeps_costs else None,
+            message="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
 
     def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
@@ -143,10 +141,10 @@ class Solver:
         return actions
 
     def states_along(self, start: State, actions: Sequence[str]) -> list[Array]:
-        """The packed state before each action, or the start alone for the empty plan."""
+        """The packed start, and the state after each action."""
         robot = StateGraph.past_goals(self.encoding, self.encoding.guards[0])
         states = [self.encoding.pack(start)]
-        for action in actions[:-1]:
+        for action in actions:
             number = self.encoding.action_numbers.get(action, -1)
             states.append(robot.steps_from(states[-1]).get(number, states[-1]))
         return states
@@ -158,8 +156,8 @@ class Solver:
             return 0.0
         if request.strategy == "explicable":
             settings = replace(settings, adoption=0.0)
-        objective = self._objective(request, space, budget)
-        outlooks = self.outlooks.of(self.states_along(request.start, plan.actions), budget)
+        objective = self._objective(request, budget)
+        outlooks = self._outlooks_along(request.start, plan.actions, budget)
         least = scores.least_explicability(plan.actions, outlooks, plan.belief_before, settings)
         least -= objective.cost_weight * self.encoding.scale * plan.cost
         least -= settings.telling_cost * len(plan.statements)
@@ -179,106 +177,40 @@ class Solver:
             space = self._spaces[key] = space.build(self.backend, budget)
         return space
 
-    def _objective(self, request: Request, space: PlanSpace, budget: Budget) -> Objective:
+    def _outlooks_along(
+        self, start: State, actions: Sequence[str], budget: Budget
+    ) -> list[Outlook]:
+        """Before each action, or at the start of the empty plan."""
+        return self.outlooks.of(self.states_along(start, actions[:-1]), budget)
+
+    def _objective(self, request: Request, budget: Budget) -> Objective:
         settings, scale = self.scenario.settings, self.encoding.scale
         least = self.least_cost(request.start, budget)
         ratio, weight = settings.max_cost_ratio, self.cost_weight(least)
         if request.strategy == "optimal":
-            ratio, weight = 1.0, 1.0
+            ratio, weight = 1.0, 0.0  # the cheapest plans alone, which all tie
         return Objective(
             weight / scale,
-            weight / scale * int(space.arrays.states[0]["fewest"]),
+            weight / scale * int(self.space(request.start, budget).arrays.states[0]["fewest"]),
             INFINITE - 1 if ratio is None else least + slack_of(least, ratio, 1e-9 * scale),
             settings.adoption if request.strategy == "active" else 0.0,
             settings.openness,
             settings.noise,
         )
 
-    def _best_objective(
-        self, request: Request, space: PlanSpace, widest: float, budget: Budget
-    ) -> Iterator[Plan]:
-        """One search for each set of statements. They take turns, and share the best plan."""
-        settings, objective = self.scenario.settings, self._objective(request, space, budget)
-        if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
-            space.evaluate(np.arange(len(space.keys)), budget)
-        ceiling = space.ceiling(objective, budget)
-        turns = [
-            _Turn(told, settings.telling_cost * len(told), order, ceiling)
-            for order, told in enumerate(request.tellings())
-        ]
-        leader: _Turn | None = None
-        plan, shown = None, None
-        while waiting := [turn for turn in turns if turn.is_open(leader) and turn.width <= widest]:
-            for turn in waiting:
-                if not turn.is_open(leader):
-                    continue
-                if turn.search is None:
-                    weights = request.belief.told(turn.told, settings.slip).weights
-                    turn.search = Search(space, objective, weights)
-                floor = -math.inf if leader is None else leader.value + turn.price
-                if not turn.search.run_pass(turn.width, floor, budget):
-                    turn.width *= _WIDENING
-                if turn.leads(leader):
-                    leader = turn
-                if leader is not None and (leader.found, leader.told) != shown:
-                    shown = leader.found, leader.told
-                    actions = [self.encoding.actions[action] for action in leader.found.actions]
-                    plan = self.scored(request, actions, leader.told, budget)
-                    yield replace(plan, exact=False, gap=_gap(turns, leader))
-            if plan is not None and leader is not None:
-                exact = not any(turn.is_open(leader) for turn in turns)
-                yield replace(plan, exact=exact, gap=0.0 if exact else _gap(turns, leader))
-
     def _with_best_telling(self, request: Request, actions: list[str], budget: Budget) -> Plan:
         """The plan is fixed, so the statements are those that most raise its explicability."""
-        scenario, best, chosen = self.scenario, -math.inf, ()
-        outlooks = self.outlooks.of(self.states_along(request.start, actions), budget)
+        scenario, best = self.scenario, -math.inf
+        chosen: tuple[str, ...] = ()
+        outlooks = self._outlooks_along(request.start, actions, budget)
         for told in request.tellings() if request.max_statements else ():
-            try:
-                budget.check_time()
-            except BudgetError:
-                return replace(self.scored(request, actions, chosen, Budget()), exact=False)
+            if budget.seconds_left() < 0:
+                return replace(
+                    self.scored(request, actions, chosen, replace(budget, deadline=math.inf)),
+                    exact=False,
+                )
             belief = request.belief.told(told, scenario.settings.slip)
             value = scores.explicability(actions, outlooks, belief, scenario.settings)
             if (value := value - scenario.settings.telling_cost * len(told)) > best + TIE:
                 best, chosen = value, told
         return self.scored(request, actions, chosen, budget)
-
-
-@dataclass
-class _Turn:
-    told: tuple[str, ...]
-    price: float
-    order: int
-    ceiling: float
-    search: Search | None = None
-    width: int = _FIRST_WIDTH
-
-    @property
-    def found(self) -> Found:
-        assert self.search is not None and self.search.best is not None
-        return self.search.best
-
-    @property
-    def value(self) -> float:
-        return self.found.value - self.price
-
-    @property
-    def upper(self) -> float:
-        return min(self.ceiling, self.search.upper if self.search else math.inf) - self.price
-
-    def is_open(self, leader: "_Turn | None") -> bool:
-        if self.search is not None and self.search.finished:
-            return False
-        return leader is None or self.upper >= leader.value - TIE
-
-    def leads(self, leader: "_Turn | None") -> bool:
-        if self.search is None or self.search.best is None:
-            return False
-        if leader is None or abs(self.value - leader.value) > TIE:
-            return leader is None or self.value > leader.value
-        return self.order < leader.order
-
-
-def _gap(turns: list[_Turn], leader: _Turn) -> float:
-    return max(0.0, max(turn.upper for turn in turns) - leader.value)

@@ -27,7 +27,7 @@ class _Part:
 
 
 class SpaceBuilder:
-    """Joins each kind's candidates with the robot's graph. It can go on after running out of time."""
+    """Joins each kind's candidates with the robot's graph. It can pause and go on."""
 
     def __init__(self, encoding: Encoding, start: Array) -> None:
         self.encoding, self.start = encoding, start

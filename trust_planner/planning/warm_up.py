@@ -6,7 +6,8 @@ from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.kernels.keyset import enlarged_keyset
-from trust_planner.planning.solver import Request, Solver
+from trust_planner.planning.request import Request
+from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.greedy import greedy_plan

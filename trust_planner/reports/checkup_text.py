@@ -9,7 +9,8 @@ _MOST_LISTED = 8
 def checkup_text(checkup: Checkup) -> str:
     lines = [
         f"{checkup.scenario}: {checkup.ground_actions:,} ground actions, "
-        f"{len(checkup.features)} features, {checkup.models:,} models"
+        f"{len(checkup.features)} feature{'s' * (len(checkup.features) != 1)}, "
+        f"{checkup.models:,} model{'s' * (checkup.models != 1)}"
     ]
     if checkup.least_cost is not None:
         lines.append(

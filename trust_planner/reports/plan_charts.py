@@ -37,8 +37,8 @@ def trade_chart(plans: Mapping[str, Plan], chosen: Plan, cost_weight: float) -> 
     figure = Figure(figsize=(6.5, 3.6), layout="constrained")
     axes = figure.subplots()
     for size, (name, plan) in zip((17, 13, 8), plans.items(), strict=False):
-        style = {"marker": _MARKERS[name], "markersize": size, "color": COLOURS[name]}
-        axes.plot([plan.cost], [plan.explicability], linestyle="", label=name, **style)
+        point = plan.cost, plan.explicability or 0
+        axes.plot(*point, _MARKERS[name], markersize=size, color=COLOURS[name], label=name)
     axes.margins(0.25)
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
     axes.axline(

@@ -70,13 +70,13 @@ def needed_meanwhile(actions: Mapping[str, Action], places: Mapping[str, Group])
     refusals = {}
     for action in actions.values():
         for need in action.preconditions:
-            if isinstance(need, Literal) and need.positive and need.atom[0] not in lasting:
-                if other := passing.get(need.atom[0]):
-                    message = (
-                        f"'{action.name}' needs {need}, which holds only while '{other}' runs. "
-                        "Concurrency is not supported: join the two into one action."
-                    )
-                    refusals[need.atom[0]] = str(places[action.name].error(message))
+            name = need.atom[0] if isinstance(need, Literal) and need.positive else ""
+            if name in passing and name not in lasting:
+                message = (
+                    f"'{action.name}' needs {need}, which holds only while '{passing[name]}' runs. "
+                    "Concurrency is not supported: join the two into one action."
+                )
+                refusals[name] = str(places[action.name].error(message))
     return refusals
 
 

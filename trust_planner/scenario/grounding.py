@@ -167,7 +167,8 @@ class Grounder:
         return sorted(self._rules, key=lambda rule: rule.stratum)
 
     def _all_of(self, parts: Iterable[Condition]) -> Condition:
-        models, needs = self.models.all, []
+        models = self.models.all
+        needs: list[Signed] = []
         for holding, more in parts:
             if not (models := models & holding):
                 return 0, ()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from trust_planner.errors import BudgetError, InputError
 from trust_planner.scenario.grounding import Grounder, Signed, binding_of, fill
@@ -13,23 +14,31 @@ from trust_planner.scenario.reachability import reachable
 from trust_planner.scenario.stepping import State
 from trust_planner.scenario.task import GroundTask
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_TRIED = 3, 30
+
+
+class _Cause(NamedTuple):
+    rank: int
+    """Lower with fewer arguments: a missing badge says more than one more missing hall."""
+    text: str
+    gain: Literal
+    """What would become possible without it."""
 
 
 def why_no_plan(task: GroundTask, start: State, check_time: Callable[[], None]) -> str:
     """For a task that the robot is known not to solve."""
-    analysis = _Analysis(task, start, check_time)
-    for goal in conjuncts(task.models.problem.goal):
+    analysis, goals = _Analysis(task, start, check_time), conjuncts(task.models.problem.goal)
+    for goal in goals:
         missing = analysis.missing(goal, {})
         if missing is None:
             return f"no plan exists: the goal {goal} is false, and no action changes it."
         if missing:
-            opening = f"no plan exists: the goal {goal} is out of reach."
+            opening = f"no plan exists: the goal {goal} is out of reach"
             with suppress(BudgetError, InputError):
-                return f"{opening} {analysis.blame(missing)}"
-            return opening
-    goals = [str(goal) for goal in conjuncts(task.models.problem.goal)]
-    listed = ", ".join(goals[:_MOST_NAMED]) + (", ..." if len(goals) > _MOST_NAMED else "")
+                if causes := analysis.blame(missing[0]):
+                    return f"{opening}, because {'; or because '.join(causes)}."
+            return f"{opening}: no action can bring it about from this start."
+    listed = ", ".join(map(str, goals[:_MOST_NAMED])) + ", ..." * (len(goals) > _MOST_NAMED)
     return (
         f"no plan exists: no single precondition blocks the goal {listed}, but every way there "
         "undoes or uses up something that is needed later. Try the goals one at a time."
@@ -38,108 +47,112 @@ def why_no_plan(task: GroundTask, start: State, check_time: Callable[[], None]) 
 
 class _Analysis:
     def __init__(self, task: GroundTask, start: State, check_time: Callable[[], None]) -> None:
-        self._task, self._check_time = task, check_time
-        self._models, self._grounder = task.models, Grounder(task.models)
-        true = {number for number, fact in enumerate(task.facts) if text_of(fact) in start}
-        reached, usable = reachable(task, true, task.models.robot)
-        deleted = {made >> 1 for i in usable for _, made in task.operators[i].effects if made & 1}
-        self._true_somewhere = {text_of(task.facts[fact]) for fact in reached} | start
-        self._true_always = start - {text_of(task.facts[fact]) for fact in deleted}
+        self._task, self._start, self._check_time = task, start, check_time
+        self._robot, self._grounder = task.models.robot, Grounder(task.models)
+        self._is_possible = self._possibility(start)
 
     def missing(self, formula: Formula, binding: dict[str, str]) -> list[Literal] | None:
         """What the formula needs and can never have; None if unchanging facts make it false."""
         models, needs = self._grounder.condition(formula, binding)
-        if not models & self._models.robot:
+        if not models & self._robot:
             return None
         literals = (Literal(self._grounder.facts[need >> 1], not need & 1) for need in needs)
         return [one for one in literals if one.atom[0] and not self._is_possible(one)]
 
-    def blame(self, missing: list[Literal]) -> str:
-        """Look behind the missing literals for an action that one precondition alone holds back."""
-        wanted, unmade = self._behind(missing)
-        blocked = sorted(
-            found
-            for schema in self._models.schemas.values()
-            for found in self._blocked(schema, wanted)
+    def blame(self, goal: Literal) -> list[str]:
+        """The plainest causes, of which removing any one would bring the goal within reach."""
+        wanted = self._behind(goal)
+        causes = [
+            _Cause(_rank(need) + 1, f"{action} needs {need}, which can never come true", need)
+            for need, action in wanted.items()
+            if action and need.atom[0]
+        ]
+        for schema in self._task.models.schemas.values():
+            causes += self._blocked(schema, list(wanted))
+        causes.sort(key=lambda cause: cause.rank)
+        found: list[_Cause] = []
+        for cause in causes[:_MOST_TRIED]:
+            if len(found) == _MOST_NAMED or (found and cause.rank > found[0].rank):
+                break
+            self._check_time()
+            fact = {text_of(cause.gain.atom)}
+            if self._possibility(self._start | fact if cause.gain.positive else self._start - fact)(
+                goal
+            ):
+                found.append(cause)
+        return [cause.text for cause in found or causes[:1]]
+
+    def _possibility(self, start: State) -> Callable[[Literal], bool]:
+        task = self._task
+        true = {number for number, fact in enumerate(task.facts) if text_of(fact) in start}
+        reached, usable = reachable(task, true, self._robot)
+        deleted = {made >> 1 for i in usable for _, made in task.operators[i].effects if made & 1}
+        somewhere = {text_of(task.facts[fact]) for fact in reached} | start
+        always = start - {text_of(task.facts[fact]) for fact in deleted}
+        return lambda one: (
+            text_of(one.atom) in somewhere if one.positive else text_of(one.atom) not in always
         )
-        # A fact that nothing at all makes true says more than an unlikely new hall does.
-        hopeless = [one for one in unmade if one not in missing and len(one.atom) <= 2]
-        if hopeless and (not blocked or blocked[0][0] > 2):
-            blocked, unmade = [], hopeless
-        if blocked:
-            named = [text for rank, text in blocked if rank == blocked[0][0]][:_MOST_NAMED]
-            return f"It is blocked because {'; or because '.join(named)}."
-        if unmade:
-            return (
-                f"It needs {unmade[0]}, which does not hold, and which no action can bring about."
-            )
-        return "Each action that leads there needs something that only another of them provides."
 
-    def _is_possible(self, literal: Literal) -> bool:
-        text = text_of(literal.atom)
-        return text in self._true_somewhere if literal.positive else text not in self._true_always
-
-    def _behind(self, missing: list[Literal]) -> tuple[list[Literal], list[Literal]]:
-        """The impossible literals that would lead to these, and those that nothing makes true."""
-        task, needs = self._task, defaultdict(list)
+    def _behind(self, goal: Literal) -> dict[Literal, str]:
+        """The impossible literals behind the goal, each with an action that needs it."""
+        task = self._task
+        ways: dict[Literal, list[tuple[str, tuple[Signed, ...]]]] = defaultdict(list)
 
         def literal_of(signed: Signed) -> Literal:
             return Literal(task.facts[signed >> 1], not signed & 1)
 
         for operator in task.operators:
-            for condition, made in operator.effects if operator.models & task.models.robot else ():
-                needs[made].append(operator.preconditions + condition)
+            for condition, made in operator.effects if operator.models & self._robot else ():
+                ways[literal_of(made)].append((operator.action, operator.preconditions + condition))
         for rule in task.rules:
-            needs[2 * rule.head].append(rule.body)
-        by_literal = {literal_of(made): ways for made, ways in needs.items()}
-        wanted, seen = list(missing), set(missing)
-        for literal in wanted:
+            ways[literal_of(2 * rule.head)].append(("", rule.body))
+        wanted, waiting = {goal: ""}, [goal]
+        for literal in waiting:
             self._check_time()
-            for need in {need for way in by_literal.get(literal, ()) for need in way}:
-                if (other := literal_of(need)) not in seen and not self._is_possible(other):
-                    seen.add(other)
-                    wanted.append(other)
-        return wanted, [one for one in wanted if one not in by_literal and one.atom[0]]
+            for action, needs in ways[literal]:
+                for need in map(literal_of, needs):
+                    if need not in wanted and not self._is_possible(need):
+                        wanted[need] = action or wanted[literal]
+                        waiting.append(need)
+        return wanted
 
-    def _blocked(self, schema: Schema, wanted: list[Literal]) -> Iterator[tuple[int, str]]:
-        """Rank a cause by its arguments: a missing badge says more than one more missing hall."""
-        robot = self._models.robot
+    def _blocked(self, schema: Schema, wanted: list[Literal]) -> Iterator[_Cause]:
+        """Actions that would give something wanted, but for one unchanging precondition."""
+        robot = self._robot
         needs = [need for need, models in schema.preconditions.items() if models & robot]
-        parameters = {name for name, _ in schema.parameters}
-        made = {effect.literal for effect, models in schema.effects.items() if models & robot}
-        for effect in sorted(made, key=str) if schema.models & robot else ():
+        for effect, models in schema.effects.items():
+            made = effect.literal
             targets = [
-                w.atom
-                for w in wanted
-                if (w.atom[0], w.positive) == (effect.atom[0], effect.positive)
+                w.atom for w in wanted if (w.atom[0], w.positive) == (made.atom[0], made.positive)
             ]
-            if not targets or any(t[0] == "?" and t not in parameters for t in effect.atom):
+            if not targets or effect.variables or not models & schema.models & robot:
                 continue
             for left_out in (None, *needs):
-                self._check_time()
                 others = [need for need in needs if need != left_out]
                 loose = replace(schema, models=robot, preconditions=dict.fromkeys(others, robot))
-                for arguments in self._grounder.arguments_of(loose, [(effect.atom, targets)]):
+                for arguments in self._grounder.arguments_of(loose, [(made.atom, targets)]):
                     self._check_time()
                     binding = binding_of(schema.parameters, arguments)
                     if all(self.missing(need, binding) == [] for need in others):
-                        yield from self._cause(schema, arguments, left_out)
+                        gain = Literal(fill(made.atom, binding), made.positive)
+                        yield from self._cause(schema, arguments, left_out, gain)
 
     def _cause(
-        self, schema: Schema, arguments: Atom, need: Formula | None
-    ) -> Iterator[tuple[int, str]]:
-        action, binding = (
-            text_of((schema.name, *arguments)),
-            binding_of(schema.parameters, arguments),
-        )
+        self, schema: Schema, arguments: Atom, need: Formula | None, gain: Literal
+    ) -> Iterator[_Cause]:
+        action = text_of((schema.name, *arguments))
+        binding = binding_of(schema.parameters, arguments)
         if need is None:
-            if not any(
-                o.models & self._models.robot for o in self._grounder.operators(schema, arguments)
-            ):
-                yield -2, f"the problem gives the cost of {action} no value"
+            if not any(o.models & self._robot for o in self._grounder.operators(schema, arguments)):
+                yield _Cause(-9, f"the problem gives the cost of {action} no value", gain)
         elif self.missing(need, binding) is None:
-            rank = 2
             if isinstance(need, Literal):
                 need = Literal(fill(need.atom, binding), need.positive)
-                rank = 2 * len(need.atom) - 2 - (not need.positive) + 8 * (need.atom[0] == "=")
-            yield rank, f"{action} needs {need}, which is false and which no action changes"
+            text = f"{action} needs {need}, which is false and which no action changes"
+            yield _Cause(_rank(need) - 4, text, gain)
+
+
+def _rank(need: Formula) -> int:
+    if not isinstance(need, Literal):
+        return 8
+    return 4 * len(need.atom) - 2 * (not need.positive) + 16 * (need.atom[0] == "=")

@@ -42,7 +42,7 @@ class Group(list["Group | str"]):
         item = self[index] if index < len(self) else None
         if not isinstance(item, Group):
             found = f"'{item}'" if item else "nothing"
-            raise self.error(f"expected something in brackets in {self.brief}, but found {found}.")
+            raise self.error(f"found {found} where brackets belong, in {self.brief}.")
         return item
 
     def groups(self, start: int = 1) -> list["Group"]:

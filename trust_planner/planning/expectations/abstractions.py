@@ -3,7 +3,7 @@
 import threading
 from functools import cached_property
 from itertools import product
-from math import prod
+from math import prod, sqrt
 
 import numpy as np
 
@@ -147,7 +147,7 @@ class Abstractions:
         """About how many edges of search take as long as moving up to this level from below."""
         if level in self._levels:
             return _WORK_PER_EDGE_USED * self._edges_at(level)
-        sharing = self.encoding.kinds**0.5  # all kinds gain, but only some will need it
+        sharing = sqrt(self.encoding.kinds)  # all kinds gain, but only some will need it
         if level == 1:
             return _WORK_PER_MOVE * len(self.encoding.moves) / sharing
         edges = self._edges_at(below) * self._states_at(level) / self._states_at(below)

@@ -53,13 +53,14 @@ class Counting:
         return twin
 
     def least_costs(self, states: Array, budget: Budget) -> Array:
-        return self._use(0, lambda _, table: table.least_costs(states, budget), budget)
+        with self._shelf.table(0, budget) as table:
+            return table.least_costs(states, budget)
 
     def candidates(
         self, kinds: Iterable[int], start: Array, budget: Budget
     ) -> Iterator[Candidates | None]:
         return self._each(
-            kinds, lambda _, table: table.candidates(start, self._tolerance, budget), budget
+            kinds, lambda _, table, own: table.candidates(start, self._tolerance, own), budget
         )
 
     def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
@@ -70,15 +71,15 @@ class Counting:
     def _sums(self, questions: Questions, grain: int, budget: Budget) -> Sums:
         sums = no_sums(questions, self._encoding.kinds)
 
-        def add_up(kind: int, table: Table) -> None:
+        def add_up(kind: int, table: Table, own: Budget) -> None:
             out = sums.terms[:, kind], sums.totals[:, kind]
-            table.add_up(questions, self._tolerance, self._rationality, grain, out, budget)
+            table.add_up(questions, self._tolerance, self._rationality, grain, out, own)
 
         deque(self._each(range(self._encoding.kinds), add_up, budget), maxlen=0)
         return sums
 
     def _each(
-        self, kinds: Iterable[int], job: Callable[[int, Table], _Result], budget: Budget
+        self, kinds: Iterable[int], job: Callable[[int, Table, Budget], _Result], budget: Budget
     ) -> Iterator[_Result]:
         """Do the job for each kind: here while that is quick, then on a few threads."""
         waiting = iter(kinds)
@@ -91,15 +92,21 @@ class Counting:
                 break
         else:
             return
+        shared = copy.copy(budget)
+        running: deque[Future[_Result]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
-            running: deque[Future[_Result]] = deque()
-            for kind in waiting:
-                running.append(pool.submit(self._use, kind, job, budget))
-                if len(running) > _THREADS:
+            try:
+                for kind in waiting:
+                    running.append(pool.submit(self._use, kind, job, shared))
+                    if len(running) > 2 * _THREADS:
+                        yield running.popleft().result()
+                while running:
                     yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
+            finally:
+                shared.deadline = -math.inf  # after an error or Ctrl-C, the other threads stop too
 
-    def _use(self, kind: int, job: Callable[[int, Table], _Result], budget: Budget) -> _Result:
+    def _use(
+        self, kind: int, job: Callable[[int, Table, Budget], _Result], budget: Budget
+    ) -> _Result:
         with self._shelf.table(kind, budget) as table:
-            return job(kind, table)
+            return job(kind, table, budget)

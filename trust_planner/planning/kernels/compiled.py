@@ -11,6 +11,9 @@ from numba import njit
 Array = Any
 """A numpy array, often of records. Its dtype is described where it is defined."""
 
+whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Widens a number in a kernel, where each other width would be compiled for anew."""
+
 INFINITE = 2**61
 """Costs are whole numbers, scaled from the problem's. Two of these still add without overflow."""
 
@@ -25,10 +28,12 @@ _SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 
-def _compiler(**options: bool) -> Callable[[_Function], _Function]:
+def _compiler(**options: Any) -> Callable[[_Function], _Function]:
+    shared: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
     def compile_lazily(function: _Function) -> _Function:
         function.__qualname__ += f"_{_VERSION}"
-        return cast(_Function, njit(nogil=True, error_model="numpy", **options)(function))
+        return cast(_Function, njit(**options | shared)(function))
 
     return compile_lazily
 

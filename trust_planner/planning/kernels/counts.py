@@ -19,6 +19,7 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.distances import is_exact, slack_of
 from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
@@ -65,11 +66,11 @@ def _charged(counter: Counter, waste: int, target: Array) -> int:
 @helper
 def _place(counter: Counter, node: Array, slack: int) -> int:
     """How many of the node's sums start at or below this slack."""
-    low, high = 0, np.int64(node.sums)
+    low, high = 0, whole(node.sums)
     while low < high:
         middle = (low + high) >> 1
         if counter.sums[node.first_sum + middle].low <= slack:
-            low = middle + 1  # type: ignore[assignment]
+            low = middle + 1
         else:
             high = middle
     return low

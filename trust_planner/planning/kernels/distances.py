@@ -20,6 +20,7 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
@@ -172,7 +173,7 @@ def cover(
             node, span = nodes[visit.node], graph.spans[visit.node]
             status = DONE
             if span.first == UNEXPANDED:
-                status = expand(machine, graph, np.int64(visit.node))
+                status = expand(machine, graph, whole(visit.node))
             if progress.known_nodes < graph.states.size[0]:
                 estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
                 progress.known_nodes = graph.states.size[0]

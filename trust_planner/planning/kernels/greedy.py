@@ -1,4 +1,4 @@
-"""Greedy best-first search on relaxed plans: some valid plan, quickly, with no claim on its cost."""
+"""Greedy best-first search on relaxed plans: some valid plan, quickly, whatever it costs."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand, value_of
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
@@ -102,7 +103,7 @@ def descend(
         state.known_nodes, state.goal, heap.places[0] = 1, -1, ABSENT
         push(heap, state.known_nodes, state.known_nodes - 1)
     while heap.size[0]:
-        node = np.int64(heap.items[0])
+        node = whole(heap.items[0])
         if expand(machine, graph, node) == FULL:
             return FULL
         if graph.spans[node].first == GOAL:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import Array, enlarged, helper
+from trust_planner.planning.kernels.compiled import Array, enlarged, helper, whole
 
 ABSENT = -1
 
@@ -36,7 +36,7 @@ def _put(heap: Heap, place: int, key: int, item: int) -> None:
 @helper
 def push(heap: Heap, key: int, item: int) -> None:
     """Add the item, or lower its key."""
-    place = np.int64(heap.places[item])
+    place = whole(heap.places[item])
     if place == ABSENT:
         place = heap.size[0]
         heap.size[0] += 1

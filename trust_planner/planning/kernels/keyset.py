@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import Array, enlarged, helper, kernel
+from trust_planner.planning.kernels.compiled import Array, enlarged, helper, kernel, whole
 
 
 class KeySet(NamedTuple):
@@ -32,7 +32,7 @@ def mixed(digest: int, word: int) -> int:
     """Fold one more word into a hash."""
     value = np.uint64(digest ^ word) * np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ (value >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return np.int64(value ^ (value >> np.uint64(29)))  # type: ignore[return-value]
+    return whole(value ^ (value >> np.uint64(29)))
 
 
 @helper

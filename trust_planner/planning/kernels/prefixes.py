@@ -14,6 +14,7 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
 from trust_planner.planning.kernels.likeness import eleven_digits
@@ -112,7 +113,7 @@ def _bound(
 
 @kernel
 def bound_from_start(space: Space, futures: Array, objective: Objective) -> float:
-    return _bound(space.states[0], futures, objective, np.int64(0), 0.0, np.int64(0))
+    return _bound(space.states[0], futures, objective, whole(0), 0.0, whole(0))
 
 
 @helper
@@ -150,7 +151,7 @@ def follow(space: Space, number: int, action: int, members: Array) -> int:
 
 @helper
 def _note_visits(trail: Array, last: int, marks: Array, visits: Array, shared: bool) -> None:
-    """Stamp the states of a prefix: 2·last + 1 where all that were merged into it were there too."""
+    """Stamp the states of a prefix: 2·last, plus 1 if all that it merged with were there too."""
     index = last
     while index >= 0:
         step = trail[index]

@@ -16,6 +16,7 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
@@ -50,7 +51,7 @@ class Product(NamedTuple):
 @helper
 def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
     size, key = product.keys.size[0], product.keys.keys[-1]
-    key[0] = (np.int64(node) << 32) | true_node
+    key[0] = (whole(node) << 32) | true_node
     number = number_of(product.keys, key)
     pair = product.pairs[number]
     if number == size:

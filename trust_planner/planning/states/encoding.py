@@ -35,7 +35,10 @@ class Encoding:
         budget.check_time()
         self.actions = sorted({operator.action for operator in operators})
         self.action_numbers = {action: number for number, action in enumerate(self.actions)}
-        self.scale = _scale({operator.cost for operator in operators})
+        costs = {operator.cost for operator in operators}
+        self.scale = _scale(costs)
+        self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-9 * c for c in costs)
+        """False where the costs lie so far apart that 64 bits cannot hold nine digits of each."""
         self._guards: dict[ModelSet, int] = defaultdict(count().__next__)
         moves = []
         for index, operator in zip(usable, operators, strict=True):
@@ -91,6 +94,9 @@ class Encoding:
         own = self._variables[variable]
         return {fact for value, fact in enumerate(own) if fact is not None and value not in values}
 
+    def _whole(self, cost: float) -> int:
+        return max(round(cost * self.scale), int(cost > 0))
+
     def _facts_of(self, state: State) -> set[int]:
         """Facts that nothing reads or writes have no number."""
         numbers = (self._fact_numbers.get(atom_of(fact)) for fact in state)
@@ -130,7 +136,8 @@ class Encoding:
 
     def _tests(self, literals: Iterable[Signed]) -> tuple[Test, ...] | None:
         """None if the literals can never hold together."""
-        tests, required = [], {}
+        tests = []
+        required: dict[int, int] = {}
         for literal in literals:
             negated = bool(literal & 1)
             if literal >> 1 not in self._place:
@@ -174,7 +181,7 @@ class Encoding:
         ]
         if not changes:
             return None
-        cost = max(round(operator.cost * self.scale), int(operator.cost > 0))
+        cost = self._whole(operator.cost)
         guards = self._guards[operator.models], self._guards[useful]
         return Move(tests, tuple(changes), self.action_numbers[operator.action], cost, *guards)
 

@@ -1,0 +1,34 @@
+"""Scenarios for tests: a shipped example with some text changed, or PDDL written in place."""
+
+import shutil
+
+from shared_files import EXAMPLES
+
+import trust_planner as tp
+
+
+def changed_example(folder, name, file="scenario.yaml", *replacements):
+    """Copy an example, with each (old, new) replaced in one file. Returns its scenario file."""
+    shutil.copytree(EXAMPLES / name, folder, dirs_exist_ok=True)
+    text = (folder / file).read_text()
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new, 1)
+    (folder / file).write_text(text)
+    return folder / "scenario.yaml"
+
+
+def scenario_of(folder, domain, problem, more=""):
+    (folder / "domain.pddl").write_text(f"(define (domain test)\n{domain})")
+    (folder / "problem.pddl").write_text(f"(define (problem one) (:domain test)\n{problem})")
+    (folder / "scenario.yaml").write_text(f"domain: domain.pddl\nproblem: problem.pddl\n{more}")
+    return tp.load_scenario(folder / "scenario.yaml")
+
+
+def cheapest(scenario):
+    """The optimal plan's actions, each checked by stepping through the scenario."""
+    actions, state = tp.Planner(scenario).plan(strategy="optimal").actions, scenario.start
+    for action in actions:
+        state = scenario.apply(state, action)
+    assert scenario.is_goal(state)
+    return actions

@@ -1,0 +1,87 @@
+"""Choosing what to tell along with the plan: a search for each set of statements, in turns."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from trust_planner.planning.budget import Budget
+from trust_planner.planning.kernels.prefixes import TIE, Objective
+from trust_planner.planning.request import Request
+from trust_planner.planning.search import Search
+from trust_planner.planning.space import PlanSpace
+from trust_planner.scenario.settings import Settings
+
+
+class Standing(NamedTuple):
+    actions: tuple[int, ...]
+    told: tuple[str, ...]
+    gap: float
+    exact: bool
+
+
+@dataclass
+class _Entry:
+    told: tuple[str, ...]
+    price: float
+    order: int
+    search: Search
+    upper: float
+
+    @property
+    def value(self) -> float:
+        return self.search.best.value - self.price if self.search.best else -math.inf
+
+    def beats(self, other: "_Entry") -> bool:
+        """Ties go to fewer statements, then to the file's order."""
+        if abs(self.value - other.value) <= TIE:
+            return self.order < other.order
+        return self.value > other.value
+
+
+def standings(
+    request: Request,
+    space: PlanSpace,
+    objective: Objective,
+    settings: Settings,
+    widest: float,
+    budget: Budget,
+) -> Iterator[Standing]:
+    """Yield each new leader, and the bound after each round. All searches must beat the leader."""
+    ceiling = space.ceiling(objective, budget)
+    entries: list[_Entry] = []
+
+    def first_round() -> Iterator[_Entry]:
+        for order, told in enumerate(request.tellings()):
+            price = settings.telling_cost * len(told)
+            if entries and ceiling - price < leader.value - TIE:
+                return
+            search = Search(space, objective, request.belief.told(told, settings.slip).weights)
+            entries.append(_Entry(told, price, order, search, ceiling - price))
+            yield entries[-1]
+
+    def standing(upper: float, exact: bool) -> Iterator[Standing]:
+        if best := leader.search.best:
+            gap = 0.0 if exact else max(0.0, upper - leader.value)
+            yield Standing(best.actions, leader.told, gap, exact)
+
+    waiting = first_round()
+    leader = entry = next(waiting)
+    upper = ceiling
+    while True:
+        before = leader.search.best
+        entry.search.run_pass(leader.value + entry.price, budget)
+        entry.upper = min(entry.upper, entry.search.upper - entry.price)
+        leader = entry if entry.beats(leader) else leader
+        if following := next(waiting, None):
+            if leader.search.best is not before:
+                yield from standing(upper, False)
+            entry = following
+            continue
+        upper = max(other.upper for other in entries)
+        entries = [e for e in entries if not e.search.finished and e.upper >= leader.value - TIE]
+        yield from standing(upper, not entries)
+        if not entries or min(other.search.width for other in entries) > widest:
+            return
+        waiting = iter(entries)
+        entry = next(waiting)
