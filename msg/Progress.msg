@@ -1,0 +1,23 @@
+# One moment of an executor's errand. A late subscriber gets those before it too.
+
+string PLANNED="planned"    # the plan is on ~/plan
+string SAID="said"          # carries told
+string STARTED="started"
+string DONE="done"
+string FAILED="failed"      # carries add_facts and drop_facts
+string PAUSED="paused"      # until ~/resume is called
+string FINISHED="finished"  # the goal is reached
+string GAVE_UP="gave_up"
+
+builtin_interfaces/Time stamp
+string kind
+string text          # for a person to read
+string plan_id
+uint32 step          # from 1
+string action
+string[] people      # who is watching
+string[] told        # the features that the words tell
+string[] add_facts   # what the failure has shown to be true
+string[] drop_facts  # and to be true no more
+string[] features
+float64[] knows      # the chance, by now, that the plan's person knows each feature
