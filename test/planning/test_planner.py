@@ -196,7 +196,7 @@ def test_the_check_up_finds_idle_features_stuck_models_and_a_wrong_scale(tmp_pat
 def test_a_huge_cost_beside_real_ones_is_not_called_exact(tmp_path):
     changes = (
         ("mail lobby) 2)", "mail lobby) 2.0000001234)"),
-        ("atrium ramp) 3)", "atrium ramp) 1e11)"),
+        ("lab kitchen) 2)", "lab kitchen) 1e11)"),
     )
     path = changed_example(tmp_path, "office", "problem.pddl", *changes)
     plan = tp.Planner(tp.load_scenario(path)).plan()

@@ -54,12 +54,6 @@ def _watch(
         yield likelihood, weights
 
 
-def static_explicability(belief: Belief, log_weights: Floats, log_totals: Floats) -> float:
-    """Eq. 4: Σ b₀(m)·P(the whole plan | m), from the plan's weight and Z in each model."""
-    member = np.isfinite(log_weights)
-    return float(belief.weights[member] @ np.exp(log_weights[member] - log_totals[member]))
-
-
 def misled(before: Belief, after: Belief) -> tuple[str, ...]:
     """The features whose chance a plan lowers by more than 0.01 and leaves under 0.5."""
     first = before.knows

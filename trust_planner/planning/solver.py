@@ -20,6 +20,7 @@ from trust_planner.planning.search import Search
 from trust_planner.planning.space import PlanSpace, SpaceBuilder
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
+from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.stepping import State
 
@@ -88,11 +89,6 @@ class Solver:
         bare = self.unscored(replace(request, belief=belief), actions)
         steps, after = scores.score_steps(bare.steps, outlooks, belief, scenario)
         explicability = scores.explicability(actions, outlooks, belief, scenario.settings)
-        numbers = [encoding.action_numbers.get(action, -1) for action in actions]
-        wastes = self.space(request.start, budget).wastes(numbers)[encoding.kind_of]
-        log_weights = np.where(
-            wastes < INFINITE, -self.rationality / encoding.scale * wastes, -np.inf
-        )
         descriptions = {feature.name: feature.description for feature in scenario.features}
         misled = scores.misled(belief, after)
         cost_weight = self.cost_weight(self.least_cost(request.start, budget))
@@ -100,9 +96,7 @@ class Solver:
             bare,
             steps=steps,
             explicability=explicability,
-            static_explicability=scores.static_explicability(
-                belief, log_weights, outlooks[0].log_totals
-            ),
+            static_explicability=self.static_explicability(request.start, actions, belief, budget),
             objective=explicability - cost_weight * bare.cost,  # Eq. 2
             belief_after=after,
             statements=tuple(descriptions[name] for name in told),
@@ -113,6 +107,18 @@ class Solver:
             gap=0.0 if encoding.keeps_costs else None,
             message="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
+
+    def static_explicability(
+        self, start: State, actions: Sequence[str], belief: Belief, budget: Budget
+    ) -> float:
+        """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
+        encoding = self.encoding
+        numbers = [encoding.action_numbers.get(action, -1) for action in actions]
+        wastes = self.space(start, budget).wastes(numbers)[encoding.kind_of]
+        member = wastes < INFINITE
+        log_totals = self._outlooks_along(start, [], budget)[0].log_totals
+        log_chances = -self.rationality / encoding.scale * wastes[member] - log_totals[member]
+        return float(belief.weights[member] @ np.exp(log_chances))
 
     def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
         costs = self.encoding.task.robot_costs

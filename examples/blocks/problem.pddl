@@ -1,0 +1,5 @@
+(define (problem rebuild) (:domain towers)
+  (:objects red green blue white - block)
+  (:init (on-table red) (rests-on green red) (rests-on blue green) (on-table white)
+         (covered red) (covered green))
+  (:goal (and (rests-on red white) (rests-on green blue) (on-table blue) (on-table white))))
