@@ -8,6 +8,7 @@ string FAILED="failed"      # carries add_facts and drop_facts
 string PAUSED="paused"      # until ~/resume is called
 string FINISHED="finished"  # the goal is reached
 string GAVE_UP="gave_up"
+string THOUGHT="thought"    # a simulated person's, with the stamp of the moment that caused it
 
 builtin_interfaces/Time stamp
 string kind

@@ -1,82 +1,85 @@
-"""`trust-planner demo`: the node in a process of its own, and a client that carries out a plan."""
+"""`trust-planner demo`: the node, an executor, the built-in robot and a simulated person."""
 
 import argparse
-import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, suggest
+from trust_planner.errors import InputError
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.ros.installed import require_ros
 from trust_planner.ros.isolation import isolate
-from trust_planner.ros.process import node_process
-from trust_planner.shipped import shipped
-
-if TYPE_CHECKING:
-    from trust_planner.ros.client import Client
-
-PERSON = "simulated-person"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The robot drives where a mapping.yaml lies beside the scenario."
     parser.add_argument(
         "name", nargs="?", default="rescue", metavar="NAME", help="an example or a scenario file"
     )
     parser.add_argument("--strategy", choices=STRATEGIES, default="active")
+    parser.add_argument(
+        "--block", nargs=2, default=[], metavar="PLACE", help="shut the corridor between these"
+    )
+    parser.add_argument("--silent", action="store_true", help="the robot says nothing")
+    parser.add_argument("--no-feedback", action="store_true", help="the person says nothing")
+    parser.add_argument(
+        "--pace", type=float, default=4.0, metavar="N", help="times faster than life; default: 4"
+    )
+    parser.add_argument(
+        "--picture", type=Path, metavar="FILE.png", help="default: NAME-route.png, or -2 and so on"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    scenario = _scenario_file(args.name)
+    from trust_planner.scenario.load import load_scenario
+    from trust_planner.simulation.cast import Cast, scenario_file
+    from trust_planner.simulation.floor import Floor
+    from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
+
+    file = scenario_file(args.name)
+    scenario, mapping_file = load_scenario(file), mapping_beside(file)
+    mapping = load_mapping(mapping_file, scenario) if mapping_file.exists() else None
+    floor = Floor.of(mapping, args.block) if mapping else None
+    if not floor and (args.block or args.picture):
+        raise InputError(f"--block and --picture need a building, and {mapping_file} is not there.")
+    if not 0.1 <= args.pace <= 20:
+        raise InputError(f"--pace must be from 0.1 to 20, not {args.pace:g}.")
+    picture = args.picture or _free_name(f"{scenario.name}-route")
+    if picture.suffix.lower() != ".png" or not picture.parent.is_dir():
+        raise InputError(f"{picture}: the picture must be a .png file in a folder that exists.")
     require_ros()
     isolate()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the node is stopped too
-    from trust_planner.ros.client import connect
+    from trust_planner.reports.route_text import Commentary
+    from trust_planner.ros.acting.show import watch_demo
 
-    print("Starting the node on loopback. Its first start compiles code.", file=sys.stderr)
+    print("Starting the nodes on loopback. The first start compiles code.", file=sys.stderr)
+    if not floor:
+        print(f"The robot stands still, as there is no {mapping_file}.", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="trust_planner-demo-") as folder:
-        log, store = Path(folder, "node.log"), Path(folder, "people.sqlite")
-        with node_process([scenario, "--store", store], log) as node, connect() as client:
-            try:
-                client.wait_until_ready(has_ended=lambda: node.poll() is not None)
-            except TrustPlannerError as error:
-                raise TrustPlannerError(f"{error}\n{log.read_text().strip()}") from None
-            _carry_out(client, args.strategy)
-    return 0
+        cast = Cast(
+            scenario=file,
+            store=Path(folder, "people.sqlite"),
+            backdrop="builtin" if floor else "none",
+            block=args.block,
+            pace=args.pace,
+            executor={"strategy": args.strategy, "speak": not args.silent, "stay": True},
+            simulated_person={"feedback": not args.no_feedback},
+        )
+        seen = watch_demo(cast, Path(folder), Commentary(scenario, floor, sys.stdout))
+    if floor:
+        from trust_planner.reports.route import route_picture
+
+        drawn = route_picture(scenario, floor, args.strategy, seen)
+        try:
+            picture.write_bytes(drawn)
+        except OSError as error:
+            raise InputError(f"{picture}: cannot be written: {error.strerror}.") from None
+        print(f"The route is drawn in {picture}", file=sys.stderr)
+    return int(seen.ending != "finished")
 
 
-def _scenario_file(name: str) -> Path:
-    examples = {path.parent.name: path for path in shipped().glob("*/scenario.yaml")}
-    if name not in examples and not Path(name).exists():
-        raise InputError(f"'{name}' is no example and no file. {suggest(name, examples)}")
-    return examples.get(name, Path(name))
-
-
-def _carry_out(client: "Client", strategy: str) -> None:
-    response = client.plan(person=PERSON, strategy=strategy)
-    if not response.success:
-        raise NoPlanError(response.message)
-    plan, belief = response.plan, client.get_belief(person=PERSON).belief
-    print(f"The {strategy} plan costs {plan.cost:g}, at explicability {plan.explicability:.3f}.")
-    print("The robot reports each step. The columns are the chance that a person knows a feature.")
-    width = max((len(step.action) for step in plan.steps), default=0) + 5
-    print(f"\n{'':{width}}", *(f"{name:16}" for name in belief.features), sep="  ")
-    _show("at first", width, belief)
-    for number, step in enumerate(plan.steps, 1):
-        client.observe(plan_id=plan.id, step=number)
-        _show(f"{number:2}. {step.action}", width, client.belief_after(f"{plan.id}/{number}"))
-        if step.reason:
-            print(f'    "{step.reason}"')
-    for feature, correction in zip(plan.correction_features, plan.corrections, strict=True):
-        print(f'    "{correction}"')
-        client.feedback(id=feature, kind="told", person=PERSON, feature=feature)
-        _show("once told", width, client.belief_after(feature))
-
-
-def _show(label: str, width: int, belief: Any) -> None:
-    cells = (
-        f"{chance:4.2f} {'#' * round(10 * chance):.<10}".ljust(max(16, len(name)))
-        for name, chance in zip(belief.features, belief.knows, strict=True)
-    )
-    print(f"{label:{width}}", *cells, sep="  ", flush=True)
+def _free_name(stem: str) -> Path:
+    path, number = Path(f"{stem}.png"), 1
+    while path.exists():
+        path = Path(f"{stem}-{(number := number + 1)}.png")
+    return path

@@ -18,6 +18,9 @@ COMMANDS = {
     "explain": "show the few critical states of a policy",
     "belief": "show, draw, export, update or forget what is held about a person",
     "serve": "run the ROS 2 node",
+    "execute": "run the ROS 2 node that carries out a plan on a robot",
+    "keyboard": "run the ROS 2 node that takes a real person's feedback",
+    "simulate": "run a simulated person, the built-in robot or the turtlesim artist",
     "demo": "run the node, a simulated robot and a simulated person",
 }
 

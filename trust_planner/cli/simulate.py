@@ -1,0 +1,14 @@
+"""`trust-planner simulate`: one of a demo's nodes."""
+
+import argparse
+
+from trust_planner.cli.nodes import add_node_arguments, run_node
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("node", choices=("person", "robot", "turtlesim"))
+    add_node_arguments(parser, "feedback:=false")
+
+
+def run(args: argparse.Namespace) -> int:
+    return run_node(args.node, args)

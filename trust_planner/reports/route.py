@@ -1,0 +1,138 @@
+"""A picture of an errand: the route that was driven, what was said, and the belief on the way."""
+
+import textwrap
+from io import BytesIO
+from string import ascii_uppercase
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+
+from trust_planner.reports.plan_charts import COLOURS
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
+from trust_planner.simulation.geometry import Box, Pose
+from trust_planner.simulation.progress import Recording
+
+_INK, _SPEECH, _FAILURE = "#2b3440", "#ffd43b", "#c92a2a"
+_FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")
+_MOST_NOTES = 8
+
+
+def route_picture(scenario: Scenario, floor: Floor, strategy: str, seen: Recording) -> bytes:
+    """A PNG file."""
+    notes = [n for n, it in enumerate(seen.story) if it.kind in ("said", "failed", "gave_up")]
+    letters = dict(zip(notes[:_MOST_NOTES], ascii_uppercase.lower(), strict=False))
+    with rc_context({"text.parse_math": False, "font.size": 10, "text.color": _INK}):
+        figure = Figure(figsize=(13, 5.8 + 0.25 * len(letters)), layout="constrained")
+        axes = figure.subplot_mosaic(
+            [["map", "belief"], ["notes", "notes"]],
+            width_ratios=[1.9, 1],
+            height_ratios=[5.4, 0.05 + 0.3 * len(letters)],
+        )
+        title = f"{scenario.name}: the {strategy} plan, as the robot drove it"
+        axes["map"].set_title(title, loc="left", fontweight="bold")
+        _draw_floor(axes["map"], floor, scenario)
+        _draw_route(axes["map"], seen, floor.start, COLOURS[strategy], letters)
+        _draw_belief(axes["belief"], seen, letters)
+        _draw_notes(axes["notes"], seen, letters)
+        file = BytesIO()
+        figure.savefig(file, format="png", dpi=120)
+    return file.getvalue()
+
+
+def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
+    layers: list[tuple[tuple[Box, ...], str]] = [
+        (floor.corridors, "#f1f3f5"),
+        (tuple(floor.rooms.values()), "#e3e8ee"),
+        (floor.walls, _INK),
+        (floor.obstacles, _FAILURE),
+    ]
+    for boxes, colour in layers:
+        for box in boxes:
+            axes.add_patch(Rectangle(box[:2], *box.size, facecolor=colour))
+    for hazard in floor.hazards:
+        at, colour = (hazard.at.x, hazard.at.y), HAZARD_COLOURS[hazard.kind]
+        for share, alpha in (1, 0.2), (0.8, 0.35), (0.6, 0.9):
+            axes.add_patch(Circle(at, share * hazard.radius, facecolor=colour, alpha=alpha))
+        axes.text(*at, hazard.kind, ha="center", va="center", color="white", fontsize=8)
+    for name, room in floor.rooms.items():
+        label = scenario.phrases.get(name, name).removeprefix("the ")
+        axes.text(room.left + 0.15, room.bottom + 0.15, label, va="bottom", fontsize=9, zorder=6)
+    left, bottom, right, top = floor.bounds
+    axes.set(xlim=(left - 0.1, right + 0.1), ylim=(bottom - 0.1, top + 0.1), aspect="equal")
+    axes.set_anchor("NW")
+    axes.set_axis_off()
+
+
+def _draw_route(
+    axes: Axes, seen: Recording, start: Pose, colour: str, letters: dict[int, str]
+) -> None:
+    trail = np.array(seen.trail or [start])
+    axes.plot(trail[:, 0], trail[:, 1], color=colour, linewidth=3.5, solid_joinstyle="round")
+    axes.plot(*trail[0, :2], "o", color=colour, markerfacecolor="white", markersize=11, mew=3)
+    driven = np.hypot(*np.diff(trail[:, :2], axis=0).T).cumsum()
+    for x, y, yaw in trail[1:][np.diff(driven // 1.7, prepend=0) > 0]:
+        axes.plot(x, y, marker=(3, 0, np.degrees(yaw) - 90), color=colour, markersize=12)
+    stops: dict[int, list[int]] = {}  # the steps that ended at each place on the trail
+    steps = [n for n, it in enumerate(seen.story) if it.kind == "done"]
+    for step, moment in enumerate(steps, 1):
+        index = max(0, seen.trail_lengths[moment] - 1)
+        near = (it for it in stops if np.hypot(*(trail[it] - trail[index])[:2]) < 0.5)
+        stops.setdefault(next(near, index), []).append(step)
+    for index, numbers in stops.items():
+        _badge(axes, trail[index, :2], ", ".join(map(str, numbers)), colour, "white")
+    for moment, letter in letters.items():
+        at = trail[max(0, seen.trail_lengths[moment] - 1), :2] + (0.7 - 0.1 * (moment % 2), 0.65)
+        _note_badge(axes, at, letter, seen.story[moment].kind)
+
+
+def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
+    moments = [
+        (n, it)
+        for n, it in enumerate(seen.story)
+        if it.knows and (n == 0 or it.kind == "done" or it.told)
+    ]
+    axes.set_title("Chance that the simulated person knows", loc="left", fontweight="bold")
+    axes.set(ylim=(-0.03, 1.03), xlabel="steps watched, and things said")
+    axes.grid(axis="y", color="0.9")
+    axes.spines[["top", "right"]].set_visible(False)
+    if not moments:
+        return
+    chances, features = np.array([it.knows for _, it in moments]), moments[0][1].features
+    lines = [
+        axes.plot(curve, ".-", linewidth=2.2, color=_FEATURE_COLOURS[n % len(_FEATURE_COLOURS)])[0]
+        for n, curve in enumerate(chances.T)
+    ]
+    labels, steps = [], 0
+    for place, (number, moment) in enumerate(moments):
+        steps += moment.kind == "done"
+        labels.append(letters.get(number, "") if moment.told else str(steps))
+        if moment.told:
+            axes.axvspan(place - 1, place, color=_SPEECH, alpha=0.25, linewidth=0)
+    axes.set_xticks(range(len(labels)), labels)
+    names = [name.replace("_", " ") for name in features]
+    axes.legend(
+        lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2, frameon=False
+    )
+
+
+def _draw_notes(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
+    axes.set(xlim=(0, 100), ylim=(max(1, len(letters)) - 0.5, -0.5))
+    axes.set_axis_off()
+    for row, (number, letter) in enumerate(letters.items()):
+        moment = seen.story[number]
+        text = textwrap.shorten(moment.text, 150)
+        _note_badge(axes, np.array([1.2, row]), letter, moment.kind)
+        axes.text(3, row, f"“{text}”" if moment.kind == "said" else text, va="center", fontsize=11)
+
+
+def _note_badge(axes: Axes, at: np.ndarray, letter: str, kind: str) -> None:
+    _badge(axes, at, letter, *((_SPEECH, _INK) if kind == "said" else (_FAILURE, "white")))
+
+
+def _badge(axes: Axes, at: np.ndarray, text: str, colour: str, ink: str) -> None:
+    box = {"boxstyle": "round,pad=0.3,rounding_size=0.7", "fc": colour, "ec": "white"}
+    axes.text(at[0], at[1], text, color=ink, ha="center", va="center", weight="bold", bbox=box)

@@ -1,0 +1,110 @@
+"""An errand as it happens: a line for each moment and, on a terminal, a moving map below."""
+
+import shutil
+from typing import TextIO
+
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.geometry import Box
+from trust_planner.simulation.progress import Progress, Recording
+
+_LABEL_WIDTH = 40
+_MAP_COLUMNS, _MAP_ROWS = 76, 19
+
+
+class Commentary:
+    def __init__(self, scenario: Scenario, floor: Floor | None, output: TextIO) -> None:
+        self._output, self._features = output, scenario.prior.features
+        self._map = TextMap(floor) if floor and output.isatty() else None
+        self._map_rows = self._steps = 0
+        self._knows: list[float] | None = None
+
+    def update(self, seen: Recording, shown: int) -> int:
+        """Print the story from the moment `shown` on, and return how far that is."""
+        moments = seen.story[shown:]
+        self.erase_map()
+        lines = [line for moment in moments for line in self._lines(moment)]
+        if self._map and seen.story and self._map.fits():
+            rows = ["", *self._map.rows(seen)]
+            lines, self._map_rows = lines + rows, len(rows)
+        self._output.write("".join(f"{line}\n" for line in lines))
+        self._output.flush()
+        return shown + len(moments)
+
+    def erase_map(self) -> None:
+        if self._map_rows:
+            self._output.write(f"\x1b[{self._map_rows}F\x1b[J")
+        self._map_rows = 0
+
+    def _lines(self, moment: Progress) -> list[str]:
+        if moment.kind == "planned" and self._knows is None:
+            legend = "The columns are the chance that the simulated person knows each feature."
+            names = "  ".join([" " * _LABEL_WIDTH, *(f"{name:15}" for name in self._features)])
+            heading = [legend, "", names.rstrip()] if self._features else []
+            return [moment.text, *heading, self._row("    at first", moment)]
+        if moment.kind == "planned":
+            moved = list(moment.knows) != self._knows
+            return [self._row("    by now", moment)] * moved + [f"    {moment.text}"]
+        if moment.kind == "done":
+            self._steps += 1
+            return [self._row(f"{self._steps:2}. {moment.text}", moment)]
+        if moment.kind == "said":
+            told = [self._row("    once told", moment)] if moment.told else []
+            return [f'    Robot: "{moment.text}"', *told]
+        if moment.kind == "thought":
+            return [f'    Simulated person: "{moment.text}"']
+        return [] if moment.kind == "started" else [moment.text]
+
+    def _row(self, label: str, moment: Progress) -> str:
+        self._knows = list(moment.knows)
+        cells = (
+            f"{chance:4.2f} {'#' * round(10 * chance):.<10}".ljust(len(name))
+            for name, chance in zip(moment.features, moment.knows, strict=True)
+        )
+        return "  ".join([label.ljust(_LABEL_WIDTH), *cells]).rstrip()
+
+
+class TextMap:
+    """A character is twice as tall as it is wide."""
+
+    def __init__(self, floor: Floor) -> None:
+        self._bounds, (width, height) = floor.bounds, floor.bounds.size
+        self._scale = min((_MAP_COLUMNS - 1) / width, 2 * (_MAP_ROWS - 1) / height)
+        last_row, last_column = self._cell(floor.bounds.right, floor.bounds.bottom)
+        self._cells = [[" "] * (last_column + 1) for _ in range(last_row + 1)]
+        for hazard in floor.hazards:
+            area = Box.around(hazard.at, hazard.at, hazard.radius / 2)
+            self._fill(area, "^" if hazard.kind == "fire" else "~")
+        for wall in floor.walls:
+            self._fill(wall, "#", thin=True)
+        for obstacle in floor.obstacles:
+            self._fill(obstacle, "X")
+        for name, room in floor.rooms.items():
+            label = name[: max(1, int(room.size[0] * self._scale) - 2)]
+            row, column = self._cell(room.centre.x, room.centre.y)
+            first = column - len(label) // 2
+            self._cells[row - 1][first : first + len(label)] = label
+        self._drawn = 0
+
+    def fits(self) -> bool:
+        columns, rows = shutil.get_terminal_size()
+        return columns > len(self._cells[0]) and rows > len(self._cells) + 2
+
+    def rows(self, seen: Recording) -> list[str]:
+        fresh = seen.trail[max(0, self._drawn - 1) :]
+        self._drawn = max(0, self._drawn - 1) + len(fresh)
+        for number, pose in enumerate(fresh, 1):
+            row, column = self._cell(pose.x, pose.y)
+            self._cells[row][column] = "@" if number == len(fresh) else "."
+        return ["".join(row).rstrip() for row in self._cells]
+
+    def _cell(self, x: float, y: float) -> tuple[int, int]:
+        down, across = (self._bounds.top - y) / 2, x - self._bounds.left
+        return round(down * self._scale), round(across * self._scale)
+
+    def _fill(self, box: Box, character: str, thin: bool = False) -> None:
+        inset = min(box.size) / 2 * thin
+        top, left = self._cell(box.left + inset, box.top - inset)
+        bottom, right = self._cell(box.right - inset, box.bottom + inset)
+        for row in self._cells[top : bottom + 1]:
+            row[left : right + 1] = character * (right + 1 - left)

@@ -1,0 +1,104 @@
+"""Handing a step to a ROS service or action, Nav2's among them, with a time limit."""
+
+from typing import Any
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.ros.acting.interfaces import interface, set_pose, with_fields
+from trust_planner.ros.acting.life import Life
+from trust_planner.ros.waiting import wait_for
+from trust_planner.simulation.errand import StepFailedError
+from trust_planner.simulation.geometry import Point, Pose
+from trust_planner.simulation.mapping import Call
+
+CANCEL_SECONDS = 5.0
+
+
+class ServiceCaller:
+    def __init__(self, life: Life, name: str, type_name: str) -> None:
+        kind = interface(type_name, "srv")
+        self._life, self.request, self.needs = life, kind.Request, f"the service {name}"
+        self._client = life.node.create_client(kind, name)
+
+    def is_ready(self) -> bool:
+        return bool(self._client.service_is_ready())
+
+    def call(self, request: Any, deadline: float) -> None:
+        life, future = self._life, self._client.call_async(request)
+        if not life.until(future.done, deadline - life.now(), life.now):
+            self._client.remove_pending_request(future)
+            raise StepFailedError(f"{self.needs} gave no answer within its time limit.")
+        _check(self.needs, future.result(), True)
+
+
+class ActionCaller:
+    def __init__(self, life: Life, name: str, type_name: str) -> None:
+        kind = interface(type_name, "action")
+        self._life, self.request, self.needs = life, kind.Goal, f"the action {name}"
+        self._client = ActionClient(life.node, kind, name)
+
+    def is_ready(self) -> bool:
+        return bool(self._client.server_is_ready())
+
+    def call(self, request: Any, deadline: float) -> None:
+        """A goal that is left, for the time limit or a signal, is cancelled."""
+        life, sent, ended = self._life, self._client.send_goal_async(request), None
+        try:
+            if life.until(sent.done, deadline - life.now(), life.now):
+                if not sent.result().accepted:
+                    raise StepFailedError(f"{self.needs} rejected the goal.")
+                ended = sent.result().get_result_async()
+                life.until(ended.done, deadline - life.now(), life.now)
+        finally:
+            is_over = (ended and ended.done()) or self._cancel(sent, ended)
+        if not (is_over and ended):
+            # It may still be moving the robot, so nothing else may start.
+            raise TrustPlannerError(f"{self.needs} is past its time limit, and does not stop.")
+        outcome = ended.result()
+        if outcome.status == GoalStatus.STATUS_CANCELED:
+            if life.now() < deadline:
+                raise TrustPlannerError(f"somebody cancelled {self.needs}.")
+            raise StepFailedError(f"{self.needs} did not end within its time limit.")
+        _check(self.needs, outcome.result, outcome.status == GoalStatus.STATUS_SUCCEEDED)
+
+    def _cancel(self, sent: Any, ended: Any) -> bool:
+        if not wait_for(sent.done, CANCEL_SECONDS):
+            return False
+        if not (goal := sent.result()).accepted:
+            return True
+        goal.cancel_goal_async()
+        return wait_for((ended or goal.get_result_async()).done, CANCEL_SECONDS)
+
+
+def _check(what: str, result: Any, succeeded: bool) -> None:
+    if not (succeeded and getattr(result, "success", True)):
+        cause = getattr(result, "message", "") or getattr(result, "error_msg", "")
+        raise StepFailedError(f"{what} failed. {cause}".strip())
+
+
+def caller_of(life: Life, call: Call) -> ServiceCaller | ActionCaller:
+    try:
+        kind = ServiceCaller if call.kind == "service" else ActionCaller
+        caller = kind(life, call.name, call.type)
+        with_fields(caller.request(), call.fields)
+    except Exception as error:  # rclpy has a class of its own for each kind of bad name
+        raise InputError(f"{call.where}: {error}") from None
+    return caller
+
+
+class Nav2(ActionCaller):
+    pose: Pose | None = None
+
+    def __init__(self, life: Life, frame: str) -> None:
+        super().__init__(life, "navigate_to_pose", "nav2_msgs/action/NavigateToPose")
+        self._frame = frame
+
+    def go(self, target: Point, heading: float, deadline: float) -> None:
+        goal = self.request()
+        goal.pose.header.frame_id = self._frame
+        goal.pose.header.stamp = self._life.node.get_clock().now().to_msg()
+        yaw = heading if target.yaw is None else target.yaw
+        set_pose(goal.pose.pose, Pose(target.x, target.y, yaw))
+        self.call(goal, deadline)

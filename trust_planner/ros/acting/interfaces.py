@@ -1,0 +1,74 @@
+"""ROS types that are named in a file, or that not every ROS has."""
+
+import math
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.simulation.geometry import Pose
+
+
+def interface(name: str, kind: str) -> Any:
+    """The class of `package/Name` or `package/kind/Name`, where kind is msg, srv or action."""
+    package, *middle, last = name.split("/") if "/" in name else (name, "")
+    if not (package.isidentifier() and last.isidentifier() and middle in ([], [kind])):
+        raise InputError(f"'{name}' is no type. Write it as package/{kind}/Name.")
+    try:
+        module = import_module(f"{package}.{kind}")
+    except ImportError:
+        remedy = f"Install the ROS package {package}, and source its workspace."
+        raise InputError(f"the type {name} is not installed. {remedy}") from None
+    if not hasattr(module, last):
+        known = [it for it in dir(module) if it[0].isupper()]
+        raise InputError(f"{package} has no {kind} {last}. {suggest(last, known)}")
+    return getattr(module, last)
+
+
+def turtlesim_interface(name: str, kind: str) -> Any:
+    """They moved to turtlesim_msgs after Jazzy."""
+    package = "turtlesim_msgs" if find_spec("turtlesim_msgs") else "turtlesim"
+    return interface(f"{package}/{name}", kind)
+
+
+def with_fields(message: Any, values: Any) -> Any:
+    """Fill a message from plain data, as YAML gives it."""
+    types = message.get_fields_and_field_types()
+    if not isinstance(values, dict):
+        raise InputError(f"{type(message).__name__} needs its fields by name, not {values!r}.")
+    for name, value in values.items():
+        if name not in types:
+            hint = suggest(name, types)
+            raise InputError(f"{type(message).__name__} has no field '{name}'. {hint}")
+        kind = types[name].removeprefix("sequence<").partition("[")[0].partition(",")[0].rstrip(">")
+        many = types[name].startswith("sequence<") or types[name].endswith("]")
+        try:
+            if many != isinstance(value, list):
+                raise TypeError
+            setattr(message, name, [_as(kind, it) for it in value] if many else _as(kind, value))
+        except (AssertionError, OverflowError, TypeError, ValueError):
+            raise InputError(f"the field {name} takes {types[name]}, not {value!r}.") from None
+    return message
+
+
+def _as(kind: str, value: Any) -> Any:
+    """rclpy aborts the process when it sends a value of the wrong type."""
+    if "/" in kind:
+        return with_fields(interface(kind, "msg")(), value)
+    if kind in ("float", "double") and type(value) in (int, float):
+        return float(value)
+    if type(value) is not (str if "string" in kind else bool if kind == "boolean" else int):
+        raise TypeError
+    return bytes([value]) if kind == "octet" else value
+
+
+def pose_of(message: Any) -> Pose:
+    """Of a geometry_msgs/Pose."""
+    at, q = message.position, message.orientation
+    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+    return Pose(at.x, at.y, yaw)
+
+
+def set_pose(message: Any, pose: Pose) -> None:
+    message.position.x, message.position.y = float(pose.x), float(pose.y)
+    message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)

@@ -1,0 +1,108 @@
+"""What the demos' launch files share."""
+
+import atexit
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, LogInfo, Shutdown
+from launch_ros.actions import Node
+
+from trust_planner.errors import InputError
+from trust_planner.planning.choices import STRATEGIES
+from trust_planner.ros.isolation import isolate
+from trust_planner.scenario.load import load_scenario
+from trust_planner.shipped import shipped
+from trust_planner.simulation.cast import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
+
+_TRUTHS = ("true", "false", "True", "False")
+_ARGUMENTS = (
+    ("scenario", "rescue", "an example, or a scenario file with a mapping.yaml beside it", None),
+    ("strategy", "active", "what the plan is chosen for", STRATEGIES),
+    ("gui", "true", "show the simulator; without, the launch ends with the errand", _TRUTHS),
+    ("rviz", "false", "start RViz", _TRUTHS),
+    ("namespace", "", "of every node", None),
+    ("person", SIMULATED_PERSON, "a real person's id leaves the simulated one out", None),
+    ("speak", "true", "say reasons, statements and corrections", _TRUTHS),
+    ("study_plan", "", "a saved plan, to play with pauses and without reasons", None),
+    ("store", "", "keep what people know in this file; by default it is thrown away", None),
+    ("isolate", "true", "stay on this machine, in a ROS domain that no robot is in", _TRUTHS),
+)
+
+
+def declared_arguments(use_sim_time: bool) -> list[Any]:
+    clock = ("use_sim_time", str(use_sim_time).lower(), "follow /clock", _TRUTHS)
+    return [
+        DeclareLaunchArgument(name, default_value=default, description=text, choices=choices)
+        for name, default, text, choices in (*_ARGUMENTS, clock)
+    ]
+
+
+class Demo:
+    """The launch arguments, checked, and all the nodes but the simulator's own."""
+
+    def __init__(self, context: Any, backdrop: str) -> None:
+        self._given = given = context.launch_configurations
+        self.gui, self.namespace = self._flag("gui"), given["namespace"]
+        self.clock = {"use_sim_time": self._flag("use_sim_time")}
+        file = scenario_file(given["scenario"])
+        mapping = load_mapping(mapping_beside(file), load_scenario(file))
+        self.floor = Floor.of(mapping, given.get("block", "").replace(",", " ").split())
+        if given["study_plan"] and not given["store"]:
+            raise InputError("a study needs store:=FILE, or its answers would be thrown away.")
+        self.folder = Path(tempfile.mkdtemp(prefix="trust_planner-demo-"))
+        atexit.register(shutil.rmtree, self.folder, ignore_errors=True)
+        self._variables = isolate() if self._flag("isolate") else {}
+        executor = {"strategy": given["strategy"], "study_plan": given["study_plan"]}
+        self._cast = Cast(
+            scenario=file,
+            store=Path(given["store"] or self.folder / "people.sqlite").expanduser(),
+            backdrop=backdrop,
+            person=given["person"],
+            executor=executor | {"speak": self._flag("speak"), "stay": self.gui},
+        )
+
+    def actions(self) -> list[Any]:
+        actions = [
+            self.node("trust_planner", "trust-planner", role.name, role.parameters, role.arguments)
+            for role in self._cast.roles()
+        ]
+        if self._flag("rviz"):
+            view = ["-d", str(shipped("config") / "demo.rviz")]
+            actions.append(self.node("rviz2", "rviz2", "rviz", {}, view))
+        if self._variables:
+            exports = " ".join(f"{name}={value}" for name, value in self._variables.items())
+            actions.insert(0, LogInfo(msg=f"To join from another terminal: export {exports}"))
+        return actions
+
+    def node(
+        self,
+        package: str,
+        executable: str,
+        name: str,
+        parameters: dict[str, Any],
+        arguments: list[str] | None = None,
+        **options: Any,
+    ) -> Any:
+        """A node in the demo's namespace. When it ends, the demo does."""
+        return Node(
+            package=package,
+            executable=executable,
+            name=name,
+            namespace=self.namespace,
+            arguments=arguments,
+            parameters=[parameters | self.clock],
+            output="screen",
+            on_exit=self.shut_down,
+            **options,
+        )
+
+    @staticmethod
+    def shut_down(event: Any, context: Any) -> Any:
+        return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} ended")
+
+    def _flag(self, name: str) -> bool:
+        return bool(self._given[name].lower() == "true")

@@ -1,0 +1,34 @@
+"""The executor's parameters."""
+
+from dataclasses import dataclass
+
+from trust_planner.planning.choices import STRATEGIES
+from trust_planner.ros.acting.life import parameter
+
+DRIVERS = ("nav2", "odometry", "turtlesim", "none")
+
+
+@dataclass(frozen=True)
+class ExecutorOptions:
+    mapping: str = parameter("", "The mapping file; by default mapping.yaml beside the scenario.")
+    planner: str = parameter("trust_planner", "The name of the trust_planner node.")
+    strategy: str = parameter("active", "What the plan is chosen for.", STRATEGIES)
+    max_statements: int = parameter(0, "Features that it may tell before it starts.", (0, 64))
+    person: str = parameter("default", "Whom the plan is for.")
+    people: tuple[str, ...] = parameter((), "Who is watching; by default the person.")
+    people_topic: str = parameter("", "A topic that says who is watching, in place of people.")
+    people_type: str = parameter("hri_msgs/msg/IdsList", "Or std_msgs/msg/String, with commas.")
+    speak: bool = parameter(True, "Say reasons, statements and corrections.")
+    max_retries: int = parameter(3, "Failed steps in a row after which it plans again.", (0, 1000))
+    max_replans: int = parameter(50, "New plans in one errand.", (0, 100_000))
+    study_plan: str = parameter("", "A saved plan, to play with pauses and without reasons.")
+    pause: float = parameter(0.0, "Seconds of a study's pauses; 0: until ~/resume.", (0, 86400))
+    driver: str = parameter("nav2", "What drives: Nav2, or cmd_vel from these poses.", DRIVERS)
+    stamped: bool = parameter(False, "Send cmd_vel as TwistStamped.")
+    speed: float = parameter(0.8, "The top speed by cmd_vel, in m/s.", (0.01, 2))
+    turn_rate: float = parameter(1.5, "The top turn rate by cmd_vel, in rad/s.", (0.05, 6))
+    pose_timeout: float = parameter(0.5, "Seconds after which a pose is stale.", (0.01, 60))
+    stuck_time: float = parameter(3.0, "Seconds without headway that fail a move.", (0.1, 600))
+    patience: float = parameter(300.0, "Seconds to wait for a node or for poses.", (0.1, 86400))
+    wait_for: tuple[str, ...] = parameter((), "Topics that need a publisher before it starts.")
+    stay: bool = parameter(False, "Keep running after the errand, for late subscribers.")

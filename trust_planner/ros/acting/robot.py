@@ -1,0 +1,48 @@
+"""The built-in robot's node: cmd_vel in, odom out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.clock import Clock, ClockType
+
+from trust_planner.ros.acting.interfaces import set_pose
+from trust_planner.ros.acting.life import living, parameter, read_parameters
+from trust_planner.scenario.load import load_scenario
+from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
+from trust_planner.simulation.robot import TICK, Robot
+
+
+@dataclass(frozen=True)
+class RobotOptions:
+    mapping: str = parameter("", "The mapping file; by default mapping.yaml beside the scenario.")
+    block: tuple[str, ...] = parameter((), "The two ends of a corridor that is shut.")
+    pace: float = parameter(1.0, "How many times faster than life it moves.", (0.1, 20))
+    stamped: bool = parameter(False, "Take cmd_vel as TwistStamped.")
+
+
+def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
+    with living("robot", ros_arguments) as life:
+        node, scenario = life.node, load_scenario(scenario_file)
+        options = read_parameters(node, RobotOptions)
+        mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
+        robot = Robot(Floor.of(mapping, options.block))
+        poses, odometry = node.create_publisher(Odometry, "odom", 10), Odometry()
+        odometry.header.frame_id, odometry.child_frame_id = mapping.frame, "base_link"
+
+        def command(message: Any) -> None:
+            twist = message.twist if options.stamped else message
+            robot.command(twist.linear.x, twist.angular.z)
+
+        def tick() -> None:
+            set_pose(odometry.pose.pose, robot.tick())
+            odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = robot.velocity
+            odometry.header.stamp = node.get_clock().now().to_msg()
+            poses.publish(odometry)
+
+        node.create_subscription(TwistStamped if options.stamped else Twist, "cmd_vel", command, 1)
+        node.create_timer(TICK / options.pace, tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        life.linger()

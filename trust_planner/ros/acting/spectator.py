@@ -1,0 +1,37 @@
+"""Watching an errand from outside, for the demo and the tests."""
+
+from collections import deque
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.time import Time
+
+from trust_planner import msg
+from trust_planner.ros.acting.interfaces import pose_of
+from trust_planner.ros.acting.life import STORY
+from trust_planner.simulation.progress import Recording
+
+
+def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording:
+    """A recording that grows while the node spins."""
+    seen, thoughts, now = Recording(), deque[Any](), -1
+
+    def take(moment: Any) -> None:
+        """Two topics keep no order, so a thought waits for the moment that caused it."""
+        nonlocal now
+        if moment.kind == "thought":
+            thoughts.append(moment)
+        else:
+            seen.add(moment)
+            now = Time.from_msg(moment.stamp).nanoseconds
+        while thoughts and Time.from_msg(thoughts[0].stamp).nanoseconds <= now:
+            seen.add(thoughts.popleft())
+
+    def move(message: Any) -> None:
+        seen.move(pose_of(message.pose.pose))
+
+    for topic in ("executor/progress", "person/thoughts"):
+        node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, STORY)
+    node.create_subscription(Odometry, f"{namespace}/{odometry}", move, 1000)
+    return seen

@@ -1,0 +1,71 @@
+"""The nodes of a demo, once for `trust-planner demo`, the launch files and the tests."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.shipped import shipped
+
+SIMULATED_PERSON = "simulated-person"
+
+
+class Role(NamedTuple):
+    """One `trust-planner` command that runs a node."""
+
+    name: str
+    arguments: list[str]
+    parameters: dict[str, Any]
+
+    def words(self, namespace: str = "") -> list[str]:
+        words = [*self.arguments, "--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]
+        for name, value in self.parameters.items():
+            words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return words
+
+
+def scenario_file(name: str) -> Path:
+    """A shipped example's file, or the user's own."""
+    examples = {path.parent.name: path for path in shipped().glob("*/scenario.yaml")}
+    if name in examples:
+        return examples[name]
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise InputError(f"'{name}' is no example and no file. {suggest(name, examples)}")
+    return (path / "scenario.yaml" if path.is_dir() else path).absolute()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cast:
+    scenario: Path
+    store: Path
+    backdrop: str = "builtin"
+    """Or turtlesim, gazebo, or none for a robot that stands still."""
+    person: str = SIMULATED_PERSON
+    """Any other id is a real person's, and no simulated one is started."""
+    block: Sequence[str] = ()
+    pace: float = 1.0
+    executor: dict[str, Any] = field(default_factory=dict)
+    simulated_person: dict[str, Any] = field(default_factory=dict)
+
+    def roles(self) -> list[Role]:
+        file, wait_for = str(self.scenario), []
+        roles = [Role("trust_planner", ["serve", file, "--store", str(self.store)], {})]
+        executor: dict[str, Any] = {"person": self.person, "driver": "odometry"}
+        if self.person == SIMULATED_PERSON:
+            roles.append(Role("person", ["simulate", "person", file], self.simulated_person))
+            wait_for.append("person/thoughts")
+        if self.backdrop == "builtin":
+            block = {"block": list(self.block)} if self.block else {}
+            roles.append(Role("robot", ["simulate", "robot", file], {"pace": self.pace, **block}))
+        elif self.backdrop == "turtlesim":
+            roles.append(Role("artist", ["simulate", "turtlesim", file], {}))
+            wait_for.append("artist/drawn")
+            executor["driver"] = "turtlesim"
+        elif self.backdrop == "none":
+            executor["driver"] = "none"
+        if wait_for:
+            executor["wait_for"] = wait_for
+        return [*roles, Role("executor", ["execute", file], executor | self.executor)]

@@ -1,0 +1,97 @@
+"""The building that every back drop shows: rooms, corridors, walls, hazards and a blockage."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trust_planner.errors import InputError
+from trust_planner.simulation.geometry import Box, Point, Pose
+from trust_planner.simulation.mapping import Hazard, Mapping
+
+WALL_THICKNESS = 0.1
+HAZARD_COLOURS = {"fire": "#e8590c", "water": "#4dabf7"}
+
+
+@dataclass(frozen=True)
+class Floor:
+    rooms: dict[str, Box]
+    corridors: tuple[Box, ...]
+    hazards: tuple[Hazard, ...]
+    start: Pose
+    obstacles: tuple[Box, ...] = ()
+    """What the robot's map does not show."""
+
+    @classmethod
+    def of(cls, mapping: Mapping, block: Sequence[str] = ()) -> "Floor":
+        """`block` names the two ends of a corridor to shut."""
+        if not (building := mapping.building):
+            raise InputError("a simulator needs a `world` in the mapping, with its `start` place.")
+        half, places = building.corridor_width / 2, mapping.places
+        legs = {
+            (one, other): list(pairwise([places[one], *mapping.path(one, other)]))
+            for one, other in mapping.routes
+        }
+        for ends, route in legs.items():
+            if any(min(abs(a.x - b.x), abs(a.y - b.y)) > 1e-6 for a, b in route):
+                raise InputError(
+                    f"{building.where}: the route between {' and '.join(ends)} runs aslant. "
+                    "Simulated corridors run along x or y: add a corner with `via`."
+                )
+        start = places[building.start]
+        return cls(
+            {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()},
+            tuple(Box.around(a, b, half) for route in legs.values() for a, b in route),
+            building.hazards,
+            Pose(start.x, start.y, start.yaw or 0.0),
+            (_barrier(legs, block, half),) if block else (),
+        )
+
+    @cached_property
+    def bounds(self) -> Box:
+        discs = [Box.around(it.at, it.at, it.radius) for it in self.hazards]
+        sides = np.array([*self.walls, *discs])
+        return Box(*sides[:, :2].min(axis=0).tolist(), *sides[:, 2:].max(axis=0).tolist())
+
+    @cached_property
+    def walls(self) -> tuple[Box, ...]:
+        """The outline of all the rooms and corridors together."""
+        areas = np.round([*self.rooms.values(), *self.corridors], 6)
+        xs, ys = np.unique(areas[:, ::2]), np.unique(areas[:, 1::2])
+        free = np.zeros((len(xs) + 1, len(ys) + 1), bool)  # the cells between those lines
+        for left, bottom, right, top in areas:
+            columns, rows = xs.searchsorted([left, right]) + 1, ys.searchsorted([bottom, top]) + 1
+            free[slice(*columns), slice(*rows)] = True
+        ends = [(Point(x, a), Point(x, b)) for x, a, b in _borders(free, xs, ys)]
+        ends += [(Point(a, y), Point(b, y)) for y, a, b in _borders(free.T, ys, xs)]
+        return tuple(Box.around(one, other, WALL_THICKNESS / 2) for one, other in ends)
+
+    def clearance(self, x: float, y: float) -> float:
+        """The distance to the nearest wall or obstacle."""
+        return min(box.distance(x, y) for box in (*self.walls, *self.obstacles))
+
+
+def _borders(
+    free: NDArray[np.bool_], lines: NDArray[np.float64], along: NDArray[np.float64]
+) -> Iterator[tuple[float, float, float]]:
+    """On each line, the stretches that have floor on one side alone."""
+    for line, border in zip(lines.tolist(), free[1:] ^ free[:-1], strict=True):
+        for first, last in along[np.diff(border)].reshape(-1, 2).tolist():
+            yield line, first, last
+
+
+def _barrier(
+    legs: dict[tuple[str, str], list[tuple[Point, Point]]], block: Sequence[str], half: float
+) -> Box:
+    ends = sorted(name.strip().lower() for name in block)
+    route = next((route for pair, route in legs.items() if sorted(pair) == ends), None)
+    if route is None:
+        known = "; ".join(" ".join(pair) for pair in legs)
+        raise InputError(f"no corridor to block between {' and '.join(block)}. There are: {known}.")
+    one, other = max(route, key=lambda leg: leg[0].distance(leg[1]))
+    x, y, _ = Box.around(one, other, 0).centre
+    wide, tall = (0.15, half) if abs(one.x - other.x) > abs(one.y - other.y) else (half, 0.15)
+    return Box(x - wide, y - tall, x + wide, y + tall)

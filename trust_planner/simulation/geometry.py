@@ -1,0 +1,54 @@
+"""Points, poses and boxes on the floor, in metres and radians."""
+
+import math
+from typing import NamedTuple
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    yaw: float | None = None
+    """Where to face on arrival, if that matters."""
+
+    def distance(self, other: "Point | Pose") -> float:
+        return math.hypot(other.x - self.x, other.y - self.y)
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    yaw: float = 0.0
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @classmethod
+    def around(cls, one: Point, other: Point, margin: float) -> "Box":
+        (left, right), (bottom, top) = sorted((one.x, other.x)), sorted((one.y, other.y))
+        return cls(left - margin, bottom - margin, right + margin, top + margin)
+
+    @property
+    def centre(self) -> Point:
+        return Point((self.left + self.right) / 2, (self.bottom + self.top) / 2)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.right - self.left, self.top - self.bottom
+
+    def distance(self, x: float, y: float) -> float:
+        """0 for a point inside."""
+        across = max(self.left - x, 0, x - self.right)
+        return math.hypot(across, max(self.bottom - y, 0, y - self.top))
+
+
+def bearing(origin: Point | Pose, target: Point) -> float:
+    return math.atan2(target.y - origin.y, target.x - origin.x)
+
+
+def turn(yaw: float, wanted: float) -> float:
+    """The shorter turn from one heading to another."""
+    return math.remainder(wanted - yaw, math.tau)

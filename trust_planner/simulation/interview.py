@@ -1,0 +1,63 @@
+"""What a real person is shown after each step, and what their typed answers mean."""
+
+from typing import Any
+
+from trust_planner.errors import InputError
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.simulation.person import Witness
+from trust_planner.simulation.progress import Progress
+
+HELP = """Type an answer and press Enter:
+  s N   the last step surprised me, from 0 (not at all) to 10 (wholly)
+  e N   in its place I expected action N
+  y N   I believe statement N          n N   I do not
+  Enter alone lets a paused robot go on, and q quits."""
+
+
+class Interview:
+    def __init__(self, scenario: Scenario, name: str) -> None:
+        self.name, self._witness = name, Witness(scenario)
+        self._step: Progress | None = None
+        self._choices: tuple[str, ...] = ()
+
+    def introduction(self) -> str:
+        features = enumerate(self._witness.scenario.features, 1)
+        return "\n".join([HELP, *(f'Statement {n}: "{it.description}"' for n, it in features)])
+
+    def show(self, progress: Progress) -> str:
+        """The text for a moment of the errand. It gives away no plan and no chance."""
+        if expectations := self._witness.follow(progress):
+            self._step, self._choices = progress, expectations.actions
+            say = self._witness.scenario.say
+            choices = (f"  e {n}: {say(action)}" for n, action in enumerate(self._choices, 1))
+            return "\n".join([f"\nStep {progress.step}: {progress.text}", *choices])
+        texts = {"said": f'The robot: "{progress.text}"', "paused": "Press Enter to go on."}
+        return texts.get(progress.kind, progress.text * (progress.kind not in _UNSHOWN))
+
+    def feedback(self, line: str) -> dict[str, Any]:
+        """The fields of the HumanFeedback that a line stands for."""
+        key, number = line.strip().lower()[:1], line.strip()[1:].strip()
+        if key not in ("s", "e", "y", "n") or not number.isdecimal() or len(number) > 6:
+            raise InputError(HELP)
+        scenario, count = self._witness.scenario, int(number)
+        if key in "yn":
+            feature = scenario.features[_within(count, 1, len(scenario.features)) - 1].name
+            answer = "yes" if key == "y" else "no"
+            about = {"person": self.name, "scenario": scenario.name, "feature": feature}
+            return about | {"kind": "knows", "answer": answer}
+        if not self._step:
+            raise InputError("The robot has done no step yet.")
+        step = {"person": self.name, "plan_id": self._step.plan_id, "step": self._step.step}
+        if key == "s":
+            return step | {"kind": "surprise", "surprise": _within(count, 0, 10) / 10}
+        action = self._choices[_within(count, 1, len(self._choices)) - 1]
+        return step | {"kind": "expected", "action": action}
+
+
+_UNSHOWN = ("planned", "started")
+
+
+def _within(number: int, least: int, most: int) -> int:
+    if not least <= number <= most:
+        raise InputError(f"The number must be from {least} to {most}.")
+    return number

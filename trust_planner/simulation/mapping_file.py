@@ -1,0 +1,171 @@
+"""Reading a mapping file, and checking it against its scenario before anything moves."""
+
+import json
+import math
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.files import KeyPath, YamlFile, read_yaml
+from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
+from trust_planner.simulation.geometry import Point
+from trust_planner.simulation.mapping import (
+    DEFAULT_TIME_LIMIT,
+    Building,
+    Call,
+    Drive,
+    Hazard,
+    Mapping,
+    Motion,
+    Wait,
+    filled,
+)
+
+SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
+KINDS = ("drive", "wait", "service", "action")
+
+
+def mapping_beside(scenario_file: str | PathLike[str]) -> Path:
+    path = Path(scenario_file)
+    return (path if path.is_dir() else path.parent) / "mapping.yaml"
+
+
+def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
+    file = read_yaml(Path(path))
+    file.validate(SCHEMA)
+    reader = _Reader(file, scenario)
+    return Mapping(
+        reader.motions(),
+        reader.places,
+        reader.routes(),
+        file.data.get("frame", "map"),
+        reader.building(),
+    )
+
+
+def standing_still(scenario: Scenario) -> Mapping:
+    """A mapping in which each action is a short wait."""
+    names = scenario.domain.actions
+    return Mapping({name: Motion(Wait(0.2), tuple(_parameters(scenario, name))) for name in names})
+
+
+def _parameters(scenario: Scenario, action: str) -> dict[str, tuple[str, ...]]:
+    return {name[1:]: types for name, types in scenario.domain.actions[action].parameters}
+
+
+class _Reader:
+    def __init__(self, file: YamlFile, scenario: Scenario) -> None:
+        self.file, self.scenario = file, scenario
+        self.places = {
+            name: self.point(["places", key], value)
+            for name, (key, value) in self.named(
+                "places", "object", scenario.problem.objects
+            ).items()
+        }
+
+    def named(self, section: str, what: str, known: Collection[str]) -> dict[str, tuple[str, Any]]:
+        """A section's entries by their PDDL names, which have no letter case."""
+        entries: dict[str, tuple[str, Any]] = {}
+        for key, value in self.file.data.get(section, {}).items():
+            name = self.name([section, key], key, what, known)
+            if name in entries:
+                raise self.file.error([section, key], f"'{name}' appears twice. Keep one.")
+            entries[name] = key, value
+        return entries
+
+    def name(self, keys: KeyPath, text: str, what: str, known: Collection[str]) -> str:
+        name = text.strip().lower().lstrip("?")
+        if name not in known:
+            raise self.file.error(keys, f"unknown {what} '{text}'. {suggest(name, known)}")
+        return name
+
+    def point(self, keys: KeyPath, numbers: list[float]) -> Point:
+        if not all(abs(number) < math.inf for number in numbers):
+            raise self.file.error(keys, "a position needs finite numbers.")
+        return Point(*map(float, numbers))
+
+    def routes(self) -> dict[tuple[str, str], tuple[Point, ...]]:
+        routes: dict[tuple[str, str], tuple[Point, ...]] = {}
+        for number, route in enumerate(self.file.data.get("routes", [])):
+            keys: KeyPath = ["routes", number]
+            one, other = (self.name(keys, end, "place", self.places) for end in route["between"])
+            if (one, other) in routes:
+                raise self.file.error(keys, f"this route from {one} to {other} is the second.")
+            routes[one, other] = tuple(self.point(keys, via) for via in route.get("via", []))
+        return routes
+
+    def motions(self) -> dict[str, Motion]:
+        actions = self.scenario.domain.actions
+        entries = self.named("actions", "action", actions)
+        if missing := [name for name in actions if name not in entries]:
+            remedy = "Give each one of drive, wait, service and action."
+            raise self.file.error(["actions"], f"no motion for {', '.join(missing)}. {remedy}")
+        return {
+            name: self.motion(name, ["actions", key], it) for name, (key, it) in entries.items()
+        }
+
+    def motion(self, name: str, keys: KeyPath, entry: dict[str, Any]) -> Motion:
+        parameters = _parameters(self.scenario, name)
+        kinds = [kind for kind in KINDS if kind in entry]
+        if len(kinds) != 1:
+            raise self.file.error(keys, f"'{name}' needs exactly one of {', '.join(KINDS)}.")
+        does = self.does(kinds[0], [*keys, kinds[0]], entry[kinds[0]], parameters)
+        changes = entry.get("on_failure", {})
+        for key, facts in changes.items():
+            for number, fact in enumerate(facts):
+                self.check_fact([*keys, "on_failure", key, number], fact, parameters)
+        return Motion(
+            does,
+            tuple(parameters),
+            float(entry.get("time_limit", DEFAULT_TIME_LIMIT)),
+            tuple(changes.get("add_facts", ())),
+            tuple(changes.get("drop_facts", ())),
+        )
+
+    def does(
+        self, kind: str, keys: KeyPath, value: Any, parameters: Collection[str]
+    ) -> Drive | Wait | Call:
+        if kind == "wait":
+            return Wait(float(value))
+        if kind == "drive":
+            ends = {end: self.name(keys, it, "parameter", parameters) for end, it in value.items()}
+            return Drive(ends["to"], ends.get("from", ""))
+        fields = value.get("fields", {})
+        self.check_placeholders(keys, fields, parameters)
+        return Call(kind, value["name"], value["type"], fields, self.file.place(keys))
+
+    def check_placeholders(self, keys: KeyPath, data: Any, parameters: Collection[str]) -> None:
+        if isinstance(data, str):
+            for name in PLACEHOLDER.findall(data):
+                self.name(keys, name, "parameter", parameters)
+        elif isinstance(data, dict | list):
+            for item in data.values() if isinstance(data, dict) else data:
+                self.check_placeholders(keys, item, parameters)
+
+    def check_fact(self, keys: KeyPath, fact: str, parameters: dict[str, tuple[str, ...]]) -> None:
+        """Try it with an object of the right type for each parameter."""
+        self.check_placeholders(keys, fact, parameters)
+        domain, objects = self.scenario.domain, self.scenario.problem.objects
+        samples = {
+            name: next((it for it in objects if domain.kinds_of(objects[it]) & set(types)), "")
+            for name, types in parameters.items()
+        }
+        try:
+            if all(samples.values()):  # else the action never happens
+                self.scenario.changed(add_facts=[filled(fact, samples)])
+        except InputError as error:
+            cause = str(error).partition(": ")[2] or str(error)
+            raise self.file.error(keys, f"in {fact}: {cause}") from None
+
+    def building(self) -> Building | None:
+        if not (world := self.file.data.get("world")):
+            return None
+        hazards = (
+            Hazard(**it | {"at": self.point(["world", "hazards", number], it["at"])})
+            for number, it in enumerate(world.get("hazards", []))
+        )
+        start = self.name(["world", "start"], world["start"], "place", self.places)
+        own = {"start": start, "hazards": tuple(hazards), "where": self.file.place(["routes"])}
+        return Building(**world | own)

@@ -1,0 +1,89 @@
+"""A witness who follows the robot's state, and a simulated person with a mind of their own."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trust_planner.errors import InputError, suggest
+from trust_planner.planning.belief import after_watching
+from trust_planner.planning.plan import Expectations
+from trust_planner.planning.planner import Planner
+from trust_planner.planning.reasons import SURPRISING
+from trust_planner.scenario.belief import Belief
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.simulation.progress import Progress
+
+
+class Witness:
+    """People see the true state, and every change to the world."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.state = scenario, scenario.start
+        self._planner = Planner(scenario)
+
+    def follow(self, progress: Progress) -> Expectations | None:
+        """For a step that is done, return what each model expected in its place."""
+        if progress.kind == "failed" and (progress.add_facts or progress.drop_facts):
+            self.scenario = self.scenario.changed(
+                self.state, add_facts=progress.add_facts, drop_facts=progress.drop_facts
+            )
+            self.state, self._planner = self.scenario.start, Planner(self.scenario)
+        if progress.kind != "done":
+            return None
+        expectations = self._planner.expectations(self.state)
+        self.state = self.scenario.apply(self.state, progress.action)
+        return expectations
+
+
+class Reaction(NamedTuple):
+    thought: str
+    feedback: dict[str, Any] | None = None
+    """Fields of a HumanFeedback."""
+
+
+class SimulatedPerson:
+    """Holds one picture of the robot, which the planner never sees.
+
+    `knows` is what is in it at first; by default, the scenario's likeliest picture.
+    """
+
+    def __init__(self, scenario: Scenario, name: str, knows: Sequence[str] | None = None) -> None:
+        features = scenario.prior.features
+        if knows is None:
+            [(knows, _)] = scenario.prior.likeliest(1)
+        for feature in knows:
+            if feature not in features:
+                raise InputError(f"unknown feature '{feature}'. {suggest(feature, features)}")
+        self.name, self._witness = name, Witness(scenario)
+        self.mind = Belief.from_chances({feature: feature in knows for feature in features})
+
+    def watch(self, progress: Progress) -> Reaction | None:
+        expectations = self._witness.follow(progress)
+        if self.name not in progress.people:
+            return None
+        if expectations:
+            return self._see(progress, expectations)
+        news = [feature for feature in progress.told if self.mind.knows[feature] < 0.5]
+        self.mind = self.mind.told(progress.told, self._witness.scenario.settings.slip)
+        return Reaction("I did not know that.") if news else None
+
+    def _see(self, step: Progress, expectations: Expectations) -> Reaction | None:
+        scenario = self._witness.scenario
+        actions, table = expectations.actions, expectations.likelihood
+        if step.action not in actions:
+            return None
+        own, chances = actions.index(step.action), self.mind.weights @ table
+        settings, choices = scenario.settings, len(expectations.applicable)
+        manner = settings.adoption, settings.openness, settings.noise
+        weights = after_watching(self.mind.weights, table[:, own], choices, *manner)
+        self.mind = Belief(self.mind.features, weights)
+        rival = int(np.argmax(chances))
+        if chances[own] >= SURPRISING or (chances[own] > 0 and chances[own] >= chances[rival]):
+            return None
+        about = {"person": self.name, "plan_id": step.plan_id, "step": step.step}
+        if chances[rival] >= SURPRISING:
+            thought = f"I expected it to {scenario.say(actions[rival])}."
+            return Reaction(thought, about | {"kind": "expected", "action": actions[rival]})
+        surprise = 1 - float(chances[own])
+        return Reaction("That surprises me.", about | {"kind": "surprise", "surprise": surprise})

@@ -1,0 +1,37 @@
+"""The built-in robot: a disc on two wheels, which walls stop."""
+
+import math
+
+from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.geometry import Pose, turn
+
+RADIUS = 0.22
+TICK = 0.05
+"""Simulated seconds in a step. A busy computer slows the robot down, and never makes it jump."""
+COMMAND_TICKS = 5
+"""How long a command holds, as on a real base."""
+
+
+class Robot:
+    def __init__(self, floor: Floor) -> None:
+        self.floor, self.pose = floor, floor.start
+        self.velocity = 0.0, 0.0
+        self._ticks_left = 0
+
+    def command(self, speed: float, turn_rate: float) -> None:
+        if math.isfinite(speed) and math.isfinite(turn_rate):
+            self.velocity = max(-2.0, min(2.0, speed)), turn_rate
+            self._ticks_left = COMMAND_TICKS
+
+    def tick(self) -> Pose:
+        if not self._ticks_left:
+            self.velocity = 0.0, 0.0
+            return self.pose
+        self._ticks_left -= 1
+        (speed, turn_rate), (x, y, yaw) = self.velocity, self.pose
+        heading = yaw + turn_rate * TICK / 2
+        ahead = x + speed * TICK * math.cos(heading), y + speed * TICK * math.sin(heading)
+        if self.floor.clearance(*ahead) >= RADIUS:
+            x, y = ahead
+        self.pose = Pose(x, y, turn(0, yaw + turn_rate * TICK))
+        return self.pose

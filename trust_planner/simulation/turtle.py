@@ -1,0 +1,55 @@
+"""Fitting a floor into turtlesim's window, and the pen strokes that draw it there."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
+from trust_planner.simulation.geometry import Point, Pose
+
+WINDOW = 11.089
+_MARGIN = 0.3
+
+
+class Fit(NamedTuple):
+    """window = scale × metres + (x, y)"""
+
+    scale: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+
+    @classmethod
+    def of(cls, floor: Floor) -> "Fit":
+        scale, centre = (WINDOW - 2 * _MARGIN) / max(floor.bounds.size), floor.bounds.centre
+        return cls(scale, WINDOW / 2 - scale * centre.x, WINDOW / 2 - scale * centre.y)
+
+    def to_window(self, at: Point | Pose) -> tuple[float, float]:
+        return self.scale * at.x + self.x, self.scale * at.y + self.y
+
+    def to_metres(self, x: float, y: float, yaw: float) -> Pose:
+        return Pose((x - self.x) / self.scale, (y - self.y) / self.scale, yaw)
+
+
+class Stroke(NamedTuple):
+    colour: str
+    width: int
+    points: Sequence[Point]
+
+
+def strokes(floor: Floor, routes: Mapping[str, Sequence[Point]]) -> Iterator[Stroke]:
+    """Hazards, walls, and side by side the routes, which are given by their colours."""
+    for hazard in floor.hazards:
+        (x, y, _), radius = hazard.at, 0.8 * hazard.radius
+        angles = (math.tau * 2 * corner / 5 for corner in range(6))
+        star = [Point(x + radius * math.sin(it), y + radius * math.cos(it)) for it in angles]
+        yield Stroke(HAZARD_COLOURS[hazard.kind], 6, star)
+    for wall in floor.walls:
+        inset = min(wall.size) / 2
+        ends = [
+            Point(wall.left + inset, wall.bottom + inset),
+            Point(wall.right - inset, wall.top - inset),
+        ]
+        yield Stroke("#343a40", 4, ends)
+    for number, (colour, points) in enumerate(routes.items()):
+        shift = 0.28 * (number - (len(routes) - 1) / 2)
+        yield Stroke(colour, 4, [Point(it.x + shift, it.y + shift) for it in points])
