@@ -40,7 +40,7 @@ def random_problem(scenario, draw):
 
 
 def weights_on_truth(planners, strategy, noise, draw):
-    """A simulated person watches every plan, and sees that share of the steps as a random action."""
+    """A simulated person watches every plan, and sees a share of the steps as random actions."""
     belief = planners[0].scenario.prior
     history = [belief.weights[-1]]
     for planner in planners:

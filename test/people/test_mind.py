@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from trust_planner.people.mind import Mind
-from trust_planner.planning.belief import Belief
+from trust_planner.scenario.belief import Belief
 
 
 def weight_by_model(belief):

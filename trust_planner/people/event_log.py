@@ -11,7 +11,7 @@ import numpy as np
 from trust_planner.errors import InputError
 from trust_planner.people.events import Context, Event
 from trust_planner.people.mind import Mind
-from trust_planner.planning.belief import Belief, Floats
+from trust_planner.scenario.belief import Belief, Floats
 
 MAX_PEOPLE = 100_000
 MAX_OVERTAKEN = 10_000

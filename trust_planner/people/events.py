@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trust_planner.people.mind import Mind
-from trust_planner.planning.belief import Belief, Floats, after_watching
+from trust_planner.planning.belief import after_watching
+from trust_planner.scenario.belief import Belief, Floats
 
 if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario

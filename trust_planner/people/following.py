@@ -10,8 +10,8 @@ from trust_planner.people.events import WATCHED, Context, Event, place_at_step, 
 from trust_planner.people.messages import Feedback, Observation
 from trust_planner.people.plans import FollowedPlan, Move, State, World
 from trust_planner.people.store import Store
-from trust_planner.planning.belief import Floats
 from trust_planner.planning.plan import Expectations
+from trust_planner.scenario.belief import Floats
 from trust_planner.scenario.pddl import action_text
 
 MAX_STEPS = 10_000

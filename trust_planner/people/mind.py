@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.planning.belief import Belief
+from trust_planner.scenario.belief import Belief
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from trust_planner.people.database import StoreError, default_store, named_error
 from trust_planner.people.event_log import Change, EventLog
 from trust_planner.people.messages import person_id
 from trust_planner.people.plan_book import PlanBook
-from trust_planner.planning.belief import Belief
+from trust_planner.scenario.belief import Belief
 
 if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario

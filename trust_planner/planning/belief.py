@@ -1,8 +1,6 @@
 """How watching a step moves a belief."""
 
-from trust_planner.scenario.belief import Belief, Floats, known_in
-
-__all__ = ["Belief", "Floats", "after_watching", "known_in"]
+from trust_planner.scenario.belief import Floats
 
 
 def after_watching(

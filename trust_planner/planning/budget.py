@@ -29,9 +29,9 @@ class Budget:
         if needed > share * self.memory:
             raise OutOfMemoryError("the memory limit was reached")
 
-    def part(self, share: float) -> "Budget":
-        """A budget with that share of the time that is left."""
-        return replace(self, deadline=time.perf_counter() + share * self.seconds_left())
+    def part(self, share: float, most: float = math.inf) -> "Budget":
+        """A budget with that share of the time that is left, and at most so many seconds."""
+        return replace(self, deadline=time.perf_counter() + min(share * self.seconds_left(), most))
 
 
 # How the memory is divided. Growing an array takes its old and its new size for a moment.

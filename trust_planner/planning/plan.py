@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from trust_planner.planning.belief import Belief, Floats
+from trust_planner.scenario.belief import Belief, Floats
 
 
 @dataclass(frozen=True)

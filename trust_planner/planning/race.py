@@ -21,7 +21,7 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.greedy import greedy_plan
 
-_FIRST_TRY_SHARE, _ESTIMATE_SHARE = 0.15, 0.5
+_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _ESTIMATE_SHARE = 0.15, 5.0, 0.5
 _ESTIMATE_WIDTH, _ESTIMATE_MEMORY_SHARE = 32, 0.25
 
 _UNSCORED = "The plan is valid, but its scores and reasons are absent, and `knows` is unchanged."
@@ -56,7 +56,7 @@ class Race:
         solver, counting = self._solver, isinstance(self._solver.backend, Counting)
         stop = None
         if counting:
-            stop = self._search(solver, budget, budget.part(_FIRST_TRY_SHARE))
+            stop = self._search(solver, budget, budget.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS))
             if stop is None:
                 return self._best
         if self._best is None:
@@ -153,6 +153,7 @@ class Race:
         return 1 + self._solver.cost_weight(self._least_cost) * extra + telling
 
     def _offer(self, plan: Plan) -> None:
-        self._best = plan
-        if self._on_progress is not None and not plan.exact:
+        known, self._best = self._best, plan
+        news = known is None or (known.steps, known.gap) != (plan.steps, plan.gap)
+        if self._on_progress is not None and news and not plan.exact:
             self._on_progress(plan)

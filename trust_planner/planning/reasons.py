@@ -52,7 +52,7 @@ def _smallest_telling(belief: Belief, likelihood: Floats, own: int, slip: float)
     bits = []
     for bit in range(count):
         axis = count - 1 - bit
-        if np.allclose(likelihood.take(0, axis), likelihood.take(1, axis), rtol=0, atol=1e-13):
+        if np.abs(likelihood.take(0, axis) - likelihood.take(1, axis)).max() < 1e-13:
             weights, likelihood = weights.sum(axis), np.asarray(likelihood.take(0, axis))
         else:
             bits.append(bit)

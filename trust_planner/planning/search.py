@@ -84,7 +84,8 @@ class Search:
             children = _extend(extend, layer, states, budget)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
-            looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
+            if at_goal.any():
+                looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
             going = np.flatnonzero(~at_goal & (bounds >= lowest))
             if len(going) > width:
                 ranked = np.argpartition(-bounds[going], width)

@@ -7,7 +7,7 @@ import numpy as np
 from trust_planner.planning.budget import SEARCH_SHARE, SPACE_SHARE, Budget
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.kernels import likeness, prefixes, product
-from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import DONE, INFINITE, Array, enlarged
 from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
@@ -48,13 +48,16 @@ class SpaceBuilder:
             if candidates is not None:
                 self._add(candidates, budget)
             self._kinds_done += 1
-        return PlanSpace(self, backend)
+        return PlanSpace(self, backend, budget)
 
     def _add(self, candidates: product.Candidates, budget: Budget) -> None:
         joined = self._join(candidates, budget)
         more = np.full(len(self.robot) - len(self.longest), -1)
         self.longest = np.concatenate([self.longest, more])
-        least, live = product.measure(joined, candidates.slack, self.longest)
+        walk = product.new_walk(joined)
+        while product.measure(joined, candidates.slack, walk, self.longest) != DONE:
+            budget.check_time()
+        least, live = walk.least, walk.live
         if least[0] < INFINITE:
             numbers = np.cumsum(least < INFINITE) - 1
             spans = np.zeros(numbers[-1] + 1, SPAN)
@@ -112,15 +115,16 @@ class PlanSpace:
     peaks: Array
     """By edge: no belief can give the step a higher score."""
 
-    def __init__(self, builder: SpaceBuilder, backend: Backend) -> None:
+    def __init__(self, builder: SpaceBuilder, backend: Backend, budget: Budget) -> None:
         self._encoding, self._backend = builder.encoding, backend
         robot, parts = builder.robot.arrays, builder.parts
         nodes = np.flatnonzero(builder.longest >= 0)
         self.keys = robot.states.keys[nodes]
         used = np.zeros(robot.edge_count[0], np.bool_)
         for part in parts:
+            budget.check_time()
             used[part.steps["edge"]] = True
-        states, edges, edge_numbers = self._robot_graph(builder, nodes, used)
+        states, edges, edge_numbers = self._robot_graph(builder, nodes, used, budget)
         spans = np.empty(sum(len(part.spans) for part in parts), SPAN)
         steps = np.empty(sum(len(part.steps) for part in parts), product.MEMBER_STEP)
         self._kinds = np.array([part.kind for part in parts])
@@ -150,7 +154,9 @@ class PlanSpace:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
 
-    def _robot_graph(self, builder: SpaceBuilder, nodes: Array, used: Array) -> tuple[Array, ...]:
+    def _robot_graph(
+        self, builder: SpaceBuilder, nodes: Array, used: Array, budget: Budget
+    ) -> tuple[Array, ...]:
         """The robot's nodes and edges that are on some plan, numbered afresh."""
         robot, moves = builder.robot.arrays, self._encoding.machine.moves
         spans = robot.spans[nodes]
@@ -159,11 +165,14 @@ class PlanSpace:
         sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
         old = old[used[old]]
         actions = moves["action"][robot.edges["move"][old]]
+        budget.check_time()
         order = np.argsort(sources * len(self._encoding.actions) + actions, kind="stable")
         old = old[order]
+        budget.check_time()
         edges = np.empty(len(old), prefixes.EDGE)
         edges["action"], edges["cost"] = actions[order], moves["cost"][robot.edges["move"][old]]
         edges["target"] = (np.cumsum(builder.longest >= 0) - 1)[robot.edges["target"][old]]
+        budget.check_time()
         numbers = np.empty(len(used), np.int64)
         numbers[old] = np.arange(len(old))
         states = np.empty(len(nodes), prefixes.STATE)

@@ -26,11 +26,12 @@ def route_picture(scenario: Scenario, floor: Floor, strategy: str, seen: Recordi
     notes = [n for n, it in enumerate(seen.story) if it.kind in ("said", "failed", "gave_up")]
     letters = dict(zip(notes[:_MOST_NOTES], ascii_uppercase.lower(), strict=False))
     with rc_context({"text.parse_math": False, "font.size": 10, "text.color": _INK}):
-        figure = Figure(figsize=(13, 5.8 + 0.25 * len(letters)), layout="constrained")
+        figure = Figure(figsize=(13, 5.3 + 0.36 * len(letters)), layout="constrained")
+        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.12)  # type: ignore[union-attr,call-arg]
         axes = figure.subplot_mosaic(
-            [["map", "belief"], ["notes", "notes"]],
+            [["map", "belief"], ["notes", "belief"]],
             width_ratios=[1.9, 1],
-            height_ratios=[5.4, 0.05 + 0.3 * len(letters)],
+            height_ratios=[4.8, 0.05 + 0.36 * len(letters)],
         )
         title = f"{scenario.name}: the {strategy} plan, as the robot drove it"
         axes["map"].set_title(title, loc="left", fontweight="bold")
@@ -84,8 +85,8 @@ def _draw_route(
         stops.setdefault(next(near, index), []).append(step)
     for index, numbers in stops.items():
         _badge(axes, trail[index, :2], ", ".join(map(str, numbers)), colour, "white")
-    for moment, letter in letters.items():
-        at = trail[max(0, seen.trail_lengths[moment] - 1), :2] + (0.7 - 0.1 * (moment % 2), 0.65)
+    for order, (moment, letter) in enumerate(letters.items()):
+        at = trail[max(0, seen.trail_lengths[moment] - 1), :2] + (0.7 - 1.4 * (order % 2), 0.65)
         _note_badge(axes, at, letter, seen.story[moment].kind)
 
 
@@ -124,9 +125,10 @@ def _draw_notes(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     axes.set_axis_off()
     for row, (number, letter) in enumerate(letters.items()):
         moment = seen.story[number]
-        text = textwrap.shorten(moment.text, 150)
+        text = textwrap.fill(moment.text, 95, max_lines=2)
         _note_badge(axes, np.array([1.2, row]), letter, moment.kind)
-        axes.text(3, row, f"“{text}”" if moment.kind == "said" else text, va="center", fontsize=11)
+        text = f"“{text}”" if moment.kind == "said" else text
+        axes.text(4, row, text, va="center", fontsize=10.5, linespacing=1.0)
 
 
 def _note_badge(axes: Axes, at: np.ndarray, letter: str, kind: str) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from trust_planner.errors import NoPlanError
 from trust_planner.people.events import Context
 from trust_planner.people.plans import Course, State, World
-from trust_planner.planning.belief import Belief
 from trust_planner.planning.plan import Plan
 from trust_planner.policies.load import load_policy
+from trust_planner.scenario.belief import Belief
 from trust_planner.service.signature import Signature
 
 if TYPE_CHECKING:

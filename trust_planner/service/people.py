@@ -12,9 +12,9 @@ from trust_planner.people.intake import Intake, Letter
 from trust_planner.people.messages import Feedback, Observation, answer_of, person_id
 from trust_planner.people.plans import Move, State, World
 from trust_planner.people.store import Store
-from trust_planner.planning.belief import Belief
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
+from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.workbench import Workbench
 

@@ -14,6 +14,8 @@ from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
 
+_WORK_PER_SECOND = 5e6  # roughly; patterns that take half of the time left are of no use
+
 
 class Table:
     def __init__(
@@ -126,7 +128,10 @@ class Table:
     def _sharpen(self, budget: Budget) -> bool:
         """Go up a level once the search has cost as much as that will. The query must restart."""
         level = self._abstractions.next_level(self.level)
-        if level is None or self.work < self._abstractions.work_for(level, self.level):
+        if level is None:
+            return False
+        price = self._abstractions.work_for(level, self.level)
+        if not price <= min(self.work, _WORK_PER_SECOND * budget.seconds_left() / 2):
             return False
         self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, budget)
         self.level = level

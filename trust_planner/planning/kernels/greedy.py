@@ -24,7 +24,8 @@ _i64 = np.int64
 UNARY = records(
     first_need=_i64, end_need=_i64, fact=_i64, move=_i64, price=_i64, unmet=_i64, paid=_i64
 )
-FACT = records(first_user=_i64, end_user=_i64, price=_i64, supporter=_i64)
+# record: the lowest estimate so far of a state that has the fact.
+FACT = records(first_user=_i64, end_user=_i64, price=_i64, supporter=_i64, record=_i64)
 ORIGIN = records(parent=_i64, move=_i64)
 PROGRESS = records(known_nodes=_i64, goal=_i64)
 
@@ -86,6 +87,18 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Array) -> 
     return total
 
 
+@helper
+def _is_novel(machine: Machine, relaxed: Relaxation, state: Array, price: int) -> bool:
+    """Whether the state sets a record for one of its facts. Such states lead off plateaus."""
+    novel = False
+    for index in range(len(machine.variables) - 1):
+        variable = machine.variables[index]
+        fact = relaxed.facts[variable.first_fact + value_of(variable, state)]
+        if price < fact.record:
+            fact.record, novel = price, True
+    return novel
+
+
 @kernel
 def descend(
     machine: Machine,
@@ -97,7 +110,7 @@ def descend(
     detour: int,
 ) -> int:
     """Search from node 0. A state waits with its parent's estimate, plus `detour` if its move was
-    not helpful. At DONE, `goal` is a goal node, or -1 if there is none."""
+    not helpful, and again if the parent was not novel. At DONE, `goal` is a goal node, or -1 if there is none."""
     state, work = progress[0], 0
     if state.known_nodes == 0:
         state.known_nodes, state.goal, heap.places[0] = 1, -1, ABSENT
@@ -114,6 +127,7 @@ def descend(
         work += len(relaxed.needs) + len(relaxed.facts)
         pop(heap)
         price = _relaxed_plan_price(machine, relaxed, graph.states.keys[node])
+        stale = 0 if _is_novel(machine, relaxed, graph.states.keys[node], price) else detour
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
             if edge.target == state.known_nodes:
@@ -121,5 +135,6 @@ def descend(
                 origins[edge.target].parent, origins[edge.target].move = node, edge.move
                 heap.places[edge.target] = ABSENT
                 if price < INFINITE:
-                    push(heap, price + (0 if relaxed.helpful[edge.move] else detour), edge.target)
+                    aside = 0 if relaxed.helpful[edge.move] else detour
+                    push(heap, price + stale + aside, edge.target)
     return DONE

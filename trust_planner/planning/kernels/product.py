@@ -11,8 +11,9 @@ from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
     INFINITE,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
     Array,
-    allocating_kernel,
     helper,
     kernel,
     records,
@@ -28,6 +29,8 @@ STEP = records(action=_i32, target=_i32, waste=_i64)
 PAIR = records(wasted=_i64, first_in=_i32, final=_i32)
 JOINT = records(source=_i32, target=_i32, edge=_i32, next_in=_i32, waste=_i64)
 MEMBER_STEP = records(edge=_i32, target=_i32, waste=_i64)
+LAYER_ENTRY = records(pair=_i32, coming=_i32, waste=_i64)  # coming: a pair of the next round
+WALK_PROGRESS = records(size=_i64, steps=_i64)
 
 
 class Candidates(NamedTuple):
@@ -48,6 +51,25 @@ class Product(NamedTuple):
     edge_of: Array  # scratch, by action
 
 
+class Walk(NamedTuple):
+    least: Array  # by pair: the least waste from it to the end
+    live: Array  # by joint: whether it is on a whole plan
+    layer: Array  # the pairs that can end in this round's number of steps, with their least waste
+    offers: Array  # by pair: the same waste for the next round
+    progress: Array  # one record
+
+
+def new_walk(product: Product) -> Walk:
+    count = product.keys.size[0]
+    return Walk(
+        np.full(count, INFINITE),
+        np.zeros(product.joint_count[0], np.bool_),
+        np.empty(count, LAYER_ENTRY),
+        np.full(count, INFINITE),
+        np.zeros(1, WALK_PROGRESS),
+    )
+
+
 @helper
 def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
     size, key = product.keys.size[0], product.keys.keys[-1]
@@ -66,6 +88,7 @@ def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
 @kernel
 def join(machine: Machine, robot: Graph, start: int, model: Candidates, product: Product) -> int:
     """Follow the model's candidates with the robot, the least wasteful first."""
+    pause_at = product.joint_count[0] + WORK_BETWEEN_PAUSES
     if product.keys.size[0] == 0:
         _reach(product, model.root, start, 0)
     while product.heap.size[0]:
@@ -79,6 +102,8 @@ def join(machine: Machine, robot: Graph, start: int, model: Candidates, product:
             or product.joint_count[0] + most > len(product.joints)
         ):
             return FULL
+        if product.joint_count[0] > pause_at:
+            return PAUSED
         pop(product.heap)
         pair.final = own.first == GOAL and true.first == GOAL
         for edge in range(true.first, true.end):
@@ -96,46 +121,40 @@ def join(machine: Machine, robot: Graph, start: int, model: Candidates, product:
     return DONE
 
 
-@allocating_kernel
-def measure(product: Product, slack: int, longest: Array) -> tuple[Array, Array]:
-    """Walk back from the goals, a step a round. Returns each pair's least waste to the end, and
-    which joints are on a whole plan. Raises `longest`, the most steps left, of the robot's nodes.
-    """
-    count = product.keys.size[0]
-    least = np.full(count, INFINITE, np.int64)
-    live = np.zeros(product.joint_count[0], np.bool_)
-    layer, wastes = np.empty(count, np.int64), np.zeros(count, np.int64)
-    coming, coming_wastes = np.empty(count, np.int64), np.full(count, INFINITE, np.int64)
-    size = 0
-    for pair in range(count):
+@kernel
+def measure(product: Product, slack: int, walk: Walk, longest: Array) -> int:
+    """Walk back from the goals, a step a round. Raises `longest`, the most steps left, of the
+    robot's nodes."""
+    progress, count, work = walk.progress[0], product.keys.size[0], 0
+    for pair in range(count if progress.steps == 0 else 0):
         if product.pairs[pair].final:
-            layer[size] = pair
-            size += 1
-    steps = 0
-    while size and steps < count:  # a longer plan visits a state twice
+            walk.layer[progress.size].pair, walk.layer[progress.size].waste = pair, 0
+            progress.size += 1
+    while progress.size and progress.steps < count:  # a longer plan visits a state twice
+        if work > 10 * WORK_BETWEEN_PAUSES:
+            return PAUSED
         found = 0
-        for place in range(size):
-            pair, waste = layer[place], wastes[place]
-            least[pair] = min(least[pair], waste)
+        for place in range(progress.size):
+            pair, waste = walk.layer[place].pair, walk.layer[place].waste
+            walk.least[pair] = min(walk.least[pair], waste)
             node = product.keys.keys[pair, 0] & 0xFFFFFFFF
-            longest[node] = max(longest[node], steps)
+            longest[node] = max(longest[node], progress.steps)
             index = product.pairs[pair].first_in
             while index >= 0:
                 joint = product.joints[index]
                 if product.pairs[joint.source].wasted + joint.waste + waste <= slack:
-                    live[index] = True
-                    if coming_wastes[joint.source] == INFINITE:
-                        coming[found] = joint.source
+                    walk.live[index] = True
+                    if walk.offers[joint.source] == INFINITE:
+                        walk.layer[found].coming = joint.source
                         found += 1
-                    coming_wastes[joint.source] = min(
-                        coming_wastes[joint.source], joint.waste + waste
-                    )
-                index = joint.next_in
+                    walk.offers[joint.source] = min(walk.offers[joint.source], joint.waste + waste)
+                index, work = joint.next_in, work + 1
         for place in range(found):
-            layer[place], wastes[place] = coming[place], coming_wastes[coming[place]]
-            coming_wastes[coming[place]] = INFINITE
-        size, steps = found, steps + 1
-    return least, live
+            entry = walk.layer[place]
+            entry.pair, entry.waste = entry.coming, walk.offers[entry.coming]
+            walk.offers[entry.pair] = INFINITE
+        progress.size, progress.steps = found, progress.steps + 1
+    return DONE
 
 
 @kernel

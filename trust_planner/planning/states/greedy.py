@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from trust_planner.planning.budget import TABLES_SHARE, Budget
-from trust_planner.planning.kernels.compiled import Array, enlarged
+from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
 from trust_planner.planning.kernels.greedy import FACT, ORIGIN, PROGRESS, UNARY, Relaxation, descend
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.states.encoding import Encoding
@@ -32,7 +32,7 @@ def greedy_plan(encoding: Encoding, start: Array, budget: Budget) -> list[int] |
         origins, heap = enlarged(origins, graph.capacity), enlarged_heap(heap, graph.capacity)
 
     def search() -> int:
-        detour = 5 * _STEP_PRICE
+        detour = 20 * _STEP_PRICE
         return descend(graph.machine, graph.arrays, relaxed, origins, heap, progress, detour)
 
     run_kernel(search, make_room, budget)
@@ -69,7 +69,7 @@ def _relaxation(encoding: Encoding, allowed: Array) -> Relaxation:
     facts: list[tuple[int, ...]] = []
     flat: list[int] = []
     for fact in range(first_fact[-1] + 1):
-        facts.append((len(flat), len(flat) + len(users[fact]), 0, 0))
+        facts.append((len(flat), len(flat) + len(users[fact]), 0, 0, INFINITE))
         flat += users[fact]
     return Relaxation(
         np.array(unaries, UNARY),
