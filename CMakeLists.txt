@@ -29,6 +29,17 @@ install(DIRECTORY config examples launch DESTINATION share/${PROJECT_NAME}
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
   ament_add_pytest_test(pytest test TIMEOUT 1800 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+  # ROS from PyPI has no launch_testing. There, pytest runs the same checks on plain processes.
+  find_package(launch_testing_ament_cmake QUIET)
+  if(launch_testing_ament_cmake_FOUND)
+    foreach(name builtin gazebo turtlesim)
+      add_launch_test(test/simulation/launch_tests/${name}.test.py TARGET launch_${name}
+        TIMEOUT 900 APPEND_ENV "PYTHONPATH=${PROJECT_SOURCE_DIR}/test")
+    endforeach()
+  else()
+    message(WARNING "launch_testing_ament_cmake is not installed: the launch tests are left out.")
+  endif()
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

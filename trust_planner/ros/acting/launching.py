@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, LogInfo, Shutdown
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from trust_planner.errors import InputError
@@ -22,11 +23,13 @@ _TRUTHS = ("true", "false", "True", "False")
 _ARGUMENTS = (
     ("scenario", "rescue", "an example, or a scenario file with a mapping.yaml beside it", None),
     ("strategy", "active", "what the plan is chosen for", STRATEGIES),
-    ("gui", "true", "show the simulator; without, the launch ends with the errand", _TRUTHS),
+    ("gui", "true", "show the simulator", _TRUTHS),
+    ("stay", LaunchConfiguration("gui"), "keep running after the errand", _TRUTHS),
     ("rviz", "false", "start RViz", _TRUTHS),
     ("namespace", "", "of every node", None),
     ("person", SIMULATED_PERSON, "a real person's id leaves the simulated one out", None),
     ("speak", "true", "say reasons, statements and corrections", _TRUTHS),
+    ("feedback", "true", "the simulated person sends feedback", _TRUTHS),
     ("study_plan", "", "a saved plan, to play with pauses and without reasons", None),
     ("store", "", "keep what people know in this file; by default it is thrown away", None),
     ("isolate", "true", "stay on this machine, in a ROS domain that no robot is in", _TRUTHS),
@@ -62,7 +65,8 @@ class Demo:
             store=Path(given["store"] or self.folder / "people.sqlite").expanduser(),
             backdrop=backdrop,
             person=given["person"],
-            executor=executor | {"speak": self._flag("speak"), "stay": self.gui},
+            executor=executor | {"speak": self._flag("speak"), "stay": self._flag("stay")},
+            simulated_person={"feedback": self._flag("feedback")},
         )
 
     def actions(self) -> list[Any]:

@@ -1,0 +1,16 @@
+# For ros_gz_bridge. ROS names without a leading slash follow the bridge's namespace.
+- ros_topic_name: cmd_vel
+  gz_topic_name: /model/robot/cmd_vel
+  ros_type_name: geometry_msgs/msg/Twist
+  gz_type_name: gz.msgs.Twist
+  direction: ROS_TO_GZ
+- ros_topic_name: odom
+  gz_topic_name: /model/robot/odometry
+  ros_type_name: nav_msgs/msg/Odometry
+  gz_type_name: gz.msgs.Odometry
+  direction: GZ_TO_ROS
+- ros_topic_name: /clock
+  gz_topic_name: /world/demo/clock
+  ros_type_name: rosgraph_msgs/msg/Clock
+  gz_type_name: gz.msgs.Clock
+  direction: GZ_TO_ROS

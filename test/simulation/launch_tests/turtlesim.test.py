@@ -1,0 +1,19 @@
+"""launch/turtlesim_demo.launch.py itself, without a window, under launch_testing."""
+
+import unittest
+
+from simulation import trials
+from simulation.launch_kit import NAMESPACE, missing, quiet_demo
+
+WHY_NOT = missing("turtlesim")
+
+
+@unittest.skipIf(WHY_NOT, WHY_NOT)
+def generate_test_description():
+    return quiet_demo("turtlesim")
+
+
+class TestTheDemo(unittest.TestCase):
+    def test_the_robot_drives_the_plan(self):
+        with trials.watching(NAMESPACE) as watch:
+            trials.check_turtlesim(watch, NAMESPACE)

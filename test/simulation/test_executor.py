@@ -1,0 +1,217 @@
+"""The executor against servers, people and robots that the tests play."""
+
+import csv
+import io
+import secrets
+import signal
+import subprocess
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+pytest.importorskip("rclpy", reason="the executor needs ROS 2")
+
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from node_kit import running_node
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from simulation.trials import CORRECTION, DEADLINE, RESCUE, Watch
+from std_msgs.msg import String
+from std_srvs.srv import SetBool
+from trust_planner.action import FindPlan
+
+from trust_planner.cli.main import main
+from trust_planner.ros.acting.troupe import commands_of, running
+from trust_planner.simulation.cast import Role
+
+SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
+OPTIMAL = """(move entrance room-c)\n(collect c room-c)\n(move room-c room-d)\n(collect d room-d)
+(move room-d room-c)\n(move room-c room-a)\n(collect a room-a)\n(move room-a room-b)
+(collect b room-b)"""
+
+
+@pytest.fixture(scope="module")
+def planner(tmp_path_factory):
+    with running_node(tmp_path_factory.mktemp("planner"), RESCUE) as node:
+        yield node
+
+
+@pytest.fixture
+def stage(planner, tmp_path):
+    """A namespace and a person of the test's own, at the shared planner."""
+    node, namespace = planner.client.node, f"/robot_{secrets.token_hex(4)}"
+    person, processes = f"person-{secrets.token_hex(4)}", {}
+
+    def start(actions=None, **parameters):
+        mapping = yaml.safe_load(RESCUE.with_name("mapping.yaml").read_text())
+        mapping["actions"] |= {"collect": {"wait": 0}} | (actions or {})
+        (tmp_path / "mapping.yaml").write_text(yaml.safe_dump(mapping))
+        usual = {"planner": planner.client.name, "mapping": str(tmp_path / "mapping.yaml")}
+        usual |= {"person": person, "stay": True}
+        role = Role("executor", ["execute", str(RESCUE)], usual | parameters)
+        processes.update(stack.enter_context(running(commands_of([role], namespace), tmp_path)))
+        return processes["executor"]
+
+    def is_running():
+        return all(process.poll() is None for process in processes.values())
+
+    with ExitStack() as stack:
+        watch = Watch(planner.client, namespace, person, is_running)
+        yield SimpleNamespace(start=start, watch=watch, node=node, namespace=namespace)
+    log = (tmp_path / "executor.log").read_text()
+    print(log)
+    assert "Traceback" not in log
+
+
+def serve_action(stage, kind, name, outcome):
+    """`outcome(goal)` is succeed, abort or hang. Returns the goals, and those cancelled."""
+    goals, cancelled, woken = [], [], {}
+
+    async def execute(handle):
+        goals.append(handle.request)
+        if (verb := outcome(handle.request)) == "hang":
+            await woken.setdefault(id(handle), Future(executor=stage.node.executor))
+            cancelled.append(handle.request)
+            verb = "canceled"
+        getattr(handle, verb)()
+        return kind.Result(**{"success": True} if kind is FindPlan else {})
+
+    def cancel(handle):
+        woken.setdefault(id(handle), Future(executor=stage.node.executor)).set_result(None)
+        return CancelResponse.ACCEPT
+
+    options = {"cancel_callback": cancel, "callback_group": ReentrantCallbackGroup()}
+    ActionServer(stage.node, kind, f"{stage.namespace}/{name}", execute, **options)
+    return goals, cancelled
+
+
+def test_moves_go_to_nav2_and_a_failed_one_is_driven_back(stage):
+    nav2 = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not installed")
+
+    def place(goal):
+        return goal.pose.pose.position.x, goal.pose.pose.position.y
+
+    def outcome(goal):
+        last_leg = [place(it) for it in goals[-2:]] == [(13.5, 4.9), (13.5, 1.5)]
+        return "abort" if last_leg else "succeed"
+
+    goals, _ = serve_action(stage, nav2.NavigateToPose, "navigate_to_pose", outcome)
+    stage.start(speak=False)
+    stage.watch.finished()
+    a, b, c, d, corner = (9.9, 1.5), (13.5, 1.5), (6.1, 1.5), (6.1, 4.9), (13.5, 4.9)
+    assert [place(goal) for goal in goals] == [c, d, corner, b, corner, d, c, a, b]
+    assert {goal.pose.header.frame_id for goal in goals} == {"map"}
+    assert goals[1].pose.pose.orientation.z == pytest.approx(0.5**0.5)
+
+
+def test_steps_go_to_the_users_action_and_service_within_time_limits(stage):
+    def grip(request, response):
+        grips.append(request.data)
+        response.success, response.message = len(grips) > 1, "It slipped."
+        return response
+
+    def outcome(goal):
+        return "hang" if goal.goal == "from room-d to room-b" else "succeed"
+
+    grips, (goals, cancelled) = [], serve_action(stage, FindPlan, "go", outcome)
+    stage.node.create_service(SetBool, f"{stage.namespace}/grip", grip)
+    fields = {"goal": "from {from} to {to}", "time_limit": 2, "add_facts": ["{to}"]}
+    go = {"name": "go", "type": "trust_planner/action/FindPlan", "fields": fields}
+    service = {"name": "grip", "type": "std_srvs/SetBool", "fields": {"data": True}}
+    move = {"action": go, "time_limit": 6, "on_failure": SHUT}
+    stage.start({"move": move, "collect": {"service": service}}, speak=False)
+    stage.watch.finished()
+    slipped, late = stage.watch.moments("failed")
+    assert "It slipped." in slipped.text
+    assert "time limit" in late.text
+    assert [goal.goal for goal in cancelled] == ["from room-d to room-b"]
+    assert (goals[0].goal, goals[0].add_facts) == ("from entrance to room-c", ["room-c"])
+    assert grips == [True] * 5
+
+
+def test_retries_are_capped(stage):
+    goals, _ = serve_action(stage, FindPlan, "go", lambda _: "abort")
+    go = {"action": {"name": "go", "type": "trust_planner/FindPlan"}}
+    executor = stage.start({"move": go}, max_retries=2, stay=False)
+    assert executor.wait(DEADLINE) == 1
+    assert len(goals) == 3
+
+
+def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
+    speeds, feeding, odometry = [], True, Odometry()
+    odometry.pose.pose.position.x = odometry.pose.pose.position.y = 1.5
+    poses = stage.node.create_publisher(Odometry, f"{stage.namespace}/odom", 1)
+    timer = stage.node.create_timer(0.05, lambda: feeding and poses.publish(odometry))
+    stage.node.create_subscription(
+        TwistStamped, f"{stage.namespace}/cmd_vel", lambda it: speeds.append(it.twist.linear.x), 99
+    )
+    executor = stage.start(driver="odometry", stamped=True, stuck_time=600)
+    stage.watch.until(lambda: speeds and speeds[-1] > 0)
+    feeding = False
+    stage.watch.until(lambda: speeds[-1] == 0)
+    feeding = True
+    stage.watch.until(lambda: speeds[-1] > 0)
+    executor.send_signal(signal.SIGINT)
+    assert executor.wait(60) == 0
+    time.sleep(0.5)
+    timer.cancel()
+    assert speeds[-1] == 0
+    assert not stage.watch.moments("failed")
+
+
+@pytest.mark.parametrize("kind", ["std_msgs/msg/String", "hri_msgs/msg/IdsList"])
+def test_a_topic_says_who_is_watching(kind, stage):
+    names = [f"{stage.watch.person}-{number}" for number in (1, 2)]
+    message = String(data=", ".join(names))
+    if kind.startswith("hri"):
+        hri = pytest.importorskip("hri_msgs.msg", reason="hri_msgs is not installed")
+        message = hri.IdsList(ids=names)
+    people = stage.node.create_publisher(type(message), f"{stage.namespace}/people", 1)
+    timer = stage.node.create_timer(0.02, lambda: people.publish(message))
+    stage.start(driver="none", people_topic="people", people_type=kind)
+    stage.watch.finished()
+    timer.cancel()
+    assert stage.watch.moments("done")[-1].people == names
+    assert stage.watch.belief().events == 0
+    for name in names:  # they are corrected, though the plan is another's
+        stage.watch.person = name
+        stage.watch.until(lambda: stage.watch.knows()["crosses_short_passages"] > 0.9)
+        assert stage.watch.belief().events > 2
+
+
+def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
+    (saved := tmp_path / "saved.plan").write_text(OPTIMAL)
+    watch, screen = stage.watch, tmp_path / "screen"
+    stage.start(driver="none", study_plan=str(saved))
+    role = Role("keyboard", ["keyboard", "rescue"], {"person": watch.person})
+    words = commands_of([role], stage.namespace)["keyboard"]
+    for topic in ("feedback", "belief"):
+        words += ["-r", f"trust_planner/{topic}:={planner.client.name}/{topic}"]
+    answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2"]}
+    with (
+        screen.open("w") as output,
+        subprocess.Popen(words, stdin=subprocess.PIPE, stdout=output, text=True) as keyboard,
+    ):
+        for step in range(1, 10):
+            watch.until(lambda step=step: screen.read_text().count("Press Enter to go") == step)
+            assert len(watch.moments("started")) <= step
+            print(*answers.get(step, []), "", sep="\n", file=keyboard.stdin, flush=True)
+        watch.until(lambda: watch.seen.ending == "finished")
+    assert keyboard.returncode == 0
+    assert len(watch.moments("planned")) == 1
+    assert not watch.speech
+    assert CORRECTION in screen.read_text()
+    capsys.readouterr()
+    export = ["belief", "export", watch.person, "--format", "csv", "--store", str(planner.store)]
+    assert main(export) == 0
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    assert [row["action"] for row in rows if row["kind"] == "watched"] == OPTIMAL.splitlines()
+    surprise, expected, knows = (row for row in rows if row["kind"] != "watched")
+    assert (surprise["step"], surprise["surprise"]) == ("1", "0.8")
+    assert (expected["step"], expected["action"]) == ("1", "(move entrance room-d)")
+    assert (knows["feature"], knows["answer"]) == ("crosses_short_passages", "yes")

@@ -1,0 +1,188 @@
+"""Each simulation check, written once. test_trials.py and launch_tests/ start the nodes."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from std_msgs.msg import Empty, String
+
+from trust_planner import load_scenario, msg
+from trust_planner.ros import qos
+from trust_planner.ros.acting.interfaces import turtlesim_interface
+from trust_planner.ros.acting.life import STORY
+from trust_planner.ros.acting.spectator import record
+from trust_planner.ros.client import connect
+from trust_planner.ros.waiting import wait_for
+from trust_planner.simulation.cast import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.geometry import Pose
+from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
+from trust_planner.simulation.robot import RADIUS
+from trust_planner.simulation.turtle import Fit
+
+DEADLINE = 400
+RESCUE = scenario_file("rescue")
+FLOOR = Floor.of(load_mapping(mapping_beside(RESCUE), load_scenario(RESCUE)))
+ACTIVE_ROUTE = ["entrance", "room-c", "room-d", "room-b", "room-a"]
+CORRECTION = "A short passage beside a fire does me no harm."
+
+
+class Watch:
+    """One robot, as seen from outside."""
+
+    def __init__(self, client, namespace, person, is_running):
+        self.client, self.person, self._is_running = client, person, is_running
+        self.seen, self.plans, self.speech = record(client.node, namespace), [], []
+        listen = client.node.create_subscription
+        listen(msg.Plan, f"{namespace}/executor/plan", lambda it: self.plans.append(it), STORY)
+        listen(String, f"{namespace}/speech", lambda it: self.speech.append(it.data), 100)
+        client.node.create_publisher(Empty, f"{namespace}/watching", qos.LATCHED)
+
+    def until(self, condition):
+        wait_for(lambda: condition() or not self._is_running(), DEADLINE)
+        assert condition(), [(it.kind, it.text) for it in self.seen.story]
+
+    def moments(self, kind):
+        return [it for it in self.seen.story if it.kind == kind]
+
+    def finished(self):
+        self.until(lambda: self.seen.ending and self.plans)
+        assert self.seen.ending == "finished", self.seen.story[-1].text
+
+    def belief(self):
+        return self.client.get_belief(person=self.person).belief
+
+    def knows(self):
+        belief = self.belief()
+        return dict(zip(belief.features, belief.knows, strict=True))
+
+
+@contextmanager
+def watching(namespace, person=SIMULATED_PERSON, is_running=lambda: True):
+    with connect(f"{namespace}/trust_planner") as client:
+        yield Watch(client, namespace, person, is_running)
+
+
+def rooms_visited(trail):
+    inside = (
+        name for x, y, _ in trail for name, room in FLOOR.rooms.items() if not room.distance(x, y)
+    )
+    return [name for name, _ in groupby(inside)]
+
+
+def assert_clear_of_walls(trail):
+    assert min(FLOOR.clearance(x, y) for x, y, _ in trail) > RADIUS + 0.05
+
+
+def check_the_quiet_plan(watch, true_trail=None):
+    """With speech and feedback off, the robot does the plan and the belief ends as planned."""
+    watch.finished()
+    trail = true_trail() if true_trail else watch.seen.trail
+    assert rooms_visited(trail) == ACTIVE_ROUTE
+    assert_clear_of_walls(trail)
+    [plan], belief = watch.plans, watch.belief()
+    assert list(belief.knows) == pytest.approx(list(plan.knows), abs=1e-9)
+    assert belief.events == len(plan.steps) == 8
+    assert not watch.speech
+
+
+def check_the_blocked_corridor(watch):
+    watch.finished()
+    [failure] = watch.moments("failed")
+    assert failure.action == "(move room-d room-b)"
+    assert "(corridor room-d room-b)" in failure.drop_facts
+    there_and_back = ["entrance", "room-c", "room-d", "room-c", "room-a", "room-b"]
+    assert rooms_visited(watch.seen.trail) == there_and_back
+    assert_clear_of_walls(watch.seen.trail)
+    assert watch.belief().events == len(watch.moments("done")) == 9
+
+
+def check_feedback_in_mid_plan(watch):
+    """One who knows the robot fully expects the cheapest way, so the robot changes to that."""
+    watch.client.wait_until_ready()
+    watch.until(lambda: watch.moments("started"))
+    for feature in ("avoids_heat", "crosses_short_passages"):
+        watch.client.feedback(person=watch.person, kind="knows", feature=feature, answer="yes")
+    watch.finished()
+    assert len(watch.moments("planned")) > 1
+    assert "(move room-d room-b)" in [step.action for step in watch.plans[0].steps]
+    assert "(move room-c room-a)" in [it.action for it in watch.moments("done")]
+    assert rooms_visited(watch.seen.trail)[-2:] == ["room-a", "room-b"]
+    assert_clear_of_walls(watch.seen.trail)
+
+
+def check_the_correction(watch):
+    watch.finished()
+    watch.until(lambda: CORRECTION in watch.speech and watch.moments("thought"))
+    assert rooms_visited(watch.seen.trail) == ACTIVE_ROUTE
+    assert "Long corridors beside a fire overheat me." in watch.speech[0]
+    last_step, correction, _ = [it for it in watch.seen.story if it.kind != "thought"][-3:]
+    assert (last_step.action, correction.text) == ("(collect a room-a)", CORRECTION)
+    assert last_step.knows[1] < 0.5 < 0.9 < watch.knows()["crosses_short_passages"]
+
+
+def check_gazebo(watch):
+    """The true pose is read from the simulator itself, past the bridge."""
+    words = ["gz", "topic", "-e", "-t", "/world/demo/dynamic_pose/info", "--json-output"]
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "poses").open("w") as file:
+        echo = subprocess.Popen(words, stdout=file, stderr=subprocess.DEVNULL)
+
+        def true_trail():
+            lines = Path(file.name).read_text().split("\n")[:-1]
+            poses = (it for line in lines if line for it in json.loads(line)["pose"])
+            places = (it["position"] for it in poses if it["name"] == "robot")
+            return [Pose(it["x"], it["y"]) for it in places]
+
+        try:
+            check_the_quiet_plan(watch, true_trail)
+        finally:
+            echo.kill()
+            echo.wait()
+
+
+def check_turtlesim(watch, namespace):
+    poses, fit = [], Fit.of(FLOOR)
+
+    def take(pose):
+        if watch.seen.story:  # until then the turtle draws
+            poses.append(fit.to_metres(pose.x, pose.y, pose.theta))
+
+    kind = turtlesim_interface("Pose", "msg")
+    watch.client.node.create_subscription(kind, f"{namespace}/turtle1/pose", take, 1000)
+    check_the_quiet_plan(watch, lambda: poses)
+
+
+class Robot(NamedTuple):
+    check: Callable
+    speak: bool = False
+    person: str = "onlooker"
+    block: tuple[str, ...] = ()
+
+    def roles(self, store, backdrop="builtin"):
+        executor = {"speak": self.speak, "stay": True, "use_sim_time": backdrop == "gazebo"}
+        options = {"person": self.person, "block": self.block, "executor": executor}
+        roles = Cast(scenario=RESCUE, store=store, backdrop=backdrop, pace=6.0, **options).roles()
+        roles[-1].parameters.setdefault("wait_for", []).append("watching")
+        return roles
+
+
+TRIALS = {
+    # The same person and topic names in both: only the namespaces keep them apart.
+    "two_robots_of_which_one_is_blocked": {
+        "/free": Robot(check_the_quiet_plan),
+        "/blocked": Robot(check_the_blocked_corridor, block=("room-d", "room-b")),
+    },
+    "feedback_in_mid_plan": {"/asked": Robot(check_feedback_in_mid_plan)},
+    "correction": {"/talker": Robot(check_the_correction, speak=True, person=SIMULATED_PERSON)},
+}
+
+
+def no_gazebo():
+    return "" if shutil.which("gz") else "Gazebo's `gz` is not on the PATH: see docs/simulation.md"
