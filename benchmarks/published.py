@@ -61,7 +61,8 @@ if __name__ == "__main__":
         for own, scenario in zip(results.values(), both, strict=True):
             own[domain.parent.name.split("-opt")[0]] = outcome(scenario, args.time_limit)
     print(
-        "| first problem | load | exact | median s of those | valid, not exact | no plan in time | longest s |"
+        "| first problem | load | exact | median s of those "
+        "| valid, not exact | no plan in time | longest s |"
     )
     print("|---|--:|--:|--:|---|---|--:|")
     for title, own in results.items():

@@ -109,8 +109,11 @@ def descend(
     progress: Array,
     detour: int,
 ) -> int:
-    """Search from node 0. A state waits with its parent's estimate, plus `detour` if its move was
-    not helpful, and again if the parent was not novel. At DONE, `goal` is a goal node, or -1 if there is none."""
+    """Search from node 0. At DONE, `goal` is a goal node, or -1 if there is none.
+
+    A state waits with its parent's estimate, plus `detour` if its move was not helpful, and again
+    if the parent was not novel.
+    """
     state, work = progress[0], 0
     if state.known_nodes == 0:
         state.known_nodes, state.goal, heap.places[0] = 1, -1, ABSENT
