@@ -45,3 +45,10 @@ def test_a_study_refuses_a_plan_that_cannot_be_played():
         check_saved_plan(RESCUE, ["(collect a room-a)"], "saved.plan")
     with pytest.raises(InputError, match="the goal is not reached"):
         check_saved_plan(RESCUE, ["(move entrance room-c)"], "saved.plan")
+
+
+def test_a_second_errand_starts_afresh_but_the_person_remembers():
+    person = SimulatedPerson(RESCUE, "sim")
+    assert person.watch(first_step())
+    person.watch(Progress(kind="gave_up", text=""))
+    assert person.watch(first_step()) is None

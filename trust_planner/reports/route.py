@@ -1,13 +1,15 @@
 """A picture of an errand: the route that was driven, what was said, and the belief on the way."""
 
 import textwrap
+from collections.abc import Iterable
 from io import BytesIO
-from string import ascii_uppercase
+from string import ascii_lowercase
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle, Rectangle
 
 from trust_planner.reports.plan_charts import COLOURS
@@ -19,20 +21,23 @@ from trust_planner.simulation.progress import Recording
 _INK, _SPEECH, _FAILURE = "#2b3440", "#ffd43b", "#c92a2a"
 _FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")
 _MOST_NOTES = 8
+_NOTE_OFFSETS = np.array([(-0.65, 0.65), (0.65, 0.65), (0.65, -0.65), (1.1, 0.65)])
 
 
 def route_picture(scenario: Scenario, floor: Floor, strategy: str, seen: Recording) -> bytes:
     """A PNG file."""
     notes = [n for n, it in enumerate(seen.story) if it.kind in ("said", "failed", "gave_up")]
-    letters = dict(zip(notes[:_MOST_NOTES], ascii_uppercase.lower(), strict=False))
+    letters = dict(zip(notes[:_MOST_NOTES], ascii_lowercase, strict=False))
     with rc_context({"text.parse_math": False, "font.size": 10, "text.color": _INK}):
-        figure = Figure(figsize=(13, 5.3 + 0.36 * len(letters)), layout="constrained")
-        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.12)  # type: ignore[union-attr,call-arg]
-        axes = figure.subplot_mosaic(
-            [["map", "belief"], ["notes", "belief"]],
-            width_ratios=[1.9, 1],
-            height_ratios=[4.8, 0.05 + 0.36 * len(letters)],
+        figure = Figure(
+            figsize=(13, 5.4 + 0.36 * len(letters)),
+            layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15),
         )
+        columns = figure.add_gridspec(1, 2, width_ratios=[1.85, 1])
+        left, right = figure.add_subfigure(columns[0]), figure.add_subfigure(columns[1])
+        heights = [4.8, 0.05 + 0.36 * len(letters)]
+        axes = left.subplot_mosaic([["map"], ["notes"]], height_ratios=heights)
+        axes["belief"] = right.subplots()
         title = f"{scenario.name}: the {strategy} plan, as the robot drove it"
         axes["map"].set_title(title, loc="left", fontweight="bold")
         _draw_floor(axes["map"], floor, scenario)
@@ -77,17 +82,27 @@ def _draw_route(
     driven = np.hypot(*np.diff(trail[:, :2], axis=0).T).cumsum()
     for x, y, yaw in trail[1:][np.diff(driven // 1.7, prepend=0) > 0]:
         axes.plot(x, y, marker=(3, 0, np.degrees(yaw) - 90), color=colour, markersize=12)
-    stops: dict[int, list[int]] = {}  # the steps that ended at each place on the trail
     steps = [n for n, it in enumerate(seen.story) if it.kind == "done"]
-    for step, moment in enumerate(steps, 1):
-        index = max(0, seen.trail_lengths[moment] - 1)
-        near = (it for it in stops if np.hypot(*(trail[it] - trail[index])[:2]) < 0.5)
-        stops.setdefault(next(near, index), []).append(step)
-    for index, numbers in stops.items():
-        _badge(axes, trail[index, :2], ", ".join(map(str, numbers)), colour, "white")
-    for order, (moment, letter) in enumerate(letters.items()):
-        at = trail[max(0, seen.trail_lengths[moment] - 1), :2] + (0.7 - 1.4 * (order % 2), 0.65)
-        _note_badge(axes, at, letter, seen.story[moment].kind)
+    for at, moments in _by_place(steps, seen, trail):
+        _badge(axes, at, ", ".join(str(steps.index(it) + 1) for it in moments), colour, "white")
+    for at, moments in _by_place(letters, seen, trail):
+        for order, moment in enumerate(moments):
+            beside = at + _NOTE_OFFSETS[order % len(_NOTE_OFFSETS)]
+            _note_badge(axes, beside, letters[moment], seen.story[moment].kind)
+
+
+def _by_place(
+    moments: Iterable[int], seen: Recording, trail: np.ndarray
+) -> list[tuple[np.ndarray, list[int]]]:
+    """The moments, in groups by where the robot stood."""
+    groups: list[tuple[np.ndarray, list[int]]] = []
+    for moment in moments:
+        at = trail[max(0, seen.trail_lengths[moment] - 1), :2]
+        if near := [group for place, group in groups if np.hypot(*(place - at)) < 0.5]:
+            near[0].append(moment)
+        else:
+            groups.append((at, [moment]))
+    return groups
 
 
 def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:

@@ -6,7 +6,7 @@ from typing import TextIO
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.geometry import Box
-from trust_planner.simulation.progress import Progress, Recording
+from trust_planner.simulation.progress import ENDINGS, Progress, Recording
 
 _LABEL_WIDTH = 40
 _MAP_COLUMNS, _MAP_ROWS = 76, 19
@@ -22,7 +22,7 @@ class Commentary:
     def update(self, seen: Recording, shown: int) -> int:
         """Print the story from the moment `shown` on, and return how far that is."""
         moments = seen.story[shown:]
-        self.erase_map()
+        self._erase_map()
         lines = [line for moment in moments for line in self._lines(moment)]
         if self._map and seen.story and self._map.fits():
             rows = ["", *self._map.rows(seen)]
@@ -31,7 +31,12 @@ class Commentary:
         self._output.flush()
         return shown + len(moments)
 
-    def erase_map(self) -> None:
+    def close(self, seen: Recording) -> None:
+        self._erase_map()
+        self._output.writelines(f"{it.text}\n" for it in seen.story if it.kind in ENDINGS)
+        self._output.flush()
+
+    def _erase_map(self) -> None:
         if self._map_rows:
             self._output.write(f"\x1b[{self._map_rows}F\x1b[J")
         self._map_rows = 0
@@ -53,7 +58,7 @@ class Commentary:
             return [f'    Robot: "{moment.text}"', *told]
         if moment.kind == "thought":
             return [f'    Simulated person: "{moment.text}"']
-        return [] if moment.kind == "started" else [moment.text]
+        return [] if moment.kind in ("started", *ENDINGS) else [moment.text]
 
     def _row(self, label: str, moment: Progress) -> str:
         self._knows = list(moment.knows)

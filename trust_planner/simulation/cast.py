@@ -53,7 +53,7 @@ class Cast:
     def roles(self) -> list[Role]:
         file, wait_for = str(self.scenario), []
         roles = [Role("trust_planner", ["serve", file, "--store", str(self.store)], {})]
-        executor: dict[str, Any] = {"person": self.person, "driver": "odometry"}
+        executor: dict[str, Any] = {"person": self.person, "driver": "odometry", "rehearse": True}
         if self.person == SIMULATED_PERSON:
             roles.append(Role("person", ["simulate", "person", file], self.simulated_person))
             wait_for.append("person/thoughts")

@@ -1,6 +1,7 @@
 """Carrying out a plan: speak, do each step, report it, and ask again when something changes."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -68,7 +69,8 @@ class Errand:
             try:
                 self._carry_out()
             except TrustPlannerError:
-                self._correct(at_first, ())
+                with suppress(TrustPlannerError):  # the first cause is the one to report
+                    self._correct(at_first, ())
                 raise
             self._correct(at_first, () if self.rules.study else self._plan.correction_features)
         except TrustPlannerError as error:

@@ -12,23 +12,26 @@ from trust_planner.planning.planner import Planner
 from trust_planner.planning.reasons import SURPRISING
 from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.progress import Progress
+from trust_planner.simulation.progress import ENDINGS, Progress
 
 
 class Witness:
     """People see the true state, and every change to the world."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.state = scenario, scenario.start
-        self._planner = Planner(scenario)
+        self._at_first = scenario
+        self._enter(scenario)
+
+    def _enter(self, scenario: Scenario) -> None:
+        self.scenario, self.state, self._planner = scenario, scenario.start, Planner(scenario)
 
     def follow(self, progress: Progress) -> Expectations | None:
         """For a step that is done, return what each model expected in its place."""
         if progress.kind == "failed" and (progress.add_facts or progress.drop_facts):
-            self.scenario = self.scenario.changed(
-                self.state, add_facts=progress.add_facts, drop_facts=progress.drop_facts
-            )
-            self.state, self._planner = self.scenario.start, Planner(self.scenario)
+            changes = progress.add_facts, progress.drop_facts
+            self._enter(self.scenario.changed(self.state, "", *changes))
+        elif progress.kind in ENDINGS:  # the next errand starts afresh
+            self._enter(self._at_first)
         if progress.kind != "done":
             return None
         expectations = self._planner.expectations(self.state)

@@ -19,7 +19,9 @@ class Body:
     def __init__(self, life: Life, options: ExecutorOptions, mapping: Mapping) -> None:
         self._life, self._mapping, self._patience = life, mapping, options.patience
         motions = [motion.does for motion in mapping.motions.values()]
-        self._callers = {it.where: caller_of(life, it) for it in motions if isinstance(it, Call)}
+        calls = [it for it in motions if isinstance(it, Call) and not options.rehearse]
+        self._callers = {(it.name, it.type): caller_of(life, it) for it in calls}
+        self._rehearse = options.rehearse
         self.driver: Wheels | Nav2 | None = None
         if not any(isinstance(it, Drive) for it in motions):
             return
@@ -35,10 +37,12 @@ class Body:
 
     def perform(self, motion: Motion) -> None:
         life, does = self._life, motion.does
+        if isinstance(does, Call) and self._rehearse:
+            does = Wait(1.0)
         if isinstance(does, Wait):
             life.until(lambda: False, does.seconds, life.now)
         elif isinstance(does, Call):
-            self._await(caller := self._callers[does.where])
+            self._await(caller := self._callers[does.name, does.type])
             caller.call(with_fields(caller.request(), does.fields), life.now() + motion.time_limit)
         else:
             self._drive(does, motion.time_limit)

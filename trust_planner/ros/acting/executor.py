@@ -6,7 +6,7 @@ from functools import partial
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.planning.plan_files import read_plan
 from trust_planner.ros.acting.body import Body
-from trust_planner.ros.acting.life import Life, living, read_parameters
+from trust_planner.ros.acting.life import Life, StoppedError, living, read_parameters
 from trust_planner.ros.acting.link import RosLink
 from trust_planner.ros.acting.options import ExecutorOptions
 from trust_planner.ros.acting.scenery import Scenery
@@ -14,6 +14,7 @@ from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.errand import Errand, Rules, check_saved_plan
 from trust_planner.simulation.mapping_file import load_mapping, mapping_beside, standing_still
+from trust_planner.simulation.progress import Progress
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
@@ -31,14 +32,18 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
         Scenery(life.node, scenario, mapping, lambda: body.driver.pose if body.driver else None)
         _wait_for_the_others(life, options, link)
         body.wait_until_ready()
+        failure = None
         try:
             Errand(scenario, mapping, link, body.perform, rules).run()
+        except StoppedError:
+            link.report(Progress(kind="gave_up", text="Gave up: the executor was stopped."))
         except TrustPlannerError as error:
-            raise (error if isinstance(error, InputError) else NoPlanError(error)) from None
-        finally:
-            link.flush()
-            if options.stay:
-                life.linger()
+            failure = error if isinstance(error, InputError) else NoPlanError(error)
+        link.flush()
+        if options.stay:
+            life.linger()
+        if failure:
+            raise failure
 
 
 def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:

@@ -57,7 +57,8 @@ def _as(kind: str, value: Any) -> Any:
         return with_fields(interface(kind, "msg")(), value)
     if kind in ("float", "double") and type(value) in (int, float):
         return float(value)
-    if type(value) is not (str if "string" in kind else bool if kind == "boolean" else int):
+    wanted: Any = str if "string" in kind else bool if kind == "boolean" else int
+    if type(value) is not wanted:
         raise TypeError
     return bytes([value]) if kind == "octet" else value
 

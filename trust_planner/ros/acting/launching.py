@@ -60,6 +60,7 @@ class Demo:
         atexit.register(shutil.rmtree, self.folder, ignore_errors=True)
         self._variables = isolate() if self._flag("isolate") else {}
         executor = {"strategy": given["strategy"], "study_plan": given["study_plan"]}
+        executor["rehearse"] = self._flag("isolate")  # no server of the user's is in that domain
         self._cast = Cast(
             scenario=file,
             store=Path(given["store"] or self.folder / "people.sqlite").expanduser(),

@@ -45,7 +45,7 @@ class Life:
             if self.stop.wait(0.01):
                 raise StoppedError
             if clock() > deadline:
-                return False
+                return bool(condition())
         return True
 
     def expect(self, what: str, condition: Callable[[], object], seconds: float) -> None:

@@ -24,6 +24,7 @@ class ExecutorOptions:
     study_plan: str = parameter("", "A saved plan, to play with pauses and without reasons.")
     pause: float = parameter(0.0, "Seconds of a study's pauses; 0: until ~/resume.", (0, 86400))
     driver: str = parameter("nav2", "What drives: Nav2, or cmd_vel from these poses.", DRIVERS)
+    rehearse: bool = parameter(False, "Wait a second in place of each service or action.")
     stamped: bool = parameter(False, "Send cmd_vel as TwistStamped.")
     speed: float = parameter(0.8, "The top speed by cmd_vel, in m/s.", (0.01, 2))
     turn_rate: float = parameter(1.5, "The top turn rate by cmd_vel, in rad/s.", (0.05, 6))

@@ -22,9 +22,9 @@ def watch_demo(cast: Cast, folder: Path, commentary: Commentary) -> Recording:
                     if process.poll() is not None and not life.until(lambda: False, 0.2):
                         log = (folder / f"{name}.log").read_text(errors="replace").strip()
                         raise TrustPlannerError(f"the node {name} ended early.\n{log}")
-            life.until(lambda: False, 0.3)  # for the person's last thought
+            life.until(lambda: False, 0.3)  # for the person's last thought, or a signal
             commentary.update(seen, shown)
         finally:
-            commentary.erase_map()
+            commentary.close(seen)
         return seen
     raise KeyboardInterrupt

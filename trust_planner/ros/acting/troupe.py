@@ -35,7 +35,7 @@ def running(commands: Mapping[str, Sequence[str]], folder: Path) -> Iterator[Pro
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    family = []
+    family: list[psutil.Process] = []
     with suppress(psutil.Error):
         family = psutil.Process(process.pid).children(True) if process.poll() is None else []
     process.send_signal(signal.SIGTERM)
