@@ -16,6 +16,8 @@ from shared_files import EXAMPLES, SHARED, needs_shared
 import trust_planner as tp
 from trust_planner.planning import race
 from trust_planner.planning.budget import Budget
+from trust_planner.planning.expectations import shelf
+from trust_planner.planning.expectations.abstractions import Abstractions
 
 needs_symk = pytest.mark.skipif(not find_spec("up_symk"), reason="up-symk is not installed")
 KNOWN = SHARED / "suite" / "expected.json"
@@ -218,3 +220,13 @@ with event.install_recorder("numba:compiler_lock") as compiling:
 assert not compiling.buffer
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("level", [1, 2, 3])
+def test_pattern_databases_change_no_figure(level, tmp_path, monkeypatch):
+    scenario = tp.load_scenario(write_floor(tmp_path, 20, 4, parcels=3, seed=level))
+    monkeypatch.setattr(Abstractions, "next_level", lambda self, level: None)
+    blind = tp.Planner(scenario).plan(time_limit=300)
+    monkeypatch.setattr(shelf, "_FIRST_LEVEL", level)
+    guided = tp.Planner(scenario).plan(time_limit=300)
+    assert (guided.exact, guided.steps) == (True, blind.steps)

@@ -5,6 +5,7 @@ import numpy as np
 from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations.abstractions import Abstractions, Projection
 from trust_planner.planning.expectations.counting import Counting
+from trust_planner.planning.expectations.patterns import View
 from trust_planner.planning.kernels.keyset import enlarged_keyset
 from trust_planner.planning.request import Request
 from trust_planner.planning.solver import Solver
@@ -29,7 +30,7 @@ def exercise_kernels() -> None:
     solver = Solver(scenario, encoding, Counting(encoding, 2.0, 1.0), 1.0)
     list(solver.plans(Request(scenario.start, scenario.prior, "active"), budget))
     greedy_plan(encoding, encoding.pack(scenario.start), budget)
-    projection = Projection(Abstractions(encoding), (0,), budget)
+    projection = Projection(Abstractions(encoding), (View(0, (0, 1, 2), 3),), budget)
     projection.distances(encoding.machine.moves["cost"].copy(), spend=True)
     space = solver.space(scenario.start, budget)
     space.find_likeness(np.zeros(len(space.keys), np.int64), budget)

@@ -31,9 +31,7 @@ PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
 # Measured, in edges of search.
 _WORK_PER_MOVE = 200
 _WORK_PER_EDGE_USED, _WORK_PER_EDGE_BUILT = 0.1, 0.5
-BLIND = Heuristic(
-    np.empty(0, PATTERN), np.empty(0, DIGIT), np.empty(0, np.int32), np.empty(0, np.int64)
-)
+BLIND = Heuristic(*(np.empty(0, kind) for kind in (PATTERN, DIGIT, np.int64, np.int32, np.int64)))
 
 
 class Projection:
@@ -41,12 +39,12 @@ class Projection:
 
     def __init__(self, source: "Abstractions", pattern: Pattern, budget: Budget) -> None:
         encoding = source.encoding
-        self.pattern = pattern
-        self._inner = {variable: index for index, variable in enumerate(pattern)}
-        layout = Layout([encoding.layout.sizes[variable] for variable in pattern], len(pattern))
+        self._views = pattern
+        self._inner = {view.variable: index for index, view in enumerate(pattern)}
+        layout = Layout([view.size for view in pattern], len(pattern))
         labels: dict[Move, int] = {}
         uses = []
-        for number in sorted({n for variable in pattern for n in source.changers[variable]}):
+        for number in sorted({n for view in pattern for n in source.changers[view.variable]}):
             budget.check_time()
             for label in self._labels(encoding.moves[number]):
                 uses.append((number, labels.setdefault(label, len(labels))))
@@ -55,7 +53,9 @@ class Projection:
         self.labels, self.label_count = np.argsort(order)[listed], len(labels)
         allowed = np.arange(len(labels) + 1) < len(labels)
         graph = StateGraph(machine, layout, allowed, allowed)
-        graph.add(layout.pack([source.start[variable] for variable in pattern])[None])
+        graph.add(
+            layout.pack([view.classes[source.start[view.variable]] for view in pattern])[None]
+        )
         cursor = np.zeros(1, np.int64)
 
         def make_room() -> None:
@@ -92,15 +92,21 @@ class Projection:
         return distances
 
     def _tests(self, tests: tuple[Test, ...]) -> tuple[Test, ...]:
-        inner = self._inner
-        return tuple([(inner[v], value, negated) for v, value, negated in tests if v in inner])
+        """That a variable differs from a value says nothing of a class that has others too."""
+        seen = []
+        for variable, value, negated in tests:
+            if (index := self._inner.get(variable)) is not None:
+                view = self._views[index]
+                if not negated or view.size == len(view.classes):
+                    seen.append((index, view.classes[value], negated))
+        return tuple(seen)
 
     def _labels(self, move: Move) -> list[Move]:
         """An effect whose condition is out of sight may or may not happen."""
         options: dict[int, list[Change | None]] = {}
         for tests, variable, value in move.changes:
-            if variable in self._inner:
-                change = (self._tests(tests), self._inner[variable], value)
+            if (index := self._inner.get(variable)) is not None:
+                change = (self._tests(tests), index, self._views[index].classes[value])
                 options[variable] = [*options.get(variable, [None]), change] if tests else [change]
         tests, labels = self._tests(move.tests), []
         for choice in product(*(dict.fromkeys(own) for own in options.values())):
@@ -160,9 +166,8 @@ class Abstractions:
         return self._partitions[level]
 
     def _states_at(self, level: int) -> int:
-        sizes = self.encoding.layout.sizes
         patterns = (pattern for partition in self._partitions_at(level) for pattern in partition)
-        return 1 + sum(prod(sizes[variable] for variable in pattern) for pattern in patterns)
+        return 1 + sum(prod(view.size for view in pattern) for pattern in patterns)
 
     def next_level(self, level: int) -> int | None:
         """The lowest level above this one that has other patterns."""
@@ -195,17 +200,19 @@ class Abstractions:
     def _build(self, level: int, budget: Budget) -> tuple[list[list[Projection]], Heuristic]:
         partitions, patterns, nodes = [], [], [BLIND.nodes]
         digits: list[tuple[int, ...]] = []
+        worths: list[int] = []
         ranks = distances = 0
         for partition in self._partitions_at(level):
             for pattern in partition:
                 if pattern not in self._projections:
                     self._projections[pattern] = Projection(self, pattern, budget)
                 projection = self._projections[pattern]
-                places = (self.encoding.layout.places[variable] for variable in pattern)
-                digits += [(*p, s) for p, s in zip(places, projection.strides, strict=True)]
+                for view, stride in zip(pattern, projection.strides, strict=True):
+                    digits.append((*self.encoding.layout.places[view.variable], len(worths)))
+                    worths += (stride * one for one in view.classes)
                 patterns.append((len(digits), ranks, distances, pattern is partition[-1]))
                 nodes.append(projection.nodes)
                 ranks, distances = ranks + len(projection.nodes), distances + projection.size
             partitions.append([self._projections[pattern] for pattern in partition])
-        arrays = np.array(patterns, PATTERN), np.array(digits, DIGIT), np.concatenate(nodes)
-        return partitions, Heuristic(*arrays, BLIND.distances)
+        arrays = np.array(patterns, PATTERN), np.array(digits, DIGIT), np.array(worths, np.int64)
+        return partitions, Heuristic(*arrays, np.concatenate(nodes), BLIND.distances)

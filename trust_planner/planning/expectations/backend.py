@@ -38,8 +38,10 @@ class Backend(Protocol):
     """Models are named by kind, of which 0 is the robot's. Costs are in the encoding's units."""
 
     name: str
-    eager_below: float
-    """Up to this many likelihoods cost less all at once than as the search comes to them."""
+
+    @property
+    def eager_below(self) -> float:
+        """Up to this many likelihoods cost less all at once than as the search comes to them."""
 
     def least_costs(self, states: Array, budget: Budget) -> Array:
         """The robot's h(s) for each state; INFINITE where the goal is out of reach."""

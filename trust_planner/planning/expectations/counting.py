@@ -25,25 +25,29 @@ from trust_planner.planning.states.encoding import Encoding
 
 _THREADS = min(4, os.cpu_count() or 1)
 _SECONDS_WORTH_A_THREAD = 0.002
+_CHEAP_LIKELIHOODS = 20_000
 
 _Result = TypeVar("_Result")
 
 
 class Counting:
     name = "counting"
-    eager_below = 20_000.0
 
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
         self._encoding, self._shelf = encoding, Shelf(encoding)
         self._tolerance, self._rationality = tolerance, rationality / encoding.scale
         self._grain = 1
 
+    @property
+    def eager_below(self) -> float:
+        if self._grain > 1:
+            return math.inf  # rounded sums do not outlast a call
+        return _CHEAP_LIKELIHOODS if self._shelf.level < 2 else 0
+
     def rounded(self, grain: int) -> "Counting":
         """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
         twin = copy.copy(self)
         twin._grain = grain
-        if grain > 1:
-            twin.eager_below = math.inf  # rounded sums do not outlast a call
         return twin
 
     def cheapest_only(self) -> "Counting":

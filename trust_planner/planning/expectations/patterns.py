@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import prod
+from typing import NamedTuple
 
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Move
@@ -13,25 +14,38 @@ _STRONG = 0.2
 _PARTITIONS = (2, 3, 3)
 _MOST_UNCERTAIN = 5  # a projected move splits in two for each effect that may or may not happen
 
-Pattern = tuple[int, ...]
+
+class View(NamedTuple):
+    """A variable, with the class of each of its values. Values of one class look alike."""
+
+    variable: int
+    classes: tuple[int, ...]
+    size: int
+
+
+Pattern = tuple[View, ...]
 
 
 class PatternChooser:
     def __init__(self, encoding: Encoding, moves: list[Move], start: list[int]) -> None:
-        self.sizes = encoding.layout.sizes
         stored = encoding.layout.stored
+        self.whole = [View(v, tuple(range(n)), n) for v, n in enumerate(encoding.layout.sizes)]
         self.goal = {v: value for v, value, negated in encoding.goal if not negated and v < stored}
         self.uncertain = {v for move in moves for tests, v, _ in move.changes if tests}
         # For each variable and each way to change it: how many moves do, and how many test what.
         totals: Counter[tuple[int, str]] = Counter()
         tested: dict[tuple[int, str], Counter[int]] = defaultdict(Counter)
+        stages: dict[int, set[int]] = {v: {start[v], value} for v, value in self.goal.items()}
         for move in moves:
+            before = {variable: value for variable, value, negated in move.tests if not negated}
             for tests, variable, value in move.changes:
                 ways = ["any"]
                 if self.goal.get(variable) == value:
                     ways.append("to the goal")
-                if (variable, start[variable], False) in move.tests:
+                    stages[variable].add(before.get(variable, value))
+                if before.get(variable) == start[variable]:
                     ways.append("from the start")
+                    stages.get(variable, set()).add(value)
                 for way in ways:
                     totals[variable, way] += 1
                     tested[variable, way].update({test[0] for test in move.tests + tests})
@@ -41,6 +55,7 @@ class PatternChooser:
             for other, count in counts.items():
                 if other != variable and other < stored:
                     own[other] = max(own.get(other, 0), count / totals[variable, way])
+        self.coarse = {v: self._coarsened(v, sorted(values)) for v, values in stages.items()}
 
     def partitions(self, limit: int) -> list[list[Pattern]]:
         """A few ways to share the goals out among patterns of at most `limit` states."""
@@ -48,50 +63,64 @@ class PatternChooser:
         found: list[list[Pattern]] = []
         for turn, smallest in enumerate(_PARTITIONS):
             shift = -(-turn * len(goals) // len(_PARTITIONS))
-            partition = list(self._partition(goals[shift:] + goals[:shift], limit, smallest))
+            order = goals[shift:] + goals[:shift]
+            partition = list(self._partition([self.whole[v] for v in order], limit, smallest))
             if partition and partition not in found:
                 found.append(partition)
-            if len(partition) < 2:
-                break
+            if len(partition) == 1 and all(view == self.whole[view[0]] for view in partition[0]):
+                return found
+        if any(self.coarse[v] != self.whole[v] for v in goals):
+            found.append(list(self._partition([self.coarse[v] for v in goals], limit, 2)))
         return found
 
-    def _partition(self, goals: list[int], limit: int, smallest: int) -> Iterator[Pattern]:
+    def _coarsened(self, variable: int, stages: list[int]) -> View:
+        """A parcel is where it starts, in hand, where it belongs, or else just elsewhere.
+
+        That is too rough for a variable that moves by itself, such as the robot's place.
+        """
+        whole = self.whole[variable]
+        carried = any(self.whole[other].size > 2 for other in self.needs[variable])
+        if not carried or whole.size < 2 * (len(stages) + 1):
+            return whole
+        classes = (stages.index(v) if v in stages else len(stages) for v in whole.classes)
+        return View(variable, tuple(classes), len(stages) + 1)
+
+    def _partition(self, goals: list[View], limit: int, smallest: int) -> Iterator[Pattern]:
         while goals:
             pattern = self._grown([goals.pop(0)], limit, _STRONG, smallest)
             while goals:
-                nearest = max(goals, key=lambda goal: self._kinship(goal, pattern))
-                if not self._fits([*pattern, nearest], limit):
+                nearest = max(goals, key=lambda goal: self._kinship(goal.variable, pattern))
+                others = [view for view in pattern if view.variable != nearest.variable]
+                views = (nearest, self.coarse[nearest.variable])
+                view = next((one for one in views if self._fits([*others, one], limit)), None)
+                if view is None:
                     break
                 goals.remove(nearest)
-                pattern = self._grown([*pattern, nearest], limit, _STRONG, smallest)
+                pattern = self._grown([*others, view], limit, _STRONG, smallest)
             if self._fits(pattern, limit):
                 yield tuple(sorted(self._grown(pattern, limit, 0, 2)))
 
-    def _grown(self, pattern: list[int], limit: int, strength: float, smallest: int) -> list[int]:
+    def _grown(self, pattern: list[View], limit: int, strength: float, smallest: int) -> list[View]:
         """Add what the pattern depends on, the strongest first. Goals wait for their own turn."""
         while True:
             pull: Counter[int] = Counter()
-            for variable in pattern:
-                pull.update(
-                    {
-                        u: w
-                        for u, w in self.needs[variable].items()
-                        if w > strength and self.sizes[u] >= smallest
-                    }
-                )
+            for view in pattern:
+                pull.update({u: w for u, w in self.needs[view.variable].items() if w > strength})
+            for view in pattern:
+                del pull[view.variable]
             for other, weight in pull.most_common():
-                shared = other not in self.goal or (weight >= 1 and self.sizes[other] > 2)
-                if other not in pattern and shared and self._fits([*pattern, other], limit):
-                    pattern = [*pattern, other]
+                view = self.whole[other]
+                shared = other not in self.goal or (weight >= 1 and view.size > 2)
+                if shared and view.size >= smallest and self._fits([*pattern, view], limit):
+                    pattern = [*pattern, view]
                     break
             else:
                 return pattern
 
-    def _kinship(self, goal: int, pattern: list[int]) -> float:
-        own = self.needs[goal]
-        return sum(own.get(other, 0) + self.needs[other].get(goal, 0) for other in pattern)
+    def _kinship(self, goal: int, pattern: list[View]) -> float:
+        own, others = self.needs[goal], [view.variable for view in pattern]
+        return sum(own.get(other, 0) + self.needs[other].get(goal, 0) for other in others)
 
-    def _fits(self, pattern: list[int], limit: int) -> bool:
-        distinct = set(pattern)
-        size = prod(self.sizes[variable] for variable in distinct)
-        return size <= limit and len(self.uncertain & distinct) <= _MOST_UNCERTAIN
+    def _fits(self, pattern: list[View], limit: int) -> bool:
+        uncertain = sum(view.variable in self.uncertain for view in pattern)
+        return prod(view.size for view in pattern) <= limit and uncertain <= _MOST_UNCERTAIN

@@ -21,7 +21,7 @@ class Shelf:
         self._abstractions = Abstractions(encoding)
         self._idle: dict[int, Table] = {}
         self._sizes: dict[Table, int] = {}
-        self._total, self._level = 0, _FIRST_LEVEL
+        self._total, self.level = 0, _FIRST_LEVEL
         self._lock = threading.Lock()
 
     @contextmanager
@@ -33,7 +33,7 @@ class Shelf:
             # Through a proxy, so that the tables are freed as soon as the shelf is dropped.
             on_growth = partial(Shelf._account, weakref.proxy(self))
             # Models are much alike, so a new table starts with what the others came to need.
-            table = Table(self._abstractions, kind, self._level, on_growth, budget)
+            table = Table(self._abstractions, kind, self.level, on_growth, budget)
         try:
             yield table
             self._account(table, budget)
@@ -47,7 +47,7 @@ class Shelf:
         with self._lock:
             self._total += size - self._sizes.get(table, 0)
             self._sizes[table] = size
-            self._level = max(self._level, table.level)
+            self.level = max(self.level, table.level)
             needed = size // 2 + self._abstractions.nbytes  # a query's scratch space
             while self._idle and self._total + needed > TABLES_SHARE * budget.memory:
                 self._total -= self._sizes.pop(self._idle.popitem()[1], 0)

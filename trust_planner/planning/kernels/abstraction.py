@@ -7,7 +7,7 @@ import numpy as np
 from trust_planner.planning.kernels.compiled import INFINITE, Array, helper, kernel, records
 from trust_planner.planning.kernels.graph import EDGE, Graph, value_of
 
-DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, stride=np.int64)
+DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, first_worth=np.int64)
 PATTERN = records(
     end_digit=np.int64, first_rank=np.int64, first_distance=np.int64, ends_sum=np.int64
 )
@@ -21,6 +21,7 @@ class Heuristic(NamedTuple):
 
     patterns: Array
     digits: Array  # a pattern's variables, as the digits of a rank
+    worths: Array  # by digit and value: what it adds to the rank
     nodes: Array  # by rank: the node in the pattern's projection, or -1
     distances: Array  # by such a node
 
@@ -32,7 +33,8 @@ def estimate(heuristic: Heuristic, state: Array) -> int:
         pattern = heuristic.patterns[index]
         rank = pattern.first_rank
         while digit < pattern.end_digit:
-            rank += value_of(heuristic.digits[digit], state) * heuristic.digits[digit].stride
+            own = heuristic.digits[digit]
+            rank += heuristic.worths[own.first_worth + value_of(own, state)]
             digit += 1
         if heuristic.nodes[rank] >= 0:
             total += heuristic.distances[pattern.first_distance + heuristic.nodes[rank]]
