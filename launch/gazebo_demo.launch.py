@@ -1,14 +1,19 @@
 """A differential-drive robot drives a plan through a building in Gazebo Harmonic."""
 
+import shutil
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
+from trust_planner.errors import InputError
 from trust_planner.ros.acting.launching import Demo, declared_arguments
 from trust_planner.shipped import shipped
 from trust_planner.simulation.gazebo import write_world
 
 
 def start(context):
+    if not shutil.which("gz"):
+        raise InputError("Gazebo's `gz` is not on the PATH. Install ros-$ROS_DISTRO-ros-gz.")
     demo = Demo(context, backdrop="gazebo")
     world = write_world(demo.floor, demo.folder / "world.sdf")
     # One process each: `gz sim` for both forks, and a signal then misses its children.
@@ -21,7 +26,7 @@ def start(context):
     ]
     topics = {"config_file": str(shipped("config") / "gazebo" / "bridge.yaml")}
     bridge = demo.node("ros_gz_bridge", "parameter_bridge", "bridge", topics)
-    return [*demo.actions(), bridge, *gazebo]
+    return [bridge, *gazebo, *demo.actions()]
 
 
 def generate_launch_description():

@@ -12,7 +12,7 @@ def start(context):
     demo = Demo(context, backdrop="turtlesim")
     screen = {} if demo.gui else {"QT_QPA_PLATFORM": "offscreen"}
     turtlesim = demo.node("turtlesim", "turtlesim_node", "turtlesim", PAPER, additional_env=screen)
-    return [*demo.actions(), turtlesim]
+    return [turtlesim, *demo.actions()]
 
 
 def generate_launch_description():

@@ -24,6 +24,7 @@ from simulation.trials import CORRECTION, DEADLINE, RESCUE, Watch
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from trust_planner.action import FindPlan
+from visualization_msgs.msg import MarkerArray
 
 from trust_planner.cli.main import main
 from trust_planner.ros.acting.troupe import commands_of, running
@@ -150,15 +151,21 @@ def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
     stage.node.create_subscription(
         TwistStamped, f"{stage.namespace}/cmd_vel", lambda it: speeds.append(it.twist.linear.x), 99
     )
+    scenes = []
+    stage.node.create_subscription(
+        MarkerArray, f"{stage.namespace}/executor/markers", lambda it: scenes.append(it), 10
+    )
     executor = stage.start(driver="odometry", stamped=True, stuck_time=600)
     stage.watch.until(lambda: speeds and speeds[-1] > 0)
     feeding = False
     stage.watch.until(lambda: speeds[-1] == 0)
-    feeding = True
+    feeding, odometry.pose.pose.position.x = True, 2.0
+    stage.watch.until(lambda: scenes and scenes[-1].markers[-1].pose.position.x == 2.0)
     stage.watch.until(lambda: speeds[-1] > 0)
     executor.send_signal(signal.SIGINT)
     assert executor.wait(60) == 0
-    time.sleep(0.5)
+    stage.watch.until(lambda: stage.watch.seen.ending == "gave_up")
+    time.sleep(0.5)  # for any command that is still on its way
     timer.cancel()
     assert speeds[-1] == 0
     assert not stage.watch.moments("failed")

@@ -1,6 +1,7 @@
 """What the commands that run one small ROS 2 node share."""
 
 import argparse
+import signal
 from importlib import import_module
 
 from trust_planner.ros.installed import require_ros
@@ -22,6 +23,8 @@ def run_node(name: str, args: argparse.Namespace) -> int:
 
     scenario = scenario_file(args.scenario)
     require_ros()
+    # Until the node is up there is nothing to tidy, and compiling would hold up a handler.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     node = import_module(f"trust_planner.ros.acting.{name}")
     node.run(str(scenario), ["--ros-args", *args.ros_args])
     return 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
@@ -9,6 +10,7 @@ from trust_planner.simulation.geometry import Point, Pose
 
 WINDOW = 11.089
 _MARGIN = 0.3
+_LANES = -0.42, -0.21, 0.24  # the middle is left for the turtle's own trail
 
 
 class Fit(NamedTuple):
@@ -50,6 +52,5 @@ def strokes(floor: Floor, routes: Mapping[str, Sequence[Point]]) -> Iterator[Str
             Point(wall.right - inset, wall.top - inset),
         ]
         yield Stroke("#343a40", 4, ends)
-    for number, (colour, points) in enumerate(routes.items()):
-        shift = 0.28 * (number - (len(routes) - 1) / 2)
+    for shift, (colour, points) in zip(cycle(_LANES), routes.items()):
         yield Stroke(colour, 4, [Point(it.x + shift, it.y + shift) for it in points])

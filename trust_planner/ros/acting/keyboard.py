@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trust_planner.errors import InputError
+from trust_planner.planning.planner import warm_up
 from trust_planner.ros.acting.audience import Audience
 from trust_planner.ros.acting.life import living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
@@ -19,6 +20,7 @@ class KeyboardOptions:
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
+    warm_up()
     with living("keyboard", ros_arguments) as life:
         person = read_parameters(life.node, KeyboardOptions).person
         interview, audience = Interview(load_scenario(scenario_file), person), Audience(life)

@@ -77,7 +77,7 @@ class Demo:
         ]
         if self._flag("rviz"):
             view = ["-d", str(shipped("config") / "demo.rviz")]
-            actions.append(self.node("rviz2", "rviz2", "rviz", {}, view))
+            actions.insert(0, self.node("rviz2", "rviz2", "rviz", {}, view))
         if self._variables:
             exports = " ".join(f"{name}={value}" for name, value in self._variables.items())
             actions.insert(0, LogInfo(msg=f"To join from another terminal: export {exports}"))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trust_planner import msg
+from trust_planner.planning.planner import warm_up
 from trust_planner.ros.acting.audience import Audience
 from trust_planner.ros.acting.life import STORY, living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
@@ -21,6 +22,7 @@ class PersonOptions:
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
+    warm_up()
     with living("person", ros_arguments) as life:
         options = read_parameters(life.node, PersonOptions)
         knows = None if options.knows == _LIKELIEST else options.knows

@@ -7,7 +7,7 @@ from typing import Any
 from std_msgs.msg import Empty
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.planning.planner import Planner
+from trust_planner.planning.planner import Planner, warm_up
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.ros import qos
 from trust_planner.ros.acting.interfaces import turtlesim_interface
@@ -71,6 +71,7 @@ class Pen:
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
+    warm_up()
     with living("artist", ros_arguments) as life:
         options, scenario = read_parameters(life.node, ArtistOptions), load_scenario(scenario_file)
         mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
