@@ -17,7 +17,8 @@ from trust_planner.planning.outlook import Outlook, Outlooks
 from trust_planner.planning.plan import Plan, Step
 from trust_planner.planning.request import Request
 from trust_planner.planning.search import Search
-from trust_planner.planning.space import PlanSpace, SpaceBuilder
+from trust_planner.planning.space import PlanSpace
+from trust_planner.planning.space_builder import SpaceBuilder
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.scenario.belief import Belief
@@ -140,7 +141,7 @@ class Solver:
         """One of the robot's cheapest plans, which needs no other model's tables."""
         (found,) = self.backend.candidates([0], self.encoding.pack(start), budget)
         assert found is not None
-        node, actions = found.root, []
+        node, actions = 0, []
         while len(steps := found.steps[slice(*found.spans[node].item())]):
             action, node, _ = min(steps[steps["waste"] == 0].tolist())
             actions.append(action)
@@ -180,7 +181,8 @@ class Solver:
             del self._spaces[next(iter(self._spaces))]
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
-            space = self._spaces[key] = space.build(self.backend, budget)
+            space.finish(self.backend, budget)
+            space = self._spaces[key] = PlanSpace(space, self.backend, self.outlooks, budget)
         return space
 
     def _outlooks_along(

@@ -1,108 +1,16 @@
 """The plan space from one start, as graphs, with L for the states that the search has reached."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from trust_planner.planning.budget import SEARCH_SHARE, SPACE_SHARE, Budget
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.kernels import likeness, prefixes, product
-from trust_planner.planning.kernels.compiled import DONE, INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
 from trust_planner.planning.kernels.graph import GOAL, SPAN
-from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
-from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
-from trust_planner.planning.states.encoding import Encoding
-from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
+from trust_planner.planning.outlook import Outlooks
+from trust_planner.planning.space_builder import SpaceBuilder
 
-
-@dataclass
-class _Part:
-    """One kind's candidates that the robot can carry out. Node 0 is the start."""
-
-    kind: int
-    spans: Array
-    steps: Array
-    least_waste: int
-    slack: int
-
-
-class SpaceBuilder:
-    """Joins each kind's candidates with the robot's graph. It can pause and go on."""
-
-    def __init__(self, encoding: Encoding, start: Array) -> None:
-        self.encoding, self.start = encoding, start
-        self.robot = StateGraph.of(encoding, 0, useful=False)
-        self.robot.add(start[None])
-        self.longest = np.full(1, -1, np.int64)
-        self.parts: list[_Part] = []
-        self._kinds_done = self._nbytes = 0
-        self._capacity = 64
-
-    @property
-    def nbytes(self) -> int:
-        return self._nbytes + self.robot.nbytes
-
-    def build(self, backend: Backend, budget: Budget) -> "PlanSpace":
-        kinds = range(self._kinds_done, self.encoding.kinds)
-        for candidates in backend.candidates(kinds, self.start, budget):
-            if candidates is not None:
-                self._add(candidates, budget)
-            self._kinds_done += 1
-        return PlanSpace(self, backend, budget)
-
-    def _add(self, candidates: product.Candidates, budget: Budget) -> None:
-        joined = self._join(candidates, budget)
-        more = np.full(len(self.robot) - len(self.longest), -1)
-        self.longest = np.concatenate([self.longest, more])
-        walk = product.new_walk(joined)
-        while product.measure(joined, candidates.slack, walk, self.longest) != DONE:
-            budget.check_time()
-        least, live = walk.least, walk.live
-        if least[0] < INFINITE:
-            numbers = np.cumsum(least < INFINITE) - 1
-            spans = np.zeros(numbers[-1] + 1, SPAN)
-            steps = np.empty(np.count_nonzero(live), product.MEMBER_STEP)
-            budget.check_memory(self.nbytes + 2 * steps.nbytes, SPACE_SHARE)
-            product.compact(joined, least, live, numbers, spans, steps)
-            self._nbytes += spans.nbytes + steps.nbytes
-            waste = int(least[0])
-            self.parts.append(
-                _Part(self._kinds_done, spans, steps, waste, candidates.slack - waste)
-            )
-
-    def _join(self, candidates: product.Candidates, budget: Budget) -> product.Product:
-        size = self._capacity
-        joined = product.Product(
-            new_keyset(size, 1),
-            np.empty(size, product.PAIR),
-            np.empty(4 * size, product.JOINT),
-            np.zeros(1, np.int64),
-            new_heap(size),
-            np.full(len(self.encoding.actions), -1),
-        )
-        widest = int(np.max(candidates.spans["end"] - candidates.spans["first"]))
-
-        def make_room() -> None:
-            nonlocal joined
-            budget.check_memory(2 * (self.robot.nbytes + joined.joints.nbytes), SPACE_SHARE)
-            if joined.keys.size[0] + widest >= len(joined.pairs):
-                size = self._capacity = next_capacity(len(joined.pairs))
-                joined = joined._replace(
-                    keys=enlarged_keyset(joined.keys, size),
-                    pairs=enlarged(joined.pairs, size),
-                    heap=enlarged_heap(joined.heap, size),
-                )
-            elif joined.joint_count[0] + widest > len(joined.joints):
-                joints = enlarged(joined.joints, next_capacity(len(joined.joints)))
-                joined = joined._replace(joints=joints)
-            else:
-                self.robot.make_room()
-
-        def join() -> int:
-            return product.join(self.robot.machine, self.robot.arrays, 0, candidates, joined)
-
-        run_kernel(join, make_room, budget)
-        return joined
+_FEW_STATES = 64
 
 
 class PlanSpace:
@@ -115,8 +23,10 @@ class PlanSpace:
     peaks: Array
     """By edge: no belief can give the step a higher score."""
 
-    def __init__(self, builder: SpaceBuilder, backend: Backend, budget: Budget) -> None:
-        self._encoding, self._backend = builder.encoding, backend
+    def __init__(
+        self, builder: SpaceBuilder, backend: Backend, outlooks: Outlooks, budget: Budget
+    ) -> None:
+        self._encoding, self._backend, self._outlooks = builder.encoding, backend, outlooks
         robot, parts = builder.robot.arrays, builder.parts
         nodes = np.flatnonzero(builder.longest >= 0)
         self.keys = robot.states.keys[nodes]
@@ -199,13 +109,27 @@ class PlanSpace:
         end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
         budget.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
-        found = self._backend.likelihoods(Questions(self.keys[numbers], first, actions), budget)
+        values, peaks = self._likelihoods(Questions(self.keys[numbers], first, actions), budget)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
-        self.rows[self.row_count : end] = found.value[:, self._encoding.kind_of]
-        self.peaks[edges] = found.high.max(axis=1)
+        self.rows[self.row_count : end] = values
+        self.peaks[edges] = peaks
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
+
+    def _likelihoods(self, questions: Questions, budget: Budget) -> tuple[Array, Array]:
+        """L by edge and model, and its upper bound by edge. A few states go through the outlooks,
+        which are kept for scoring and for searches from other starts."""
+        if len(questions.states) > _FEW_STATES:
+            found = self._backend.likelihoods(questions, budget)
+            return found.value[:, self._encoding.kind_of], found.high.max(axis=1)
+        values, peaks, names = [], [], self._encoding.actions
+        for index, outlook in enumerate(self._outlooks.of(list(questions.states), budget)):
+            own = questions.actions[questions.first[index] : questions.first[index + 1]]
+            columns = [outlook.expectations.actions.index(names[action]) for action in own]
+            values.append(outlook.expectations.likelihood.T[columns])
+            peaks.append(outlook.high.max(axis=0)[columns])
+        return np.concatenate(values), np.concatenate(peaks)
 
     def futures(self, peaks: Array, charge: float, budget: Budget) -> Array:
         """What is at best still to be gained, from each state in each number of steps."""

@@ -122,7 +122,7 @@ class Planners:
             ]
             spans[node] = (len(steps), len(steps) + len(own)) if least else (GOAL, GOAL)
             steps += own
-        return Candidates(spans, np.array(steps, STEP), 0, slack)
+        return Candidates(spans, np.array(steps, STEP), slack)
 
 
 def _path(graph: StateGraph, successors: dict[int, dict[int, int]], plan: list[int]) -> list[int]:

@@ -22,6 +22,7 @@ class Shelf:
         self._idle: dict[int, Table] = {}
         self._sizes: dict[Table, int] = {}
         self._total, self.level = 0, _FIRST_LEVEL
+        self._fits = True
         self._lock = threading.Lock()
 
     @contextmanager
@@ -44,6 +45,8 @@ class Shelf:
     def _account(self, table: Table, budget: Budget) -> None:
         """Drop idle tables until this one fits. The last used go first, as kinds come in turn."""
         size = table.nbytes
+        if size == self._sizes.get(table) and self._fits:
+            return
         with self._lock:
             self._total += size - self._sizes.get(table, 0)
             self._sizes[table] = size
@@ -51,4 +54,5 @@ class Shelf:
             needed = size // 2 + self._abstractions.nbytes  # a query's scratch space
             while self._idle and self._total + needed > TABLES_SHARE * budget.memory:
                 self._total -= self._sizes.pop(self._idle.popitem()[1], 0)
+            self._fits = self._total + needed <= TABLES_SHARE * budget.memory
             budget.check_memory(self._total + needed, TABLES_SHARE)

@@ -11,6 +11,7 @@ from trust_planner.planning.kernels import counts, distances
 from trust_planner.planning.kernels.compiled import DONE, FULL, INFINITE, Array, enlarged
 from trust_planner.planning.kernels.graph import SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
+from trust_planner.planning.kernels.listing import list_steps
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
 
@@ -54,8 +55,9 @@ class Table:
             return None
         slack, graph = distances.slack_of(least, tolerance, self._spare), self.graph.arrays
         spans, steps = np.empty(len(self.graph), SPAN), np.empty(graph.edge_count[0], STEP)
-        count = counts.list_steps(self._machine, graph, self._nodes, slack, spans, steps)
-        return Candidates(spans, steps[:count], root, slack)
+        tables = self._machine, graph, self._nodes
+        size, count = list_steps(*tables, self._new_query(), root, slack, spans, steps)
+        return Candidates(spans[:size], steps[:count], slack)
 
     def add_up(
         self,
@@ -96,12 +98,7 @@ class Table:
         self._known = len(self.graph)
         if not self.graph.arrays.allowed[-1]:
             nodes["lower"][roots] = INFINITE
-        query = distances.Query(
-            np.empty(len(nodes), distances.VISIT),
-            np.empty(len(self.graph.arrays.edges), distances.LINK),
-            new_heap(len(nodes)),
-            np.array([(0, 0, 0, self._known, self.work)], distances.PROGRESS),
-        )
+        query = self._new_query()
         while True:
             tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
             status = distances.cover(*tables, query, roots, tolerance, self._spare)
@@ -114,6 +111,14 @@ class Table:
             elif status == FULL:
                 query = self._make_room(query)
             self._on_growth(self, budget)
+
+    def _new_query(self) -> distances.Query:
+        return distances.Query(
+            np.empty(len(self._nodes), distances.VISIT),
+            np.empty(len(self.graph.arrays.edges), distances.LINK),
+            new_heap(len(self._nodes)),
+            np.array([(0, 0, 0, self._known, self.work)], distances.PROGRESS),
+        )
 
     def _make_room(self, query: distances.Query) -> distances.Query:
         self.graph.make_room()

@@ -42,7 +42,7 @@ class Counter(NamedTuple):
 
 
 @helper
-def _waste(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
+def waste_of(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
     """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
     cost, before, after = machine.moves[edge.move].cost, nodes[source], nodes[edge.target]
     if after.lower >= INFINITE:
@@ -141,7 +141,7 @@ def _count(
             depth -= 1
             continue
         edge = graph.edges[frame.edge]
-        waste = _waste(machine, nodes, frame.node, edge)
+        waste = waste_of(machine, nodes, frame.node, edge)
         charged = _charged(counter, waste, nodes[edge.target])
         if charged > frame.slack:
             frame.high = min(frame.high, charged)
@@ -188,7 +188,7 @@ def sum_candidates(
             totals[tally.root] = counter.sums[_find(counter, nodes[root], slack)].log
             for index in range(graph.spans[root].first, graph.spans[root].end):
                 edge = graph.edges[index]
-                waste = _waste(machine, nodes, root, edge)
+                waste = waste_of(machine, nodes, root, edge)
                 left = slack - _charged(counter, waste, nodes[edge.target])
                 for asked in range(first_action[tally.root], first_action[tally.root + 1]):
                     if left >= 0 and actions[asked] == machine.moves[edge.move].action:
@@ -196,26 +196,3 @@ def sum_candidates(
                         terms[asked] = below.log - counter.rationality * waste
         tally.root += 1
     return DONE
-
-
-@kernel
-def list_steps(
-    machine: Machine, graph: Graph, nodes: Array, slack: int, spans: Array, steps: Array
-) -> int:
-    """Copy out the edges that a candidate with this slack may take. Returns how many."""
-    count = 0
-    for node in range(graph.states.size[0]):
-        span = graph.spans[node]
-        spans[node].first = count
-        for index in range(span.first, span.end if is_exact(nodes[node]) else span.first):
-            edge = graph.edges[index]
-            waste = _waste(machine, nodes, node, edge)
-            if waste <= slack and is_exact(nodes[edge.target]):
-                step = steps[count]
-                step.action, step.target = machine.moves[edge.move].action, edge.target
-                step.waste = waste
-                count += 1
-        spans[node].end = count
-        if span.first == GOAL:
-            spans[node].first = spans[node].end = GOAL
-    return count

@@ -34,11 +34,10 @@ WALK_PROGRESS = records(size=_i64, steps=_i64)
 
 
 class Candidates(NamedTuple):
-    """A model's candidate plans: the paths from the root to a goal that waste at most `slack`."""
+    """A model's candidate plans: the paths from node 0 to a goal that waste at most `slack`."""
 
     spans: Array  # by node: its steps, or GOAL
     steps: Array
-    root: int
     slack: int
 
 
@@ -86,11 +85,11 @@ def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
 
 
 @kernel
-def join(machine: Machine, robot: Graph, start: int, model: Candidates, product: Product) -> int:
-    """Follow the model's candidates with the robot, the least wasteful first."""
+def join(machine: Machine, robot: Graph, model: Candidates, product: Product) -> int:
+    """Follow the model's candidates with the robot from its node 0, the least wasteful first."""
     pause_at = product.joint_count[0] + WORK_BETWEEN_PAUSES
     if product.keys.size[0] == 0:
-        _reach(product, model.root, start, 0)
+        _reach(product, whole(0), whole(0), whole(0))
     while product.heap.size[0]:
         source = product.heap.items[0]
         key, pair = product.keys.keys[source, 0], product.pairs[source]

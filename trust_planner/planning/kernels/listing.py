@@ -1,0 +1,53 @@
+"""Copying the candidate plans from one state out of a model's table, as a small graph."""
+
+from trust_planner.planning.kernels.compiled import Array, helper, kernel
+from trust_planner.planning.kernels.counts import waste_of
+from trust_planner.planning.kernels.distances import Query, is_exact
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
+from trust_planner.planning.kernels.heap import ABSENT, pop, push
+
+
+@helper
+def _reach(nodes: Array, query: Query, size: int, node: int, wasted: int) -> int:
+    """Return the node's new number, which is `size` if it is the first time."""
+    number: int = nodes[node].visit
+    if number >= size or query.visits[number].node != node:
+        number = nodes[node].visit = size
+        query.visits[number].node, query.heap.places[number] = node, ABSENT
+    elif wasted >= query.visits[number].spent:
+        return number
+    query.visits[number].spent = wasted
+    push(query.heap, wasted, number)
+    return number
+
+
+@kernel
+def list_steps(
+    machine: Machine,
+    graph: Graph,
+    nodes: Array,
+    query: Query,
+    root: int,
+    slack: int,
+    spans: Array,
+    steps: Array,
+) -> tuple[int, int]:
+    """Dijkstra on waste from a covered root, which becomes node 0. Returns the graph's size."""
+    size, count = 1, 0
+    _reach(nodes, query, count, root, count)
+    while query.heap.size[0]:
+        number = pop(query.heap)
+        visit, first = query.visits[number], count
+        span = graph.spans[visit.node]
+        for index in range(span.first, span.end):
+            edge = graph.edges[index]
+            waste = waste_of(machine, nodes, visit.node, edge)
+            if visit.spent + waste <= slack and is_exact(nodes[edge.target]):
+                step = steps[count]
+                step.action, step.waste = machine.moves[edge.move].action, waste
+                step.target = _reach(nodes, query, size, edge.target, visit.spent + waste)
+                size, count = max(size, step.target + 1), count + 1
+        spans[number].first, spans[number].end = (
+            (GOAL, GOAL) if span.first == GOAL else (first, count)
+        )
+    return size, count
