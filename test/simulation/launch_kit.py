@@ -3,6 +3,7 @@
 from ament_index_python import get_packages_with_prefixes
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
+from launch.events.process import ProcessExited
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 
@@ -14,6 +15,11 @@ NAMESPACE = "/robot1"
 
 def missing(package):
     return "" if package in get_packages_with_prefixes() else f"{package} is not installed"
+
+
+def all_run(proc_info):
+    """So that a check ends as soon as a node dies."""
+    return lambda: not any(isinstance(event, ProcessExited) for event in list(proc_info))
 
 
 def quiet_demo(backdrop):

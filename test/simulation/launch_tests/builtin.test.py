@@ -10,6 +10,7 @@ from launch import LaunchDescription
 from launch_ros.actions import Node
 from launch_testing.actions import ReadyToTest
 from simulation import trials
+from simulation.launch_kit import all_run
 
 from trust_planner.ros.isolation import isolate
 
@@ -35,10 +36,11 @@ def generate_test_description(name):
 
 
 class TestTheErrand(unittest.TestCase):
-    def test_each_robot(self, name):
+    def test_each_robot(self, name, proc_info):
+        alive = all_run(proc_info)
         with ExitStack() as stack:
             checks = [
-                (robot.check, stack.enter_context(trials.watching(namespace, robot.person)))
+                (robot.check, stack.enter_context(trials.watching(namespace, robot.person, alive)))
                 for namespace, robot in trials.TRIALS[name].items()
             ]
             for check, watch in checks:

@@ -3,7 +3,7 @@
 import unittest
 
 from simulation import trials
-from simulation.launch_kit import NAMESPACE, missing, quiet_demo
+from simulation.launch_kit import NAMESPACE, all_run, missing, quiet_demo
 
 WHY_NOT = missing("turtlesim")
 
@@ -14,6 +14,6 @@ def generate_test_description():
 
 
 class TestTheDemo(unittest.TestCase):
-    def test_the_robot_drives_the_plan(self):
-        with trials.watching(NAMESPACE) as watch:
+    def test_the_robot_drives_the_plan(self, proc_info):
+        with trials.watching(NAMESPACE, is_running=all_run(proc_info)) as watch:
             trials.check_turtlesim(watch, NAMESPACE)
