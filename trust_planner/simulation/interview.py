@@ -30,7 +30,10 @@ class Interview:
             self._step, self._choices = progress, expectations.actions
             say = self._witness.scenario.say
             choices = (f"  e {n}: {say(action)}" for n, action in enumerate(self._choices, 1))
-            return "\n".join([f"\nStep {progress.step}: {progress.text}", *choices])
+            lines = [f"\nStep {progress.step}: {progress.text}", *choices]
+            if self.name not in progress.people:
+                lines.append(f"'{self.name}' was not among those watching. Check `person`.")
+            return "\n".join(lines)
         texts = {"said": f'The robot: "{progress.text}"', "paused": "Press Enter to go on."}
         return texts.get(progress.kind, progress.text * (progress.kind not in _UNSHOWN))
 
