@@ -17,7 +17,7 @@ from peers import Timing, kstar_command, one_call_per_model, symk_command
 
 import trust_planner as tp
 
-SAMPLED_CALLS, CALL_LIMIT = 3, 3.0
+SAMPLED_CALLS, CALL_LIMIT = 3, 10.0
 LONGEST_REAL_RUN = 150.0
 
 

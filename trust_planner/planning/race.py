@@ -21,7 +21,7 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.greedy import greedy_plan
 
-_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _ESTIMATE_SHARE = 0.15, 5.0, 0.5
+_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _ESTIMATE_SHARE = 0.25, 7.5, 0.5
 _ESTIMATE_WIDTH, _ESTIMATE_MEMORY_SHARE = 32, 0.25
 
 _UNSCORED = "The plan is valid, but its scores and reasons are absent, and `knows` is unchanged."

@@ -30,7 +30,7 @@ from trust_planner.planning.states.packing import Change, Layout, Move, Test
 PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
 # Measured, in edges of search.
 _WORK_PER_MOVE = 200
-_WORK_PER_EDGE_USED, _WORK_PER_EDGE_BUILT = 0.1, 0.5
+_WORK_PER_EDGE_USED, _WORK_PER_EDGE_BUILT = 0.12, 1.5
 BLIND = Heuristic(*(np.empty(0, kind) for kind in (PATTERN, DIGIT, np.int64, np.int32, np.int64)))
 
 

@@ -30,5 +30,5 @@ def refine(spans: Array, steps: Array, labels: Array, names: Array, renamed: Arr
         name = 0
         for index in range(spans[node].first, spans[node].end):
             step = steps[index]
-            name += mixed(mixed(labels[step.edge], names[step.target]), step.waste)
+            name += mixed(labels[step.edge] + step.waste, names[step.target])
         renamed[node] = name
