@@ -43,7 +43,6 @@
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ament_cmake</test_depend>
-  <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <!-- The Gazebo demo needs these too. A robot does not. -->
   <test_depend>ros2launch</test_depend>
