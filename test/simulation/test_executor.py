@@ -64,9 +64,10 @@ def stage(planner, tmp_path):
     with ExitStack() as stack:
         watch = Watch(planner.client, namespace, person, is_running)
         yield SimpleNamespace(start=start, watch=watch, node=node, namespace=namespace)
-    log = (tmp_path / "executor.log").read_text()
-    print(log)
-    assert "Traceback" not in log
+    if processes:  # a skipped test starts none
+        log = (tmp_path / "executor.log").read_text()
+        print(log)
+        assert "Traceback" not in log
 
 
 def serve_action(stage, kind, name, outcome):
