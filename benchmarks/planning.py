@@ -17,7 +17,7 @@ from peers import Timing, kstar_command, one_call_per_model, symk_command
 
 import trust_planner as tp
 
-SAMPLED_CALLS, CALL_LIMIT = 3, 10.0
+SAMPLED_CALLS = 3
 LONGEST_REAL_RUN = 150.0
 
 
@@ -49,7 +49,7 @@ def faster_peer(scenario, limit):
     return "neither", Timing(min(kstar.seconds, symk.seconds), False)
 
 
-def papers_method(scenario, actions):
+def papers_method(scenario, actions, call_limit):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
     solver = planner.solver(scenario.start, planner.budget(60))
@@ -62,7 +62,7 @@ def papers_method(scenario, actions):
         )
         began = time.perf_counter()
         try:
-            backend.listed(kind, state, planner.budget(CALL_LIMIT))
+            backend.listed(kind, state, planner.budget(call_limit))
         except tp.NoPlanError:
             whole = False
         times.append(time.perf_counter() - began)
@@ -85,7 +85,7 @@ def bound(timing, value):
     return f"{'' if timing.finished else '> '}{value:,.{0 if value >= 10 else 1}f}"
 
 
-def suite_table(paths, folder, peer_limit):
+def suite_table(paths, folder, peer_limit, call_limit):
     known = folder / "expected.json"
     expected = json.loads(known.read_text()) if known.exists() else {}
     print(
@@ -103,7 +103,7 @@ def suite_table(paths, folder, peer_limit):
             checked += 1
         seconds = plan["seconds"]
         peer, theirs = faster_peer(scenario, max(peer_limit, 2.5 * seconds))
-        how, paper = papers_method(scenario, plan["actions"])
+        how, paper = papers_method(scenario, plan["actions"], call_limit)
         exact += plan["exact"]
         by_peer.append(theirs.seconds / seconds)
         by_paper.append(paper.seconds / seconds)
@@ -159,6 +159,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--only", default="", help="a part of the scenarios' paths; no floors")
     parser.add_argument("--peer-limit", type=float, default=10, help="least seconds a scenario")
+    parser.add_argument("--call-limit", type=float, default=10, help="seconds a sampled call")
     args = parser.parse_args()
     plan_in_new_process(OFFICE)  # compiles, if need be
     if not args.only:
@@ -166,4 +167,4 @@ if __name__ == "__main__":
         print()
     if args.folder:
         found = [path for path in sorted(args.folder.rglob("*.yaml")) if args.only in str(path)]
-        suite_table(found, args.folder, args.peer_limit)
+        suite_table(found, args.folder, args.peer_limit, args.call_limit)
