@@ -1,6 +1,6 @@
 """A plan's figures: each step's scores, the belief after it, and what must be put right."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -37,9 +37,14 @@ def score_steps(
 def explicability(
     actions: Sequence[str], outlooks: Sequence[Outlook], belief: Belief, settings: Settings
 ) -> float:
-    """The mean over the steps; 1 for the empty plan."""
+    """A plan's explicability alone, without its steps' reasons."""
     watched = _watch(actions, outlooks, belief, settings)
-    return fmean([float(weights @ likelihood) for likelihood, weights in watched] or [1.0])
+    return mean_of(float(weights @ likelihood) for likelihood, weights in watched)
+
+
+def mean_of(step_scores: Iterable[float]) -> float:
+    """The mean over the steps; 1 for the empty plan."""
+    return fmean(list(step_scores) or [1.0])
 
 
 def _watch(

@@ -89,7 +89,7 @@ class Solver:
         outlooks = self._outlooks_along(request.start, actions, budget)
         bare = self.unscored(replace(request, belief=belief), actions)
         steps, after = scores.score_steps(bare.steps, outlooks, belief, scenario)
-        explicability = scores.explicability(actions, outlooks, belief, scenario.settings)
+        explicability = scores.mean_of(step.explicability or 0.0 for step in steps)
         descriptions = {feature.name: feature.description for feature in scenario.features}
         misled = scores.misled(belief, after)
         cost_weight = self.cost_weight(self.least_cost(request.start, budget))

@@ -44,7 +44,6 @@ class Planners:
         self._tolerance, self._rationality = tolerance, rationality / encoding.scale
         self._problems: dict[int, symk.GroundProblem] = {}
         self._listed: dict[tuple[int, bytes], _Listed] = {}
-        self.calls = 0
 
     def least_costs(self, states: Array, budget: Budget) -> Array:
         return np.array([self.listed(0, state, budget).least_cost for state in states])
@@ -80,7 +79,6 @@ class Planners:
         graph.edges_from(state)
         plans: list[list[int]] = [[]]
         if graph.arrays.spans[0]["first"] != GOAL:
-            self.calls += 1
             problem = self._problems[kind]
             plans = []
             if problem.has_goal:
