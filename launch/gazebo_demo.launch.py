@@ -6,7 +6,7 @@ from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
 from trust_planner.errors import InputError
-from trust_planner.ros.acting.launching import Demo, declared_arguments
+from trust_planner.ros.demo.launching import Demo, declared_arguments
 from trust_planner.shipped import shipped
 from trust_planner.simulation.gazebo import write_world
 

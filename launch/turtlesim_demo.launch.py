@@ -3,7 +3,7 @@
 from launch import LaunchDescription
 from launch.actions import OpaqueFunction
 
-from trust_planner.ros.acting.launching import Demo, declared_arguments
+from trust_planner.ros.demo.launching import Demo, declared_arguments
 
 PAPER = {"background_r": 248, "background_g": 249, "background_b": 250}
 

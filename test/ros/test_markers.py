@@ -13,7 +13,7 @@ def sent(file):
     """An explanation, and its markers as a subscriber would get them."""
     from builtin_interfaces.msg import Time
 
-    from trust_planner.ros.markers import to_markers
+    from trust_planner.ros.planner_node.markers import to_markers
 
     result = explain_policy(load_policy(EXAMPLES / file), estimate=False)
     data = serialization.serialize_message(to_markers(result, Time(sec=7)))

@@ -30,7 +30,7 @@ import trust_planner as tp
 from trust_planner.people.plan_book import MAX_OPEN_PLANS
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
-from trust_planner.ros.parameters import DESCRIPTIONS
+from trust_planner.ros.planner_node.parameters import DESCRIPTIONS
 from trust_planner.ros.waiting import wait_for
 
 HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import yaml
 
-from trust_planner.ros.acting.interfaces import interface, with_fields
-from trust_planner.ros.acting.life import living
+from trust_planner.ros.interfaces import interface, with_fields
+from trust_planner.ros.runtime import living
 
 PAIRS = {
     ("geometry_msgs/msg/Twist", "gz.msgs.Twist", "ROS_TO_GZ"),

@@ -27,8 +27,8 @@ from trust_planner.action import FindPlan
 from visualization_msgs.msg import MarkerArray
 
 from trust_planner.cli.main import main
-from trust_planner.ros.acting.troupe import commands_of, running
-from trust_planner.simulation.cast import Role
+from trust_planner.ros.demo.processes import commands_of, running
+from trust_planner.simulation.demo_spec import Role
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
 OPTIMAL = """(move entrance room-c)\n(collect c room-c)\n(move room-c room-d)\n(collect d room-d)

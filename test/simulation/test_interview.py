@@ -1,9 +1,9 @@
 import pytest
 
 from trust_planner import InputError, load_scenario
-from trust_planner.simulation.cast import scenario_file
+from trust_planner.execution.progress import Progress
+from trust_planner.simulation.demo_spec import scenario_file
 from trust_planner.simulation.interview import Interview
-from trust_planner.simulation.progress import Progress
 
 RESCUE = load_scenario(scenario_file("rescue"))
 STEP = Progress(kind="done", text="", step=1, action="(move entrance room-c)", people=["p01"])

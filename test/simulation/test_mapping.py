@@ -3,13 +3,13 @@ import xml.etree.ElementTree as ET
 import pytest
 
 from trust_planner import InputError, Planner, load_scenario
-from trust_planner.simulation.cast import scenario_file
+from trust_planner.execution.mapping import Drive
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+from trust_planner.execution.steering import Steering
+from trust_planner.simulation.demo_spec import scenario_file
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.gazebo import write_world
-from trust_planner.simulation.mapping import Drive
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 from trust_planner.simulation.robot import RADIUS, TICK, Robot
-from trust_planner.simulation.steering import Steering
 from trust_planner.simulation.turtle import WINDOW, Fit, strokes
 
 RESCUE = load_scenario(scenario_file("rescue"))

@@ -1,10 +1,10 @@
 import pytest
 
 from trust_planner import InputError, load_scenario
-from trust_planner.simulation.cast import scenario_file
-from trust_planner.simulation.errand import check_saved_plan
+from trust_planner.execution.errand import check_saved_plan
+from trust_planner.execution.progress import Progress
+from trust_planner.simulation.demo_spec import scenario_file
 from trust_planner.simulation.person import SimulatedPerson
-from trust_planner.simulation.progress import Progress
 
 RESCUE = load_scenario(scenario_file("rescue"))
 

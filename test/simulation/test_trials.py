@@ -11,7 +11,7 @@ pytest.importorskip("rclpy", reason="the simulations need ROS 2")
 
 from simulation import trials
 
-from trust_planner.ros.acting.troupe import commands_of, running
+from trust_planner.ros.demo.processes import commands_of, running
 from trust_planner.shipped import shipped
 from trust_planner.simulation.gazebo import write_world
 

@@ -14,16 +14,16 @@ import pytest
 from std_msgs.msg import Empty, String
 
 from trust_planner import load_scenario, msg
+from trust_planner.execution.geometry import Pose
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.ros import qos
-from trust_planner.ros.acting.interfaces import turtlesim_interface
-from trust_planner.ros.acting.life import STORY
-from trust_planner.ros.acting.spectator import record
 from trust_planner.ros.client import connect
+from trust_planner.ros.demo.recorder import record
+from trust_planner.ros.interfaces import turtlesim_interface
+from trust_planner.ros.runtime import STORY
 from trust_planner.ros.waiting import wait_for
-from trust_planner.simulation.cast import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.demo_spec import SIMULATED_PERSON, Cast, scenario_file
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.geometry import Pose
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 from trust_planner.simulation.robot import RADIUS
 from trust_planner.simulation.turtle import Fit
 

@@ -31,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from trust_planner.execution.mapping_file import load_mapping, mapping_beside
     from trust_planner.scenario.load import load_scenario
-    from trust_planner.simulation.cast import Cast, scenario_file
+    from trust_planner.simulation.demo_spec import Cast, scenario_file
     from trust_planner.simulation.floor import Floor
-    from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 
     file = scenario_file(args.name)
     scenario, mapping_file = load_scenario(file), mapping_beside(file)
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     require_ros()
     isolate()
     from trust_planner.reports.route_text import Commentary
-    from trust_planner.ros.acting.show import watch_demo
+    from trust_planner.ros.demo.run import watch_demo
 
     print("Starting the nodes on loopback. The first start compiles code.", file=sys.stderr)
     if not floor:

@@ -18,13 +18,13 @@ def add_node_arguments(parser: argparse.ArgumentParser, example: str) -> None:
     )
 
 
-def run_node(name: str, args: argparse.Namespace) -> int:
-    from trust_planner.simulation.cast import scenario_file
+def run_node(module: str, args: argparse.Namespace) -> int:
+    from trust_planner.simulation.demo_spec import scenario_file
 
     scenario = scenario_file(args.scenario)
     require_ros()
     # Until the node is up there is nothing to tidy, and compiling would hold up a handler.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    node = import_module(f"trust_planner.ros.acting.{name}")
+    node = import_module(f"trust_planner.ros.{module}")
     node.run(str(scenario), ["--ros-args", *args.ros_args])
     return 0

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require_ros()
-    from trust_planner.ros.node import serve
+    from trust_planner.ros.planner_node.node import serve
 
     args.scenarios += args.scenario
     names = "scenarios", "policies", "store", "time_limit", "backend"

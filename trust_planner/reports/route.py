@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle, Rectangle
 
+from trust_planner.execution.geometry import Box, Pose
+from trust_planner.execution.progress import Recording
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
-from trust_planner.simulation.geometry import Box, Pose
-from trust_planner.simulation.progress import Recording
 
 _INK, _SPEECH, _FAILURE = "#2b3440", "#ffd43b", "#c92a2a"
 _FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")

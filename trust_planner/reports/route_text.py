@@ -3,10 +3,10 @@
 import shutil
 from typing import TextIO
 
+from trust_planner.execution.geometry import Box
+from trust_planner.execution.progress import ENDINGS, Progress, Recording
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.geometry import Box
-from trust_planner.simulation.progress import ENDINGS, Progress, Recording
 
 _LABEL_WIDTH = 40
 _MAP_COLUMNS, _MAP_ROWS = 76, 19

@@ -1,1 +1,1 @@
-"""Carrying out a plan, the simulated person and the built-in robot. Nothing here needs ROS."""
+"""The simulated person, robot and worlds. Nothing here needs ROS."""

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trust_planner.errors import InputError
-from trust_planner.simulation.geometry import Box, Point, Pose
-from trust_planner.simulation.mapping import Hazard, Mapping
+from trust_planner.execution.geometry import Box, Point, Pose
+from trust_planner.execution.mapping import Hazard, Mapping
 
 WALL_THICKNESS = 0.1
 HAZARD_COLOURS = {"fire": "#e8590c", "water": "#4dabf7"}

@@ -3,9 +3,9 @@
 from typing import Any
 
 from trust_planner.errors import InputError
+from trust_planner.execution.progress import Progress
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.person import Witness
-from trust_planner.simulation.progress import Progress
 
 HELP = """Type an answer and press Enter:
   s N   the last step surprised me, from 0 (not at all) to 10 (wholly)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trust_planner.errors import InputError, suggest
+from trust_planner.execution.progress import ENDINGS, Progress
 from trust_planner.planning.belief import after_watching
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.reasons import SURPRISING
 from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.progress import ENDINGS, Progress
 
 
 class Witness:

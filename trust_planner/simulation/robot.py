@@ -2,8 +2,8 @@
 
 import math
 
+from trust_planner.execution.geometry import Pose, turn
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.geometry import Pose, turn
 
 RADIUS = 0.22
 TICK = 0.05

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
+from trust_planner.execution.geometry import Point, Pose
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
-from trust_planner.simulation.geometry import Point, Pose
 
 WINDOW = 11.089
 _MARGIN = 0.3

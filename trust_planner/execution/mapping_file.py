@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
-from trust_planner.files import KeyPath, YamlFile, read_yaml
-from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
-from trust_planner.simulation.geometry import Point
-from trust_planner.simulation.mapping import (
+from trust_planner.execution.geometry import Point
+from trust_planner.execution.mapping import (
     DEFAULT_TIME_LIMIT,
     Building,
     Call,
@@ -22,6 +20,8 @@ from trust_planner.simulation.mapping import (
     Wait,
     filled,
 )
+from trust_planner.files import KeyPath, YamlFile, read_yaml
+from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
 
 SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
 KINDS = ("drive", "wait", "service", "action")

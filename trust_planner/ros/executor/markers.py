@@ -8,13 +8,13 @@ from geometry_msgs.msg import Point
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
+from trust_planner.execution.geometry import Pose
+from trust_planner.execution.mapping import Mapping
 from trust_planner.ros import qos
-from trust_planner.ros.acting.interfaces import set_pose
+from trust_planner.ros.interfaces import set_pose
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
 from trust_planner.simulation.gazebo import rgb
-from trust_planner.simulation.geometry import Pose
-from trust_planner.simulation.mapping import Mapping
 
 
 class Scenery:

@@ -12,10 +12,10 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
 from trust_planner.errors import InputError, TrustPlannerError
-from trust_planner.ros import parameters
-from trust_planner.ros.announcer import Announcer
-from trust_planner.ros.diagnostics import Diagnostics
-from trust_planner.ros.handlers import Handlers
+from trust_planner.ros.planner_node import parameters
+from trust_planner.ros.planner_node.announcer import Announcer
+from trust_planner.ros.planner_node.diagnostics import Diagnostics
+from trust_planner.ros.planner_node.handlers import Handlers
 from trust_planner.ros.running import Spinner, ros_context, stop_on_signals
 from trust_planner.ros.waiting import wait_for
 from trust_planner.service.service import Service

@@ -8,9 +8,9 @@ from rclpy.node import Node
 from rclpy.time import Time
 
 from trust_planner import msg
-from trust_planner.ros.acting.interfaces import pose_of
-from trust_planner.ros.acting.life import STORY
-from trust_planner.simulation.progress import Recording
+from trust_planner.execution.progress import Recording
+from trust_planner.ros.interfaces import pose_of
+from trust_planner.ros.runtime import STORY
 
 
 def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording:

@@ -11,13 +11,13 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from trust_planner.errors import InputError
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.ros.isolation import isolate
 from trust_planner.scenario.load import load_scenario
 from trust_planner.shipped import shipped
-from trust_planner.simulation.cast import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.demo_spec import SIMULATED_PERSON, Cast, scenario_file
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 
 _TRUTHS = ("true", "false", "True", "False")
 _ARGUMENTS = (

@@ -13,13 +13,13 @@ from std_srvs.srv import Trigger
 
 from trust_planner import msg, srv
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
+from trust_planner.execution.progress import Progress
 from trust_planner.people.messages import person_id
 from trust_planner.ros import qos
-from trust_planner.ros.acting.interfaces import interface
-from trust_planner.ros.acting.life import STORY, Life
-from trust_planner.ros.acting.options import ExecutorOptions
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.interfaces import interface
+from trust_planner.ros.runtime import STORY, Life
 from trust_planner.service.options import MAX_TIME_LIMIT
-from trust_planner.simulation.progress import Progress
 
 STORE_SECONDS = 30.0
 

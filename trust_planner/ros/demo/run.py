@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from trust_planner.errors import TrustPlannerError
+from trust_planner.execution.progress import Recording
 from trust_planner.reports.route_text import Commentary
-from trust_planner.ros.acting.life import living
-from trust_planner.ros.acting.spectator import record
-from trust_planner.ros.acting.troupe import commands_of, running
-from trust_planner.simulation.cast import Cast
-from trust_planner.simulation.progress import Recording
+from trust_planner.ros.demo.processes import commands_of, running
+from trust_planner.ros.demo.recorder import record
+from trust_planner.ros.runtime import living
+from trust_planner.simulation.demo_spec import Cast
 
 
 def watch_demo(cast: Cast, folder: Path, commentary: Commentary) -> Recording:

@@ -8,7 +8,7 @@ from std_srvs.srv import Trigger
 
 from trust_planner import msg
 from trust_planner.ros import qos
-from trust_planner.ros.acting.life import STORY, Life
+from trust_planner.ros.runtime import STORY, Life
 
 PATIENCE = 300.0
 STORE_SECONDS = 10.0

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
+from trust_planner.execution.mapping import Mapping, Motion
+from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan import Step
 from trust_planner.planning.scores import misled
 from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.mapping import Mapping, Motion
-from trust_planner.simulation.progress import Progress
 
 
 class StepFailedError(TrustPlannerError):

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.ros.acting.calls import ActionCaller, Nav2, ServiceCaller, caller_of
-from trust_planner.ros.acting.interfaces import with_fields
-from trust_planner.ros.acting.life import Life
-from trust_planner.ros.acting.options import ExecutorOptions
-from trust_planner.ros.acting.wheels import Wheels
-from trust_planner.simulation.errand import StepFailedError
+from trust_planner.execution.errand import StepFailedError
+from trust_planner.execution.geometry import Point, bearing
+from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait
+from trust_planner.ros.executor.calls import ActionCaller, Nav2, ServiceCaller, caller_of
+from trust_planner.ros.executor.cmd_vel import Wheels
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.interfaces import with_fields
+from trust_planner.ros.runtime import Life
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.geometry import Point, bearing
-from trust_planner.simulation.mapping import Call, Drive, Mapping, Motion, Wait
 from trust_planner.simulation.turtle import Fit
 
 

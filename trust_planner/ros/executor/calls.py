@@ -6,12 +6,12 @@ from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from trust_planner.errors import InputError, TrustPlannerError
-from trust_planner.ros.acting.interfaces import interface, set_pose, with_fields
-from trust_planner.ros.acting.life import Life
+from trust_planner.execution.errand import StepFailedError
+from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.mapping import Call
+from trust_planner.ros.interfaces import interface, set_pose, with_fields
+from trust_planner.ros.runtime import Life
 from trust_planner.ros.waiting import wait_for
-from trust_planner.simulation.errand import StepFailedError
-from trust_planner.simulation.geometry import Point, Pose
-from trust_planner.simulation.mapping import Call
 
 CANCEL_SECONDS = 5.0
 

@@ -10,12 +10,12 @@ from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.ros.acting.interfaces import pose_of, turtlesim_interface
-from trust_planner.ros.acting.life import Life, StoppedError
-from trust_planner.ros.acting.options import ExecutorOptions
-from trust_planner.simulation.errand import StepFailedError
-from trust_planner.simulation.geometry import Point, Pose
-from trust_planner.simulation.steering import Steering
+from trust_planner.execution.errand import StepFailedError
+from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.steering import Steering
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.interfaces import pose_of, turtlesim_interface
+from trust_planner.ros.runtime import Life, StoppedError
 from trust_planner.simulation.turtle import Fit
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

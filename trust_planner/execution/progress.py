@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from trust_planner.simulation.geometry import Pose
+from trust_planner.execution.geometry import Pose
 
 ENDINGS = ("finished", "gave_up")
 

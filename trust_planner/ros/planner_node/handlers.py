@@ -13,12 +13,13 @@ from visualization_msgs.msg import MarkerArray
 from trust_planner import action, msg, srv
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.people.following import NotYetError
-from trust_planner.ros import conversions, qos
-from trust_planner.ros.announcer import Announcer
-from trust_planner.ros.clock import EventClock
-from trust_planner.ros.diagnostics import Diagnostics
-from trust_planner.ros.lane import Lane
-from trust_planner.ros.markers import to_markers
+from trust_planner.ros import qos
+from trust_planner.ros.planner_node import conversions
+from trust_planner.ros.planner_node.announcer import Announcer
+from trust_planner.ros.planner_node.clock import EventClock
+from trust_planner.ros.planner_node.diagnostics import Diagnostics
+from trust_planner.ros.planner_node.lane import Lane
+from trust_planner.ros.planner_node.markers import to_markers
 from trust_planner.service.requests import Planned
 from trust_planner.service.service import Service
 from trust_planner.service.ticket import Ticket

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
-from trust_planner.simulation.geometry import Pose
+from trust_planner.execution.geometry import Pose
 
 
 def interface(name: str, kind: str) -> Any:

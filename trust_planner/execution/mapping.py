@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trust_planner.errors import InputError
+from trust_planner.execution.geometry import Point
 from trust_planner.scenario.pddl import atom_of
 from trust_planner.scenario.scenario import PLACEHOLDER
-from trust_planner.simulation.geometry import Point
 
 DEFAULT_TIME_LIMIT = 120.0
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
+from trust_planner.execution.errand import Errand, Rules, check_saved_plan
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
+from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan_files import read_plan
-from trust_planner.ros.acting.body import Body
-from trust_planner.ros.acting.life import Life, StoppedError, living, read_parameters
-from trust_planner.ros.acting.link import RosLink
-from trust_planner.ros.acting.options import ExecutorOptions
-from trust_planner.ros.acting.scenery import Scenery
+from trust_planner.ros.executor.communication import RosLink
+from trust_planner.ros.executor.markers import Scenery
+from trust_planner.ros.executor.motions import Body
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.runtime import Life, StoppedError, living, read_parameters
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.errand import Errand, Rules, check_saved_plan
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside, standing_still
-from trust_planner.simulation.progress import Progress
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from trust_planner import msg
 from trust_planner.planning.planner import warm_up
-from trust_planner.ros.acting.audience import Audience
-from trust_planner.ros.acting.life import STORY, living, parameter, read_parameters
+from trust_planner.ros.demo.feedback import Audience
+from trust_planner.ros.runtime import STORY, living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
-from trust_planner.simulation.cast import SIMULATED_PERSON
+from trust_planner.simulation.demo_spec import SIMULATED_PERSON
 from trust_planner.simulation.person import SimulatedPerson
 
 _LIKELIEST = ("the likeliest picture",)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from trust_planner.ros.process import PATIENCE_SECONDS
-from trust_planner.simulation.cast import Role
+from trust_planner.simulation.demo_spec import Role
 
 Processes = dict[str, "subprocess.Popen[bytes]"]
 

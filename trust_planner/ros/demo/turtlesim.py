@@ -7,15 +7,15 @@ from typing import Any
 from std_msgs.msg import Empty
 
 from trust_planner.errors import TrustPlannerError
+from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.planning.planner import Planner, warm_up
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.ros import qos
-from trust_planner.ros.acting.interfaces import turtlesim_interface
-from trust_planner.ros.acting.life import Life, living, parameter, read_parameters
+from trust_planner.ros.interfaces import turtlesim_interface
+from trust_planner.ros.runtime import Life, living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.geometry import Point, Pose
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 from trust_planner.simulation.turtle import Fit, strokes
 
 PATIENCE = 120.0

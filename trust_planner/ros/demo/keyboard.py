@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from trust_planner.errors import InputError
 from trust_planner.planning.planner import warm_up
-from trust_planner.ros.acting.audience import Audience
-from trust_planner.ros.acting.life import living, parameter, read_parameters
+from trust_planner.ros.demo.feedback import Audience
+from trust_planner.ros.runtime import living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.interview import Interview
 

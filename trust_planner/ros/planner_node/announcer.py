@@ -5,8 +5,8 @@ from rclpy.node import Node
 from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.ros import qos
-from trust_planner.ros.conversions import belief_message
-from trust_planner.ros.diagnostics import Diagnostics
+from trust_planner.ros.planner_node.conversions import belief_message
+from trust_planner.ros.planner_node.diagnostics import Diagnostics
 
 MAX_REASON_LENGTH = 500
 

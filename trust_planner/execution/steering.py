@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from trust_planner.simulation.geometry import Point, Pose, bearing, turn
+from trust_planner.execution.geometry import Point, Pose, bearing, turn
 
 NEAR = 0.12
 FACING = 0.1

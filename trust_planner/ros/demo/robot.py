@@ -8,11 +8,11 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.clock import Clock, ClockType
 
-from trust_planner.ros.acting.interfaces import set_pose
-from trust_planner.ros.acting.life import living, parameter, read_parameters
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+from trust_planner.ros.interfaces import set_pose
+from trust_planner.ros.runtime import living, parameter, read_parameters
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.mapping_file import load_mapping, mapping_beside
 from trust_planner.simulation.robot import TICK, Robot
 
 

@@ -1,0 +1,1 @@
+"""Carrying out a plan on a robot: errands, the mapping and steering. Nothing here needs ROS."""

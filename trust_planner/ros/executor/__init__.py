@@ -1,0 +1,1 @@
+"""The executor node, which carries out a plan on a robot."""

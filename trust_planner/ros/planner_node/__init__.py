@@ -1,0 +1,1 @@
+"""The trust_planner node, which plans and holds beliefs."""
