@@ -52,17 +52,19 @@ def faster_peer(scenario, limit):
 def papers_method(scenario, actions, call_limit):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
-    solver = planner.solver(scenario.start, planner.budget(60))
+    solver = planner.solver(scenario.start, planner.deadline(60))
     states, draw = solver.states_along(scenario.start, actions[:-1]), random.Random(0)
     times, whole = [], True
     for _ in range(SAMPLED_CALLS):
         kind, state = draw.randrange(solver.encoding.kinds), draw.choice(states)
         backend = (
-            tp.Planner(scenario, backend="symk").solver(scenario.start, planner.budget(60)).backend
+            tp.Planner(scenario, backend="symk")
+            .solver(scenario.start, planner.deadline(60))
+            .backend
         )
         began = time.perf_counter()
         try:
-            backend.listed(kind, state, planner.budget(call_limit))
+            backend.listed(kind, state, planner.deadline(call_limit))
         except tp.NoPlanError:
             whole = False
         times.append(time.perf_counter() - began)

@@ -49,14 +49,14 @@ def run_ours(path, estimate=True, repeats=1):
 
 
 def our_partition(path):
+    from trust_planner.deadline import Deadline
     from trust_planner.policies.behaviour import behaviour_of
     from trust_planner.policies.clusters import cluster_states
-    from trust_planner.policies.job import Job
 
     policy = tp.load_policy(path)
-    behaviour = behaviour_of(policy, Job())
+    behaviour = behaviour_of(policy, Deadline())
     features = policy.features[behaviour.states]
-    return cluster_states(behaviour.distributions, features, None, Job()).labels
+    return cluster_states(behaviour.distributions, features, None, Deadline()).labels
 
 
 def recipe(folder):

@@ -11,9 +11,9 @@ import numpy as np
 from policies_recipe import random_world, world_yaml
 
 import trust_planner as tp
+from trust_planner.deadline import Deadline
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.clusters import cluster_states
-from trust_planner.policies.job import Job
 from trust_planner.policies.person import Person
 from trust_planner.policies.sources.network import Network
 
@@ -23,13 +23,13 @@ WORLDS, BUDGET, DRAWS, EPISODES = 50, 5, 20, 100
 
 def values_by_method(policy, rng):
     """The simulated person's estimate after five examples. Each holds for its whole cluster."""
-    job = Job()
-    behaviour = behaviour_of(policy, job)
+    deadline = Deadline()
+    behaviour = behaviour_of(policy, deadline)
     features = policy.features[behaviour.states]
-    labels = cluster_states(behaviour.distributions, features, None, job).labels
+    labels = cluster_states(behaviour.distributions, features, None, deadline).labels
 
     def after(rows):
-        person = Person(policy.model, job)
+        person = Person(policy.model, deadline)
         for row in rows:
             person.learn(behaviour.states[labels == labels[row]], behaviour.distributions[row])
         return person.estimated_value
@@ -84,7 +84,7 @@ def play(network, strays, episodes=EPISODES):
 
 def compare_returns():
     network = Network(CARTPOLE / "network.onnx")
-    criticality = behaviour_of(tp.load_policy(CARTPOLE / "policy.yaml"), Job()).criticality
+    criticality = behaviour_of(tp.load_policy(CARTPOLE / "policy.yaml"), Deadline()).criticality
     threshold = np.quantile(criticality, 0.9)
     critical = play(network, lambda q, _: q.max() - q.mean() >= threshold)
     rows = {

@@ -9,7 +9,7 @@ import numpy as np
 from common import ROOT, interval, publish, table
 
 import trust_planner as tp
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import follow
 
 sys.path.insert(0, str(ROOT / "benchmarks"))
@@ -34,14 +34,14 @@ def plans_of_space(space, members, visited=(0,)):
 
 def best_by_static_explicability(planner, belief):
     """Eq. 4's best plan, by listing the plan space. Ties go to the cheaper."""
-    solver = planner.solver(planner.start, Budget())
-    space, names = solver.space(planner.start, Budget()), solver.encoding.actions
+    solver = planner.solver(planner.start, Deadline())
+    space, names = solver.space(planner.start, Deadline()), solver.encoding.actions
     listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.first_members)]
     costs = solver.encoding.task.robot_costs
     best = max(
         listed,
         key=lambda plan: (
-            round(solver.static_explicability(planner.start, plan, belief, Budget()), 9),
+            round(solver.static_explicability(planner.start, plan, belief, Deadline()), 9),
             -sum(map(costs.get, plan)),
         ),
     )

@@ -20,6 +20,14 @@ class BudgetError(NoPlanError):
     """The time or the memory allowed for a request ran out."""
 
 
+class OutOfMemoryError(BudgetError):
+    """More time would not help."""
+
+
+class CancelledError(TrustPlannerError):
+    """The request was stopped on purpose."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known name, or lists the first few."""
     names = sorted(known)

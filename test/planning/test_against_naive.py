@@ -10,8 +10,8 @@ from unified_planning.engines import SequentialPlanValidator, ValidationResultSt
 from unified_planning.io import PDDLReader
 
 import trust_planner as tp
+from trust_planner.deadline import Deadline
 from trust_planner.planning import search
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.request import Request
 from trust_planner.planning.solver import Solver
@@ -92,13 +92,13 @@ def test_the_gap_covers_the_optimum_after_rounding(tmp_path):
         costs = {a.cost for model in naive.models for a in model.actions.values()}
         if naive.least in (0, math.inf) or 0 in costs:
             continue
-        exact, prior = tp.Planner(scenario).solver(scenario.start, Budget()), scenario.prior
+        exact, prior = tp.Planner(scenario).solver(scenario.start, Deadline()), scenario.prior
         backend = exact.backend.rounded(int(min(costs) * exact.encoding.scale * 0.9) or 1)
         rounded = Solver(scenario, exact.encoding, backend, exact.rationality)
         request = Request(scenario.start, prior, "active")
-        *_, plan = rounded.plans(request, Budget())
+        *_, plan = rounded.plans(request, Deadline())
         truth = naive.score(tuple(plan.actions), list(prior.weights))["objective"]
-        gap = rounded.proven_gap(request, plan, Budget())
+        gap = rounded.proven_gap(request, plan, Deadline())
         assert naive.best("active", list(prior.weights))[0] <= truth + gap + 1e-8
         changed += abs(truth - plan.objective) > 1e-6
     assert changed > 0

@@ -14,8 +14,8 @@ from scenario_kit import changed_example, scenario_of
 from shared_files import EXAMPLES, SHARED, needs_shared
 
 import trust_planner as tp
+from trust_planner.deadline import Deadline
 from trust_planner.planning import race
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations import shelf
 from trust_planner.planning.expectations.abstractions import Abstractions
 
@@ -51,7 +51,9 @@ def test_both_back_ends_agree_on_rescue(tmp_path, monkeypatch):
 def test_symk_scales_fractional_costs_and_refuses_free_actions():
     office = tp.load_scenario(EXAMPLES / "office")
     least = (
-        tp.Planner(office, "symk").solver(office.start, Budget()).least_cost(office.start, Budget())
+        tp.Planner(office, "symk")
+        .solver(office.start, Deadline())
+        .least_cost(office.start, Deadline())
     )
     assert least == 215
     with pytest.raises(tp.InputError, match=r"refuses \((un)?load .* its cost is 0"):
@@ -61,7 +63,7 @@ def test_symk_scales_fractional_costs_and_refuses_free_actions():
 def test_kept_tables_give_what_new_ones_do():
     scenario = tp.load_scenario(EXAMPLES / "office")
     planner, state, draw = tp.Planner(scenario), scenario.start, np.random.default_rng(0)
-    solver = planner.solver(state, Budget())
+    solver = planner.solver(state, Deadline())
     for action in planner.plan().actions:
         state = scenario.apply(state, action)
         belief = tp.Belief(scenario.prior.features, draw.dirichlet(np.ones(16)))
@@ -70,7 +72,7 @@ def test_kept_tables_give_what_new_ones_do():
             tp.Planner(scenario.changed(state)).plan(belief),
         )
         assert (kept.actions, kept.objective) == (new.actions, pytest.approx(new.objective))
-    assert planner.solver(state, Budget()) is solver
+    assert planner.solver(state, Deadline()) is solver
     assert (kept.actions, kept.explicability, kept.static_explicability) == (
         [],
         1,

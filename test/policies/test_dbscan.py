@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.cluster import DBSCAN
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.policies.dbscan import dbscan, distinct_rows
-from trust_planner.policies.job import Job
 
 
 @pytest.mark.parametrize("min_samples", [1, 5])
@@ -17,7 +17,7 @@ def test_labels_equal_scikit_learns(seed, min_samples):
     rows = centres[rng.integers(8, size=count)] + spread * rng.standard_normal((count, width))
     rows = rows[rng.integers(count, size=count)]  # with repeats
     expected = DBSCAN(eps=0.1, min_samples=min_samples).fit_predict(rows)
-    assert dbscan(rows, 0.1, min_samples, Job()).tolist() == expected.tolist()
+    assert dbscan(rows, 0.1, min_samples, Deadline()).tolist() == expected.tolist()
 
 
 def test_distinct_rows_keep_the_order_of_first_appearance():
@@ -27,4 +27,4 @@ def test_distinct_rows_keep_the_order_of_first_appearance():
 
 def test_it_stops_at_the_time_limit():
     with pytest.raises(BudgetError, match="clustering"):
-        dbscan(np.random.default_rng(0).random((50, 3)), 0.1, 5, Job(1e-9))
+        dbscan(np.random.default_rng(0).random((50, 3)), 0.1, 5, Deadline(1e-9))

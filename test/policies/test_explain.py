@@ -6,10 +6,10 @@ import pytest
 from shared_files import EXAMPLES
 
 from trust_planner import InputError, explain_policy, load_policy
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.clusters import cluster_states
-from trust_planner.policies.job import Job
 from trust_planner.policies.load import policy_name
 from trust_planner.policies.sources.tabular import policy_from_arrays
 
@@ -18,9 +18,9 @@ EXPECTED = json.loads((EXAMPLES / "grids" / "expected.json").read_text())
 
 
 def labels_of(policy):
-    behaviour = behaviour_of(policy, Job())
+    behaviour = behaviour_of(policy, Deadline())
     features = policy.features[behaviour.states]
-    return behaviour, cluster_states(behaviour.distributions, features, None, Job()).labels
+    return behaviour, cluster_states(behaviour.distributions, features, None, Deadline()).labels
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from scenario_kit import cheapest, scenario_of
 from shared_files import SHARED, needs_shared
 
 import trust_planner as tp
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 
 GO = """(:action go :parameters (?a ?b) :precondition (and (at ?a) (way ?a ?b))
           :effect (and (not (at ?a)) (at ?b)))"""
@@ -116,6 +116,6 @@ def test_published_domains_load_and_plan(name):
     problems = sorted(set(domain.parent.glob("*.pddl")) - {domain})
     first, *_ = [tp.load_scenario(domain, problem) for problem in problems]
     if name.split("-")[0] in LARGE:
-        assert tp.Planner(first).solver(first.start, Budget()).encoding.moves
+        assert tp.Planner(first).solver(first.start, Deadline()).encoding.moves
     else:
         assert cheapest(first)

@@ -6,8 +6,8 @@ from statistics import median
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.planner import Planner, naming_the_remedy
 from trust_planner.planning.solver import Solver
@@ -47,9 +47,9 @@ class Checkup:
 
 def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     """Raises NoPlanError, with the cause, if the robot cannot reach the goal."""
-    scenario, budget = planner.scenario, planner.budget(time_limit)
+    scenario, deadline = planner.scenario, planner.deadline(time_limit)
     with naming_the_remedy("the scenario was not checked"):
-        solver = planner.solver(scenario.start, budget)
+        solver = planner.solver(scenario.start, deadline)
     costs = solver.encoding.task.robot_costs
     effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}
     checkup = Checkup(scenario.name, len(costs), scenario.models.count, solver.rationality, effects)
@@ -61,28 +61,28 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
             f"people expect {effect}. Try rationality: {1 / usual:.3g}."
         )
     with suppress(BudgetError):
-        _look_at_plans(checkup, solver, budget)
+        _look_at_plans(checkup, solver, deadline)
         return checkup
     checkup.warnings.append("The time or memory ran out before every state was looked at.")
     return checkup
 
 
-def _look_at_plans(checkup: Checkup, solver: Solver, budget: Budget) -> None:
+def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
     scenario, encoding = solver.scenario, solver.encoding
-    least = solver.least_cost(scenario.start, budget)
+    least = solver.least_cost(scenario.start, deadline)
     if least == INFINITE:
-        raise NoPlanError(why_no_plan(encoding.task, scenario.start, budget.check_time))
+        raise NoPlanError(why_no_plan(encoding.task, scenario.start, deadline.check))
     checkup.least_cost, checkup.cost_weight = least / encoding.scale, solver.cost_weight(least)
-    (first,) = solver.outlooks.of([encoding.pack(scenario.start)], budget)
+    (first,) = solver.outlooks.of([encoding.pack(scenario.start)], deadline)
     stuck = np.flatnonzero(np.isinf(first.log_totals))
     checkup.stuck_models = [known_in(int(model), scenario.prior.features) for model in stuck]
     checkup.stuck_weight = float(scenario.prior.weights[stuck].sum())
-    space, effects = solver.space(scenario.start, budget), list(checkup.features.values())
+    space, effects = solver.space(scenario.start, deadline), list(checkup.features.values())
     waiting = space.nearest(len(space.keys))
     while waiting and not all(effect.changes_expectations for effect in effects):
         size = min(max(16, checkup.states_checked), 256)
         batch, waiting = waiting[:size], waiting[size:]
-        for outlook in solver.outlooks.of(list(space.keys[batch]), budget):
+        for outlook in solver.outlooks.of(list(space.keys[batch]), deadline):
             actions, likelihood = outlook.expectations.actions, outlook.expectations.likelihood
             for bit, effect in enumerate(effects):
                 halves = likelihood.reshape(-1, 2, 2**bit, len(actions))

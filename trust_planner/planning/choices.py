@@ -4,3 +4,6 @@ STRATEGIES = ("optimal", "explicable", "active")
 BACKENDS = ("auto", "counting", "symk")
 DEFAULT_MEMORY_LIMIT = 3 * 2**30
 PLAN_FORMATS = ("ipc", "plansys2")
+
+# How the memory is divided. Growing an array takes its old and its new size for a moment.
+TABLES_SHARE, SPACE_SHARE, SEARCH_SHARE = 0.65, 0.2, 0.15

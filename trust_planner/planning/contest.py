@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.request import Request
 from trust_planner.planning.search import Search
@@ -45,10 +45,10 @@ def standings(
     objective: Objective,
     settings: Settings,
     widest: float,
-    budget: Budget,
+    deadline: Deadline,
 ) -> Iterator[Standing]:
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
-    ceiling = space.ceiling(objective, budget)
+    ceiling = space.ceiling(objective, deadline)
     entries: list[_Entry] = []
 
     def first_round() -> Iterator[_Entry]:
@@ -70,7 +70,7 @@ def standings(
     upper = ceiling
     while True:
         before = leader.search.best
-        entry.search.run_pass(leader.value + entry.price, budget)
+        entry.search.run_pass(leader.value + entry.price, deadline)
         entry.upper = min(entry.upper, entry.search.upper - entry.price)
         leader = entry if entry.beats(leader) else leader
         if following := next(waiting, None):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.plan import Expectations
@@ -36,21 +36,21 @@ class Outlooks:
             alike[guards[encoding.machine.rules["guard"]].tobytes()].append(kind)
         self._unions = [np.any([encoding.guards[k] for k in kinds], 0) for kinds in alike.values()]
 
-    def of(self, states: list[Array], budget: Budget) -> list[Outlook]:
+    def of(self, states: list[Array], deadline: Deadline) -> list[Outlook]:
         if self._nbytes > _MOST_KEPT_BYTES:
             self._kept, self._nbytes = {}, 0
         if new := {key: state for state in states if (key := state.tobytes()) not in self._kept}:
-            self._kept.update(zip(new, self._compute(list(new.values()), budget), strict=True))
+            self._kept.update(zip(new, self._compute(list(new.values()), deadline), strict=True))
         return [self._kept[state.tobytes()] for state in states]
 
-    def _compute(self, states: list[Array], budget: Budget) -> list[Outlook]:
+    def _compute(self, states: list[Array], deadline: Deadline) -> list[Outlook]:
         encoding = self._encoding
         anyone = [StateGraph.past_goals(encoding, guards) for guards in self._unions]
         robot = StateGraph.past_goals(encoding, encoding.guards[0])
         allowed = [sorted({a for graph in anyone for a in graph.steps_from(s)}) for s in states]
         first = np.cumsum([0, *map(len, allowed)])
         flat = np.array([action for own in allowed for action in own], np.int64)
-        found = self._backend.likelihoods(Questions(np.array(states), first, flat), budget)
+        found = self._backend.likelihoods(Questions(np.array(states), first, flat), deadline)
         outlooks = []
         for index, state in enumerate(states):
             rows = slice(first[index], first[index + 1])

@@ -2,15 +2,14 @@
 
 import contextlib
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.planners import Planners
@@ -81,19 +80,19 @@ class Planner:
         on_progress: Callable[[Plan], None] | None = None,
     ) -> Plan:
         """The strategy's plan; at the time limit, the best so far. Raises NoPlanError if none."""
-        began, budget = time.perf_counter(), self.budget(time_limit)
+        deadline = self.deadline(time_limit)
         if strategy not in STRATEGIES:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
         if max_statements < 0:
             raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
         request = self._request(start, belief, strategy, max_statements)
         with naming_the_remedy("no plan was found"):
-            solver = self.solver(request.start, budget)
+            solver = self.solver(request.start, deadline)
             race = Race(solver, request, on_progress, may_call_planners=self.backend == "auto")
-            plan = race.run(budget)
+            plan = race.run(deadline)
         if plan is None:
-            raise NoPlanError(why_no_plan(solver.encoding.task, request.start, budget.check_time))
-        return replace(plan, seconds=time.perf_counter() - began)
+            raise NoPlanError(why_no_plan(solver.encoding.task, request.start, deadline.check))
+        return replace(plan, seconds=deadline.seconds)
 
     def compare(
         self,
@@ -116,7 +115,7 @@ class Planner:
         start: State | None = None,
     ) -> Plan:
         """The figures of a plan from elsewhere. Raises InputError unless it is valid."""
-        began, budget = time.perf_counter(), self.budget(time_limit)
+        deadline = self.deadline(time_limit)
         request = self._request(start, belief, "given", 0)
         texts, state = [action_text(action) for action in actions], request.start
         for number, action in enumerate(texts, 1):
@@ -127,26 +126,26 @@ class Planner:
         if not self.is_goal(state):
             raise InputError(f"after its {len(texts)} steps the plan has not reached the goal.")
         with naming_the_remedy("the plan was not scored"):
-            plan = self.solver(request.start, budget).scored(request, texts, (), budget)
-        return replace(plan, seconds=time.perf_counter() - began)
+            plan = self.solver(request.start, deadline).scored(request, texts, (), deadline)
+        return replace(plan, seconds=deadline.seconds)
 
     def expectations(self, state: State, time_limit: float = 30.0) -> Expectations:
         """L(m, s, a) for every model and action in one state."""
-        budget = self.budget(time_limit)
+        deadline = self.deadline(time_limit)
         with naming_the_remedy("what people expect there was not found"):
-            solver = self.solver(state, budget)
-            return solver.outlooks.of([solver.encoding.pack(state)], budget)[0].expectations
+            solver = self.solver(state, deadline)
+            return solver.outlooks.of([solver.encoding.pack(state)], deadline)[0].expectations
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
-        budget = self.budget(time_limit)
+        deadline = self.deadline(time_limit)
         with naming_the_remedy("the actions' values were not found"):
-            solver = self.solver(state, budget)
+            solver = self.solver(state, deadline)
             encoding = solver.encoding
             robot = StateGraph.past_goals(encoding, encoding.guards[0])
             steps = dict(sorted(robot.steps_from(encoding.pack(state)).items()))
             after = np.array(list(steps.values()), np.int64).reshape(-1, encoding.layout.words)
-            to_go = solver.backend.least_costs(after, budget)
+            to_go = solver.backend.least_costs(after, deadline)
         actions, costs = (encoding.actions[step] for step in steps), encoding.task.robot_costs
         return {
             action: -(costs[action] + int(rest) / encoding.scale) if rest < INFINITE else -math.inf
@@ -155,28 +154,28 @@ class Planner:
 
     def states_near_plans(self, limit: int, time_limit: float = 30.0) -> list[State]:
         """The states that the plan space passes before its goals, those nearest the start first."""
-        budget = self.budget(time_limit)
+        deadline = self.deadline(time_limit)
         with naming_the_remedy("the plans' states were not found"):
-            solver = self.solver(self.start, budget)
+            solver = self.solver(self.start, deadline)
             encoding = solver.encoding
-            if solver.least_cost(self.start, budget) == INFINITE:
-                raise NoPlanError(why_no_plan(encoding.task, self.start, budget.check_time))
-            space = solver.space(self.start, budget)
+            if solver.least_cost(self.start, deadline) == INFINITE:
+                raise NoPlanError(why_no_plan(encoding.task, self.start, deadline.check))
+            space = solver.space(self.start, deadline)
         fixed = self.start - encoding.facts_in(space.keys[0])
         return [fixed | encoding.facts_in(space.keys[number]) for number in space.nearest(limit)]
 
-    def budget(self, time_limit: float) -> Budget:
+    def deadline(self, time_limit: float) -> Deadline:
         if not time_limit > 0:
             raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
-        return Budget(time.perf_counter() + _WORKING_SHARE * time_limit, self.memory_limit)
+        return Deadline(_WORKING_SHARE * time_limit, memory=self.memory_limit)
 
-    def solver(self, start: State, budget: Budget) -> Solver:
+    def solver(self, start: State, deadline: Deadline) -> Solver:
         """The tables in use if they cover this start, and otherwise new ones."""
         if self._task is None:
-            self._task = ground(self.scenario.models, budget.check_time)
+            self._task = ground(self.scenario.models, deadline.check)
         if self._solver is None or self._solver.encoding.values_of(start) is None:
             self._solver = None
-            encoding, settings = Encoding(self._task, start, budget), self.settings
+            encoding, settings = Encoding(self._task, start, deadline), self.settings
             rationality = settings.rationality
             if rationality is None:
                 rationality = 1 / self._task.least_positive_cost

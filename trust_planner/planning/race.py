@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from trust_planner.errors import BudgetError, InputError, NoPlanError
-from trust_planner.planning.budget import Budget, OutOfMemoryError
+from trust_planner.deadline import Deadline
+from trust_planner.errors import BudgetError, InputError, NoPlanError, OutOfMemoryError
 from trust_planner.planning.estimates import grain_for, narrowed
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.counting import Counting
@@ -51,33 +51,37 @@ class Race:
         self._best: Plan | None = None
         self._least_cost: int | None = None
 
-    def run(self, budget: Budget) -> Plan | None:
+    def run(self, deadline: Deadline) -> Plan | None:
         """Return None if there is no plan. Raises BudgetError if none was found in time."""
         solver, counting = self._solver, isinstance(self._solver.backend, Counting)
         stop = None
         if counting:
-            stop = self._search(solver, budget, budget.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS))
+            stop = self._search(
+                solver, deadline, deadline.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS)
+            )
             if stop is None:
                 return self._best
         if self._best is None:
             try:
-                if not self._find_any_plan(budget.part(0.8)):
+                if not self._find_any_plan(deadline.part(0.8)):
                     return None
                 if counting:
-                    self._estimate(budget.part(_ESTIMATE_SHARE))
+                    self._estimate(deadline.part(_ESTIMATE_SHARE))
             except BudgetError:
                 pass  # the exact search may still get there
         if not isinstance(stop, OutOfMemoryError):
-            stop = self._search(solver, budget, budget)
+            stop = self._search(solver, deadline, deadline)
         if isinstance(stop, OutOfMemoryError) and self._may_call_planners and symk.is_installed():
-            self._call_planners(budget)
+            self._call_planners(deadline)
         if stop is None or (self._best is not None and self._best.exact):
             return self._best
         if self._best is None:
             raise stop
         return replace(self._best, message=f"{str(stop).capitalize()}. {self._best.message}")
 
-    def _search(self, solver: Solver, budget: Budget, until_first: Budget) -> BudgetError | None:
+    def _search(
+        self, solver: Solver, deadline: Deadline, until_first: Deadline
+    ) -> BudgetError | None:
         """The exact search. Once it has a plan, it may use the whole budget."""
         patience = replace(until_first)
         try:
@@ -85,27 +89,27 @@ class Race:
             for plan in (
                 solver.plans(self._request, patience) if self._least_cost < INFINITE else ()
             ):
-                patience.deadline = budget.deadline
+                patience.time_limit = deadline.time_limit
                 self._offer(replace(plan, message=plan.message or _UNPROVEN * (not plan.exact)))
         except BudgetError as error:
             return error.with_traceback(None)
         return None
 
-    def _find_any_plan(self, budget: Budget) -> bool:
+    def _find_any_plan(self, deadline: Deadline) -> bool:
         solver, start = self._solver, self._request.start
         encoding = solver.encoding
         actions = None
         if self._least_cost is not None:
             with suppress(BudgetError):
-                actions = solver.cheapest(start, budget.part(0.5))
+                actions = solver.cheapest(start, deadline.part(0.5))
         if actions is None:
-            actions = greedy_plan(encoding, encoding.pack(start), budget)
+            actions = greedy_plan(encoding, encoding.pack(start), deadline)
         if actions is not None:
             plan = solver.unscored(self._request, [encoding.actions[action] for action in actions])
             self._offer(replace(plan, gap=self._widest_gap(plan), message=_UNSCORED))
         return actions is not None
 
-    def _estimate(self, budget: Budget) -> None:
+    def _estimate(self, deadline: Deadline) -> None:
         """Try easier tasks, the roughest first."""
         solver, request, greedy = self._solver, self._request, self._best
         assert greedy is not None and isinstance(solver.backend, Counting)
@@ -114,35 +118,35 @@ class Race:
         route = solver.states_along(request.start, greedy.actions)
         if task := narrowed(solver.encoding, route):
             with suppress(BudgetError):
-                small = replace(budget.part(0.6), memory=budget.memory * _ESTIMATE_MEMORY_SHARE)
+                small = replace(deadline.part(0.6), memory=deadline.memory * _ESTIMATE_MEMORY_SHARE)
                 encoding = Encoding(task, request.start, small)
                 backend = Counting(encoding, tolerance, solver.rationality).rounded(grain)
                 self._stand_in(encoding, backend, _NARROWED, small)
         if self._best is greedy and tolerance > 1:
             with suppress(BudgetError):
                 backend = solver.backend.cheapest_only()
-                self._stand_in(solver.encoding, backend, _CHEAPEST_ONLY, budget.part(0.6))
+                self._stand_in(solver.encoding, backend, _CHEAPEST_ONLY, deadline.part(0.6))
         if grain > 1:
-            self._stand_in(solver.encoding, solver.backend.rounded(grain), _ROUNDED, budget)
+            self._stand_in(solver.encoding, solver.backend.rounded(grain), _ROUNDED, deadline)
 
     def _stand_in(
-        self, encoding: Encoding, backend: Counting, message: str, budget: Budget
+        self, encoding: Encoding, backend: Counting, message: str, deadline: Deadline
     ) -> None:
         easier = Solver(self._solver.scenario, encoding, backend, self._solver.rationality)
-        for plan in easier.plans(self._request, budget, _ESTIMATE_WIDTH):
+        for plan in easier.plans(self._request, deadline, _ESTIMATE_WIDTH):
             gap = self._widest_gap(plan)
             if message == _ROUNDED:
-                gap = easier.proven_gap(self._request, plan, budget)
+                gap = easier.proven_gap(self._request, plan, deadline)
             self._offer(replace(plan, exact=False, gap=gap, message=message))
 
-    def _call_planners(self, budget: Budget) -> None:
+    def _call_planners(self, deadline: Deadline) -> None:
         """SymK holds states symbolically, so it may fit where the tables did not."""
         if self._best is None or self._best.message != _UNPROVEN:
             own = self._solver
             backend = Planners(own.encoding, own.scenario.settings.tolerance, own.rationality)
             with suppress(InputError, NoPlanError):
                 solver = Solver(own.scenario, own.encoding, backend, own.rationality)
-                self._search(solver, budget, budget)
+                self._search(solver, deadline, deadline)
 
     def _widest_gap(self, plan: Plan) -> float | None:
         """With nothing proven of the scores, a cheapest plan might score 1 and this one 0."""

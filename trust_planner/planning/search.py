@@ -10,7 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from trust_planner.planning.budget import SEARCH_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
 from trust_planner.planning.kernels.compiled import Array, enlarged
 from trust_planner.planning.kernels.keyset import new_keyset
@@ -47,7 +48,7 @@ class Search:
         self.finished, self.width = False, _FIRST_WIDTH
         self._tracked: set[int] = set()
 
-    def run_pass(self, floor: float, budget: Budget) -> None:
+    def run_pass(self, floor: float, deadline: Deadline) -> None:
         """Look for plans worth at least `floor`."""
         space, states, width = self._space, self._space.arrays.states, self.width
         marks = np.zeros(len(states), np.int64)
@@ -56,9 +57,9 @@ class Search:
         if self._belief is not None and (
             width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
         ):
-            names = space.find_likeness(marks, budget)
+            names = space.find_likeness(marks, deadline)
         peaks = self._peaks()
-        futures = space.futures(peaks, self._objective.charge, budget)
+        futures = space.futures(peaks, self._objective.charge, deadline)
         visits = np.full(len(states), -2, np.int64)
         layer = Layer(
             np.array([(0, 0, 0, 0, 0, -1, -1, False, False)], prefixes.PREFIX),
@@ -70,18 +71,18 @@ class Search:
         length = 0
         while len(layer.prefixes):
             trail = enlarged(trail, 2 ** (size + len(layer.prefixes)).bit_length())
-            budget.check_memory(3 * trail.nbytes, SEARCH_SHARE)
+            deadline.check_memory(3 * trail.nbytes, SEARCH_SHARE)
             for name in prefixes.TRAIL.names or ():
                 trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
             size, length = size + len(layer.prefixes), length + 1
             if self._belief is not None:
                 new = space.unevaluated(layer.prefixes["state"])
-                space.evaluate(new, budget)
+                space.evaluate(new, deadline)
                 self._refresh(peaks, new)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
             shared = (space.arrays, space.rows, peaks, futures, self._objective, lowest, length)
             extend = partial(prefixes.extend, *shared, trail[:size], marks, visits, names)
-            children = _extend(extend, layer, states, budget)
+            children = _extend(extend, layer, states, deadline)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
             if at_goal.any():
@@ -143,7 +144,7 @@ class Search:
             peaks[ranges(states["first"], degrees)] = rows @ self._belief
 
 
-def _extend(extend: Callable[..., int], layer: Layer, states: Array, budget: Budget) -> Layer:
+def _extend(extend: Callable[..., int], layer: Layer, states: Array, deadline: Deadline) -> Layer:
     own = layer.prefixes["state"]
     most = int(np.sum(states["end"][own] - states["first"][own])) + 1
     row_bytes = sum(array[0].nbytes for array in layer) + 32
@@ -151,8 +152,8 @@ def _extend(extend: Callable[..., int], layer: Layer, states: Array, budget: Bud
     seen, kept, count = new_keyset(most, 2), np.empty(most, np.int64), 0
     batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (most * row_bytes // 16))
     for first in range(0, len(own), batch):
-        budget.check_time()
-        budget.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
+        deadline.check()
+        deadline.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
         end = min(first + batch, len(own))
         count = extend(layer, first, end, children, count, seen, kept)
     return Layer(*(array[:count] for array in children))

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.planning import scores
-from trust_planner.planning.budget import SPACE_SHARE, Budget
+from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.contest import standings
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.kernels.compiled import INFINITE, Array
@@ -42,10 +43,10 @@ class Solver:
         self._spaces: dict[bytes, PlanSpace | SpaceBuilder] = {}
         self._least_costs: dict[State, int] = {}
 
-    def least_cost(self, start: State, budget: Budget) -> int:
+    def least_cost(self, start: State, deadline: Deadline) -> int:
         """c*, in the encoding's units."""
         if start not in self._least_costs:
-            cost = int(self.backend.least_costs(self.encoding.pack(start)[None], budget)[0])
+            cost = int(self.backend.least_costs(self.encoding.pack(start)[None], deadline)[0])
             self._least_costs = {start: cost}
         return self._least_costs[start]
 
@@ -55,49 +56,55 @@ class Solver:
             return self.scenario.settings.cost_weight
         return 0.5 * self.encoding.scale / least_cost if least_cost else 0.0
 
-    def plans(self, request: Request, budget: Budget, widest: float = math.inf) -> Iterator[Plan]:
+    def plans(
+        self, request: Request, deadline: Deadline, widest: float = math.inf
+    ) -> Iterator[Plan]:
         """Yield ever better plans and bounds. The last is exact, unless the budget ends first."""
-        space = self.space(request.start, budget)
+        space = self.space(request.start, deadline)
         if space.arrays.states[0]["fewest"] == 0:
-            yield self.scored(request, [], (), budget)
+            yield self.scored(request, [], (), deadline)
             return
-        objective, names = self._objective(request, budget), self.encoding.actions
+        objective, names = self._objective(request, deadline), self.encoding.actions
         if request.strategy == "optimal":
             search = Search(space, objective, None)
             while not search.finished or search.best is None:
-                search.run_pass(-math.inf, budget)
-            yield self._with_best_telling(request, [names[a] for a in search.best.actions], budget)
+                search.run_pass(-math.inf, deadline)
+            yield self._with_best_telling(
+                request, [names[a] for a in search.best.actions], deadline
+            )
             return
         if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
-            space.evaluate(np.arange(len(space.keys)), budget)
+            space.evaluate(np.arange(len(space.keys)), deadline)
         plans: dict[tuple[object, ...], Plan] = {}
-        contest = standings(request, space, objective, self.scenario.settings, widest, budget)
+        contest = standings(request, space, objective, self.scenario.settings, widest, deadline)
         for actions, told, gap, exact in contest:
             if (actions, told) not in plans:
                 plans[actions, told] = self.scored(
-                    request, [names[a] for a in actions], told, budget
+                    request, [names[a] for a in actions], told, deadline
                 )
             plan = plans[actions, told]
             yield replace(plan, exact=exact, gap=gap) if plan.exact else plan
 
     def scored(
-        self, request: Request, actions: Sequence[str], told: tuple[str, ...], budget: Budget
+        self, request: Request, actions: Sequence[str], told: tuple[str, ...], deadline: Deadline
     ) -> Plan:
         """The figures of any plan that the robot can carry out."""
         encoding, scenario = self.encoding, self.scenario
         belief = request.belief.told(told, scenario.settings.slip)
-        outlooks = self._outlooks_along(request.start, actions, budget)
+        outlooks = self._outlooks_along(request.start, actions, deadline)
         bare = self.unscored(replace(request, belief=belief), actions)
         steps, after = scores.score_steps(bare.steps, outlooks, belief, scenario)
         explicability = scores.mean_of(step.explicability or 0.0 for step in steps)
         descriptions = {feature.name: feature.description for feature in scenario.features}
         misled = scores.misled(belief, after)
-        cost_weight = self.cost_weight(self.least_cost(request.start, budget))
+        cost_weight = self.cost_weight(self.least_cost(request.start, deadline))
         return replace(
             bare,
             steps=steps,
             explicability=explicability,
-            static_explicability=self.static_explicability(request.start, actions, belief, budget),
+            static_explicability=self.static_explicability(
+                request.start, actions, belief, deadline
+            ),
             objective=explicability - cost_weight * bare.cost,  # Eq. 2
             belief_after=after,
             statements=tuple(descriptions[name] for name in told),
@@ -110,14 +117,14 @@ class Solver:
         )
 
     def static_explicability(
-        self, start: State, actions: Sequence[str], belief: Belief, budget: Budget
+        self, start: State, actions: Sequence[str], belief: Belief, deadline: Deadline
     ) -> float:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         encoding = self.encoding
         numbers = [encoding.action_numbers.get(action, -1) for action in actions]
-        wastes = self.space(start, budget).wastes(numbers)[encoding.kind_of]
+        wastes = self.space(start, deadline).wastes(numbers)[encoding.kind_of]
         member = wastes < INFINITE
-        log_totals = self._outlooks_along(start, [], budget)[0].log_totals
+        log_totals = self._outlooks_along(start, [], deadline)[0].log_totals
         log_chances = -self.rationality / encoding.scale * wastes[member] - log_totals[member]
         return float(belief.weights[member] @ np.exp(log_chances))
 
@@ -137,9 +144,9 @@ class Solver:
             backend=self.backend.name,
         )
 
-    def cheapest(self, start: State, budget: Budget) -> list[int]:
+    def cheapest(self, start: State, deadline: Deadline) -> list[int]:
         """One of the robot's cheapest plans, which needs no other model's tables."""
-        (found,) = self.backend.candidates([0], self.encoding.pack(start), budget)
+        (found,) = self.backend.candidates([0], self.encoding.pack(start), deadline)
         assert found is not None
         node, actions = 0, []
         while len(steps := found.steps[slice(*found.spans[node].item())]):
@@ -156,69 +163,69 @@ class Solver:
             states.append(robot.steps_from(states[-1]).get(number, states[-1]))
         return states
 
-    def proven_gap(self, request: Request, plan: Plan, budget: Budget) -> float:
+    def proven_gap(self, request: Request, plan: Plan, deadline: Deadline) -> float:
         """After rounding: the most that any plan can reach, less the least that this one does."""
-        settings, space = self.scenario.settings, self.space(request.start, budget)
+        settings, space = self.scenario.settings, self.space(request.start, deadline)
         if request.strategy == "optimal" or not plan.steps:
             return 0.0
         if request.strategy == "explicable":
             settings = replace(settings, adoption=0.0)
-        objective = self._objective(request, budget)
-        outlooks = self._outlooks_along(request.start, plan.actions, budget)
+        objective = self._objective(request, deadline)
+        outlooks = self._outlooks_along(request.start, plan.actions, deadline)
         least = scores.least_explicability(plan.actions, outlooks, plan.belief_before, settings)
         least -= objective.cost_weight * self.encoding.scale * plan.cost
         least -= settings.telling_cost * len(plan.statements)
-        return max(0.0, space.ceiling(objective, budget) - least)
+        return max(0.0, space.ceiling(objective, deadline) - least)
 
-    def space(self, start: State, budget: Budget) -> PlanSpace:
+    def space(self, start: State, deadline: Deadline) -> PlanSpace:
         packed = self.encoding.pack(start)
         key = packed.tobytes()
         space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, packed)
         # Other starts keep their spaces while those are small.
         while len(self._spaces) >= _KEPT_SPACES or (
-            sum(other.nbytes for other in self._spaces.values()) > SPACE_SHARE * budget.memory / 8
+            sum(other.nbytes for other in self._spaces.values()) > SPACE_SHARE * deadline.memory / 8
         ):
             del self._spaces[next(iter(self._spaces))]
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
-            space.finish(self.backend, budget)
-            space = self._spaces[key] = PlanSpace(space, self.backend, self.outlooks, budget)
+            space.finish(self.backend, deadline)
+            space = self._spaces[key] = PlanSpace(space, self.backend, self.outlooks, deadline)
         return space
 
     def _outlooks_along(
-        self, start: State, actions: Sequence[str], budget: Budget
+        self, start: State, actions: Sequence[str], deadline: Deadline
     ) -> list[Outlook]:
         """Before each action, or at the start of the empty plan."""
-        return self.outlooks.of(self.states_along(start, actions[:-1]), budget)
+        return self.outlooks.of(self.states_along(start, actions[:-1]), deadline)
 
-    def _objective(self, request: Request, budget: Budget) -> Objective:
+    def _objective(self, request: Request, deadline: Deadline) -> Objective:
         settings, scale = self.scenario.settings, self.encoding.scale
-        least = self.least_cost(request.start, budget)
+        least = self.least_cost(request.start, deadline)
         ratio, weight = settings.max_cost_ratio, self.cost_weight(least)
         if request.strategy == "optimal":
             ratio, weight = 1.0, 0.0  # the cheapest plans alone, which all tie
         return Objective(
             weight / scale,
-            weight / scale * int(self.space(request.start, budget).arrays.states[0]["fewest"]),
+            weight / scale * int(self.space(request.start, deadline).arrays.states[0]["fewest"]),
             INFINITE - 1 if ratio is None else least + slack_of(least, ratio, 1e-9 * scale),
             settings.adoption if request.strategy == "active" else 0.0,
             settings.openness,
             settings.noise,
         )
 
-    def _with_best_telling(self, request: Request, actions: list[str], budget: Budget) -> Plan:
+    def _with_best_telling(self, request: Request, actions: list[str], deadline: Deadline) -> Plan:
         """The plan is fixed, so the statements are those that most raise its explicability."""
         scenario, best = self.scenario, -math.inf
         chosen: tuple[str, ...] = ()
-        outlooks = self._outlooks_along(request.start, actions, budget)
+        outlooks = self._outlooks_along(request.start, actions, deadline)
         for told in request.tellings() if request.max_statements else ():
-            if budget.seconds_left() < 0:
+            if deadline.left < 0:
                 return replace(
-                    self.scored(request, actions, chosen, replace(budget, deadline=math.inf)),
+                    self.scored(request, actions, chosen, Deadline()),
                     exact=False,
                 )
             belief = request.belief.told(told, scenario.settings.slip)
             value = scores.explicability(actions, outlooks, belief, scenario.settings)
             if (value := value - scenario.settings.telling_cost * len(told)) > best + TIE:
                 best, chosen = value, told
-        return self.scored(request, actions, chosen, budget)
+        return self.scored(request, actions, chosen, deadline)

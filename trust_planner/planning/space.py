@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from trust_planner.planning.budget import SEARCH_SHARE, SPACE_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.kernels import likeness, prefixes, product
 from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
@@ -24,7 +25,7 @@ class PlanSpace:
     """By edge: no belief can give the step a higher score."""
 
     def __init__(
-        self, builder: SpaceBuilder, backend: Backend, outlooks: Outlooks, budget: Budget
+        self, builder: SpaceBuilder, backend: Backend, outlooks: Outlooks, deadline: Deadline
     ) -> None:
         self._encoding, self._backend, self._outlooks = builder.encoding, backend, outlooks
         robot, parts = builder.robot.arrays, builder.parts
@@ -32,9 +33,9 @@ class PlanSpace:
         self.keys = robot.states.keys[nodes]
         used = np.zeros(robot.edge_count[0], np.bool_)
         for part in parts:
-            budget.check_time()
+            deadline.check()
             used[part.steps["edge"]] = True
-        states, edges, edge_numbers = self._robot_graph(builder, nodes, used, budget)
+        states, edges, edge_numbers = self._robot_graph(builder, nodes, used, deadline)
         spans = np.empty(sum(len(part.spans) for part in parts), SPAN)
         steps = np.empty(sum(len(part.steps) for part in parts), product.MEMBER_STEP)
         self._kinds = np.array([part.kind for part in parts])
@@ -65,7 +66,7 @@ class PlanSpace:
         return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
 
     def _robot_graph(
-        self, builder: SpaceBuilder, nodes: Array, used: Array, budget: Budget
+        self, builder: SpaceBuilder, nodes: Array, used: Array, deadline: Deadline
     ) -> tuple[Array, ...]:
         """The robot's nodes and edges that are on some plan, numbered afresh."""
         robot, moves = builder.robot.arrays, self._encoding.machine.moves
@@ -75,14 +76,14 @@ class PlanSpace:
         sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
         old = old[used[old]]
         actions = moves["action"][robot.edges["move"][old]]
-        budget.check_time()
+        deadline.check()
         order = np.argsort(sources * len(self._encoding.actions) + actions, kind="stable")
         old = old[order]
-        budget.check_time()
+        deadline.check()
         edges = np.empty(len(old), prefixes.EDGE)
         edges["action"], edges["cost"] = actions[order], moves["cost"][robot.edges["move"][old]]
         edges["target"] = (np.cumsum(builder.longest >= 0) - 1)[robot.edges["target"][old]]
-        budget.check_time()
+        deadline.check()
         numbers = np.empty(len(used), np.int64)
         numbers[old] = np.arange(len(old))
         states = np.empty(len(nodes), prefixes.STATE)
@@ -96,7 +97,7 @@ class PlanSpace:
     def unevaluated(self, numbers: Array) -> Array:
         return numbers[self.arrays.states["first_row"][numbers] < 0]
 
-    def evaluate(self, numbers: Array, budget: Budget) -> None:
+    def evaluate(self, numbers: Array, deadline: Deadline) -> None:
         """Compute L for the edges of these states, unless it is known."""
         numbers = self.unevaluated(numbers)
         if not len(numbers):
@@ -107,9 +108,9 @@ class PlanSpace:
         edges = ranges(states["first"], degrees)
         first = np.concatenate([[0], np.cumsum(degrees)])
         end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
-        budget.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
+        deadline.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
-        values, peaks = self._likelihoods(Questions(self.keys[numbers], first, actions), budget)
+        values, peaks = self._likelihoods(Questions(self.keys[numbers], first, actions), deadline)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
         self.rows[self.row_count : end] = values
@@ -117,51 +118,51 @@ class PlanSpace:
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
 
-    def _likelihoods(self, questions: Questions, budget: Budget) -> tuple[Array, Array]:
+    def _likelihoods(self, questions: Questions, deadline: Deadline) -> tuple[Array, Array]:
         """L by edge and model, and its upper bound by edge. A few states go through the outlooks,
         which are kept for scoring and for searches from other starts."""
         if len(questions.states) > _FEW_STATES:
-            found = self._backend.likelihoods(questions, budget)
+            found = self._backend.likelihoods(questions, deadline)
             return found.value[:, self._encoding.kind_of], found.high.max(axis=1)
         values, peaks, names = [], [], self._encoding.actions
-        for index, outlook in enumerate(self._outlooks.of(list(questions.states), budget)):
+        for index, outlook in enumerate(self._outlooks.of(list(questions.states), deadline)):
             own = questions.actions[questions.first[index] : questions.first[index + 1]]
             columns = [outlook.expectations.actions.index(names[action]) for action in own]
             values.append(outlook.expectations.likelihood.T[columns])
             peaks.append(outlook.high.max(axis=0)[columns])
         return np.concatenate(values), np.concatenate(peaks)
 
-    def futures(self, peaks: Array, charge: float, budget: Budget) -> Array:
+    def futures(self, peaks: Array, charge: float, deadline: Deadline) -> Array:
         """What is at best still to be gained, from each state in each number of steps."""
         key = self.row_count, charge
         if peaks is self.peaks and self._futures is not None and self._futures[0] == key:
             return self._futures[1]
         self._futures = None
-        budget.check_memory(self.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
+        deadline.check_memory(self.future_count * prefixes.FUTURE.itemsize, SEARCH_SHARE)
         futures = np.empty(self.future_count, prefixes.FUTURE)
         for steps in range(self.arrays.states["most"].max() + 1):
-            budget.check_time()
+            deadline.check()
             prefixes.bound_futures(self.arrays, peaks, charge, steps, futures)
         if peaks is self.peaks:
             self._futures = key, futures
         return futures
 
-    def ceiling(self, objective: prefixes.Objective, budget: Budget) -> float:
+    def ceiling(self, objective: prefixes.Objective, deadline: Deadline) -> float:
         """No plan has a higher objective, whatever the belief."""
-        futures = self.futures(self.peaks, objective.charge, budget)
+        futures = self.futures(self.peaks, objective.charge, deadline)
         return prefixes.bound_from_start(self.arrays, futures, objective)
 
-    def find_likeness(self, marks: Array, budget: Budget) -> Array:
+    def find_likeness(self, marks: Array, deadline: Deadline) -> Array:
         """A number for each member node, equal where the futures are: as with twin parcels."""
         if self.likeness is not None and not marks.any():
             return self.likeness
         states, spans = self.arrays.states, self.arrays.member_spans
-        self.evaluate(np.arange(len(states)), budget)
+        self.evaluate(np.arange(len(states)), deadline)
         labels = np.empty(len(self.peaks), np.int64)
         likeness.label_edges(states, self.arrays.edges, self.rows.view(np.int64), marks, labels)
         names, renamed = np.zeros(len(spans), np.int64), np.empty(len(spans), np.int64)
         for _ in range(states["most"].max() + 1):
-            budget.check_time()
+            deadline.check()
             likeness.refine(spans, self.arrays.member_steps, labels, names, renamed)
             names, renamed = renamed, names
         if not marks.any():

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.planning.budget import SPACE_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.kernels import product
 from trust_planner.planning.kernels.compiled import DONE, INFINITE, Array, enlarged
@@ -42,32 +43,32 @@ class SpaceBuilder:
     def nbytes(self) -> int:
         return self._nbytes + self.robot.nbytes
 
-    def finish(self, backend: Backend, budget: Budget) -> None:
+    def finish(self, backend: Backend, deadline: Deadline) -> None:
         kinds = range(self._kinds_done, self.encoding.kinds)
-        for candidates in backend.candidates(kinds, self.start, budget):
+        for candidates in backend.candidates(kinds, self.start, deadline):
             if candidates is not None:
-                self._add(candidates, budget)
+                self._add(candidates, deadline)
             self._kinds_done += 1
 
-    def _add(self, candidates: product.Candidates, budget: Budget) -> None:
-        joined = self._join(candidates, budget)
+    def _add(self, candidates: product.Candidates, deadline: Deadline) -> None:
+        joined = self._join(candidates, deadline)
         more = np.full(len(self.robot) - len(self.longest), -1)
         self.longest = np.concatenate([self.longest, more])
         walk = product.new_walk(joined)
         while product.measure(joined, candidates.slack, walk, self.longest) != DONE:
-            budget.check_time()
+            deadline.check()
         least, live = walk.least, walk.live
         if least[0] < INFINITE:
             numbers = np.cumsum(least < INFINITE) - 1
             spans = np.zeros(numbers[-1] + 1, SPAN)
             steps = np.empty(np.count_nonzero(live), product.MEMBER_STEP)
-            budget.check_memory(self.nbytes + 2 * steps.nbytes, SPACE_SHARE)
+            deadline.check_memory(self.nbytes + 2 * steps.nbytes, SPACE_SHARE)
             product.compact(joined, least, live, numbers, spans, steps)
             self._nbytes += spans.nbytes + steps.nbytes
             waste = int(least[0])
             self.parts.append(Part(self._kinds_done, spans, steps, waste, candidates.slack - waste))
 
-    def _join(self, candidates: product.Candidates, budget: Budget) -> product.Product:
+    def _join(self, candidates: product.Candidates, deadline: Deadline) -> product.Product:
         size = self._capacity
         joined = product.Product(
             new_keyset(size, 1),
@@ -81,7 +82,7 @@ class SpaceBuilder:
 
         def make_room() -> None:
             nonlocal joined
-            budget.check_memory(2 * (self.robot.nbytes + joined.joints.nbytes), SPACE_SHARE)
+            deadline.check_memory(2 * (self.robot.nbytes + joined.joints.nbytes), SPACE_SHARE)
             if joined.keys.size[0] + widest >= len(joined.pairs):
                 size = self._capacity = next_capacity(len(joined.pairs))
                 joined = joined._replace(
@@ -98,5 +99,5 @@ class SpaceBuilder:
         def join() -> int:
             return product.join(self.robot.machine, self.robot.arrays, candidates, joined)
 
-        run_kernel(join, make_room, budget)
+        run_kernel(join, make_room, deadline)
         return joined

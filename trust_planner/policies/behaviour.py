@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.special import entr
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 
@@ -26,8 +26,8 @@ class Behaviour:
     criticality: Array
 
 
-def behaviour_of(policy: Policy, job: Job) -> Behaviour:
-    q = policy.solved(job)
+def behaviour_of(policy: Policy, deadline: Deadline) -> Behaviour:
+    q = policy.solved(deadline)
     own = policy.probabilities
     if q is not None:
         criticality, best = criticality_of(q)

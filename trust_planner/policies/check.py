@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.policies.behaviour import behaviour_of
-from trust_planner.policies.job import Job
 from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy, Scene
@@ -22,12 +22,12 @@ def _is_bare(source: Source) -> bool:
     return isinstance(source, Policy) and type(source.scene) is Scene and source.features is None
 
 
-def beside_trusted(policy: Policy, trusted: Policy, job: Job) -> tuple[Policy, Array]:
+def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple[Policy, Array]:
     """Return the policy's behaviour with the trusted Q, and what it loses in each state."""
-    q = trusted.solved(job)
+    q = trusted.solved(deadline)
     if q is None:
         raise InputError(f"{trusted.name}: has no Q to check against. Give `q` or a model.")
-    own = behaviour_of(policy, job)
+    own = behaviour_of(policy, deadline)
     width = own.distributions.shape[1]
     only_actions = policy.q is None and policy.probabilities is None
     if len(policy) != len(q) or width > q.shape[1] or (width < q.shape[1] and not only_actions):

@@ -7,8 +7,8 @@ from scipy.spatial import KDTree
 from scipy.special import entr
 from sklearn.decomposition import PCA
 
+from trust_planner.deadline import Deadline
 from trust_planner.policies.dbscan import NOISE, dbscan, distinct_rows
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 
 EPS = 0.1
@@ -38,27 +38,27 @@ class Clusters:
 
 
 def cluster_states(
-    distributions: Array, features: Array | None, actions: Array | None, job: Job
+    distributions: Array, features: Array | None, actions: Array | None, deadline: Deadline
 ) -> Clusters:
     """Where `actions` is given, states in which they differ never share a cluster."""
-    job.check("clustering")
-    labels, rare = _by_distribution(distributions, actions, job)
+    deadline.check("clustering")
+    labels, rare = _by_distribution(distributions, actions, deadline)
     if features is not None:
-        job.check("clustering by features")
-        labels = _split(labels, features, EPS, job)
+        deadline.check("clustering by features")
+        labels = _split(labels, features, EPS, deadline)
     return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
 
 def cluster_samples(
-    distributions: Array, features: Array, actions: Array, stakes: Array, job: Job
+    distributions: Array, features: Array, actions: Array, stakes: Array, deadline: Deadline
 ) -> Clusters:
     """Cluster samples of a continuous space. Those with the highest stakes are all landmarks."""
-    job.check("clustering")
+    deadline.check("clustering")
     marks = _landmarks(actions, stakes)
-    groups, rare = _by_distribution(distributions[marks], actions[marks], job)
-    labels, eps = _split_at_derived_eps(groups, features[marks], job)
+    groups, rare = _by_distribution(distributions[marks], actions[marks], deadline)
+    labels, eps = _split_at_derived_eps(groups, features[marks], deadline)
     if len(marks) < len(actions):
-        nearest = _nearest_landmark(distributions, features / eps, actions, marks, job)
+        nearest = _nearest_landmark(distributions, features / eps, actions, marks, deadline)
         labels, rare = labels[nearest], rare[nearest]
     return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
@@ -76,28 +76,32 @@ def canonical_turns(distributions: Array, symmetries: Array) -> Array:
     return turns
 
 
-def _by_distribution(distributions: Array, actions: Array | None, job: Job) -> tuple[Array, Array]:
+def _by_distribution(
+    distributions: Array, actions: Array | None, deadline: Deadline
+) -> tuple[Array, Array]:
     """DBSCAN's noise is often the most critical: it is kept, and clustered among itself."""
     if distributions.dtype == np.bool_:  # one action for certain: a row is that action's number
         distributions = distributions.argmax(axis=1)[:, None]
-    labels = dbscan(distributions, EPS, MIN_SAMPLES, job)
+    labels = dbscan(distributions, EPS, MIN_SAMPLES, deadline)
     rare = labels == NOISE
     if rare.any():
-        labels[rare] = labels.max() + 1 + dbscan(distributions[rare], EPS, 1, job)
+        labels[rare] = labels.max() + 1 + dbscan(distributions[rare], EPS, 1, deadline)
     if actions is not None:
         labels = distinct_rows(np.column_stack([labels, actions]))[1]
     return labels, rare
 
 
-def _split(labels: Array, features: Array, eps: float, job: Job) -> Array:
+def _split(labels: Array, features: Array, eps: float, deadline: Deadline) -> Array:
     """Split every cluster at once: an extra coordinate keeps them more than eps apart."""
     if features.dtype.kind in "iub":  # whole numbers are within eps only where they are equal
         return distinct_rows(np.column_stack([labels, features]))[1]
     apart = 2 * eps + float(np.ptp(features))
-    return dbscan(np.column_stack([labels * apart, features]), eps, 1, job)
+    return dbscan(np.column_stack([labels * apart, features]), eps, 1, deadline)
 
 
-def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Array, float]:
+def _split_at_derived_eps(
+    groups: Array, features: Array, deadline: Deadline
+) -> tuple[Array, float]:
     """Narrow eps step by step, and keep the split whose sizeable clusters have most entropy.
 
     That is 0 both for one lump and for single states. A narrower eps must do a tenth better.
@@ -105,8 +109,8 @@ def _split_at_derived_eps(groups: Array, features: Array, job: Job) -> tuple[Arr
     diameter = float(np.linalg.norm(np.ptp(features, axis=0))) or 1.0
     best, best_eps, most = groups, diameter, -1.0
     for eps in diameter * _EPS_LADDER:
-        job.check("deriving eps")
-        labels = _split(groups, features, eps, job)
+        deadline.check("deriving eps")
+        labels = _split(groups, features, eps, deadline)
         sizes = np.bincount(labels)
         sizeable = sizes[sizes >= max(2, len(groups) // 200)]
         entropy = float(entr(sizeable / len(groups)).sum())
@@ -126,7 +130,7 @@ def _landmarks(actions: Array, stakes: Array) -> Array:
 
 
 def _nearest_landmark(
-    distributions: Array, features: Array, actions: Array, marks: Array, job: Job
+    distributions: Array, features: Array, actions: Array, marks: Array, deadline: Deadline
 ) -> Array:
     """For each state, the nearest landmark with its action. Distances are in units of eps."""
     axes = np.eye(distributions.shape[1])
@@ -140,7 +144,7 @@ def _nearest_landmark(
         own = own[distinct_rows(places[marks[own]])[0]]
         tree, states = KDTree(places[marks[own]]), np.flatnonzero(actions == action)
         for start in range(0, len(states), _CHUNK):
-            job.check("placing states in clusters")
+            deadline.check("placing states in clusters")
             chunk = states[start : start + _CHUNK]
             nearest[chunk] = own[tree.query(places[chunk], eps=0.5)[1]]
     nearest[marks] = np.arange(len(marks))

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from sklearn.neighbors import KDTree
 
-from trust_planner.policies.job import Job
+from trust_planner.deadline import Deadline
 from trust_planner.policies.model import Array
 
 NOISE = -1
@@ -25,7 +25,7 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
     return _distinct(rows.astype(np.int64, copy=False))
 
 
-def dbscan(rows: Array, eps: float, min_samples: int, job: Job) -> Array:
+def dbscan(rows: Array, eps: float, min_samples: int, deadline: Deadline) -> Array:
     """Return the labels that `sklearn.cluster.DBSCAN` gives, border points included."""
     first, which = distinct_rows(rows)
     points = np.ascontiguousarray(rows[first], dtype=np.float64)
@@ -37,12 +37,12 @@ def dbscan(rows: Array, eps: float, min_samples: int, job: Job) -> Array:
     doubtful = np.flatnonzero(~core)
     if len(doubtful):
         # A point that is not core has under min_samples neighbours, so this lists them all.
-        distances, near = _nearest(tree, points[doubtful], min(min_samples, len(points)), job)
+        distances, near = _nearest(tree, points[doubtful], min(min_samples, len(points)), deadline)
         within = distances <= eps
         core[doubtful] = (np.bincount(which)[near] * within).sum(axis=1) >= min_samples
     if core.any():
         core_tree = tree if core.all() else KDTree(points[core], leaf_size=_LEAF_SIZE)
-        labels[core] = _components(core_tree, eps, job)
+        labels[core] = _components(core_tree, eps, deadline)
     if len(doubtful):
         # scikit-learn grows its clusters in order, so a border point joins the earliest.
         earliest = np.where(within & core[near], labels[near], len(points)).min(axis=1)
@@ -60,16 +60,16 @@ def _in_crowded_leaf(tree: KDTree, eps: float, min_samples: int) -> Array:
     return result
 
 
-def _nearest(tree: KDTree, points: Array, count: int, job: Job) -> tuple[Array, Array]:
+def _nearest(tree: KDTree, points: Array, count: int, deadline: Deadline) -> tuple[Array, Array]:
     found = []
     for start in range(0, len(points), _POINTS_PER_CHECK):
-        job.check("clustering")
+        deadline.check("clustering")
         found.append(tree.query(points[start : start + _POINTS_PER_CHECK], k=count))
     distances, near = map(np.concatenate, zip(*found, strict=True))
     return distances, near
 
 
-def _components(tree: KDTree, eps: float, job: Job) -> Array:
+def _components(tree: KDTree, eps: float, deadline: Deadline) -> Array:
     """Label the points that chains of steps of at most eps join, in order of first appearance."""
     points, order, nodes, (lows, highs) = tree.get_arrays()
     starts, ends = (nodes[name].astype(np.int64) for name in ("idx_start", "idx_end"))
@@ -78,7 +78,7 @@ def _components(tree: KDTree, eps: float, job: Job) -> Array:
     whole = np.zeros(len(nodes), np.bool_)
     node = len(nodes) - 1
     while node >= 0:
-        job.check("clustering")
+        deadline.check("clustering")
         node = _join(*boxes, eps**2, parents, whole, node, 10 * _POINTS_PER_CHECK)
     while not np.array_equal(parents[parents], parents):
         parents = parents[parents]

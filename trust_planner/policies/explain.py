@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import BudgetError, InputError, suggest
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
 from trust_planner.policies.check import beside_trusted
 from trust_planner.policies.clusters import canonical_turns, cluster_samples, cluster_states
 from trust_planner.policies.explanation import Example, Explanation, amount
-from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.load import load_policy
 from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALUATE, Array
 from trust_planner.policies.person import Person
@@ -51,27 +51,27 @@ def explain_policy(
     it. `estimate=False` skips the estimated values, which are most of the work on a large model.
     """
     _check_options(budget, select, pick, seed, time_limit)
-    job = Job(time_limit, progress)
+    deadline = Deadline(time_limit, progress)
     if not isinstance(source, Policy):
         if symmetry or check_against is not None or (select, pick) != ("criticality", "nearest"):
             raise InputError(
                 "a scenario's examples go by what the person expects. "
                 "Leave out `select`, `pick`, `symmetry` and `check_against`."
             )
-        return source.explain(budget, belief, job)
+        return source.explain(budget, belief, deadline)
     policy, losses = source, None
     if check_against is not None:
         if select == "value":
             raise InputError("`check_against` ranks clusters by loss. Leave out `select value`.")
-        policy, losses = beside_trusted(source, _trusted(check_against), job)
-    behaviour, optimal_value = behaviour_of(policy, job), _optimal_value(policy, job)
+        policy, losses = beside_trusted(source, _trusted(check_against), deadline)
+    behaviour, optimal_value = behaviour_of(policy, deadline), _optimal_value(policy, deadline)
     stakes = behaviour.criticality if losses is None else losses[behaviour.states]
     if losses is None:
         _refuse_if_nothing_stands_out(policy, behaviour)
     if policy.visits is not None:
         stakes = stakes * policy.visits[behaviour.states]
     lessons, rare_states, notes = _lessons(
-        policy, behaviour, stakes, symmetry, losses is not None, job
+        policy, behaviour, stakes, symmetry, losses is not None, deadline
     )
     if losses is not None:
         lessons.show_only_losses()
@@ -88,9 +88,9 @@ def explain_policy(
         notes.append("There are no more clusters to show.")
     values: list[float | None] = []
     if select == "value":
-        ranked, values = _select_by_value(policy, behaviour, lessons, len(ranked), notes, job)
+        ranked, values = _select_by_value(policy, behaviour, lessons, len(ranked), notes, deadline)
     elif estimate:
-        values = _estimate(policy, behaviour, lessons, ranked, notes, job)
+        values = _estimate(policy, behaviour, lessons, ranked, notes, deadline)
     values += [None] * (len(ranked) + 1 - len(values))
     examples = [
         replace(_example(policy, behaviour, lessons, cluster, losses), estimated_value=value)
@@ -106,7 +106,7 @@ def explain_policy(
         uninformed_value=values[0],
         checked=losses is not None,
         notes=(*policy.notes, *notes),
-        seconds=job.seconds,
+        seconds=deadline.seconds,
     )
 
 
@@ -145,7 +145,12 @@ def _refuse_if_nothing_stands_out(policy: Policy, behaviour: Behaviour) -> None:
 
 
 def _lessons(
-    policy: Policy, behaviour: Behaviour, stakes: Array, symmetry: bool, checked: bool, job: Job
+    policy: Policy,
+    behaviour: Behaviour,
+    stakes: Array,
+    symmetry: bool,
+    checked: bool,
+    deadline: Deadline,
 ) -> tuple[Lessons, int, list[str]]:
     distributions, turns, actions = behaviour.distributions, None, behaviour.actions
     if symmetry:
@@ -158,10 +163,10 @@ def _lessons(
         actions = 2 * actions + (stakes > 0)
     features = None if policy.features is None else policy.features[behaviour.states]
     if policy.sampled and features is not None:
-        clusters = cluster_samples(distributions, features, actions, stakes, job)
+        clusters = cluster_samples(distributions, features, actions, stakes, deadline)
     else:
         taken = None if policy.actions is None else actions
-        clusters = cluster_states(distributions, features, taken, job)
+        clusters = cluster_states(distributions, features, taken, deadline)
     lessons = Lessons(clusters.labels, distributions, stakes, turns)
     return lessons, clusters.rare_states, clusters.notes()
 
@@ -172,7 +177,7 @@ def _estimate(
     lessons: Lessons,
     ranked: list[int],
     notes: list[str],
-    job: Job,
+    deadline: Deadline,
 ) -> list[float | None]:
     """The estimated value before any example and after each, as far as the time allows."""
     values: list[float | None] = []
@@ -182,7 +187,7 @@ def _estimate(
         notes.append(TOO_LARGE_TO_EVALUATE)
         return values
     try:
-        person = Person(policy.model, job)
+        person = Person(policy.model, deadline)
         values.append(person.estimated_value)
         for rows in map(lessons.members, ranked):
             person.learn(behaviour.states[rows], lessons.shown(rows))
@@ -193,7 +198,12 @@ def _estimate(
 
 
 def _select_by_value(
-    policy: Policy, behaviour: Behaviour, lessons: Lessons, count: int, notes: list[str], job: Job
+    policy: Policy,
+    behaviour: Behaviour,
+    lessons: Lessons,
+    count: int,
+    notes: list[str],
+    deadline: Deadline,
 ) -> tuple[list[int], list[float | None]]:
     if policy.model is None or not policy.model.can_evaluate:
         raise InputError(
@@ -202,7 +212,7 @@ def _select_by_value(
         )
     if lessons.shortlist_length() < len(lessons.sizes):
         notes.append(f"Each pick tried the {lessons.shortlist_length()} most promising clusters.")
-    person = Person(policy.model, job)
+    person = Person(policy.model, deadline)
     taken: list[int] = []
     values = [person.estimated_value]
     try:
@@ -219,10 +229,10 @@ def _select_by_value(
     return taken, values
 
 
-def _optimal_value(policy: Policy, job: Job) -> float | None:
+def _optimal_value(policy: Policy, deadline: Deadline) -> float | None:
     if policy.model is None:
         return None
-    return float(np.nansum(np.fmax.reduce(policy.model.optimal_q(job), axis=1)) / len(policy))
+    return float(np.nansum(np.fmax.reduce(policy.model.optimal_q(deadline), axis=1)) / len(policy))
 
 
 def _example(

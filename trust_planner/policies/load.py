@@ -6,9 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import YamlFile, read_yaml
-from trust_planner.policies.job import Job, Progress
 
 if TYPE_CHECKING:
     from trust_planner.policies.policy import Policy
@@ -46,14 +46,14 @@ def load_policy(
 ) -> Source:
     """Read a YAML, `.npz` or `.onnx` file. `settings` add to its keys, or take their place."""
     path = Path(path).expanduser()
-    job = Job(time_limit, progress)
-    job.report(f"reading {path.name}")
+    deadline = Deadline(time_limit, progress)
+    deadline.report(f"reading {path.name}")
     file, reader = _described(path, settings)
-    reading = job.seconds
+    reading = deadline.seconds
     module = import_module(f"trust_planner.policies.sources.{reader}")
-    job = Job(time_limit, progress)  # imports are not counted
-    source: Source = module.read(file, job)
-    source.seconds = reading + job.seconds
+    deadline = Deadline(time_limit, progress)  # imports are not counted
+    source: Source = module.read(file, deadline)
+    source.seconds = reading + deadline.seconds
     source.name = policy_name(path)
     source.files = tuple(dict.fromkeys((path, *source.files)))
     return source

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.policies.job import Job
 
 Array = NDArray[Any]
 
@@ -47,12 +47,12 @@ class Model:
         future += self.rewards
         return future
 
-    def optimal_q(self, job: Job) -> Array:
+    def optimal_q(self, deadline: Deadline) -> Array:
         if self.known_q is None:
-            self.known_q = self.q_of(self._optimal_values(job))
+            self.known_q = self.q_of(self._optimal_values(deadline))
         return self.known_q
 
-    def _optimal_values(self, job: Job) -> Array:
+    def _optimal_values(self, deadline: Deadline) -> Array:
         """Value iteration, which revisits a state only after one of its successors has changed."""
         count, actions = self.rewards.shape
         starts, targets, chances = self._rows()
@@ -65,7 +65,7 @@ class Model:
         tolerance = 1e-14 * self._reward_scale()
         chunk = max(1, _BACKUPS_PER_CHECK * count // max(len(targets), count))
         while waiting:
-            job.check("solving the model")
+            deadline.check("solving the model")
             if backups > _MAX_BACKUPS_PER_STATE * count:
                 raise InputError("the model's values do not settle. Use a lower discount.")
             head, waiting = _back_up(
@@ -75,7 +75,7 @@ class Model:
             backups += chunk
         return values
 
-    def evaluate(self, policy: Array, job: Job, guess: Array | None = None) -> Array:
+    def evaluate(self, policy: Array, deadline: Deadline, guess: Array | None = None) -> Array:
         """The value of each state under action probabilities; NaN if that policy never ends."""
         count, actions = self.rewards.shape
         starts, targets, chances = self._rows()
@@ -83,7 +83,7 @@ class Model:
         weights *= self.discount
         starts = starts[::actions].copy()
         rewards = np.einsum("sa,sa->s", policy, np.where(policy > 0, self.rewards, 0))
-        job.check("estimating values")
+        deadline.check("estimating values")
         if count <= _ALWAYS_FACTORED or self.discount > _FAR_SIGHTED:
             step = sparse.csr_matrix((weights, targets, starts), shape=(count, count), copy=True)
             return _solve_directly(step, rewards)
@@ -100,7 +100,7 @@ class Model:
                 boost = boost * 0.9 if np.isfinite(residual) else 0.0
                 np.clip(np.nan_to_num(values, copy=False), *self._value_range(), out=values)
             before = residual
-            job.check("estimating values")
+            deadline.check("estimating values")
 
     def _rows(self) -> tuple[Array, Array, Array]:
         matrix = self.transitions

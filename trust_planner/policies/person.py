@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from trust_planner.policies.job import Job
+from trust_planner.deadline import Deadline
 from trust_planner.policies.model import Array, Model
 
 
 class Person:
     """`imagined` is the policy that they picture, and `values` its value in every state."""
 
-    def __init__(self, model: Model, job: Job) -> None:
-        self._model, self._job = model, job
+    def __init__(self, model: Model, deadline: Deadline) -> None:
+        self._model, self._deadline = model, deadline
         self._open = ~np.isnan(model.rewards)
         self.imagined = self._open / np.maximum(self._open.sum(axis=1, keepdims=True), 1)
-        self.values = model.evaluate(self.imagined, job)
+        self.values = model.evaluate(self.imagined, deadline)
 
     @property
     def estimated_value(self) -> float | None:
@@ -24,12 +24,12 @@ class Person:
     def learn(self, states: Array, shown: Array) -> None:
         """Take the shown distributions to hold in these states."""
         self.imagined[states] = self._fitted(states, shown)
-        self.values = self._model.evaluate(self.imagined, self._job, self.values)
+        self.values = self._model.evaluate(self.imagined, self._deadline, self.values)
 
     def value_if_shown(self, states: Array, shown: Array) -> float:
         imagined = self.imagined.copy()
         imagined[states] = self._fitted(states, shown)
-        mean = float(self._model.evaluate(imagined, self._job, self.values).mean())
+        mean = float(self._model.evaluate(imagined, self._deadline, self.values).mean())
         return mean if np.isfinite(mean) else -np.inf
 
     def advantages(self, states: Array, shown: Array) -> Array:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trust_planner.deadline import Deadline
 from trust_planner.policies.explanation import Pose, amount
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, Model
 
 
@@ -67,10 +67,10 @@ class Policy:
         tables = (self.q, rewards, self.probabilities, self.actions)
         return next(len(table) for table in tables if table is not None)
 
-    def solved(self, job: Job) -> Array | None:
+    def solved(self, deadline: Deadline) -> Array | None:
         """Q, by value iteration where only the model was given. It is kept for the next call."""
         if self.q is None and self.model is not None:
-            self.q = self.model.optimal_q(job)
+            self.q = self.model.optimal_q(deadline)
         return self.q
 
 

@@ -1,7 +1,7 @@
 """Critical states as one HTML page."""
 
+from trust_planner.deadline import Deadline, Progress
 from trust_planner.policies.explanation import Explanation, amount
-from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.load import Source
 from trust_planner.reports.page import render_page
 from trust_planner.reports.policy_pictures import curve_png, example_png, overview_png
@@ -14,9 +14,9 @@ MAX_PICTURES = 50
 def policy_report(
     source: Source, explanation: Explanation, progress: Progress | None = None
 ) -> str:
-    job, pictures = Job(progress=progress), []
+    deadline, pictures = Deadline(progress=progress), []
     for number, example in enumerate(explanation[:MAX_PICTURES], 1):
-        job.report(f"drawing example {number}")
+        deadline.report(f"drawing example {number}")
         pictures.append(example_png(source, example, caption=False))
     return render_page(
         "policy.html",

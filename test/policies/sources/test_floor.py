@@ -6,8 +6,8 @@ from PIL import Image
 from shared_files import EXAMPLES
 
 from trust_planner import InputError, explain_policy, load_policy
+from trust_planner.deadline import Deadline
 from trust_planner.files import read_yaml
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Model
 from trust_planner.policies.sources.occupancy import read_map
 
@@ -41,7 +41,7 @@ def test_the_examples_lie_in_five_different_doors():
 
 def test_q_is_what_value_iteration_gives(nav2_map):
     policy = load_policy(nav2_map(two_rooms()), goals=[(5, 1), (5, 2)])
-    again = Model(policy.model.transitions, policy.model.rewards, 1.0).optimal_q(Job())
+    again = Model(policy.model.transitions, policy.model.rewards, 1.0).optimal_q(Deadline())
     assert again == pytest.approx(policy.q, abs=1e-8, nan_ok=True)
 
 

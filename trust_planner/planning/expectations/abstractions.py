@@ -7,7 +7,8 @@ from math import prod, sqrt
 
 import numpy as np
 
-from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import TABLES_SHARE
 from trust_planner.planning.expectations.patterns import Pattern, PatternChooser
 from trust_planner.planning.kernels.abstraction import (
     BUCKETS,
@@ -37,7 +38,7 @@ BLIND = Heuristic(*(np.empty(0, kind) for kind in (PATTERN, DIGIT, np.int64, np.
 class Projection:
     """The task seen through some variables alone. Moves that look alike share a label."""
 
-    def __init__(self, source: "Abstractions", pattern: Pattern, budget: Budget) -> None:
+    def __init__(self, source: "Abstractions", pattern: Pattern, deadline: Deadline) -> None:
         encoding = source.encoding
         self._views = pattern
         self._inner = {view.variable: index for index, view in enumerate(pattern)}
@@ -45,7 +46,7 @@ class Projection:
         labels: dict[Move, int] = {}
         uses = []
         for number in sorted({n for view in pattern for n in source.changers[view.variable]}):
-            budget.check_time()
+            deadline.check()
             for label in self._labels(encoding.moves[number]):
                 uses.append((number, labels.setdefault(label, len(labels))))
         machine, order = layout.machine(list(labels), (), ())
@@ -59,10 +60,10 @@ class Projection:
         cursor = np.zeros(1, np.int64)
 
         def make_room() -> None:
-            budget.check_memory(2 * graph.nbytes, TABLES_SHARE / 2)
+            deadline.check_memory(2 * graph.nbytes, TABLES_SHARE / 2)
             graph.make_room()
 
-        run_kernel(lambda: expand_all(machine, graph.arrays, cursor), make_room, budget)
+        run_kernel(lambda: expand_all(machine, graph.arrays, cursor), make_room, deadline)
         self.size = len(graph)
         self.first = np.zeros(self.size + 2, np.int64)
         self.incoming = np.empty(graph.arrays.edge_count[0], REVERSED_EDGE)
@@ -181,23 +182,23 @@ class Abstractions:
     def _edges_at(self, level: int) -> int:
         return sum(len(p.incoming) for partition in self._levels[level][0] for p in partition)
 
-    def heuristic(self, level: int, allowed: Array, budget: Budget) -> Heuristic:
+    def heuristic(self, level: int, allowed: Array, deadline: Deadline) -> Heuristic:
         """Saturated cost partitioning: each pattern of a sum takes only the costs that it needs."""
         if level == 0:
             return BLIND
         with self._lock:
             if level not in self._levels:
-                self._levels[level] = self._build(level, budget)
+                self._levels[level] = self._build(level, deadline)
         partitions, shared = self._levels[level]
         distances = [BLIND.distances]
         for partition in partitions:
             costs = np.where(allowed, self.encoding.machine.moves["cost"], INFINITE)
             for projection in partition:
-                budget.check_time()
+                deadline.check()
                 distances.append(projection.distances(costs, spend=projection is not partition[-1]))
         return shared._replace(distances=np.concatenate(distances))
 
-    def _build(self, level: int, budget: Budget) -> tuple[list[list[Projection]], Heuristic]:
+    def _build(self, level: int, deadline: Deadline) -> tuple[list[list[Projection]], Heuristic]:
         partitions, patterns, nodes = [], [], [BLIND.nodes]
         digits: list[tuple[int, ...]] = []
         worths: list[int] = []
@@ -205,7 +206,7 @@ class Abstractions:
         for partition in self._partitions_at(level):
             for pattern in partition:
                 if pattern not in self._projections:
-                    self._projections[pattern] = Projection(self, pattern, budget)
+                    self._projections[pattern] = Projection(self, pattern, deadline)
                 projection = self._projections[pattern]
                 for view, stride in zip(pattern, projection.strides, strict=True):
                     digits.append((*self.encoding.layout.places[view.variable], len(worths)))

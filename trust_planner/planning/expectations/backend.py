@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.kernels.product import Candidates
 
@@ -43,15 +43,15 @@ class Backend(Protocol):
     def eager_below(self) -> float:
         """Up to this many likelihoods cost less all at once than as the search comes to them."""
 
-    def least_costs(self, states: Array, budget: Budget) -> Array:
+    def least_costs(self, states: Array, deadline: Deadline) -> Array:
         """The robot's h(s) for each state; INFINITE where the goal is out of reach."""
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, budget: Budget
+        self, kinds: Iterable[int], start: Array, deadline: Deadline
     ) -> Iterator[Candidates | None]:
         """Each kind's candidate plans from the start, in turn; None where it has none."""
 
-    def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
+    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
         """L for every kind of model."""
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import (
     Likelihoods,
     Questions,
@@ -56,47 +56,50 @@ class Counting:
         twin._tolerance = 1.0
         return twin
 
-    def least_costs(self, states: Array, budget: Budget) -> Array:
-        with self._shelf.table(0, budget) as table:
-            return table.least_costs(states, budget)
+    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+        with self._shelf.table(0, deadline) as table:
+            return table.least_costs(states, deadline)
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, budget: Budget
+        self, kinds: Iterable[int], start: Array, deadline: Deadline
     ) -> Iterator[Candidates | None]:
         return self._each(
-            kinds, lambda _, table, own: table.candidates(start, self._tolerance, own), budget
+            kinds, lambda _, table, own: table.candidates(start, self._tolerance, own), deadline
         )
 
-    def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
-        fewer = self._sums(questions, self._grain, budget)
-        more = None if self._grain == 1 else self._sums(questions, -self._grain, budget)
+    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
+        fewer = self._sums(questions, self._grain, deadline)
+        more = None if self._grain == 1 else self._sums(questions, -self._grain, deadline)
         return likelihoods_of(questions, fewer, more)
 
-    def _sums(self, questions: Questions, grain: int, budget: Budget) -> Sums:
+    def _sums(self, questions: Questions, grain: int, deadline: Deadline) -> Sums:
         sums = no_sums(questions, self._encoding.kinds)
 
-        def add_up(kind: int, table: Table, own: Budget) -> None:
+        def add_up(kind: int, table: Table, own: Deadline) -> None:
             out = sums.terms[:, kind], sums.totals[:, kind]
             table.add_up(questions, self._tolerance, self._rationality, grain, out, own)
 
-        deque(self._each(range(self._encoding.kinds), add_up, budget), maxlen=0)
+        deque(self._each(range(self._encoding.kinds), add_up, deadline), maxlen=0)
         return sums
 
     def _each(
-        self, kinds: Iterable[int], job: Callable[[int, Table, Budget], _Result], budget: Budget
+        self,
+        kinds: Iterable[int],
+        job: Callable[[int, Table, Deadline], _Result],
+        deadline: Deadline,
     ) -> Iterator[_Result]:
         """Do the job for each kind: here while that is quick, then on a few threads."""
         waiting = iter(kinds)
         for kind in waiting:
             began = time.perf_counter()
-            result = self._use(kind, job, budget)
+            result = self._use(kind, job, deadline)
             slow = time.perf_counter() - began > _SECONDS_WORTH_A_THREAD
             yield result
             if slow and _THREADS > 1:
                 break
         else:
             return
-        shared = copy.copy(budget)
+        shared = copy.copy(deadline)
         running: deque[Future[_Result]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             try:
@@ -107,10 +110,10 @@ class Counting:
                 while running:
                     yield running.popleft().result()
             finally:
-                shared.deadline = -math.inf  # after an error or Ctrl-C, the other threads stop too
+                shared.time_limit = 0  # after an error or Ctrl-C, the other threads stop too
 
     def _use(
-        self, kind: int, job: Callable[[int, Table, Budget], _Result], budget: Budget
+        self, kind: int, job: Callable[[int, Table, Deadline], _Result], deadline: Deadline
     ) -> _Result:
-        with self._shelf.table(kind, budget) as table:
-            return job(kind, table, budget)
+        with self._shelf.table(kind, deadline) as table:
+            return job(kind, table, deadline)

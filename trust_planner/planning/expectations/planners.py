@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.backend import (
     Likelihoods,
@@ -45,19 +45,19 @@ class Planners:
         self._problems: dict[int, symk.GroundProblem] = {}
         self._listed: dict[tuple[int, bytes], _Listed] = {}
 
-    def least_costs(self, states: Array, budget: Budget) -> Array:
-        return np.array([self.listed(0, state, budget).least_cost for state in states])
+    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+        return np.array([self.listed(0, state, deadline).least_cost for state in states])
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, budget: Budget
+        self, kinds: Iterable[int], start: Array, deadline: Deadline
     ) -> Iterator[Candidates | None]:
-        return (self.listed(kind, start, budget).candidates for kind in kinds)
+        return (self.listed(kind, start, deadline).candidates for kind in kinds)
 
-    def likelihoods(self, questions: Questions, budget: Budget) -> Likelihoods:
+    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
         sums = no_sums(questions, self._encoding.kinds)
         for index, state in enumerate(questions.states):
             for kind in range(self._encoding.kinds):
-                weights = self.listed(kind, state, budget).weights
+                weights = self.listed(kind, state, deadline).weights
                 if weights:
                     sums.totals[index, kind] = math.log(sum(weights.values()))
                 for asked in range(questions.first[index], questions.first[index + 1]):
@@ -65,13 +65,13 @@ class Planners:
                         sums.terms[asked, kind] = math.log(weight)
         return likelihoods_of(questions, sums)
 
-    def listed(self, kind: int, state: Array, budget: Budget) -> _Listed:
+    def listed(self, kind: int, state: Array, deadline: Deadline) -> _Listed:
         key = kind, state.tobytes()
         if key not in self._listed:
-            self._listed[key] = self._list(kind, state, budget)
+            self._listed[key] = self._list(kind, state, deadline)
         return self._listed[key]
 
-    def _list(self, kind: int, state: Array, budget: Budget) -> _Listed:
+    def _list(self, kind: int, state: Array, deadline: Deadline) -> _Listed:
         encoding = self._encoding
         if kind not in self._problems:
             self._problems[kind] = symk.GroundProblem(encoding, kind)
@@ -82,7 +82,7 @@ class Planners:
             problem = self._problems[kind]
             plans = []
             if problem.has_goal:
-                plans = symk.top_quality_plans(problem, state, self._tolerance, budget)
+                plans = symk.top_quality_plans(problem, state, self._tolerance, deadline)
         successors: dict[int, dict[int, int]] = {}
         paths = [(plan, path) for plan in plans if (path := _path(graph, successors, plan))]
         to_go: dict[int, int] = defaultdict(lambda: INFINITE)

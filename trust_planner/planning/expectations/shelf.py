@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import TABLES_SHARE
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.table import Table
 from trust_planner.planning.states.encoding import Encoding
@@ -26,23 +27,23 @@ class Shelf:
         self._lock = threading.Lock()
 
     @contextmanager
-    def table(self, kind: int, budget: Budget) -> Iterator[Table]:
-        budget.check_time()
+    def table(self, kind: int, deadline: Deadline) -> Iterator[Table]:
+        deadline.check()
         with self._lock:
             table = self._idle.pop(kind, None)
         if table is None:
             # Through a proxy, so that the tables are freed as soon as the shelf is dropped.
             on_growth = partial(Shelf._account, weakref.proxy(self))
             # Models are much alike, so a new table starts with what the others came to need.
-            table = Table(self._abstractions, kind, self.level, on_growth, budget)
+            table = Table(self._abstractions, kind, self.level, on_growth, deadline)
         try:
             yield table
-            self._account(table, budget)
+            self._account(table, deadline)
         finally:
             with self._lock:
                 self._idle[kind] = table
 
-    def _account(self, table: Table, budget: Budget) -> None:
+    def _account(self, table: Table, deadline: Deadline) -> None:
         """Drop idle tables until this one fits. The last used go first, as kinds come in turn."""
         size = table.nbytes
         if size == self._sizes.get(table) and self._fits:
@@ -52,7 +53,7 @@ class Shelf:
             self._sizes[table] = size
             self.level = max(self.level, table.level)
             needed = size // 2 + self._abstractions.nbytes  # a query's scratch space
-            while self._idle and self._total + needed > TABLES_SHARE * budget.memory:
+            while self._idle and self._total + needed > TABLES_SHARE * deadline.memory:
                 self._total -= self._sizes.pop(self._idle.popitem()[1], 0)
-            self._fits = self._total + needed <= TABLES_SHARE * budget.memory
-            budget.check_memory(self._total + needed, TABLES_SHARE)
+            self._fits = self._total + needed <= TABLES_SHARE * deadline.memory
+            deadline.check_memory(self._total + needed, TABLES_SHARE)

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Test
@@ -100,17 +100,17 @@ class GroundProblem:
 
 
 def top_quality_plans(
-    ground: GroundProblem, state: Array, tolerance: float, budget: Budget
+    ground: GroundProblem, state: Array, tolerance: float, deadline: Deadline
 ) -> list[list[int]]:
     """The moves of every plan from the state within the tolerance, and perhaps a few more."""
     from unified_planning.engines import PlanGenerationResultStatus as Status
     from unified_planning.engines.pddl_planner import terminate_process
     from up_symk import SymKOptimalPDDLPlanner
 
-    budget.check_time()
+    deadline.check()
     ground.start_in(state)
     selection = f"top_k(num_plans={MAX_PLANS},dump_plans=true,write_plans=false)"
-    seconds = budget.seconds_left()
+    seconds = deadline.left
     with tempfile.TemporaryDirectory(prefix="trust-planner-") as folder:
         # The planner's own limit ends it even if this process is killed first.
         limit = ["--overall-time-limit", f"{math.ceil(seconds) + 2}s"] if seconds < 1e9 else []

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.backend import Questions
 from trust_planner.planning.kernels import counts, distances
@@ -24,8 +24,8 @@ class Table:
         abstractions: Abstractions,
         kind: int,
         level: int,
-        on_growth: Callable[["Table", Budget], None],
-        budget: Budget,
+        on_growth: Callable[["Table", Deadline], None],
+        deadline: Deadline,
     ) -> None:
         self._on_growth = on_growth
         encoding = abstractions.encoding
@@ -33,7 +33,7 @@ class Table:
         self._spare = 1e-9 * encoding.scale
         self.graph = StateGraph.of(encoding, kind, useful=True)
         allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
-        self.level, self._heuristic = level, abstractions.heuristic(level, allowed, budget)
+        self.level, self._heuristic = level, abstractions.heuristic(level, allowed, deadline)
         self._nodes, self._known = np.empty(capacity, distances.NODE), 0
         self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
         self.work = 0
@@ -44,12 +44,12 @@ class Table:
         own = (self._nodes, self._sums, self._stack, self._heuristic.distances)
         return self.graph.nbytes + sum(array.nbytes for array in own)
 
-    def least_costs(self, states: Array, budget: Budget) -> Array:
-        roots = self._cover(states, 1.0, budget)
+    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+        roots = self._cover(states, 1.0, deadline)
         return self._nodes["lower"][roots]
 
-    def candidates(self, start: Array, tolerance: float, budget: Budget) -> Candidates | None:
-        root = int(self._cover(start[None], tolerance, budget)[0])
+    def candidates(self, start: Array, tolerance: float, deadline: Deadline) -> Candidates | None:
+        root = int(self._cover(start[None], tolerance, deadline)[0])
         least = int(self._nodes["lower"][root])
         if least == INFINITE:
             return None
@@ -66,10 +66,10 @@ class Table:
         rationality: float,
         grain: int,
         out: tuple[Array, Array],
-        budget: Budget,
+        deadline: Deadline,
     ) -> None:
         """Fill in the logarithms of the actions' terms, and of the states' totals."""
-        roots = self._cover(questions.states, tolerance, budget)
+        roots = self._cover(questions.states, tolerance, deadline)
         # Rounded sums leave out what is not covered yet, so they do not outlast the call.
         if grain != 1 or self._grain != 1:
             self._nodes["sums"], self._tally["sums"] = 0, 0
@@ -87,11 +87,11 @@ class Table:
                 self._stack = enlarged(self._stack, next_capacity(len(self._stack)))
             else:
                 self._sums = enlarged(self._sums, next_capacity(len(self._sums)))
-            self._on_growth(self, budget)
+            self._on_growth(self, deadline)
 
-        run_kernel(count, make_room, budget)
+        run_kernel(count, make_room, deadline)
 
-    def _cover(self, states: Array, tolerance: float, budget: Budget) -> Array:
+    def _cover(self, states: Array, tolerance: float, deadline: Deadline) -> Array:
         roots = self.graph.add(states)
         self._nodes = nodes = enlarged(self._nodes, self.graph.capacity)
         distances.estimate_nodes(self.graph.arrays, nodes, self._heuristic, *[self._known] * 2)
@@ -105,12 +105,12 @@ class Table:
             self._known, self.work = len(self.graph), int(query.progress["work"][0])
             if status == DONE:
                 return roots
-            budget.check_time()
-            if self._sharpen(budget):
+            deadline.check()
+            if self._sharpen(deadline):
                 query.progress["visits"] = 0
             elif status == FULL:
                 query = self._make_room(query)
-            self._on_growth(self, budget)
+            self._on_growth(self, deadline)
 
     def _new_query(self) -> distances.Query:
         return distances.Query(
@@ -130,15 +130,15 @@ class Table:
             query.progress,
         )
 
-    def _sharpen(self, budget: Budget) -> bool:
+    def _sharpen(self, deadline: Deadline) -> bool:
         """Go up a level once the search has cost as much as that will. The query must restart."""
         level = self._abstractions.next_level(self.level)
         if level is None:
             return False
         price = self._abstractions.work_for(level, self.level)
-        if not price <= min(self.work, _WORK_PER_SECOND * budget.seconds_left() / 2):
+        if not price <= min(self.work, _WORK_PER_SECOND * deadline.left / 2):
             return False
-        self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, budget)
+        self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, deadline)
         self.level = level
         distances.estimate_nodes(self.graph.arrays, self._nodes, self._heuristic, 0, self._known)
         return True

@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.planning.budget import Budget
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.states.packing import Change, Inference, Layout, Move, Test
 from trust_planner.planning.states.variables import find_groups
@@ -24,15 +24,15 @@ _MOST_WHOLE_COST = 1e13
 class Encoding:
     """Holds only what some model can reach from the start, deletions aside."""
 
-    def __init__(self, task: GroundTask, start: State, budget: Budget) -> None:
+    def __init__(self, task: GroundTask, start: State, deadline: Deadline) -> None:
         self.task, self.start = task, start
         self._fact_numbers = {atom: number for number, atom in enumerate(task.facts)}
         self._true = self._facts_of(start)
         reached, usable = reachable(task, self._true, task.models.all)
         operators = [task.operators[index] for index in usable]
-        budget.check_time()
+        deadline.check()
         self._choose_variables(operators, reached)
-        budget.check_time()
+        deadline.check()
         self.actions = sorted({operator.action for operator in operators})
         self.action_numbers = {action: number for number, action in enumerate(self.actions)}
         costs = {operator.cost for operator in operators}
@@ -42,7 +42,7 @@ class Encoding:
         self._guards: dict[ModelSet, int] = defaultdict(count().__next__)
         moves = []
         for index, operator in zip(usable, operators, strict=True):
-            budget.check_time()
+            deadline.check()
             if move := self._move(operator, task.useful[index]):
                 moves.append(move)
         self.inferences = [

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from trust_planner.planning.budget import Budget
+from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.compiled import DONE, FULL, Array, enlarged
 from trust_planner.planning.kernels.graph import EDGE, SPAN, Graph, Machine, add_states, expand
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
@@ -12,10 +12,10 @@ from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Layout
 
 
-def run_kernel(call: Callable[[], int], make_room: Callable[[], None], budget: Budget) -> None:
+def run_kernel(call: Callable[[], int], make_room: Callable[[], None], deadline: Deadline) -> None:
     """Call a kernel again and again until it is done."""
     while (status := call()) != DONE:
-        budget.check_time()
+        deadline.check()
         if status == FULL:
             make_room()
 
@@ -78,12 +78,12 @@ class StateGraph:
     def add(self, states: Array) -> Array:
         """The node of each packed state."""
         nodes = np.empty(len(states), np.int64)
-        run_kernel(lambda: add_states(self.arrays, states, nodes), self.make_room, Budget())
+        run_kernel(lambda: add_states(self.arrays, states, nodes), self.make_room, Deadline())
         return nodes
 
     def edges_from(self, state: Array) -> Array:
         node = int(self.add(state[None])[0])
-        run_kernel(lambda: expand(self.machine, self.arrays, node), self.make_room, Budget())
+        run_kernel(lambda: expand(self.machine, self.arrays, node), self.make_room, Deadline())
         first, end = self.arrays.spans[node].item()
         return self.arrays.edges[first:end]
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from trust_planner.planning.budget import TABLES_SHARE, Budget
+from trust_planner.deadline import Deadline
+from trust_planner.planning.choices import TABLES_SHARE
 from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
 from trust_planner.planning.kernels.greedy import FACT, ORIGIN, PROGRESS, UNARY, Relaxation, descend
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
@@ -15,7 +16,7 @@ from trust_planner.planning.states.packing import Test
 _STEP_PRICE = 100  # a move of average cost counts twice this, and a free one once
 
 
-def greedy_plan(encoding: Encoding, start: Array, budget: Budget) -> list[int] | None:
+def greedy_plan(encoding: Encoding, start: Array, deadline: Deadline) -> list[int] | None:
     """Return the numbers of the actions, or None once it is proven that there is no plan."""
     graph = StateGraph.of(encoding, 0, useful=True)
     allowed = graph.arrays.allowed
@@ -27,7 +28,7 @@ def greedy_plan(encoding: Encoding, start: Array, budget: Budget) -> list[int] |
 
     def make_room() -> None:
         nonlocal origins, heap
-        budget.check_memory(3 * graph.nbytes, TABLES_SHARE)
+        deadline.check_memory(3 * graph.nbytes, TABLES_SHARE)
         graph.make_room()
         origins, heap = enlarged(origins, graph.capacity), enlarged_heap(heap, graph.capacity)
 
@@ -35,7 +36,7 @@ def greedy_plan(encoding: Encoding, start: Array, budget: Budget) -> list[int] |
         detour = 20 * _STEP_PRICE
         return descend(graph.machine, graph.arrays, relaxed, origins, heap, progress, detour)
 
-    run_kernel(search, make_room, budget)
+    run_kernel(search, make_room, deadline)
     node, actions = int(progress["goal"][0]), []
     while node > 0:
         node, move = origins[node].item()

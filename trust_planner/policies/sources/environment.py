@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 from trust_planner.policies.sources.arrays import MAX_ARRAY_BYTES
 from trust_planner.policies.sources.keys import TEXT, import_extra
@@ -95,7 +95,11 @@ def observe(env: Any, observation: Any) -> Array:
 
 
 def roll_out(
-    environment: Environment, act: Callable[[Array], Array], episodes: int, seed: int, job: Job
+    environment: Environment,
+    act: Callable[[Array], Array],
+    episodes: int,
+    seed: int,
+    deadline: Deadline,
 ) -> Rollouts:
     """Follow `act`, which gives a score for each discrete action, or a continuous action."""
     observations: list[Array] = []
@@ -103,7 +107,7 @@ def roll_out(
     starts = []
     with environment.opened() as env:
         for episode in range(episodes):
-            job.check(f"running episode {episode + 1} of {episodes}")
+            deadline.check(f"running episode {episode + 1} of {episodes}")
             starts.append(len(actions))
             observation, _ = env.reset(seed=seed + episode)
             for _ in range(MAX_EPISODE_STEPS):

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile, read_yaml
 from trust_planner.policies.explanation import Pose, amount
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import (
     MAX_FACTORED_STATES,
     TOO_LARGE_TO_EVALUATE,
@@ -125,7 +125,7 @@ class FloorScene(Scene):
         return f"Heading {HEADINGS[action]} would {outcome}, as bad as {amount(loss)} m of driving"
 
 
-def read(file: YamlFile, job: Job) -> Policy:
+def read(file: YamlFile, deadline: Deadline) -> Policy:
     map_file = file
     if "image" in file.data:  # the map server's own file, with our keys given beside it
         theirs = {*read_yaml(file.path).data, *MAP_KEYS} - set(_KEYS)
@@ -151,7 +151,7 @@ def read(file: YamlFile, job: Job) -> Policy:
         )
     floor = _free_part(floor, file)
     mask = keepout.resampled(floor) if keepout else np.zeros_like(floor.cells)
-    job.check("measuring clearances")
+    deadline.check("measuring clearances")
     allowed = (floor.cells >= FREE) & (floor.cells < OCCUPIED) & (mask < OCCUPIED)
     clearances = ndimage.distance_transform_edt(np.pad(allowed, 1))[1:-1, 1:-1]
     margins = ((clearances - 0.5) * floor.resolution - robot.robot_radius).astype(np.float32)
@@ -162,7 +162,7 @@ def read(file: YamlFile, job: Job) -> Policy:
     if np.count_nonzero(squares.max(axis=2) > 0) > MAX_CELLS:
         raise file.error(["map"], f"is past the limit of {MAX_CELLS:,} cells. Raise `cell_size`.")
     grades = _squares(np.maximum(floor.cells, mask).clip(0), stride).max(axis=2) / OCCUPIED
-    job.check("planning drives")
+    deadline.check("planning drives")
     size = stride * floor.resolution
     drives = plan_drives(squares.max(axis=2), grades, goals // stride + 1, size, robot)
     if (drives.actions < 0).all():

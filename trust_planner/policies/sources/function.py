@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 from scipy.special import softmax
 from scipy.stats import qmc
 
+from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
-from trust_planner.policies.job import Job, Progress
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES, Arrays
@@ -51,11 +51,11 @@ def policy_from_function(
         raise InputError(f"{name}: unknown output '{output}'. {suggest(output, OUTPUTS)}")
     if (critic is None and output == "action") or (critic and output not in (None, "action")):
         raise InputError(f"{name}: a critic goes with continuous actions, and they need one.")
-    job = Job(progress=progress)
+    deadline = Deadline(progress=progress)
     names = {"action_names": action_names, "observation_names": observation_names}
     arrays = Arrays(name, {"observations": observations, **names})
     observations = observations_in(arrays, "observations")
-    result = _in_batches(function, name, job, observations)
+    result = _in_batches(function, name, deadline, observations)
     notes = []
     if critic is not None:
         arrays.arrays["action"] = result
@@ -63,7 +63,7 @@ def policy_from_function(
         del arrays.arrays["action"]
         samples = _sample_actions(taken, action_bounds, action_samples, name)
         scores = [
-            _in_batches(critic, name, job, observations, np.tile(sample, (len(taken), 1)))
+            _in_batches(critic, name, deadline, observations, np.tile(sample, (len(taken), 1)))
             for sample in samples
         ]
         # Twin critics give two values, of which training takes the lower.
@@ -80,8 +80,8 @@ def policy_from_function(
             output, result = "probabilities", softmax(result, axis=1)
         arrays.arrays[output] = result
     if features is not None:
-        arrays.arrays["features"] = _in_batches(features, name, job, observations)
-    policy = policy_of(arrays, temperature, job)
+        arrays.arrays["features"] = _in_batches(features, name, deadline, observations)
+    policy = policy_of(arrays, temperature, deadline)
     if critic is not None and isinstance(policy.scene, ObservationScene):
         policy.scene.continuous_actions = taken
     policy.name = name
@@ -89,10 +89,12 @@ def policy_from_function(
     return policy
 
 
-def _in_batches(function: Callable[..., Any], name: str, job: Job, *inputs: Array) -> Array:
+def _in_batches(
+    function: Callable[..., Any], name: str, deadline: Deadline, *inputs: Array
+) -> Array:
     results = []
     for batch in batches(inputs[0], _WIDTH_OF_A_LAYER):
-        job.report(f"running the policy on observation {batch.start:,} of {len(inputs[0]):,}")
+        deadline.report(f"running the policy on observation {batch.start:,} of {len(inputs[0]):,}")
         result = np.asarray(function(*(rows[batch] for rows in inputs)))
         if result.shape[:1] != inputs[0][batch].shape[:1] or result.dtype.kind not in "biuf":
             raise InputError(

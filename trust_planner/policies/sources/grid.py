@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile
 from trust_planner.policies.explanation import amount
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, deterministic_model
 from trust_planner.policies.policy import Policy, Scene
 from trust_planner.policies.sources.keys import NUMBER, POSITIVE, TEXT, mapping, validated
@@ -83,7 +83,7 @@ class GridScene(Scene):
         return self.surfaces[cells[row + down, column + right]] if inside else None
 
 
-def read(file: YamlFile, job: Job) -> Policy:
+def read(file: YamlFile, deadline: Deadline) -> Policy:
     keys = validated(file, _SCHEMA)
     for symbol in keys["surfaces"]:
         if len(symbol) != 1 or symbol.isspace():

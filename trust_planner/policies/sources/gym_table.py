@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile
 from trust_planner.policies.explanation import amount
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, Model
 from trust_planner.policies.policy import Policy, Scene, numbered_actions
 from trust_planner.policies.sources.environment import ENVIRONMENT_KEYS, Environment
@@ -60,7 +60,7 @@ class TableScene(Scene):
             return before, np.array(env.render())
 
 
-def read(file: YamlFile, job: Job) -> Policy:
+def read(file: YamlFile, deadline: Deadline) -> Policy:
     keys = validated(file, _SCHEMA)
     environment = Environment(keys["environment"], keys.get("environment_options", {}))
     with environment.opened() as env:

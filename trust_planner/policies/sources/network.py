@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import YamlFile
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.arrays import MAX_ARRAY_BYTES, read_npz
@@ -118,7 +118,7 @@ class Network:
             ) from None
 
 
-def read(file: YamlFile, job: Job) -> Policy:
+def read(file: YamlFile, deadline: Deadline) -> Policy:
     keys = validated(file, _SCHEMA)
     path = named_file(file, "network")
     if ("observations" in keys) == ("environment" in keys):
@@ -148,7 +148,7 @@ def read(file: YamlFile, job: Job) -> Policy:
         else:
             defaults["action_names"] = environment.action_names(getattr(space, "n", 0))
         episodes, seed = int(keys.get("episodes", 20)), int(keys.get("seed", 0))
-        rollouts = roll_out(environment, network, episodes, seed, job)
+        rollouts = roll_out(environment, network, episodes, seed, deadline)
         observations = rollouts.observations
     policy = policy_from_function(
         network,
@@ -156,7 +156,7 @@ def read(file: YamlFile, job: Job) -> Policy:
         critic=critic,
         features=Network(path, keys["hidden_layer"]) if "hidden_layer" in keys else None,
         name=str(path),
-        progress=job.check,
+        progress=deadline.check,
         **(defaults | {key: keys[key] for key in _PASSED_ON if key in keys}),
     )
     assert isinstance(policy.scene, ObservationScene)

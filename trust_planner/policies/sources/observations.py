@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.decomposition import PCA
 
+from trust_planner.deadline import Deadline
 from trust_planner.policies.explanation import amount
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Scene
 from trust_planner.policies.sources.arrays import Arrays
@@ -68,7 +68,7 @@ def batches(rows: Array, width: int = 1) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(rows), size))
 
 
-def features_of(arrays: Arrays, name: str, job: Job) -> Array:
+def features_of(arrays: Arrays, name: str, deadline: Deadline) -> Array:
     """Each value scaled to unit spread, then reduced by PCA if there are many."""
     rows = observations_in(arrays, name)
     rows = rows.reshape(len(rows), -1)
@@ -84,7 +84,7 @@ def features_of(arrays: Arrays, name: str, job: Job) -> Array:
         kept = slice(MAX_FEATURES)
         scaled: Array = (rows[:, kept] - mean[kept]) * scale[kept]
         return scaled
-    job.check("reducing the observations")
+    deadline.check("reducing the observations")
     sample = rows[_sample(rows, mean, scale)]
     with np.errstate(invalid="ignore", divide="ignore"):
         pca = PCA(min(MAX_FEATURES, len(sample)), random_state=0).fit((sample - mean) * scale)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
 from trust_planner.files import YamlFile, read_yaml
 from trust_planner.planning.belief import after_watching
@@ -13,7 +14,6 @@ from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.planner import Planner, warm_up
 from trust_planner.planning.reasons import with_reason
 from trust_planner.policies.explanation import Example, Explanation, amount
-from trust_planner.policies.job import Job
 from trust_planner.scenario.belief import Belief, Floats
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
@@ -63,10 +63,10 @@ class ScenarioPolicy:
             )
         self._planner = Planner(self.scenario)
 
-    def explain(self, budget: int, belief: Belief | None, job: Job) -> Explanation:
+    def explain(self, budget: int, belief: Belief | None, deadline: Deadline) -> Explanation:
         """One lesson to an example. Each is learned by a copy of the belief before the next."""
         belief = belief or self.scenario.prior
-        situations, notes = self._situations(belief, job)
+        situations, notes = self._situations(belief, deadline)
         examples: list[Example] = []
         taught: set[str] = set()
         lessons = self._lessons(situations, belief)
@@ -90,25 +90,27 @@ class ScenarioPolicy:
             clusters=max(count, len(examples)),
             rare_states=0,
             notes=tuple(notes),
-            seconds=job.seconds,
+            seconds=deadline.seconds,
         )
 
-    def _situations(self, belief: Belief, job: Job) -> tuple[list[_Situation], list[str]]:
+    def _situations(self, belief: Belief, deadline: Deadline) -> tuple[list[_Situation], list[str]]:
         planner, situations, inexact = self._planner, [], 0
-        states = planner.states_near_plans(MAX_STATES, _left(job))
+        states = planner.states_near_plans(MAX_STATES, _left(deadline))
         notes = [f"Only the {MAX_STATES} states nearest the start were looked at."]
         notes *= len(states) == MAX_STATES
-        errand = -max(planner.action_values(planner.start, _left(job)).values()) if states else 0
+        errand = (
+            -max(planner.action_values(planner.start, _left(deadline)).values()) if states else 0
+        )
         try:
             for index, state in enumerate(states):
-                job.check(f"planning from state {index + 1} of {len(states)}")
+                deadline.check(f"planning from state {index + 1} of {len(states)}")
                 try:
-                    plan = planner.plan(belief, self.strategy, _left(job) / 4, start=state)
+                    plan = planner.plan(belief, self.strategy, _left(deadline) / 4, start=state)
                 except BudgetError:
                     raise
                 except NoPlanError:
                     continue
-                situations.append(self._situation(index, state, plan.actions[0], errand, job))
+                situations.append(self._situation(index, state, plan.actions[0], errand, deadline))
                 inexact += not plan.exact
         except BudgetError:
             if not situations:
@@ -119,12 +121,12 @@ class ScenarioPolicy:
         return situations, notes
 
     def _situation(
-        self, index: int, state: State, action: str, errand: float, job: Job
+        self, index: int, state: State, action: str, errand: float, deadline: Deadline
     ) -> _Situation:
         """What the robot cannot do, or cannot recover from, loses a whole errand more than the
         worst that it can. So does expecting that it cannot go on at all."""
-        expectations = self._planner.expectations(state, _left(job))
-        values = self._planner.action_values(state, _left(job))
+        expectations = self._planner.expectations(state, _left(deadline))
+        values = self._planner.action_values(state, _left(deadline))
         finite = {name: value for name, value in values.items() if np.isfinite(value)}
         floor = min(finite.values()) - (errand or 1)
         losses = np.array([values[action] - finite.get(a, floor) for a in expectations.actions])
@@ -217,11 +219,11 @@ class ScenarioPolicy:
         )
 
 
-def _left(job: Job) -> float:
-    return max(job.time_limit - job.seconds, 1e-6)
+def _left(deadline: Deadline) -> float:
+    return max(deadline.left, 1e-6)
 
 
-def read(file: YamlFile, job: Job) -> ScenarioPolicy:
+def read(file: YamlFile, deadline: Deadline) -> ScenarioPolicy:
     """Keys given beside the file are the strategy, or else settings of the scenario."""
     own = read_yaml(file.path).data
     given = {key: value for key, value in file.data.items() if value != own.get(key)}

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import suggest
 from trust_planner.files import YamlFile
-from trust_planner.policies.job import Job
 from trust_planner.policies.model import Array, Model
 from trust_planner.policies.policy import Policy, Scene, numbered_actions
 from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_STATES, Arrays, read_npz
@@ -23,22 +23,22 @@ _KNOWN = (
 _SUM_TOLERANCE = 2e-3  # half-precision floats, and figures rounded to three decimals
 
 
-def read(file: YamlFile, job: Job) -> Policy:
+def read(file: YamlFile, deadline: Deadline) -> Policy:
     settings = validated(file, _SCHEMA)
     found = read_npz(file.path).arrays
     arrays = {name.lower(): array for name, array in found.items()}
     if len(arrays) < len(found):
         raise file.error([], "two arrays have names that differ only in case. Rename one.")
     temperature = settings.pop("temperature", None)
-    return policy_of(Arrays(str(file.path), arrays | settings), temperature, job)
+    return policy_of(Arrays(str(file.path), arrays | settings), temperature, deadline)
 
 
 def policy_from_arrays(*, temperature: float | None = None, **arrays: Any) -> Policy:
     """The policy that an `.npz` file with these arrays would give."""
-    return policy_of(Arrays("the arrays", arrays), temperature, Job())
+    return policy_of(Arrays("the arrays", arrays), temperature, Deadline())
 
 
-def policy_of(arrays: Arrays, temperature: float | None, job: Job) -> Policy:
+def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> Policy:
     ignored = [
         f"The array `{name}` is not used. {suggest(name, _KNOWN)}"
         for name in arrays.arrays
@@ -72,7 +72,9 @@ def policy_of(arrays: Arrays, temperature: float | None, job: Job) -> Policy:
     features = None
     if "observations" in arrays:
         scene = ObservationScene(labels, arrays)
-        features = features_of(arrays, "features" if "features" in arrays else "observations", job)
+        features = features_of(
+            arrays, "features" if "features" in arrays else "observations", deadline
+        )
     elif "features" in arrays:
         flat = np.ndim(arrays.arrays["features"]) == 1
         features = arrays.numbers("features", *(["states"] if flat else ["states", "features"]))
