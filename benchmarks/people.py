@@ -12,7 +12,7 @@ from pathlib import Path
 from node_kit import running_node
 
 import trust_planner as tp
-from trust_planner.people.events import Context, Event, place_of
+from trust_planner.people.events import Event, place_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
 from trust_planner.ros.waiting import wait_for
@@ -63,7 +63,7 @@ def feedback_at(node, rate, seconds):
 
 
 def fill(path, people, events):
-    context, chance = Context.of(tp.load_scenario(RESCUE)), random.Random(0)
+    context, chance = tp.load_scenario(RESCUE).learning, random.Random(0)
     with Store(path) as store, store.transaction():
         for number in range(events):
             event = Event(

@@ -7,7 +7,6 @@ import numpy as np
 from common import EXAMPLES, interval, new_figure, publish, save, table
 
 import trust_planner as tp
-from trust_planner.planning.belief import after_watching
 from trust_planner.reports.plan_charts import COLOURS
 
 SERIES, PROBLEMS, NOISES = 30, 10, (0, 0.1, 0.2, 0.3, 0.4)
@@ -44,15 +43,12 @@ def weights_on_truth(planners, strategy, noise, draw):
     belief = planners[0].scenario.prior
     history = [belief.weights[-1]]
     for planner in planners:
-        state, weights, own = planner.start, belief.weights, planner.settings
+        state, learning = planner.start, planner.scenario.learning
         for action in planner.plan(belief, strategy).actions:
             expected = planner.expectations(state)
             seen = draw.choice(expected.applicable) if draw.random() < noise else action
-            likelihood = expected.likelihood[:, expected.actions.index(seen)]
-            learning = own.adoption, own.openness, own.noise
-            weights = after_watching(weights, likelihood, len(expected.applicable), *learning)
+            belief = learning.watched(belief, expected.of(seen), len(expected.applicable))
             state = planner.apply(state, action)
-        belief = tp.Belief(belief.features, weights)
         history.append(belief.weights[-1])
     return history
 

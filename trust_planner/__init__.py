@@ -11,7 +11,7 @@ __path__ = extend_path(__path__, __name__)
 
 # Loaded on first use: `--help` and `trust_planner.msg` import this file and must stay light.
 _HOMES = {
-    "Belief": "scenario.belief",
+    "Belief": "belief.belief",
     "InputError": "errors",
     "NoPlanError": "errors",
     "People": "service.people",

@@ -13,9 +13,9 @@ from trust_planner.errors import InputError
 from trust_planner.planning.choices import STRATEGIES
 
 if TYPE_CHECKING:
+    from trust_planner.belief.belief import Belief
     from trust_planner.policies.explanation import Explanation
     from trust_planner.policies.load import Source
-    from trust_planner.scenario.belief import Belief
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

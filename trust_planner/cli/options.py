@@ -12,8 +12,8 @@ from trust_planner.errors import InputError
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT
 
 if TYPE_CHECKING:
+    from trust_planner.belief.belief import Belief
     from trust_planner.planning.planner import Planner
-    from trust_planner.scenario.belief import Belief
     from trust_planner.scenario.scenario import Scenario
 
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import misled
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.mapping import Mapping, Motion
 from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan import Step
-from trust_planner.planning.scores import misled
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 
 

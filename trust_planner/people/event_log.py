@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
-from trust_planner.people.events import Context, Event
-from trust_planner.people.mind import Mind
-from trust_planner.scenario.belief import Belief, Floats
+from trust_planner.people.events import Event, settings_from, settings_text
 
 MAX_PEOPLE = 100_000
 MAX_OVERTAKEN = 10_000
@@ -38,7 +39,7 @@ class Change(NamedTuple):
     """A belief as it has become, and the events that did it."""
 
     person: str
-    context: Context
+    context: BeliefSettings
     belief: Belief
     events: int
     event_ids: tuple[str, ...] = ()
@@ -49,7 +50,7 @@ class EventLog:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run = database.execute
-        self._contexts: dict[int, Context] = {}
+        self._contexts: dict[int, BeliefSettings] = {}
         self._numbers: dict[str, int] = {}
         self._latest: dict[tuple[str, str], Snapshot] = {}
         self._written: dict[tuple[str, str], list[Event]] = {}
@@ -58,7 +59,7 @@ class EventLog:
         for cache in (self._contexts, self._numbers, self._latest, self._written):
             cache.clear()
 
-    def standing(self, person: str, context: Context) -> Change:
+    def standing(self, person: str, context: BeliefSettings) -> Change:
         """The person's belief over the context's features."""
         latest = self.latest(person, context.domain)
         return Change(person, context, latest.mind.belief(context.prior), latest.events)
@@ -122,14 +123,14 @@ class EventLog:
             changes.append(self.standing(person, events[-1].context)._replace(event_ids=ids))
         return changes
 
-    def context(self, number: int) -> Context:
+    def context(self, number: int) -> BeliefSettings:
         if number not in self._contexts:
             [(text,)] = self._run("SELECT text FROM contexts WHERE number = ?", (number,))
-            self._contexts[number] = Context.from_text(text)
+            self._contexts[number] = settings_from(text)
         return self._contexts[number]
 
-    def number_of(self, context: Context) -> int:
-        if (text := context.text) not in self._numbers:
+    def number_of(self, context: BeliefSettings) -> int:
+        if (text := settings_text(context)) not in self._numbers:
             self._run("INSERT OR IGNORE INTO contexts (text) VALUES (?)", (text,))
             [(self._numbers[text],)] = self._run("SELECT number FROM contexts WHERE text=?", [text])
         return self._numbers[text]

@@ -2,51 +2,28 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 import numpy as np
 
-from trust_planner.people.mind import Mind
-from trust_planner.planning.belief import after_watching
-from trust_planner.scenario.belief import Belief, Floats
-
-if TYPE_CHECKING:
-    from trust_planner.scenario.scenario import Scenario
+from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.mind import Mind
 
 WATCHED = "watched"
-REVIVAL = 0.01
-"""The weight spread over all models before `expected` and `surprise`, so that none stays out."""
 
 
-@dataclass(frozen=True, eq=False)
-class Context:
-    """The part of a scenario that beliefs depend on."""
+@lru_cache(32)
+def settings_text(settings: BeliefSettings) -> str:
+    names = "domain", "adoption", "openness", "noise", "slip"
+    prior = {"features": settings.prior.features, "prior": settings.prior.weights.tolist()}
+    return json.dumps({name: getattr(settings, name) for name in names} | prior)
 
-    domain: str
-    prior: Belief
-    adoption: float
-    openness: float
-    noise: float
-    slip: float
 
-    @classmethod
-    def of(cls, scenario: "Scenario") -> "Context":
-        given = scenario.settings
-        rates = given.adoption, given.openness, given.noise, given.slip
-        return cls(scenario.domain_name, scenario.prior, *rates)
-
-    @classmethod
-    def from_text(cls, text: str) -> "Context":
-        fields = json.loads(text)
-        prior = Belief(tuple(fields.pop("features")), np.array(fields.pop("prior")))
-        return cls(prior=prior, **fields)
-
-    @cached_property
-    def text(self) -> str:
-        names = "domain", "adoption", "openness", "noise", "slip"
-        prior = {"features": self.prior.features, "prior": self.prior.weights.tolist()}
-        return json.dumps({name: getattr(self, name) for name in names} | prior)
+def settings_from(text: str) -> BeliefSettings:
+    fields = json.loads(text)
+    prior = Belief(tuple(fields.pop("features")), np.array(fields.pop("prior")))
+    return BeliefSettings(prior=prior, **fields)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,7 +37,7 @@ class Event:
     """Nanoseconds since 1970."""
     place: str
     """Events apply in the order of this text: see `place_of`."""
-    context: Context
+    context: BeliefSettings
     plan_id: str = ""
     step: int = 0
     action: str = ""
@@ -76,20 +53,12 @@ class Event:
         context, likelihood = self.context, self.likelihood
         if likelihood is None:
             return mind.answered(context.prior, self.feature, bool(self.answer), context.slip)
-        weights = mind.belief(context.prior).weights
+        belief = mind.belief(context.prior)
         if self.kind == WATCHED:
-            rates = context.adoption, context.openness, context.noise
-            weights = after_watching(weights, likelihood, self.choices, *rates)
-        else:
-            weights = ((1 - REVIVAL) * weights + REVIVAL / len(weights)) * self._fit(likelihood)
-        return mind.believing(Belief(context.prior.features, weights))
-
-    def _fit(self, likelihood: Floats) -> Floats:
-        """The chance of this feedback in each model."""
-        slip, surprise = self.context.slip, self.surprise
-        if surprise is None:
-            return (1 - slip) * likelihood + slip / self.choices
-        return (1 - slip) * (surprise * (1 - likelihood) + (1 - surprise) * likelihood) + slip / 2
+            return mind.believing(context.watched(belief, likelihood, self.choices))
+        if self.surprise is None:
+            return mind.believing(context.expected(belief, likelihood, self.choices))
+        return mind.believing(context.surprised(belief, likelihood, self.surprise))
 
 
 def place_of(stamp: int, event_id: str) -> str:

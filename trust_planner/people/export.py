@@ -7,9 +7,9 @@ from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
+from trust_planner.belief.mind import Mind
 from trust_planner.people.database import FORMAT_VERSION
-from trust_planner.people.events import WATCHED, Event
-from trust_planner.people.mind import Mind
+from trust_planner.people.events import WATCHED, Event, settings_text
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 
@@ -56,7 +56,7 @@ def history(store: Store, person: str, domain: str) -> list[Moment]:
     for event in store.log.events(person, domain):
         belief = mind.belief(event.context.prior)
         before = mind.knows | belief.knows
-        expected = None if event.likelihood is None else float(belief.weights @ event.likelihood)
+        expected = None if event.likelihood is None else float(belief.mean(event.likelihood))
         mind = event.applied_to(mind)
         moments.append(Moment(event, before, mind.knows, expected))
     return moments
@@ -94,7 +94,8 @@ def moment_json(moment: Moment) -> dict[str, Any]:
 def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
     mind, moments = store.log.latest(person, domain).mind, history(store, person, domain)
     contexts = {
-        text: n for n, text in enumerate(dict.fromkeys(m.event.context.text for m in moments))
+        text: n
+        for n, text in enumerate(dict.fromkeys(settings_text(m.event.context) for m in moments))
     }
     return {
         "knows": mind.knows,
@@ -104,7 +105,7 @@ def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
             moment_json(moment)
             | {
                 "stamp": event.stamp,
-                "context": contexts[event.context.text],
+                "context": contexts[settings_text(event.context)],
                 "choices": event.choices,
                 "likelihood": None if event.likelihood is None else event.likelihood.tolist(),
             }

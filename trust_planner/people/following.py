@@ -5,13 +5,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
+from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, TrustPlannerError, suggest
-from trust_planner.people.events import WATCHED, Context, Event, place_at_step, place_of
+from trust_planner.people.events import WATCHED, Event, place_at_step, place_of
 from trust_planner.people.messages import Feedback, Observation
 from trust_planner.people.plans import FollowedPlan, Move, State, World
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
-from trust_planner.scenario.belief import Floats
 from trust_planner.scenario.pddl import action_text
 
 MAX_STEPS = 10_000
@@ -20,7 +21,7 @@ MAX_STEPS = 10_000
 class Sight(NamedTuple):
     """What a person may expect in one state."""
 
-    context: Context
+    context: BeliefSettings
     expectations: Expectations
 
     def likelihood(self, action: str) -> Floats:
@@ -31,7 +32,7 @@ class Sight(NamedTuple):
 class Oracle(Protocol):
     """Answers what only a scenario knows. Any method may raise `NotYetError`."""
 
-    def context(self, scenario: str, world: World | None, feature: str) -> Context:
+    def context(self, scenario: str, world: World | None, feature: str) -> BeliefSettings:
         """Of the named scenario, or else of the world, or else of one that has the feature."""
 
     def sight(self, world: World, state: State) -> Sight: ...

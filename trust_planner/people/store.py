@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from trust_planner.belief.belief import Belief
 from trust_planner.people import database
 from trust_planner.people.database import StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
 from trust_planner.people.messages import person_id
 from trust_planner.people.plan_book import PlanBook
-from trust_planner.scenario.belief import Belief
 
 if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario

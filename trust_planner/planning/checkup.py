@@ -6,12 +6,12 @@ from statistics import median
 
 import numpy as np
 
+from trust_planner.belief.belief import known_in
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.planner import Planner, naming_the_remedy
 from trust_planner.planning.solver import Solver
-from trust_planner.scenario.belief import known_in
 from trust_planner.scenario.obstacles import why_no_plan
 
 _NOTICEABLE = 1e-9
@@ -76,7 +76,7 @@ def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None
     (first,) = solver.outlooks.of([encoding.pack(scenario.start)], deadline)
     stuck = np.flatnonzero(np.isinf(first.log_totals))
     checkup.stuck_models = [known_in(int(model), scenario.prior.features) for model in stuck]
-    checkup.stuck_weight = float(scenario.prior.weights[stuck].sum())
+    checkup.stuck_weight = float(scenario.prior.mean(np.isinf(first.log_totals)))
     space, effects = solver.space(scenario.start, deadline), list(checkup.features.values())
     waiting = space.nearest(len(space.keys))
     while waiting and not all(effect.changes_expectations for effect in effects):

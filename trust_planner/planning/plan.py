@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from trust_planner.scenario.belief import Belief, Floats
+import numpy as np
+
+from trust_planner.belief.belief import Belief, Floats
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,12 @@ class Expectations:
     """L(m, s, a): a row for each model, a column for each action."""
     applicable: tuple[str, ...]
     """Those of the actions that the robot can do here."""
+
+    def of(self, action: str) -> Floats:
+        """L by model. No model expects an action that none allows."""
+        if action not in self.actions:
+            return np.zeros(len(self.likelihood))
+        return self.likelihood[:, self.actions.index(action)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
@@ -21,7 +22,6 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import exercise_kernels
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.obstacles import why_no_plan
 from trust_planner.scenario.pddl import action_text
 from trust_planner.scenario.scenario import Scenario

@@ -1,13 +1,14 @@
 """Why the robot does what a person does not expect, in words that would change their mind."""
 
 from dataclasses import replace
-from typing import Any
+from itertools import count
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.mind import marginal
 from trust_planner.planning.kernels.prefixes import TIE
 from trust_planner.planning.plan import Expectations, Step
-from trust_planner.scenario.belief import Belief, Floats
 from trust_planner.scenario.scenario import Scenario
 
 SURPRISING = 0.5
@@ -18,7 +19,7 @@ def with_reason(step: Step, expectations: Expectations, belief: Belief, scenario
     if step.action not in expectations.actions:
         return replace(step, reason="This step changes nothing.")
     own, likelihood = expectations.actions.index(step.action), expectations.likelihood
-    expected = belief.weights @ likelihood
+    expected = belief.mean(likelihood)
     if expected[own] >= SURPRISING or _is_most_expected(expected, own):
         return step
     rival = int(np.argmax(expected >= expected.max() - TIE))
@@ -45,28 +46,24 @@ def _is_most_expected(expected: Floats, own: int) -> bool:
 
 def _smallest_telling(belief: Belief, likelihood: Floats, own: int, slip: float) -> list[int]:
     """The fewest features whose telling makes the action the most expected; the first such set."""
-    count = len(belief.features)
-    # Axis i of these is bit count - 1 - i. Features that change nothing here are summed away.
-    weights: Any = belief.weights.reshape((2,) * count)
-    likelihood = likelihood.reshape((*weights.shape, -1))
-    bits = []
-    for bit in range(count):
-        axis = count - 1 - bit
-        if np.abs(likelihood.take(0, axis) - likelihood.take(1, axis)).max() < 1e-13:
-            weights, likelihood = weights.sum(axis), np.asarray(likelihood.take(0, axis))
-        else:
-            bits.append(bit)
+    # Only the features that change something here are worth trying.
+    halves = (likelihood.reshape(-1, 2, 2**bit * likelihood.shape[1]) for bit in count())
+    bits = [
+        bit
+        for bit, own in zip(range(len(belief.features)), halves, strict=False)
+        if np.abs(own[:, 0] - own[:, 1]).max() > 1e-13
+    ]
     names = tuple(belief.features[bit] for bit in bits)
-    likelihood = likelihood.reshape(2 ** len(bits), -1)
+    likelihood = likelihood[np.arange(len(likelihood)) & ~sum(1 << bit for bit in bits) == 0]
     sets: list[tuple[tuple[int, ...], Belief]] = (
-        [((), Belief(names, weights.ravel()))] if likelihood[:, own].any() else []
+        [((), marginal(belief, names))] if likelihood[:, own].any() else []
     )
     while sets:
         larger = []
         for told, before in sets:
             for index in range(told[-1] + 1 if told else 0, len(names)):
                 after = before.answered(names[index], True, slip)
-                if _is_most_expected(after.weights @ likelihood, own):
+                if _is_most_expected(after.mean(likelihood), own):
                     return [bits[place] for place in (*told, index)]
                 larger.append(((*told, index), after))
         sets = larger

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from trust_planner.scenario.belief import Belief
+from trust_planner.belief.belief import Belief
 from trust_planner.scenario.stepping import State
 
 

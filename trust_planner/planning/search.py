@@ -41,7 +41,7 @@ class Search:
 
     def __init__(self, space: PlanSpace, objective: Objective, belief: Array | None) -> None:
         self._space, self._objective, self._belief = space, objective, belief
-        self._learns = belief is not None and objective.adoption > 0 and len(belief) > 1
+        self._learns = belief is not None and objective.rates[0] > 0 and len(belief) > 1
         self.best: Found | None = None
         self.upper = math.inf
         """No plan's value is higher."""

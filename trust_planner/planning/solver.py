@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import misled
 from trust_planner.deadline import Deadline
 from trust_planner.planning import scores
 from trust_planner.planning.choices import SPACE_SHARE
@@ -15,14 +18,14 @@ from trust_planner.planning.kernels.compiled import INFINITE, Array
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.outlook import Outlook, Outlooks
-from trust_planner.planning.plan import Plan, Step
+from trust_planner.planning.plan import Expectations, Plan, Step
+from trust_planner.planning.reasons import with_reason
 from trust_planner.planning.request import Request
 from trust_planner.planning.search import Search
 from trust_planner.planning.space import PlanSpace
 from trust_planner.planning.space_builder import SpaceBuilder
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.stepping import State
 
@@ -90,17 +93,21 @@ class Solver:
     ) -> Plan:
         """The figures of any plan that the robot can carry out."""
         encoding, scenario = self.encoding, self.scenario
-        belief = request.belief.told(told, scenario.settings.slip)
-        outlooks = self._outlooks_along(request.start, actions, deadline)
+        belief = scenario.learning.told(request.belief, told)
+        expectations = self._expectations_along(request.start, actions, deadline)
         bare = self.unscored(replace(request, belief=belief), actions)
-        steps, after = scores.score_steps(bare.steps, outlooks, belief, scenario)
-        explicability = scores.mean_of(step.explicability or 0.0 for step in steps)
+        steps, after = [], belief
+        watched = scores.watched_steps(bare.steps, expectations, belief, scenario)
+        for (step, moved), expected in zip(watched, expectations, strict=False):
+            steps.append(replace(with_reason(step, expected, after, scenario), knows=moved.knows))
+            after = moved
+        explicability = scores.explicability(steps)
         descriptions = {feature.name: feature.description for feature in scenario.features}
-        misled = scores.misled(belief, after)
+        corrected = misled(belief, after)
         cost_weight = self.cost_weight(self.least_cost(request.start, deadline))
         return replace(
             bare,
-            steps=steps,
+            steps=tuple(steps),
             explicability=explicability,
             static_explicability=self.static_explicability(
                 request.start, actions, belief, deadline
@@ -109,8 +116,8 @@ class Solver:
             belief_after=after,
             statements=tuple(descriptions[name] for name in told),
             statement_features=told,
-            corrections=tuple(descriptions[name] for name in misled),
-            correction_features=misled,
+            corrections=tuple(descriptions[name] for name in corrected),
+            correction_features=corrected,
             exact=encoding.keeps_costs,
             gap=0.0 if encoding.keeps_costs else None,
             message="" if encoding.keeps_costs else _COSTS_ROUNDED,
@@ -125,8 +132,8 @@ class Solver:
         wastes = self.space(start, deadline).wastes(numbers)[encoding.kind_of]
         member = wastes < INFINITE
         log_totals = self._outlooks_along(start, [], deadline)[0].log_totals
-        log_chances = -self.rationality / encoding.scale * wastes[member] - log_totals[member]
-        return float(belief.weights[member] @ np.exp(log_chances))
+        log_chances = -self.rationality / encoding.scale * wastes - log_totals
+        return float(belief.mean(np.exp(np.where(member, log_chances, -np.inf))))
 
     def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
         costs = self.encoding.task.robot_costs
@@ -168,11 +175,12 @@ class Solver:
         settings, space = self.scenario.settings, self.space(request.start, deadline)
         if request.strategy == "optimal" or not plan.steps:
             return 0.0
-        if request.strategy == "explicable":
-            settings = replace(settings, adoption=0.0)
         objective = self._objective(request, deadline)
         outlooks = self._outlooks_along(request.start, plan.actions, deadline)
-        least = scores.least_explicability(plan.actions, outlooks, plan.belief_before, settings)
+        least = fmean(
+            outlook.low[:, outlook.expectations.actions.index(action)].min()
+            for action, outlook in zip(plan.actions, outlooks, strict=True)
+        )
         least -= objective.cost_weight * self.encoding.scale * plan.cost
         least -= settings.telling_cost * len(plan.statements)
         return max(0.0, space.ceiling(objective, deadline) - least)
@@ -198,6 +206,11 @@ class Solver:
         """Before each action, or at the start of the empty plan."""
         return self.outlooks.of(self.states_along(start, actions[:-1]), deadline)
 
+    def _expectations_along(
+        self, start: State, actions: Sequence[str], deadline: Deadline
+    ) -> list[Expectations]:
+        return [it.expectations for it in self._outlooks_along(start, actions, deadline)]
+
     def _objective(self, request: Request, deadline: Deadline) -> Objective:
         settings, scale = self.scenario.settings, self.encoding.scale
         least = self.least_cost(request.start, deadline)
@@ -208,24 +221,24 @@ class Solver:
             weight / scale,
             weight / scale * int(self.space(request.start, deadline).arrays.states[0]["fewest"]),
             INFINITE - 1 if ratio is None else least + slack_of(least, ratio, 1e-9 * scale),
-            settings.adoption if request.strategy == "active" else 0.0,
-            settings.openness,
-            settings.noise,
+            (settings.adoption * (request.strategy == "active"), settings.openness, settings.noise),
         )
 
     def _with_best_telling(self, request: Request, actions: list[str], deadline: Deadline) -> Plan:
         """The plan is fixed, so the statements are those that most raise its explicability."""
         scenario, best = self.scenario, -math.inf
         chosen: tuple[str, ...] = ()
-        outlooks = self._outlooks_along(request.start, actions, deadline)
+        expectations = self._expectations_along(request.start, actions, deadline)
+        steps = self.unscored(request, actions).steps
         for told in request.tellings() if request.max_statements else ():
             if deadline.left < 0:
                 return replace(
                     self.scored(request, actions, chosen, Deadline()),
                     exact=False,
                 )
-            belief = request.belief.told(told, scenario.settings.slip)
-            value = scores.explicability(actions, outlooks, belief, scenario.settings)
+            belief = scenario.learning.told(request.belief, told)
+            watched = scores.watched_steps(steps, expectations, belief, scenario)
+            value = scores.explicability(step for step, _ in watched)
             if (value := value - scenario.settings.telling_cost * len(told)) > best + TIE:
                 best, chosen = value, told
         return self.scored(request, actions, chosen, deadline)

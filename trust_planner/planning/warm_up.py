@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions, Projection
 from trust_planner.planning.expectations.counting import Counting
@@ -12,7 +13,6 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.greedy import greedy_plan
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.task import ground

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import BudgetError, InputError, suggest
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
@@ -18,7 +19,6 @@ from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALU
 from trust_planner.policies.person import Person
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.selection import Lessons
-from trust_planner.scenario.belief import Belief
 
 if TYPE_CHECKING:
     from trust_planner.policies.load import Source

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import YamlFile, read_text, read_yaml
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.expressions import Scope
 from trust_planner.scenario.features import MAX_FEATURES, Feature, check_features, read_edits
 from trust_planner.scenario.human_domain import differences

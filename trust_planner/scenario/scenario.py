@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import BeliefSettings
 from trust_planner.scenario import stepping
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.expressions import Scope
 from trust_planner.scenario.features import Feature
 from trust_planner.scenario.models import Models
@@ -41,6 +42,12 @@ class Scenario:
     @property
     def domain_name(self) -> str:
         return self.domain.name
+
+    @cached_property
+    def learning(self) -> BeliefSettings:
+        own = self.settings
+        rates = own.adoption, own.openness, own.noise, own.slip
+        return BeliefSettings(self.domain.name, self.prior, *rates)
 
     @cached_property
     def models(self) -> Models:

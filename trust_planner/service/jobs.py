@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.errors import NoPlanError
-from trust_planner.people.events import Context
 from trust_planner.people.plans import Course, State, World
 from trust_planner.planning.plan import Plan
 from trust_planner.policies.load import load_policy
-from trust_planner.scenario.belief import Belief
 from trust_planner.service.signature import Signature
 
 if TYPE_CHECKING:
@@ -61,10 +60,10 @@ class _InWorld:
 
 @dataclass(frozen=True)
 class Describe(_InWorld):
-    """Answers with the scenario's Context."""
+    """Answers with the scenario's BeliefSettings."""
 
     def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        return Answer(Context.of(bench.scenario(self.world)), bench.signature(self.world))
+        return Answer(bench.scenario(self.world).learning, bench.signature(self.world))
 
 
 @dataclass(frozen=True)
@@ -132,12 +131,12 @@ class _OfPolicy:
 
 @dataclass(frozen=True)
 class DescribePolicy(_OfPolicy):
-    """Answers with a Context if the policy is a scenario, and else with None."""
+    """Answers with a BeliefSettings if the policy is a scenario, and else with None."""
 
     def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
         source, signature = bench.loaded("policy", self.path, load_policy)
         scenario = getattr(source, "scenario", None)
-        return Answer(scenario and Context.of(scenario), signature)
+        return Answer(scenario and scenario.learning, signature)
 
 
 @dataclass(frozen=True)

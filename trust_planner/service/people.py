@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any, Self
 
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError
-from trust_planner.people.events import Context
 from trust_planner.people.export import Moment, export_csv, export_json, history
 from trust_planner.people.following import Follower, Sight
 from trust_planner.people.intake import Intake, Letter
@@ -14,7 +15,6 @@ from trust_planner.people.plans import Move, State, World
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.workbench import Workbench
 
@@ -26,12 +26,12 @@ class _LocalOracle:
         self.bench = Workbench()
         self.given: Scenario | None = None
 
-    def context(self, scenario: str, world: World | None, feature: str) -> Context:
+    def context(self, scenario: str, world: World | None, feature: str) -> BeliefSettings:
         if self.given is not None:
-            return Context.of(self.given)
+            return self.given.learning
         if world is None:
             raise InputError("feedback about a feature needs a scenario or a plan.")
-        return Context.of(self.bench.scenario(world))
+        return self.bench.scenario(world).learning
 
     def sight(self, world: World, state: State) -> Sight:
         return self.bench.sight(world, state)
@@ -77,7 +77,7 @@ class People:
     def belief(self, person: str, scenario: Scenario) -> Belief:
         """What to pass to `Planner.plan`. A stranger has the scenario's prior."""
         with self._store.reading():
-            return self._store.log.standing(person_id(person), Context.of(scenario)).belief
+            return self._store.log.standing(person_id(person), scenario.learning).belief
 
     def follow(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
         """Open a plan that starts at the scenario's start, and return its id."""

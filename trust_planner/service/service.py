@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
+from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import BudgetError, InputError, TrustPlannerError
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
-from trust_planner.people.events import Context
 from trust_planner.people.following import NotYetError
 from trust_planner.people.messages import check_name, person_id
 from trust_planner.people.plans import FollowedPlan, World
@@ -165,7 +165,7 @@ class Service:
     ) -> Any:
         return self._answers.get(job, ticket, progress) if wait else self._answers.known(job)
 
-    def _standing(self, person: str, context: Context, ticket: Ticket, wait: bool) -> Change:
+    def _standing(self, person: str, context: BeliefSettings, ticket: Ticket, wait: bool) -> Change:
         with self.recorder.settled(wait) as store:
             ticket.person = person
             self._tickets.add(ticket)

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 from trust_planner.errors import InputError
-from trust_planner.people.events import Context
 from trust_planner.people.following import Sight
 from trust_planner.people.plans import Course, Move, State, World
 from trust_planner.planning.planner import Planner
@@ -88,8 +87,7 @@ class Workbench:
 
     def sight(self, world: World, state: State, time_limit: float = 30.0) -> Sight:
         scenario = self.scenario(world)
-        context = self._kept("world", scenario.key, lambda: Context.of(scenario))
-        return Sight(context, self.planner(world).expectations(state, time_limit))
+        return Sight(scenario.learning, self.planner(world).expectations(state, time_limit))
 
     def move(self, world: World, state: State, action: str) -> Move:
         scenario = self.scenario(world)

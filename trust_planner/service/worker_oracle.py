@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, suggest
-from trust_planner.people.events import Context
 from trust_planner.people.following import NotYetError, Sight
 from trust_planner.people.plans import Move, State, World
 from trust_planner.service.answers import Answers
@@ -26,7 +26,7 @@ class WorkerOracle:
         self._asked: set[Job] = set()
         self._threads = ThreadPoolExecutor(2, "oracle")
 
-    def context(self, scenario: str, world: World | None, feature: str) -> Context:
+    def context(self, scenario: str, world: World | None, feature: str) -> BeliefSettings:
         files = self._options().scenario_files
         if scenario or world or len(files.paths) < 2:
             return self._describe(world.path if world and not scenario else files.path(scenario))
@@ -53,8 +53,8 @@ class WorkerOracle:
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
 
-    def _describe(self, path: str) -> Context:
-        context: Context = self._ask(Describe(World(path)))
+    def _describe(self, path: str) -> BeliefSettings:
+        context: BeliefSettings = self._ask(Describe(World(path)))
         return context
 
     def _ask(self, job: Job) -> Any:

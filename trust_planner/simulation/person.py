@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief
 from trust_planner.errors import InputError, suggest
 from trust_planner.execution.progress import ENDINGS, Progress
-from trust_planner.planning.belief import after_watching
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.reasons import SURPRISING
-from trust_planner.scenario.belief import Belief
 from trust_planner.scenario.scenario import Scenario
 
 
@@ -76,11 +75,9 @@ class SimulatedPerson:
         actions, table = expectations.actions, expectations.likelihood
         if step.action not in actions:
             return None
-        own, chances = actions.index(step.action), self.mind.weights @ table
-        settings, choices = scenario.settings, len(expectations.applicable)
-        manner = settings.adoption, settings.openness, settings.noise
-        weights = after_watching(self.mind.weights, table[:, own], choices, *manner)
-        self.mind = Belief(self.mind.features, weights)
+        own, chances = actions.index(step.action), self.mind.mean(table)
+        choices = len(expectations.applicable)
+        self.mind = scenario.learning.watched(self.mind, table[:, own], choices)
         rival = int(np.argmax(chances))
         if chances[own] >= SURPRISING or (chances[own] > 0 and chances[own] >= chances[rival]):
             return None

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 
+from trust_planner.belief import learning
+
 Array = Any
 """A numpy array, often of records. Its dtype is described where it is defined."""
 
@@ -24,7 +26,7 @@ WORK_BETWEEN_PAUSES = 200_000
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # numba notices a change to a kernel's own file, but not to that of a kernel that it calls.
-_SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "belief.py"]
+_SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(learning.__file__)]
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 

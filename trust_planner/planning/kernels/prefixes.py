@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from trust_planner.planning.belief import after_watching
+from trust_planner.belief.learning import after_watching
 from trust_planner.planning.kernels.compiled import (
     INFINITE,
     Array,
@@ -52,9 +52,7 @@ class Objective(NamedTuple):
     cost_weight: float  # γ per whole unit of cost
     charge: float  # the price of such a unit in a future's gain: γ times the fewest steps of a plan
     most_cost: int
-    adoption: float
-    openness: float
-    noise: float
+    rates: tuple[float, float, float]  # α, η and ε
 
 
 class Layer(NamedTuple):
@@ -227,12 +225,7 @@ def extend(
             if layer.beliefs.shape[1] and child.bound >= floor:
                 likelihood = rows[state.first_row + branch]
                 belief = after_watching(
-                    layer.beliefs[number],
-                    likelihood,
-                    state.applicable,
-                    objective.adoption,
-                    objective.openness,
-                    objective.noise,
+                    layer.beliefs[number], likelihood, state.applicable, objective.rates
                 )
                 child.score = prefix.score
                 for model in range(len(belief)):

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from trust_planner.belief.belief import Belief, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
 from trust_planner.files import YamlFile, read_yaml
-from trust_planner.planning.belief import after_watching
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.planner import Planner, warm_up
 from trust_planner.planning.reasons import with_reason
 from trust_planner.policies.explanation import Example, Explanation, amount
-from trust_planner.scenario.belief import Belief, Floats
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.stepping import State
@@ -42,7 +41,7 @@ class _Situation:
     """The loss of an action that the robot cannot do, or cannot recover from."""
 
     def loss(self, belief: Belief) -> float:
-        return float(belief.weights @ self.model_losses)
+        return float(belief.mean(self.model_losses))
 
 
 @dataclass(eq=False)
@@ -158,13 +157,13 @@ class ScenarioPolicy:
         step = with_reason(Step(action=situation.action, cost=0), expectations, belief, scenario)
         if step.reason:
             return step
-        shares = belief.weights @ expectations.likelihood * situation.losses
+        shares = belief.mean(expectations.likelihood) * situation.losses
         rival = expectations.actions[int(shares.argmax())] if shares.max() > _NOTHING else ""
         opening = "You might think that I cannot reach my goal from here."
         if rival:
             opening = f"You might expect me to {scenario.say(rival)}."
         gains = [
-            situation.loss(belief) - situation.loss(belief.told([name], scenario.settings.slip))
+            situation.loss(belief) - situation.loss(scenario.learning.told(belief, [name]))
             for name in belief.features
         ]
         told = []
@@ -185,16 +184,9 @@ class ScenarioPolicy:
 
     def _after(self, belief: Belief, situation: _Situation, step: Step) -> Belief:
         """The person sees the action, and hears the reason."""
-        settings, expectations = self.scenario.settings, situation.expectations
-        weights = after_watching(
-            belief.weights,
-            expectations.likelihood[:, expectations.actions.index(step.action)],
-            len(expectations.applicable),
-            settings.adoption,
-            settings.openness,
-            settings.noise,
-        )
-        return Belief(belief.features, weights).told(step.reason_features, settings.slip)
+        learning, expected = self.scenario.learning, situation.expectations
+        seen = learning.watched(belief, expected.of(step.action), len(expected.applicable))
+        return learning.told(seen, step.reason_features)
 
     def _example(self, situation: _Situation, step: Step, belief: Belief, size: int) -> Example:
         start, state = self.scenario.start, situation.state
@@ -202,7 +194,7 @@ class ScenarioPolicy:
         name = f"the start, changed to {' '.join(changes)}" if changes else "the start"
         if changes and 0 < len(state) <= _FACTS_IN_A_NAME:
             name = " ".join(sorted(state))
-        expected = belief.weights @ situation.expectations.likelihood
+        expected = belief.mean(situation.expectations.likelihood)
         return Example(
             name=name,
             index=situation.index,

@@ -1,7 +1,8 @@
 """What a person may know: a weight for each model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,10 @@ class Belief:
             for bit, name in enumerate(self.features)
         }
 
+    def mean(self, by_model: Floats) -> Any:
+        """Σ b(m)·x(m), for a value or a row of values of each model."""
+        return self.weights @ by_model
+
     def likeliest(self, count: int) -> list[tuple[tuple[str, ...], float]]:
         """The heaviest models: the features that each knows, and its weight."""
         return [
@@ -63,7 +68,7 @@ class Belief:
         halves[:, int(not knows)] *= slip
         return Belief(self.features, halves.ravel())
 
-    def told(self, features: Sequence[str], slip: float) -> "Belief":
+    def told(self, features: Iterable[str], slip: float) -> "Belief":
         """The belief after the robot has said these features."""
         belief = self
         for feature in features:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.scenario.belief import Belief
+from trust_planner.belief.belief import Belief
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class Mind:
         for part in self.parts:
             if part.features == wanted:
                 return part
-        return _product((_marginal(part, wanted) for part in self._meeting(prior)), wanted)
+        return _product((marginal(part, wanted) for part in self._meeting(prior)), wanted)
 
     def believing(self, belief: Belief) -> "Mind":
         """This mind with a new belief over some features, and the rest dormant."""
         dormant = [
-            _marginal(part, rest)
+            marginal(part, rest)
             for part in self.parts
             if (rest := [name for name in part.features if name not in belief.features])
         ]
@@ -51,10 +51,10 @@ class Mind:
     def _meeting(self, prior: Belief) -> tuple[Belief, ...]:
         met = {name for part in self.parts for name in part.features}
         new = [name for name in prior.features if name not in met]
-        return (*self.parts, _marginal(prior, new)) if new else self.parts
+        return (*self.parts, marginal(prior, new)) if new else self.parts
 
 
-def _marginal(belief: Belief, features: Sequence[str]) -> Belief:
+def marginal(belief: Belief, features: Sequence[str]) -> Belief:
     """Sum out all other features. Those that stay keep the belief's own order."""
     others = tuple(axis for axis, name in enumerate(belief.features) if name not in features)
     if not others:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from trust_planner.people.mind import Mind
-from trust_planner.scenario.belief import Belief
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.mind import Mind
 
 
 def weight_by_model(belief):
