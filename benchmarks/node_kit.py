@@ -1,6 +1,7 @@
 """A node in a process of its own with a client, for benchmarks and tests. Call isolate() first."""
 
 import secrets
+import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 
 from trust_planner.ros.client import Client, connect
-from trust_planner.ros.process import node_process
+from trust_planner.ros.processes import running
 from trust_planner.ros.waiting import wait_for
 
 
@@ -50,7 +51,9 @@ def running_node(folder, *arguments, parameters=None, ready=True):
     words = [*arguments, "--store", store, "--ros-args", "-r", f"__ns:={namespace}"]
     for name, value in (parameters or {}).items():
         words += ["-p", f"{name}:={value}"]
-    with node_process(words, log) as process, connect(f"{namespace}/trust_planner") as client:
+    command = {"node": [sys.executable, "-m", "trust_planner", "serve", *map(str, words)]}
+    with running(command, Path(folder)) as started, connect(f"{namespace}/trust_planner") as client:
+        process = started["node"]
         if ready:
             try:
                 client.wait_until_ready(has_ended=lambda: process.poll() is not None)

@@ -14,7 +14,7 @@ from trust_planner.simulation.gazebo import write_world
 def start(context):
     if not shutil.which("gz"):
         raise InputError("Gazebo's `gz` is not on the PATH. Install ros-$ROS_DISTRO-ros-gz.")
-    demo = Demo(context, backdrop="gazebo")
+    demo = Demo(context, simulator="gazebo")
     world = write_world(demo.floor, demo.folder / "world.sdf")
     # One process each: `gz sim` for both forks, and a signal then misses its children.
     commands = {"gazebo": ["-s", "-r", str(world)]} | ({"gazebo_gui": ["-g"]} if demo.gui else {})

@@ -9,7 +9,7 @@ PAPER = {"background_r": 248, "background_g": 249, "background_b": 250}
 
 
 def start(context):
-    demo = Demo(context, backdrop="turtlesim")
+    demo = Demo(context, simulator="turtlesim")
     screen = {} if demo.gui else {"QT_QPA_PLATFORM": "offscreen"}
     turtlesim = demo.node("turtlesim", "turtlesim_node", "turtlesim", PAPER, additional_env=screen)
     return [turtlesim, *demo.actions()]

@@ -30,7 +30,7 @@ import trust_planner as tp
 from trust_planner.people.plan_book import MAX_OPEN_PLANS
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
-from trust_planner.ros.planner_node.parameters import DESCRIPTIONS
+from trust_planner.ros.planner_node.parameters import SPECS
 from trust_planner.ros.waiting import wait_for
 
 HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
@@ -255,7 +255,7 @@ def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
 
 
 def test_parameters_are_described_and_checked(client):
-    described = client.call(DescribeParameters, "describe_parameters", names=list(DESCRIPTIONS))
+    described = client.call(DescribeParameters, "describe_parameters", names=list(SPECS))
     assert all(it.description and it.additional_constraints for it in described.descriptors)
     wrong = {
         "time_limit": -1.0,

@@ -14,7 +14,7 @@ from pathlib import Path
 import yaml
 
 from trust_planner.ros.interfaces import interface, with_fields
-from trust_planner.ros.runtime import living
+from trust_planner.ros.runtime import node_runtime
 
 PAIRS = {
     ("geometry_msgs/msg/Twist", "gz.msgs.Twist", "ROS_TO_GZ"),
@@ -35,8 +35,8 @@ def from_gazebo(pipe, publishers):
 
 
 def main():
-    with living("bridge", sys.argv[1:]) as life:
-        node, publishers = life.node, {}
+    with node_runtime("bridge", sys.argv[1:]) as runtime:
+        node, publishers = runtime.node, {}
         entries = yaml.safe_load(Path(node.declare_parameter("config_file", "").value).read_text())
         python = Path(shutil.which("gz")).resolve().with_name("python")
         words = [python, "-I", Path(__file__).with_name("bridge_gazebo.py"), json.dumps(entries)]
@@ -54,7 +54,7 @@ def main():
                     commands = node.create_subscription(kind, topic, send, 10)
             reader = threading.Thread(target=from_gazebo, args=[other_half.stdout, publishers])
             reader.start()
-            life.linger()
+            runtime.stop.wait()
             commands.callback = lambda _: None
             other_half.stdin.close()
             reader.join()

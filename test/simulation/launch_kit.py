@@ -22,9 +22,9 @@ def all_run(proc_info):
     return lambda: not any(isinstance(event, ProcessExited) for event in list(proc_info))
 
 
-def quiet_demo(backdrop):
+def quiet_demo(simulator):
     isolate()
-    source = PythonLaunchDescriptionSource(str(shipped("launch") / f"{backdrop}_demo.launch.py"))
+    source = PythonLaunchDescriptionSource(str(shipped("launch") / f"{simulator}_demo.launch.py"))
     arguments = dict.fromkeys(("gui", "speak", "feedback", "isolate"), "false")
     arguments |= {"stay": "true", "namespace": NAMESPACE}
     demo = IncludeLaunchDescription(source, launch_arguments=arguments.items())

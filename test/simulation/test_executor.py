@@ -27,8 +27,8 @@ from trust_planner.action import FindPlan
 from visualization_msgs.msg import MarkerArray
 
 from trust_planner.cli.main import main
-from trust_planner.ros.demo.processes import commands_of, running
-from trust_planner.simulation.demo_spec import Role
+from trust_planner.ros.processes import running
+from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
 OPTIMAL = """(move entrance room-c)\n(collect c room-c)\n(move room-c room-d)\n(collect d room-d)
@@ -54,8 +54,8 @@ def stage(planner, tmp_path):
         (tmp_path / "mapping.yaml").write_text(yaml.safe_dump(mapping))
         usual = {"planner": planner.client.name, "mapping": str(tmp_path / "mapping.yaml")}
         usual |= {"person": person, "stay": True}
-        role = Role("executor", ["execute", str(RESCUE)], usual | parameters)
-        processes.update(stack.enter_context(running(commands_of([role], namespace), tmp_path)))
+        command = NodeCommand("executor", ["execute", str(RESCUE)], usual | parameters)
+        processes.update(stack.enter_context(running(commands_of([command], namespace), tmp_path)))
         return processes["executor"]
 
     def is_running():
@@ -196,8 +196,8 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     (saved := tmp_path / "saved.plan").write_text(OPTIMAL)
     watch, screen = stage.watch, tmp_path / "screen"
     stage.start(driver="none", study_plan=str(saved))
-    role = Role("keyboard", ["keyboard", "rescue"], {"person": watch.person})
-    words = commands_of([role], stage.namespace)["keyboard"]
+    command = NodeCommand("keyboard", ["keyboard", "rescue"], {"person": watch.person})
+    words = commands_of([command], stage.namespace)["keyboard"]
     for topic in ("feedback", "belief"):
         words += ["-r", f"trust_planner/{topic}:={planner.client.name}/{topic}"]
     answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2"]}

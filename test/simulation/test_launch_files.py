@@ -18,9 +18,9 @@ WHY_NOT = {
 }
 
 
-@pytest.mark.parametrize("backdrop", WHY_NOT)
-def test_ctrl_c_ends_the_office_demo(backdrop, tmp_path):
-    if reason := WHY_NOT[backdrop] or ("" if shutil.which("ros2") else "ros2 is not on the PATH"):
+@pytest.mark.parametrize("simulator", WHY_NOT)
+def test_ctrl_c_ends_the_office_demo(simulator, tmp_path):
+    if reason := WHY_NOT[simulator] or ("" if shutil.which("ros2") else "ros2 is not on the PATH"):
         pytest.skip(reason)
-    words = ["ros2", "launch", "trust_planner", f"{backdrop}_demo.launch.py"]
+    words = ["ros2", "launch", "trust_planner", f"{simulator}_demo.launch.py"]
     assert_ends_cleanly_at_ctrl_c([*words, "scenario:=office", "gui:=false"], "Step 2:", tmp_path)

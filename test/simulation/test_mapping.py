@@ -9,8 +9,8 @@ from trust_planner.execution.steering import Steering
 from trust_planner.simulation.demo_spec import scenario_file
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.gazebo import write_world
-from trust_planner.simulation.robot import RADIUS, TICK, Robot
-from trust_planner.simulation.turtle import WINDOW, Fit, strokes
+from trust_planner.simulation.robot import RADIUS, TICK, BuiltinRobot
+from trust_planner.simulation.turtle import WINDOW, WindowTransform, strokes
 
 RESCUE = load_scenario(scenario_file("rescue"))
 TEXT = mapping_beside(scenario_file("rescue")).read_text()
@@ -70,11 +70,13 @@ def test_every_strategy_can_be_driven_and_drawn(name, tmp_path):
     mapping = load_mapping(mapping_beside(scenario_file(name)), scenario)
     floor = Floor.of(mapping)
     for plan in Planner(scenario).compare().values():
-        robot, route = Robot(floor), mapping.route(plan.actions)
+        robot, route = BuiltinRobot(floor), mapping.route(plan.actions)
         assert len(route) > 4
         assert all(drive(robot, point) for point in route)
         points = [point for stroke in strokes(floor, {"#000000": route}) for point in stroke.points]
-        assert all(0 < it < WINDOW for point in points for it in Fit.of(floor).to_window(point))
+        assert all(
+            0 < it < WINDOW for point in points for it in WindowTransform.of(floor).to_window(point)
+        )
     world = ET.parse(write_world(floor, tmp_path / "world.sdf"))
     walls = [it for it in world.iter("collision") if it.get("name").startswith("wall")]
     assert len(walls) == len(floor.walls)
@@ -84,14 +86,14 @@ def test_every_strategy_can_be_driven_and_drawn(name, tmp_path):
 def test_walls_and_obstacles_stop_the_robot(tmp_path):
     mapping = mapping_from(TEXT, tmp_path)
     for block, place in ((), "room-d"), (("room-c", "entrance"), "room-c"):
-        robot = Robot(floor := Floor.of(mapping, block))
+        robot = BuiltinRobot(floor := Floor.of(mapping, block))
         assert not drive(robot, mapping.places[place])
         assert RADIUS <= floor.clearance(robot.pose.x, robot.pose.y) < RADIUS + 0.05
 
 
 def test_the_robot_turns_to_a_places_yaw_and_halts_without_commands(tmp_path):
     mapping = mapping_from(TEXT.replace("[6.1, 1.5]", "[6.1, 1.5, -2]"), tmp_path)
-    robot = Robot(Floor.of(mapping))
+    robot = BuiltinRobot(Floor.of(mapping))
     assert drive(robot, mapping.places["room-c"])
     assert robot.pose.yaw == pytest.approx(-2, abs=0.1)
     robot.command(0.5, 0)

@@ -11,17 +11,18 @@ pytest.importorskip("rclpy", reason="the simulations need ROS 2")
 
 from simulation import trials
 
-from trust_planner.ros.demo.processes import commands_of, running
+from trust_planner.ros.processes import running
 from trust_planner.shipped import shipped
+from trust_planner.simulation.demo_spec import commands_of
 from trust_planner.simulation.gazebo import write_world
 
 
-def check_all(robots, tmp_path, backdrop="builtin", beside=None):
+def check_all(robots, tmp_path, simulator="builtin", beside=None):
     with ExitStack() as stack:
         watches, everyone = [], []
         for namespace, robot in robots.items():
             (folder := tmp_path / namespace[1:]).mkdir()
-            commands = commands_of(robot.roles(folder / "people.sqlite", backdrop), namespace)
+            commands = commands_of(robot.nodes(folder / "people.sqlite", simulator), namespace)
             everyone += stack.enter_context(running((beside or {}) | commands, folder)).values()
 
         def all_run():
@@ -58,4 +59,4 @@ def test_gazebo(tmp_path):
         "gazebo": ["gz", "sim", "-s", "-r", write_world(trials.FLOOR, tmp_path / "world.sdf")],
         "bridge": [*bridge, *options],
     }
-    check_all({"/gazebo": trials.Robot(trials.check_gazebo)}, tmp_path, "gazebo", beside)
+    check_all({"/gazebo": trials.Trial(trials.check_gazebo)}, tmp_path, "gazebo", beside)

@@ -14,18 +14,17 @@ import pytest
 from std_msgs.msg import Empty, String
 
 from trust_planner import load_scenario, msg
-from trust_planner.execution.geometry import Pose
+from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
 from trust_planner.ros.demo.recorder import record
 from trust_planner.ros.interfaces import turtlesim_interface
-from trust_planner.ros.runtime import STORY
 from trust_planner.ros.waiting import wait_for
-from trust_planner.simulation.demo_spec import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.demo_spec import SIMULATED_PERSON, DemoSpec, scenario_file
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.robot import RADIUS
-from trust_planner.simulation.turtle import Fit
+from trust_planner.simulation.turtle import WindowTransform
 
 DEADLINE = 400
 RESCUE = scenario_file("rescue")
@@ -41,20 +40,22 @@ class Watch:
         self.client, self.person, self._is_running = client, person, is_running
         self.seen, self.plans, self.speech = record(client.node, namespace), [], []
         listen = client.node.create_subscription
-        listen(msg.Plan, f"{namespace}/executor/plan", lambda it: self.plans.append(it), STORY)
+        listen(
+            msg.Plan, f"{namespace}/executor/plan", lambda it: self.plans.append(it), qos.HISTORY
+        )
         listen(String, f"{namespace}/speech", lambda it: self.speech.append(it.data), 100)
         client.node.create_publisher(Empty, f"{namespace}/watching", qos.LATCHED)
 
     def until(self, condition):
         wait_for(lambda: condition() or not self._is_running(), DEADLINE)
-        assert condition(), [(it.kind, it.text) for it in self.seen.story]
+        assert condition(), [(it.kind, it.text) for it in self.seen.reports]
 
     def moments(self, kind):
-        return [it for it in self.seen.story if it.kind == kind]
+        return [it for it in self.seen.reports if it.kind == kind]
 
     def finished(self):
         self.until(lambda: self.seen.ending and self.plans)
-        assert self.seen.ending == "finished", self.seen.story[-1].text
+        assert self.seen.ending == "finished", self.seen.reports[-1].text
 
     def belief(self):
         return self.client.get_belief(person=self.person).belief
@@ -123,7 +124,7 @@ def check_the_correction(watch):
     watch.until(lambda: CORRECTION in watch.speech and watch.moments("thought"))
     assert rooms_visited(watch.seen.trail) == ACTIVE_ROUTE
     assert "Long corridors beside a fire overheat me." in watch.speech[0]
-    last_step, correction, _ = [it for it in watch.seen.story if it.kind != "thought"][-3:]
+    last_step, correction, _ = [it for it in watch.seen.reports if it.kind != "thought"][-3:]
     assert (last_step.action, correction.text) == ("(collect a room-a)", CORRECTION)
     assert last_step.knows[1] < 0.5 < 0.9 < watch.knows()["crosses_short_passages"]
 
@@ -138,7 +139,7 @@ def check_gazebo(watch):
             lines = Path(file.name).read_text().split("\n")[:-1]
             poses = (it for line in lines if line for it in json.loads(line)["pose"])
             places = (it["position"] for it in poses if it["name"] == "robot")
-            return [Pose(it["x"], it["y"]) for it in places]
+            return [Pose2D(it["x"], it["y"]) for it in places]
 
         try:
             check_the_quiet_plan(watch, true_trail)
@@ -148,39 +149,41 @@ def check_gazebo(watch):
 
 
 def check_turtlesim(watch, namespace):
-    poses, fit = [], Fit.of(FLOOR)
+    poses, fit = [], WindowTransform.of(FLOOR)
 
     def take(pose):
-        if watch.seen.story:  # until then the turtle draws
-            poses.append(fit.to_metres(pose.x, pose.y, pose.theta))
+        if watch.seen.reports:  # until then the turtle draws
+            poses.append(fit.to_metres(pose))
 
     kind = turtlesim_interface("Pose", "msg")
     watch.client.node.create_subscription(kind, f"{namespace}/turtle1/pose", take, 1000)
     check_the_quiet_plan(watch, lambda: poses)
 
 
-class Robot(NamedTuple):
+class Trial(NamedTuple):
     check: Callable
     speak: bool = False
     person: str = "onlooker"
     block: tuple[str, ...] = ()
 
-    def roles(self, store, backdrop="builtin"):
-        executor = {"speak": self.speak, "stay": True, "use_sim_time": backdrop == "gazebo"}
+    def nodes(self, store, simulator="builtin"):
+        executor = {"speak": self.speak, "stay": True, "use_sim_time": simulator == "gazebo"}
         options = {"person": self.person, "block": self.block, "executor": executor}
-        roles = Cast(scenario=RESCUE, store=store, backdrop=backdrop, pace=6.0, **options).roles()
-        roles[-1].parameters.setdefault("wait_for", []).append("watching")
-        return roles
+        nodes = DemoSpec(
+            scenario=RESCUE, store=store, simulator=simulator, pace=6.0, **options
+        ).nodes()
+        nodes[-1].parameters.setdefault("wait_for", []).append("watching")
+        return nodes
 
 
 TRIALS = {
     # The same person and topic names in both: only the namespaces keep them apart.
     "two_robots_of_which_one_is_blocked": {
-        "/free": Robot(check_the_quiet_plan),
-        "/blocked": Robot(check_the_blocked_corridor, block=("room-d", "room-b")),
+        "/free": Trial(check_the_quiet_plan),
+        "/blocked": Trial(check_the_blocked_corridor, block=("room-d", "room-b")),
     },
-    "feedback_in_mid_plan": {"/asked": Robot(check_feedback_in_mid_plan)},
-    "correction": {"/talker": Robot(check_the_correction, speak=True, person=SIMULATED_PERSON)},
+    "feedback_in_mid_plan": {"/asked": Trial(check_feedback_in_mid_plan)},
+    "correction": {"/talker": Trial(check_the_correction, speak=True, person=SIMULATED_PERSON)},
 }
 
 

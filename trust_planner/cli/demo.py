@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from trust_planner.execution.mapping_file import load_mapping, mapping_beside
     from trust_planner.scenario.load import load_scenario
-    from trust_planner.simulation.demo_spec import Cast, scenario_file
+    from trust_planner.simulation.demo_spec import DemoSpec, scenario_file
     from trust_planner.simulation.floor import Floor
 
     file = scenario_file(args.name)
@@ -56,16 +56,16 @@ def run(args: argparse.Namespace) -> int:
     if not floor:
         print(f"The robot stands still, as there is no {mapping_file}.", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="trust_planner-demo-") as folder:
-        cast = Cast(
+        spec = DemoSpec(
             scenario=file,
             store=Path(folder, "people.sqlite"),
-            backdrop="builtin" if floor else "none",
+            simulator="builtin" if floor else "none",
             block=args.block,
             pace=args.pace,
             executor={"strategy": args.strategy, "speak": not args.silent, "stay": True},
             simulated_person={"feedback": not args.no_feedback},
         )
-        seen = watch_demo(cast, Path(folder), Commentary(scenario, floor, sys.stdout))
+        seen = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout))
     if floor:
         from trust_planner.reports.route import route_picture
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from trust_planner.cli.nodes import add_node_arguments, run_node
+from trust_planner.cli.nodes import add_node_arguments, prepare_node
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,4 +10,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_node("executor.node", args)
+    given = prepare_node(args)
+    from trust_planner.ros.demo import world
+    from trust_planner.ros.executor import node
+
+    node.run(*given, world.turtle, world.walls)
+    return 0

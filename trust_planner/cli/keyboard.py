@@ -2,7 +2,7 @@
 
 import argparse
 
-from trust_planner.cli.nodes import add_node_arguments, run_node
+from trust_planner.cli.nodes import add_node_arguments, run_demo_node
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,4 +10,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_node("demo.keyboard", args)
+    return run_demo_node("keyboard", args)

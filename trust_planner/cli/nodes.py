@@ -18,13 +18,18 @@ def add_node_arguments(parser: argparse.ArgumentParser, example: str) -> None:
     )
 
 
-def run_node(module: str, args: argparse.Namespace) -> int:
+def prepare_node(args: argparse.Namespace) -> tuple[str, list[str]]:
+    """The scenario's file and ROS's arguments. Import the node only after this."""
     from trust_planner.simulation.demo_spec import scenario_file
 
     scenario = scenario_file(args.scenario)
     require_ros()
     # Until the node is up there is nothing to tidy, and compiling would hold up a handler.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    node = import_module(f"trust_planner.ros.{module}")
-    node.run(str(scenario), ["--ros-args", *args.ros_args])
+    return str(scenario), ["--ros-args", *args.ros_args]
+
+
+def run_demo_node(name: str, args: argparse.Namespace) -> int:
+    given = prepare_node(args)
+    import_module(f"trust_planner.ros.demo.{name}").run(*given)
     return 0

@@ -18,7 +18,7 @@ class StepFailedError(TrustPlannerError):
     """The step did not work, and the robot is as it was before it. Other errors end the errand."""
 
 
-class Link(Protocol):
+class ErrandIO(Protocol):
     """The planner, and the people around. Reports return once the belief has them."""
 
     has_feedback: bool
@@ -55,7 +55,7 @@ class Rules:
 class Errand:
     scenario: Scenario
     mapping: Mapping
-    link: Link
+    io: ErrandIO
     perform: Callable[[Motion], None]
     rules: Rules = field(default_factory=Rules)
     _plan: Any = None
@@ -65,7 +65,7 @@ class Errand:
     def run(self) -> None:
         """Reach the goal, or report why not and raise."""
         try:
-            at_first = self.link.knows()
+            at_first = self.io.knows()
             try:
                 self._carry_out()
             except TrustPlannerError:
@@ -84,7 +84,7 @@ class Errand:
             return
         request: dict[str, Any] | None = {}
         while request is not None:
-            self._plan = plan = self.link.plan(**request)
+            self._plan = plan = self.io.plan(**request)
             opening = "After the failure, the" if self._failures else "After feedback, the"
             title = f"{opening if request else 'The'} {plan.strategy} plan, at cost {plan.cost:g},"
             self._begin(plan.steps, title)
@@ -97,7 +97,7 @@ class Errand:
         for number, step in enumerate(plan.steps, 1):
             here = {"from_plan": plan.id, "after_step": number - 1}
             # A plan always gets to do one step, so that a stream of feedback cannot stall it.
-            if number > 1 and self.link.has_feedback and self._replans < self.rules.max_replans:
+            if number > 1 and self.io.has_feedback and self._replans < self.rules.max_replans:
                 self._replans += 1
                 return here
             if step.reason:
@@ -110,14 +110,14 @@ class Errand:
 
     def _play(self, actions: Sequence[str]) -> None:
         # The node follows any steps that the robot can do, so its own plan only lends an id.
-        self._plan = self.link.plan(max_statements=0)
+        self._plan = self.io.plan(max_statements=0)
         self._begin([Step(action=action, cost=0) for action in actions], "The saved plan")
         for number, action in enumerate(actions, 1):
             self._do(number, action)
             self._pause(number, action)
 
     def _pause(self, number: int, action: str) -> None:
-        self.link.pause(lambda: self._report("paused", "Paused.", step=number, action=action))
+        self.io.pause(lambda: self._report("paused", "Paused.", step=number, action=action))
 
     def _begin(self, steps: Sequence[Any], title: str) -> None:
         for step in steps:
@@ -129,8 +129,8 @@ class Errand:
         self._report("started", words, **step)
         self.perform(self.mapping.motion(action))
         self._failures = 0
-        people = self.link.watchers()
-        self.link.observe(self._plan.id, number, action, people)
+        people = self.io.watchers()
+        self.io.observe(self._plan.id, number, action, people)
         self._report("done", words, people=people, **step)
 
     def _after_failure(self, number: int, action: str, error: Exception) -> dict[str, Any]:
@@ -150,20 +150,20 @@ class Errand:
         """A plan that was cut short can mislead too, so look at the errand as a whole."""
         if self._plan is None:
             return
-        lowered = misled(Belief.from_chances(at_first), Belief.from_chances(self.link.knows()))
+        lowered = misled(Belief.from_chances(at_first), Belief.from_chances(self.io.knows()))
         for feature in self.scenario.features:
             if feature.name in (*planned, *lowered):
                 self._say(feature.description, [feature.name])
 
     def _say(self, text: str, features: Sequence[str], step: int = 0) -> None:
         if self.rules.speak:
-            people = self.link.watchers()
-            self.link.tell(self._plan.id, features, people)
+            people = self.io.watchers()
+            self.io.tell(self._plan.id, features, people)
             self._report("said", text, step=step, told=list(features), people=people)
 
     def _report(self, kind: str, text: str, **details: Any) -> None:
         plan_id = self._plan.id if self._plan else ""
-        self.link.report(Progress(kind=kind, text=text, plan_id=plan_id, **details))
+        self.io.report(Progress(kind=kind, text=text, plan_id=plan_id, **details))
 
 
 def check_saved_plan(scenario: Scenario, actions: Sequence[str], source: str) -> None:

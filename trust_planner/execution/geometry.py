@@ -10,11 +10,11 @@ class Point(NamedTuple):
     yaw: float | None = None
     """Where to face on arrival, if that matters."""
 
-    def distance(self, other: "Point | Pose") -> float:
+    def distance(self, other: "Point | Pose2D") -> float:
         return math.hypot(other.x - self.x, other.y - self.y)
 
 
-class Pose(NamedTuple):
+class Pose2D(NamedTuple):
     x: float
     y: float
     yaw: float = 0.0
@@ -45,7 +45,7 @@ class Box(NamedTuple):
         return math.hypot(across, max(self.bottom - y, 0, y - self.top))
 
 
-def bearing(origin: Point | Pose, target: Point) -> float:
+def bearing(origin: Point | Pose2D, target: Point) -> float:
     return math.atan2(target.y - origin.y, target.x - origin.x)
 
 

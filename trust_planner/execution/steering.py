@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from trust_planner.execution.geometry import Point, Pose, bearing, turn
+from trust_planner.execution.geometry import Point, Pose2D, bearing, turn
 
 NEAR = 0.12
 FACING = 0.1
@@ -22,7 +22,7 @@ class Steering:
     _least_distance: float = math.inf
     _least_angle: float = math.inf
 
-    def command(self, pose: Pose, seconds: float) -> tuple[float, float] | None:
+    def command(self, pose: Pose2D, seconds: float) -> tuple[float, float] | None:
         """The speed and turn rate, `seconds` after the last command; None once it is there."""
         distance = self.target.distance(pose)
         if distance < NEAR and not self._arrived:

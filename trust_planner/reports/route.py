@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle, Rectangle
 
-from trust_planner.execution.geometry import Box, Pose
-from trust_planner.execution.progress import Recording
+from trust_planner.execution.geometry import Box, Pose2D
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
+from trust_planner.simulation.recording import Recording
 
 _INK, _SPEECH, _FAILURE = "#2b3440", "#ffd43b", "#c92a2a"
 _FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")
@@ -26,7 +26,7 @@ _NOTE_OFFSETS = np.array([(-0.65, 0.65), (0.65, 0.65), (0.65, -0.65), (1.1, 0.65
 
 def route_picture(scenario: Scenario, floor: Floor, strategy: str, seen: Recording) -> bytes:
     """A PNG file."""
-    notes = [n for n, it in enumerate(seen.story) if it.kind in ("said", "failed", "gave_up")]
+    notes = [n for n, it in enumerate(seen.reports) if it.kind in ("said", "failed", "gave_up")]
     letters = dict(zip(notes[:_MOST_NOTES], ascii_lowercase, strict=False))
     with rc_context({"text.parse_math": False, "font.size": 10, "text.color": _INK}):
         figure = Figure(
@@ -74,7 +74,7 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
 
 
 def _draw_route(
-    axes: Axes, seen: Recording, start: Pose, colour: str, letters: dict[int, str]
+    axes: Axes, seen: Recording, start: Pose2D, colour: str, letters: dict[int, str]
 ) -> None:
     trail = np.array(seen.trail or [start])
     axes.plot(trail[:, 0], trail[:, 1], color=colour, linewidth=3.5, solid_joinstyle="round")
@@ -82,13 +82,13 @@ def _draw_route(
     driven = np.hypot(*np.diff(trail[:, :2], axis=0).T).cumsum()
     for x, y, yaw in trail[1:][np.diff(driven // 1.7, prepend=0) > 0]:
         axes.plot(x, y, marker=(3, 0, np.degrees(yaw) - 90), color=colour, markersize=12)
-    steps = [n for n, it in enumerate(seen.story) if it.kind == "done"]
+    steps = [n for n, it in enumerate(seen.reports) if it.kind == "done"]
     for at, moments in _by_place(steps, seen, trail):
         _badge(axes, at, ", ".join(str(steps.index(it) + 1) for it in moments), colour, "white")
     for at, moments in _by_place(letters, seen, trail):
         for order, moment in enumerate(moments):
             beside = at + _NOTE_OFFSETS[order % len(_NOTE_OFFSETS)]
-            _note_badge(axes, beside, letters[moment], seen.story[moment].kind)
+            _note_badge(axes, beside, letters[moment], seen.reports[moment].kind)
 
 
 def _by_place(
@@ -108,7 +108,7 @@ def _by_place(
 def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     moments = [
         (n, it)
-        for n, it in enumerate(seen.story)
+        for n, it in enumerate(seen.reports)
         if it.knows and (n == 0 or it.kind == "done" or it.told)
     ]
     axes.set_title("Chance that the simulated person knows", loc="left", fontweight="bold")
@@ -139,7 +139,7 @@ def _draw_notes(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     axes.set(xlim=(0, 100), ylim=(max(1, len(letters)) - 0.5, -0.5))
     axes.set_axis_off()
     for row, (number, letter) in enumerate(letters.items()):
-        moment = seen.story[number]
+        moment = seen.reports[number]
         text = textwrap.fill(moment.text, 95, max_lines=2)
         _note_badge(axes, np.array([1.2, row]), letter, moment.kind)
         text = f"“{text}”" if moment.kind == "said" else text

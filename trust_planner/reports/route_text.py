@@ -4,9 +4,10 @@ import shutil
 from typing import TextIO
 
 from trust_planner.execution.geometry import Box
-from trust_planner.execution.progress import ENDINGS, Progress, Recording
+from trust_planner.execution.progress import ENDINGS, Progress
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import Floor
+from trust_planner.simulation.recording import Recording
 
 _LABEL_WIDTH = 40
 _MAP_COLUMNS, _MAP_ROWS = 76, 19
@@ -20,11 +21,11 @@ class Commentary:
         self._knows: list[float] | None = None
 
     def update(self, seen: Recording, shown: int) -> int:
-        """Print the story from the moment `shown` on, and return how far that is."""
-        moments = seen.story[shown:]
+        """Print the reports from the moment `shown` on, and return how far that is."""
+        moments = seen.reports[shown:]
         self._erase_map()
         lines = [line for moment in moments for line in self._lines(moment)]
-        if self._map and seen.story and self._map.fits():
+        if self._map and seen.reports and self._map.fits():
             rows = ["", *self._map.rows(seen)]
             lines, self._map_rows = lines + rows, len(rows)
         self._output.write("".join(f"{line}\n" for line in lines))
@@ -33,7 +34,7 @@ class Commentary:
 
     def close(self, seen: Recording) -> None:
         self._erase_map()
-        self._output.writelines(f"{it.text}\n" for it in seen.story if it.kind in ENDINGS)
+        self._output.writelines(f"{it.text}\n" for it in seen.reports if it.kind in ENDINGS)
         self._output.flush()
 
     def _erase_map(self) -> None:

@@ -1,4 +1,4 @@
-"""Talking to the node from a script. Every wait has a deadline."""
+"""Talking to the node, from a script or another node. Every wait has a deadline."""
 
 import itertools
 import os
@@ -13,20 +13,22 @@ from rclpy.node import Node
 from trust_planner import msg, srv
 from trust_planner.errors import TrustPlannerError
 from trust_planner.ros import qos
-from trust_planner.ros.running import Spinner, ros_context
+from trust_planner.ros.running import ros_context, spinning
 from trust_planner.ros.waiting import wait_for
 
 FIRST_START_SECONDS = 300.0
 """The node compiles its kernels the first time that it runs."""
 
+Wait = Callable[[Callable[[], object], float], bool]
 _numbers = itertools.count()
 
 
 class Client:
     """Keywords are the fields of the request or message. Another thread must spin `node`."""
 
-    def __init__(self, node: Node, name: str = "trust_planner") -> None:
-        self.node, self.name = node, name
+    def __init__(self, node: Node, name: str = "trust_planner", until: Wait = wait_for) -> None:
+        self.node, self.name, self._until = node, name, until
+        self.on_belief: Callable[[Any], None] = lambda _: None
         self.beliefs: deque[Any] = deque(maxlen=100_000)
         """What has come on ~/belief, oldest first."""
         self._services: dict[str, Any] = {}
@@ -34,20 +36,20 @@ class Client:
             msg.ObservedAction, f"{name}/observed_action", qos.EVENTS
         )
         self._feedback = node.create_publisher(msg.HumanFeedback, f"{name}/feedback", qos.EVENTS)
-        node.create_subscription(
-            msg.Belief, f"{name}/belief", lambda it: self.beliefs.append(it), qos.EVERY_BELIEF
-        )
+        node.create_subscription(msg.Belief, f"{name}/belief", self._take_belief, qos.HISTORY)
+
+    def takes_feedback(self) -> bool:
+        return bool(self._feedback.get_subscription_count())
+
+    def is_ready(self) -> bool:
+        service = self._service(srv.PlanActiveExplicable, "plan_active_explicable")
+        heard = self._steps.get_subscription_count() and self.takes_feedback()
+        return bool(heard and service.service_is_ready())
 
     def wait_until_ready(
         self, seconds: float = FIRST_START_SECONDS, has_ended: Callable[[], bool] = lambda: False
     ) -> None:
-        service = self._service(srv.PlanActiveExplicable, "plan_active_explicable")
-
-        def is_ready() -> bool:
-            heard = self._steps.get_subscription_count() and self._feedback.get_subscription_count()
-            return bool(heard and service.service_is_ready())
-
-        if not wait_for(lambda: has_ended() or is_ready(), seconds) or has_ended():
+        if not self._until(lambda: has_ended() or self.is_ready(), seconds) or has_ended():
             raise TrustPlannerError(f"the node {self.name} did not come up.")
 
     def plan(self, **fields: Any) -> Any:
@@ -68,30 +70,34 @@ class Client:
     def feedback(self, **fields: Any) -> None:
         self._feedback.publish(msg.HumanFeedback(**fields))
 
+    def announcement(self, event_id: str, person: str = "") -> Any:
+        """The belief that announced an event, or None. A step's id is PLAN_ID/STEP."""
+        beliefs = reversed(list(self.beliefs))
+        fits = (it for it in beliefs if event_id in it.event_ids and person in ("", it.person))
+        return next(fits, None)
+
     def belief_after(self, event_id: str, person: str = "", seconds: float = 30.0) -> Any:
-        """The belief that announced an event. A step's id is PLAN_ID/STEP."""
-
-        def found() -> Any:
-            beliefs = reversed(list(self.beliefs))
-            fits = (it for it in beliefs if event_id in it.event_ids and person in ("", it.person))
-            return next(fits, None)
-
-        if not wait_for(found, seconds):
+        if not self._until(lambda: self.announcement(event_id, person), seconds):
             raise TrustPlannerError(f"{self.name} announced no belief after the event {event_id}.")
-        return found()
+        return self.announcement(event_id, person)
 
-    def call(self, kind: Any, name: str, **fields: Any) -> Any:
+    def call(self, kind: Any, name: str, seconds: float = 60.0, /, **fields: Any) -> Any:
         """Call one of the node's services, and return its response."""
-        service, seconds = self._service(kind, name), 60 + max(0, fields.get("time_limit", 0))
-        if not service.wait_for_service(30.0):
+        service, seconds = self._service(kind, name), seconds + max(0, fields.get("time_limit", 0))
+        if not self._until(service.service_is_ready, 30.0):
             raise TrustPlannerError(f"{self.name}/{name} is not there.")
         answered = threading.Event()
         future = service.call_async(kind.Request(**fields))
         future.add_done_callback(lambda _: answered.set())
-        if not answered.wait(min(seconds, threading.TIMEOUT_MAX)):
+        self._until(lambda: answered.wait(0.1) or not service.service_is_ready(), seconds)
+        if not future.done():
             service.remove_pending_request(future)
-            raise TrustPlannerError(f"{self.name}/{name} gave no answer in {seconds:g} s.")
+            raise TrustPlannerError(f"{self.name}/{name} gave no answer.")
         return future.result()
+
+    def _take_belief(self, belief: Any) -> None:
+        self.on_belief(belief)
+        self.beliefs.append(belief)
 
     def _service(self, kind: Any, name: str) -> Any:
         if name not in self._services:
@@ -107,9 +113,6 @@ def connect(name: str = "trust_planner") -> Iterator[Client]:
     with ros_context() as context:
         own_name = f"trust_planner_client_{os.getpid()}_{next(_numbers)}"
         node = Node(own_name, context=context, start_parameter_services=False, enable_rosout=False)
-        try:
-            client = Client(node, name)
-            with Spinner(node):
-                yield client
-        finally:
-            node.destroy_node()
+        client = Client(node, name)
+        with spinning(node):
+            yield client

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
-from trust_planner.execution.geometry import Pose
+from trust_planner.execution.geometry import Pose2D
 
 
 def interface(name: str, kind: str) -> Any:
@@ -63,13 +63,13 @@ def _as(kind: str, value: Any) -> Any:
     return bytes([value]) if kind == "octet" else value
 
 
-def pose_of(message: Any) -> Pose:
+def pose_of(message: Any) -> Pose2D:
     """Of a geometry_msgs/Pose."""
     at, q = message.position, message.orientation
     yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
-    return Pose(at.x, at.y, yaw)
+    return Pose2D(at.x, at.y, yaw)
 
 
-def set_pose(message: Any, pose: Pose) -> None:
+def set_pose(message: Any, pose: Pose2D) -> None:
     message.position.x, message.position.y = float(pose.x), float(pose.y)
     message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+from contextlib import suppress
 
 from trust_planner.errors import TrustPlannerError
 
@@ -45,23 +46,12 @@ def _claim_domain() -> int:
         if str(domain) == os.environ.get("ROS_DOMAIN_ID"):
             continue
         first_port = 7400 + 250 * domain
-        # DDS binds the first port for multicast, and even ones from +10 for each process.
-        probes = [_bound(first_port + offset) for offset in (5, 0, 10, 12, 14)]
-        if (claim := probes[0]) and all(probes):
-            _claims.append(claim)
-        for probe in probes:
-            if probe and probe not in _claims:
-                probe.close()
-        if all(probes):
+        with suppress(OSError):
+            # DDS binds the first port for multicast, and even ones from +10 for each process.
+            for offset in (0, 10, 12, 14):
+                with socket.socket(type=socket.SOCK_DGRAM) as probe:
+                    probe.bind(("127.0.0.1", first_port + offset))
+            _claims.append(socket.socket(type=socket.SOCK_DGRAM))
+            _claims[-1].bind(("127.0.0.1", first_port + 5))
             return domain
     raise TrustPlannerError(f"every ROS domain from {DOMAINS[0]} to {DOMAINS[-1]} is in use here.")
-
-
-def _bound(port: int) -> socket.socket | None:
-    probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    try:
-        probe.bind(("127.0.0.1", port))
-    except OSError:
-        probe.close()
-        return None
-    return probe

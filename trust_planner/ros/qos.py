@@ -5,6 +5,6 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 EVENTS = QoSProfile(depth=5000)
 """Reliable and volatile, as a plain `ros2 topic pub` offers, and deep enough for a burst."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-EVERY_BELIEF = QoSProfile(depth=5000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""For a subscriber that wants the latched belief, and then each one."""
+HISTORY = QoSProfile(depth=5000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For a subscriber that wants what is latched, and then each message."""
 REQUESTS = QoSProfile(depth=400)

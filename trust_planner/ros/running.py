@@ -1,11 +1,10 @@
-"""Starting ROS, spinning nodes in a thread, and stopping on a signal while ROS still works."""
+"""Starting ROS, spinning a node in a thread, and stopping on a signal while ROS still works."""
 
 import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Self
 
 import rclpy
 from rclpy.context import Context
@@ -51,31 +50,25 @@ def stop_on_signals(also: Callable[[], None] = lambda: None) -> Iterator[threadi
             signal.signal(number, signal.SIG_IGN if stop.is_set() else handler)
 
 
-class Spinner:
-    """Spins nodes in one thread while it is entered. A callback that raises is logged, no more."""
+@contextmanager
+def spinning(node: Node) -> Iterator[None]:
+    """Spin a node in a thread, and destroy it on leaving. A callback that raises is logged."""
+    executor, stopping = SingleThreadedExecutor(context=node.context), threading.Event()
 
-    def __init__(self, *nodes: Node) -> None:
-        self._nodes = nodes
-        self._executor = SingleThreadedExecutor(context=nodes[0].context)
-        self._stopping = False
-        self._thread = threading.Thread(target=self._spin, name="executor", daemon=True)
-
-    def __enter__(self) -> Self:
-        for node in self._nodes:
-            self._executor.add_node(node)
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._executor.create_task(lambda: setattr(self, "_stopping", True))
-        self._thread.join()
-        for node in self._nodes:
-            self._executor.remove_node(node)
-        self._executor.shutdown()
-
-    def _spin(self) -> None:
-        while not self._stopping and self._nodes[0].context.ok():
+    def spin() -> None:
+        while not stopping.is_set() and node.context.ok():
             try:
-                self._executor.spin_once()
+                executor.spin_once()
             except Exception:
-                self._nodes[0].get_logger().error(traceback.format_exc())
+                node.get_logger().error(traceback.format_exc())
+
+    executor.add_node(node)
+    (thread := threading.Thread(target=spin, name="executor", daemon=True)).start()
+    try:
+        yield
+    finally:
+        executor.create_task(stopping.set)
+        thread.join()
+        executor.remove_node(node)
+        executor.shutdown()
+        node.destroy_node()

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 
 
-def wait_for(condition: Callable[[], object], seconds: float) -> bool:
+def wait_for(
+    condition: Callable[[], object], seconds: float, clock: Callable[[], float] = time.monotonic
+) -> bool:
     """Whether the condition came true in time."""
-    deadline = time.monotonic() + seconds
+    deadline = clock() + seconds
     while not condition():
-        if time.monotonic() > deadline:
-            return False
+        if clock() > deadline:
+            return bool(condition())
         time.sleep(0.005)
     return True

@@ -1,6 +1,7 @@
 """The nodes of a demo, once for `trust-planner demo`, the launch files and the tests."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from trust_planner.shipped import shipped
 SIMULATED_PERSON = "simulated-person"
 
 
-class Role(NamedTuple):
+class NodeCommand(NamedTuple):
     """One `trust-planner` command that runs a node."""
 
     name: str
@@ -24,6 +25,11 @@ class Role(NamedTuple):
         for name, value in self.parameters.items():
             words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         return words
+
+
+def commands_of(nodes: Sequence[NodeCommand], namespace: str = "") -> dict[str, list[str]]:
+    python = [sys.executable, "-m", "trust_planner"]
+    return {node.name: [*python, *node.words(namespace)] for node in nodes}
 
 
 def scenario_file(name: str) -> Path:
@@ -38,10 +44,10 @@ def scenario_file(name: str) -> Path:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cast:
+class DemoSpec:
     scenario: Path
     store: Path
-    backdrop: str = "builtin"
+    simulator: str = "builtin"
     """Or turtlesim, gazebo, or none for a robot that stands still."""
     person: str = SIMULATED_PERSON
     """Any other id is a real person's, and no simulated one is started."""
@@ -50,22 +56,22 @@ class Cast:
     executor: dict[str, Any] = field(default_factory=dict)
     simulated_person: dict[str, Any] = field(default_factory=dict)
 
-    def roles(self) -> list[Role]:
+    def nodes(self) -> list[NodeCommand]:
         file, wait_for = str(self.scenario), []
-        roles = [Role("trust_planner", ["serve", file, "--store", str(self.store)], {})]
+        nodes = [NodeCommand("trust_planner", ["serve", file, "--store", str(self.store)], {})]
         executor: dict[str, Any] = {"person": self.person, "driver": "odometry", "rehearse": True}
         if self.person == SIMULATED_PERSON:
-            roles.append(Role("person", ["simulate", "person", file], self.simulated_person))
+            nodes.append(NodeCommand("person", ["simulate", "person", file], self.simulated_person))
             wait_for.append("person/thoughts")
-        if self.backdrop == "builtin":
-            block = {"block": list(self.block)} if self.block else {}
-            roles.append(Role("robot", ["simulate", "robot", file], {"pace": self.pace, **block}))
-        elif self.backdrop == "turtlesim":
-            roles.append(Role("artist", ["simulate", "turtlesim", file], {}))
+        if self.simulator == "builtin":
+            robot = {"pace": self.pace, "block": list(self.block or [""])}
+            nodes.append(NodeCommand("robot", ["simulate", "robot", file], robot))
+        elif self.simulator == "turtlesim":
+            nodes.append(NodeCommand("artist", ["simulate", "turtlesim", file], {}))
             wait_for.append("artist/drawn")
             executor["driver"] = "turtlesim"
-        elif self.backdrop == "none":
+        elif self.simulator == "none":
             executor["driver"] = "none"
         if wait_for:
             executor["wait_for"] = wait_for
-        return [*roles, Role("executor", ["execute", file], executor | self.executor)]
+        return [*nodes, NodeCommand("executor", ["execute", file], executor | self.executor)]

@@ -1,4 +1,4 @@
-"""The building that every back drop shows: rooms, corridors, walls, hazards and a blockage."""
+"""The building that every simulator shows: rooms, corridors, walls, hazards and a blockage."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trust_planner.errors import InputError
-from trust_planner.execution.geometry import Box, Point, Pose
+from trust_planner.execution.geometry import Box, Point, Pose2D
 from trust_planner.execution.mapping import Hazard, Mapping
 
 WALL_THICKNESS = 0.1
@@ -21,7 +21,7 @@ class Floor:
     rooms: dict[str, Box]
     corridors: tuple[Box, ...]
     hazards: tuple[Hazard, ...]
-    start: Pose
+    start: Pose2D
     obstacles: tuple[Box, ...] = ()
     """What the robot's map does not show."""
 
@@ -46,7 +46,7 @@ class Floor:
             {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()},
             tuple(Box.around(a, b, half) for route in legs.values() for a, b in route),
             building.hazards,
-            Pose(start.x, start.y, start.yaw or 0.0),
+            Pose2D(start.x, start.y, start.yaw or 0.0),
             (_barrier(legs, block, half),) if block else (),
         )
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
+from matplotlib.colors import to_rgb
 
 from trust_planner.files import read_text
 from trust_planner.shipped import shipped
@@ -10,15 +11,10 @@ from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
 from trust_planner.simulation.robot import RADIUS
 
 
-def rgb(colour: str) -> tuple[float, ...]:
-    """#rrggbb as three numbers from 0 to 1."""
-    return tuple(part / 255 for part in bytes.fromhex(colour[1:]))
-
-
 def write_world(floor: Floor, path: Path) -> Path:
     template = read_text(shipped("config") / "gazebo" / "world.sdf.jinja")
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    colours = {kind: " ".join(map(str, rgb(it))) for kind, it in HAZARD_COLOURS.items()}
+    colours = {kind: " ".join(map(str, to_rgb(it))) for kind, it in HAZARD_COLOURS.items()}
     text = environment.from_string(template).render(floor=floor, colours=colours, radius=RADIUS)
     path.write_text(text, encoding="utf-8")
     return path

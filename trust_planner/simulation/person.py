@@ -1,4 +1,4 @@
-"""A witness who follows the robot's state, and a simulated person with a mind of their own."""
+"""A tracker of the robot's state, and a simulated person with a mind of their own."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from trust_planner.planning.reasons import SURPRISING
 from trust_planner.scenario.scenario import Scenario
 
 
-class Witness:
+class StateTracker:
     """People see the true state, and every change to the world."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -57,21 +57,21 @@ class SimulatedPerson:
         for feature in knows:
             if feature not in features:
                 raise InputError(f"unknown feature '{feature}'. {suggest(feature, features)}")
-        self.name, self._witness = name, Witness(scenario)
+        self.name, self._tracker = name, StateTracker(scenario)
         self.mind = Belief.from_chances({feature: feature in knows for feature in features})
 
     def watch(self, progress: Progress) -> Reaction | None:
-        expectations = self._witness.follow(progress)
+        expectations = self._tracker.follow(progress)
         if self.name not in progress.people:
             return None
         if expectations:
             return self._see(progress, expectations)
         news = [feature for feature in progress.told if self.mind.knows[feature] < 0.5]
-        self.mind = self.mind.told(progress.told, self._witness.scenario.settings.slip)
+        self.mind = self.mind.told(progress.told, self._tracker.scenario.settings.slip)
         return Reaction("I did not know that.") if news else None
 
     def _see(self, step: Progress, expectations: Expectations) -> Reaction | None:
-        scenario = self._witness.scenario
+        scenario = self._tracker.scenario
         actions, table = expectations.actions, expectations.likelihood
         if step.action not in actions:
             return None

@@ -2,7 +2,7 @@
 
 import math
 
-from trust_planner.execution.geometry import Pose, turn
+from trust_planner.execution.geometry import Pose2D, turn
 from trust_planner.simulation.floor import Floor
 
 RADIUS = 0.22
@@ -12,7 +12,7 @@ COMMAND_TICKS = 5
 """How long a command holds, as on a real base."""
 
 
-class Robot:
+class BuiltinRobot:
     def __init__(self, floor: Floor) -> None:
         self.floor, self.pose = floor, floor.start
         self.velocity = 0.0, 0.0
@@ -23,7 +23,7 @@ class Robot:
             self.velocity = max(-2.0, min(2.0, speed)), turn_rate
             self._ticks_left = COMMAND_TICKS
 
-    def tick(self) -> Pose:
+    def tick(self) -> Pose2D:
         if not self._ticks_left:
             self.velocity = 0.0, 0.0
             return self.pose
@@ -33,5 +33,5 @@ class Robot:
         ahead = x + speed * TICK * math.cos(heading), y + speed * TICK * math.sin(heading)
         if self.floor.clearance(*ahead) >= RADIUS:
             x, y = ahead
-        self.pose = Pose(x, y, turn(0, yaw + turn_rate * TICK))
+        self.pose = Pose2D(x, y, turn(0, yaw + turn_rate * TICK))
         return self.pose

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
 
 WINDOW = 11.089
@@ -13,7 +13,7 @@ _MARGIN = 0.3
 _LANES = -0.42, -0.21, 0.24  # the middle is left for the turtle's own trail
 
 
-class Fit(NamedTuple):
+class WindowTransform(NamedTuple):
     """window = scale × metres + (x, y)"""
 
     scale: float = 1.0
@@ -21,15 +21,15 @@ class Fit(NamedTuple):
     y: float = 0.0
 
     @classmethod
-    def of(cls, floor: Floor) -> "Fit":
+    def of(cls, floor: Floor) -> "WindowTransform":
         scale, centre = (WINDOW - 2 * _MARGIN) / max(floor.bounds.size), floor.bounds.centre
         return cls(scale, WINDOW / 2 - scale * centre.x, WINDOW / 2 - scale * centre.y)
 
-    def to_window(self, at: Point | Pose) -> tuple[float, float]:
+    def to_window(self, at: Point | Pose2D) -> tuple[float, float]:
         return self.scale * at.x + self.x, self.scale * at.y + self.y
 
-    def to_metres(self, x: float, y: float, yaw: float) -> Pose:
-        return Pose((x - self.x) / self.scale, (y - self.y) / self.scale, yaw)
+    def to_metres(self, pose: Any) -> Pose2D:
+        return Pose2D((pose.x - self.x) / self.scale, (pose.y - self.y) / self.scale, pose.theta)
 
 
 class Stroke(NamedTuple):

@@ -25,12 +25,12 @@ def generate_test_description(name):
             package="trust_planner",
             executable="trust-planner",
             namespace=namespace,
-            arguments=role.arguments,
-            parameters=[role.parameters],
+            arguments=command.arguments,
+            parameters=[command.parameters],
             output="screen",
         )
         for namespace, robot in trials.TRIALS[name].items()
-        for role in robot.roles(Path(folder.name, f"{namespace[1:]}.sqlite"))
+        for command in robot.nodes(Path(folder.name, f"{namespace[1:]}.sqlite"))
     ]
     return LaunchDescription([*nodes, ReadyToTest()]), {"folder": folder}
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from trust_planner.errors import InputError
 from trust_planner.planning.planner import warm_up
-from trust_planner.ros.demo.feedback import Audience
-from trust_planner.ros.runtime import living, parameter, read_parameters
+from trust_planner.ros.demo.watcher import Watcher
+from trust_planner.ros.parameters import parameter, read_parameters
+from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
-from trust_planner.simulation.interview import Interview
+from trust_planner.simulation.keyboard import KeyboardSession
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,27 @@ class KeyboardOptions:
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     warm_up()
-    with living("keyboard", ros_arguments) as life:
-        person = read_parameters(life.node, KeyboardOptions).person
-        interview, audience = Interview(load_scenario(scenario_file), person), Audience(life)
+    with node_runtime("keyboard", ros_arguments) as runtime:
+        person = read_parameters(runtime.node, KeyboardOptions).person
+        session, watcher = KeyboardSession(load_scenario(scenario_file), person), Watcher(runtime)
         lines: deque[str] = deque()
         threading.Thread(target=_read, args=[lines], daemon=True).start()
-        print(interview.introduction(), flush=True)
-        while life.until(lambda: lines or audience.progress):
+        print(session.introduction(), flush=True)
+        while runtime.until(lambda: lines or watcher.progress):
             if not lines:
-                if text := interview.show(audience.progress.popleft()):
+                if text := session.show(watcher.progress.popleft()):
                     print(text, flush=True)
             elif (line := lines.popleft().strip()).lower() == "q":
                 return
             elif not line:
-                audience.resume()
+                watcher.resume()
             else:
-                print(_answer(line, interview, audience), flush=True)
+                print(_answer(line, session, watcher), flush=True)
 
 
-def _answer(line: str, interview: Interview, audience: Audience) -> str:
+def _answer(line: str, session: KeyboardSession, watcher: Watcher) -> str:
     try:
-        stored = audience.send(interview.feedback(line))
+        stored = watcher.send(session.feedback(line))
     except InputError as error:
         return str(error)
     return "Recorded." if stored else "NOT recorded: see the log of the node trust_planner."

@@ -16,7 +16,7 @@ from trust_planner.planning.choices import STRATEGIES
 from trust_planner.ros.isolation import isolate
 from trust_planner.scenario.load import load_scenario
 from trust_planner.shipped import shipped
-from trust_planner.simulation.demo_spec import SIMULATED_PERSON, Cast, scenario_file
+from trust_planner.simulation.demo_spec import SIMULATED_PERSON, DemoSpec, scenario_file
 from trust_planner.simulation.floor import Floor
 
 _TRUTHS = ("true", "false", "True", "False")
@@ -47,7 +47,7 @@ def declared_arguments(use_sim_time: bool) -> list[Any]:
 class Demo:
     """The launch arguments, checked, and all the nodes but the simulator's own."""
 
-    def __init__(self, context: Any, backdrop: str) -> None:
+    def __init__(self, context: Any, simulator: str) -> None:
         self._given = given = context.launch_configurations
         self.gui, self.namespace = self._flag("gui"), given["namespace"]
         self.clock = {"use_sim_time": self._flag("use_sim_time")}
@@ -61,10 +61,10 @@ class Demo:
         self._variables = isolate() if self._flag("isolate") else {}
         executor = {"strategy": given["strategy"], "study_plan": given["study_plan"]}
         executor["rehearse"] = self._flag("isolate")  # no server of the user's is in that domain
-        self._cast = Cast(
+        self._spec = DemoSpec(
             scenario=file,
             store=Path(given["store"] or self.folder / "people.sqlite").expanduser(),
-            backdrop=backdrop,
+            simulator=simulator,
             person=given["person"],
             executor=executor | {"speak": self._flag("speak"), "stay": self._flag("stay")},
             simulated_person={"feedback": self._flag("feedback")},
@@ -72,8 +72,8 @@ class Demo:
 
     def actions(self) -> list[Any]:
         actions = [
-            self.node("trust_planner", "trust-planner", role.name, role.parameters, role.arguments)
-            for role in self._cast.roles()
+            self.node("trust_planner", "trust-planner", it.name, it.parameters, it.arguments)
+            for it in self._spec.nodes()
         ]
         if self._flag("rviz"):
             view = ["-d", str(shipped("config") / "demo.rviz")]

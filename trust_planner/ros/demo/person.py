@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from trust_planner import msg
 from trust_planner.planning.planner import warm_up
-from trust_planner.ros.demo.feedback import Audience
-from trust_planner.ros.runtime import STORY, living, parameter, read_parameters
+from trust_planner.ros import qos
+from trust_planner.ros.demo.watcher import Watcher
+from trust_planner.ros.parameters import parameter, read_parameters
+from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.demo_spec import SIMULATED_PERSON
 from trust_planner.simulation.person import SimulatedPerson
@@ -23,15 +25,15 @@ class PersonOptions:
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     warm_up()
-    with living("person", ros_arguments) as life:
-        options = read_parameters(life.node, PersonOptions)
+    with node_runtime("person", ros_arguments) as runtime:
+        options = read_parameters(runtime.node, PersonOptions)
         knows = None if options.knows == _LIKELIEST else options.knows
         person = SimulatedPerson(load_scenario(scenario_file), options.person, knows)
-        audience = Audience(life)
+        watcher = Watcher(runtime)
         # This publisher comes last: an executor takes it for the sign that they are watching.
-        thoughts = life.node.create_publisher(msg.Progress, "~/thoughts", STORY)
-        while life.until(lambda: audience.progress):
-            progress = audience.progress.popleft()
+        thoughts = runtime.node.create_publisher(msg.Progress, "~/thoughts", qos.HISTORY)
+        while runtime.until(lambda: watcher.progress):
+            progress = watcher.progress.popleft()
             if reaction := person.watch(progress):
                 about = {
                     "stamp": progress.stamp,
@@ -39,8 +41,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
                     "step": progress.step,
                 }
                 thoughts.publish(msg.Progress(kind="thought", text=reaction.thought, **about))
-                life.node.get_logger().info(f"The simulated person: {reaction.thought}")
+                runtime.log.info(f"The simulated person: {reaction.thought}")
                 if reaction.feedback and options.feedback:
-                    audience.send(reaction.feedback)
+                    watcher.send(reaction.feedback)
             if progress.kind == "paused":
-                audience.resume()
+                watcher.resume()

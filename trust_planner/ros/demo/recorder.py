@@ -8,9 +8,9 @@ from rclpy.node import Node
 from rclpy.time import Time
 
 from trust_planner import msg
-from trust_planner.execution.progress import Recording
+from trust_planner.ros import qos
 from trust_planner.ros.interfaces import pose_of
-from trust_planner.ros.runtime import STORY
+from trust_planner.simulation.recording import Recording
 
 
 def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording:
@@ -32,6 +32,6 @@ def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording
         seen.move(pose_of(message.pose.pose))
 
     for topic in ("executor/progress", "person/thoughts"):
-        node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, STORY)
+        node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, qos.HISTORY)
     node.create_subscription(Odometry, f"{namespace}/{odometry}", move, 1000)
     return seen

@@ -10,10 +10,11 @@ from rclpy.clock import Clock, ClockType
 
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.ros.interfaces import set_pose
-from trust_planner.ros.runtime import living, parameter, read_parameters
+from trust_planner.ros.parameters import parameter, read_parameters
+from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.robot import TICK, Robot
+from trust_planner.simulation.robot import TICK, BuiltinRobot
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,11 @@ class RobotOptions:
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
-    with living("robot", ros_arguments) as life:
-        node, scenario = life.node, load_scenario(scenario_file)
+    with node_runtime("robot", ros_arguments) as runtime:
+        node, scenario = runtime.node, load_scenario(scenario_file)
         options = read_parameters(node, RobotOptions)
         mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
-        robot = Robot(Floor.of(mapping, options.block))
+        robot = BuiltinRobot(Floor.of(mapping, options.block))
         poses, odometry = node.create_publisher(Odometry, "odom", 10), Odometry()
         odometry.header.frame_id, odometry.child_frame_id = mapping.frame, "base_link"
 
@@ -45,4 +46,4 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
 
         node.create_subscription(TwistStamped if options.stamped else Twist, "cmd_vel", command, 1)
         node.create_timer(TICK / options.pace, tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        life.linger()
+        runtime.stop.wait()

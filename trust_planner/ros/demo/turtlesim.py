@@ -7,16 +7,17 @@ from typing import Any
 from std_msgs.msg import Empty
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.planning.planner import Planner, warm_up
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.ros import qos
 from trust_planner.ros.interfaces import turtlesim_interface
-from trust_planner.ros.runtime import Life, living, parameter, read_parameters
+from trust_planner.ros.parameters import parameter, read_parameters
+from trust_planner.ros.runtime import NodeRuntime, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.turtle import Fit, strokes
+from trust_planner.simulation.turtle import WindowTransform, strokes
 
 PATIENCE = 120.0
 
@@ -29,23 +30,23 @@ class ArtistOptions:
 class Pen:
     """turtle1 itself draws, and then waits at the start."""
 
-    def __init__(self, life: Life, fit: Fit) -> None:
-        self._life, self._fit = life, fit
+    def __init__(self, runtime: NodeRuntime, fit: WindowTransform) -> None:
+        self._runtime, self._fit = runtime, fit
         self._pen, self._teleport = (
-            life.node.create_client(turtlesim_interface(kind, "srv"), f"turtle1/{name}")
+            runtime.node.create_client(turtlesim_interface(kind, "srv"), f"turtle1/{name}")
             for kind, name in (("SetPen", "set_pen"), ("TeleportAbsolute", "teleport_absolute"))
         )
         self._pose: Any = None
-        life.node.create_subscription(
+        runtime.node.create_subscription(
             turtlesim_interface("Pose", "msg"),
             "turtle1/pose",
             lambda pose: setattr(self, "_pose", pose),
             1,
         )
         for client in (self._pen, self._teleport):
-            life.expect(client.srv_name, client.service_is_ready, PATIENCE)
+            runtime.expect(client.srv_name, client.service_is_ready, PATIENCE)
 
-    def jump(self, at: Point | Pose) -> None:
+    def jump(self, at: Point | Pose2D) -> None:
         self._call(self._pen, off=1)
         self.move(at)
 
@@ -53,11 +54,11 @@ class Pen:
         red, green, blue = bytes.fromhex(colour[1:])
         self._call(self._pen, r=red, g=green, b=blue, width=width)
 
-    def move(self, at: Point | Pose) -> None:
+    def move(self, at: Point | Pose2D) -> None:
         """turtlesim teleports at its next frame, with the pen as it is by then: wait for it."""
         x, y = self._fit.to_window(at)
         self._call(self._teleport, x=x, y=y, theta=at.yaw or 0.0)
-        self._life.expect(
+        self._runtime.expect(
             "the turtle to move",
             lambda: self._pose and Point(x, y).distance(self._pose) < 0.01,
             PATIENCE,
@@ -65,19 +66,20 @@ class Pen:
 
     def _call(self, client: Any, **fields: Any) -> None:
         for _ in range(5):  # a service that has only just been found can lose an answer
-            if self._life.until(client.call_async(client.srv_type.Request(**fields)).done, 5.0):
+            if self._runtime.until(client.call_async(client.srv_type.Request(**fields)).done, 5.0):
                 return
         raise TrustPlannerError(f"{client.srv_name} gave no answer.")
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     warm_up()
-    with living("artist", ros_arguments) as life:
-        options, scenario = read_parameters(life.node, ArtistOptions), load_scenario(scenario_file)
+    with node_runtime("artist", ros_arguments) as runtime:
+        options = read_parameters(runtime.node, ArtistOptions)
+        scenario = load_scenario(scenario_file)
         mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         floor, plans = Floor.of(mapping), Planner(scenario).compare()
         routes = {COLOURS[name]: mapping.route(plan.actions) for name, plan in plans.items()}
-        pen = Pen(life, Fit.of(floor))
+        pen = Pen(runtime, WindowTransform.of(floor))
         for colour, width, points in strokes(floor, routes):
             for number, point in enumerate(points):
                 if number:
@@ -87,6 +89,6 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
                     pen.lower(colour, width)
         pen.jump(floor.start)
         pen.lower("#000000", 2)
-        life.node.get_logger().info("Optimal is blue, explicable is orange, and active is green.")
-        life.node.create_publisher(Empty, "~/drawn", qos.LATCHED).publish(Empty())
-        life.linger()
+        runtime.log.info("Optimal is blue, explicable is orange, and active is green.")
+        runtime.node.create_publisher(Empty, "~/drawn", qos.LATCHED).publish(Empty())
+        runtime.stop.wait()

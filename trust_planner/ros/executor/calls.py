@@ -7,50 +7,46 @@ from rclpy.action import ActionClient
 
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
-from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.execution.mapping import Call
 from trust_planner.ros.interfaces import interface, set_pose, with_fields
-from trust_planner.ros.runtime import Life
+from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.ros.waiting import wait_for
 
 CANCEL_SECONDS = 5.0
 
 
 class ServiceCaller:
-    def __init__(self, life: Life, name: str, type_name: str) -> None:
+    def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
         kind = interface(type_name, "srv")
-        self._life, self.request, self.needs = life, kind.Request, f"the service {name}"
-        self._client = life.node.create_client(kind, name)
-
-    def is_ready(self) -> bool:
-        return bool(self._client.service_is_ready())
+        self._runtime, self.request, self.needs = runtime, kind.Request, f"the service {name}"
+        self._client = runtime.node.create_client(kind, name)
+        self.is_ready = self._client.service_is_ready
 
     def call(self, request: Any, deadline: float) -> None:
-        life, future = self._life, self._client.call_async(request)
-        if not life.until(future.done, deadline - life.now(), life.now):
+        runtime, future = self._runtime, self._client.call_async(request)
+        if not runtime.until(future.done, deadline - runtime.now(), runtime.now):
             self._client.remove_pending_request(future)
             raise StepFailedError(f"{self.needs} gave no answer within its time limit.")
         _check(self.needs, future.result(), True)
 
 
 class ActionCaller:
-    def __init__(self, life: Life, name: str, type_name: str) -> None:
+    def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
         kind = interface(type_name, "action")
-        self._life, self.request, self.needs = life, kind.Goal, f"the action {name}"
-        self._client = ActionClient(life.node, kind, name)
-
-    def is_ready(self) -> bool:
-        return bool(self._client.server_is_ready())
+        self._runtime, self.request, self.needs = runtime, kind.Goal, f"the action {name}"
+        self._client = ActionClient(runtime.node, kind, name)
+        self.is_ready = self._client.server_is_ready
 
     def call(self, request: Any, deadline: float) -> None:
         """A goal that is left, for the time limit or a signal, is cancelled."""
-        life, sent, ended = self._life, self._client.send_goal_async(request), None
+        runtime, sent, ended = self._runtime, self._client.send_goal_async(request), None
         try:
-            if life.until(sent.done, deadline - life.now(), life.now):
+            if runtime.until(sent.done, deadline - runtime.now(), runtime.now):
                 if not sent.result().accepted:
                     raise StepFailedError(f"{self.needs} rejected the goal.")
                 ended = sent.result().get_result_async()
-                life.until(ended.done, deadline - life.now(), life.now)
+                runtime.until(ended.done, deadline - runtime.now(), runtime.now)
         finally:
             is_over = (ended and ended.done()) or self._cancel(sent, ended)
         if not (is_over and ended):
@@ -58,7 +54,7 @@ class ActionCaller:
             raise TrustPlannerError(f"{self.needs} is past its time limit, and does not stop.")
         outcome = ended.result()
         if outcome.status == GoalStatus.STATUS_CANCELED:
-            if life.now() < deadline:
+            if runtime.now() < deadline:
                 raise TrustPlannerError(f"somebody cancelled {self.needs}.")
             raise StepFailedError(f"{self.needs} did not end within its time limit.")
         _check(self.needs, outcome.result, outcome.status == GoalStatus.STATUS_SUCCEEDED)
@@ -78,10 +74,10 @@ def _check(what: str, result: Any, succeeded: bool) -> None:
         raise StepFailedError(f"{what} failed. {cause}".strip())
 
 
-def caller_of(life: Life, call: Call) -> ServiceCaller | ActionCaller:
+def caller_of(runtime: NodeRuntime, call: Call) -> ServiceCaller | ActionCaller:
     try:
         kind = ServiceCaller if call.kind == "service" else ActionCaller
-        caller = kind(life, call.name, call.type)
+        caller = kind(runtime, call.name, call.type)
         with_fields(caller.request(), call.fields)
     except Exception as error:  # rclpy has a class of its own for each kind of bad name
         raise InputError(f"{call.where}: {error}") from None
@@ -89,16 +85,16 @@ def caller_of(life: Life, call: Call) -> ServiceCaller | ActionCaller:
 
 
 class Nav2(ActionCaller):
-    pose: Pose | None = None
+    pose: Pose2D | None = None
 
-    def __init__(self, life: Life, frame: str) -> None:
-        super().__init__(life, "navigate_to_pose", "nav2_msgs/action/NavigateToPose")
+    def __init__(self, runtime: NodeRuntime, frame: str) -> None:
+        super().__init__(runtime, "navigate_to_pose", "nav2_msgs/action/NavigateToPose")
         self._frame = frame
 
     def go(self, target: Point, heading: float, deadline: float) -> None:
         goal = self.request()
         goal.pose.header.frame_id = self._frame
-        goal.pose.header.stamp = self._life.node.get_clock().now().to_msg()
+        goal.pose.header.stamp = self._runtime.node.get_clock().now().to_msg()
         yaw = heading if target.yaw is None else target.yaw
-        set_pose(goal.pose.pose, Pose(target.x, target.y, yaw))
+        set_pose(goal.pose.pose, Pose2D(target.x, target.y, yaw))
         self.call(goal, deadline)

@@ -1,8 +1,9 @@
-"""Driving by cmd_vel, from odometry or from turtlesim's pose."""
+"""Driving by cmd_vel."""
 
 import math
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
@@ -11,27 +12,33 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
-from trust_planner.execution.geometry import Point, Pose
+from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.execution.steering import Steering
 from trust_planner.ros.executor.options import ExecutorOptions
-from trust_planner.ros.interfaces import pose_of, turtlesim_interface
-from trust_planner.ros.runtime import Life, StoppedError
-from trust_planner.simulation.turtle import Fit
+from trust_planner.ros.interfaces import pose_of
+from trust_planner.ros.runtime import NodeRuntime, StoppedError
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-class Wheels:
-    """With a `fit`, it drives turtlesim's turtle1."""
+class Base(NamedTuple):
+    """A robot's topics. `scale` is its units in a metre."""
 
-    def __init__(self, life: Life, options: ExecutorOptions, fit: Fit | None = None) -> None:
-        self._life, self._options, self._fit = life, options, fit
-        self.pose: Pose | None = None
+    command_topic: str = "cmd_vel"
+    pose_topic: str = "odom"
+    pose_type: Any = Odometry
+    read_pose: Callable[[Any], Pose2D] = lambda odometry: pose_of(odometry.pose.pose)
+    scale: float = 1.0
+
+
+class CmdVelDriver:
+    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, base: Base) -> None:
+        self._runtime, self._options, self._base = runtime, options, base
+        self.pose: Pose2D | None = None
         self._received = -math.inf
-        node, kind = life.node, TwistStamped if options.stamped else Twist
-        self._commands = node.create_publisher(kind, "turtle1/cmd_vel" if fit else "cmd_vel", 1)
-        source = (turtlesim_interface("Pose", "msg"), "turtle1/pose") if fit else (Odometry, "odom")
-        self._poses = node.create_subscription(*source, self._take, NEWEST)
+        node, kind = runtime.node, TwistStamped if options.stamped else Twist
+        self._commands = node.create_publisher(kind, base.command_topic, 1)
+        self._poses = node.create_subscription(base.pose_type, base.pose_topic, self._take, NEWEST)
         self.needs = f"poses on {self._poses.topic_name} and a robot on {self._commands.topic_name}"
 
     def is_ready(self) -> bool:
@@ -39,16 +46,16 @@ class Wheels:
 
     def go(self, target: Point, heading: float, deadline: float) -> None:
         """Whatever ends this, the robot is stopped: some bases keep their last command for ever."""
-        life, options = self._life, self._options
+        runtime, options = self._runtime, self._options
         steering = Steering(target, options.speed, options.turn_rate)
-        used, last = None, life.now()
+        used, last = None, runtime.now()
         try:
-            while not life.stop.wait(0.002):
+            while not runtime.stop.wait(0.002):
                 if not self._is_fresh():
                     deadline += self._wait_for_poses()
                 if (pose := self.pose) is used or pose is None:
                     continue
-                used, now = pose, life.now()
+                used, now = pose, runtime.now()
                 command, last = steering.command(pose, now - last), now
                 if command is None:
                     return
@@ -64,29 +71,25 @@ class Wheels:
 
     def _wait_for_poses(self) -> float:
         """Lost poses say nothing about the world, so they fail no step. Return the time lost."""
-        life, began = self._life, self._life.now()
+        runtime, began = self._runtime, self._runtime.now()
         self._send(0.0, 0.0)
-        life.node.get_logger().warning("Stopped: the pose is stale.", throttle_duration_sec=5.0)
-        if not life.until(self._is_fresh, self._options.patience):
+        runtime.log.warning("Stopped: the pose is stale.", throttle_duration_sec=5.0)
+        if not runtime.until(self._is_fresh, self._options.patience):
             raise TrustPlannerError(f"no pose has come for {self._options.patience:g} s.")
-        return life.now() - began
+        return runtime.now() - began
 
     def _is_fresh(self) -> bool:
         return time.monotonic() - self._received < self._options.pose_timeout
 
     def _take(self, message: Any) -> None:
-        if self._fit:
-            pose = self._fit.to_metres(message.x, message.y, message.theta)
-        else:
-            pose = pose_of(message.pose.pose)
-        if all(map(math.isfinite, pose)):
+        if all(map(math.isfinite, pose := self._base.read_pose(message))):
             self.pose, self._received = pose, time.monotonic()
 
     def _send(self, speed: float, turn_rate: float) -> None:
         command = twist = Twist()
-        twist.linear.x, twist.angular.z = speed * (self._fit.scale if self._fit else 1), turn_rate
+        twist.linear.x, twist.angular.z = speed * self._base.scale, turn_rate
         if self._options.stamped:
             command = TwistStamped(twist=twist)
-            command.header.stamp = self._life.node.get_clock().now().to_msg()
+            command.header.stamp = self._runtime.node.get_clock().now().to_msg()
             command.header.frame_id = "base_link"
         self._commands.publish(command)

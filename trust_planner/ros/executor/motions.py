@@ -4,52 +4,54 @@ from collections.abc import Sequence
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
-from trust_planner.execution.geometry import Point, bearing
+from trust_planner.execution.geometry import Point, Pose2D, bearing
 from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait
 from trust_planner.ros.executor.calls import ActionCaller, Nav2, ServiceCaller, caller_of
-from trust_planner.ros.executor.cmd_vel import Wheels
+from trust_planner.ros.executor.cmd_vel import Base, CmdVelDriver
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import with_fields
-from trust_planner.ros.runtime import Life
-from trust_planner.simulation.floor import Floor
-from trust_planner.simulation.turtle import Fit
+from trust_planner.ros.runtime import NodeRuntime
 
 
-class Body:
-    def __init__(self, life: Life, options: ExecutorOptions, mapping: Mapping) -> None:
-        self._life, self._mapping, self._patience = life, mapping, options.patience
+class MotionRunner:
+    def __init__(
+        self, runtime: NodeRuntime, options: ExecutorOptions, mapping: Mapping, base: Base
+    ) -> None:
+        self._runtime, self._mapping, self._options = runtime, mapping, options
         motions = [motion.does for motion in mapping.motions.values()]
         calls = [it for it in motions if isinstance(it, Call) and not options.rehearse]
-        self._callers = {(it.name, it.type): caller_of(life, it) for it in calls}
-        self._rehearse = options.rehearse
-        self.driver: Wheels | Nav2 | None = None
-        if not any(isinstance(it, Drive) for it in motions):
-            return
-        if options.driver == "nav2":
-            self.driver = Nav2(life, mapping.frame)
-        else:
-            fit = Fit.of(Floor.of(mapping)) if options.driver == "turtlesim" else None
-            self.driver = Wheels(life, options, fit)
+        self._callers = {(it.name, it.type): caller_of(runtime, it) for it in calls}
+        self.driver: CmdVelDriver | Nav2 | None = None
+        if any(isinstance(it, Drive) for it in motions):
+            if options.driver == "nav2":
+                self.driver = Nav2(runtime, mapping.frame)
+            else:
+                self.driver = CmdVelDriver(runtime, options, base)
+
+    def pose(self) -> Pose2D | None:
+        return self.driver.pose if self.driver else None
 
     def wait_until_ready(self) -> None:
         for part in filter(None, [self.driver, *self._callers.values()]):
             self._await(part)
 
     def perform(self, motion: Motion) -> None:
-        life, does = self._life, motion.does
-        if isinstance(does, Call) and self._rehearse:
+        runtime, does = self._runtime, motion.does
+        if isinstance(does, Call) and self._options.rehearse:
             does = Wait(1.0)
         if isinstance(does, Wait):
-            life.until(lambda: False, does.seconds, life.now)
+            runtime.until(lambda: False, does.seconds, runtime.now)
         elif isinstance(does, Call):
             self._await(caller := self._callers[does.name, does.type])
-            caller.call(with_fields(caller.request(), does.fields), life.now() + motion.time_limit)
+            caller.call(
+                with_fields(caller.request(), does.fields), runtime.now() + motion.time_limit
+            )
         else:
             self._drive(does, motion.time_limit)
 
-    def _await(self, part: Wheels | ServiceCaller | ActionCaller) -> None:
+    def _await(self, part: CmdVelDriver | ServiceCaller | ActionCaller) -> None:
         """A server that is away says nothing about the world, so it fails no step."""
-        self._life.expect(part.needs, part.is_ready, self._patience)
+        self._runtime.expect(part.needs, part.is_ready, self._options.patience)
 
     def _drive(self, drive: Drive, seconds: float) -> None:
         passed = [self._mapping.places[drive.origin]] if drive.origin else []
@@ -69,7 +71,7 @@ class Body:
     def _pass(self, points: Sequence[Point], passed: list[Point], seconds: float) -> None:
         assert self.driver
         self._await(self.driver)
-        deadline = self._life.now() + seconds
+        deadline = self._runtime.now() + seconds
         for point in points:
             self.driver.go(point, bearing(passed[-1], point) if passed else 0.0, deadline)
             passed.append(point)

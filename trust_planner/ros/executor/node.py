@@ -1,47 +1,58 @@
 """The executor node: it carries out one errand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+
+from visualization_msgs.msg import Marker
 
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.errand import Errand, Rules, check_saved_plan
+from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
 from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan_files import read_plan
-from trust_planner.ros.executor.communication import RosLink
-from trust_planner.ros.executor.markers import Scenery
-from trust_planner.ros.executor.motions import Body
+from trust_planner.ros.executor.cmd_vel import Base
+from trust_planner.ros.executor.markers import ErrandMarkers, labels
+from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
-from trust_planner.ros.runtime import Life, StoppedError, living, read_parameters
+from trust_planner.ros.executor.planner import RosErrandIO
+from trust_planner.ros.parameters import read_parameters
+from trust_planner.ros.runtime import NodeRuntime, StoppedError, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
 
 
-def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
-    with living("executor", ros_arguments) as life:
-        options, scenario = (
-            read_parameters(life.node, ExecutorOptions),
-            load_scenario(scenario_file),
-        )
+def run(
+    scenario_file: str,
+    ros_arguments: Sequence[str],
+    turtle: Callable[[Mapping], Base],
+    walls: Callable[[Mapping], Iterable[Marker]],
+) -> None:
+    """`turtle` and `walls` are the simulators' parts, which the executor knows nothing of."""
+    with node_runtime("executor", ros_arguments) as runtime:
+        options = read_parameters(runtime.node, ExecutorOptions)
+        scenario = load_scenario(scenario_file)
         if options.driver == "none":
             mapping = standing_still(scenario)
         else:
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
-        rules, link = _rules(options, scenario), RosLink(life, options, scenario.name)
-        body = Body(life, options, mapping)
-        Scenery(life.node, scenario, mapping, lambda: body.driver.pose if body.driver else None)
-        _wait_for_the_others(life, options, link)
-        body.wait_until_ready()
+        rules, io = _rules(options, scenario), RosErrandIO(runtime, options, scenario.name)
+        base = turtle(mapping) if options.driver == "turtlesim" else Base()
+        motions = MotionRunner(runtime, options, mapping, base)
+        still = [*labels(scenario, mapping), *walls(mapping)]
+        ErrandMarkers(runtime.node, mapping.frame, still, motions.pose)
+        _wait_for_the_others(runtime, options, io)
+        motions.wait_until_ready()
         failure = None
         try:
-            Errand(scenario, mapping, link, body.perform, rules).run()
+            Errand(scenario, mapping, io, motions.perform, rules).run()
         except StoppedError:
-            link.report(Progress(kind="gave_up", text="Gave up: the executor was stopped."))
+            io.report(Progress(kind="gave_up", text="Gave up: the executor was stopped."))
         except TrustPlannerError as error:
             failure = error if isinstance(error, InputError) else NoPlanError(error)
-        link.flush()
+        io.flush()
         if options.stay:
-            life.linger()
+            runtime.stop.wait()
         if failure:
             raise failure
 
@@ -54,9 +65,9 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
     return Rules(speak=options.speak, study=study, **caps)
 
 
-def _wait_for_the_others(life: Life, options: ExecutorOptions, link: RosLink) -> None:
-    node, patience = life.node, options.patience
-    life.expect(f"the node {options.planner}", link.is_ready, patience)
-    life.expect("/clock, since use_sim_time is true", life.now, patience)
+def _wait_for_the_others(runtime: NodeRuntime, options: ExecutorOptions, io: RosErrandIO) -> None:
+    node, patience = runtime.node, options.patience
+    runtime.expect(f"the node {options.planner}", io.client.is_ready, patience)
+    runtime.expect("/clock, since use_sim_time is true", runtime.now, patience)
     for topic in map(node.resolve_topic_name, options.wait_for):
-        life.expect(f"a publisher of {topic}", partial(node.count_publishers, topic), patience)
+        runtime.expect(f"a publisher of {topic}", partial(node.count_publishers, topic), patience)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from trust_planner.planning.choices import STRATEGIES
-from trust_planner.ros.runtime import parameter
+from trust_planner.ros.parameters import parameter
 
 DRIVERS = ("nav2", "odometry", "turtlesim", "none")
 

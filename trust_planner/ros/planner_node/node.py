@@ -16,7 +16,7 @@ from trust_planner.ros.planner_node import parameters
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
 from trust_planner.ros.planner_node.handlers import Handlers
-from trust_planner.ros.running import Spinner, ros_context, stop_on_signals
+from trust_planner.ros.running import ros_context, spinning, stop_on_signals
 from trust_planner.ros.waiting import wait_for
 from trust_planner.service.service import Service
 from trust_planner.service.ticket import CancelledError, Ticket
@@ -143,21 +143,19 @@ def serve(overrides: Mapping[str, Any], ros_arguments: Sequence[str] = ()) -> No
     """Run the node until SIGINT or SIGTERM."""
     with ros_context(ros_arguments) as context:
         node = TrustPlannerNode(overrides, context=context)
-        try:
-            with stop_on_signals(lambda: setattr(node.life, "cancelled", "stopped")) as stop:
-                if node.options.autostart and not _activated(node):
-                    return
-                with Spinner(node):
-                    stop.wait()
-                    node.stop_service()
-                    wait_for(lambda: not node.waiting_requests, seconds=1.0)
-        finally:
-            node.destroy_node()
+        with stop_on_signals(lambda: setattr(node.life, "cancelled", "stopped")) as stop:
+            if node.options.autostart and not _activated(node):
+                return
+            with spinning(node):
+                stop.wait()
+                node.stop_service()
+                wait_for(lambda: not node.waiting_requests, seconds=1.0)
 
 
 def _activated(node: TrustPlannerNode) -> bool:
     if node.trigger_configure() == SUCCESS:
         return bool(node.trigger_activate() == SUCCESS)
+    node.destroy_node()
     if isinstance(node.failure, CancelledError):
         return False
     raise node.failure or TrustPlannerError("the node could not be configured.")

@@ -4,6 +4,8 @@ import secrets
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
+from itertools import product
 from typing import Any
 
 from rclpy.duration import Duration
@@ -16,36 +18,28 @@ from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.progress import Progress
 from trust_planner.people.messages import person_id
 from trust_planner.ros import qos
+from trust_planner.ros.client import Client
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import interface
-from trust_planner.ros.runtime import STORY, Life
+from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.service.options import MAX_TIME_LIMIT
 
 STORE_SECONDS = 30.0
 
 
-class RosLink:
-    def __init__(self, life: Life, options: ExecutorOptions, scenario: str) -> None:
-        self._life, self._options, self._scenario = life, options, scenario
+class RosErrandIO:
+    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, scenario: str) -> None:
+        self._runtime, self._options, self._scenario = runtime, options, scenario
         self._person = person_id(options.person)
         self.has_feedback = False
         self._knows: dict[str, float] = {}
         self._domain = ""
         self._own_events: set[str] = set()
-        self._awaited: set[tuple[str, str]] = set()
         self._paused = threading.Event()
-        node, name = life.node, options.planner
-        self._plans = node.create_client(srv.PlanActiveExplicable, f"{name}/plan_active_explicable")
-        self._beliefs = node.create_client(srv.GetBelief, f"{name}/get_belief")
-        self._steps = node.create_publisher(
-            msg.ObservedAction, f"{name}/observed_action", qos.EVENTS
-        )
-        self._told = node.create_publisher(msg.HumanFeedback, f"{name}/feedback", qos.EVENTS)
-        self._changes = node.create_subscription(
-            msg.Belief, f"{name}/belief", self._belief_changed, qos.EVERY_BELIEF
-        )
+        node, self.client = runtime.node, Client(runtime.node, options.planner, runtime.until)
+        self.client.on_belief = self._belief_changed
         self._speech = node.create_publisher(String, "speech", 100)
-        self._progress = node.create_publisher(msg.Progress, "~/progress", STORY)
+        self._progress = node.create_publisher(msg.Progress, "~/progress", qos.HISTORY)
         self._plan = node.create_publisher(msg.Plan, "~/plan", qos.LATCHED)
         node.create_service(Trigger, "~/resume", self._resume)
         self._people: Sequence[str] = () if options.people_topic else options.people
@@ -59,17 +53,13 @@ class RosLink:
         elif not options.people:
             self._people = [self._person]
 
-    def is_ready(self) -> bool:
-        heard = self._steps.get_subscription_count() and self._told.get_subscription_count()
-        served = self._plans.service_is_ready() and self._beliefs.service_is_ready()
-        return bool(heard and served and self._life.node.count_publishers(self._changes.topic_name))
-
     def plan(self, **request: Any) -> Any:
         self.has_feedback = False
         options = self._options
         usual = {"scenario": self._scenario, "person": self._person, "strategy": options.strategy}
         statements = {"max_statements": options.max_statements * options.speak}
-        response = self._call(self._plans, MAX_TIME_LIMIT, **usual | statements | request)
+        service = srv.PlanActiveExplicable, "plan_active_explicable"
+        response = self.client.call(*service, MAX_TIME_LIMIT, **usual | statements | request)
         if not response.success:
             raise NoPlanError(response.message)
         if not response.plan.id:
@@ -79,8 +69,7 @@ class RosLink:
         return response.plan
 
     def knows(self) -> dict[str, float]:
-        who = {"person": self._person, "scenario": self._scenario}
-        response = self._call(self._beliefs, self._options.patience, **who)
+        response = self.client.get_belief(person=self._person, scenario=self._scenario)
         if not response.success:
             raise InputError(response.message)
         belief = response.belief
@@ -92,23 +81,19 @@ class RosLink:
         return list(self._people)
 
     def observe(self, plan_id: str, step: int, action: str, people: Sequence[str]) -> None:
-        seen = msg.ObservedAction(
-            plan_id=plan_id, step=step, action=action, people=people, unseen=not people
-        )
-        self._send(self._steps, [seen], {(person, f"{plan_id}/{step}") for person in people})
+        seen = {"plan_id": plan_id, "step": step, "action": action, "people": people}
+        self._own_events.add(event_id := f"{plan_id}/{step}")
+        self.client.observe(unseen=not people, **seen)
+        self._await_stored(event_id, people)
 
     def tell(self, plan_id: str, features: Sequence[str], people: Sequence[str]) -> None:
-        told = [
-            msg.HumanFeedback(
-                id=secrets.token_hex(8), kind="told", person=who, feature=what, plan_id=plan_id
-            )
-            for who in people
-            for what in features
-        ]
-        self._send(self._told, told, {(it.person, it.id) for it in told})
+        for who, what in product(people, features):
+            self._own_events.add(key := secrets.token_hex(8))
+            self.client.feedback(id=key, kind="told", person=who, feature=what, plan_id=plan_id)
+            self._await_stored(key, [who])
 
     def report(self, progress: Progress) -> None:
-        knows, node = self._knows, self._life.node
+        knows, node = self._knows, self._runtime.node
         fields = asdict(progress) | {"features": list(knows), "knows": list(knows.values())}
         self._progress.publish(msg.Progress(stamp=node.get_clock().now().to_msg(), **fields))
         if progress.kind == "said":
@@ -120,28 +105,18 @@ class RosLink:
     def pause(self, announce: Callable[[], None]) -> None:
         self._paused.set()
         announce()
-        self._life.until(lambda: not self._paused.is_set(), self._options.pause or float("inf"))
+        self._runtime.until(lambda: not self._paused.is_set(), self._options.pause or float("inf"))
         self._paused.clear()
 
     def flush(self) -> None:
         """Give the last report time to arrive before the node goes."""
         self._progress.wait_for_all_acked(Duration(seconds=2))
 
-    def _send(self, publisher: Any, messages: list[Any], events: set[tuple[str, str]]) -> None:
-        """Topics are not ordered against each other, so wait until the events are stored."""
-        self._own_events.update(event_id for _, event_id in events)
-        self._awaited = {event for event in events if event[0] == self._person}
-        for message in messages:
-            publisher.publish(message)
-        if not self._life.until(lambda: not self._awaited, STORE_SECONDS):
-            self._life.node.get_logger().warning("The planner has not confirmed a report.")
-
-    def _call(self, client: Any, seconds: float, **fields: Any) -> Any:
-        future = client.call_async(client.srv_type.Request(**fields))
-        self._life.until(lambda: future.done() or not client.service_is_ready(), seconds)
-        if not future.done():
-            raise TrustPlannerError(f"{client.srv_name} gave no answer.")
-        return future.result()
+    def _await_stored(self, event_id: str, people: Sequence[str]) -> None:
+        """Topics are not ordered against each other, so wait until the event is stored."""
+        stored = partial(self.client.announcement, event_id, self._person)
+        if self._person in people and not self._runtime.until(stored, STORE_SECONDS):
+            self._runtime.log.warning("The planner has not confirmed a report.")
 
     def _belief_changed(self, belief: Any) -> None:
         if belief.person != self._person or belief.domain != self._domain:
@@ -149,7 +124,6 @@ class RosLink:
         self._knows = dict(zip(belief.features, belief.knows, strict=True))
         # The node announces only what it has stored, so a new plan will rest on it.
         self.has_feedback |= not self._own_events.issuperset(belief.event_ids)
-        self._awaited -= {(belief.person, event_id) for event_id in belief.event_ids}
 
     def _see_people(self, message: Any) -> None:
         ids = message.data.split(",") if isinstance(message, String) else message.ids

@@ -5,7 +5,7 @@ from typing import Any
 from trust_planner.errors import InputError
 from trust_planner.execution.progress import Progress
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.person import Witness
+from trust_planner.simulation.person import StateTracker
 
 HELP = """Type an answer and press Enter:
   s N   the last step surprised me, from 0 (not at all) to 10 (wholly)
@@ -14,21 +14,21 @@ HELP = """Type an answer and press Enter:
   Enter alone lets a paused robot go on, and q quits."""
 
 
-class Interview:
+class KeyboardSession:
     def __init__(self, scenario: Scenario, name: str) -> None:
-        self.name, self._witness = name, Witness(scenario)
+        self.name, self._tracker = name, StateTracker(scenario)
         self._step: Progress | None = None
         self._choices: tuple[str, ...] = ()
 
     def introduction(self) -> str:
-        features = enumerate(self._witness.scenario.features, 1)
+        features = enumerate(self._tracker.scenario.features, 1)
         return "\n".join([HELP, *(f'Statement {n}: "{it.description}"' for n, it in features)])
 
     def show(self, progress: Progress) -> str:
         """The text for a moment of the errand. It gives away no plan and no chance."""
-        if expectations := self._witness.follow(progress):
+        if expectations := self._tracker.follow(progress):
             self._step, self._choices = progress, expectations.actions
-            say = self._witness.scenario.say
+            say = self._tracker.scenario.say
             choices = (f"  e {n}: {say(action)}" for n, action in enumerate(self._choices, 1))
             lines = [f"\nStep {progress.step}: {progress.text}", *choices]
             if self.name not in progress.people:
@@ -42,7 +42,7 @@ class Interview:
         key, number = line.strip().lower()[:1], line.strip()[1:].strip()
         if key not in ("s", "e", "y", "n") or not number.isdecimal() or len(number) > 6:
             raise InputError(HELP)
-        scenario, count = self._witness.scenario, int(number)
+        scenario, count = self._tracker.scenario, int(number)
         if key in "yn":
             feature = scenario.features[_within(count, 1, len(scenario.features)) - 1].name
             answer = "yes" if key == "y" else "no"

@@ -1,23 +1,15 @@
-"""A demo's nodes as child processes. This file works without ROS."""
+"""Nodes as child processes, for demos, tests and benchmarks. This file works without ROS."""
 
 import signal
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
-from trust_planner.ros.process import PATIENCE_SECONDS
-from trust_planner.simulation.demo_spec import Role
-
+PATIENCE_SECONDS = 10
 Processes = dict[str, "subprocess.Popen[bytes]"]
-
-
-def commands_of(roles: Sequence[Role], namespace: str = "") -> dict[str, list[str]]:
-    python = [sys.executable, "-m", "trust_planner"]
-    return {role.name: [*python, *role.words(namespace)] for role in roles}
 
 
 @contextmanager

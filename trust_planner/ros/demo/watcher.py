@@ -1,0 +1,35 @@
+"""What the simulated person and the keyboard share: progress in, feedback out."""
+
+import secrets
+from collections import deque
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from trust_planner import msg
+from trust_planner.ros import qos
+from trust_planner.ros.client import FIRST_START_SECONDS, Client
+from trust_planner.ros.runtime import NodeRuntime
+
+STORE_SECONDS = 10.0
+
+
+class Watcher:
+    def __init__(self, runtime: NodeRuntime) -> None:
+        self._runtime, node = runtime, runtime.node
+        self.progress: deque[Any] = deque()
+        self._client = Client(node, until=runtime.until)
+        self._resume = node.create_client(Trigger, "executor/resume")
+        node.create_subscription(
+            msg.Progress, "executor/progress", lambda it: self.progress.append(it), qos.HISTORY
+        )
+        runtime.expect("the node trust_planner", self._client.takes_feedback, FIRST_START_SECONDS)
+
+    def send(self, fields: dict[str, Any]) -> bool:
+        """Whether the feedback was stored."""
+        self._client.feedback(id=(event_id := secrets.token_hex(8)), **fields)
+        return self._runtime.until(lambda: self._client.announcement(event_id), STORE_SECONDS)
+
+    def resume(self) -> None:
+        if self._runtime.until(self._resume.service_is_ready, STORE_SECONDS):
+            self._runtime.until(self._resume.call_async(Trigger.Request()).done, STORE_SECONDS)

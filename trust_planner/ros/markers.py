@@ -1,0 +1,16 @@
+"""Making RViz markers."""
+
+from visualization_msgs.msg import Marker
+
+from trust_planner.execution.geometry import Pose2D
+from trust_planner.ros.interfaces import set_pose
+
+
+def marker(kind: int, pose: Pose2D, colour: str, *size: float) -> Marker:
+    """The colour is #rrggbb, and one size stands for all three."""
+    shape = Marker(type=kind)
+    set_pose(shape.pose, pose)
+    shape.scale.x, shape.scale.y, shape.scale.z = (size * 3)[:3]
+    shape.color.r, shape.color.g, shape.color.b = (it / 255 for it in bytes.fromhex(colour[1:]))
+    shape.color.a = 1.0
+    return shape

@@ -1,0 +1,28 @@
+"""An errand as it was seen from outside."""
+
+from dataclasses import dataclass, field
+
+from trust_planner.execution.geometry import Pose2D
+from trust_planner.execution.progress import ENDINGS, Progress
+
+
+@dataclass
+class Recording:
+    reports: list[Progress] = field(default_factory=list)
+    """Among the executor's reports are the simulated person's, of the kind `thought`."""
+    trail: list[Pose2D] = field(default_factory=list)
+    trail_lengths: list[int] = field(default_factory=list)
+    """How long the trail was at each moment of the reports."""
+
+    @property
+    def ending(self) -> str:
+        """One of ENDINGS, or nothing yet."""
+        return next((it.kind for it in self.reports if it.kind in ENDINGS), "")
+
+    def add(self, moment: Progress) -> None:
+        self.trail_lengths.append(len(self.trail))
+        self.reports.append(moment)
+
+    def move(self, pose: Pose2D) -> None:
+        if [pose] != self.trail[-1:]:
+            self.trail.append(pose)
