@@ -93,7 +93,7 @@ class Model:
                     self.least(after),
                 )
                 fidgets = price == 0 and abs(there - here) < SPARE and fewer >= steps
-                affordable = cost + price + there <= self.tolerance * least + SPARE
+                affordable = cost + price + there <= self.tolerance * least * (1 + SPARE)
                 if name in self.useful and affordable and not fidgets:
                     extend(after, (*plan, name), cost + price)
 
@@ -136,7 +136,7 @@ class Naive:
             plan
             for plan in {plan for model in self.models for plan in model.candidates(self.start)}
             if (states := self.states(plan)) and holds(self.robot.goal, states[-1])
-            if len(set(states)) == len(states) and self.cost(plan) <= most + SPARE
+            if len(set(states)) == len(states) and self.cost(plan) <= most * (1 + SPARE)
             if self.least or "max_cost_ratio" not in self.settings or not self.cost(plan)
         )
 
@@ -180,7 +180,7 @@ class Naive:
         tellings = [told for n in range(max_statements + 1) for told in combinations(features, n)]
         plans = self.space()
         if strategy == "optimal":
-            plans = [next(plan for plan in plans if self.cost(plan) <= self.least + SPARE)]
+            plans = [next(plan for plan in plans if self.cost(plan) <= self.least * (1 + SPARE))]
         for order, told in enumerate(tellings):
             for plan in plans:
                 scores = self.score(

@@ -2,7 +2,7 @@
 
 import shutil
 
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
 import trust_planner as tp
 
@@ -23,6 +23,17 @@ def scenario_of(folder, domain, problem, more=""):
     (folder / "problem.pddl").write_text(f"(define (problem one) (:domain test)\n{problem})")
     (folder / "scenario.yaml").write_text(f"domain: domain.pddl\nproblem: problem.pddl\n{more}")
     return tp.load_scenario(folder / "scenario.yaml")
+
+
+def input_scenario(name, *replacements, **settings):
+    """A domain and problem of test/inputs, with each (old, new) replaced in the problem."""
+    folder = INPUTS / name
+    scenario = tp.load_scenario(folder / "domain.pddl", folder / "problem.pddl", settings)
+    text = (folder / "problem.pddl").read_text()
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    return scenario.with_problem(text)
 
 
 def cheapest(scenario):

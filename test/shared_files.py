@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
+INPUTS = ROOT / "test" / "inputs"
 SHARED = Path(os.environ.get("TRUST_PLANNER_SHARED", ROOT.parent / "shared"))
 
 needs_shared = pytest.mark.skipif(

@@ -57,11 +57,14 @@ class Deadline:
         return replace(self, time_limit=self.seconds + min(share * self.left, most))
 
     @contextmanager
-    def enforced(self) -> Iterator[None]:
-        """Make this the deadline of `check_time`, in this thread."""
+    def enforced(self, outcome: str) -> Iterator[None]:
+        """Make this the deadline of `check_time`, and say what comes of passing it."""
         token = _enforced.set(self)
         try:
             yield
+        except BudgetError as error:
+            cause = f"{outcome}: {error}. Raise it, or make the problem smaller."
+            raise type(error)(cause) from None
         finally:
             _enforced.reset(token)
 

@@ -10,6 +10,7 @@ import yaml
 from jsonschema import Draft7Validator
 from jsonschema.exceptions import best_match
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 
 MAX_TEXT_BYTES = 32 * 2**20
@@ -18,6 +19,7 @@ MAX_YAML_DEPTH = 32
 MAX_YAML_VALUES = 200_000
 
 KeyPath = Sequence[str | int]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def read_text(path: Path) -> str:
@@ -32,6 +34,12 @@ def read_text(path: Path) -> str:
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB.")
     return text
+
+
+def check_printable(text: str, place: str) -> None:
+    """A terminal would obey these characters, in a plan, a reason or an error."""
+    if found := _CONTROL.search(text):
+        raise InputError(f"{place}: holds the control character {found[0]!r}. Remove it.")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -115,6 +123,9 @@ def _check_events(text: str, path: Path) -> None:
     """Refuse deep nesting before the composer, which recurses in C, meets it."""
     depth = aliases = 0
     for count, event in enumerate(yaml.parse(text, _Loader)):
+        check_time()
+        if isinstance(event, yaml.ScalarEvent) and event.start_mark:
+            check_printable(event.value, f"{path}:{event.start_mark.line + 1}")
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)

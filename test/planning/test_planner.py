@@ -55,7 +55,7 @@ def test_symk_scales_fractional_costs_and_refuses_free_actions():
         .solver(office.start, Deadline())
         .least_cost(office.start, Deadline())
     )
-    assert least == 215
+    assert least / tp.Planner(office).solver(office.start, Deadline()).encoding.scale == 21.5
     with pytest.raises(tp.InputError, match=r"refuses \((un)?load .* its cost is 0"):
         tp.Planner(tp.load_scenario(EXAMPLES / "porter"), backend="symk").plan()
 

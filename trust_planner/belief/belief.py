@@ -31,6 +31,7 @@ class Belief:
             raise InputError("a belief's weights must be finite, not negative, and not all 0.")
         object.__setattr__(self, "features", tuple(self.features))
         object.__setattr__(self, "weights", weights if abs(total - 1) < 1e-12 else weights / total)
+        self.weights.flags.writeable = False
 
     @classmethod
     def from_chances(cls, chances: Mapping[str, float]) -> "Belief":

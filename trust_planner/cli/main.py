@@ -51,7 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = build_parser(words[0] if words else None).parse_args(words)
         return int(args.run(args))
     except TrustPlannerError as error:
-        print(f"trust-planner: {error}", file=sys.stderr)
+        # It may quote an argument, or a name from anywhere.
+        text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(error))
+        print(f"trust-planner: {text}", file=sys.stderr)
         return 1 if isinstance(error, NoPlanError) else 2
     except KeyboardInterrupt:
         return 130

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT
 
@@ -97,7 +98,8 @@ def open_planner(args: argparse.Namespace) -> Opened:
     if args.problem and args.pddl_problem:
         raise InputError("two problems are given. Keep either PROBLEM.pddl or --problem.")
     began = time.perf_counter()
-    scenario = load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
+    with Deadline(args.time_limit).enforced("the files were not read"):
+        scenario = load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
     reading = time.perf_counter() - began
     belief = belief_of(args, scenario)
     # After the files, so that a mistake in them is reported without a wait.

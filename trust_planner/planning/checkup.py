@@ -10,7 +10,7 @@ from trust_planner.belief.belief import known_in
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.planning.kernels.compiled import INFINITE
-from trust_planner.planning.planner import Planner, naming_the_remedy
+from trust_planner.planning.planner import Planner
 from trust_planner.planning.solver import Solver
 from trust_planner.scenario.obstacles import why_no_plan
 
@@ -48,7 +48,7 @@ class Checkup:
 def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     """Raises NoPlanError, with the cause, if the robot cannot reach the goal."""
     scenario, deadline = planner.scenario, planner.deadline(time_limit)
-    with naming_the_remedy("the scenario was not checked"):
+    with deadline.enforced("the scenario was not checked"):
         solver = planner.solver(scenario.start, deadline)
     costs = solver.encoding.task.robot_costs
     effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}

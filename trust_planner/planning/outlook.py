@@ -57,6 +57,7 @@ class Outlooks:
             value = low = high = found.value[rows].T[encoding.kind_of]
             if found.low is not found.value:
                 low, high = (bound[rows].T[encoding.kind_of] for bound in (found.low, found.high))
+            value.flags.writeable = False  # it is kept, and users get it
             expectations = Expectations(
                 tuple(encoding.actions[action] for action in allowed[index]),
                 value,

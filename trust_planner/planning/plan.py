@@ -32,6 +32,8 @@ class Step:
 
     action: str
     cost: float
+    duration: float | None = None
+    """Where the domain has durative actions."""
     explicability: float | None = None
     expectedness: float | None = None
     knows: dict[str, float] | None = None

@@ -34,13 +34,14 @@ def read_plan(path: str | PathLike[str]) -> list[str]:
 
 
 def format_plan(plan: Plan, form: str) -> str:
-    """`ipc` lists the actions. `plansys2` adds rising start times, and each cost as a duration."""
+    """`ipc` lists the actions. `plansys2` adds rising start times, and durations, or else costs."""
     if form not in PLAN_FORMATS:
         raise InputError(f"unknown format '{form}'. {suggest(form, PLAN_FORMATS)}")
     if form == "ipc":
         return "".join(f"{action}\n" for action in plan.actions) + f"; cost = {plan.cost:.12g}\n"
     lines, time = [], 0.0
     for step in plan.steps:
-        lines.append(f"{time:.3f}: {step.action}  [{step.cost:.3f}]\n")
-        time += round(step.cost, 3) + _PAUSE
+        duration = step.cost if step.duration is None else step.duration
+        lines.append(f"{time:.3f}: {step.action}  [{duration:.3f}]\n")
+        time += round(duration, 3) + _PAUSE
     return "".join(lines)

@@ -1,8 +1,7 @@
 """The planner that users hold: it keeps its tables, and gives the best answer that time allows."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
+from trust_planner.errors import InputError, NoPlanError, suggest
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.planners import Planners
@@ -86,12 +85,15 @@ class Planner:
         if max_statements < 0:
             raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
         request = self._request(start, belief, strategy, max_statements)
-        with naming_the_remedy("no plan was found"):
+        with deadline.enforced("no plan was found"):
             solver = self.solver(request.start, deadline)
             race = Race(solver, request, on_progress, may_call_planners=self.backend == "auto")
             plan = race.run(deadline)
         if plan is None:
             raise NoPlanError(why_no_plan(solver.encoding.task, request.start, deadline.check))
+        if any(action.duration is not None for action in self.scenario.domain.actions.values()):
+            steps = (replace(it, duration=self.scenario.duration(it.action)) for it in plan.steps)
+            plan = replace(plan, steps=tuple(steps))
         return replace(plan, seconds=deadline.seconds)
 
     def compare(
@@ -118,28 +120,28 @@ class Planner:
         deadline = self.deadline(time_limit)
         request = self._request(start, belief, "given", 0)
         texts, state = [action_text(action) for action in actions], request.start
-        for number, action in enumerate(texts, 1):
-            try:
-                state = self.apply(state, action)
-            except InputError as error:
-                raise InputError(f"step {number}: {error}") from None
-        if not self.is_goal(state):
-            raise InputError(f"after its {len(texts)} steps the plan has not reached the goal.")
-        with naming_the_remedy("the plan was not scored"):
+        with deadline.enforced("the plan was not scored"):
+            for number, action in enumerate(texts, 1):
+                try:
+                    state = self.apply(state, action)
+                except InputError as error:
+                    raise InputError(f"step {number}: {error}") from None
+            if not self.is_goal(state):
+                raise InputError(f"after its {len(texts)} steps the plan has not reached the goal.")
             plan = self.solver(request.start, deadline).scored(request, texts, (), deadline)
         return replace(plan, seconds=deadline.seconds)
 
     def expectations(self, state: State, time_limit: float = 30.0) -> Expectations:
         """L(m, s, a) for every model and action in one state."""
         deadline = self.deadline(time_limit)
-        with naming_the_remedy("what people expect there was not found"):
+        with deadline.enforced("what people expect there was not found"):
             solver = self.solver(state, deadline)
             return solver.outlooks.of([solver.encoding.pack(state)], deadline)[0].expectations
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
         deadline = self.deadline(time_limit)
-        with naming_the_remedy("the actions' values were not found"):
+        with deadline.enforced("the actions' values were not found"):
             solver = self.solver(state, deadline)
             encoding = solver.encoding
             robot = StateGraph.past_goals(encoding, encoding.guards[0])
@@ -155,7 +157,7 @@ class Planner:
     def states_near_plans(self, limit: int, time_limit: float = 30.0) -> list[State]:
         """The states that the plan space passes before its goals, those nearest the start first."""
         deadline = self.deadline(time_limit)
-        with naming_the_remedy("the plans' states were not found"):
+        with deadline.enforced("the plans' states were not found"):
             solver = self.solver(self.start, deadline)
             encoding = solver.encoding
             if solver.least_cost(self.start, deadline) == INFINITE:
@@ -172,7 +174,7 @@ class Planner:
     def solver(self, start: State, deadline: Deadline) -> Solver:
         """The tables in use if they cover this start, and otherwise new ones."""
         if self._task is None:
-            self._task = ground(self.scenario.models, deadline.check)
+            self._task = ground(self.scenario.models)
         if self._solver is None or self._solver.encoding.values_of(start) is None:
             self._solver = None
             encoding, settings = Encoding(self._task, start, deadline), self.settings
@@ -195,11 +197,3 @@ class Planner:
             )
         start = self.start if start is None else frozenset(start)
         return Request(start, belief or prior, strategy, max_statements)
-
-
-@contextlib.contextmanager
-def naming_the_remedy(outcome: str) -> Iterator[None]:
-    try:
-        yield
-    except BudgetError as error:
-        raise type(error)(f"{outcome}: {error}. Raise it, or make the problem smaller.") from None

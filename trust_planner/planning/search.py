@@ -14,6 +14,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
 from trust_planner.planning.kernels.compiled import Array, enlarged
+from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.keyset import new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
 from trust_planner.planning.space import PlanSpace, ranges
@@ -33,7 +34,9 @@ class Found:
         """Ties go to the cheaper plan, then to the first in the alphabet."""
         if other is None or abs(self.value - other.value) > TIE:
             return other is None or self.value > other.value
-        return (self.cost, self.actions) < (other.cost, other.actions)
+        if abs(self.cost - other.cost) > slack_of(self.cost, 1.0):
+            return self.cost < other.cost
+        return self.actions < other.actions
 
 
 class Search:
@@ -112,7 +115,9 @@ class Search:
         valid = plans[~plans["looped"]]
         if len(valid):
             tied = valid[valid["bound"] >= valid["bound"].max() - TIE]
-            plan = tied[np.argmin(tied["cost"])]
+            plan = tied[
+                np.argmax(tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0))
+            ]
             actions = tuple(edges["action"][_edges_of(plan, trail)].tolist())
             found = Found(float(plan["bound"]), int(plan["cost"]), actions)
             if found.beats(self.best):

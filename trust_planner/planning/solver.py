@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from statistics import fmean
 
 import numpy as np
@@ -72,9 +73,7 @@ class Solver:
             search = Search(space, objective, None)
             while not search.finished or search.best is None:
                 search.run_pass(-math.inf, deadline)
-            yield self._with_best_telling(
-                request, [names[a] for a in search.best.actions], deadline
-            )
+            yield from self._tellings(request, [names[a] for a in search.best.actions], deadline)
             return
         if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), deadline)
@@ -173,7 +172,7 @@ class Solver:
     def proven_gap(self, request: Request, plan: Plan, deadline: Deadline) -> float:
         """After rounding: the most that any plan can reach, less the least that this one does."""
         settings, space = self.scenario.settings, self.space(request.start, deadline)
-        if request.strategy == "optimal" or not plan.steps:
+        if not plan.steps or (request.strategy == "optimal" and not request.max_statements):
             return 0.0
         objective = self._objective(request, deadline)
         outlooks = self._outlooks_along(request.start, plan.actions, deadline)
@@ -220,25 +219,25 @@ class Solver:
         return Objective(
             weight / scale,
             weight / scale * int(self.space(request.start, deadline).arrays.states[0]["fewest"]),
-            INFINITE - 1 if ratio is None else least + slack_of(least, ratio, 1e-9 * scale),
+            INFINITE - 1 if ratio is None else least + slack_of(least, ratio),
             (settings.adoption * (request.strategy == "active"), settings.openness, settings.noise),
         )
 
-    def _with_best_telling(self, request: Request, actions: list[str], deadline: Deadline) -> Plan:
+    def _tellings(self, request: Request, actions: list[str], deadline: Deadline) -> Iterator[Plan]:
         """The plan is fixed, so the statements are those that most raise its explicability."""
-        scenario, best = self.scenario, -math.inf
-        chosen: tuple[str, ...] = ()
+        scenario, price = self.scenario, self.scenario.settings.telling_cost
         expectations = self._expectations_along(request.start, actions, deadline)
-        steps = self.unscored(request, actions).steps
-        for told in request.tellings() if request.max_statements else ():
-            if deadline.left < 0:
-                return replace(
-                    self.scored(request, actions, chosen, Deadline()),
-                    exact=False,
-                )
+        peak = fmean(it.of(action).max() for it, action in zip(expectations, actions, strict=True))
+        plan = self.scored(request, actions, (), deadline)
+        best = scores.explicability(plan.steps)
+        for told in islice(request.tellings(), 1, None):
+            if (gap := peak - price * len(told) - best) <= TIE:
+                break
+            yield replace(plan, exact=False, gap=gap) if plan.exact else plan
+            deadline.check()
             belief = scenario.learning.told(request.belief, told)
-            watched = scores.watched_steps(steps, expectations, belief, scenario)
-            value = scores.explicability(step for step, _ in watched)
-            if (value := value - scenario.settings.telling_cost * len(told)) > best + TIE:
-                best, chosen = value, told
-        return self.scored(request, actions, chosen, deadline)
+            watched = scores.watched_steps(plan.steps, expectations, belief, scenario)
+            value = scores.explicability(step for step, _ in watched) - price * len(told)
+            if value > best + TIE:
+                best, plan = value, self.scored(request, actions, told, deadline)
+        yield plan

@@ -1,6 +1,7 @@
 """From a file to the source that it describes."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -52,7 +53,8 @@ def load_policy(
     reading = deadline.seconds
     module = import_module(f"trust_planner.policies.sources.{reader}")
     deadline = Deadline(time_limit, progress)  # imports are not counted
-    source: Source = module.read(file, deadline)
+    with deadline.enforced(f"{path} was not read") if reader == "scenario" else nullcontext():
+        source: Source = module.read(file, deadline)
     source.seconds = reading + deadline.seconds
     source.name = policy_name(path)
     source.files = tuple(dict.fromkeys((path, *source.files)))

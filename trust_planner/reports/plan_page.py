@@ -1,5 +1,6 @@
 """One offline page that shows the three plans, and why the chosen one won."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -43,17 +44,17 @@ def _verdict(winner: Plan, other: Plan) -> str:
     """How another plan measures up to the chosen one."""
     if (other.actions, other.statements) == (winner.actions, winner.statements):
         return f"The {other.strategy} plan is the same plan."
-    dearer = other.cost - winner.cost
+    dearer = 0 if math.isclose(other.cost, winner.cost) else other.cost - winner.cost
     clearer = (other.explicability or 0) - (winner.explicability or 0)
     ahead = (other.objective or 0) - (winner.objective or 0)
     cost = f"costs {abs(dearer):.4g} {'more' if dearer > 0 else 'less'}"
     text = (
-        f"The {other.strategy} plan {cost if abs(dearer) > 1e-9 else 'costs the same'}, and its "
+        f"The {other.strategy} plan {cost if dearer else 'costs the same'}, and its "
         f"explicability is {abs(clearer):.3f} {'higher' if clearer > 0 else 'lower'}. "
     )
     if abs(ahead) < 1e-9:
         return text + "On balance the two tie."
-    if abs(dearer) > 1e-9:
+    if dearer:
         text += f"That difference in cost is worth {abs(clearer - ahead):.3f}. "
     text += f"On balance it is {abs(ahead):.3f} {'better' if ahead > 0 else 'worse'}"
     if ahead > 0 and len(other.statements) > len(winner.statements):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from math import prod
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
 from trust_planner.scenario.pddl import Atom
 
@@ -16,6 +17,7 @@ Constraint = tuple[Atom, Collection[Atom]]
 
 
 def check_count(count: int, what: str) -> None:
+    check_time()
     if count > MAX_GROUND_ACTIONS:
         raise InputError(
             f"{what} takes the problem past the limit of {MAX_GROUND_ACTIONS:,} ground actions "
@@ -39,6 +41,7 @@ def join(
         fresh = [name for name in variables if name not in bound]
         index: dict[Row, list[Row]] = defaultdict(list)
         for fact in facts:
+            check_time()
             given = dict(zip(atom, fact, strict=True))
             if all(given[name] in ranges[name] for name in fresh) and all(
                 value == (given[term] if term in ranges else term)

@@ -1,4 +1,4 @@
-"""Durative actions, read as steps that run one after another and cost their duration."""
+"""Durative actions, read as steps that run one after another."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,6 +7,7 @@ from trust_planner.scenario.expressions import Scope, unsupported
 from trust_planner.scenario.pddl import (
     TRUE,
     Action,
+    Arithmetic,
     Effect,
     Formula,
     Literal,
@@ -32,8 +33,11 @@ def untimed(group: Group) -> Group:
 
 def read_durative(action: Group, parts: Mapping[str, Group], scope: Scope) -> Action:
     effects: list[Effect] = []
+    spent: list[Quantity] = []
     for early, group in _phases(parts.get(":effect")):
-        found = [effect for effect in scope.effects(group) if isinstance(effect, Effect)]
+        results = list(scope.effects(group))
+        found = [effect for effect in results if isinstance(effect, Effect)]
+        spent += (amount for amount in results if not isinstance(amount, Effect))
         if not early:
             for effect in found:
                 _refuse_if_changed_at_start(effect.condition, effects, group)
@@ -53,8 +57,9 @@ def read_durative(action: Group, parts: Mapping[str, Group], scope: Scope) -> Ac
             if not early and not isinstance(condition, Literal):
                 _refuse_if_changed_at_start(condition, at_start, group)
             preconditions.append(condition)
-    cost = _duration(action, parts, scope)
-    return Action(action.word(1), scope.variables, tuple(preconditions), tuple(effects), cost)
+    duration, spends = _duration(action, parts, scope), Arithmetic("+", tuple(spent))
+    own = action.word(1), scope.variables, tuple(preconditions), tuple(effects)
+    return Action(*own, duration, duration, spends if spent else None)
 
 
 def needed_meanwhile(actions: Mapping[str, Action], places: Mapping[str, Group]) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """Reading PDDL's formulas, effects and numbers, with every name checked."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 from trust_planner.scenario.pddl import (
     TRUE,
@@ -35,6 +37,7 @@ def read_typed_list(group: Group, start: int = 0, domain: Domain | None = None) 
     names: list[str] = []
     items = iter(group[start:])
     for item in items:
+        check_time()
         if isinstance(item, Group):
             raise item.error(f"expected a name, but found {item.brief}.")
         if not item.startswith("-"):
@@ -57,11 +60,11 @@ def read_typed_list(group: Group, start: int = 0, domain: Domain | None = None) 
 
 def read_variables(group: Group, start: int, domain: Domain) -> Parameters:
     variables = read_typed_list(group, start, domain)
-    names = [name for name, _ in variables]
+    names = Counter(name for name, _ in variables)
     for name in names:
         if not name.startswith("?"):
             raise group.error(f"the parameter '{name}' must begin with '?'.")
-        if names.count(name) > 1:
+        if names[name] > 1:
             raise group.error(f"the parameter '{name}' is named twice. Rename one.")
     return variables
 
@@ -109,6 +112,7 @@ class Scope:
         return self.atom(self._call(group, 1), "function"), read_number(group.word(2), group)
 
     def formula(self, group: Group, positive: bool = True) -> Formula:
+        check_time()
         head = group.head
         if not group or head in ("and", "or"):
             parts = tuple(self.formula(part, positive) for part in group.groups())
@@ -138,6 +142,7 @@ class Scope:
         self, group: Group, condition: Formula = TRUE, variables: Parameters = ()
     ) -> Iterator[Effect | Quantity]:
         """Yield the effects on facts, and each quantity that is added to the total cost."""
+        check_time()
         head = group.head
         if not group or head == "and":
             for part in group.groups():

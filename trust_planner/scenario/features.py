@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 from trust_planner.scenario.durative import untimed
 from trust_planner.scenario.expressions import Scope
@@ -108,6 +109,7 @@ def check_features(features: Sequence[Feature], domain: Domain, problem: Problem
             alike.setdefault(_topic(edit), []).append((feature.name, edit))
     for edits in alike.values():
         for (name, edit), (other_name, other) in combinations(edits, 2):
+            check_time()
             if _contradict(edit, other):
                 names = f"features '{name}' and '{other_name}'"
                 who = f"edits of '{name}'" if name == other_name else names

@@ -8,6 +8,7 @@ from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
 from trust_planner.scenario.bindings import Constraint, Row, check_count, join
 from trust_planner.scenario.models import Models, ModelSet, Schema
@@ -154,6 +155,7 @@ class Grounder:
         """The rules for every derived fact met so far, in the order of their strata."""
         domain = self.models.domain
         while self._underived:
+            check_time()
             atom = self._underived.pop()
             self._stratum = domain.strata[atom[0]]
             for derivation in domain.derivations[atom[0]]:
@@ -189,6 +191,7 @@ class Grounder:
             return ways[0]
         head = self._signed(("", str(len(self.facts))), True) // 2
         self._rules += (Rule(self._stratum, head, needs, holding) for holding, needs in ways)
+        check_count(len(self._rules), "a 'forall' or 'exists'")
         return possible, (2 * head,)
 
     def _each(self, variables: Parameters, binding: Binding) -> Iterable[Binding]:
@@ -199,7 +202,7 @@ class Grounder:
         self._quantified += count
         # Most bindings of a quantifier end at an unchanging fact, so they count for less.
         check_count(max(count, self._quantified // 20), "a 'forall' or 'exists'")
-        return (binding | binding_of(variables, objects) for objects in product(*ranges))
+        return _bindings(binding, variables, product(*ranges))
 
     def _signed(self, atom: Atom, positive: bool) -> Signed:
         number = self.numbers.get(atom)
@@ -213,7 +216,7 @@ class Grounder:
     def _costs(self, schema: Schema, binding: Binding, action: str) -> dict[float, ModelSet]:
         costs: dict[float, ModelSet] = {}
         for quantity, paying in schema.costs.items():
-            for cost, models in self._values(quantity, binding):
+            for cost, models in self.values(quantity, binding):
                 if not 0 <= cost <= MAX_COST:
                     raise InputError(
                         f"{action} costs {cost:g}. A cost must be from 0 to {MAX_COST:g}: "
@@ -222,14 +225,14 @@ class Grounder:
                 costs[cost] = costs.get(cost, 0) | (models & paying)
         return costs
 
-    def _values(self, quantity: Quantity, binding: Binding) -> Iterator[tuple[float, ModelSet]]:
+    def values(self, quantity: Quantity, binding: Binding) -> Iterator[tuple[float, ModelSet]]:
         """As in PDDL, a model in which a term has no value cannot use the action."""
         if isinstance(quantity, tuple):
             yield from self.models.values.get(fill(quantity, binding), {}).items()
         elif not isinstance(quantity, Arithmetic):
             yield quantity, self.models.all
         else:
-            for choice in product(*(self._values(part, binding) for part in quantity.operands)):
+            for choice in product(*(self.values(part, binding) for part in quantity.operands)):
                 models = reduce(operator.and_, (having for _, having in choice), self.models.all)
                 numbers = [number for number, _ in choice]
                 if len(numbers) < 2 and quantity.operator in "+-":
@@ -237,6 +240,12 @@ class Grounder:
                 if models and not (quantity.operator == "/" and 0 in numbers[1:]):
                     combine: Callable[[float, float], float] = _ARITHMETIC[quantity.operator]
                     yield reduce(combine, numbers), models
+
+
+def _bindings(outer: Binding, variables: Parameters, rows: Iterable[Row]) -> Iterator[Binding]:
+    for row in rows:
+        check_time()
+        yield outer | binding_of(variables, row)
 
 
 def fill(atom: Atom, binding: Binding) -> Atom:

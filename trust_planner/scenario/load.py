@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,11 @@ import numpy as np
 
 from trust_planner.belief.belief import Belief
 from trust_planner.errors import InputError, suggest
-from trust_planner.files import YamlFile, read_text, read_yaml
+from trust_planner.files import KeyPath, YamlFile, check_printable, read_text, read_yaml
 from trust_planner.scenario.expressions import Scope
 from trust_planner.scenario.features import MAX_FEATURES, Feature, check_features, read_edits
 from trust_planner.scenario.human_domain import differences
-from trust_planner.scenario.pddl import Domain, Problem
+from trust_planner.scenario.pddl import Domain, Problem, priced_actions
 from trust_planner.scenario.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
 from trust_planner.scenario.settings import Settings
@@ -65,7 +66,9 @@ def _read_scenario(file: YamlFile) -> Scenario:
         if file.data.get("features"):
             raise file.error(["human_domain"], "give either human_domain or features, not both.")
         source = str(paths["human_domain"])
-        generated = differences(domain, read_domain(texts["human_domain"], source), source)
+        both = domain, read_domain(texts["human_domain"], source)
+        robot, human = (replace(it, actions=priced_actions(it, problem)) for it in both)
+        generated = differences(robot, human, source)
     stem = file.path.stem
     name = file.path.absolute().parent.name if stem.lower() == "scenario" else stem
     scenario = build_scenario(name, domain, problem, file, generated)
@@ -99,7 +102,9 @@ def build_scenario(
             raise file.error(["settings", setting], str(error)) from None
     prior = _read_prior(file, features)
     features = [replace(feature, prior=prior.knows[feature.name]) for feature in features]
-    return Scenario(name, domain, problem, tuple(features), prior, settings, _phrases(file, domain))
+    return Scenario(
+        name, domain, problem, tuple(features), prior, settings, _phrases(file, domain, problem)
+    )
 
 
 def _read_feature(file: YamlFile, name: str, scope: Scope) -> Feature:
@@ -111,7 +116,14 @@ def _read_feature(file: YamlFile, name: str, scope: Scope) -> Feature:
     ]
     if not 0 <= (prior := given.get("prior", 0.5)) <= 1:
         raise file.error(["features", name, "prior"], "a prior is a chance from 0 to 1.")
-    return Feature(name, given["description"].strip(), prior, tuple(edits))
+    return Feature(
+        name, _one_line(file, ["features", name], given["description"]), prior, tuple(edits)
+    )
+
+
+def _one_line(file: YamlFile, keys: KeyPath, text: str) -> str:
+    check_printable(text, file.place(keys))
+    return " ".join(text.split())
 
 
 def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
@@ -136,14 +148,18 @@ def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
         raise file.error(["prior"], str(error)) from None
 
 
-def _phrases(file: YamlFile, domain: Domain) -> dict[str, str]:
+def _phrases(file: YamlFile, domain: Domain, problem: Problem) -> dict[str, str]:
     """Phrases for objects are not checked: they may serve another problem."""
     phrases = {}
     for key, phrase in (file.data.get("phrases") or {}).items():
         name = key.lower()
-        phrases[name] = str(phrase).strip()
+        phrases[name] = _one_line(file, ["phrases", key], str(phrase))
+        if name in problem.objects and name not in domain.actions:
+            continue
         for placeholder in PLACEHOLDER.findall(phrases[name]):
             if name not in domain.actions:
+                if not get_close_matches(name, domain.actions, cutoff=0.75):
+                    break
                 message = f"unknown action '{name}'. {suggest(name, domain.actions)}"
                 raise file.error(["phrases", key], message)
             known = [parameter[1:] for parameter, _ in domain.actions[name].parameters]

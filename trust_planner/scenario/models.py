@@ -14,6 +14,7 @@ from trust_planner.scenario.pddl import (
     Parameters,
     Problem,
     Quantity,
+    priced_actions,
 )
 
 ModelSet = int
@@ -41,7 +42,8 @@ class Models:
         self.all: ModelSet = (1 << self.count) - 1
         self.robot: ModelSet = 1 << (self.count - 1)
         self.changing = changing_predicates(domain, features)
-        self.schemas = {name: self._schema(a, self.all) for name, a in domain.actions.items()}
+        actions = priced_actions(domain, problem)
+        self.schemas = {name: self._schema(action, self.all) for name, action in actions.items()}
         self.fixed_facts: dict[Atom, ModelSet] = {
             fact: self.all for fact in problem.facts if fact[0] not in self.changing
         }

@@ -1,7 +1,7 @@
 """A PDDL domain and problem, as read. Formulas have their negations on the literals."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trust_planner.scenario.sexpr import read_group
 
@@ -105,6 +105,10 @@ class Action:
     preconditions: tuple[Formula, ...]
     effects: tuple[Effect, ...]
     cost: Quantity
+    """Where the problem has no metric."""
+    duration: Quantity | None = field(default=None, repr=False)
+    spends: Quantity | None = field(default=None, repr=False)
+    """What it adds to (total-cost)."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,3 +149,18 @@ class Problem:
     facts: frozenset[Atom]
     values: Mapping[Atom, float]
     goal: Formula
+    metric: str = ""
+    """`total-cost` or `total-time`."""
+
+
+def priced_actions(domain: Domain, problem: Problem) -> dict[str, Action]:
+    """The actions, each with the cost that the problem's metric gives it."""
+    actions = domain.actions
+    costs = {
+        n: a.spends if problem.metric == "total-cost" else a.duration for n, a in actions.items()
+    }
+    if not any(cost is not None for cost in costs.values()):
+        costs = dict.fromkeys(actions, 1.0) if problem.metric == "total-time" else {}
+    if not (costs and problem.metric):
+        return actions
+    return {name: replace(action, cost=costs[name] or 0.0) for name, action in actions.items()}

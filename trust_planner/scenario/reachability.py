@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from trust_planner.deadline import check_time
 from trust_planner.scenario.grounding import Signed
 from trust_planner.scenario.models import ModelSet
 from trust_planner.scenario.task import GroundTask
@@ -13,6 +14,7 @@ def reachable(task: GroundTask, true: set[int], models: ModelSet) -> tuple[set[i
     # Each job waits for literals, then makes others possible. An operator's job has its index.
     jobs: list[tuple[tuple[Signed, ...], list[Signed], int]] = []
     for index, operator in enumerate(task.operators):
+        check_time()
         if operator.models & models:
             certain = [made for condition, made in operator.effects if not condition]
             jobs.append((operator.preconditions, certain, index))
@@ -22,6 +24,7 @@ def reachable(task: GroundTask, true: set[int], models: ModelSet) -> tuple[set[i
     usable = []
     waiting_for = defaultdict(list)
     while jobs:
+        check_time()
         job = needs, results, index = jobs.pop()
         for need in needs:
             if need not in possible:

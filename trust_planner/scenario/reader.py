@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 from trust_planner.scenario.durative import needed_meanwhile, read_durative
 from trust_planner.scenario.expressions import (
@@ -19,6 +20,7 @@ from trust_planner.scenario.pddl import (
     Derivation,
     Domain,
     Effect,
+    Parameters,
     Problem,
     conjuncts,
     literals,
@@ -49,12 +51,12 @@ def read_domain(text: str, source: str) -> Domain:
     domain.constants = _objects(sections[":constants"], domain)
     for section in sections[":predicates"]:
         for group in section.groups():
-            domain.predicates[group.word(0)] = read_typed_list(group, 1, domain)
+            _declare(domain.predicates, group, domain)
     domain.functions[TOTAL_COST] = ()
     for section in sections[":functions"]:
         for item in section:
             if isinstance(item, Group):
-                domain.functions[item.word(0)] = read_typed_list(item, 1, domain)
+                _declare(domain.functions, item, domain)
     scope = Scope(domain, domain.constants)
     _read_derivations(sections[":derived"], scope)
     _read_actions(sections[":action"] + sections[":durative-action"], scope)
@@ -67,6 +69,7 @@ def read_problem(text: str, source: str, domain: Domain) -> Problem:
     facts: set[Atom] = set()
     values: dict[Atom, float] = {}
     for group in (group for section in sections[":init"] for group in _init_entries(section)):
+        check_time()
         if group.head == "=":
             term, value = scope.value(group)
             if values.setdefault(term, value) != value:
@@ -77,11 +80,11 @@ def read_problem(text: str, source: str, domain: Domain) -> Problem:
             scope.formula(group)  # what is not listed is false anyway
         else:
             facts.add(scope.ground_atom(group))
-    for metric in sections[":metric"]:
-        if metric[1:] not in (["minimize", [TOTAL_COST]], ["minimize", ["total-time"]]) and (
-            metric[1:] not in (["minimize", TOTAL_COST], ["minimize", "total-time"])
-        ):
-            raise unsupported(metric, "other metrics", "Use (:metric minimize (total-cost)).")
+    metric = ""
+    for given in sections[":metric"]:
+        metric = str(given[-1]).strip("()")
+        if given[1:-1] != ["minimize"] or metric not in (TOTAL_COST, "total-time"):
+            raise unsupported(given, "other metrics", "Use (:metric minimize (total-cost)).")
     if len(sections[":goal"]) != 1:
         raise InputError(f"{source}: a problem needs exactly one (:goal ...).")
     goal = sections[":goal"][0]
@@ -90,7 +93,7 @@ def read_problem(text: str, source: str, domain: Domain) -> Problem:
     for predicate, refusal in domain.only_meanwhile.items():
         if all(fact[0] != predicate for fact in facts):
             raise InputError(refusal)
-    return Problem(scope.objects, frozenset(facts), values, scope.formula(goal.group(1)))
+    return Problem(scope.objects, frozenset(facts), values, scope.formula(goal.group(1)), metric)
 
 
 def _definition(text: str, source: str, kind: str) -> tuple[str, dict[str, list[Group]]]:
@@ -124,8 +127,21 @@ def _objects(sections: list[Group], domain: Domain) -> dict[str, tuple[str, ...]
     objects = dict(domain.constants)
     for section in sections:
         for name, types in read_typed_list(section, 1, domain):
-            objects[name] = objects.get(name, ()) + types
+            known = objects.setdefault(name, types)
+            if known == types or domain.kinds_of(known).issuperset(types):
+                continue
+            if not domain.kinds_of(types).issuperset(known):
+                both = f"{' or '.join(known)} and {' or '.join(types)}"
+                raise section.error(f"'{name}' is declared as both {both}. Rename one.")
+            objects[name] = types
     return objects
+
+
+def _declare(declared: dict[str, Parameters], group: Group, domain: Domain) -> None:
+    parameters = read_typed_list(group, 1, domain)
+    known = declared.setdefault(group.word(0), parameters)
+    if [types for _, types in known] != [types for _, types in parameters]:
+        raise group.error(f"'{group.head}' is declared twice, with other parameters. Rename one.")
 
 
 def _read_derivations(groups: list[Group], scope: Scope) -> None:
@@ -140,6 +156,7 @@ def _read_derivations(groups: list[Group], scope: Scope) -> None:
         domain.derivations.setdefault(head.word(0), []).append(Derivation(parameters, body))
     strata = domain.strata = dict.fromkeys(domain.derivations, 0)
     for _ in range(len(strata) + 1):
+        check_time()
         before = dict(strata)
         for name, derivations in domain.derivations.items():
             for used in (literal for rule in derivations for literal in literals(rule.body)):
@@ -154,6 +171,7 @@ def _read_actions(groups: list[Group], scope: Scope) -> None:
     domain = scope.domain
     places = {}
     for group in groups:
+        check_time()
         name = group.word(1)
         if name in places:
             raise group.error(f"the action '{name}' is defined twice. Rename one.")
@@ -182,10 +200,12 @@ def _instant_action(name: str, parts: dict[str, Group], scope: Scope) -> Action:
     given = parts.get(":precondition")
     results = list(scope.effects(parts[":effect"])) if ":effect" in parts else []
     costs = tuple(result for result in results if not isinstance(result, Effect))
+    cost = costs[0] if len(costs) == 1 else Arithmetic("+", costs)
     return Action(
         name,
         scope.variables,
         conjuncts(scope.formula(given)) if given else (),
         tuple(result for result in results if isinstance(result, Effect)),
-        costs[0] if len(costs) == 1 else Arithmetic("+", costs),
+        cost,
+        spends=cost if costs else None,
     )

@@ -14,7 +14,14 @@ from trust_planner.scenario import stepping
 from trust_planner.scenario.expressions import Scope
 from trust_planner.scenario.features import Feature
 from trust_planner.scenario.models import Models
-from trust_planner.scenario.pddl import Domain, Problem, action_text, atom_of, text_of
+from trust_planner.scenario.pddl import (
+    Domain,
+    Problem,
+    action_text,
+    atom_of,
+    priced_actions,
+    text_of,
+)
 from trust_planner.scenario.reader import read_problem
 from trust_planner.scenario.settings import Settings
 from trust_planner.scenario.sexpr import read_group
@@ -63,7 +70,7 @@ class Scenario:
         """Equal for scenarios that differ in the start state alone, which one planner can serve."""
         problem, domain = self.problem, self.domain
         parts = (
-            (domain.name, domain.actions, domain.derivations),
+            (domain.name, priced_actions(domain, problem), domain.derivations),
             sorted((kind, sorted(parents)) for kind, parents in domain.supertypes.items()),
             (problem.objects, problem.goal, sorted(problem.values.items())),
             sorted(fact for fact in problem.facts if fact[0] not in self.models.changing),
@@ -115,6 +122,10 @@ class Scenario:
 
     def is_goal(self, state: State) -> bool:
         return stepping.is_goal(self.models, state)
+
+    def duration(self, action: str) -> float:
+        """How long the robot's action takes; 0 if it is not durative."""
+        return stepping.duration(self.models, action)
 
     def say(self, action: str) -> str:
         """An action in words for people: its phrase, or else its own words."""

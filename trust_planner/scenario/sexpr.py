@@ -1,13 +1,18 @@
 """PDDL's brackets: text in, nested lists out, each of which knows its file and line."""
 
+import io
 import re
+from collections.abc import Iterator
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
+from trust_planner.files import check_printable
 
 MAX_DEPTH = 100
 
 # A variable may follow a name without a space, as in `(aircraft?a)`.
 _TOKEN = re.compile(r"[()]|\??[^\s()?]+|\?")
+_PIECE = re.compile(r".{1,10000}[^\s()]*")
 
 
 class Group(list["Group | str"]):
@@ -63,8 +68,12 @@ def read_groups(text: str, source: str, *, numbered: bool = True) -> Group:
     """Return all that the text holds, as one group. Errors give a line if `numbered`."""
     current = top = Group(source, int(numbered))
     outer: list[Group] = []
-    for number, line in enumerate(text.lstrip("\ufeff").lower().splitlines(), 1):
-        for token in _TOKEN.findall(line.partition(";")[0]):
+    for number, piece in _pieces(text):
+        check_time()
+        tokens = _TOKEN.findall(piece)
+        if not piece.isprintable():
+            check_printable("".join(tokens), f"{source}:{number}" if numbered else source)
+        for token in tokens:
             if token == "(":
                 inner = Group(source, number * numbered)
                 current.append(inner)
@@ -81,6 +90,13 @@ def read_groups(text: str, source: str, *, numbered: bool = True) -> Group:
     if outer:
         raise current.error(f"the '(' of '({current.head} ...' is never closed. Add a ')'.")
     return top
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's number and its text without the comment, a long line in several pieces."""
+    for number, line in enumerate(io.StringIO(text.lstrip("\ufeff"), newline=None), 1):
+        for piece in _PIECE.findall(line.partition(";")[0]):
+            yield number, piece.lower()
 
 
 def read_group(text: str, source: str) -> Group:

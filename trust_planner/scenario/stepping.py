@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 from trust_planner.scenario.grounding import Grounder, Signed, binding_of, fill
 from trust_planner.scenario.models import Models
@@ -34,6 +35,7 @@ class _Truth:
         robot = self.grounder.models.robot
         for _, stratum in groupby(self.grounder.rules(), key=lambda rule: rule.stratum):
             rules = [rule for rule in stratum if rule.models & robot]
+            check_time()
             while new := {r.head for r in rules if r.head not in self.derived and self.of(r.body)}:
                 self.derived |= new
 
@@ -69,6 +71,14 @@ def step(models: Models, state: State, text: str) -> tuple[State, float]:
                 for condition, made in operator.effects
                 if truth.of(condition)
             }
-            after = (state - changes.keys()) | {fact for fact, true in changes.items() if true}
+            after = frozenset(state).difference(changes).union(filter(changes.get, changes))
             return after, operator.cost
     raise InputError(f"the robot cannot do {action}: the problem gives its cost no value.")
+
+
+def duration(models: Models, action: str) -> float:
+    name, *arguments = atom_of(action)
+    own = models.domain.actions[name]
+    binding = binding_of(own.parameters, tuple(arguments))
+    values = Grounder(models).values(own.duration or 0.0, binding)
+    return next((value for value, having in values if having & models.robot), 0.0)

@@ -1,10 +1,10 @@
 """The ground task of every model, and which of its actions are useful."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from trust_planner.deadline import check_time
 from trust_planner.scenario.bindings import check_count
 from trust_planner.scenario.grounding import Condition, Grounder, Operator, Rule, Signed
 from trust_planner.scenario.models import Models, ModelSet
@@ -33,30 +33,27 @@ class GroundTask:
         return self.facts[fact][0] not in self.models.changing
 
 
-def ground(models: Models, check_time: Callable[[], None] = lambda: None) -> GroundTask:
+def ground(models: Models) -> GroundTask:
     grounder = Grounder(models)
     calls = []
     for schema in models.schemas.values():
-        check_time()
         calls += [(schema, arguments) for arguments in grounder.arguments_of(schema)]
         check_count(len(calls), f"the action '{schema.name}'")
     operators = []
     for schema, arguments in calls:
-        check_time()
         operators += grounder.operators(schema, arguments)
         check_count(len(operators), f"the action '{schema.name}'")
     goal = grounder.condition(models.problem.goal, {})
     rules = grounder.rules()
-    useful = _useful(operators, rules, goal, check_time)
+    useful = _useful(operators, rules, goal)
     return GroundTask(models, grounder.facts, operators, useful, rules, goal)
 
 
-def _useful(
-    operators: list[Operator], rules: list[Rule], goal: Condition, check_time: Callable[[], None]
-) -> list[ModelSet]:
+def _useful(operators: list[Operator], rules: list[Rule], goal: Condition) -> list[ModelSet]:
     """The backward closure from the goal, for all models at once."""
     touching: dict[int, list[tuple[int, tuple[Signed, ...], Signed]]] = defaultdict(list)
     for index, operator in enumerate(operators):
+        check_time()
         for condition, made in operator.effects:
             touching[made >> 1].append((index, condition, made))
     deriving = defaultdict(list)

@@ -95,7 +95,7 @@ class Planners:
             costs.append(cost)
         if not paths:
             return _Listed(INFINITE, None, {})
-        slack = slack_of(to_go[0], self._tolerance, 1e-9 * encoding.scale)
+        slack = slack_of(to_go[0], self._tolerance)
         weights: dict[int, float] = defaultdict(float)
         for (plan, _), cost in zip(paths, costs, strict=True):
             if cost - to_go[0] <= slack:

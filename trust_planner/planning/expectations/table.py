@@ -30,7 +30,6 @@ class Table:
         self._on_growth = on_growth
         encoding = abstractions.encoding
         self._abstractions, self._machine = abstractions, encoding.machine
-        self._spare = 1e-9 * encoding.scale
         self.graph = StateGraph.of(encoding, kind, useful=True)
         allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
         self.level, self._heuristic = level, abstractions.heuristic(level, allowed, deadline)
@@ -53,7 +52,7 @@ class Table:
         least = int(self._nodes["lower"][root])
         if least == INFINITE:
             return None
-        slack, graph = distances.slack_of(least, tolerance, self._spare), self.graph.arrays
+        slack, graph = distances.slack_of(least, tolerance), self.graph.arrays
         spans, steps = np.empty(len(self.graph), SPAN), np.empty(graph.edge_count[0], STEP)
         tables = self._machine, graph, self._nodes
         size, count = list_steps(*tables, self._new_query(), root, slack, spans, steps)
@@ -76,7 +75,7 @@ class Table:
         self._tally["root"], self._grain = 0, grain
 
         def count() -> int:
-            settings = tolerance, self._spare, rationality, grain
+            settings = tolerance, rationality, grain
             counter = counts.Counter(self._sums, self._stack, self._tally, *settings)
             return counts.sum_candidates(
                 self._machine, self.graph.arrays, self._nodes, counter, roots, *questions[1:], *out
@@ -101,7 +100,7 @@ class Table:
         query = self._new_query()
         while True:
             tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
-            status = distances.cover(*tables, query, roots, tolerance, self._spare)
+            status = distances.cover(*tables, query, roots, tolerance)
             self._known, self.work = len(self.graph), int(query.progress["work"][0])
             if status == DONE:
                 return roots

@@ -36,7 +36,6 @@ class Counter(NamedTuple):
     stack: Array
     tally: Array  # one record
     tolerance: float
-    spare: float
     rationality: float  # β per whole unit of cost
     grain: int  # wastes count as a multiple of this: rounded up if it is positive, else down
 
@@ -47,7 +46,11 @@ def waste_of(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
     cost, before, after = machine.moves[edge.move].cost, nodes[source], nodes[edge.target]
     if after.lower >= INFINITE:
         return INFINITE
-    if cost == 0 and after.lower == before.lower and after.steps >= before.steps:
+    if (
+        cost == 0
+        and after.steps >= before.steps
+        and after.lower - before.lower <= slack_of(before.lower, 1.0)
+    ):
         return INFINITE
     waste: int = cost + after.lower - before.lower
     return waste
@@ -180,7 +183,7 @@ def sum_candidates(
     while tally.root < len(roots):
         root = roots[tally.root]
         if nodes[root].lower < INFINITE:
-            slack = slack_of(nodes[root].lower, counter.tolerance, counter.spare)
+            slack = slack_of(nodes[root].lower, counter.tolerance)
             if _find(counter, nodes[root], slack) < 0:
                 status = _count(machine, graph, nodes, counter, root, slack)
                 if status != DONE:

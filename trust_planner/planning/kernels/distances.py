@@ -51,9 +51,9 @@ def is_exact(node: Array) -> bool:
 
 
 @kernel
-def slack_of(least_cost: int, tolerance: float, spare: float) -> int:
-    """(ζ − 1)·h in whole units of cost, with a little to spare."""
-    return int(min((tolerance - 1 + 1e-15) * least_cost + spare, INFINITE / 4))
+def slack_of(least_cost: int, tolerance: float) -> int:
+    """(ζ − 1)·h in whole units of cost. Costs that differ by a billionth count as equal."""
+    return int(min((tolerance - 1 + 1e-9 * tolerance) * least_cost, INFINITE / 4))
 
 
 @kernel
@@ -153,7 +153,6 @@ def cover(
     query: Query,
     roots: Array,
     tolerance: float,
-    spare: float,
 ) -> int:
     """Cover the candidate plans from each root."""
     progress, heap = query.progress[0], query.heap
@@ -162,7 +161,7 @@ def cover(
         if progress.visits == 0:
             root = nodes[roots[progress.root]]
             if root.lower == INFINITE or (
-                root.lower + slack_of(root.lower, tolerance, spare) <= root.covered
+                root.lower + slack_of(root.lower, tolerance) <= root.covered
             ):
                 progress.root += 1
                 continue
@@ -182,7 +181,7 @@ def cover(
             if span.first == GOAL:
                 node.covered = INFINITE
             if progress.bound == INFINITE and is_exact(node):
-                progress.bound = heap.keys[0] + slack_of(heap.keys[0], tolerance, spare)
+                progress.bound = heap.keys[0] + slack_of(heap.keys[0], tolerance)
             pop(heap)
             if node.covered < progress.bound - visit.spent:
                 visit.first_link = -1

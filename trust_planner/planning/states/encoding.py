@@ -1,7 +1,9 @@
 """The ground task from one start on: its variables, its moves, and which models differ at all."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
 from itertools import count
 
 import numpy as np
@@ -18,7 +20,7 @@ from trust_planner.scenario.reachability import reachable
 from trust_planner.scenario.stepping import State
 from trust_planner.scenario.task import GroundTask
 
-_MOST_WHOLE_COST = 1e13
+_MOST_WHOLE_COST, _MOST_PARTS = 1e13, 10**6
 
 
 class Encoding:
@@ -37,8 +39,8 @@ class Encoding:
         self.action_numbers = {action: number for number, action in enumerate(self.actions)}
         costs = {operator.cost for operator in operators}
         self.scale = _scale(costs)
-        self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-9 * c for c in costs)
-        """False where the costs lie so far apart that 64 bits cannot hold nine digits of each."""
+        self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-10 * c for c in costs)
+        """False where the costs lie so far apart that 64 bits cannot hold ten digits of each."""
         self._guards: dict[ModelSet, int] = defaultdict(count().__next__)
         moves = []
         for index, operator in zip(usable, operators, strict=True):
@@ -204,13 +206,14 @@ def _deletes_late(operator: Operator) -> bool:
     return signs != sorted(signs, reverse=True)
 
 
-def _scale(costs: set[float]) -> int:
-    """The power of ten that makes every cost whole, as far as 64 bits allow."""
-    values = np.array([0.0, *costs])
-    for decimals in count():
-        scaled = values * 10**decimals
-        whole = np.all(np.abs(scaled - np.round(scaled)) <= 1e-14 * scaled)
-        if whole or 10 * scaled.max() > _MOST_WHOLE_COST:
-            break
-    scale: int = 10**decimals
-    return scale
+def _scale(costs: set[float]) -> float:
+    """The factor that makes every cost whole, in any unit, as far as 64 bits allow."""
+    values = sorted(cost for cost in costs if cost > 0) or [1.0]
+    parts = 1  # of the least cost
+    for ratio in (cost / values[0] for cost in values):
+        if abs(ratio * parts - round(ratio * parts)) > 1e-14 * ratio * parts:
+            near = Fraction(ratio).limit_denominator(_MOST_PARTS)
+            parts = math.lcm(parts, near.denominator)
+            if abs(near - ratio) > 1e-14 * ratio or parts > _MOST_PARTS:
+                return _MOST_WHOLE_COST / values[-1]
+    return min(parts / values[0], _MOST_WHOLE_COST / values[-1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trust_planner.deadline import check_time
 from trust_planner.planning.kernels.compiled import Array
 from trust_planner.planning.kernels.graph import EFFECT, MOVE, RULE, TEST, VARIABLE, Machine
 
@@ -86,6 +87,7 @@ class Layout:
         effects: list[tuple[int, ...]] = []
         packed = []
         for move in (*(moves[index] for index in order), Move(goal)):
+            check_time()
             first = len(effects)
             effects += [
                 (*span(own), *bits(variable, value)) for own, variable, value in move.changes

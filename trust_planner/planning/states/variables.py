@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import permutations
 
+from trust_planner.deadline import check_time
 from trust_planner.scenario.grounding import Operator
 from trust_planner.scenario.models import Schema
 from trust_planner.scenario.pddl import Atom, Literal
@@ -30,6 +31,7 @@ def find_groups(
     arities = {name: len(task.facts[facts[0]]) - 1 for name, facts in by_predicate.items()}
     groups: list[set[int]] = []
     for guess in _guesses(list(task.models.schemas.values()), arities):
+        check_time()
         instances = defaultdict(set)
         for predicate, places in guess:
             for fact in by_predicate[predicate]:
@@ -58,6 +60,7 @@ def _guesses(schemas: list[Schema], arities: dict[str, int]) -> Iterator[Guess]:
     ]
     seen = set(waiting)
     for guess in waiting:
+        check_time()
         repairs = _repairs(guess, schemas)
         if repairs is None:
             yield guess
@@ -94,6 +97,7 @@ def _repairs(guess: Guess, schemas: list[Schema]) -> list[Guess] | None:
 def _is_kept(group: set[int], adders: dict[int, list[Operator]]) -> bool:
     """The proof: whatever adds a fact of the group needs one, and leaves no second one true."""
     for operator in (operator for fact in group for operator in adders.get(fact, ())):
+        check_time()
         needed = [need for need in operator.preconditions if not need & 1 and need >> 1 in group]
         if not needed:
             return False
