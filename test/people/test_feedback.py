@@ -10,6 +10,7 @@ from shared_files import EXAMPLES
 
 import trust_planner as tp
 from trust_planner.people import event_log, plan_book
+from trust_planner.people.database import claim_for_node
 
 HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
 PRIOR = np.array([0, 0.17, 0.80, 0.03])  # knows nothing, heat, passages, both
@@ -19,22 +20,6 @@ OPTIMAL = [
     *("(move room-d room-c)", "(move room-c room-a)", "(collect a room-a)"),
     *("(move room-a room-b)", "(collect b room-b)"),
 ]
-
-
-@pytest.fixture(scope="module")
-def planner():
-    return tp.Planner(tp.load_scenario(EXAMPLES / "rescue/scenario.yaml"))
-
-
-@pytest.fixture
-def rescue(planner):
-    return planner.scenario
-
-
-@pytest.fixture
-def people(tmp_path):
-    with tp.People(tmp_path / "people.sqlite") as people:
-        yield people
 
 
 def likelihood(planner, state, action):
@@ -211,7 +196,7 @@ def test_limits_on_people_and_lateness(people, rescue, monkeypatch):
         people.feedback("ben", "told", rescue, feature=HEAT)
 
 
-def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypatch):
+def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypatch, tmp_path):
     monkeypatch.setattr(plan_book, "MAX_OPEN_PLANS", 2)
     started, preview = (people.follow("ana", planner, OPTIMAL) for _ in range(2))
     people.observe(started, 1)
@@ -220,5 +205,8 @@ def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypat
         people.observe(preview, 1)
     people.observe(started, 2)
     people.observe(newest, 1)
-    with pytest.raises(tp.InputError, match="2 plans are under way"):
+    with (
+        claim_for_node(tmp_path / "people.sqlite"),
+        pytest.raises(tp.InputError, match="2 plans are under way"),
+    ):
         people.follow("ana", planner, OPTIMAL)

@@ -6,18 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from shared_files import EXAMPLES
 
 import trust_planner as tp
 from trust_planner.people.database import default_store
 from trust_planner.people.store import Store, stored_belief
 
 FORMAT_1 = Path(__file__).with_name("format_1.sql")
-
-
-@pytest.fixture(scope="module")
-def planner():
-    return tp.Planner(tp.load_scenario(EXAMPLES / "rescue/scenario.yaml"))
 
 
 @pytest.fixture

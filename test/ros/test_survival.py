@@ -1,9 +1,12 @@
 """Starts, signals, kills, a full disk and simulated time. Each test has a node of its own."""
 
 import signal
+import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
@@ -122,3 +125,61 @@ def test_what_cannot_start_says_why(start_node, tmp_path):
         done = run("serve", *words)
         assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
         assert "Traceback" not in done.stderr
+
+
+def test_messages_that_a_full_disk_loses_at_the_end_are_counted(start_node):
+    node = start_node(RESCUE)
+    node.client.feedback(id="stored", kind="told", feature=HEAT)
+    node.client.belief_after("stored")
+    process = psutil.Process(node.process.pid)
+    process.rlimit(psutil.RLIMIT_FSIZE, (4096, process.rlimit(psutil.RLIMIT_FSIZE)[1]))
+    node.client.feedback(kind="told", feature=HEAT)
+    assert wait_for(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR, 20)
+    node.process.terminate()
+    assert node.process.wait(20) == 2
+    assert "1 received message" in node.log.read_text()
+
+
+def test_a_step_that_waits_for_its_turn_is_stored_at_the_end(start_node):
+    node = start_node(RESCUE, parameters={"step_wait": 600})
+    node.client.observe(plan_id=node.client.plan().plan.id, step=3)
+    assert wait_for(lambda: node.diagnostics()[1]["waiting messages"] == "1", 20)
+    node.process.terminate()
+    assert node.process.wait(20) == 0
+    assert "after 1 event" in run("belief", "show", "--store", node.store).stdout
+
+
+def test_another_writer_holds_up_no_request(start_node):
+    node = start_node(RESCUE)
+    client = node.client
+    assert client.plan().success
+    with closing(sqlite3.connect(node.store)) as database, ThreadPoolExecutor(2) as threads:
+        database.execute("BEGIN IMMEDIATE")
+        try:
+            patient = threads.submit(client.plan)
+            client.feedback(id="kept", person="ana", kind="told", feature=HEAT)
+            hasty = threads.submit(client.plan, time_limit=0.5).result(10)
+            assert (hasty.success, hasty.plan.id) == (True, "")
+            assert "another program" in hasty.message
+            assert threads.submit(client.get_belief).result(10).success
+        finally:
+            database.rollback()
+        assert patient.result().plan.id
+    assert client.belief_after("kept").events == 1
+
+
+def test_feedback_that_forgetting_overtakes_stays_out(start_node):
+    node = start_node(RESCUE)
+    client, process = node.client, psutil.Process(node.process.pid)
+    assert client.forget(person="nobody").success
+    with ThreadPoolExecutor(1) as thread:
+        process.suspend()
+        for _ in range(100):
+            client.feedback(person="zelda", kind="told", feature=HEAT)
+        client.feedback(id="last", person="ben", kind="told", feature=HEAT)
+        forgetting = thread.submit(client.forget, person="zelda")
+        time.sleep(0.2)
+        process.resume()
+        assert forgetting.result().success
+    client.belief_after("last")
+    assert client.get_belief(person="zelda").belief.events == 0

@@ -1,9 +1,11 @@
 """The node's core with real worker processes, and no ROS."""
 
 import shutil
+import sqlite3
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import psutil
@@ -46,7 +48,9 @@ def running(tmp_path_factory):
 @pytest.fixture
 def folder(tmp_path):
     shutil.copytree(EXAMPLES / "grids", tmp_path / "grids")
-    return shutil.copytree(EXAMPLES / "rescue", tmp_path / "rescue")
+    folder = shutil.copytree(EXAMPLES / "rescue", tmp_path / "rescue")
+    time.sleep(0.03)  # a file that is any newer may still be changing, and is not cached
+    return folder
 
 
 @pytest.fixture
@@ -228,3 +232,59 @@ def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch)
         service.close()
     assert have_ended([worker, *outside])
     assert list(scratch.iterdir()) == []
+
+
+def told(service, event_id, **fields):
+    service.recorder.submit(Feedback(id=event_id, kind="told", feature="avoids_heat", **fields))
+
+
+def announced(heard):
+    return [event_id for change in heard.changes for event_id in change.event_ids]
+
+
+def test_a_repeated_report_is_confirmed_again(service, heard):
+    planned = plan(service, person="twice")
+    for count in (2, 4):
+        service.recorder.submit(Observation(plan_id=planned.id, step=1))
+        told(service, "said", person="twice")
+        assert wait_for(lambda: len(announced(heard)) == count, 10)  # noqa: B023
+    assert heard.changes[-1].events == 2
+
+
+def test_a_step_refused_for_a_typo_can_be_sent_again_at_once(service, heard, folder):
+    planned = plan(service, person="typo")
+    edit(folder / "scenario.yaml", "settings:", "setings:")
+    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    assert soon(lambda: heard.refusals)
+    edit(folder / "scenario.yaml", "setings:", "settings:")
+    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    assert wait_for(lambda: announced(heard) == [f"{planned.id}/1"], 10)
+
+
+def test_a_listener_that_raises_stops_nothing(service, heard, monkeypatch):
+    monkeypatch.setattr(heard, "changed", lambda _: 1 / 0)
+    told(service, "unheard")
+    assert wait_for(lambda: heard.failures, 10)
+    assert "ZeroDivisionError" in heard.failures.pop()
+    assert "ZeroDivisionError" in service.recorder.error
+    monkeypatch.undo()
+    told(service, "heard")
+    assert wait_for(lambda: announced(heard) == ["heard"], 10)
+
+
+def test_one_bad_message_spares_its_batch(service, heard):
+    planned = plan(service)
+    with another_writer(service):
+        told(service, "before")
+        service.recorder.submit(Observation(plan_id=planned.id, step=1.0))
+        told(service, "after")
+    assert wait_for(lambda: announced(heard) == ["before", "after"], 10)
+    assert wait_for(lambda: len(heard.refusals) == 1, 10)
+    heard.failures.clear()
+
+
+@contextmanager
+def another_writer(service):
+    with closing(sqlite3.connect(service.options.store)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        yield

@@ -1,52 +1,34 @@
-"""The store's SQLite file: where it is, its format, and opening it without doing harm."""
+"""The store's SQLite file: where it is, and opening it without doing harm."""
 
 import fcntl
-import json
 import os
+import re
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from trust_planner.errors import TrustPlannerError
+from trust_planner.people import schema
+from trust_planner.people.audit import audit
+from trust_planner.people.schema import APPLICATION_ID, FORMAT_VERSION
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"TrPl")
 BUSY_SECONDS = 30
-
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS people (person TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS contexts (number INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
-CREATE TABLE IF NOT EXISTS events (
-    person TEXT NOT NULL, domain TEXT NOT NULL, place TEXT NOT NULL, id TEXT NOT NULL,
-    kind TEXT NOT NULL, stamp INTEGER NOT NULL, context INTEGER NOT NULL,
-    plan_id TEXT, step INTEGER, action TEXT, feature TEXT, answer INTEGER, surprise REAL,
-    choices INTEGER, likelihood BLOB);
-CREATE INDEX IF NOT EXISTS events_in_order ON events (person, domain, place);
-CREATE UNIQUE INDEX IF NOT EXISTS events_by_id ON events (person, id, kind = 'watched');
-CREATE INDEX IF NOT EXISTS feedback_by_step ON events (plan_id, step)
-    WHERE kind IN ('expected', 'surprise');
-CREATE TABLE IF NOT EXISTS snapshots (
-    person TEXT NOT NULL, domain TEXT NOT NULL, place TEXT NOT NULL, events INTEGER NOT NULL,
-    features TEXT NOT NULL, weights BLOB NOT NULL);
-CREATE INDEX IF NOT EXISTS snapshots_in_order ON snapshots (person, domain, place);
-CREATE TABLE IF NOT EXISTS plans (
-    id TEXT PRIMARY KEY, person TEXT NOT NULL, phase TEXT NOT NULL, touched REAL NOT NULL,
-    closed TEXT NOT NULL, progress TEXT NOT NULL, course TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS plans_by_age ON plans (phase, touched);
-CREATE TABLE IF NOT EXISTS notices (person TEXT NOT NULL, context INTEGER, event_id TEXT);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+_FAULTS_OF_THE_SYSTEM = {
+    getattr(sqlite3, f"SQLITE_{name}")
+    for name in ("PERM", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL", "LOCKED")
+}
 
 
 class StoreError(TrustPlannerError):
     """The store cannot be read or written."""
+
+
+class StoreBusyError(StoreError):
+    """Another program is writing to the store, or keeps its log from being emptied."""
 
 
 def default_store(namespace: str = "") -> Path:
@@ -60,42 +42,45 @@ def named_errors(path: Path) -> Iterator[None]:
     """Turn what SQLite and the system raise into an error that names the store."""
     try:
         yield
-    except (sqlite3.OperationalError, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
-        remedy = "Check its path, its owner and the free space on its disk."
-        raise StoreError(f"the store {path} cannot be used: {cause}. {remedy}") from None
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
         raise  # our own mistakes, and no fault of the file
-    except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
+    except (sqlite3.DatabaseError, OSError, zlib.error, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            raise StoreBusyError(f"another program keeps the store {path} locked.") from None
+        if isinstance(error, OSError) or code in _FAULTS_OF_THE_SYSTEM:
+            cause = getattr(error, "strerror", None) or error
+            remedy = "Check its path, its owner and the free space on its disk."
+            raise StoreError(f"the store {path} cannot be used: {cause}. {remedy}") from None
+        # SQLite quotes what it cannot read, which may be a person's id, and errors are logged.
+        cause = "a record is garbled" if re.search("user-defined|decode", str(error)) else error
         raise StoreError(
-            f"the store {path} is damaged, or is no store ({error}). It was left as it is: "
+            f"the store {path} is damaged, or is no store ({cause}). It was left as it is: "
             "restore a backup, or move it away to start afresh."
         ) from None
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
-    """A store that does not exist yet reads as an empty one, and is not created."""
-    if path.exists():
-        if path.stat().st_size == 1:  # SQLite takes this for an empty file
-            raise sqlite3.DatabaseError("file is not a database")
-        connection = _connect(f"{path.absolute().as_uri()}?mode=ro")
-        try:
-            if _has_our_format(connection, path):
-                return connection
-        except BaseException:
-            connection.close()
-            raise
-        connection.close()
-    connection = _connect(":memory:")
-    connection.executescript(_SCHEMA)
-    return connection
+    """The file is never changed: one that is missing, or of an older format, is made in memory."""
+    with ExitStack() as cleanup:
+        stored = cleanup.enter_context(closing(_connect(_read_only_uri(path))))
+        stored.execute("BEGIN")
+        if version := _format_of(stored, path):
+            schema.check_structure(stored, version)
+        if version == FORMAT_VERSION:
+            stored.rollback()
+            cleanup.pop_all()
+            return stored
+        stored.backup(copy := _connect(":memory:"))
+    schema.upgrade(copy, version, time.monotonic())
+    audit(copy)
+    return copy
 
 
 def open_for_writing(path: Path) -> sqlite3.Connection:
     """Check the whole file without touching it, and only then open it. Its owner alone may read."""
     with closing(open_for_reading(path)) as reader:
-        if (verdict := reader.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(" ".join(verdict.split()))
+        schema.check_rows(reader)
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
@@ -105,8 +90,11 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
     connection = _connect(path.absolute().as_uri())
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA secure_delete = ON")
-    if not _has_our_format(connection, path):
-        connection.executescript(_SCHEMA)
+    if _format_of(connection, path) < FORMAT_VERSION:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            _upgrade(connection, path)
+    schema.keep_checksums(connection)
     return connection
 
 
@@ -141,20 +129,40 @@ def _lock(file: BinaryIO, kind: int) -> bool:
     return True
 
 
+def _read_only_uri(path: Path) -> str:
+    if not path.exists():
+        return ":memory:"
+    if path.stat().st_size == 1:  # SQLite takes this for an empty file
+        raise sqlite3.DatabaseError("file is not a database")
+    # Even a reader makes a log beside the file, as it cannot in a backup's read-only folder.
+    frozen = not (os.access(path.resolve().parent, os.W_OK) or Path(f"{path}-wal").exists())
+    return f"{path.absolute().as_uri()}?mode=ro&immutable={frozen:d}"
+
+
 def _connect(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(
+    connection = sqlite3.connect(
         uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
+    schema.add_functions(connection)
+    return connection
 
 
-def _has_our_format(connection: sqlite3.Connection, path: Path) -> bool:
-    """False for an empty file. Anything else that is not ours is refused."""
+def _upgrade(connection: sqlite3.Connection, path: Path) -> None:
+    if (version := _format_of(connection, path)) == FORMAT_VERSION:
+        return  # another process was quicker
+    if version and node_is_running(path):
+        raise StoreError(f"an older node has the store {path}, in format {version}. Stop it first.")
+    schema.upgrade(connection, version, time.monotonic())
+
+
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file. Anything else that is not ours is refused."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not (application or version or tables):
-        return False
+        return 0
     if application != APPLICATION_ID:
         raise StoreError(f"{path} is another program's database, not a store. Name another file.")
     if version > FORMAT_VERSION:
@@ -162,4 +170,6 @@ def _has_our_format(connection: sqlite3.Connection, path: Path) -> bool:
             f"the store {path} has format {version}, and this version reads up to "
             f"{FORMAT_VERSION}. It was left as it is: upgrade trust_planner."
         )
-    return True
+    if version < 1:
+        raise sqlite3.DatabaseError(f"there is no format {version}")
+    return int(version)

@@ -12,7 +12,8 @@ from trust_planner.belief.belief import Belief, Floats
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
-from trust_planner.people.events import Event, settings_from, settings_text
+from trust_planner.people.events import Event, settings_from, settings_text, time_in
+from trust_planner.people.schema import CHECKED, INTACT
 
 MAX_PEOPLE = 100_000
 MAX_OVERTAKEN = 10_000
@@ -25,6 +26,10 @@ _COLUMNS = (
 )
 _PLAIN = _COLUMNS.split(", ")[:-3]
 _OF_PERSON = "WHERE person = ? AND domain = ?"
+_EVENTS = f"SELECT {_COLUMNS} FROM events WHERE {INTACT['events']}"
+_SNAPSHOTS = (
+    f"SELECT place, events, features, weights FROM snapshots {_OF_PERSON} AND {INTACT['snapshots']}"
+)
 
 
 class Snapshot(NamedTuple):
@@ -54,9 +59,16 @@ class EventLog:
         self._numbers: dict[str, int] = {}
         self._latest: dict[tuple[str, str], Snapshot] = {}
         self._written: dict[tuple[str, str], list[Event]] = {}
+        self._to_announce: dict[tuple[str, str], list[Event]] = {}
 
     def drop_caches(self) -> None:
-        for cache in (self._contexts, self._numbers, self._latest, self._written):
+        for cache in (
+            self._contexts,
+            self._numbers,
+            self._latest,
+            self._written,
+            self._to_announce,
+        ):
             cache.clear()
 
     def standing(self, person: str, context: BeliefSettings) -> Change:
@@ -70,26 +82,37 @@ class EventLog:
         return self._latest[person, domain]
 
     def people(self) -> list[str]:
-        return [person for (person,) in self._run("SELECT person FROM people ORDER BY person")]
+        query = f"SELECT person FROM people WHERE {INTACT['people']} ORDER BY person"
+        return [person for (person,) in self._run(query)]
 
     def domains(self, person: str) -> list[str]:
         query = "SELECT DISTINCT domain FROM snapshots WHERE person = ? ORDER BY domain"
         return [domain for (domain,) in self._run(query, (person,))]
 
     def events(self, person: str, domain: str, after: str = "") -> Iterator[Event]:
-        query = f"SELECT {_COLUMNS} FROM events {_OF_PERSON} AND place > ? ORDER BY place"
+        query = f"{_EVENTS} AND person = ? AND domain = ? AND place > ? ORDER BY place"
         return map(self._event, self._run(query, (person, domain, after)))
 
-    def feedback_about(self, plan_id: str, step: int) -> list[Event]:
-        query = (
-            f"SELECT {_COLUMNS} FROM events "
-            "WHERE plan_id = ? AND step = ? AND kind IN ('expected', 'surprise')"
-        )
+    def snapshots(self, person: str, domain: str) -> list[Snapshot]:
+        return [_snapshot(*row) for row in self._run(_SNAPSHOTS, (person, domain))]
+
+    def at_step(self, plan_id: str, step: int) -> list[Event]:
+        """Everyone's events about a step: that they watched it, and their feedback."""
+        query = f"{_EVENTS} AND plan_id = ? AND step = ? AND step > 0"
         return [self._event(row) for row in self._run(query, (plan_id, step)).fetchall()]
 
-    def has_feedback(self, person: str, event_id: str) -> bool:
-        query = "SELECT 1 FROM events WHERE person = ? AND id = ? AND kind != 'watched'"
-        return self._run(query, (person, event_id)).fetchone() is not None
+    def find(self, person: str, event_id: str, watched: bool) -> Event | None:
+        query = f"{_EVENTS} AND person = ? AND id = ? AND (kind = 'watched') = ?"
+        row = self._run(query, (person, event_id, watched)).fetchone()
+        return None if row is None else self._event(row)
+
+    def newest_time(self, person: str) -> int:
+        [(place,)] = self._run("SELECT max(place) FROM events WHERE person = ?", (person,))
+        return time_in(place or "0")
+
+    def announce(self, event: Event) -> None:
+        """Have the transaction's changes name this event."""
+        self._to_announce.setdefault((event.person, event.context.domain), []).append(event)
 
     def add(self, event: Event) -> None:
         person, domain = event.person, event.context.domain
@@ -99,16 +122,17 @@ class EventLog:
         row += [event.answer, self.number_of(event.context), likelihood, domain]
         self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 14}?)", row)
         self._written.setdefault((person, domain), []).append(event)
+        self.announce(event)
 
     def remove(self, event: Event) -> None:
         key = event.person, event.context.domain
         self._run(f"DELETE FROM events {_OF_PERSON} AND place = ?", (*key, event.place))
         self._written.setdefault(key, []).append(event)
+        self.announce(event)
 
     def erase(self, person: str) -> int:
-        """Delete a person's rows, and return how many events they had."""
+        """Before any other write, delete a person's rows, and return how many events they had."""
         self._latest.clear()
-        self._written = {key: new for key, new in self._written.items() if key[0] != person}
         for table in ("people", "snapshots"):
             self._run(f"DELETE FROM {table} WHERE person = ?", (person,))
         return self._run("DELETE FROM events WHERE person = ?", (person,)).rowcount
@@ -119,13 +143,16 @@ class EventLog:
         written, self._written = self._written, {}
         for (person, domain), events in written.items():
             self._replay(person, domain, min(event.place for event in events))
+        announced, self._to_announce = self._to_announce, {}
+        for (person, _), events in announced.items():
             ids = tuple(dict.fromkeys(event.id for event in events))
             changes.append(self.standing(person, events[-1].context)._replace(event_ids=ids))
         return changes
 
     def context(self, number: int) -> BeliefSettings:
         if number not in self._contexts:
-            [(text,)] = self._run("SELECT text FROM contexts WHERE number = ?", (number,))
+            query = f"SELECT text FROM contexts WHERE number = ? AND {INTACT['contexts']}"
+            [(text,)] = self._run(query, (number,))
             self._contexts[number] = settings_from(text)
         return self._contexts[number]
 
@@ -149,7 +176,7 @@ class EventLog:
             return
         if self._run("SELECT count(*) FROM people").fetchone()[0] >= MAX_PEOPLE:
             raise InputError(f"the store holds its limit of {MAX_PEOPLE:,} people. Forget some.")
-        self._run("INSERT INTO people VALUES (?)", key[:1])
+        self._run("INSERT INTO people (person) VALUES (?)", key[:1])
 
     def _replay(self, person: str, domain: str, stale_from: str) -> None:
         key = person, domain
@@ -177,18 +204,11 @@ class EventLog:
         features = json.dumps([part.features for part in parts])
         weights = b"".join(part.weights.astype("<f8").tobytes() for part in parts)
         row = (*key, snapshot.place, snapshot.events, features, weights)
-        self._run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._run(f"INSERT INTO snapshots ({CHECKED['snapshots']}) VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _last_snapshot(self, person: str, domain: str) -> Snapshot:
-        query = f"SELECT place, events, features, weights FROM snapshots {_OF_PERSON}"
-        row = self._run(f"{query} ORDER BY place DESC LIMIT 1", (person, domain)).fetchone()
-        if row is None:
-            return Snapshot()
-        parts, weights = [], np.frombuffer(row[3], "<f8")
-        for features in json.loads(row[2]):
-            own, weights = np.split(weights, [2 ** len(features)])
-            parts.append(Belief(tuple(features), own))
-        return Snapshot(row[0], row[1], Mind(tuple(parts)))
+        row = self._run(f"{_SNAPSHOTS} ORDER BY place DESC LIMIT 1", (person, domain)).fetchone()
+        return Snapshot() if row is None else _snapshot(*row)
 
     def _event(self, row: tuple[Any, ...]) -> Event:
         *plain, answer, context, likelihood = row
@@ -198,6 +218,14 @@ class EventLog:
             context=self.context(context),
             likelihood=likelihood and np.frombuffer(zlib.decompress(likelihood), "<f8"),
         )
+
+
+def _snapshot(place: str, events: int, features: str, packed: bytes) -> Snapshot:
+    parts, weights = [], np.frombuffer(packed, "<f8")
+    for names in json.loads(features):
+        own, weights = np.split(weights, [2 ** len(names)])
+        parts.append(Belief(tuple(names), own))
+    return Snapshot(place, events, Mind(tuple(parts)))
 
 
 def _packed(likelihood: Floats) -> bytes:

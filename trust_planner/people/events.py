@@ -62,7 +62,7 @@ class Event:
 
 
 def place_of(stamp: int, event_id: str) -> str:
-    """Events apply in order of stamp, then id."""
+    """Events apply in order of store time, then id."""
     return f"{stamp:020d}{event_id}"
 
 
@@ -70,3 +70,12 @@ def place_at_step(stamp: int, plan_id: str, step: int, feedback_place: str = "")
     """A plan's steps keep their own order, and feedback about a step goes just before it."""
     # A tab sorts before every character of an id, and "~" after the digits that begin a place.
     return f"{place_of(stamp, plan_id)}\t{step:010d}{feedback_place or '~'}"
+
+
+def time_in(place: str) -> int:
+    return int(place[:20])
+
+
+def feedback_place_in(place: str) -> str:
+    """What `place_at_step` was given."""
+    return place.partition("\t")[2][10:]

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from trust_planner.belief.mind import Mind
-from trust_planner.people.database import FORMAT_VERSION
 from trust_planner.people.events import WATCHED, Event, settings_text
 from trust_planner.people.plans import FollowedPlan
+from trust_planner.people.schema import FORMAT_VERSION
 from trust_planner.people.store import Store
 
 _COLUMNS = (

@@ -7,9 +7,16 @@ import numpy as np
 
 from trust_planner.belief.belief import Floats
 from trust_planner.belief.learning import BeliefSettings
-from trust_planner.errors import InputError, TrustPlannerError, suggest
-from trust_planner.people.events import WATCHED, Event, place_at_step, place_of
-from trust_planner.people.messages import Feedback, Observation
+from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, suggest
+from trust_planner.people.events import (
+    WATCHED,
+    Event,
+    feedback_place_in,
+    place_at_step,
+    place_of,
+    time_in,
+)
+from trust_planner.people.messages import Feedback, Letter, Observation
 from trust_planner.people.plans import FollowedPlan, Move, State, World
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
@@ -48,7 +55,17 @@ class NotYetError(Exception):
 
 
 class EarlyStepError(Exception):
-    """A step before this one has not been observed."""
+    """This step cannot be followed until another one has been reported."""
+
+
+class _Report(NamedTuple):
+    """One step, from a message or as it is stored."""
+
+    action: str
+    time: int
+    guessed: bool
+    stamps: dict[str, int]
+    """For each watcher."""
 
 
 @dataclass
@@ -58,44 +75,120 @@ class Follower:
     store: Store
     oracle: Oracle
 
-    def hear(self, feedback: Feedback) -> None:
+    def hear(self, feedback: Feedback, letter: Letter) -> None:
         plan = self.store.plans.get(feedback.plan_id) if feedback.plan_id else None
         person = feedback.person or (plan.person if plan else "")
-        if self.store.log.has_feedback(person, feedback.id):
+        if held := self.store.log.find(person, feedback.id, watched=False):
+            self.store.log.announce(held)
             return
+        if self._forgotten_since(person, letter.time, letter):
+            raise InputError("that feedback is from before its person was forgotten.")
+        feedback = replace(feedback, person=person, stamp=feedback.stamp or letter.reading)
+        place = place_of(letter.time, feedback.id)
         if plan and feedback.kind in ("expected", "surprise"):
-            event = self._about_step(replace(feedback, person=person), plan)
+            self.store.log.add(self._about_step(feedback, place, plan))
         else:
-            event = self._about_feature(replace(feedback, person=person), plan)
-        self.store.log.add(event)
+            self.store.log.add(self._about_feature(feedback, place, plan))
 
-    def see(self, seen: Observation) -> list[TrustPlannerError]:
-        """Follow a step. Return what went wrong for those who watched: the plan moves on anyway."""
-        plan = self.store.plans.get(seen.plan_id)
-        if seen.step <= len(plan.done):
-            return []
-        if plan.closed:
-            raise InputError(f"plan '{plan.id}' takes no step {seen.step}: {plan.closed}.")
-        if seen.step > MAX_STEPS:
-            raise InputError(f"step {seen.step} is past the limit of {MAX_STEPS:,} in a plan.")
-        if seen.step > len(plan.done) + 1:
+    def see(
+        self, seen: Observation, letter: Letter, waiting: dict[int, str]
+    ) -> list[TrustPlannerError]:
+        """Follow a step. Return what went wrong for some who watched: the plan moves on anyway.
+
+        `waiting` has the action of each step of the plan whose report waits for another.
+        """
+        plan, step = self.store.plans.get(seen.plan_id), seen.step
+        is_done = step <= len(plan.done)
+        if plan.closed and not is_done:
+            raise InputError(f"plan '{plan.id}' takes no step {step}: {plan.closed}.")
+        if step > MAX_STEPS:
+            raise InputError(f"step {step} is past the limit of {MAX_STEPS:,} in a plan.")
+        if step > len(plan.done) + 1:
             raise EarlyStepError
-        after = plan.advanced(self._move(plan, seen), seen.stamp)
-        events, problems = [], []
-        try:
-            events = self._watched(seen, plan, after)
-        except TrustPlannerError as error:
-            problems.append(error)
-        # Feedback that came before its step now moves to the step's own time, state and action.
-        early = self.store.log.feedback_about(plan.id, seen.step)
-        for event in early:
+        is_repeat = is_done and step not in plan.guessed
+        time = plan.stamps[step] if is_repeat or (is_done and not seen.stamp) else letter.time
+        people = () if seen.unseen else seen.people or (plan.person,)
+        stamps = {
+            person: seen.stamp or letter.reading
+            for person in people
+            if not self._forgotten_since(person, time, letter)
+        }
+        report = _Report(seen.action, time, letter.guessed, stamps)
+        if is_repeat:
+            return self._repeat(plan, step, report)
+        if is_done:
+            return self._correct(plan, step, report, waiting)
+        after = plan.advanced(self._move(plan, seen.action), time, letter.guessed)
+        return self._save(after, {step: stamps})
+
+    def _correct(
+        self, plan: FollowedPlan, step: int, report: _Report, waiting: dict[int, str]
+    ) -> list[TrustPlannerError]:
+        """A guess gives way, and so the steps around it may have another time or state."""
+        first = step
+        while first - 1 in plan.guessed:
+            first -= 1
+        after, watchers = plan.before(first), {}
+        for number in range(first, len(plan.done) + 1):
+            action, time, guessed, stamps = report if number == step else self._stored(plan, number)
             try:
-                events.append(self._about_step(_feedback_in(event), after))
-            except TrustPlannerError as error:
+                move = self._move(after, waiting.get(number, action) if guessed else action)
+            except InputError:
+                if number <= step or not set(plan.guessed) >= {*range(number, len(plan.done) + 1)}:
+                    raise EarlyStepError from None  # another guess is wrong too
+                break  # only guesses follow, and they are dropped
+            after = after.advanced(move, min(time, report.time) if number < step else time, guessed)
+            watchers[number] = stamps
+        return self._save(after, watchers)
+
+    def _forgotten_since(self, person: str, time: int, letter: Letter) -> bool:
+        then, uptime = self.store.forgotten_at(person)
+        return time < then or self.store.clock.uptime(letter.sent) < uptime
+
+    def _stored(self, plan: FollowedPlan, step: int) -> _Report:
+        events = self.store.log.at_step(plan.id, step)
+        stamps = {event.person: event.stamp for event in events if event.kind == WATCHED}
+        return _Report(plan.done[step - 1].action, plan.stamps[step], step in plan.guessed, stamps)
+
+    def _repeat(self, plan: FollowedPlan, step: int, report: _Report) -> list[TrustPlannerError]:
+        """Confirm the watchers who are held, and add the others."""
+        action, log = plan.done[step - 1].action, self.store.log
+        if report.action.strip() and action_text(report.action) != action:
+            raise InputError(f"step {step} of plan '{plan.id}' was reported as {action} before.")
+        held = {person: log.find(person, f"{plan.id}/{step}", True) for person in report.stamps}
+        new = {person: stamp for person, stamp in report.stamps.items() if not held[person]}
+        events = self._watched(plan, step, new)
+        for event in filter(None, held.values()):
+            log.announce(event)
+        return self._add(events)
+
+    def _save(
+        self, plan: FollowedPlan, watchers: dict[int, dict[str, int]]
+    ) -> list[TrustPlannerError]:
+        """Store a plan, and put the events about these steps of it in their new places."""
+        old: list[Event] = []
+        new: list[Event] = []
+        problems: list[TrustPlannerError] = []
+        for step, stamps in watchers.items():
+            held = self.store.log.at_step(plan.id, step)
+            try:
+                new += self._watched(plan, step, stamps)
+            except NoPlanError as error:  # too hard to work out, and no less so at a second try
                 problems.append(error)
-        self.store.plans.update(after)
-        for event in early:
+            for event in (event for event in held if event.kind != WATCHED):
+                if event.kind == "expected" and not self._can_expect(plan, step, event.action):
+                    problems.append(InputError(f"nobody can expect {event.action} at step {step}."))
+                else:
+                    place = feedback_place_in(event.place)
+                    new.append(self._about_step(_feedback_in(event), place, plan))
+            old += held
+        self.store.plans.update(plan)
+        for event in old:
             self.store.log.remove(event)
+        return problems + self._add(new)
+
+    def _add(self, events: list[Event]) -> list[TrustPlannerError]:
+        problems: list[TrustPlannerError] = []
         for event in events:
             try:
                 self.store.log.add(event)
@@ -103,37 +196,46 @@ class Follower:
                 problems.append(error)
         return problems
 
-    def _move(self, plan: FollowedPlan, seen: Observation) -> Move:
-        planned = plan.course.moves[seen.step - 1 : seen.step]
-        if not (planned or seen.action.strip()):
-            raise InputError(f"plan '{plan.id}' has no step {seen.step}. Name the action.")
-        action = action_text(seen.action) if seen.action.strip() else planned[0].action
+    def _move(self, plan: FollowedPlan, action: str) -> Move:
+        planned = plan.course.moves[len(plan.done) : len(plan.done) + 1]
+        if not (planned or action.strip()):
+            raise InputError(f"plan '{plan.id}' has no step {len(plan.done) + 1}. Name the action.")
+        action = action_text(action) if action.strip() else planned[0].action
         if planned and action == planned[0].action and plan.on_course:
             return planned[0]
         return self.oracle.move(plan.course.world, plan.state, action)
 
-    def _watched(self, seen: Observation, plan: FollowedPlan, after: FollowedPlan) -> list[Event]:
-        if seen.unseen:
+    def _sight(self, plan: FollowedPlan, step: int) -> tuple[Sight, str]:
+        """What people may expect at a step, and its action."""
+        if (site := plan.site(step)) is None:
+            raise InputError(f"plan '{plan.id}' has no step {step}.")
+        return self.oracle.sight(plan.course.world, site[0]), site[1]
+
+    def _can_expect(self, plan: FollowedPlan, step: int, action: str) -> bool:
+        return action in self._sight(plan, step)[0].expectations.actions
+
+    def _watched(self, plan: FollowedPlan, step: int, stamps: dict[str, int]) -> list[Event]:
+        if not stamps:
             return []
-        sight, action = self.oracle.sight(plan.course.world, plan.state), after.done[-1].action
+        sight, action = self._sight(plan, step)
         return [
             Event(
                 person=person,
-                id=f"{plan.id}/{seen.step}",
+                id=f"{plan.id}/{step}",
                 kind=WATCHED,
-                stamp=seen.stamp,
-                place=place_at_step(after.stamps[-1], plan.id, seen.step),
+                stamp=stamp,
+                place=place_at_step(plan.stamps[step], plan.id, step),
                 context=sight.context,
                 plan_id=plan.id,
-                step=seen.step,
+                step=step,
                 action=action,
                 likelihood=sight.likelihood(action),
                 choices=max(1, len(sight.expectations.applicable)),
             )
-            for person in seen.people or (plan.person,)
+            for person, stamp in stamps.items()
         ]
 
-    def _about_feature(self, feedback: Feedback, plan: FollowedPlan | None) -> Event:
+    def _about_feature(self, feedback: Feedback, place: str, plan: FollowedPlan | None) -> Event:
         world = plan.course.world if plan else None
         context = self.oracle.context(feedback.scenario, world, feedback.feature)
         if feedback.feature not in context.prior.features:
@@ -144,30 +246,27 @@ class Follower:
             id=feedback.id,
             kind=feedback.kind,
             stamp=feedback.stamp,
-            place=place_of(feedback.stamp, feedback.id),
+            place=place,
             context=context,
             plan_id=feedback.plan_id,
             feature=feedback.feature,
             answer=feedback.kind == "told" or feedback.answer,
         )
 
-    def _about_step(self, feedback: Feedback, plan: FollowedPlan) -> Event:
+    def _about_step(self, feedback: Feedback, place: str, plan: FollowedPlan) -> Event:
         step = feedback.step
-        if (site := plan.site(step)) is None:
-            raise InputError(f"plan '{plan.id}' has no step {step}.")
-        state, action = site
-        sight = self.oracle.sight(plan.course.world, state)
+        sight, action = self._sight(plan, step)
         allowed = sight.expectations.actions
         if feedback.kind == "expected" and (action := action_text(feedback.action)) not in allowed:
             hint = suggest(action, allowed)
             raise InputError(f"nobody can expect {action} at step {step} of that plan. {hint}")
-        stamp = plan.stamps[step] if step <= len(plan.done) else feedback.stamp
+        time = plan.stamps[step] if step <= len(plan.done) else time_in(place)
         return Event(
             person=feedback.person,
             id=feedback.id,
             kind=feedback.kind,
             stamp=feedback.stamp,
-            place=place_at_step(stamp, plan.id, step, place_of(feedback.stamp, feedback.id)),
+            place=place_at_step(time, plan.id, step, place),
             context=sight.context,
             plan_id=plan.id,
             step=step,

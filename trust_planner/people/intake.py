@@ -1,46 +1,43 @@
 """Messages that must wait: for an earlier step, or for an answer that is being worked out."""
 
+import sqlite3
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.people.following import EarlyStepError, Follower, NotYetError
-from trust_planner.people.messages import Feedback, Observation
-
-
-@dataclass(eq=False)
-class Letter:
-    message: Feedback | Observation
-    since: float = field(default_factory=time.monotonic)
-    guessed: bool = False
-    """It stands in for a step that was never reported."""
-    overdue: bool = False
-    """The steps before it have been guessed."""
+from trust_planner.people.messages import Feedback, Letter, Observation
 
 
 class Intake:
     """Call these methods inside a transaction of the follower's store."""
 
     def __init__(self, follower: Follower) -> None:
-        self._follower = follower
-        self._early: dict[str, dict[int, Letter]] = {}
+        self._follower, self._store = follower, follower.store
+        self._early: dict[str, dict[int, list[Letter]]] = {}
+        self._overdue: set[Letter] = set()
+        self._dated = 0
+        self.isolate: Callable[[], AbstractContextManager[None]] | None = None
+        """If set, it goes around each message, and one that fails in any way is refused."""
         self._asking: dict[object, list[Letter]] = {}
 
     def __len__(self) -> int:
-        return sum(map(len, self._early.values())) + sum(map(len, self._asking.values()))
+        early = (letters for steps in self._early.values() for letters in steps.values())
+        return sum(map(len, early)) + sum(map(len, self._asking.values()))
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Put this around the transaction: if that fails, every letter waits where it did."""
         early = {plan_id: dict(steps) for plan_id, steps in self._early.items()}
         asking = {question: list(letters) for question, letters in self._asking.items()}
+        overdue = set(self._overdue)
         try:
             yield
         except BaseException:
-            self._early, self._asking = early, asking
+            self._early, self._asking, self._overdue = early, asking, overdue
             raise
 
     def take(self, letters: Iterable[Letter]) -> list[TrustPlannerError]:
@@ -51,20 +48,55 @@ class Intake:
             letter = queue.popleft()
             message = letter.message
             try:
-                if isinstance(message, Feedback):
-                    self._follower.hear(message)
-                else:
-                    refusals += self._follower.see(message)
-                    queue.extendleft(self._release(message.plan_id, message.step + 1))
+                with self.isolate() if self.isolate else nullcontext():
+                    letter = letter if letter.time else self._with_time(letter)
+                    if isinstance(message, Feedback):
+                        self._follower.hear(message, letter)
+                    else:
+                        refusals += self._follower.see(message, letter, self._actions(message))
+                if isinstance(message, Observation):
+                    done = len(self._store.plans.get(message.plan_id).done)
+                    for step in sorted(self._early.get(message.plan_id, ()), reverse=True):
+                        if step <= done + 1:
+                            queue.extendleft(reversed(self._release(message.plan_id, step)))
             except EarlyStepError:
                 steps = self._early.setdefault(message.plan_id, {})
-                if message.step not in steps or steps[message.step].guessed:
-                    steps[message.step] = letter
+                reports = [*steps.get(message.step, ()), letter]
+                steps[message.step] = [it for it in reports if not it.guessed] or [letter]
             except NotYetError as wait:
                 self._asking.setdefault(wait.question, []).append(letter)
-            except TrustPlannerError as error:
-                refusals.append(error)
+            except Exception as error:
+                refusals.append(self._refusal(error))
         return refusals
+
+    def _actions(self, seen: Observation) -> dict[int, str]:
+        steps = self._early.get(seen.plan_id, {})
+        return {step: letters[-1].message.action for step, letters in steps.items()}
+
+    def _refusal(self, error: Exception) -> TrustPlannerError:
+        if isinstance(error, TrustPlannerError):
+            return error
+        if not self.isolate or isinstance(error, sqlite3.OperationalError):
+            raise error
+        refusal = TrustPlannerError(f"the node failed on it: {error!r}. Please report this.")
+        refusal.__cause__ = error
+        return refusal
+
+    def _with_time(self, letter: Letter) -> Letter:
+        """What comes unstamped goes after all that is held of its people, or waits for them."""
+        store, stamp = self._store, letter.message.stamp
+        store.clock.advance(letter.reading, time.monotonic() - letter.arrived)
+        moment = store.clock.time_of(stamp or letter.reading)
+        self._dated += 1
+        for person in () if stamp else self._people_in(letter):
+            newest = max(store.log.newest_time(person), store.forgotten_at(person)[0])
+            moment = max(moment, newest + self._dated)
+        return replace(letter, time=moment)
+
+    def _people_in(self, letter: Letter) -> tuple[str, ...]:
+        message = letter.message
+        named = (message.person,) if isinstance(message, Feedback) else message.people
+        return named if any(named) else (self._store.plans.get(message.plan_id).person,)
 
     def answered(self, question: object) -> list[Letter]:
         """Hand back the letters that waited for this question."""
@@ -81,11 +113,8 @@ class Intake:
     def is_asking_about(self, person: str) -> bool:
         """Whether an event of this person has come, and only waits for an answer."""
         for letter in (letter for letters in self._asking.values() for letter in letters):
-            message = letter.message
-            named = (message.person,) if isinstance(message, Feedback) else message.people
             with suppress(InputError):
-                plans = self._follower.store.plans
-                if person in (named if any(named) else (plans.get(message.plan_id).person,)):
+                if person in self._people_in(letter):
                     return True
         return False
 
@@ -97,54 +126,31 @@ class Intake:
         refusals: list[TrustPlannerError] = []
         limit = time.monotonic() - patience
         for plan_id in self._early.keys() - self.busy_plans():
-            for step, letter in sorted(self._early[plan_id].items()):
-                if letter.overdue:
-                    self._release(plan_id, step)
-                    if not letter.guessed:
-                        cause = "a step before it never came, and the plan's own does not fit there"
-                        refusals.append(InputError(f"step {step} of plan '{plan_id}': {cause}."))
-                elif letter.since <= limit:
-                    letter.overdue = True
-                    refusals += self.guess(plan_id, step - 1, letter.message.stamp)
+            for step, letters in sorted(self._early[plan_id].items()):
+                if letters[0].guessed or letters[0] in self._overdue:
+                    cause = "a step before it never came, and the plan's own does not fit there"
+                    refusal = InputError(f"step {step} of plan '{plan_id}': {cause}.")
+                    refusals += [refusal for it in self._release(plan_id, step) if not it.guessed]
+                elif letters[0].arrived <= limit:
+                    self._overdue.add(letters[0])
+                    refusals += self.guess(plan_id, step - 1, letters[0].time)
                     break
         return refusals
 
-    def guess(self, plan_id: str, last_step: int, stamp: int) -> list[TrustPlannerError]:
+    def guess(self, plan_id: str, last_step: int, moment: int = 0) -> list[TrustPlannerError]:
         """Take the plan's own steps, up to this one, as done unseen wherever none was reported."""
         try:
-            plan = self._follower.store.plans.get(plan_id)
+            plan = self._store.plans.get(plan_id)
         except InputError:
             return []  # its waiting steps are refused at the next round
         steps = range(len(plan.done) + 1, min(last_step, len(plan.course.moves)) + 1)
-        unseen = (Observation(plan_id=plan_id, step=s, unseen=True, stamp=stamp) for s in steps)
-        return self.take(Letter(message, guessed=True, overdue=True) for message in unseen)
-
-    def forget(self, person: str) -> None:
-        """Take a person out of every waiting letter. Those about their plans die with these."""
-        for question, letters in self._asking.items():
-            self._asking[question] = list(self.without(person, letters))
-        for plan_id, steps in list(self._early.items()):
-            kept = self.without(person, steps.values())
-            self._early[plan_id] = {letter.message.step: letter for letter in kept}
-            if not self._early[plan_id]:
-                del self._early[plan_id]
-
-    def without(self, person: str, letters: Iterable[Letter]) -> Iterator[Letter]:
-        for letter in letters:
-            message = letter.message
-            if isinstance(message, Feedback):
-                if message.person == person:
-                    continue
-            elif person in message.people:
-                others = tuple(name for name in message.people if name != person)
-                letter.message = replace(
-                    message, people=others, unseen=message.unseen or not others
-                )
-            yield letter
+        unseen = (Letter.of(Observation(plan_id=plan_id, step=s, unseen=True)) for s in steps)
+        return self.take(replace(letter, time=moment, guessed=True) for letter in unseen)
 
     def _release(self, plan_id: str, step: int) -> list[Letter]:
         steps = self._early.get(plan_id, {})
-        letter = steps.pop(step, None)
+        letters = steps.pop(step, [])
+        self._overdue.difference_update(letters)
         if not steps:
             self._early.pop(plan_id, None)
-        return [letter] if letter else []
+        return letters

@@ -33,7 +33,7 @@ class Observation:
         if len(self.people) > MAX_WATCHERS:
             raise InputError(f"more people watched a step than the limit of {MAX_WATCHERS:,}.")
         people = tuple(dict.fromkeys(map(person_id, self.people)))
-        return replace(self, people=people, stamp=_stamp(self.stamp))
+        return replace(self, people=people)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,32 @@ class Feedback:
         # A new id begins with the time, so that events of one stamp keep their order of arrival.
         event_id = self.id or f"{time.time_ns()}-{secrets.token_hex(4)}"
         person = self.person if self.plan_id else person_id(self.person)
-        return replace(self, kind=kind, person=person, id=event_id, stamp=_stamp(self.stamp))
+        return replace(self, kind=kind, person=person, id=event_id)
+
+
+@dataclass(frozen=True, eq=False)
+class Letter:
+    """A checked message, and when it came."""
+
+    message: Feedback | Observation
+    reading: int
+    """The clock of its stamp, when it arrived."""
+    arrived: float
+    sent: float
+    """Both are by `time.monotonic`."""
+    time: int = 0
+    """Its store time, from when it is first taken."""
+    guessed: bool = False
+    """It stands in for a step that was never reported."""
+
+    @classmethod
+    def of(cls, message: Feedback | Observation, reading: int = 0, delay: float = 0.0) -> "Letter":
+        """One that arrives now, `delay` seconds after it was sent. Raises InputError."""
+        reading, now = reading or time.time_ns(), time.monotonic()
+        if not 0 <= message.stamp <= reading + MAX_HOURS_AHEAD * 3600 * 10**9:
+            wrong = f"before 1970 or more than {MAX_HOURS_AHEAD} hours ahead"
+            raise InputError(f"a stamp is {wrong}. Set the clocks.")
+        return Letter(message.checked(), reading, now, now - delay)
 
 
 def answer_of(text: str) -> bool | None:
@@ -100,12 +125,3 @@ def _check_step(plan_id: str, step: int, action: str) -> None:
         raise InputError("a message about a step needs a plan_id, and a step from 1.")
     if len(action) > MAX_ACTION_LENGTH:
         raise InputError(f"an action is longer than the limit of {MAX_ACTION_LENGTH} characters.")
-
-
-def _stamp(stamp: int) -> int:
-    now = time.time_ns()
-    if not 0 <= stamp <= now + MAX_HOURS_AHEAD * 3600 * 10**9:
-        raise InputError(
-            f"a stamp is before 1970 or more than {MAX_HOURS_AHEAD} hours ahead. Set the clocks."
-        )
-    return stamp or now

@@ -3,24 +3,27 @@
 import json
 import secrets
 import sqlite3
-import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from trust_planner.errors import InputError
 from trust_planner.people.plans import Course, FollowedPlan, moves_from
+from trust_planner.people.schema import CHECKED, INTACT
 
 MAX_OPEN_PLANS = 256
 MAX_CLOSED_PLANS = 10_000
 CLOSED_PLAN_HOURS = 24
 
-_OPEN = "phase IN ('waiting', 'started')"
+_OPEN = "phase IN ('waiting', 'started', 'done')"
+_PLAN = f"SELECT person, closed, progress, course FROM plans WHERE id = ? AND {INTACT['plans']}"
+_OLDEST = "SELECT id FROM plans WHERE phase = ? ORDER BY touched LIMIT 1"
 
 
 class PlanBook:
     """Write inside `Store.transaction`."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._run = database.execute
+    def __init__(self, database: sqlite3.Connection, uptime: Callable[[], float]) -> None:
+        self._run, self._uptime = database.execute, uptime
         self._recent: dict[str, FollowedPlan] = {}
 
     def drop_caches(self) -> None:
@@ -28,17 +31,14 @@ class PlanBook:
 
     def get(self, plan_id: str) -> FollowedPlan:
         if plan_id not in self._recent:
-            query = "SELECT person, closed, progress, course FROM plans WHERE id = ?"
-            if (row := self._run(query, (plan_id,)).fetchone()) is None:
+            if (row := self._run(_PLAN, (plan_id,)).fetchone()) is None:
                 raise InputError(
                     f"unknown plan '{plan_id}': it was never made, gave way to newer ones before "
                     f"it started, or closed over {CLOSED_PLAN_HOURS} hours ago. Ask for a new one."
                 )
-            person, closed, (done, stamps) = row[0], row[1], json.loads(row[2])
-            course = Course.from_text(row[3])
-            self._remember(
-                FollowedPlan(plan_id, person, course, moves_from(done), tuple(stamps), closed)
-            )
+            person, closed, (done, stamps, *guessed) = row[0], row[1], json.loads(row[2])
+            progress = moves_from(done), tuple(stamps), closed, tuple(guessed)
+            self._remember(FollowedPlan(plan_id, person, Course.from_text(row[3]), *progress))
         return self._recent[plan_id]
 
     def of_person(self, person: str) -> list[FollowedPlan]:
@@ -48,8 +48,13 @@ class PlanBook:
     def count_open(self) -> int:
         return int(self._run(f"SELECT count(*) FROM plans WHERE {_OPEN}").fetchone()[0])
 
-    def open(self, person: str, course: Course, parent_id: str = "") -> FollowedPlan:
-        """Follow a new plan. The one that it starts from closes."""
+    def open(
+        self, person: str, course: Course, parent_id: str = "", by_force: bool = False
+    ) -> FollowedPlan:
+        """Follow a new plan. The one that it starts from closes.
+
+        `by_force`, even a plan that is under way closes to make room.
+        """
         plan = FollowedPlan(secrets.token_hex(8), person, course)
         if parent_id:
             parent = self.get(parent_id)
@@ -58,9 +63,9 @@ class PlanBook:
         if not course.moves:
             plan = replace(plan, closed="it has no steps")
         elif self.count_open() >= MAX_OPEN_PLANS:
-            self._make_room()
+            self._make_room(by_force)
         row = (plan.id, person, *self._changing(plan), course.text)
-        self._run("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return self._remember(plan)
 
     def update(self, plan: FollowedPlan) -> None:
@@ -70,7 +75,7 @@ class PlanBook:
 
     def tidy(self, idle_seconds: float) -> None:
         """Close idle plans, and drop closed ones that are too old or too many."""
-        now = time.time()
+        now = self._uptime()
         self._run(
             "UPDATE plans SET phase = 'closed', closed = ?, touched = ? "
             f"WHERE {_OPEN} AND touched < ?",
@@ -78,7 +83,7 @@ class PlanBook:
         )
         self._run(
             "DELETE FROM plans WHERE phase = 'closed' AND touched <= max(?, ifnull((SELECT touched "
-            "FROM plans WHERE phase = 'closed' ORDER BY touched DESC LIMIT 1 OFFSET ?), 0))",
+            "FROM plans WHERE phase = 'closed' ORDER BY touched DESC LIMIT 1 OFFSET ?), -1))",
             (now - CLOSED_PLAN_HOURS * 3600, MAX_CLOSED_PLANS),
         )
         self._recent.clear()
@@ -87,19 +92,24 @@ class PlanBook:
         self._recent.clear()
         return self._run("DELETE FROM plans WHERE person = ?", (person,)).rowcount
 
-    def _make_room(self) -> None:
-        query = "SELECT id FROM plans WHERE phase = 'waiting' ORDER BY touched LIMIT 1"
-        if (oldest := self._run(query).fetchone()) is None:
-            raise InputError(
-                f"{MAX_OPEN_PLANS} plans are under way, which is the limit. Finish one, start "
-                "from one with from_plan, or wait until one closes as idle."
-            )
-        self._run("DELETE FROM plans WHERE id = ?", oldest)
-        self._recent.pop(oldest[0], None)
+    def _make_room(self, by_force: bool) -> None:
+        for phase in ("done", "waiting", "started") if by_force else ("done", "waiting"):
+            if (oldest := self._run(_OLDEST, (phase,)).fetchone()) is None:
+                continue
+            if phase == "waiting":
+                self._run("DELETE FROM plans WHERE id = ?", oldest)
+                self._recent.pop(oldest[0], None)
+            else:
+                self.update(replace(self.get(oldest[0]), closed="it gave way to newer ones"))
+            return
+        raise InputError(
+            f"{MAX_OPEN_PLANS} plans are under way, which is the limit. Finish one, start "
+            "from one with from_plan, or wait until one closes as idle."
+        )
 
     def _changing(self, plan: FollowedPlan) -> tuple[str, float, str, str]:
-        phase = "closed" if plan.closed else "started" if plan.done else "waiting"
-        return phase, time.time(), plan.closed, json.dumps([plan.done, plan.stamps])
+        progress = json.dumps([plan.done, plan.stamps, *plan.guessed])
+        return plan.phase, self._uptime(), plan.closed, progress
 
     def _remember(self, plan: FollowedPlan) -> FollowedPlan:
         if len(self._recent) >= MAX_OPEN_PLANS:

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 State = frozenset[str]
+AT_GOAL = "it reached its goal"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,14 @@ class FollowedPlan:
     """A time before which no step can lie, then that of each step done. They never fall."""
     closed: str = ""
     """Why it takes no more steps."""
+    guessed: tuple[int, ...] = ()
+    """The steps that were never reported, and count as done as planned."""
+
+    @property
+    def phase(self) -> str:
+        if self.closed or not self.done:
+            return "closed" if self.closed else "waiting"
+        return "done" if self.done == self.course.moves else "started"
 
     @cached_property
     def state(self) -> State:
@@ -83,12 +92,23 @@ class FollowedPlan:
         before = self.done if step == len(self.done) + 1 else self.course.moves[: step - 1]
         return _after(self.course.start, before), self.course.moves[step - 1].action
 
-    def advanced(self, move: Move, stamp: int) -> "FollowedPlan":
+    def advanced(self, move: Move, stamp: int, guessed: bool) -> "FollowedPlan":
         return replace(
             self,
             done=(*self.done, move),
             stamps=(*self.stamps, max(stamp, self.stamps[-1])),
-            closed="it reached its goal" if move.reaches_goal else "",
+            closed=self.closed or (AT_GOAL if move.reaches_goal else ""),
+            guessed=(*self.guessed, len(self.done) + 1) if guessed else self.guessed,
+        )
+
+    def before(self, step: int) -> "FollowedPlan":
+        """As it stood before that step was done."""
+        return replace(
+            self,
+            done=self.done[: step - 1],
+            stamps=self.stamps[:step],
+            closed="" if self.closed == AT_GOAL else self.closed,
+            guessed=tuple(number for number in self.guessed if number < step),
         )
 
 

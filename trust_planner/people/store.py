@@ -1,28 +1,38 @@
 """The store: one SQLite file of events, beliefs and plans, which several processes may share."""
 
+import hmac
+import math
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from trust_planner.belief.belief import Belief
 from trust_planner.people import database
-from trust_planner.people.database import StoreError, default_store, named_errors
+from trust_planner.people.clock import StoreClock
+from trust_planner.people.database import StoreBusyError, StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
 from trust_planner.people.messages import person_id
 from trust_planner.people.plan_book import PlanBook
+from trust_planner.people.schema import CHECKED, INTACT
 
 if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario
 
 NODE_PATIENCE = 10.0
 """Seconds that forgetting waits for a live node to drop what it has in memory."""
+FORGOTTEN_DAYS = 30
+"""How long messages from before a person was forgotten are kept out."""
 
 
 class Store:
     """Not safe across threads. Read inside `reading()`, and write inside `transaction()`."""
+
+    clock: StoreClock
 
     def __init__(self, path: str | PathLike[str] | None = None, *, read_only: bool = False) -> None:
         self.path = Path(path).expanduser() if path else default_store()
@@ -33,7 +43,8 @@ class Store:
         self._version = None
         self._durable: bool | None = None
         self.log = EventLog(self._database)
-        self.plans = PlanBook(self._database)
+        self.plans = PlanBook(self._database, lambda: self.clock.uptime())
+        self._tidied = self.plan_idle_time = -math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -43,6 +54,10 @@ class Store:
 
     def close(self) -> None:
         self._database.close()
+
+    def never_wait(self) -> None:
+        """From now on, raise StoreBusyError at once while another program is writing."""
+        self._run("PRAGMA busy_timeout = 0")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -69,17 +84,58 @@ class Store:
             self._run("BEGIN IMMEDIATE")
             try:
                 self._catch_up()
+                clock = vars(self.clock).copy()
                 yield changes
-                replayed = self.log.replay()
+                changes += self.log.replay()
+                if clock != vars(self.clock):
+                    query = f"UPDATE clock SET ({CHECKED['clock']}) = (?, ?, ?, ?, ?)"
+                    self._run(query, astuple(self.clock))
                 self._database.commit()
             except BaseException:
-                self._drop_caches()
+                self._version = None
                 self._database.rollback()
                 raise
-        changes += replayed
+
+    @contextmanager
+    def savepoint(self, changes: list[Change]) -> Iterator[None]:
+        """In a transaction, write and replay all or nothing of one part."""
+        changes += self.log.replay()
+        self._run("SAVEPOINT part")
+        try:
+            yield
+            changes += self.log.replay()
+        except Exception:
+            if self._database.in_transaction:  # a full disk ends it
+                self._run("ROLLBACK TO part")
+            self._drop_caches()
+            raise
+
+    def is_untidy(self) -> bool:
+        return time.monotonic() > self._tidied + min(60.0, self.plan_idle_time / 10)
+
+    def tidy(self) -> None:
+        """In a transaction, close idle plans and drop what is too old."""
+        self._tidied, self.clock.last_uptime = time.monotonic(), self.clock.uptime()
+        self.plans.tidy(self.plan_idle_time)
+        oldest = self.clock.uptime() - FORGOTTEN_DAYS * 86400
+        self._run("DELETE FROM forgotten WHERE uptime < ?", (oldest,))
+
+    def set_plan_idle_time(self, seconds: float) -> None:
+        """The node's choice holds for every program that uses its store."""
+        if seconds != self.plan_idle_time:
+            self._run("UPDATE settings SET plan_idle_time = ?", (seconds,))
+            self.plan_idle_time = seconds
+
+    def forgotten_at(self, person: str) -> tuple[int, float]:
+        """The store time and the uptime at which a person was last forgotten, if lately."""
+        query = f"SELECT time, uptime FROM forgotten WHERE mark = ? AND {INTACT['forgotten']}"
+        return self._run(query, (self._mark(person),)).fetchone() or (0, -math.inf)
 
     def erase(self, person: str) -> int:
         """In a transaction, delete all about a person. Return the number of events and plans."""
+        self.clock.advance(time.time_ns())
+        row = self._mark(person), self.clock.latest, self.clock.uptime()
+        self._run(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", row)
         self._run("DELETE FROM notices WHERE person = ?", (person,))
         return self.log.erase(person) + self.plans.erase(person)
 
@@ -88,7 +144,7 @@ class Store:
         with named_errors(self.path):
             self._run("VACUUM")
             if self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError(
+                raise StoreBusyError(
                     f"the records are deleted, but a reader keeps the log of {self.path} from "
                     "being emptied. Close that program, and forget the person again."
                 )
@@ -116,14 +172,15 @@ class Store:
             for change in changes if database.node_is_running(self.path) else ():
                 for event_id in change.event_ids:
                     row = change.person, self.log.number_of(change.context), event_id
-                    self._run("INSERT INTO notices VALUES (?, ?, ?)", row)
+                    self._run(f"INSERT INTO notices ({CHECKED['notices']}) VALUES (?, ?, ?)", row)
 
     def has_notices(self) -> bool:
         return self._run("SELECT 1 FROM notices").fetchone() is not None
 
     def take_notices(self) -> tuple[list[str], list[Change]]:
         """In the node's transaction: whom other processes forgot, and what they changed."""
-        rows = self._run("SELECT * FROM notices ORDER BY rowid").fetchall()
+        query = f"SELECT {CHECKED['notices']} FROM notices WHERE {INTACT['notices']} ORDER BY rowid"
+        rows = self._run(query).fetchall()
         if rows:
             self._run("DELETE FROM notices")
         changes = [
@@ -140,8 +197,20 @@ class Store:
 
     def _catch_up(self) -> None:
         if (version := self._run("PRAGMA data_version").fetchone()) != self._version:
-            self._version = version
             self._drop_caches()
+            self.clock = StoreClock(*self._only_row("clock"))
+            self._salt, self.plan_idle_time = self._only_row("settings")
+            self._version = version
+
+    def _only_row(self, table: str) -> Any:
+        row = self._run(f"SELECT {CHECKED[table]} FROM {table} WHERE {INTACT[table]}").fetchone()
+        if row is None:
+            raise sqlite3.DatabaseError(f"its {table} is gone")
+        return row
+
+    def _mark(self, person: str) -> bytes:
+        """Too short to give the id back, and long enough that two people hardly share one."""
+        return hmac.digest(self._salt, person.encode(), "sha256")[:4]
 
     def _drop_caches(self) -> None:
         self.log.drop_caches()

@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.errors import TrustPlannerError
 from trust_planner.people.following import NotYetError
 from trust_planner.service.jobs import Job, Progress
 from trust_planner.service.pool import Pool
@@ -32,7 +32,7 @@ class Answers:
         self._lock = threading.Lock()
         self._kept: OrderedDict[Job, _Kept] = OrderedDict()
         self._size = 0
-        self._failures: dict[Job, tuple[float, str]] = {}
+        self._failures: dict[Job, tuple[float, TrustPlannerError | None]] = {}
 
     def known(self, job: Job) -> Any:
         """The answer if it is at hand. Else NotYetError."""
@@ -45,9 +45,9 @@ class Answers:
 
     def known_for_event(self, job: Job) -> Any:
         """As `known`, but raise the failure that `fetch_for_event` has just met."""
-        expiry, cause = self._failures.get(job, (0.0, ""))
-        if time.monotonic() < expiry:
-            raise InputError(cause)
+        expiry, cause = self._failures.get(job, (0.0, None))
+        if cause and time.monotonic() < expiry:
+            raise cause
         return self.known(job)
 
     def get(self, job: Job, ticket: Ticket, progress: Progress = lambda _: None) -> Any:
@@ -64,7 +64,11 @@ class Answers:
             with self._lock:
                 now = time.monotonic()
                 standing = {job: kept for job, kept in self._failures.items() if kept[0] > now}
-                self._failures = standing | {job: (now + FAILURE_SECONDS, str(error))}
+                self._failures = standing | {job: (now + FAILURE_SECONDS, error)}
+
+    def drop_failures(self) -> None:
+        with self._lock:
+            self._failures = {}
 
     def drop_personal(self) -> None:
         """Drop all that was made from a belief."""

@@ -7,10 +7,11 @@ from typing import Any, Self
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError
+from trust_planner.people.database import node_is_running
 from trust_planner.people.export import Moment, export_csv, export_json, history
 from trust_planner.people.following import Follower, Sight
-from trust_planner.people.intake import Intake, Letter
-from trust_planner.people.messages import Feedback, Observation, answer_of, person_id
+from trust_planner.people.intake import Intake
+from trust_planner.people.messages import Feedback, Letter, Observation, answer_of, person_id
 from trust_planner.people.plans import Move, State, World
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
@@ -86,7 +87,9 @@ class People:
         actions = plan.actions if isinstance(plan, Plan) else plan
         course = bench.course(world, bench.scenario(world).start, actions)
         with self._store.transaction():
-            return self._store.plans.open(person_id(person), course).id
+            self._tidy()
+            alone = not node_is_running(self._store.path)
+            return self._store.plans.open(person_id(person), course, by_force=alone).id
 
     def observe(
         self,
@@ -171,12 +174,17 @@ class People:
 
     def forget(self, person: str) -> int:
         """Leave no trace of a person. Return the number of events and plans that were erased."""
-        self._intake.forget(person_id(person))
         return self._store.forget(person_id(person))
 
+    def _tidy(self) -> None:
+        if self._store.is_untidy():
+            self._store.tidy()
+
     def _take(self, *messages: Feedback | Observation) -> None:
-        letters = [Letter(message.checked()) for message in messages]
+        self._oracle.bench.refresh()
+        letters = [Letter.of(message) for message in messages]
         with self._intake.all_or_nothing(), self._store.transaction() as changes:
+            self._tidy()
             refusals = self._intake.take(letters)
         self._store.tell_node(changes)
         if refusals:

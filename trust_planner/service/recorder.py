@@ -5,25 +5,30 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Protocol
+from contextlib import contextmanager, suppress
+from typing import Protocol, TypeVar
 
 from trust_planner.errors import InputError, TrustPlannerError
-from trust_planner.people.database import StoreError, claim_for_node, named_errors
+from trust_planner.people.database import StoreBusyError, StoreError, claim_for_node, named_errors
 from trust_planner.people.event_log import Change
 from trust_planner.people.following import Follower, NotYetError
-from trust_planner.people.intake import Intake, Letter
-from trust_planner.people.messages import Feedback, Observation
+from trust_planner.people.intake import Intake
+from trust_planner.people.messages import Feedback, Letter, Observation
 from trust_planner.people.store import Store
 from trust_planner.service.answers import Answers
 from trust_planner.service.options import Options
 from trust_planner.service.ticket import Ticket
 from trust_planner.service.worker_oracle import WorkerOracle
 
+T = TypeVar("T")
 MAX_WAITING_MESSAGES = 20_000
 MAX_BATCH = 200
 TICK_SECONDS = 0.1
 RETRY_SECONDS = 1.0
+BUSY_SECONDS = 2.0
+"""How long another program may keep the store locked before that is an error."""
+FAULT_SECONDS = 60.0
+"""How long a fault of our own shows as the recorder's error."""
 LAST_SECONDS = 3.0
 """How long a shutdown waits for messages that need a worker."""
 
@@ -49,7 +54,10 @@ class Recorder:
         if claim is None:
             self.store.close()
             raise StoreError(f"another node has the store {self.store.path}. Give each its own.")
-        self.store_error = ""
+        self.store.never_wait()
+        self.store_error = self._fault = ""
+        self._fault_at = self._failing_since = 0.0
+        self._results = answers
         self.open_plans = 0
         self.on_forget: Callable[[str], None] = lambda _: None
         self._claim, self._options, self._listener = claim, options, listener
@@ -61,7 +69,7 @@ class Recorder:
         self._lock = threading.RLock()
         self._moved_on = threading.Condition(self._lock)
         self._bell = threading.Event()
-        self._retry_at = self._tidied_at = 0.0
+        self._retry_at = 0.0
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
         self._thread.start()
@@ -70,11 +78,15 @@ class Recorder:
     def waiting(self) -> int:
         return len(self._inbox) + self._parked
 
-    def submit(self, message: Feedback | Observation) -> None:
+    @property
+    def error(self) -> str:
+        return self.store_error or self._fault * (time.monotonic() < self._fault_at + FAULT_SECONDS)
+
+    def submit(self, message: Feedback | Observation, reading: int = 0, delay: float = 0.0) -> None:
         """Never waits. Raises InputError for what can be refused at a glance."""
         if self.waiting >= MAX_WAITING_MESSAGES:
             raise InputError(f"{MAX_WAITING_MESSAGES:,} messages are waiting, which is the limit.")
-        self._inbox.append(Letter(message.checked()))
+        self._inbox.append(Letter.of(message, reading, delay))
         self._bell.set()
 
     @contextmanager
@@ -121,27 +133,46 @@ class Recorder:
                         f"step {step} of plan '{plan_id}' never came: it stands at step "
                         f"{len(plan.done)}. Publish its steps, or lower after_step."
                     )
-                guessed = True
-                self._commit(lambda: self._intake.guess(plan_id, step, time.time_ns()))
+                if not (guessed := self._commit(lambda: self._intake.guess(plan_id, step))):
+                    self._moved_on.wait(TICK_SECONDS)
             else:
                 self._moved_on.wait(TICK_SECONDS)
 
-    def forget(self, person: str) -> int:
-        with self._lock:
-            self._purge(person)
+    def patiently(self, write: Callable[[], T], ticket: Ticket, wait: bool = True) -> T:
+        """Inside `settled()`, try until the time is up while another program has the store."""
+        while True:
+            ticket.check_cancelled()
+            try:
+                return write()
+            except StoreBusyError:
+                if not wait:
+                    raise NotYetError(None) from None
+                if ticket.left < -TICK_SECONDS:
+                    raise
+            self._moved_on.wait(TICK_SECONDS / 5)
+
+    def forget(self, person: str, ticket: Ticket) -> int:
+        def erase() -> int:
             with self.store.transaction():
-                count = self.store.erase(person)
-            self.store.scrub()
+                return self.store.erase(person)
+
+        with self._lock:
+            count = self.patiently(erase, ticket)
+            self._purge(person)
+            self.patiently(self.store.scrub, ticket)
             return count
 
     def drain(self) -> None:
         """Give the messages that have come a last chance, while the workers are still there."""
         limit = time.monotonic() + LAST_SECONDS
         with self.settled():
-            while self._intake.is_asking() and time.monotonic() < limit:
-                self._moved_on.wait(TICK_SECONDS)
+            while self.waiting and time.monotonic() < limit:
+                self._retry_at = 0.0
+                self._commit(lambda: [] if self._inbox else self._intake.fill_gaps(0))
+                self._moved_on.wait(0.01)
 
     def close(self) -> None:
+        """Raises StoreError if messages are left that could not be stored."""
         self._closing = True
         self._bell.set()
         self._thread.join()
@@ -149,6 +180,11 @@ class Recorder:
         with self._lock:
             self.store.close()
             self._claim.close()
+        if self.waiting:
+            cause = self.store_error or "no planner worked them out in time."
+            lost = f"{self.waiting:,} received messages are lost, because {cause}"
+            self._listener.failed(lost)
+            raise StoreError(lost)
 
     def _answered(self, question: object) -> None:
         self._questions.append(question)
@@ -158,15 +194,20 @@ class Recorder:
         while not self._closing:
             self._bell.wait(TICK_SECONDS)
             self._bell.clear()
-            with self._lock:
+            with self._lock, self._surviving():
                 if self._inbox or self._questions or self._has_chores():
                     self._commit(self._chores)
-            if self._inbox and not self.store_error:
+            if self._inbox and time.monotonic() > self._retry_at:
                 self._bell.set()
             time.sleep(0.001)  # a lock is not fair: let waiting requests in
 
     def _has_chores(self) -> bool:
-        if self._tidying_is_due() or self._intake.has_early_steps():
+        idle_time = self._options().plan_idle_time
+        if (
+            self.store.is_untidy()
+            or self._intake.has_early_steps()
+            or idle_time != self.store.plan_idle_time
+        ):
             return True
         try:
             with self.store.reading():
@@ -175,60 +216,82 @@ class Recorder:
         except StoreError:
             return True
 
-    def _tidying_is_due(self) -> bool:
-        return time.monotonic() > self._tidied_at + min(60.0, self._options().plan_idle_time / 10)
-
     def _chores(self) -> list[TrustPlannerError]:
-        if self._tidying_is_due():
-            self._tidied_at = time.monotonic()
-            self.store.plans.tidy(self._options().plan_idle_time)
+        self.store.set_plan_idle_time(self._options().plan_idle_time)
+        if self._inbox:  # which may hold a missing step, or one of a plan that seems idle
+            return []
+        if self.store.is_untidy():
+            self.store.tidy()
         self.open_plans = self.store.plans.count_open()
-        # A missing step may still be in the inbox.
-        return [] if self._inbox else self._intake.fill_gaps(self._options().step_wait)
+        return self._intake.fill_gaps(self._options().step_wait)
 
-    def _commit(self, also: Callable[[], list[TrustPlannerError]] = list) -> None:
+    def _commit(self, also: Callable[[], list[TrustPlannerError]] = list) -> bool:
         """One transaction. If the store fails, its messages wait for another try."""
         if time.monotonic() < self._retry_at:
-            return
-        letters: list[Letter] = []
+            return False
+        letters = [self._inbox.popleft() for _ in range(min(len(self._inbox), MAX_BATCH))]
         questions = [self._questions.popleft() for _ in range(len(self._questions))]
-        try:
+
+        def attempt(singly: bool) -> tuple[list[Change], list[TrustPlannerError]]:
             with self._intake.all_or_nothing(), self.store.transaction() as changes:
+                self._intake.isolate = (lambda: self.store.savepoint(changes)) if singly else None
                 changes += self._heed_notices()
-                letters = [self._inbox.popleft() for _ in range(min(len(self._inbox), MAX_BATCH))]
                 answered = [letter for it in questions for letter in self._intake.answered(it)]
-                refusals = self._intake.take(answered + letters) + also()
-        except StoreError as error:
+                return changes, self._intake.take(answered + letters) + also()
+
+        try:
+            try:
+                changes, refusals = attempt(singly=False)
+            except StoreError:
+                raise
+            except Exception:
+                changes, refusals = attempt(singly=True)
+        except Exception as error:
             self._inbox.extendleft(reversed(letters))
             self._questions.extend(questions)
-            self._retry_at = time.monotonic() + RETRY_SECONDS
-            if str(error) != self.store_error:
-                self._listener.failed(str(error))
-            self.store_error = str(error)
-            return
-        except Exception:
-            self._listener.failed(traceback.format_exc())
-            dropped = letters + [letter for it in questions for letter in self._intake.answered(it)]
-            changes, refusals = [], [TrustPlannerError("the node failed on it.")] * len(dropped)
-        self.store_error, self._parked = "", len(self._intake)
+            now, busy = time.monotonic(), isinstance(error, StoreBusyError)
+            self._retry_at = now + (TICK_SECONDS / 5 if busy else RETRY_SECONDS)
+            self._failing_since = self._failing_since or now
+            if str(error) != self.store_error and not (
+                busy and now < self._failing_since + BUSY_SECONDS
+            ):
+                self.store_error = str(error)
+                with self._surviving():
+                    self._listener.failed(str(error))
+            return False
+        self.store_error, self._parked, self._failing_since = "", len(self._intake), 0.0
+        if not self._intake.is_asking():
+            self._results.drop_failures()
         for change in changes:
-            self._listener.changed(change)
+            with self._surviving():
+                self._listener.changed(change)
         for refusal in refusals:
-            self._listener.refused(str(refusal))
+            with self._surviving():
+                self._listener.refused(str(refusal))
+                if refusal.__cause__:
+                    raise refusal.__cause__
         self._moved_on.notify_all()
+        return True
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """A fault is logged and shown, and ends nothing."""
+        try:
+            yield
+        except Exception as error:
+            self._fault = f"recording met a fault, which the log has: {type(error).__name__}"
+            self._fault_at = time.monotonic()
+            with suppress(Exception):
+                self._listener.failed(traceback.format_exc())
 
     def _heed_notices(self) -> list[Change]:
         forgotten, changes = self.store.take_notices()
         for person in forgotten:
             self._purge(person)
-            self.store.erase(person)
         return changes
 
     def _purge(self, person: str) -> None:
-        """Drop a person from all that is in memory."""
-        letters = [self._inbox.popleft() for _ in range(len(self._inbox))]
-        self._inbox.extendleft(reversed(list(self._intake.without(person, letters))))
-        self._intake.forget(person)
-        self._parked = len(self._intake)
+        """Drop a person from what is in memory. Their waiting messages are refused in turn."""
         self.on_forget(person)
-        self._listener.forgot(person)
+        with self._surviving():
+            self._listener.forgot(person)

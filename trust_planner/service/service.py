@@ -130,13 +130,18 @@ class Service:
                 raise
             plan, course = replace(best[0].plan, exact=False), best[0].course
             note = f"This is the best plan so far: {error}"
+
+        def follow() -> str:
+            with store.transaction(durable=False):
+                if store.forgotten_at(person)[1] > store.clock.uptime(ticket.began):
+                    raise InputError("that person was forgotten meanwhile. Ask again.")
+                if parent and store.plans.get(parent.id).done != parent.done:
+                    raise InputError("from_plan moved on during the search. Ask again.")
+                return store.plans.open(person, course, request.from_plan).id
+
         with self.recorder.settled(wait) as store:
-            ticket.check_cancelled()
             try:
-                with store.transaction(durable=False):
-                    if parent and store.plans.get(parent.id).done != parent.done:
-                        raise InputError("from_plan moved on during the search. Ask again.")
-                    plan_id = store.plans.open(person, course, request.from_plan).id
+                plan_id = self.recorder.patiently(follow, ticket, wait)
             except StoreError as error:
                 plan_id, note = "", f"This plan's steps cannot be followed, because {error}"
         return Planned(plan, course.scenario, person, plan_id, note)
@@ -158,7 +163,7 @@ class Service:
 
     def forget(self, person: str) -> int:
         """Return the number of events and plans that were erased."""
-        return self.recorder.forget(person_id(person))
+        return self.recorder.forget(person_id(person), self.ticket())
 
     def _ask(
         self, job: Job, ticket: Ticket, wait: bool, progress: Progress = lambda _: None

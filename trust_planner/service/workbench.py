@@ -1,5 +1,6 @@
 """The scenarios, planners and policies that one process keeps warm."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
@@ -20,7 +21,7 @@ SHELF_SIZES = {"file": 32, "world": 32, "planner": 8, "course": 64, "policy": 4}
 
 
 class Workbench:
-    """Each thing is made on first use, and again once one of its files has changed."""
+    """Each thing is made on first use, and again after `refresh` if its files have changed."""
 
     def __init__(self, backend: str = "auto", memory_limit: int | None = None) -> None:
         self._options: dict[str, Any] = {"backend": backend}
@@ -36,12 +37,16 @@ class Workbench:
         """What `load` makes of a file, and the signature of every file that it read."""
 
         def make() -> tuple[Any, Signature]:
-            loaded = load(path)
-            return loaded, signature_of(loaded.files)
+            began, loaded = time.time_ns(), load(path)
+            return loaded, signature_of(loaded.files, began)
 
-        if path in self._shelves[shelf] and not is_fresh(self._shelves[shelf][path][1]):
-            del self._shelves[shelf][path]
         return self._kept(shelf, path, make)
+
+    def refresh(self) -> None:
+        """Call it between jobs, so that each job sees one version of a file."""
+        for shelf in (self._shelves["file"], self._shelves["policy"]):
+            for path in [path for path, (_, signature) in shelf.items() if not is_fresh(signature)]:
+                del shelf[path]
 
     def signature(self, world: World) -> Signature:
         return self.loaded("file", world.path, load_scenario)[1]
@@ -51,10 +56,10 @@ class Workbench:
             return self._adopted[world.key]
         if not world.path:
             raise _made_in_python()
-        scenario, signature = self.loaded("file", world.path, load_scenario)
+        scenario: Scenario = self.loaded("file", world.path, load_scenario)[0]
         if world.key and world.key != scenario.key:
             raise _made_in_python()
-        return self._kept("world", (world, signature), lambda: _in_world(scenario, world))
+        return self._kept("world", (world, scenario), lambda: _in_world(scenario, world))
 
     def planner(self, world: World) -> Planner:
         scenario = self.scenario(world)

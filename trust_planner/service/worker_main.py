@@ -43,6 +43,7 @@ def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -
 
 def _do(node: Connection, bench: Workbench, job: Job, seconds: float) -> tuple[str, Any]:
     try:
+        bench.refresh()
         return "answer", job.run(bench, seconds, lambda best: node.send(("progress", best)))
     except TrustPlannerError as error:
         return "refusal", error

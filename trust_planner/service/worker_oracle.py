@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from trust_planner.belief.learning import BeliefSettings
-from trust_planner.errors import InputError, suggest
+from trust_planner.errors import InputError, TrustPlannerError, suggest
 from trust_planner.people.following import NotYetError, Sight
 from trust_planner.people.plans import Move, State, World
 from trust_planner.service.answers import Answers
@@ -32,7 +32,7 @@ class WorkerOracle:
             return self._describe(world.path if world and not scenario else files.path(scenario))
         contexts = {}
         for name, path in files.paths.items():
-            with suppress(InputError):  # one broken file must not stop feedback about the others
+            with suppress(TrustPlannerError):  # one broken file must not stop the others
                 contexts[name] = self._describe(path)
         having = {name: it for name, it in contexts.items() if feature in it.prior.features}
         if not having:

@@ -71,7 +71,7 @@ class Diagnostics:
                 "open plans": service.recorder.open_plans,
                 "waiting messages": service.recorder.waiting,
             }
-            if error := service.recorder.store_error or service.pool.start_error:
+            if error := service.recorder.error or service.pool.start_error:
                 level, summary = DiagnosticStatus.ERROR, error
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         return DiagnosticStatus(level=level, name=self._name, message=summary, values=pairs)

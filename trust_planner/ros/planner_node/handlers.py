@@ -16,7 +16,7 @@ from trust_planner.people.following import NotYetError
 from trust_planner.ros import qos
 from trust_planner.ros.planner_node import conversions
 from trust_planner.ros.planner_node.announcer import Announcer
-from trust_planner.ros.planner_node.clock import EventClock
+from trust_planner.ros.planner_node.clock import EventClock, delay_of
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
 from trust_planner.ros.planner_node.lane import Lane
 from trust_planner.ros.planner_node.markers import to_markers
@@ -76,10 +76,11 @@ class Handlers:
         self._lookups.close()
 
     def _subscribe(self, kind: type, topic: str, convert: Callable[[Any, int], Any]) -> None:
-        def receive(message: Any) -> None:
+        def receive(message: Any, info: Any) -> None:
             self._diagnostics.message()
             try:
-                self._service().recorder.submit(convert(message, self._clock.stamp(message.stamp)))
+                stamp, now = self._clock.read(message.stamp)
+                self._service().recorder.submit(convert(message, stamp), now, delay_of(info))
             except TrustPlannerError as error:
                 self._announcer.refused(str(error))
 

@@ -1,0 +1,73 @@
+"""Format 1 has no checksums. Its damage is found where the file says a thing twice."""
+
+import sqlite3
+
+import numpy as np
+
+from trust_planner.errors import InputError
+from trust_planner.people.event_log import EventLog, Snapshot
+from trust_planner.people.events import WATCHED, Event, place_of
+from trust_planner.people.messages import KINDS
+from trust_planner.people.plan_book import PlanBook
+from trust_planner.people.plans import FollowedPlan
+
+
+def audit(database: sqlite3.Connection) -> None:
+    """Raise DatabaseError if a store, just upgraded from format 1, contradicts itself."""
+    log, plans = EventLog(database), PlanBook(database, lambda: 0.0)
+    held = "SELECT person, domain FROM events UNION SELECT person, domain FROM snapshots"
+    try:
+        people = set(log.people())
+        for person, domain in database.execute(held).fetchall():
+            _require(person in people, "an event is of nobody")
+            _check_replay(log, person, domain)
+        for plan_id, phase in database.execute("SELECT id, phase FROM plans").fetchall():
+            _check_plan(plan := plans.get(plan_id), log)
+            _require(phase == plan.phase, "a plan is in no known phase")
+    except (InputError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError):
+        raise sqlite3.DatabaseError("a record cannot be read") from None
+
+
+def _check_replay(log: EventLog, person: str, domain: str) -> None:
+    stored, replayed = {it.place: it for it in log.snapshots(person, domain)}, Snapshot()
+    for event in log.events(person, domain):
+        _require(event.context.domain == domain and _is_whole(event), "an event is garbled")
+        replayed = Snapshot(event.place, replayed.events + 1, event.applied_to(replayed.mind))
+        if snapshot := stored.pop(event.place, None):
+            _require(_agree(snapshot, replayed), "a belief does not follow from its events")
+    latest = log.latest(person, domain)
+    _require(not stored and _agree(latest, replayed), "a belief has lost its events")
+
+
+def _is_whole(event: Event) -> bool:
+    if event.kind == WATCHED:
+        return event.id == f"{event.plan_id}/{event.step}" and event.plan_id in event.place
+    return (
+        event.kind in KINDS
+        and event.place.endswith(place_of(event.stamp, event.id))
+        and (event.likelihood is not None or event.feature in event.context.prior.features)
+    )
+
+
+def _agree(one: Snapshot, other: Snapshot) -> bool:
+    return one[:2] == other[:2] and all(
+        ours.features == theirs.features and np.allclose(ours.weights, theirs.weights, 0, 1e-10)
+        for ours, theirs in zip(one.mind.parts, other.mind.parts, strict=True)
+    )
+
+
+def _check_plan(plan: FollowedPlan, log: EventLog) -> None:
+    for moves in (plan.course.moves, plan.done):
+        state = plan.course.start
+        for move in moves:
+            _require(state.issuperset(move.removed), "a plan's steps do not follow one another")
+            state = move.applied_to(state)
+    _require(len(plan.stamps) == len(plan.done) + 1, "a plan has lost a step")
+    for step, move in enumerate(plan.done, 1):
+        actions = {it.action for it in log.at_step(plan.id, step) if it.kind == WATCHED}
+        _require(actions <= {move.action}, "a step is not the one that was watched")
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise sqlite3.DatabaseError(fault)
