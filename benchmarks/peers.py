@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from trust_planner.scenario.pddl import TRUE, Arithmetic, Literal, Quantified, text_of
+from trust_planner.scenario.pddl.syntax import TRUE, Arithmetic, Literal, Quantified, text_of
 
 PEER_MEMORY = 4 * 2**30
 

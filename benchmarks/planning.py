@@ -56,7 +56,7 @@ def papers_method(scenario, actions, call_limit):
     states, draw = solver.states_along(scenario.start, actions[:-1]), random.Random(0)
     times, whole = [], True
     for _ in range(SAMPLED_CALLS):
-        kind, state = draw.randrange(solver.encoding.kinds), draw.choice(states)
+        model_class, state = draw.randrange(solver.encoding.classes), draw.choice(states)
         backend = (
             tp.Planner(scenario, backend="symk")
             .solver(scenario.start, planner.deadline(60))
@@ -64,7 +64,7 @@ def papers_method(scenario, actions, call_limit):
         )
         began = time.perf_counter()
         try:
-            backend.listed(kind, state, planner.deadline(call_limit))
+            backend.listed(model_class, state, planner.deadline(call_limit))
         except tp.NoPlanError:
             whole = False
         times.append(time.perf_counter() - began)

@@ -11,7 +11,7 @@ from statistics import median
 import yaml
 
 import trust_planner as tp
-from trust_planner.scenario.pddl import Literal
+from trust_planner.scenario.pddl.syntax import Literal
 
 
 def with_random_features(scenario, folder):

@@ -9,6 +9,7 @@ float64 cost
 float64 explicability         # the mean over the steps
 float64 static_explicability  # the chance of the whole plan to a person who never learns
 float64 objective
+string quality                # exact, bounded (true figures, unproven choice), estimated or unscored
 bool exact                    # the plan is proven to be the best
 float64 gap                   # a proven bound on the objective that may be missing
 

@@ -22,14 +22,14 @@ _HOMES = {
     "TrustPlannerError": "errors",
     "check_scenario": "planning.checkup",
     "explain_policy": "policies.explain",
-    "format_plan": "planning.plan_files",
+    "format_plan": "interop.plan_files",
     "load_policy": "policies.load",
     "load_scenario": "scenario.load",
     "policy_from_arrays": "policies.sources.tabular",
     "policy_from_function": "policies.sources.function",
-    "read_plan": "planning.plan_files",
-    "register_engine": "planning.engine",
-    "scenario_from_problem": "scenario.from_problem",
+    "read_plan": "interop.plan_files",
+    "register_engine": "interop.engine",
+    "scenario_from_problem": "interop.from_problem",
 }
 __all__ = sorted(_HOMES)
 

@@ -11,9 +11,9 @@ from unified_planning.io import PDDLReader
 
 import trust_planner as tp
 from trust_planner.deadline import Deadline
-from trust_planner.planning import search
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.request import Request
+from trust_planner.planning.search import beam
 from trust_planner.planning.solver import Solver
 
 BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 4))
@@ -62,17 +62,17 @@ def test_every_figure_matches(batch, tmp_path):
 @pytest.mark.parametrize("batch", range(BATCHES, BATCHES + BATCHES // 2))
 def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     """Pattern databases, lazy likelihoods and merging by likeness, which small tasks never need."""
-    monkeypatch.setattr("trust_planner.planning.expectations.shelf._FIRST_LEVEL", 1)
+    monkeypatch.setattr("trust_planner.planning.expectations.table_cache._FIRST_LEVEL", 1)
     monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
     monkeypatch.setattr(Counting, "eager_below", 0)
-    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
-    monkeypatch.setattr(search, "_WIDTH_WORTH_LIKENESS", batch % 2)
+    monkeypatch.setattr(beam, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(beam, "_WIDTH_WORTH_LIKENESS", batch % 2)
     for case in cases(batch, tmp_path):
         check_strategies(*case)
 
 
 def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(beam, "_FIRST_WIDTH", 1)
     short = 0
     for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
         if naive.least < math.inf:

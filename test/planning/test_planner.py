@@ -15,8 +15,8 @@ from shared_files import EXAMPLES, SHARED, needs_shared
 
 import trust_planner as tp
 from trust_planner.deadline import Deadline
-from trust_planner.planning import race
-from trust_planner.planning.expectations import shelf
+from trust_planner.planning import anytime
+from trust_planner.planning.expectations import table_cache
 from trust_planner.planning.expectations.abstractions import Abstractions
 
 needs_symk = pytest.mark.skipif(not find_spec("up_symk"), reason="up-symk is not installed")
@@ -136,11 +136,11 @@ def test_out_of_memory_the_plan_is_valid_and_says_what_it_lacks(real, tmp_path):
 def test_the_exact_search_goes_on_after_the_estimates(tmp_path, monkeypatch):
     scenario = tp.load_scenario(write_floor(tmp_path, 36, 4, real=True))
     straight, early = tp.Planner(scenario).plan(time_limit=300), []
-    monkeypatch.setattr(race, "_FIRST_TRY_SHARE", 0)
+    monkeypatch.setattr(anytime, "_FIRST_TRY_SHARE", 0)
     plan = tp.Planner(scenario).plan(time_limit=300, on_progress=early.append)
     assert (plan.exact, plan.message, plan.actions) == (True, "", straight.actions)
-    messages = list(dict.fromkeys(one.message for one in early))
-    assert messages[:3] == [race._UNSCORED, race._NARROWED, race._ROUNDED]
+    qualities = list(dict.fromkeys(one.quality for one in early))
+    assert qualities[:2] == ["unscored", "estimated"]
 
 
 def test_no_time_at_all_is_an_error_that_names_the_limit():
@@ -213,8 +213,8 @@ def test_no_request_waits_for_the_compiler(tmp_path):
     script = f"""
 import trust_planner as tp, numba.core.event as event
 planners = [tp.Planner(tp.load_scenario(p)) for p in {paths}]
-from trust_planner.planning import race
-race._FIRST_TRY_SHARE = 0
+from trust_planner.planning import anytime
+anytime._FIRST_TRY_SHARE = 0
 with event.install_recorder("numba:compiler_lock") as compiling:
     for planner in planners:
         planner.compare(time_limit=300, max_statements=1)
@@ -229,6 +229,6 @@ def test_pattern_databases_change_no_figure(level, tmp_path, monkeypatch):
     scenario = tp.load_scenario(write_floor(tmp_path, 20, 4, parcels=3, seed=level))
     monkeypatch.setattr(Abstractions, "next_level", lambda self, level: None)
     blind = tp.Planner(scenario).plan(time_limit=300)
-    monkeypatch.setattr(shelf, "_FIRST_LEVEL", level)
+    monkeypatch.setattr(table_cache, "_FIRST_LEVEL", level)
     guided = tp.Planner(scenario).plan(time_limit=300)
     assert (guided.exact, guided.steps) == (True, blind.steps)

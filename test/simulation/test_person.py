@@ -43,7 +43,7 @@ def test_a_shut_corridor_makes_the_other_way_expected():
 def test_a_study_refuses_a_plan_that_cannot_be_played():
     with pytest.raises(InputError, match=r"saved\.plan: step 1: the robot cannot do"):
         check_saved_plan(RESCUE, ["(collect a room-a)"], "saved.plan")
-    with pytest.raises(InputError, match="the goal is not reached"):
+    with pytest.raises(InputError, match="has not reached the goal"):
         check_saved_plan(RESCUE, ["(move entrance room-c)"], "saved.plan")
 
 

@@ -133,7 +133,7 @@ def _forget(args: argparse.Namespace) -> None:
 
 def _watch(args: argparse.Namespace) -> None:
     """record that a person saw the robot carry out a plan"""
-    from trust_planner.planning.plan_files import read_plan
+    from trust_planner.interop.plan_files import read_plan
     from trust_planner.scenario.load import load_scenario
     from trust_planner.service.people import People
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from trust_planner.planning.plan_files import format_plan
+    from trust_planner.interop.plan_files import format_plan
     from trust_planner.reports.plan_text import plan_text
 
     if args.json and args.format:

@@ -167,13 +167,9 @@ class Errand:
 
 
 def check_saved_plan(scenario: Scenario, actions: Sequence[str], source: str) -> None:
-    state = scenario.start
-    for number, action in enumerate(actions, 1):
-        if scenario.is_goal(state):
-            raise InputError(f"{source}: the goal is reached before step {number}. End it there.")
-        try:
-            state = scenario.apply(state, action)
-        except InputError as error:
-            raise InputError(f"{source}: step {number}: {error}") from None
-    if not scenario.is_goal(state):
-        raise InputError(f"{source}: after its {len(actions)} steps the goal is not reached.")
+    try:
+        goals = list(map(scenario.is_goal, scenario.walk(actions)))
+        if (number := goals.index(True) + 1) <= len(actions):
+            raise InputError(f"the goal is reached before step {number}. End it there.")
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None

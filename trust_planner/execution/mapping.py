@@ -6,7 +6,7 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Point
-from trust_planner.scenario.pddl import atom_of
+from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.scenario import PLACEHOLDER
 
 DEFAULT_TIME_LIMIT = 120.0

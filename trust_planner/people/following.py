@@ -20,7 +20,7 @@ from trust_planner.people.messages import Feedback, Letter, Observation
 from trust_planner.people.plans import FollowedPlan, Move, State, World
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
-from trust_planner.scenario.pddl import action_text
+from trust_planner.scenario.pddl.syntax import action_text
 
 MAX_STEPS = 10_000
 

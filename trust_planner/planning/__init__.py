@@ -1,1 +1,1 @@
-"""Belief, scores, search and reasons."""
+"""What each model expects, the search, and a plan's scores and reasons."""

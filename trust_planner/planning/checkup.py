@@ -12,7 +12,7 @@ from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.solver import Solver
-from trust_planner.scenario.obstacles import why_no_plan
+from trust_planner.scenario.grounding.obstacles import why_no_plan
 
 _NOTICEABLE = 1e-9
 _SANE_PRODUCT = (0.05, 50)  # of β and a usual action's cost
@@ -73,7 +73,7 @@ def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None
     if least == INFINITE:
         raise NoPlanError(why_no_plan(encoding.task, scenario.start, deadline.check))
     checkup.least_cost, checkup.cost_weight = least / encoding.scale, solver.cost_weight(least)
-    (first,) = solver.outlooks.of([encoding.pack(scenario.start)], deadline)
+    (first,) = solver.cache.of([encoding.pack(scenario.start)], deadline)
     stuck = np.flatnonzero(np.isinf(first.log_totals))
     checkup.stuck_models = [known_in(int(model), scenario.prior.features) for model in stuck]
     checkup.stuck_weight = float(scenario.prior.mean(np.isinf(first.log_totals)))
@@ -82,8 +82,8 @@ def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None
     while waiting and not all(effect.changes_expectations for effect in effects):
         size = min(max(16, checkup.states_checked), 256)
         batch, waiting = waiting[:size], waiting[size:]
-        for outlook in solver.outlooks.of(list(space.keys[batch]), deadline):
-            actions, likelihood = outlook.expectations.actions, outlook.expectations.likelihood
+        for entry in solver.cache.of(list(space.keys[batch]), deadline):
+            actions, likelihood = entry.expectations.actions, entry.expectations.likelihood
             for bit, effect in enumerate(effects):
                 halves = likelihood.reshape(-1, 2, 2**bit, len(actions))
                 changes = np.abs(halves[:, 1] - halves[:, 0]).max(axis=(0, 1))

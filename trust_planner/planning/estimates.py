@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.states.encoding import Encoding
-from trust_planner.scenario.task import GroundTask
+from trust_planner.scenario.grounding.task import GroundTask
 
 _GRAINS_IN_SLACK = 256
 
 
-def narrowed(encoding: Encoding, route: Sequence[Array]) -> GroundTask | None:
+def narrowed(encoding: Encoding, route: Sequence[Ints]) -> GroundTask | None:
     """The task in which things are only put where a known plan puts them; None if that is all.
 
     A thing is a variable whose moves depend on another large one, as a parcel's do on the robot's

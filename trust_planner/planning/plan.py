@@ -1,11 +1,19 @@
 """What the planner returns."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from trust_planner.belief.belief import Belief, Floats
+
+Quality = Literal["exact", "bounded", "estimated", "unscored"]
+_QUALITIES = {
+    "exact": "",
+    "bounded": "The plan's figures are exact, but another plan may be better by up to the gap.",
+    "estimated": "The plan is valid. All its figures but the cost are estimates.",
+    "unscored": "The plan is valid, but it has no scores or reasons, and `knows` is unchanged.",
+}
 
 
 @dataclass(frozen=True)
@@ -69,12 +77,21 @@ class Plan:
     statement_features: tuple[str, ...] = ()
     corrections: tuple[str, ...] = ()
     correction_features: tuple[str, ...] = ()
-    exact: bool = True
+    quality: Quality = "exact"
     gap: float | None = 0.0
     """A proven bound on the objective that may be missing; None where none is known."""
-    message: str = ""
+    cause: str = ""
+    """Why it is not exact."""
     backend: str = "counting"
     seconds: float = 0.0
+
+    @property
+    def exact(self) -> bool:
+        return self.quality == "exact"
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {_QUALITIES[self.quality]}".strip()
 
     @property
     def actions(self) -> list[str]:
@@ -109,6 +126,7 @@ class Plan:
             "statements": list(self.statements),
             "corrections": list(self.corrections),
             "exact": self.exact,
+            "quality": self.quality,
             "gap": self.gap,
             "message": self.message,
             "backend": self.backend,

@@ -10,23 +10,23 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError, suggest
+from trust_planner.planning.anytime import AnytimePlanner
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.expectations.counting import Counting
-from trust_planner.planning.expectations.planners import Planners
+from trust_planner.planning.expectations.symk_backend import SymkBackend
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Expectations, Plan
-from trust_planner.planning.race import Race
 from trust_planner.planning.request import Request
 from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import exercise_kernels
-from trust_planner.scenario.obstacles import why_no_plan
-from trust_planner.scenario.pddl import action_text
+from trust_planner.scenario.grounding.obstacles import why_no_plan
+from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.grounding.task import GroundTask, ground
+from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
-from trust_planner.scenario.stepping import State
-from trust_planner.scenario.task import GroundTask, ground
 
 _WORKING_SHARE = 0.97  # of a time limit; the rest is for a kernel to come back
 
@@ -87,8 +87,10 @@ class Planner:
         request = self._request(start, belief, strategy, max_statements)
         with deadline.enforced("no plan was found"):
             solver = self.solver(request.start, deadline)
-            race = Race(solver, request, on_progress, may_call_planners=self.backend == "auto")
-            plan = race.run(deadline)
+            anytime = AnytimePlanner(
+                solver, request, on_progress, may_use_symk=self.backend == "auto"
+            )
+            plan = anytime.run(deadline)
         if plan is None:
             raise NoPlanError(why_no_plan(solver.encoding.task, request.start, deadline.check))
         if any(action.duration is not None for action in self.scenario.domain.actions.values()):
@@ -119,15 +121,9 @@ class Planner:
         """The figures of a plan from elsewhere. Raises InputError unless it is valid."""
         deadline = self.deadline(time_limit)
         request = self._request(start, belief, "given", 0)
-        texts, state = [action_text(action) for action in actions], request.start
+        texts = [action_text(action) for action in actions]
         with deadline.enforced("the plan was not scored"):
-            for number, action in enumerate(texts, 1):
-                try:
-                    state = self.apply(state, action)
-                except InputError as error:
-                    raise InputError(f"step {number}: {error}") from None
-            if not self.is_goal(state):
-                raise InputError(f"after its {len(texts)} steps the plan has not reached the goal.")
+            self.scenario.walk(texts, request.start)
             plan = self.solver(request.start, deadline).scored(request, texts, (), deadline)
         return replace(plan, seconds=deadline.seconds)
 
@@ -136,7 +132,7 @@ class Planner:
         deadline = self.deadline(time_limit)
         with deadline.enforced("what people expect there was not found"):
             solver = self.solver(state, deadline)
-            return solver.outlooks.of([solver.encoding.pack(state)], deadline)[0].expectations
+            return solver.cache.of([solver.encoding.pack(state)], deadline)[0].expectations
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
@@ -181,7 +177,7 @@ class Planner:
             rationality = settings.rationality
             if rationality is None:
                 rationality = 1 / self._task.least_positive_cost
-            kind = Planners if self.backend == "symk" else Counting
+            kind = SymkBackend if self.backend == "symk" else Counting
             backend = kind(encoding, settings.tolerance, rationality)
             self._solver = Solver(self.scenario, encoding, backend, rationality)
         return self._solver

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from trust_planner.belief.belief import Belief
-from trust_planner.scenario.stepping import State
+from trust_planner.scenario.grounding.stepping import State
 
 
 @dataclass(frozen=True)

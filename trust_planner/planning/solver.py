@@ -7,32 +7,33 @@ from itertools import islice
 from statistics import fmean
 
 import numpy as np
+from cachetools import LRUCache
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import misled
 from trust_planner.deadline import Deadline
-from trust_planner.planning import scores
 from trust_planner.planning.choices import SPACE_SHARE
-from trust_planner.planning.contest import standings
 from trust_planner.planning.expectations.backend import Backend
-from trust_planner.planning.kernels.compiled import INFINITE, Array
+from trust_planner.planning.expectations.cache import ExpectationCache, StateExpectations
+from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.prefixes import TIE, Objective
-from trust_planner.planning.outlook import Outlook, Outlooks
 from trust_planner.planning.plan import Expectations, Plan, Step
-from trust_planner.planning.reasons import with_reason
 from trust_planner.planning.request import Request
-from trust_planner.planning.search import Search
-from trust_planner.planning.space import PlanSpace
-from trust_planner.planning.space_builder import SpaceBuilder
+from trust_planner.planning.scoring import scores
+from trust_planner.planning.scoring.reasons import with_reason
+from trust_planner.planning.search.beam import BeamSearch
+from trust_planner.planning.search.space import PlanSpace
+from trust_planner.planning.search.space_builder import SpaceBuilder
+from trust_planner.planning.search.statements import search_statements
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
+from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.scenario.stepping import State
 
 _KEPT_SPACES = 8
 _COSTS_ROUNDED = (
-    "The scores are estimates: beside the largest cost, the small ones had to be rounded. "
+    "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."
 )
 
@@ -43,8 +44,8 @@ class Solver:
     ) -> None:
         self.scenario, self.encoding, self.backend = scenario, encoding, backend
         self.rationality = rationality
-        self.outlooks = Outlooks(encoding, backend)
-        self._spaces: dict[bytes, PlanSpace | SpaceBuilder] = {}
+        self.cache = ExpectationCache(encoding, backend)
+        self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
         self._least_costs: dict[State, int] = {}
 
     def least_cost(self, start: State, deadline: Deadline) -> int:
@@ -70,22 +71,24 @@ class Solver:
             return
         objective, names = self._objective(request, deadline), self.encoding.actions
         if request.strategy == "optimal":
-            search = Search(space, objective, None)
+            search = BeamSearch(space, objective, None)
             while not search.finished or search.best is None:
                 search.run_pass(-math.inf, deadline)
             yield from self._tellings(request, [names[a] for a in search.best.actions], deadline)
             return
-        if len(space.keys) * self.encoding.kinds < self.backend.eager_below:
+        if len(space.keys) * self.encoding.classes < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), deadline)
         plans: dict[tuple[object, ...], Plan] = {}
-        contest = standings(request, space, objective, self.scenario.settings, widest, deadline)
-        for actions, told, gap, exact in contest:
+        choices = search_statements(
+            request, space, objective, self.scenario.settings, widest, deadline
+        )
+        for actions, told, gap, exact in choices:
             if (actions, told) not in plans:
                 plans[actions, told] = self.scored(
                     request, [names[a] for a in actions], told, deadline
                 )
             plan = plans[actions, told]
-            yield replace(plan, exact=exact, gap=gap) if plan.exact else plan
+            yield replace(plan, quality="bounded", gap=gap) if plan.exact and not exact else plan
 
     def scored(
         self, request: Request, actions: Sequence[str], told: tuple[str, ...], deadline: Deadline
@@ -117,9 +120,9 @@ class Solver:
             statement_features=told,
             corrections=tuple(descriptions[name] for name in corrected),
             correction_features=corrected,
-            exact=encoding.keeps_costs,
+            quality="exact" if encoding.keeps_costs else "estimated",
             gap=0.0 if encoding.keeps_costs else None,
-            message="" if encoding.keeps_costs else _COSTS_ROUNDED,
+            cause="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
 
     def static_explicability(
@@ -128,9 +131,9 @@ class Solver:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         encoding = self.encoding
         numbers = [encoding.action_numbers.get(action, -1) for action in actions]
-        wastes = self.space(start, deadline).wastes(numbers)[encoding.kind_of]
+        wastes = self.space(start, deadline).wastes(numbers)[encoding.class_of]
         member = wastes < INFINITE
-        log_totals = self._outlooks_along(start, [], deadline)[0].log_totals
+        log_totals = self._cached_along(start, [], deadline)[0].log_totals
         log_chances = -self.rationality / encoding.scale * wastes - log_totals
         return float(belief.mean(np.exp(np.where(member, log_chances, -np.inf))))
 
@@ -145,7 +148,7 @@ class Solver:
             objective=None,
             belief_before=request.belief,
             belief_after=request.belief,
-            exact=False,
+            quality="unscored",
             gap=None,
             backend=self.backend.name,
         )
@@ -160,7 +163,7 @@ class Solver:
             actions.append(action)
         return actions
 
-    def states_along(self, start: State, actions: Sequence[str]) -> list[Array]:
+    def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
         """The packed start, and the state after each action."""
         robot = StateGraph.past_goals(self.encoding, self.encoding.guards[0])
         states = [self.encoding.pack(start)]
@@ -175,10 +178,10 @@ class Solver:
         if not plan.steps or (request.strategy == "optimal" and not request.max_statements):
             return 0.0
         objective = self._objective(request, deadline)
-        outlooks = self._outlooks_along(request.start, plan.actions, deadline)
+        entries = self._cached_along(request.start, plan.actions, deadline)
         least = fmean(
-            outlook.low[:, outlook.expectations.actions.index(action)].min()
-            for action, outlook in zip(plan.actions, outlooks, strict=True)
+            entry.low[:, entry.expectations.actions.index(action)].min()
+            for action, entry in zip(plan.actions, entries, strict=True)
         )
         least -= objective.cost_weight * self.encoding.scale * plan.cost
         least -= settings.telling_cost * len(plan.statements)
@@ -189,26 +192,24 @@ class Solver:
         key = packed.tobytes()
         space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, packed)
         # Other starts keep their spaces while those are small.
-        while len(self._spaces) >= _KEPT_SPACES or (
-            sum(other.nbytes for other in self._spaces.values()) > SPACE_SHARE * deadline.memory / 8
-        ):
-            del self._spaces[next(iter(self._spaces))]
+        while sum(it.nbytes for it in self._spaces.values()) > SPACE_SHARE * deadline.memory / 8:
+            self._spaces.popitem()
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
             space.finish(self.backend, deadline)
-            space = self._spaces[key] = PlanSpace(space, self.backend, self.outlooks, deadline)
+            space = self._spaces[key] = PlanSpace(space, self.backend, self.cache, deadline)
         return space
 
-    def _outlooks_along(
+    def _cached_along(
         self, start: State, actions: Sequence[str], deadline: Deadline
-    ) -> list[Outlook]:
+    ) -> list[StateExpectations]:
         """Before each action, or at the start of the empty plan."""
-        return self.outlooks.of(self.states_along(start, actions[:-1]), deadline)
+        return self.cache.of(self.states_along(start, actions[:-1]), deadline)
 
     def _expectations_along(
         self, start: State, actions: Sequence[str], deadline: Deadline
     ) -> list[Expectations]:
-        return [it.expectations for it in self._outlooks_along(start, actions, deadline)]
+        return [it.expectations for it in self._cached_along(start, actions, deadline)]
 
     def _objective(self, request: Request, deadline: Deadline) -> Objective:
         settings, scale = self.scenario.settings, self.encoding.scale
@@ -233,7 +234,7 @@ class Solver:
         for told in islice(request.tellings(), 1, None):
             if (gap := peak - price * len(told) - best) <= TIE:
                 break
-            yield replace(plan, exact=False, gap=gap) if plan.exact else plan
+            yield replace(plan, quality="bounded", gap=gap) if plan.exact else plan
             deadline.check()
             belief = scenario.learning.told(request.belief, told)
             watched = scores.watched_steps(plan.steps, expectations, belief, scenario)

@@ -13,9 +13,9 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.greedy import greedy_plan
-from trust_planner.scenario.reader import read_domain, read_problem
+from trust_planner.scenario.grounding.task import ground
+from trust_planner.scenario.pddl.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.scenario.task import ground
 
 _DOMAIN = """(define (domain steps) (:predicates (at ?x))
   (:action go :parameters (?x ?y) :precondition (at ?x) :effect (and (not (at ?x)) (at ?y))))"""

@@ -7,10 +7,10 @@ from typing import Any
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
-from trust_planner.scenario.durative import untimed
-from trust_planner.scenario.expressions import Scope
-from trust_planner.scenario.pddl import Action, Domain, Effect, Literal, Problem, text_of
-from trust_planner.scenario.sexpr import read_group, read_groups
+from trust_planner.scenario.pddl.durative import untimed
+from trust_planner.scenario.pddl.expressions import Scope
+from trust_planner.scenario.pddl.sexpr import read_group, read_groups
+from trust_planner.scenario.pddl.syntax import Action, Domain, Effect, Literal, Problem, text_of
 
 MAX_FEATURES = 14
 ACTION_EDITS = ("drop_precondition", "add_precondition", "drop_effect", "add_effect", "cost")

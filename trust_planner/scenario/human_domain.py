@@ -7,7 +7,7 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.scenario.features import Edit, Feature
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Action,
     Arithmetic,

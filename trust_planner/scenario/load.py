@@ -13,11 +13,11 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import KeyPath, YamlFile, check_printable, read_text, read_yaml
-from trust_planner.scenario.expressions import Scope
 from trust_planner.scenario.features import MAX_FEATURES, Feature, check_features, read_edits
 from trust_planner.scenario.human_domain import differences
-from trust_planner.scenario.pddl import Domain, Problem, priced_actions
-from trust_planner.scenario.reader import read_domain, read_problem
+from trust_planner.scenario.pddl.expressions import Scope
+from trust_planner.scenario.pddl.reader import read_domain, read_problem
+from trust_planner.scenario.pddl.syntax import Domain, Problem, priced_actions
 from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
 from trust_planner.scenario.settings import Settings
 

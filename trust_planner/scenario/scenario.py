@@ -10,11 +10,15 @@ from typing import Any
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
-from trust_planner.scenario import stepping
-from trust_planner.scenario.expressions import Scope
+from trust_planner.errors import InputError
 from trust_planner.scenario.features import Feature
-from trust_planner.scenario.models import Models
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.grounding import stepping
+from trust_planner.scenario.grounding.models import Models
+from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.pddl.expressions import Scope
+from trust_planner.scenario.pddl.reader import read_problem
+from trust_planner.scenario.pddl.sexpr import read_group
+from trust_planner.scenario.pddl.syntax import (
     Domain,
     Problem,
     action_text,
@@ -22,10 +26,7 @@ from trust_planner.scenario.pddl import (
     priced_actions,
     text_of,
 )
-from trust_planner.scenario.reader import read_problem
 from trust_planner.scenario.settings import Settings
-from trust_planner.scenario.sexpr import read_group
-from trust_planner.scenario.stepping import State
 
 PLACEHOLDER = re.compile(r"\{\s*\??([^{}\s]+)\s*\}")
 
@@ -119,6 +120,22 @@ class Scenario:
     def apply(self, state: State, action: str) -> State:
         """The state after the robot's action. Raises InputError where it cannot do it."""
         return stepping.step(self.models, state, action)[0]
+
+    def walk(
+        self, actions: Iterable[str], start: State | None = None, *, to_goal: bool = True
+    ) -> list[State]:
+        """The start, and the state after each action. Raises InputError unless that is a plan."""
+        states = [self.start if start is None else start]
+        for number, action in enumerate(actions, 1):
+            try:
+                states.append(self.apply(states[-1], action))
+            except InputError as error:
+                raise InputError(f"step {number}: {error}") from None
+        if to_goal and not self.is_goal(states[-1]):
+            raise InputError(
+                f"after its {len(states) - 1} steps the plan has not reached the goal."
+            )
+        return states
 
     def is_goal(self, state: State) -> bool:
         return stepping.is_goal(self.models, state)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
@@ -128,7 +127,7 @@ class Service:
         except BudgetError as error:
             if not best:
                 raise
-            plan, course = replace(best[0].plan, exact=False), best[0].course
+            plan, course = best[0].plan, best[0].course
             note = f"This is the best plan so far: {error}"
 
         def follow() -> str:

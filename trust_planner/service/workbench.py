@@ -12,7 +12,7 @@ from trust_planner.people.following import Sight
 from trust_planner.people.plans import Course, Move, State, World
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.load import load_scenario
-from trust_planner.scenario.pddl import action_text, text_of
+from trust_planner.scenario.pddl.syntax import action_text, text_of
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.signature import Signature, is_fresh, signature_of
 

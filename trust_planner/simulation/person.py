@@ -10,7 +10,7 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.execution.progress import ENDINGS, Progress
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
-from trust_planner.planning.reasons import SURPRISING
+from trust_planner.planning.scoring.reasons import SURPRISING
 from trust_planner.scenario.scenario import Scenario
 
 

@@ -21,7 +21,7 @@ from trust_planner.planning.kernels.abstraction import (
     find_needed_costs,
     reverse,
 )
-from trust_planner.planning.kernels.compiled import INFINITE, Array
+from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints
 from trust_planner.planning.kernels.graph import expand_all
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph, run_kernel
@@ -78,7 +78,7 @@ class Projection:
         for variable, value, negated in self._tests(encoding.goal):
             self.at_goal &= (values[variable] == value) != negated
 
-    def distances(self, costs: Array, *, spend: bool) -> Array:
+    def distances(self, costs: Ints, *, spend: bool) -> Ints:
         """Least costs to the goal. With `spend`, takes what they need out of the moves' costs."""
         label_costs = np.full(self.label_count, INFINITE)
         np.minimum.at(label_costs, self.labels, costs[self.moves])
@@ -154,7 +154,7 @@ class Abstractions:
         """About how many edges of search take as long as moving up to this level from below."""
         if level in self._levels:
             return _WORK_PER_EDGE_USED * self._edges_at(level)
-        sharing = sqrt(self.encoding.kinds)  # all kinds gain, but only some will need it
+        sharing = sqrt(self.encoding.classes)  # all classes gain, but only some will need it
         if level == 1:
             return _WORK_PER_MOVE * len(self.encoding.moves) / sharing
         edges = self._edges_at(below) * self._states_at(level) / self._states_at(below)
@@ -182,7 +182,7 @@ class Abstractions:
     def _edges_at(self, level: int) -> int:
         return sum(len(p.incoming) for partition in self._levels[level][0] for p in partition)
 
-    def heuristic(self, level: int, allowed: Array, deadline: Deadline) -> Heuristic:
+    def heuristic(self, level: int, allowed: Flags, deadline: Deadline) -> Heuristic:
         """Saturated cost partitioning: each pattern of a sum takes only the costs that it needs."""
         if level == 0:
             return BLIND

@@ -5,37 +5,38 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
 from trust_planner.deadline import Deadline
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
 
 
 class Questions(NamedTuple):
     """Packed states, each with some actions: state i has actions[first[i]:first[i + 1]]."""
 
-    states: Array
-    first: Array
-    actions: Array
+    states: Ints
+    first: Ints
+    actions: Ints
 
 
 class Sums(NamedTuple):
-    """Logarithms, with a column for each kind of model. -inf stands for no candidate."""
+    """Logarithms, with a column for each class of models. -inf stands for no candidate."""
 
-    terms: Array  # by action: the weight of the candidates that begin with it
-    totals: Array  # by state: Z, the weight of all its candidates
+    terms: Floats  # by action: the weight of the candidates that begin with it
+    totals: Floats  # by state: Z, the weight of all its candidates
 
 
 class Likelihoods(NamedTuple):
-    """L(m, s, a), by action and kind of model. The bounds differ from it only after rounding."""
+    """L(m, s, a), by action and class of models. The bounds differ from it only after rounding."""
 
-    value: Array
-    low: Array
-    high: Array
-    log_totals: Array
+    value: Floats
+    low: Floats
+    high: Floats
+    log_totals: Floats
 
 
 class Backend(Protocol):
-    """Models are named by kind, of which 0 is the robot's. Costs are in the encoding's units."""
+    """Models are named by class, of which 0 is the robot's. Costs are in the encoding's units."""
 
     name: str
 
@@ -43,21 +44,21 @@ class Backend(Protocol):
     def eager_below(self) -> float:
         """Up to this many likelihoods cost less all at once than as the search comes to them."""
 
-    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         """The robot's h(s) for each state; INFINITE where the goal is out of reach."""
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, deadline: Deadline
+        self, classes: Iterable[int], start: Ints, deadline: Deadline
     ) -> Iterator[Candidates | None]:
-        """Each kind's candidate plans from the start, in turn; None where it has none."""
+        """Each class's candidate plans from the start, in turn; None where it has none."""
 
     def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
-        """L for every kind of model."""
+        """L for every class of models."""
 
 
-def no_sums(questions: Questions, kinds: int) -> Sums:
+def no_sums(questions: Questions, classes: int) -> Sums:
     """Each column is contiguous, so that a kernel can fill it."""
-    shapes = (len(questions.actions), kinds), (len(questions.states), kinds)
+    shapes = (len(questions.actions), classes), (len(questions.states), classes)
     return Sums(*(np.full(shape, -np.inf, order="F") for shape in shapes))
 
 

@@ -1,4 +1,4 @@
-"""The counting back end: a table for each kind of model, kept within the memory budget."""
+"""The counting back end: a table for each class of models, kept within the memory budget."""
 
 import copy
 import math
@@ -17,9 +17,9 @@ from trust_planner.planning.expectations.backend import (
     likelihoods_of,
     no_sums,
 )
-from trust_planner.planning.expectations.shelf import Shelf
 from trust_planner.planning.expectations.table import Table
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.expectations.table_cache import TableCache
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.encoding import Encoding
 
@@ -34,7 +34,7 @@ class Counting:
     name = "counting"
 
     def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
-        self._encoding, self._shelf = encoding, Shelf(encoding)
+        self._encoding, self._tables = encoding, TableCache(encoding)
         self._tolerance, self._rationality = tolerance, rationality / encoding.scale
         self._grain = 1
 
@@ -42,7 +42,7 @@ class Counting:
     def eager_below(self) -> float:
         if self._grain > 1:
             return math.inf  # rounded sums do not outlast a call
-        return _CHEAP_LIKELIHOODS if self._shelf.level < 2 else 0
+        return _CHEAP_LIKELIHOODS if self._tables.level < 2 else 0
 
     def rounded(self, grain: int) -> "Counting":
         """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
@@ -56,15 +56,15 @@ class Counting:
         twin._tolerance = 1.0
         return twin
 
-    def least_costs(self, states: Array, deadline: Deadline) -> Array:
-        with self._shelf.table(0, deadline) as table:
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
+        with self._tables.table(0, deadline) as table:
             return table.least_costs(states, deadline)
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, deadline: Deadline
+        self, classes: Iterable[int], start: Ints, deadline: Deadline
     ) -> Iterator[Candidates | None]:
         return self._each(
-            kinds, lambda _, table, own: table.candidates(start, self._tolerance, own), deadline
+            classes, lambda _, table, own: table.candidates(start, self._tolerance, own), deadline
         )
 
     def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
@@ -73,26 +73,26 @@ class Counting:
         return likelihoods_of(questions, fewer, more)
 
     def _sums(self, questions: Questions, grain: int, deadline: Deadline) -> Sums:
-        sums = no_sums(questions, self._encoding.kinds)
+        sums = no_sums(questions, self._encoding.classes)
 
-        def add_up(kind: int, table: Table, own: Deadline) -> None:
-            out = sums.terms[:, kind], sums.totals[:, kind]
+        def add_up(model_class: int, table: Table, own: Deadline) -> None:
+            out = sums.terms[:, model_class], sums.totals[:, model_class]
             table.add_up(questions, self._tolerance, self._rationality, grain, out, own)
 
-        deque(self._each(range(self._encoding.kinds), add_up, deadline), maxlen=0)
+        deque(self._each(range(self._encoding.classes), add_up, deadline), maxlen=0)
         return sums
 
     def _each(
         self,
-        kinds: Iterable[int],
+        classes: Iterable[int],
         job: Callable[[int, Table, Deadline], _Result],
         deadline: Deadline,
     ) -> Iterator[_Result]:
-        """Do the job for each kind: here while that is quick, then on a few threads."""
-        waiting = iter(kinds)
-        for kind in waiting:
+        """Do the job for each class: here while that is quick, then on a few threads."""
+        waiting = iter(classes)
+        for model_class in waiting:
             began = time.perf_counter()
-            result = self._use(kind, job, deadline)
+            result = self._use(model_class, job, deadline)
             slow = time.perf_counter() - began > _SECONDS_WORTH_A_THREAD
             yield result
             if slow and _THREADS > 1:
@@ -103,8 +103,8 @@ class Counting:
         running: deque[Future[_Result]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             try:
-                for kind in waiting:
-                    running.append(pool.submit(self._use, kind, job, shared))
+                for model_class in waiting:
+                    running.append(pool.submit(self._use, model_class, job, shared))
                     if len(running) > 2 * _THREADS:
                         yield running.popleft().result()
                 while running:
@@ -113,7 +113,7 @@ class Counting:
                 shared.time_limit = 0  # after an error or Ctrl-C, the other threads stop too
 
     def _use(
-        self, kind: int, job: Callable[[int, Table, Deadline], _Result], deadline: Deadline
+        self, model_class: int, job: Callable[[int, Table, Deadline], _Result], deadline: Deadline
     ) -> _Result:
-        with self._shelf.table(kind, deadline) as table:
-            return job(kind, table, deadline)
+        with self._tables.table(model_class, deadline) as table:
+            return job(model_class, table, deadline)

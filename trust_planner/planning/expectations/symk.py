@@ -9,7 +9,7 @@ from typing import Any
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.packing import Test
 
@@ -25,13 +25,13 @@ def is_installed() -> bool:
 
 
 class GroundProblem:
-    """One kind of model as a unified-planning problem. Action `m7` is the encoding's move 7."""
+    """One class of models as a unified-planning problem. Action `m7` is the encoding's move 7."""
 
-    def __init__(self, encoding: Encoding, kind: int) -> None:
+    def __init__(self, encoding: Encoding, model_class: int) -> None:
         # unified-planning takes a second to import, and only this back end needs it.
         from unified_planning import model
 
-        self._encoding, self._kind = encoding, kind
+        self._encoding, self._model_class = encoding, model_class
         self.problem = model.Problem("model")
         self._make = self.problem.environment.expression_manager
         layout = encoding.layout
@@ -42,7 +42,7 @@ class GroundProblem:
             ]
             for variable, size in enumerate(layout.sizes[: layout.stored])
         ]
-        allowed = encoding.allowed(kind, useful=True)
+        allowed = encoding.allowed(model_class, useful=True)
         self.has_goal = bool(allowed[-1])
         moves = {number: move for number, move in enumerate(encoding.moves) if allowed[number]}
         self.unit = math.gcd(*(move.cost for move in moves.values())) or 1
@@ -62,7 +62,7 @@ class GroundProblem:
         self.problem.add_goal(self._all_of(encoding.goal))
         self.problem.add_quality_metric(model.MinimizeActionCosts(costs))
 
-    def start_in(self, state: Array) -> None:
+    def start_in(self, state: Ints) -> None:
         for variable, fluents in enumerate(self._fluents):
             true = int(self._encoding.layout.values(state, variable))
             for value, fluent in enumerate(fluents):
@@ -93,14 +93,15 @@ class GroundProblem:
                 holds = self._make.Or(
                     self._all_of(rule.tests, (*deriving, variable))
                     for rule in self._encoding.inferences
-                    if rule.variable == variable and self._encoding.guards[self._kind][rule.guard]
+                    if rule.variable == variable
+                    and self._encoding.guards[self._model_class][rule.guard]
                 )
             parts.append(self._make.Not(holds) if negated else holds)
         return self._make.And(parts)
 
 
 def top_quality_plans(
-    ground: GroundProblem, state: Array, tolerance: float, deadline: Deadline
+    ground: GroundProblem, state: Ints, tolerance: float, deadline: Deadline
 ) -> list[list[int]]:
     """The moves of every plan from the state within the tolerance, and perhaps a few more."""
     from unified_planning.engines import PlanGenerationResultStatus as Status

@@ -1,14 +1,21 @@
-"""All that counting has learned of one kind of model: its graph, h, and sums."""
+"""All that counting has learned of one class of models: its graph, h, and sums."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.backend import Questions
 from trust_planner.planning.kernels import counts, distances
-from trust_planner.planning.kernels.compiled import DONE, FULL, INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    INFINITE,
+    Ints,
+    enlarged,
+)
 from trust_planner.planning.kernels.graph import SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.listing import list_steps
@@ -22,7 +29,7 @@ class Table:
     def __init__(
         self,
         abstractions: Abstractions,
-        kind: int,
+        model_class: int,
         level: int,
         on_growth: Callable[["Table", Deadline], None],
         deadline: Deadline,
@@ -30,7 +37,7 @@ class Table:
         self._on_growth = on_growth
         encoding = abstractions.encoding
         self._abstractions, self._machine = abstractions, encoding.machine
-        self.graph = StateGraph.of(encoding, kind, useful=True)
+        self.graph = StateGraph.of(encoding, model_class, useful=True)
         allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
         self.level, self._heuristic = level, abstractions.heuristic(level, allowed, deadline)
         self._nodes, self._known = np.empty(capacity, distances.NODE), 0
@@ -43,11 +50,11 @@ class Table:
         own = (self._nodes, self._sums, self._stack, self._heuristic.distances)
         return self.graph.nbytes + sum(array.nbytes for array in own)
 
-    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         roots = self._cover(states, 1.0, deadline)
         return self._nodes["lower"][roots]
 
-    def candidates(self, start: Array, tolerance: float, deadline: Deadline) -> Candidates | None:
+    def candidates(self, start: Ints, tolerance: float, deadline: Deadline) -> Candidates | None:
         root = int(self._cover(start[None], tolerance, deadline)[0])
         least = int(self._nodes["lower"][root])
         if least == INFINITE:
@@ -64,7 +71,7 @@ class Table:
         tolerance: float,
         rationality: float,
         grain: int,
-        out: tuple[Array, Array],
+        out: tuple[Floats, Floats],
         deadline: Deadline,
     ) -> None:
         """Fill in the logarithms of the actions' terms, and of the states' totals."""
@@ -90,7 +97,7 @@ class Table:
 
         run_kernel(count, make_room, deadline)
 
-    def _cover(self, states: Array, tolerance: float, deadline: Deadline) -> Array:
+    def _cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
         roots = self.graph.add(states)
         self._nodes = nodes = enlarged(self._nodes, self.graph.capacity)
         distances.estimate_nodes(self.graph.arrays, nodes, self._heuristic, *[self._known] * 2)

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import INFINITE, Array, helper, kernel, records
+from trust_planner.planning.kernels.compiled import (
+    INFINITE,
+    Ints,
+    Records,
+    helper,
+    kernel,
+    records,
+)
 from trust_planner.planning.kernels.graph import EDGE, Graph, value_of
 
 DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, first_worth=np.int64)
@@ -19,15 +26,15 @@ BUCKETS = 256
 class Heuristic(NamedTuple):
     """The greatest of several sums of patterns. Only `distances` differs between models."""
 
-    patterns: Array
-    digits: Array  # a pattern's variables, as the digits of a rank
-    worths: Array  # by digit and value: what it adds to the rank
-    nodes: Array  # by rank: the node in the pattern's projection, or -1
-    distances: Array  # by such a node
+    patterns: Records
+    digits: Records  # a pattern's variables, as the digits of a rank
+    worths: Ints  # by digit and value: what it adds to the rank
+    nodes: Ints  # by rank: the node in the pattern's projection, or -1
+    distances: Ints  # by such a node
 
 
 @helper
-def estimate(heuristic: Heuristic, state: Array) -> int:
+def estimate(heuristic: Heuristic, state: Ints) -> int:
     best = total = digit = 0
     for index in range(len(heuristic.patterns)):
         pattern = heuristic.patterns[index]
@@ -46,7 +53,7 @@ def estimate(heuristic: Heuristic, state: Array) -> int:
 
 
 @kernel
-def reverse(graph: Graph, first: Array, incoming: Array) -> None:
+def reverse(graph: Graph, first: Ints, incoming: Records) -> None:
     """Group the edges by target. `first` comes in as zeros, two more than the nodes."""
     for edge in range(graph.edge_count[0]):
         first[graph.edges[edge].target + 2] += 1
@@ -62,7 +69,7 @@ def reverse(graph: Graph, first: Array, incoming: Array) -> None:
 
 @kernel
 def find_distances(
-    first: Array, incoming: Array, costs: Array, distances: Array, lists: Array
+    first: Ints, incoming: Records, costs: Ints, distances: Ints, lists: Records
 ) -> None:
     """Least costs to the nodes at distance 0, on a ring of buckets: twice as fast as a heap.
 
@@ -99,21 +106,21 @@ def find_distances(
 
 
 @helper
-def _unlink(lists: Array, entry: int) -> None:
+def _unlink(lists: Records, entry: int) -> None:
     own = lists[entry]
     lists[own.previous].next, lists[own.next].previous = own.next, own.previous
     own.next = own.previous = entry
 
 
 @helper
-def _append(lists: Array, head: int, entry: int) -> None:
+def _append(lists: Records, head: int, entry: int) -> None:
     lists[entry].previous, lists[entry].next = lists[head].previous, head
     lists[lists[head].previous].next = entry
     lists[head].previous = entry
 
 
 @kernel
-def find_needed_costs(first: Array, incoming: Array, distances: Array, needed: Array) -> None:
+def find_needed_costs(first: Ints, incoming: Records, distances: Ints, needed: Ints) -> None:
     """The least cost of each label that leaves every distance as it is."""
     for node in range(len(distances)):
         if distances[node] < INFINITE:

@@ -7,11 +7,17 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.core.registry import cpu_target
+from numpy.typing import NDArray
 
 from trust_planner.belief import learning
 
-Array = Any
-"""A numpy array, often of records. Its dtype is described where it is defined."""
+Ints = NDArray[np.signedinteger[Any]]
+Flags = NDArray[np.bool_]
+Records = NDArray[np.void]
+"""Their fields are listed where `records` makes their dtype."""
+Record = Any
+"""One of those inside a kernel, where its fields are attributes."""
 
 whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Widens a number in a kernel, where each other width would be compiled for anew."""
@@ -24,6 +30,7 @@ DONE, FULL, PAUSED = 0, 1, 2
 WORK_BETWEEN_PAUSES = 200_000
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Array = TypeVar("_Array", bound=NDArray[Any])
 
 # numba notices a change to a kernel's own file, but not to that of a kernel that it calls.
 _SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(learning.__file__)]
@@ -31,7 +38,10 @@ _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexd
 
 
 def _compiler(**options: Any) -> Callable[[_Function], _Function]:
+    """`_nrt` is private to numba. It is for speed alone, so a numba that lacks it does without."""
     shared: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    if not hasattr(cpu_target.options, "_nrt"):
+        options.pop("_nrt", None)
 
     def compile_lazily(function: _Function) -> _Function:
         function.__qualname__ += f"_{_VERSION}"
@@ -51,11 +61,11 @@ def records(**fields: type) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
-def enlarged(array: Array, length: int) -> Array:
+def enlarged(array: _Array, length: int) -> _Array:
     """The array with room for `length` rows. The new rows hold nothing yet."""
     if len(array) >= length:
         return array
     larger = np.empty((length, *array.shape[1:]), array.dtype)
     # As bytes, because numpy copies records field by field.
     larger.reshape(-1).view(np.uint8)[: array.nbytes] = array.reshape(-1).view(np.uint8)
-    return larger
+    return cast(_Array, larger)

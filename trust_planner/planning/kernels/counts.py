@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
     INFINITE,
     PAUSED,
     WORK_BETWEEN_PAUSES,
-    Array,
+    Ints,
+    Record,
+    Records,
     helper,
     kernel,
     records,
@@ -32,16 +35,16 @@ TALLY = records(root=_i64, sums=_i64, work=_i64, depth=_i64)  # depth: at which 
 
 
 class Counter(NamedTuple):
-    sums: Array  # each node's are side by side, in the order of `low`
-    stack: Array
-    tally: Array  # one record
+    sums: Records  # each node's are side by side, in the order of `low`
+    stack: Records
+    tally: Records  # one record
     tolerance: float
     rationality: float  # β per whole unit of cost
     grain: int  # wastes count as a multiple of this: rounded up if it is positive, else down
 
 
 @helper
-def waste_of(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
+def waste_of(machine: Machine, nodes: Records, source: int, edge: Record) -> int:
     """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
     cost, before, after = machine.moves[edge.move].cost, nodes[source], nodes[edge.target]
     if after.lower >= INFINITE:
@@ -57,7 +60,7 @@ def waste_of(machine: Machine, nodes: Array, source: int, edge: Array) -> int:
 
 
 @helper
-def _charged(counter: Counter, waste: int, target: Array) -> int:
+def _charged(counter: Counter, waste: int, target: Record) -> int:
     """What a step takes off the slack."""
     if counter.grain == 1:
         return waste
@@ -67,7 +70,7 @@ def _charged(counter: Counter, waste: int, target: Array) -> int:
 
 
 @helper
-def _place(counter: Counter, node: Array, slack: int) -> int:
+def _place(counter: Counter, node: Record, slack: int) -> int:
     """How many of the node's sums start at or below this slack."""
     low, high = 0, whole(node.sums)
     while low < high:
@@ -80,14 +83,14 @@ def _place(counter: Counter, node: Array, slack: int) -> int:
 
 
 @helper
-def _find(counter: Counter, node: Array, slack: int) -> int:
+def _find(counter: Counter, node: Record, slack: int) -> int:
     place = _place(counter, node, slack)
     index: int = node.first_sum + place - 1
     return index if place > 0 and slack < counter.sums[index].high else -1
 
 
 @helper
-def _keep(counter: Counter, node: Array, frame: Array) -> bool:
+def _keep(counter: Counter, node: Record, frame: Record) -> bool:
     """Put a finished sum among the node's. They move to twice the room at each power of two."""
     tally, sums, place = counter.tally[0], counter.sums, _place(counter, node, frame.low)
     if place > 0 and sums[node.first_sum + place - 1].low == frame.low:
@@ -111,7 +114,7 @@ def _keep(counter: Counter, node: Array, frame: Array) -> bool:
 
 
 @helper
-def _open(graph: Graph, frame: Array, node: int, slack: int) -> None:
+def _open(graph: Graph, frame: Record, node: int, slack: int) -> None:
     frame.node, frame.slack, frame.edge = node, slack, graph.spans[node].first
     frame.low, frame.high, frame.peak, frame.total = 0, INFINITE, -math.inf, 0.0
     if frame.edge == GOAL:
@@ -119,7 +122,7 @@ def _open(graph: Graph, frame: Array, node: int, slack: int) -> None:
 
 
 @helper
-def _add(frame: Array, log_term: float) -> None:
+def _add(frame: Record, log_term: float) -> None:
     if log_term > frame.peak:
         frame.total = 1.0 + frame.total * math.exp(frame.peak - log_term)
         frame.peak = log_term
@@ -129,7 +132,7 @@ def _add(frame: Array, log_term: float) -> None:
 
 @kernel
 def _count(
-    machine: Machine, graph: Graph, nodes: Array, counter: Counter, root: int, slack: int
+    machine: Machine, graph: Graph, nodes: Records, counter: Counter, root: int, slack: int
 ) -> int:
     """Z(s, slack) = Σ exp(−β·waste)·Z(s', slack − waste), over the actions with waste ≤ slack."""
     depth = 0
@@ -169,13 +172,13 @@ def _count(
 def sum_candidates(
     machine: Machine,
     graph: Graph,
-    nodes: Array,
+    nodes: Records,
     counter: Counter,
-    roots: Array,
-    first_action: Array,
-    actions: Array,
-    terms: Array,
-    totals: Array,
+    roots: Ints,
+    first_action: Ints,
+    actions: Ints,
+    terms: Floats,
+    totals: Floats,
 ) -> int:
     """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
     tally = counter.tally[0]

@@ -16,7 +16,9 @@ from trust_planner.planning.kernels.compiled import (
     INFINITE,
     PAUSED,
     WORK_BETWEEN_PAUSES,
-    Array,
+    Ints,
+    Record,
+    Records,
     helper,
     kernel,
     records,
@@ -38,14 +40,14 @@ UNOPENED = -2
 class Query(NamedTuple):
     """The scratch space of `cover`, which lets it go on after a pause."""
 
-    visits: Array
-    links: Array  # the edges between visits, in a list for each target
+    visits: Records
+    links: Records  # the edges between visits, in a list for each target
     heap: Heap
-    progress: Array  # one record
+    progress: Records  # one record
 
 
 @helper
-def is_exact(node: Array) -> bool:
+def is_exact(node: Record) -> bool:
     exact: bool = node.lower <= node.covered
     return exact
 
@@ -58,7 +60,7 @@ def slack_of(least_cost: int, tolerance: float) -> int:
 
 @kernel
 def estimate_nodes(
-    graph: Graph, nodes: Array, heuristic: Heuristic, first: int, fresh: int
+    graph: Graph, nodes: Records, heuristic: Heuristic, first: int, fresh: int
 ) -> None:
     """Raise the bounds of the nodes from `first` on. Those from `fresh` on are new."""
     for index in range(first, graph.states.size[0]):
@@ -69,13 +71,13 @@ def estimate_nodes(
 
 
 @helper
-def _visit_of(nodes: Array, query: Query, node: int) -> int:
+def _visit_of(nodes: Records, query: Query, node: int) -> int:
     visit = nodes[node].visit
     return visit if visit < query.progress[0].visits and query.visits[visit].node == node else -1
 
 
 @helper
-def _reach(nodes: Array, query: Query, node: int, spent: int) -> None:
+def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
     progress = query.progress[0]
     if nodes[node].lower >= INFINITE or spent + nodes[node].lower > progress.bound:
         return
@@ -92,7 +94,7 @@ def _reach(nodes: Array, query: Query, node: int, spent: int) -> None:
 
 
 @helper
-def _offer(nodes: Array, query: Query, visit: int, cost: int, target: Array) -> None:
+def _offer(nodes: Records, query: Query, visit: int, cost: int, target: Record) -> None:
     """The visit can go on to the target at that cost."""
     own = query.visits[visit]
     node = nodes[own.node]
@@ -105,7 +107,7 @@ def _offer(nodes: Array, query: Query, visit: int, cost: int, target: Array) -> 
 
 
 @kernel
-def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) -> None:
+def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query) -> None:
     """Dijkstra from the exact states through the expanded ones, as far as the bound allows."""
     progress, links = query.progress[0], 0
     query.heap.size[0] = 0
@@ -148,10 +150,10 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Array, query: Query) 
 def cover(
     machine: Machine,
     graph: Graph,
-    nodes: Array,
+    nodes: Records,
     heuristic: Heuristic,
     query: Query,
-    roots: Array,
+    roots: Ints,
     tolerance: float,
 ) -> int:
     """Cover the candidate plans from each root."""

@@ -9,7 +9,10 @@ from trust_planner.planning.kernels.compiled import (
     FULL,
     PAUSED,
     WORK_BETWEEN_PAUSES,
-    Array,
+    Flags,
+    Ints,
+    Record,
+    Records,
     helper,
     kernel,
     records,
@@ -34,32 +37,32 @@ UNEXPANDED, GOAL = -1, -2
 class Machine(NamedTuple):
     """The moves of every model. Derived facts take further words, after a state's own."""
 
-    variables: Array  # those of a state, then one without bits for the moves that test none
-    tests: Array
-    effects: Array
-    rules: Array
-    moves: Array  # the last is the goal, which has tests alone
-    first_move: Array  # by fact: the moves that are tried where it holds start here
+    variables: Records  # those of a state, then one without bits for the moves that test none
+    tests: Records
+    effects: Records
+    rules: Records
+    moves: Records  # the last is the goal, which has tests alone
+    first_move: Ints  # by fact: the moves that are tried where it holds start here
 
 
 class Graph(NamedTuple):
     states: KeySet
-    spans: Array  # by state: its edges
-    edges: Array
-    edge_count: Array  # one number
-    allowed: Array  # by move: whether this model has it. Without the last, nothing is a goal
-    guards: Array  # by guard: whether this model has the rules that carry it
-    scratch: Array  # two rows: a state with its derived facts, and its successor
+    spans: Records  # by state: its edges
+    edges: Records
+    edge_count: Ints  # one number
+    allowed: Flags  # by move: whether this model has it. Without the last, nothing is a goal
+    guards: Flags  # by guard: whether this model has the rules that carry it
+    scratch: Ints  # two rows: a state with its derived facts, and its successor
 
 
 @helper
-def value_of(variable: Array, state: Array) -> int:
+def value_of(variable: Record, state: Ints) -> int:
     value: int = (state[variable.word] >> variable.shift) & variable.mask
     return value
 
 
 @helper
-def _holds(machine: Machine, tested: Array, state: Array) -> bool:
+def _holds(machine: Machine, tested: Record, state: Ints) -> bool:
     for index in range(tested.first_test, tested.end_test):
         test = machine.tests[index]
         if ((state[test.word] & test.mask) == test.value) == test.negated:
@@ -90,7 +93,7 @@ def _load(machine: Machine, graph: Graph, node: int) -> None:
 
 
 @helper
-def _apply(machine: Machine, graph: Graph, move: Array) -> bool:
+def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
     """Put the loaded state's successor into the second scratch row. False if the move is idle."""
     state, after, words = graph.scratch[0], graph.scratch[1], graph.states.keys.shape[1]
     for word in range(words):
@@ -106,7 +109,7 @@ def _apply(machine: Machine, graph: Graph, move: Array) -> bool:
 
 
 @helper
-def add_state(graph: Graph, state: Array) -> int:
+def add_state(graph: Graph, state: Ints) -> int:
     """The state's node, or -1 where there is no room."""
     size = graph.states.size[0]
     if size == len(graph.spans):
@@ -147,7 +150,7 @@ def expand(machine: Machine, graph: Graph, node: int) -> int:
 
 
 @kernel
-def add_states(graph: Graph, states: Array, nodes: Array) -> int:
+def add_states(graph: Graph, states: Ints, nodes: Ints) -> int:
     for index in range(len(states)):
         nodes[index] = add_state(graph, states[index])
         if nodes[index] < 0:
@@ -156,7 +159,7 @@ def add_states(graph: Graph, states: Array, nodes: Array) -> int:
 
 
 @kernel
-def expand_all(machine: Machine, graph: Graph, cursor: Array) -> int:
+def expand_all(machine: Machine, graph: Graph, cursor: Ints) -> int:
     """Expand every node that can be reached."""
     pause_at = graph.edge_count[0] + WORK_BETWEEN_PAUSES
     while cursor[0] < graph.states.size[0]:

@@ -10,7 +10,9 @@ from trust_planner.planning.kernels.compiled import (
     INFINITE,
     PAUSED,
     WORK_BETWEEN_PAUSES,
-    Array,
+    Flags,
+    Ints,
+    Records,
     helper,
     kernel,
     records,
@@ -33,11 +35,11 @@ PROGRESS = records(known_nodes=_i64, goal=_i64)
 class Relaxation(NamedTuple):
     """The robot's task without deletions. The last fact stands for the goal."""
 
-    unaries: Array
-    needs: Array  # the facts that each unary needs
-    facts: Array
-    users: Array  # the unaries that need each fact
-    helpful: Array  # scratch, by move: whether the relaxed plan has it
+    unaries: Records
+    needs: Ints  # the facts that each unary needs
+    facts: Records
+    users: Ints  # the unaries that need each fact
+    helpful: Flags  # scratch, by move: whether the relaxed plan has it
     heap: Heap
 
 
@@ -49,7 +51,7 @@ def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
 
 
 @kernel
-def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Array) -> int:
+def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> int:
     facts, heap, goal = relaxed.facts, relaxed.heap, len(relaxed.facts) - 1
     heap.size[0] = 0
     for fact in range(len(facts)):
@@ -88,7 +90,7 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Array) -> 
 
 
 @helper
-def _is_novel(machine: Machine, relaxed: Relaxation, state: Array, price: int) -> bool:
+def _is_novel(machine: Machine, relaxed: Relaxation, state: Ints, price: int) -> bool:
     """Whether the state sets a record for one of its facts. Such states lead off plateaus."""
     novel = False
     for index in range(len(machine.variables) - 1):
@@ -104,9 +106,9 @@ def descend(
     machine: Machine,
     graph: Graph,
     relaxed: Relaxation,
-    origins: Array,
+    origins: Records,
     heap: Heap,
-    progress: Array,
+    progress: Records,
     detour: int,
 ) -> int:
     """Search from node 0. At DONE, `goal` is a goal node, or -1 if there is none.

@@ -4,16 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import Array, enlarged, helper, whole
+from trust_planner.planning.kernels.compiled import (
+    Ints,
+    enlarged,
+    helper,
+    whole,
+)
 
 ABSENT = -1
 
 
 class Heap(NamedTuple):
-    keys: Array  # by place in the heap
-    items: Array  # by place in the heap
-    places: Array  # by item; users set it to ABSENT before they first push that item
-    size: Array  # one number
+    keys: Ints  # by place in the heap
+    items: Ints  # by place in the heap
+    places: Ints  # by item; users set it to ABSENT before they first push that item
+    size: Ints  # one number
 
 
 def new_heap(capacity: int) -> Heap:

@@ -4,13 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.planning.kernels.compiled import Array, enlarged, helper, kernel, whole
+from trust_planner.planning.kernels.compiled import (
+    Ints,
+    enlarged,
+    helper,
+    kernel,
+    whole,
+)
 
 
 class KeySet(NamedTuple):
-    keys: Array  # a row of words for each number
-    slots: Array  # open addressing: a number plus 1, or 0
-    size: Array  # one number
+    keys: Ints  # a row of words for each number
+    slots: Ints  # open addressing: a number plus 1, or 0
+    size: Ints  # one number
 
 
 def new_keyset(capacity: int, words: int) -> KeySet:
@@ -23,7 +29,7 @@ def enlarged_keyset(keyset: KeySet, capacity: int) -> KeySet:
     return larger
 
 
-def _slots(capacity: int) -> Array:
+def _slots(capacity: int) -> Ints:
     return np.zeros(1 << (2 * capacity - 1).bit_length(), np.int32)
 
 
@@ -36,7 +42,7 @@ def mixed(digest: int, word: int) -> int:
 
 
 @helper
-def _slot_of(keyset: KeySet, key: Array) -> int:
+def _slot_of(keyset: KeySet, key: Ints) -> int:
     """The slot that holds the key, or else the empty one where it belongs."""
     words = keyset.keys.shape[1]
     digest = 1
@@ -54,7 +60,7 @@ def _slot_of(keyset: KeySet, key: Array) -> int:
 
 
 @helper
-def number_of(keyset: KeySet, key: Array) -> int:
+def number_of(keyset: KeySet, key: Ints) -> int:
     """The key's number, which is new if the key is. The caller has made sure of room."""
     slot = _slot_of(keyset, key)
     if keyset.slots[slot] == 0:

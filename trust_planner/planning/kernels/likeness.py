@@ -1,6 +1,6 @@
 """Finding the places in a plan space whose futures score alike, by hashing ever deeper."""
 
-from trust_planner.planning.kernels.compiled import Array, helper, kernel
+from trust_planner.planning.kernels.compiled import Ints, Records, helper, kernel
 from trust_planner.planning.kernels.keyset import mixed
 
 
@@ -11,7 +11,7 @@ def eleven_digits(bits: int) -> int:
 
 
 @kernel
-def label_edges(states: Array, edges: Array, row_bits: Array, marks: Array, labels: Array) -> None:
+def label_edges(states: Records, edges: Records, row_bits: Ints, marks: Ints, labels: Ints) -> None:
     """Hash all that the search reads of each edge but its action and its target."""
     for number in range(len(states)):
         state = states[number]
@@ -24,7 +24,7 @@ def label_edges(states: Array, edges: Array, row_bits: Array, marks: Array, labe
 
 
 @kernel
-def refine(spans: Array, steps: Array, labels: Array, names: Array, renamed: Array) -> None:
+def refine(spans: Records, steps: Records, labels: Ints, names: Ints, renamed: Ints) -> None:
     """Look one step further: name each node after its steps, in any order, and their targets."""
     for node in range(len(spans)):
         name = 0

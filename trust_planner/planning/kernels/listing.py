@@ -1,6 +1,6 @@
 """Copying the candidate plans from one state out of a model's table, as a small graph."""
 
-from trust_planner.planning.kernels.compiled import Array, helper, kernel
+from trust_planner.planning.kernels.compiled import Records, helper, kernel
 from trust_planner.planning.kernels.counts import waste_of
 from trust_planner.planning.kernels.distances import Query, is_exact
 from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
@@ -8,7 +8,7 @@ from trust_planner.planning.kernels.heap import ABSENT, pop, push
 
 
 @helper
-def _reach(nodes: Array, query: Query, size: int, node: int, wasted: int) -> int:
+def _reach(nodes: Records, query: Query, size: int, node: int, wasted: int) -> int:
     """Return the node's new number, which is `size` if it is the first time."""
     number: int = nodes[node].visit
     if number >= size or query.visits[number].node != node:
@@ -25,12 +25,12 @@ def _reach(nodes: Array, query: Query, size: int, node: int, wasted: int) -> int
 def list_steps(
     machine: Machine,
     graph: Graph,
-    nodes: Array,
+    nodes: Records,
     query: Query,
     root: int,
     slack: int,
-    spans: Array,
-    steps: Array,
+    spans: Records,
+    steps: Records,
 ) -> tuple[int, int]:
     """Dijkstra on waste from a covered root, which becomes node 0. Returns the graph's size."""
     size, count = 1, 0

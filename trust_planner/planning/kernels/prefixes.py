@@ -6,10 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
+from trust_planner.belief.belief import Floats
 from trust_planner.belief.learning import after_watching
 from trust_planner.planning.kernels.compiled import (
     INFINITE,
-    Array,
+    Flags,
+    Ints,
+    Record,
+    Records,
     allocating_kernel,
     helper,
     kernel,
@@ -42,10 +46,10 @@ TRAIL = records(state=_i32, parent=_i32, edge=_i32, merged=np.bool_)
 class Space(NamedTuple):
     """The plan space: the robot's graph, and each model's candidates as a graph over its edges."""
 
-    states: Array
-    edges: Array
-    member_spans: Array
-    member_steps: Array
+    states: Records
+    edges: Records
+    member_spans: Records
+    member_steps: Records
 
 
 class Objective(NamedTuple):
@@ -58,9 +62,38 @@ class Objective(NamedTuple):
 class Layer(NamedTuple):
     """Prefixes of one length, in the alphabetical order of their actions."""
 
-    prefixes: Array
-    beliefs: Array  # a weight for each model; no columns where the scores do not depend on it
-    members: Array  # a column for each model that has candidates in the space
+    prefixes: Records
+    beliefs: Floats  # a weight for each model; no columns where the scores do not depend on it
+    members: Records  # a column for each model that has candidates in the space
+
+
+class Pass(NamedTuple):
+    """What stays the same from one length of prefix to the next."""
+
+    rows: Floats  # L by edge and model
+    peaks: Floats
+    futures: Records
+    objective: Objective
+    marks: Ints  # by state: random if it is tracked, else 0
+    visits: Ints  # scratch, by state
+    names: Ints  # by member node, if given: children in different states can be equal too
+
+
+class Parents(NamedTuple):
+    """The prefixes from `first` to `end` of a layer. The whole layer ends the trail."""
+
+    layer: Layer
+    first: int
+    end: int
+    trail: Records
+    length: int
+    floor: float
+
+
+class Children(NamedTuple):
+    layer: Layer
+    seen: KeySet  # their fingerprints
+    kept: Ints  # by fingerprint: the best child
 
 
 @kernel
@@ -77,7 +110,7 @@ def find_fewest_steps(space: Space) -> None:
 
 
 @kernel
-def bound_futures(space: Space, peaks: Array, charge: float, steps: int, futures: Array) -> None:
+def bound_futures(space: Space, peaks: Floats, charge: float, steps: int, futures: Records) -> None:
     """Backward induction, one round: the most Σ (peak − charge·cost) and the least cost of going
     from each state to a goal in exactly this many steps."""
     for number in range(len(space.states)):
@@ -97,7 +130,7 @@ def bound_futures(space: Space, peaks: Array, charge: float, steps: int, futures
 
 @helper
 def _bound(
-    state: Array, futures: Array, objective: Objective, length: int, score: float, cost: int
+    state: Record, futures: Records, objective: Objective, length: int, score: float, cost: int
 ) -> float:
     """The highest objective, explicability − γ·cost (Eq. 2), of a plan with such a prefix."""
     best = -math.inf
@@ -110,12 +143,14 @@ def _bound(
 
 
 @kernel
-def bound_from_start(space: Space, futures: Array, objective: Objective) -> float:
+def bound_from_start(space: Space, futures: Records, objective: Objective) -> float:
     return _bound(space.states[0], futures, objective, whole(0), 0.0, whole(0))
 
 
 @helper
-def _follow_members(space: Space, state: Array, members: Array, after: Array, alive: Array) -> None:
+def _follow_members(
+    space: Space, state: Record, members: Records, after: Records, alive: Flags
+) -> None:
     """Where each edge of the state takes each model, and whether any model goes along."""
     for branch in range(state.end - state.first):
         alive[branch] = False
@@ -132,7 +167,7 @@ def _follow_members(space: Space, state: Array, members: Array, after: Array, al
 
 
 @allocating_kernel
-def follow(space: Space, number: int, action: int, members: Array) -> int:
+def follow(space: Space, number: int, action: int, members: Records) -> int:
     """Take the members along one action. Returns the next state, or -1 outside the space."""
     state = space.states[number]
     after = np.empty((state.end - state.first, len(members)), members.dtype)
@@ -148,7 +183,7 @@ def follow(space: Space, number: int, action: int, members: Array) -> int:
 
 
 @helper
-def _note_visits(trail: Array, last: int, marks: Array, visits: Array, shared: bool) -> None:
+def _note_visits(trail: Records, last: int, marks: Ints, visits: Ints, shared: bool) -> None:
     """Stamp the states of a prefix: 2·last, plus 1 if all that it merged with were there too."""
     index = last
     while index >= 0:
@@ -161,7 +196,7 @@ def _note_visits(trail: Array, last: int, marks: Array, visits: Array, shared: b
 
 @helper
 def _fingerprint(
-    child: Array, belief_bits: Array, members: Array, names: Array, key: Array
+    child: Record, belief_bits: Ints, members: Records, names: Ints, key: Ints
 ) -> None:
     """128 bits that are equal for prefixes with the same future."""
     state = 0 if len(names) else child.state
@@ -178,45 +213,27 @@ def _fingerprint(
 
 
 @allocating_kernel
-def extend(
-    space: Space,
-    rows: Array,
-    peaks: Array,
-    futures: Array,
-    objective: Objective,
-    floor: float,
-    length: int,
-    trail: Array,
-    marks: Array,
-    visits: Array,
-    names: Array,
-    layer: Layer,
-    first: int,
-    end: int,
-    children: Layer,
-    count: int,
-    seen: KeySet,
-    kept: Array,
-) -> int:
-    """Add the children of some prefixes that may reach `floor`. Returns how many there now are.
+def extend(space: Space, search: Pass, parents: Parents, children: Children, count: int) -> int:
+    """Add the children of some prefixes that may reach the floor. Returns how many there now are.
 
-    The layer's prefixes end the trail. Of equal children one is `kept`; the others' bound is -inf.
-    Given `names` for the member nodes, children in different states can be equal too.
+    Of equal children one is kept; the others' bound is -inf.
     """
+    rows, peaks, futures, objective, marks, visits, names = search
+    layer, first, end, trail, length, floor = parents
     widest = 0
     for number in range(first, end):
         state = space.states[layer.prefixes[number].state]
         widest = max(widest, state.end - state.first)
     after = np.empty((widest, layer.members.shape[1]), layer.members.dtype)
     alive, key = np.empty(widest, np.bool_), np.empty(2, np.int64)
-    belief_bits = children.beliefs.view(np.int64)
+    belief_bits = children.layer.beliefs.view(np.int64)
     for number in range(first, end):
         prefix, last = layer.prefixes[number], len(trail) - len(layer.prefixes) + number
         state = space.states[prefix.state]
         _follow_members(space, state, layer.members[number], after, alive)
         _note_visits(trail, last, marks, visits, len(names) == 0)
         for branch in range(state.end - state.first):
-            edge, child = space.edges[state.first + branch], children.prefixes[count]
+            edge, child = space.edges[state.first + branch], children.layer.prefixes[count]
             if not alive[branch] or visits[edge.target] == 2 * last + 1:
                 continue
             target, child.cost = space.states[edge.target], prefix.cost + edge.cost
@@ -229,7 +246,7 @@ def extend(
                 )
                 child.score = prefix.score
                 for model in range(len(belief)):
-                    children.beliefs[count, model] = belief[model]
+                    children.layer.beliefs[count, model] = belief[model]
                     child.score += belief[model] * likelihood[model]  # Eq. 6
                 child.bound = _bound(target, futures, objective, length, child.score, child.cost)
             if child.bound < floor:
@@ -238,16 +255,16 @@ def extend(
             child.mark, child.merged = prefix.mark ^ marks[edge.target], False
             child.looped = prefix.looped or visits[edge.target] == 2 * last
             _fingerprint(child, belief_bits[count], after[branch], names, key)
-            known = seen.size[0]
-            kind = number_of(seen, key)
+            known = children.seen.size[0]
+            kind = number_of(children.seen, key)
             if kind < known:
-                rival = children.prefixes[kept[kind]]
+                rival = children.layer.prefixes[children.kept[kind]]
                 rival.merged = child.merged = True
                 if child.score <= rival.score + TIE:
                     continue
                 rival.bound = -math.inf
             for model in range(after.shape[1]):
-                children.members[count, model] = after[branch, model]
-            kept[kind] = count
+                children.layer.members[count, model] = after[branch, model]
+            children.kept[kind] = count
             count += 1
     return count

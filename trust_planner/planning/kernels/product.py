@@ -13,7 +13,9 @@ from trust_planner.planning.kernels.compiled import (
     INFINITE,
     PAUSED,
     WORK_BETWEEN_PAUSES,
-    Array,
+    Flags,
+    Ints,
+    Records,
     helper,
     kernel,
     records,
@@ -36,26 +38,26 @@ WALK_PROGRESS = records(size=_i64, steps=_i64)
 class Candidates(NamedTuple):
     """A model's candidate plans: the paths from node 0 to a goal that waste at most `slack`."""
 
-    spans: Array  # by node: its steps, or GOAL
-    steps: Array
+    spans: Records  # by node: its steps, or GOAL
+    steps: Records
     slack: int
 
 
 class Product(NamedTuple):
     keys: KeySet  # one word: the model's node, then the robot's in the lower half
-    pairs: Array
-    joints: Array  # a step of the model with the robot's edge for the same action
-    joint_count: Array  # one number
+    pairs: Records
+    joints: Records  # a step of the model with the robot's edge for the same action
+    joint_count: Ints  # one number
     heap: Heap
-    edge_of: Array  # scratch, by action
+    edge_of: Ints  # scratch, by action
 
 
 class Walk(NamedTuple):
-    least: Array  # by pair: the least waste from it to the end
-    live: Array  # by joint: whether it is on a whole plan
-    layer: Array  # the pairs that can end in this round's number of steps, with their least waste
-    offers: Array  # by pair: the same waste for the next round
-    progress: Array  # one record
+    least: Ints  # by pair: the least waste from it to the end
+    live: Flags  # by joint: whether it is on a whole plan
+    layer: Records  # the pairs that can end in this round's number of steps, with their least waste
+    offers: Ints  # by pair: the same waste for the next round
+    progress: Records  # one record
 
 
 def new_walk(product: Product) -> Walk:
@@ -121,7 +123,7 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
 
 
 @kernel
-def measure(product: Product, slack: int, walk: Walk, longest: Array) -> int:
+def measure(product: Product, slack: int, walk: Walk, longest: Ints) -> int:
     """Walk back from the goals, a step a round. Raises `longest`, the most steps left, of the
     robot's nodes."""
     progress, count, work = walk.progress[0], product.keys.size[0], 0
@@ -158,7 +160,7 @@ def measure(product: Product, slack: int, walk: Walk, longest: Array) -> int:
 
 @kernel
 def compact(
-    product: Product, least: Array, live: Array, numbers: Array, spans: Array, steps: Array
+    product: Product, least: Ints, live: Flags, numbers: Ints, spans: Records, steps: Records
 ) -> None:
     """Copy out the live joints. A waste becomes what it adds to the least that must be wasted."""
     count = 0
@@ -176,13 +178,13 @@ def compact(
 
 @kernel
 def append(
-    spans: Array,
-    steps: Array,
-    edge_numbers: Array,
+    spans: Records,
+    steps: Records,
+    edge_numbers: Ints,
     first_span: int,
     first_step: int,
-    all_spans: Array,
-    all_steps: Array,
+    all_spans: Records,
+    all_steps: Records,
 ) -> None:
     """Copy one model's graph in behind the others', with the plan space's numbers for edges."""
     for index in range(len(spans)):

@@ -10,15 +10,15 @@ import numpy as np
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.compiled import Flags, Ints
 from trust_planner.planning.states.packing import Change, Inference, Layout, Move, Test
 from trust_planner.planning.states.variables import find_groups
-from trust_planner.scenario.grounding import Operator, Signed
-from trust_planner.scenario.models import ModelSet
-from trust_planner.scenario.pddl import atom_of, text_of
-from trust_planner.scenario.reachability import reachable
-from trust_planner.scenario.stepping import State
-from trust_planner.scenario.task import GroundTask
+from trust_planner.scenario.grounding.grounder import Operator, Signed
+from trust_planner.scenario.grounding.models import ModelSet
+from trust_planner.scenario.grounding.reachability import reachable
+from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.grounding.task import GroundTask
+from trust_planner.scenario.pddl.syntax import atom_of, text_of
 
 _MOST_WHOLE_COST, _MOST_PARTS = 1e13, 10**6
 
@@ -59,13 +59,13 @@ class Encoding:
         self.moves = [moves[index] for index in order]
         self._move_guards = np.array([*(move.guard for move in self.moves), goal_guard])
         self._useful_guards = np.array([*(move.useful_guard for move in self.moves), goal_guard])
-        self._find_kinds()
+        self._find_classes()
 
-    def allowed(self, kind: int, *, useful: bool) -> Array:
-        """By move, and last for the goal: whether this kind of model has it."""
-        return self.guards[kind][self._useful_guards if useful else self._move_guards]
+    def allowed(self, model_class: int, *, useful: bool) -> Flags:
+        """By move, and last for the goal: whether this class of models has it."""
+        return self.guards[model_class].take(self._useful_guards if useful else self._move_guards)
 
-    def having(self, guards: Array) -> Array:
+    def having(self, guards: Flags) -> Flags:
         """By move: whether one of these guards lets it through. Nothing is a goal."""
         return np.append(guards[self._move_guards[:-1]], False)
 
@@ -80,18 +80,18 @@ class Encoding:
             return None
         return [values.get(variable, 0) for variable in range(self.layout.stored)]
 
-    def pack(self, state: State) -> Array:
+    def pack(self, state: State) -> Ints:
         values = self.values_of(state)
         if values is None:
             raise InputError("that state cannot be reached from this start.")
         return self.layout.pack(values)
 
-    def facts_in(self, packed: Array) -> State:
+    def facts_in(self, packed: Ints) -> State:
         """The true facts of a packed state, of those that actions can change from here on."""
         facts = (own[self.layout.values(packed, v)] for v, own in enumerate(self._variables))
         return frozenset(text_of(self.task.facts[fact]) for fact in facts if fact is not None)
 
-    def facts_besides(self, variable: int, values: Array) -> set[int]:
+    def facts_besides(self, variable: int, values: Ints) -> set[int]:
         """The facts of the variable's other values."""
         own = self._variables[variable]
         return {fact for value, fact in enumerate(own) if fact is not None and value not in values}
@@ -187,17 +187,17 @@ class Encoding:
         guards = self._guards[operator.models], self._guards[useful]
         return Move(tests, tuple(changes), self.action_numbers[operator.action], cost, *guards)
 
-    def _find_kinds(self) -> None:
-        """Models that have the same moves are of one kind, and share their tables."""
+    def _find_classes(self) -> None:
+        """Models that have the same moves are of one class, and share their tables."""
         models = self.task.models.count
         size = (models + 7) // 8
         packed = np.frombuffer(b"".join(s.to_bytes(size, "little") for s in self._guards), np.uint8)
         member = np.unpackbits(packed.reshape(-1, size), axis=1, count=models, bitorder="little")
         numbers: dict[bytes, int] = defaultdict(count().__next__)
-        # From the last model down, so that kind 0 is the robot's.
-        self.kind_of = np.array([numbers[row.tobytes()] for row in member.T[::-1]][::-1])
-        self.guards = [np.frombuffer(row, np.bool_).copy() for row in numbers]
-        self.kinds = len(numbers)
+        # From the last model down, so that class 0 is the robot's.
+        self.class_of = np.array([numbers[row.tobytes()] for row in member.T[::-1]][::-1])
+        self.guards: list[Flags] = [np.frombuffer(row, np.bool_).copy() for row in numbers]
+        self.classes = len(numbers)
 
 
 def _deletes_late(operator: Operator) -> bool:

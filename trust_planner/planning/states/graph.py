@@ -5,7 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from trust_planner.deadline import Deadline
-from trust_planner.planning.kernels.compiled import DONE, FULL, Array, enlarged
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
+    Flags,
+    Ints,
+    Records,
+    enlarged,
+)
 from trust_planner.planning.kernels.graph import EDGE, SPAN, Graph, Machine, add_states, expand
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.states.encoding import Encoding
@@ -31,7 +38,7 @@ def next_capacity(capacity: int) -> int:
 
 
 class StateGraph:
-    def __init__(self, machine: Machine, layout: Layout, allowed: Array, guards: Array) -> None:
+    def __init__(self, machine: Machine, layout: Layout, allowed: Flags, guards: Flags) -> None:
         self.machine, capacity = machine, 256
         self.arrays = Graph(
             new_keyset(capacity, layout.words),
@@ -44,12 +51,12 @@ class StateGraph:
         )
 
     @classmethod
-    def of(cls, encoding: Encoding, kind: int, *, useful: bool) -> "StateGraph":
-        allowed = encoding.allowed(kind, useful=useful)
-        return cls(encoding.machine, encoding.layout, allowed, encoding.guards[kind])
+    def of(cls, encoding: Encoding, model_class: int, *, useful: bool) -> "StateGraph":
+        allowed = encoding.allowed(model_class, useful=useful)
+        return cls(encoding.machine, encoding.layout, allowed, encoding.guards[model_class])
 
     @classmethod
-    def past_goals(cls, encoding: Encoding, guards: Array) -> "StateGraph":
+    def past_goals(cls, encoding: Encoding, guards: Flags) -> "StateGraph":
         """Every move that these guards let through, needless ones too, and from goals too."""
         return cls(encoding.machine, encoding.layout, encoding.having(guards), guards)
 
@@ -75,19 +82,19 @@ class StateGraph:
             states, spans = enlarged_keyset(old.states, capacity), enlarged(old.spans, capacity)
             self.arrays = old._replace(states=states, spans=spans)
 
-    def add(self, states: Array) -> Array:
+    def add(self, states: Ints) -> Ints:
         """The node of each packed state."""
         nodes = np.empty(len(states), np.int64)
         run_kernel(lambda: add_states(self.arrays, states, nodes), self.make_room, Deadline())
         return nodes
 
-    def edges_from(self, state: Array) -> Array:
+    def edges_from(self, state: Ints) -> Records:
         node = int(self.add(state[None])[0])
         run_kernel(lambda: expand(self.machine, self.arrays, node), self.make_room, Deadline())
         first, end = self.arrays.spans[node].item()
         return self.arrays.edges[first:end]
 
-    def steps_from(self, state: Array) -> dict[int, Array]:
+    def steps_from(self, state: Ints) -> dict[int, Ints]:
         """The packed state that each applicable action leads to."""
         edges = self.edges_from(state)
         actions = self.machine.moves["action"][edges["move"]].tolist()

@@ -6,7 +6,7 @@ import numpy as np
 
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import TABLES_SHARE
-from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints, enlarged
 from trust_planner.planning.kernels.greedy import FACT, ORIGIN, PROGRESS, UNARY, Relaxation, descend
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.states.encoding import Encoding
@@ -16,7 +16,7 @@ from trust_planner.planning.states.packing import Test
 _STEP_PRICE = 100  # a move of average cost counts twice this, and a free one once
 
 
-def greedy_plan(encoding: Encoding, start: Array, deadline: Deadline) -> list[int] | None:
+def greedy_plan(encoding: Encoding, start: Ints, deadline: Deadline) -> list[int] | None:
     """Return the numbers of the actions, or None once it is proven that there is no plan."""
     graph = StateGraph.of(encoding, 0, useful=True)
     allowed = graph.arrays.allowed
@@ -44,7 +44,7 @@ def greedy_plan(encoding: Encoding, start: Array, deadline: Deadline) -> list[in
     return actions[::-1] if node == 0 else None
 
 
-def _relaxation(encoding: Encoding, allowed: Array) -> Relaxation:
+def _relaxation(encoding: Encoding, allowed: Flags) -> Relaxation:
     first_fact, no_move = encoding.layout.first_fact, len(encoding.moves)
     unaries: list[tuple[int, ...]] = []
     needs: list[int] = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trust_planner.deadline import check_time
-from trust_planner.planning.kernels.compiled import Array
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.graph import EFFECT, MOVE, RULE, TEST, VARIABLE, Machine
 
 _BITS_IN_WORD = 63
@@ -56,13 +56,13 @@ class Layout:
         self.all_words = word + 1
         self.first_fact = [0, *np.cumsum(sizes, dtype=np.int64).tolist()]
 
-    def pack(self, values: Sequence[int]) -> Array:
+    def pack(self, values: Sequence[int]) -> Ints:
         words = [0] * self.words
         for value, (word, shift, _) in zip(values, self.places, strict=False):
             words[word] |= value << shift
         return np.array(words, np.int64)
 
-    def values(self, states: Array, variable: int) -> Array:
+    def values(self, states: Ints, variable: int) -> Ints:
         word, shift, mask = self.places[variable]
         return (states[..., word] >> shift) & mask
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import permutations
 
 from trust_planner.deadline import check_time
-from trust_planner.scenario.grounding import Operator
-from trust_planner.scenario.models import Schema
-from trust_planner.scenario.pddl import Atom, Literal
-from trust_planner.scenario.task import GroundTask
+from trust_planner.scenario.grounding.grounder import Operator
+from trust_planner.scenario.grounding.models import Schema
+from trust_planner.scenario.grounding.task import GroundTask
+from trust_planner.scenario.pddl.syntax import Atom, Literal
 
 _MOST_GUESSES = 300
 

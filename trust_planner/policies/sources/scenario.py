@@ -12,11 +12,11 @@ from trust_planner.files import YamlFile, read_yaml
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.planner import Planner, warm_up
-from trust_planner.planning.reasons import with_reason
+from trust_planner.planning.scoring.reasons import with_reason
 from trust_planner.policies.explanation import Example, Explanation, amount
+from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.scenario.stepping import State
 
 MAX_STATES = 300
 """How many of the states along the robot's near-cheapest plans are looked at."""

@@ -10,7 +10,7 @@ from trust_planner.execution.errand import Errand, Rules, check_saved_plan
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
 from trust_planner.execution.progress import Progress
-from trust_planner.planning.plan_files import read_plan
+from trust_planner.interop.plan_files import read_plan
 from trust_planner.ros.executor.cmd_vel import Base
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
-from trust_planner.scenario.bindings import Constraint, Row, check_count, join
-from trust_planner.scenario.models import Models, ModelSet, Schema
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.grounding.bindings import Constraint, Row, check_count, join
+from trust_planner.scenario.grounding.models import Models, ModelSet, Schema
+from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Arithmetic,
     Atom,

@@ -16,7 +16,7 @@ from trust_planner.planning.expectations.backend import (
     likelihoods_of,
     no_sums,
 )
-from trust_planner.planning.kernels.compiled import INFINITE, Array
+from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.product import STEP, Candidates
@@ -33,7 +33,7 @@ class _Listed:
     weights: dict[int, float]
 
 
-class Planners:
+class SymkBackend:
     name = "symk"
     eager_below = 0.0
 
@@ -45,41 +45,41 @@ class Planners:
         self._problems: dict[int, symk.GroundProblem] = {}
         self._listed: dict[tuple[int, bytes], _Listed] = {}
 
-    def least_costs(self, states: Array, deadline: Deadline) -> Array:
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         return np.array([self.listed(0, state, deadline).least_cost for state in states])
 
     def candidates(
-        self, kinds: Iterable[int], start: Array, deadline: Deadline
+        self, classes: Iterable[int], start: Ints, deadline: Deadline
     ) -> Iterator[Candidates | None]:
-        return (self.listed(kind, start, deadline).candidates for kind in kinds)
+        return (self.listed(model_class, start, deadline).candidates for model_class in classes)
 
     def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
-        sums = no_sums(questions, self._encoding.kinds)
+        sums = no_sums(questions, self._encoding.classes)
         for index, state in enumerate(questions.states):
-            for kind in range(self._encoding.kinds):
-                weights = self.listed(kind, state, deadline).weights
+            for model_class in range(self._encoding.classes):
+                weights = self.listed(model_class, state, deadline).weights
                 if weights:
-                    sums.totals[index, kind] = math.log(sum(weights.values()))
+                    sums.totals[index, model_class] = math.log(sum(weights.values()))
                 for asked in range(questions.first[index], questions.first[index + 1]):
                     if weight := weights.get(questions.actions[asked]):
-                        sums.terms[asked, kind] = math.log(weight)
+                        sums.terms[asked, model_class] = math.log(weight)
         return likelihoods_of(questions, sums)
 
-    def listed(self, kind: int, state: Array, deadline: Deadline) -> _Listed:
-        key = kind, state.tobytes()
+    def listed(self, model_class: int, state: Ints, deadline: Deadline) -> _Listed:
+        key = model_class, state.tobytes()
         if key not in self._listed:
-            self._listed[key] = self._list(kind, state, deadline)
+            self._listed[key] = self._list(model_class, state, deadline)
         return self._listed[key]
 
-    def _list(self, kind: int, state: Array, deadline: Deadline) -> _Listed:
+    def _list(self, model_class: int, state: Ints, deadline: Deadline) -> _Listed:
         encoding = self._encoding
-        if kind not in self._problems:
-            self._problems[kind] = symk.GroundProblem(encoding, kind)
-        graph = StateGraph.of(encoding, kind, useful=True)
+        if model_class not in self._problems:
+            self._problems[model_class] = symk.GroundProblem(encoding, model_class)
+        graph = StateGraph.of(encoding, model_class, useful=True)
         graph.edges_from(state)
         plans: list[list[int]] = [[]]
         if graph.arrays.spans[0]["first"] != GOAL:
-            problem = self._problems[kind]
+            problem = self._problems[model_class]
             plans = []
             if problem.has_goal:
                 plans = symk.top_quality_plans(problem, state, self._tolerance, deadline)

@@ -1,4 +1,4 @@
-"""The tables of all kinds of model, kept between requests as far as the memory allows."""
+"""The tables of all class of models, kept between requests as far as the memory allows."""
 
 import threading
 import weakref
@@ -15,8 +15,8 @@ from trust_planner.planning.states.encoding import Encoding
 _FIRST_LEVEL = 0
 
 
-class Shelf:
-    """A table that is in use is off the shelf, so that no other thread drops it."""
+class TableCache:
+    """A table that is in use is out of the cache, so that no other thread drops it."""
 
     def __init__(self, encoding: Encoding) -> None:
         self._abstractions = Abstractions(encoding)
@@ -27,24 +27,24 @@ class Shelf:
         self._lock = threading.Lock()
 
     @contextmanager
-    def table(self, kind: int, deadline: Deadline) -> Iterator[Table]:
+    def table(self, model_class: int, deadline: Deadline) -> Iterator[Table]:
         deadline.check()
         with self._lock:
-            table = self._idle.pop(kind, None)
+            table = self._idle.pop(model_class, None)
         if table is None:
-            # Through a proxy, so that the tables are freed as soon as the shelf is dropped.
-            on_growth = partial(Shelf._account, weakref.proxy(self))
+            # Through a proxy, so that the tables are freed as soon as the cache is dropped.
+            on_growth = partial(TableCache._account, weakref.proxy(self))
             # Models are much alike, so a new table starts with what the others came to need.
-            table = Table(self._abstractions, kind, self.level, on_growth, deadline)
+            table = Table(self._abstractions, model_class, self.level, on_growth, deadline)
         try:
             yield table
             self._account(table, deadline)
         finally:
             with self._lock:
-                self._idle[kind] = table
+                self._idle[model_class] = table
 
     def _account(self, table: Table, deadline: Deadline) -> None:
-        """Drop idle tables until this one fits. The last used go first, as kinds come in turn."""
+        """Drop idle tables until this one fits. The last used go first, as classes come in turn."""
         size = table.nbytes
         if size == self._sizes.get(table) and self._fits:
             return

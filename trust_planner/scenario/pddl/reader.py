@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
-from trust_planner.scenario.durative import needed_meanwhile, read_durative
-from trust_planner.scenario.expressions import (
+from trust_planner.scenario.pddl.durative import needed_meanwhile, read_durative
+from trust_planner.scenario.pddl.expressions import (
     TOTAL_COST,
     Scope,
     read_typed_list,
     read_variables,
     unsupported,
 )
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.pddl.sexpr import Group, read_groups
+from trust_planner.scenario.pddl.syntax import (
     Action,
     Arithmetic,
     Atom,
@@ -26,7 +27,6 @@ from trust_planner.scenario.pddl import (
     literals,
     text_of,
 )
-from trust_planner.scenario.sexpr import Group, read_groups
 
 _SECTIONS = {
     "domain": ":requirements :types :constants :predicates :functions :derived :action "

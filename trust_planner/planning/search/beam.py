@@ -4,20 +4,19 @@ A pass that has to drop no prefix that could win is a proof. Any other gives a p
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
-from trust_planner.planning.kernels.compiled import Array, enlarged
+from trust_planner.planning.kernels.compiled import Ints, Record, Records, enlarged
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.keyset import new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
-from trust_planner.planning.space import PlanSpace, ranges
+from trust_planner.planning.search.space import PlanSpace, ranges
 
 _FIRST_WIDTH, _WIDENING = 4, 8
 _WORK_BETWEEN_CHECKS = 1_000_000
@@ -25,12 +24,12 @@ _WIDTH_WORTH_LIKENESS = 1000
 
 
 @dataclass(frozen=True)
-class Found:
+class Incumbent:
     value: float
     cost: int
     actions: tuple[int, ...]
 
-    def beats(self, other: "Found | None") -> bool:
+    def beats(self, other: "Incumbent | None") -> bool:
         """Ties go to the cheaper plan, then to the first in the alphabet."""
         if other is None or abs(self.value - other.value) > TIE:
             return other is None or self.value > other.value
@@ -39,13 +38,13 @@ class Found:
         return self.actions < other.actions
 
 
-class Search:
+class BeamSearch:
     """For one first belief. Without one, steps score nothing and the cheapest plan wins."""
 
-    def __init__(self, space: PlanSpace, objective: Objective, belief: Array | None) -> None:
+    def __init__(self, space: PlanSpace, objective: Objective, belief: Floats | None) -> None:
         self._space, self._objective, self._belief = space, objective, belief
         self._learns = belief is not None and objective.rates[0] > 0 and len(belief) > 1
-        self.best: Found | None = None
+        self.best: Incumbent | None = None
         self.upper = math.inf
         """No plan's value is higher."""
         self.finished, self.width = False, _FIRST_WIDTH
@@ -83,9 +82,11 @@ class Search:
                 space.evaluate(new, deadline)
                 self._refresh(peaks, new)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
-            shared = (space.arrays, space.rows, peaks, futures, self._objective, lowest, length)
-            extend = partial(prefixes.extend, *shared, trail[:size], marks, visits, names)
-            children = _extend(extend, layer, states, deadline)
+            search = prefixes.Pass(
+                space.rows, peaks, futures, self._objective, marks, visits, names
+            )
+            parents = prefixes.Parents(layer, 0, 0, trail[:size], length, lowest)
+            children = _extend(space.arrays, search, parents, deadline)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
             if at_goal.any():
@@ -95,7 +96,7 @@ class Search:
                 ranked = np.argpartition(-bounds[going], width)
                 dropped = max(dropped, float(bounds[going[ranked[width:]]].max()))
                 going = np.sort(going[ranked[:width]])
-            layer = Layer(*(array.take(going, axis=0) for array in children))
+            layer = Layer._make(array.take(going, axis=0) for array in children)
         self._conclude(floor, dropped, looped)
 
     def _conclude(
@@ -109,7 +110,7 @@ class Search:
         self.finished = wide_enough and not winners
         self.width *= 1 if wide_enough else _WIDENING
 
-    def _finish(self, plans: Array, trail: Array) -> list[tuple[float, list[int]]]:
+    def _finish(self, plans: Records, trail: Records) -> list[tuple[float, list[int]]]:
         """Keep the best whole plan. Return the better ones that loop, with where they do."""
         edges = self._space.arrays.edges
         valid = plans[~plans["looped"]]
@@ -119,7 +120,7 @@ class Search:
                 np.argmax(tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0))
             ]
             actions = tuple(edges["action"][_edges_of(plan, trail)].tolist())
-            found = Found(float(plan["bound"]), int(plan["cost"]), actions)
+            found = Incumbent(float(plan["bound"]), int(plan["cost"]), actions)
             if found.beats(self.best):
                 self.best = found
         looped = plans[plans["looped"]]
@@ -131,7 +132,7 @@ class Search:
             results.append((float(plan["bound"]), states[times > 1].tolist()))
         return results
 
-    def _peaks(self) -> Array:
+    def _peaks(self) -> Floats:
         """By edge: the most that the step can score; its very score if the belief is fixed."""
         if self._belief is None:
             return np.zeros(len(self._space.peaks))
@@ -141,30 +142,32 @@ class Search:
         self._refresh(peaks, np.flatnonzero(self._space.arrays.states["first_row"] >= 0))
         return peaks
 
-    def _refresh(self, peaks: Array, numbers: Array) -> None:
-        if len(numbers) and not self._learns:
+    def _refresh(self, peaks: Floats, numbers: Ints) -> None:
+        if len(numbers) and self._belief is not None and not self._learns:
             states = self._space.arrays.states[np.unique(numbers)]
             degrees = states["end"] - states["first"]
             rows = self._space.rows[ranges(states["first_row"], degrees)]
             peaks[ranges(states["first"], degrees)] = rows @ self._belief
 
 
-def _extend(extend: Callable[..., int], layer: Layer, states: Array, deadline: Deadline) -> Layer:
-    own = layer.prefixes["state"]
-    most = int(np.sum(states["end"][own] - states["first"][own])) + 1
-    row_bytes = sum(array[0].nbytes for array in layer) + 32
-    children = Layer(*(np.empty((most, *array.shape[1:]), array.dtype) for array in layer))
-    seen, kept, count = new_keyset(most, 2), np.empty(most, np.int64), 0
+def _extend(
+    space: prefixes.Space, search: prefixes.Pass, parents: prefixes.Parents, deadline: Deadline
+) -> Layer:
+    own = space.states[parents.layer.prefixes["state"]]
+    most = int(np.sum(own["end"] - own["first"])) + 1
+    row_bytes = sum(array[0].nbytes for array in parents.layer) + 32
+    layer = Layer._make(np.empty((most, *it.shape[1:]), it.dtype) for it in parents.layer)
+    children, count = prefixes.Children(layer, new_keyset(most, 2), np.empty(most, np.int64)), 0
     batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (most * row_bytes // 16))
     for first in range(0, len(own), batch):
         deadline.check()
         deadline.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
-        end = min(first + batch, len(own))
-        count = extend(layer, first, end, children, count, seen, kept)
-    return Layer(*(array[:count] for array in children))
+        some = parents._replace(first=first, end=min(first + batch, len(own)))
+        count = prefixes.extend(space, search, some, children, count)
+    return Layer._make(array[:count] for array in layer)
 
 
-def _edges_of(plan: Array, trail: Array) -> list[int]:
+def _edges_of(plan: Record, trail: Records) -> list[int]:
     edges = []
     while plan["parent"] >= 0:
         edges.append(int(plan["edge"]))

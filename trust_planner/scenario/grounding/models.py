@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from trust_planner.scenario.features import Feature, changing_predicates, may_define_values
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.pddl.syntax import (
     Action,
     Atom,
     Domain,

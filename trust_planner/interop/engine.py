@@ -18,9 +18,9 @@ from unified_planning.model.problem_kind_versioning import LATEST_PROBLEM_KIND_V
 from unified_planning.plans import SequentialPlan
 
 from trust_planner.errors import BudgetError, InputError, NoPlanError
-from trust_planner.planning.plan_files import format_plan
+from trust_planner.interop.from_problem import scenario_from_writer
+from trust_planner.interop.plan_files import format_plan
 from trust_planner.planning.planner import Planner
-from trust_planner.scenario.from_problem import scenario_from_writer
 
 ENGINE_NAME = "trust-planner"
 

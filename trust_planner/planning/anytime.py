@@ -13,7 +13,7 @@ from trust_planner.errors import BudgetError, InputError, NoPlanError, OutOfMemo
 from trust_planner.planning.estimates import grain_for, narrowed
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.counting import Counting
-from trust_planner.planning.expectations.planners import Planners
+from trust_planner.planning.expectations.symk_backend import SymkBackend
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Request
@@ -24,30 +24,18 @@ from trust_planner.planning.states.greedy import greedy_plan
 _FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _ESTIMATE_SHARE = 0.25, 7.5, 0.5
 _ESTIMATE_WIDTH, _ESTIMATE_MEMORY_SHARE = 32, 0.25
 
-_UNSCORED = "The plan is valid, but its scores and reasons are absent, and `knows` is unchanged."
-_NARROWED = (
-    "The plan is valid. All its figures but the cost are estimates, which leave out the plans that "
-    "put things down along the way."
-)
-_CHEAPEST_ONLY = (
-    "The plan is valid. All its figures but the cost are estimates, as if people expected none but "
-    "the cheapest plans."
-)
-_ROUNDED = "The plan is valid. All its figures but the cost are estimates from rounded costs."
-_UNPROVEN = "The plan's figures are exact, but another plan may be better by up to the gap."
 
-
-class Race:
+class AnytimePlanner:
     def __init__(
         self,
         solver: Solver,
         request: Request,
         on_progress: Callable[[Plan], None] | None,
         *,
-        may_call_planners: bool,
+        may_use_symk: bool,
     ) -> None:
         self._solver, self._request, self._on_progress = solver, request, on_progress
-        self._may_call_planners = may_call_planners
+        self._may_use_symk = may_use_symk
         self._best: Plan | None = None
         self._least_cost: int | None = None
 
@@ -71,13 +59,13 @@ class Race:
                 pass  # the exact search may still get there
         if not isinstance(stop, OutOfMemoryError):
             stop = self._search(solver, deadline, deadline)
-        if isinstance(stop, OutOfMemoryError) and self._may_call_planners and symk.is_installed():
-            self._call_planners(deadline)
+        if isinstance(stop, OutOfMemoryError) and self._may_use_symk and symk.is_installed():
+            self._use_symk(deadline)
         if stop is None or (self._best is not None and self._best.exact):
             return self._best
         if self._best is None:
             raise stop
-        return replace(self._best, message=f"{str(stop).capitalize()}. {self._best.message}")
+        return replace(self._best, cause=f"{str(stop).capitalize()}.")
 
     def _search(
         self, solver: Solver, deadline: Deadline, until_first: Deadline
@@ -90,7 +78,7 @@ class Race:
                 solver.plans(self._request, patience) if self._least_cost < INFINITE else ()
             ):
                 patience.time_limit = deadline.time_limit
-                self._offer(replace(plan, message=plan.message or _UNPROVEN * (not plan.exact)))
+                self._offer(plan)
         except BudgetError as error:
             return error.with_traceback(None)
         return None
@@ -106,7 +94,7 @@ class Race:
             actions = greedy_plan(encoding, encoding.pack(start), deadline)
         if actions is not None:
             plan = solver.unscored(self._request, [encoding.actions[action] for action in actions])
-            self._offer(replace(plan, gap=self._widest_gap(plan), message=_UNSCORED))
+            self._offer(replace(plan, gap=self._widest_gap(plan)))
         return actions is not None
 
     def _estimate(self, deadline: Deadline) -> None:
@@ -121,29 +109,31 @@ class Race:
                 small = replace(deadline.part(0.6), memory=deadline.memory * _ESTIMATE_MEMORY_SHARE)
                 encoding = Encoding(task, request.start, small)
                 backend = Counting(encoding, tolerance, solver.rationality).rounded(grain)
-                self._stand_in(encoding, backend, _NARROWED, small)
+                self._stand_in(encoding, backend, small)
         if self._best is greedy and tolerance > 1:
             with suppress(BudgetError):
                 backend = solver.backend.cheapest_only()
-                self._stand_in(solver.encoding, backend, _CHEAPEST_ONLY, deadline.part(0.6))
+                self._stand_in(solver.encoding, backend, deadline.part(0.6))
         if grain > 1:
-            self._stand_in(solver.encoding, solver.backend.rounded(grain), _ROUNDED, deadline)
+            self._stand_in(
+                solver.encoding, solver.backend.rounded(grain), deadline, proves_gap=True
+            )
 
     def _stand_in(
-        self, encoding: Encoding, backend: Counting, message: str, deadline: Deadline
+        self, encoding: Encoding, backend: Counting, deadline: Deadline, proves_gap: bool = False
     ) -> None:
         easier = Solver(self._solver.scenario, encoding, backend, self._solver.rationality)
         for plan in easier.plans(self._request, deadline, _ESTIMATE_WIDTH):
             gap = self._widest_gap(plan)
-            if message == _ROUNDED:
+            if proves_gap:
                 gap = easier.proven_gap(self._request, plan, deadline)
-            self._offer(replace(plan, exact=False, gap=gap, message=message))
+            self._offer(replace(plan, quality="estimated", gap=gap))
 
-    def _call_planners(self, deadline: Deadline) -> None:
+    def _use_symk(self, deadline: Deadline) -> None:
         """SymK holds states symbolically, so it may fit where the tables did not."""
-        if self._best is None or self._best.message != _UNPROVEN:
+        if self._best is None or self._best.quality != "bounded":
             own = self._solver
-            backend = Planners(own.encoding, own.scenario.settings.tolerance, own.rationality)
+            backend = SymkBackend(own.encoding, own.scenario.settings.tolerance, own.rationality)
             with suppress(InputError, NoPlanError):
                 solver = Solver(own.scenario, own.encoding, backend, own.rationality)
                 self._search(solver, deadline, deadline)

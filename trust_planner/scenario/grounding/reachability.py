@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from trust_planner.deadline import check_time
-from trust_planner.scenario.grounding import Signed
-from trust_planner.scenario.models import ModelSet
-from trust_planner.scenario.task import GroundTask
+from trust_planner.scenario.grounding.grounder import Signed
+from trust_planner.scenario.grounding.models import ModelSet
+from trust_planner.scenario.grounding.task import GroundTask
 
 
 def reachable(task: GroundTask, true: set[int], models: ModelSet) -> tuple[set[int], list[int]]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.pddl.sexpr import Group
+from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Arithmetic,
     Atom,
@@ -20,7 +21,6 @@ from trust_planner.scenario.pddl import (
     Quantified,
     Quantity,
 )
-from trust_planner.scenario.sexpr import Group
 
 TOTAL_COST = "total-cost"
 _COMPARISONS = ("<", "<=", ">", ">=")

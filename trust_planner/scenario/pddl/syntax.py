@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from trust_planner.scenario.sexpr import read_group
+from trust_planner.scenario.pddl.sexpr import read_group
 
 Atom = tuple[str, ...]
 """A predicate or a function, then its arguments."""

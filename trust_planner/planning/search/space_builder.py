@@ -8,7 +8,13 @@ from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.kernels import product
-from trust_planner.planning.kernels.compiled import DONE, INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    INFINITE,
+    Ints,
+    Records,
+    enlarged,
+)
 from trust_planner.planning.kernels.graph import SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
@@ -18,25 +24,25 @@ from trust_planner.planning.states.graph import StateGraph, next_capacity, run_k
 
 @dataclass
 class Part:
-    """One kind's candidates that the robot can carry out. Node 0 is the start."""
+    """One class's candidates that the robot can carry out. Node 0 is the start."""
 
-    kind: int
-    spans: Array
-    steps: Array
+    model_class: int
+    spans: Records
+    steps: Records
     least_waste: int
     slack: int
 
 
 class SpaceBuilder:
-    """Joins each kind's candidates with the robot's graph. It can pause and go on."""
+    """Joins each class's candidates with the robot's graph. It can pause and go on."""
 
-    def __init__(self, encoding: Encoding, start: Array) -> None:
+    def __init__(self, encoding: Encoding, start: Ints) -> None:
         self.encoding, self.start = encoding, start
         self.robot = StateGraph.of(encoding, 0, useful=False)
         self.robot.add(start[None])
         self.longest = np.full(1, -1, np.int64)
         self.parts: list[Part] = []
-        self._kinds_done = self._nbytes = 0
+        self._classes_done = self._nbytes = 0
         self._capacity = 64
 
     @property
@@ -44,11 +50,11 @@ class SpaceBuilder:
         return self._nbytes + self.robot.nbytes
 
     def finish(self, backend: Backend, deadline: Deadline) -> None:
-        kinds = range(self._kinds_done, self.encoding.kinds)
-        for candidates in backend.candidates(kinds, self.start, deadline):
+        classes = range(self._classes_done, self.encoding.classes)
+        for candidates in backend.candidates(classes, self.start, deadline):
             if candidates is not None:
                 self._add(candidates, deadline)
-            self._kinds_done += 1
+            self._classes_done += 1
 
     def _add(self, candidates: product.Candidates, deadline: Deadline) -> None:
         joined = self._join(candidates, deadline)
@@ -66,7 +72,9 @@ class SpaceBuilder:
             product.compact(joined, least, live, numbers, spans, steps)
             self._nbytes += spans.nbytes + steps.nbytes
             waste = int(least[0])
-            self.parts.append(Part(self._kinds_done, spans, steps, waste, candidates.slack - waste))
+            self.parts.append(
+                Part(self._classes_done, spans, steps, waste, candidates.slack - waste)
+            )
 
     def _join(self, candidates: product.Candidates, deadline: Deadline) -> product.Product:
         size = self._capacity

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.request import Request
-from trust_planner.planning.search import Search
-from trust_planner.planning.space import PlanSpace
+from trust_planner.planning.search.beam import BeamSearch
+from trust_planner.planning.search.space import PlanSpace
 from trust_planner.scenario.settings import Settings
 
 
-class Standing(NamedTuple):
+class Choice(NamedTuple):
     actions: tuple[int, ...]
     told: tuple[str, ...]
     gap: float
@@ -25,7 +25,7 @@ class _Entry:
     told: tuple[str, ...]
     price: float
     order: int
-    search: Search
+    search: BeamSearch
     upper: float
 
     @property
@@ -39,14 +39,14 @@ class _Entry:
         return self.value > other.value
 
 
-def standings(
+def search_statements(
     request: Request,
     space: PlanSpace,
     objective: Objective,
     settings: Settings,
     widest: float,
     deadline: Deadline,
-) -> Iterator[Standing]:
+) -> Iterator[Choice]:
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
     ceiling = space.ceiling(objective, deadline)
     entries: list[_Entry] = []
@@ -56,14 +56,14 @@ def standings(
             price = settings.telling_cost * len(told)
             if entries and ceiling - price < leader.value - TIE:
                 return
-            search = Search(space, objective, request.belief.told(told, settings.slip).weights)
+            search = BeamSearch(space, objective, request.belief.told(told, settings.slip).weights)
             entries.append(_Entry(told, price, order, search, ceiling - price))
             yield entries[-1]
 
-    def standing(upper: float, exact: bool) -> Iterator[Standing]:
+    def choice(upper: float, exact: bool) -> Iterator[Choice]:
         if best := leader.search.best:
             gap = 0.0 if exact else max(0.0, upper - leader.value)
-            yield Standing(best.actions, leader.told, gap, exact)
+            yield Choice(best.actions, leader.told, gap, exact)
 
     waiting = first_round()
     leader = entry = next(waiting)
@@ -75,12 +75,12 @@ def standings(
         leader = entry if entry.beats(leader) else leader
         if following := next(waiting, None):
             if leader.search.best is not before:
-                yield from standing(upper, False)
+                yield from choice(upper, False)
             entry = following
             continue
         upper = max(other.upper for other in entries)
         entries = [e for e in entries if not e.search.finished and e.upper >= leader.value - TIE]
-        yield from standing(upper, not entries)
+        yield from choice(upper, not entries)
         if not entries or min(other.search.width for other in entries) > widest:
             return
         waiting = iter(entries)

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
-from trust_planner.scenario.grounding import Grounder, Signed, binding_of, fill
-from trust_planner.scenario.models import Models
-from trust_planner.scenario.pddl import Formula, Literal, action_text, atom_of, text_of
+from trust_planner.scenario.grounding.grounder import Grounder, Signed, binding_of, fill
+from trust_planner.scenario.grounding.models import Models
+from trust_planner.scenario.pddl.syntax import Formula, Literal, action_text, atom_of, text_of
 
 State = frozenset[str]
 """The facts that are true, of those that an action can change."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from trust_planner.deadline import check_time
-from trust_planner.scenario.bindings import check_count
-from trust_planner.scenario.grounding import Condition, Grounder, Operator, Rule, Signed
-from trust_planner.scenario.models import Models, ModelSet
-from trust_planner.scenario.pddl import Atom
+from trust_planner.scenario.grounding.bindings import check_count
+from trust_planner.scenario.grounding.grounder import Condition, Grounder, Operator, Rule, Signed
+from trust_planner.scenario.grounding.models import Models, ModelSet
+from trust_planner.scenario.pddl.syntax import Atom
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from trust_planner.scenario.expressions import Scope, unsupported
-from trust_planner.scenario.pddl import (
+from trust_planner.scenario.pddl.expressions import Scope, unsupported
+from trust_planner.scenario.pddl.sexpr import Group
+from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Action,
     Arithmetic,
@@ -15,7 +16,6 @@ from trust_planner.scenario.pddl import (
     conjuncts,
     literals,
 )
-from trust_planner.scenario.sexpr import Group
 
 _TIMES = (["at", "start"], ["at", "end"], ["over", "all"])
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from trust_planner.errors import BudgetError, InputError
-from trust_planner.scenario.grounding import Grounder, Signed, binding_of, fill
-from trust_planner.scenario.models import Schema
-from trust_planner.scenario.pddl import Atom, Formula, Literal, conjuncts, text_of
-from trust_planner.scenario.reachability import reachable
-from trust_planner.scenario.stepping import State
-from trust_planner.scenario.task import GroundTask
+from trust_planner.scenario.grounding.grounder import Grounder, Signed, binding_of, fill
+from trust_planner.scenario.grounding.models import Schema
+from trust_planner.scenario.grounding.reachability import reachable
+from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.grounding.task import GroundTask
+from trust_planner.scenario.pddl.syntax import Atom, Formula, Literal, conjuncts, text_of
 
 _MOST_NAMED, _MOST_TRIED = 3, 30
 

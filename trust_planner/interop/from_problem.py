@@ -10,7 +10,7 @@ from unified_planning.io import PDDLWriter
 from trust_planner.errors import InputError
 from trust_planner.files import YamlFile
 from trust_planner.scenario.load import SCHEMA, build_scenario
-from trust_planner.scenario.reader import read_domain, read_problem
+from trust_planner.scenario.pddl.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import Scenario
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from trust_planner.belief.belief import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend, Questions
+from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.kernels import likeness, prefixes, product
-from trust_planner.planning.kernels.compiled import INFINITE, Array, enlarged
+from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints, Records, enlarged
 from trust_planner.planning.kernels.graph import GOAL, SPAN
-from trust_planner.planning.outlook import Outlooks
-from trust_planner.planning.space_builder import SpaceBuilder
+from trust_planner.planning.search.space_builder import SpaceBuilder
 
 _FEW_STATES = 64
 
@@ -18,16 +19,16 @@ class PlanSpace:
     """State 0 is the start. There is at least one plan."""
 
     arrays: prefixes.Space
-    first_members: Array
-    rows: Array
+    first_members: Records
+    rows: Floats
     """L(m, s, a), with a row for each edge of an evaluated state and a column for each model."""
-    peaks: Array
+    peaks: Floats
     """By edge: no belief can give the step a higher score."""
 
     def __init__(
-        self, builder: SpaceBuilder, backend: Backend, outlooks: Outlooks, deadline: Deadline
+        self, builder: SpaceBuilder, backend: Backend, entries: ExpectationCache, deadline: Deadline
     ) -> None:
-        self._encoding, self._backend, self._outlooks = builder.encoding, backend, outlooks
+        self._encoding, self._backend, self.cache = builder.encoding, backend, entries
         robot, parts = builder.robot.arrays, builder.parts
         nodes = np.flatnonzero(builder.longest >= 0)
         self.keys = robot.states.keys[nodes]
@@ -38,7 +39,7 @@ class PlanSpace:
         states, edges, edge_numbers = self._robot_graph(builder, nodes, used, deadline)
         spans = np.empty(sum(len(part.spans) for part in parts), SPAN)
         steps = np.empty(sum(len(part.steps) for part in parts), product.MEMBER_STEP)
-        self._kinds = np.array([part.kind for part in parts])
+        self._classes = np.array([part.model_class for part in parts])
         self._slacks = np.array([part.slack + part.least_waste for part in parts])
         roots, first_span, first_step = [], 0, 0
         parts.reverse()
@@ -55,10 +56,10 @@ class PlanSpace:
         lengths = np.maximum(states["most"] - states["fewest"] + 1, 0)
         states["first_future"] = np.cumsum(lengths) - lengths
         self.future_count = int(lengths.sum())
-        self.rows, self.row_count = np.empty((0, len(self._encoding.kind_of))), 0
+        self.rows, self.row_count = np.empty((0, len(self._encoding.class_of))), 0
         self.peaks = np.ones(len(edges))
-        self._futures: tuple[tuple[int, float], Array] | None = None
-        self.likeness: Array | None = None
+        self._futures: tuple[tuple[int, float], Records] | None = None
+        self.likeness: Ints | None = None
         """The last result of `find_likeness` without marks."""
 
     @property
@@ -66,8 +67,8 @@ class PlanSpace:
         return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
 
     def _robot_graph(
-        self, builder: SpaceBuilder, nodes: Array, used: Array, deadline: Deadline
-    ) -> tuple[Array, ...]:
+        self, builder: SpaceBuilder, nodes: Ints, used: Flags, deadline: Deadline
+    ) -> tuple[Records, Records, Ints]:
         """The robot's nodes and edges that are on some plan, numbered afresh."""
         robot, moves = builder.robot.arrays, self._encoding.machine.moves
         spans = robot.spans[nodes]
@@ -94,10 +95,10 @@ class PlanSpace:
         states["fewest"] = np.where(spans["first"] == GOAL, 0, states["most"] + 1)
         return states, edges, numbers
 
-    def unevaluated(self, numbers: Array) -> Array:
+    def unevaluated(self, numbers: Ints) -> Ints:
         return numbers[self.arrays.states["first_row"][numbers] < 0]
 
-    def evaluate(self, numbers: Array, deadline: Deadline) -> None:
+    def evaluate(self, numbers: Ints, deadline: Deadline) -> None:
         """Compute L for the edges of these states, unless it is known."""
         numbers = self.unevaluated(numbers)
         if not len(numbers):
@@ -118,21 +119,21 @@ class PlanSpace:
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
 
-    def _likelihoods(self, questions: Questions, deadline: Deadline) -> tuple[Array, Array]:
-        """L by edge and model, and its upper bound by edge. A few states go through the outlooks,
+    def _likelihoods(self, questions: Questions, deadline: Deadline) -> tuple[Floats, Floats]:
+        """L by edge and model, and its upper bound by edge. A few states go through the entries,
         which are kept for scoring and for searches from other starts."""
         if len(questions.states) > _FEW_STATES:
             found = self._backend.likelihoods(questions, deadline)
-            return found.value[:, self._encoding.kind_of], found.high.max(axis=1)
+            return found.value[:, self._encoding.class_of], found.high.max(axis=1)
         values, peaks, names = [], [], self._encoding.actions
-        for index, outlook in enumerate(self._outlooks.of(list(questions.states), deadline)):
+        for index, entry in enumerate(self.cache.of(list(questions.states), deadline)):
             own = questions.actions[questions.first[index] : questions.first[index + 1]]
-            columns = [outlook.expectations.actions.index(names[action]) for action in own]
-            values.append(outlook.expectations.likelihood.T[columns])
-            peaks.append(outlook.high.max(axis=0)[columns])
+            columns = [entry.expectations.actions.index(names[action]) for action in own]
+            values.append(entry.expectations.likelihood.T[columns])
+            peaks.append(entry.high.max(axis=0)[columns])
         return np.concatenate(values), np.concatenate(peaks)
 
-    def futures(self, peaks: Array, charge: float, deadline: Deadline) -> Array:
+    def futures(self, peaks: Floats, charge: float, deadline: Deadline) -> Records:
         """What is at best still to be gained, from each state in each number of steps."""
         key = self.row_count, charge
         if peaks is self.peaks and self._futures is not None and self._futures[0] == key:
@@ -152,7 +153,7 @@ class PlanSpace:
         futures = self.futures(self.peaks, objective.charge, deadline)
         return prefixes.bound_from_start(self.arrays, futures, objective)
 
-    def find_likeness(self, marks: Array, deadline: Deadline) -> Array:
+    def find_likeness(self, marks: Ints, deadline: Deadline) -> Ints:
         """A number for each member node, equal where the futures are: as with twin parcels."""
         if self.likeness is not None and not marks.any():
             return self.likeness
@@ -182,21 +183,21 @@ class PlanSpace:
                     found.append(target)
         return found[:limit]
 
-    def wastes(self, actions: list[int]) -> Array:
-        """By kind: what the plan costs above the kind's least; INFINITE if it is no candidate."""
+    def wastes(self, actions: list[int]) -> Ints:
+        """By class: what the plan costs above the class's least; INFINITE if it is no candidate."""
         members, state = self.first_members.copy(), 0
-        wastes = np.full(self._encoding.kinds, INFINITE)
+        wastes = np.full(self._encoding.classes, INFINITE)
         for action in actions:
             state = prefixes.follow(self.arrays, state, action, members)
             if state < 0:
                 return wastes
         if self.arrays.states[state]["fewest"] == 0:
             left = members["slack"]
-            wastes[self._kinds] = np.where(left >= 0, self._slacks - left, INFINITE)
+            wastes[self._classes] = np.where(left >= 0, self._slacks - left, INFINITE)
         return wastes
 
 
-def ranges(firsts: Array, lengths: Array) -> Array:
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
     """The ranges of these lengths from these numbers on, one after another."""
     ends = np.cumsum(lengths)
-    return np.arange(lengths.sum()) + np.repeat(firsts - (ends - lengths), lengths)
+    return np.arange(int(lengths.sum())) + np.repeat(firsts - (ends - lengths), lengths)

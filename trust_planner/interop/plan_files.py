@@ -8,7 +8,7 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.files import read_text
 from trust_planner.planning.choices import PLAN_FORMATS
 from trust_planner.planning.plan import Plan
-from trust_planner.scenario.pddl import action_text
+from trust_planner.scenario.pddl.syntax import action_text
 
 _PAUSE = 0.02  # between steps: above the 0.01 within which VAL takes two times for one
 _LINE = re.compile(r"(?:(\d+\.?\d*(?:e[-+]?\d+)?)\s*:\s*)?(\([^()]+\))\s*(?:\[[^\[\]]*\])?")

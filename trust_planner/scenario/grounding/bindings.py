@@ -7,7 +7,7 @@ from math import prod
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
-from trust_planner.scenario.pddl import Atom
+from trust_planner.scenario.pddl.syntax import Atom
 
 MAX_GROUND_ACTIONS = 500_000
 

@@ -1,0 +1,1 @@
+"""Other tools' files and programs: plan files and unified-planning."""

@@ -1,0 +1,1 @@
+"""The plan space, and the search for its best plan."""

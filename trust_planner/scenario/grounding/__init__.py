@@ -1,0 +1,1 @@
+"""The ground actions of every model, and stepping through them."""

@@ -1,0 +1,1 @@
+"""PDDL text in, a domain and a problem out."""
