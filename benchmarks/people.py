@@ -12,7 +12,7 @@ from pathlib import Path
 from node_kit import running_node
 
 import trust_planner as tp
-from trust_planner.people.events import Event, place_of
+from trust_planner.people.events import Event, sort_key_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
 from trust_planner.ros.waiting import wait_for
@@ -71,7 +71,7 @@ def fill(path, people, events):
                 id=str(number),
                 kind="knows",
                 stamp=number,
-                place=place_of(number, str(number)),
+                sort_key=sort_key_of(number, str(number)),
                 context=context,
                 feature=chance.choice(context.prior.features),
                 answer=chance.random() < 0.5,

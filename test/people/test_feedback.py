@@ -9,7 +9,7 @@ import pytest
 from shared_files import EXAMPLES
 
 import trust_planner as tp
-from trust_planner.people import event_log, plan_book
+from trust_planner.people import event_log, plan_table
 from trust_planner.people.database import claim_for_node
 
 HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
@@ -197,7 +197,7 @@ def test_limits_on_people_and_lateness(people, rescue, monkeypatch):
 
 
 def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypatch, tmp_path):
-    monkeypatch.setattr(plan_book, "MAX_OPEN_PLANS", 2)
+    monkeypatch.setattr(plan_table, "MAX_OPEN_PLANS", 2)
     started, preview = (people.follow("ana", planner, OPTIMAL) for _ in range(2))
     people.observe(started, 1)
     newest = people.follow("ana", planner, OPTIMAL)

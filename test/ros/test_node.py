@@ -27,7 +27,7 @@ from trust_planner.action import FindPlan
 from visualization_msgs.msg import MarkerArray
 
 import trust_planner as tp
-from trust_planner.people.plan_book import MAX_OPEN_PLANS
+from trust_planner.people.plan_table import MAX_OPEN_PLANS
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
 from trust_planner.ros.planner_node.parameters import SPECS

@@ -24,7 +24,7 @@ from node_kills import kill_repeatedly
 from node_problems import hard_problem
 from rosgraph_msgs.msg import Clock
 
-from trust_planner.ros.planner_node.lane import MAX_WAITING_REQUESTS
+from trust_planner.ros.planner_node.request_threads import MAX_WAITING_REQUESTS
 from trust_planner.ros.waiting import wait_for
 
 RESCUE = EXAMPLES / "rescue"

@@ -5,8 +5,8 @@ import pytest
 from shared_files import EXAMPLES
 
 import trust_planner as tp
+from trust_planner.service.scenario_cache import ScenarioCache
 from trust_planner.service.signature import is_fresh
-from trust_planner.service.workbench import Workbench
 
 
 @pytest.mark.parametrize(
@@ -25,5 +25,5 @@ def test_a_file_that_is_edited_while_it_loads_is_not_kept(tmp_path, kind, load, 
 
     shutil.copytree((EXAMPLES / name).parent, (tmp_path / name).parent)
     time.sleep(0.1)
-    assert is_fresh(Workbench().loaded(kind, str(tmp_path / name), load)[1])
-    assert not is_fresh(Workbench().loaded(kind, str(tmp_path / name), load_and_edit)[1])
+    assert is_fresh(ScenarioCache().loaded(kind, str(tmp_path / name), load)[1])
+    assert not is_fresh(ScenarioCache().loaded(kind, str(tmp_path / name), load_and_edit)[1])

@@ -16,12 +16,12 @@ from shared_files import EXAMPLES
 
 import trust_planner as tp
 from trust_planner.errors import BudgetError
-from trust_planner.people.following import NotYetError
 from trust_planner.people.messages import Feedback, Observation
 from trust_planner.ros.waiting import wait_for
 from trust_planner.service.options import Options
 from trust_planner.service.requests import ExplainRequest, PlanRequest
 from trust_planner.service.service import Service
+from trust_planner.service.threads import finish
 
 
 class Heard:
@@ -68,8 +68,15 @@ def heard(running):
     return running[2]
 
 
-def plan(service, seconds=0.0, wait=True, **fields):
-    return service.plan(PlanRequest(**fields), service.ticket(seconds), wait)
+def plan(service, seconds=0.0, **fields):
+    return finish(service.plan(PlanRequest(**fields), service.deadline(seconds)))
+
+
+def at_once(request):
+    """The result of a request that has to stay in its caller's thread."""
+    with pytest.raises(StopIteration) as end:
+        request.send(None)
+    return end.value.value
 
 
 def edit(path, old, new):
@@ -82,31 +89,31 @@ def worker_processes(service):
 
 
 def test_answers_are_kept_until_a_file_changes(service, folder):
-    with pytest.raises(NotYetError):
-        plan(service, wait=False)
+    assert service.plan(PlanRequest(), service.deadline()).send(None) is None  # it may block
     first = plan(service)
-    again = plan(service, wait=False)
+    again = at_once(service.plan(PlanRequest(), service.deadline()))
     assert (again.plan is first.plan, again.id != first.id) == (True, True)
     edit(folder / "domain.pddl", "(total-cost) 1)", "(total-cost) 2)")
     assert plan(service).plan.cost == first.plan.cost + 4
 
 
 def test_explanations_are_kept_until_a_file_changes(service, folder):
-    def explain(wait=True):
-        return service.explain(ExplainRequest(), service.ticket(), wait)
+    def explain(run=finish):
+        return run(service.explain(ExplainRequest(), service.deadline()))
 
     first = explain()
-    assert explain(wait=False) is first
+    assert explain(at_once) is first
     edit(folder.parent / "grids/worlds.yaml", "discount: 0.9", "discount: 0.5")
     assert explain().examples != first.examples
 
 
 def test_a_scenario_is_explained_from_what_the_person_knows(service):
     def explain(person):
-        return service.explain(ExplainRequest(policy="rescue", person=person), service.ticket())
+        request = ExplainRequest(policy="rescue", person=person)
+        return finish(service.explain(request, service.deadline()))
 
     for feature in ("avoids_heat", "crosses_short_passages"):
-        service.recorder.submit(Feedback(kind="told", person="taught", feature=feature))
+        service.submit(Feedback(kind="told", person="taught", feature=feature))
     assert explain("taught").examples != explain("stranger").examples
 
 
@@ -158,7 +165,7 @@ def test_a_hung_search_still_gives_its_best_so_far(service):
 
     plan(service)
     workers = worker_processes(service)
-    planned = service.plan(PlanRequest(problem=hard_problem(12)), service.ticket(3), True, hang)
+    planned = finish(service.plan(PlanRequest(problem=hard_problem(12)), service.deadline(3), hang))
     for worker in filter(psutil.Process.is_running, workers):
         worker.resume()
     assert planned.id
@@ -181,26 +188,24 @@ def test_a_worker_past_its_memory_is_ended(tmp_path):
 
 
 def test_steps_off_the_plan_are_followed_while_every_worker_searches(service, heard):
-    planned, ticket = plan(service, person="ana"), service.ticket(600)
+    planned, deadline = plan(service, person="ana"), service.deadline(600)
     with ThreadPoolExecutor(1) as thread:
-        search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), ticket)
+        search = thread.submit(finish, service.plan(PlanRequest(problem=hard_problem()), deadline))
         assert soon(lambda: service.pool.busy)
         # The second waits for the first far longer than step_wait, and no step is guessed.
         for step, action in enumerate(["(move entrance room-d)", "(collect d room-d)"], 1):
-            service.recorder.submit(Observation(plan_id=planned.id, step=step, action=action))
+            service.submit(Observation(plan_id=planned.id, step=step, action=action))
         assert soon(lambda: sum(len(change.event_ids) for change in heard.changes) == 2)
         assert (search.done(), heard.refusals) == (False, [])
-        service.forget("")
+        finish(service.forget(""))
         with pytest.raises(tp.TrustPlannerError, match="forgotten"):
             search.result()
 
 
 def test_a_gap_that_the_plan_does_not_fit_is_refused(service, heard):
     planned = plan(service)
-    service.recorder.submit(
-        Observation(plan_id=planned.id, step=1, action="(move entrance room-d)")
-    )
-    service.recorder.submit(Observation(plan_id=planned.id, step=3))
+    service.submit(Observation(plan_id=planned.id, step=1, action="(move entrance room-d)"))
+    service.submit(Observation(plan_id=planned.id, step=3))
     assert soon(lambda: any("never came" in refusal for refusal in heard.refusals))
     assert service.recorder.waiting == 0
 
@@ -210,7 +215,7 @@ def test_an_idle_plan_closes(service, heard):
     planned = plan(service)
     time.sleep(0.2)
     assert soon(lambda: service.recorder.open_plans == 0)
-    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    service.submit(Observation(plan_id=planned.id, step=1))
     assert soon(lambda: any("idle" in refusal for refusal in heard.refusals))
 
 
@@ -221,11 +226,13 @@ def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch)
     files = {"scenarios": (str(EXAMPLES / "rescue"),), "store": str(tmp_path / "s")}
     service = Service(Options(backend="symk", workers=1, **files), Heard())
     try:
-        [worker], ticket, outside = worker_processes(service), service.ticket(60), []
+        [worker], deadline, outside = worker_processes(service), service.deadline(60), []
         with ThreadPoolExecutor(1) as thread:
-            search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), ticket)
+            search = thread.submit(
+                finish, service.plan(PlanRequest(problem=hard_problem()), deadline)
+            )
             assert soon(lambda: outside.extend(worker.children(recursive=True)) or outside)
-            ticket.cancelled = "enough"
+            deadline.cancelled = "enough"
             with pytest.raises(tp.TrustPlannerError, match="enough"):
                 search.result()
     finally:
@@ -235,7 +242,7 @@ def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch)
 
 
 def told(service, event_id, **fields):
-    service.recorder.submit(Feedback(id=event_id, kind="told", feature="avoids_heat", **fields))
+    service.submit(Feedback(id=event_id, kind="told", feature="avoids_heat", **fields))
 
 
 def announced(heard):
@@ -245,7 +252,7 @@ def announced(heard):
 def test_a_repeated_report_is_confirmed_again(service, heard):
     planned = plan(service, person="twice")
     for count in (2, 4):
-        service.recorder.submit(Observation(plan_id=planned.id, step=1))
+        service.submit(Observation(plan_id=planned.id, step=1))
         told(service, "said", person="twice")
         assert wait_for(lambda: len(announced(heard)) == count, 10)  # noqa: B023
     assert heard.changes[-1].events == 2
@@ -254,10 +261,10 @@ def test_a_repeated_report_is_confirmed_again(service, heard):
 def test_a_step_refused_for_a_typo_can_be_sent_again_at_once(service, heard, folder):
     planned = plan(service, person="typo")
     edit(folder / "scenario.yaml", "settings:", "setings:")
-    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    service.submit(Observation(plan_id=planned.id, step=1))
     assert soon(lambda: heard.refusals)
     edit(folder / "scenario.yaml", "setings:", "settings:")
-    service.recorder.submit(Observation(plan_id=planned.id, step=1))
+    service.submit(Observation(plan_id=planned.id, step=1))
     assert wait_for(lambda: announced(heard) == [f"{planned.id}/1"], 10)
 
 
@@ -276,7 +283,7 @@ def test_one_bad_message_spares_its_batch(service, heard):
     planned = plan(service)
     with another_writer(service):
         told(service, "before")
-        service.recorder.submit(Observation(plan_id=planned.id, step=1.0))
+        service.submit(Observation(plan_id=planned.id, step=1.0))
         told(service, "after")
     assert wait_for(lambda: announced(heard) == ["before", "after"], 10)
     assert wait_for(lambda: len(heard.refusals) == 1, 10)

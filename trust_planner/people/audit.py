@@ -6,15 +6,15 @@ import numpy as np
 
 from trust_planner.errors import InputError
 from trust_planner.people.event_log import EventLog, Snapshot
-from trust_planner.people.events import WATCHED, Event, place_of
+from trust_planner.people.events import WATCHED, Event, sort_key_of
 from trust_planner.people.messages import KINDS
-from trust_planner.people.plan_book import PlanBook
+from trust_planner.people.plan_table import PlanTable
 from trust_planner.people.plans import FollowedPlan
 
 
 def audit(database: sqlite3.Connection) -> None:
     """Raise DatabaseError if a store, just upgraded from format 1, contradicts itself."""
-    log, plans = EventLog(database), PlanBook(database, lambda: 0.0)
+    log, plans = EventLog(database), PlanTable(database, lambda: 0.0)
     held = "SELECT person, domain FROM events UNION SELECT person, domain FROM snapshots"
     try:
         people = set(log.people())
@@ -29,11 +29,11 @@ def audit(database: sqlite3.Connection) -> None:
 
 
 def _check_replay(log: EventLog, person: str, domain: str) -> None:
-    stored, replayed = {it.place: it for it in log.snapshots(person, domain)}, Snapshot()
+    stored, replayed = {it.sort_key: it for it in log.snapshots(person, domain)}, Snapshot()
     for event in log.events(person, domain):
         _require(event.context.domain == domain and _is_whole(event), "an event is garbled")
-        replayed = Snapshot(event.place, replayed.events + 1, event.applied_to(replayed.mind))
-        if snapshot := stored.pop(event.place, None):
+        replayed = Snapshot(event.sort_key, replayed.events + 1, event.applied_to(replayed.mind))
+        if snapshot := stored.pop(event.sort_key, None):
             _require(_agree(snapshot, replayed), "a belief does not follow from its events")
     latest = log.latest(person, domain)
     _require(not stored and _agree(latest, replayed), "a belief has lost its events")
@@ -41,10 +41,10 @@ def _check_replay(log: EventLog, person: str, domain: str) -> None:
 
 def _is_whole(event: Event) -> bool:
     if event.kind == WATCHED:
-        return event.id == f"{event.plan_id}/{event.step}" and event.plan_id in event.place
+        return event.id == f"{event.plan_id}/{event.step}" and event.plan_id in event.sort_key
     return (
         event.kind in KINDS
-        and event.place.endswith(place_of(event.stamp, event.id))
+        and event.sort_key.endswith(sort_key_of(event.stamp, event.id))
         and (event.likelihood is not None or event.feature in event.context.prior.features)
     )
 
@@ -57,15 +57,17 @@ def _agree(one: Snapshot, other: Snapshot) -> bool:
 
 
 def _check_plan(plan: FollowedPlan, log: EventLog) -> None:
-    for moves in (plan.course.moves, plan.done):
-        state = plan.course.start
-        for move in moves:
-            _require(state.issuperset(move.removed), "a plan's steps do not follow one another")
-            state = move.applied_to(state)
+    for transitions in (plan.route.transitions, plan.done):
+        state = plan.route.start
+        for transition in transitions:
+            _require(
+                state.issuperset(transition.removed), "a plan's steps do not follow one another"
+            )
+            state = transition.applied_to(state)
     _require(len(plan.stamps) == len(plan.done) + 1, "a plan has lost a step")
-    for step, move in enumerate(plan.done, 1):
+    for step, transition in enumerate(plan.done, 1):
         actions = {it.action for it in log.at_step(plan.id, step) if it.kind == WATCHED}
-        _require(actions <= {move.action}, "a step is not the one that was watched")
+        _require(actions <= {transition.action}, "a step is not the one that was watched")
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -28,7 +28,7 @@ class StoreError(TrustPlannerError):
 
 
 class StoreBusyError(StoreError):
-    """Another program is writing to the store, or keeps its log from being emptied."""
+    """Another program is writing to the store."""
 
 
 def default_store(namespace: str = "") -> Path:
@@ -98,8 +98,8 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def claim_for_node(path: Path) -> BinaryIO | None:
-    """Return a file that marks the store as a node's while it is open; None if a node has it."""
+def claim_for_node(path: Path) -> BinaryIO:
+    """Return a file that marks the store as a node's while it is open."""
     _marker(path).touch(mode=0o600)
     file = _marker(path).open("rb")
     for _ in range(20):  # `node_is_running` in another process holds it for an instant
@@ -107,7 +107,7 @@ def claim_for_node(path: Path) -> BinaryIO | None:
             return file
         time.sleep(0.01)
     file.close()
-    return None
+    raise StoreError(f"another node has the store {path}. Give each its own.")
 
 
 def node_is_running(path: Path) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from trust_planner.belief.belief import Belief, Floats
 from trust_planner.belief.learning import BeliefSettings
@@ -24,7 +25,7 @@ _COLUMNS = (
     "person, id, kind, stamp, place, plan_id, step, action, feature, surprise, choices, "
     "answer, context, likelihood"
 )
-_PLAIN = _COLUMNS.split(", ")[:-3]
+_PLAIN = _COLUMNS.replace("place", "sort_key").split(", ")[:-3]
 _OF_PERSON = "WHERE person = ? AND domain = ?"
 _EVENTS = f"SELECT {_COLUMNS} FROM events WHERE {INTACT['events']}"
 _SNAPSHOTS = (
@@ -33,9 +34,9 @@ _SNAPSHOTS = (
 
 
 class Snapshot(NamedTuple):
-    """A mind after its first so many events, of which the last is at `place`."""
+    """A mind after its first so many events, of which the last has that sort key."""
 
-    place: str = ""
+    sort_key: str = ""
     events: int = 0
     mind: Mind = Mind()
 
@@ -57,7 +58,7 @@ class EventLog:
         self._run = database.execute
         self._contexts: dict[int, BeliefSettings] = {}
         self._numbers: dict[str, int] = {}
-        self._latest: dict[tuple[str, str], Snapshot] = {}
+        self._latest: LRUCache[tuple[str, str], Snapshot] = LRUCache(256)
         self._written: dict[tuple[str, str], list[Event]] = {}
         self._to_announce: dict[tuple[str, str], list[Event]] = {}
 
@@ -71,14 +72,14 @@ class EventLog:
         ):
             cache.clear()
 
-    def standing(self, person: str, context: BeliefSettings) -> Change:
+    def belief(self, person: str, context: BeliefSettings) -> Change:
         """The person's belief over the context's features."""
         latest = self.latest(person, context.domain)
         return Change(person, context, latest.mind.belief(context.prior), latest.events)
 
     def latest(self, person: str, domain: str) -> Snapshot:
         if (person, domain) not in self._latest:
-            self._remember(person, domain, self._last_snapshot(person, domain))
+            self._latest[person, domain] = self._last_snapshot(person, domain)
         return self._latest[person, domain]
 
     def people(self) -> list[str]:
@@ -107,8 +108,8 @@ class EventLog:
         return None if row is None else self._event(row)
 
     def newest_time(self, person: str) -> int:
-        [(place,)] = self._run("SELECT max(place) FROM events WHERE person = ?", (person,))
-        return time_in(place or "0")
+        [(sort_key,)] = self._run("SELECT max(place) FROM events WHERE person = ?", (person,))
+        return time_in(sort_key or "0")
 
     def announce(self, event: Event) -> None:
         """Have the transaction's changes name this event."""
@@ -126,7 +127,7 @@ class EventLog:
 
     def remove(self, event: Event) -> None:
         key = event.person, event.context.domain
-        self._run(f"DELETE FROM events {_OF_PERSON} AND place = ?", (*key, event.place))
+        self._run(f"DELETE FROM events {_OF_PERSON} AND place = ?", (*key, event.sort_key))
         self._written.setdefault(key, []).append(event)
         self.announce(event)
 
@@ -142,11 +143,11 @@ class EventLog:
         changes = []
         written, self._written = self._written, {}
         for (person, domain), events in written.items():
-            self._replay(person, domain, min(event.place for event in events))
+            self._replay(person, domain, min(event.sort_key for event in events))
         announced, self._to_announce = self._to_announce, {}
         for (person, _), events in announced.items():
             ids = tuple(dict.fromkeys(event.id for event in events))
-            changes.append(self.standing(person, events[-1].context)._replace(event_ids=ids))
+            changes.append(self.belief(person, events[-1].context)._replace(event_ids=ids))
         return changes
 
     def context(self, number: int) -> BeliefSettings:
@@ -165,9 +166,9 @@ class EventLog:
     def _check_limits(self, event: Event) -> None:
         key = event.person, event.context.domain
         latest = self.latest(*key)
-        if latest.events > MAX_OVERTAKEN and event.place < latest.place:
+        if latest.events > MAX_OVERTAKEN and event.sort_key < latest.sort_key:
             query = f"SELECT 1 FROM events {_OF_PERSON} AND place > ? LIMIT 1 OFFSET ?"
-            if self._run(query, (*key, event.place, MAX_OVERTAKEN)).fetchone():
+            if self._run(query, (*key, event.sort_key, MAX_OVERTAKEN)).fetchone():
                 raise InputError(
                     f"an event came too late: more than {MAX_OVERTAKEN:,} of that person's events "
                     "have later stamps. Check the sender's clock."
@@ -180,30 +181,25 @@ class EventLog:
 
     def _replay(self, person: str, domain: str, stale_from: str) -> None:
         key = person, domain
-        place, count, mind = self.latest(*key)
-        if stale_from <= place:
+        sort_key, count, mind = self.latest(*key)
+        if stale_from <= sort_key:
             self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place >= ?", (*key, stale_from))
-            place, count, mind = self._last_snapshot(*key)
+            sort_key, count, mind = self._last_snapshot(*key)
         if count % SNAPSHOT_EVERY:
-            self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, place))
-        for event in self.events(*key, after=place):
-            place, count, mind = event.place, count + 1, event.applied_to(mind)
+            self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, sort_key))
+        for event in self.events(*key, after=sort_key):
+            sort_key, count, mind = event.sort_key, count + 1, event.applied_to(mind)
             if count % SNAPSHOT_EVERY == 0:
-                self._save_snapshot(key, Snapshot(place, count, mind))
+                self._save_snapshot(key, Snapshot(sort_key, count, mind))
         if count % SNAPSHOT_EVERY:
-            self._save_snapshot(key, Snapshot(place, count, mind))
-        self._remember(*key, Snapshot(place, count, mind))
-
-    def _remember(self, person: str, domain: str, snapshot: Snapshot) -> None:
-        if len(self._latest) >= 256:
-            self._latest.clear()
-        self._latest[person, domain] = snapshot
+            self._save_snapshot(key, Snapshot(sort_key, count, mind))
+        self._latest[key] = Snapshot(sort_key, count, mind)
 
     def _save_snapshot(self, key: tuple[str, str], snapshot: Snapshot) -> None:
         parts = snapshot.mind.parts
         features = json.dumps([part.features for part in parts])
         weights = b"".join(part.weights.astype("<f8").tobytes() for part in parts)
-        row = (*key, snapshot.place, snapshot.events, features, weights)
+        row = (*key, snapshot.sort_key, snapshot.events, features, weights)
         self._run(f"INSERT INTO snapshots ({CHECKED['snapshots']}) VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _last_snapshot(self, person: str, domain: str) -> Snapshot:
@@ -220,12 +216,12 @@ class EventLog:
         )
 
 
-def _snapshot(place: str, events: int, features: str, packed: bytes) -> Snapshot:
+def _snapshot(sort_key: str, events: int, features: str, packed: bytes) -> Snapshot:
     parts, weights = [], np.frombuffer(packed, "<f8")
     for names in json.loads(features):
         own, weights = np.split(weights, [2 ** len(names)])
         parts.append(Belief(tuple(names), own))
-    return Snapshot(place, events, Mind(tuple(parts)))
+    return Snapshot(sort_key, events, Mind(tuple(parts)))
 
 
 def _packed(likelihood: Floats) -> bytes:

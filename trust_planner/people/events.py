@@ -35,8 +35,8 @@ class Event:
     kind: str
     stamp: int
     """Nanoseconds since 1970."""
-    place: str
-    """Events apply in the order of this text: see `place_of`."""
+    sort_key: str
+    """Events apply in the order of this text: see `sort_key_of`."""
     context: BeliefSettings
     plan_id: str = ""
     step: int = 0
@@ -61,21 +61,21 @@ class Event:
         return mind.believing(context.surprised(belief, likelihood, self.surprise))
 
 
-def place_of(stamp: int, event_id: str) -> str:
+def sort_key_of(time: int, event_id: str) -> str:
     """Events apply in order of store time, then id."""
-    return f"{stamp:020d}{event_id}"
+    return f"{time:020d}{event_id}"
 
 
-def place_at_step(stamp: int, plan_id: str, step: int, feedback_place: str = "") -> str:
+def sort_key_at_step(time: int, plan_id: str, step: int, feedback_key: str = "") -> str:
     """A plan's steps keep their own order, and feedback about a step goes just before it."""
-    # A tab sorts before every character of an id, and "~" after the digits that begin a place.
-    return f"{place_of(stamp, plan_id)}\t{step:010d}{feedback_place or '~'}"
+    # A tab sorts before every character of an id, and "~" after the digits that begin a key.
+    return f"{sort_key_of(time, plan_id)}\t{step:010d}{feedback_key or '~'}"
 
 
-def time_in(place: str) -> int:
-    return int(place[:20])
+def time_in(sort_key: str) -> int:
+    return int(sort_key[:20])
 
 
-def feedback_place_in(place: str) -> str:
-    """What `place_at_step` was given."""
-    return place.partition("\t")[2][10:]
+def feedback_key_in(sort_key: str) -> str:
+    """What `sort_key_at_step` was given."""
+    return sort_key.partition("\t")[2][10:]

@@ -35,8 +35,8 @@ class Moment(NamedTuple):
     @property
     def changes(self) -> dict[str, float]:
         """How far it moved each chance, where that shows in two decimals."""
-        moves = {name: chance - self.before[name] for name, chance in self.after.items()}
-        return {name: move for name, move in moves.items() if abs(move) >= 0.005}
+        shifts = {name: chance - self.before[name] for name, chance in self.after.items()}
+        return {name: shift for name, shift in shifts.items() if abs(shift) >= 0.005}
 
     @property
     def summary(self) -> str:
@@ -118,11 +118,11 @@ def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
 def _plan(plan: FollowedPlan) -> dict[str, Any]:
     return {
         "id": plan.id,
-        "scenario": plan.course.scenario,
-        "world": asdict(plan.course.world),
-        "start": sorted(plan.course.start),
-        "planned": [move.action for move in plan.course.moves],
-        "done": [move.action for move in plan.done],
+        "scenario": plan.route.scenario,
+        "world": asdict(plan.route.ref),
+        "start": sorted(plan.route.start),
+        "planned": [transition.action for transition in plan.route.transitions],
+        "done": [transition.action for transition in plan.done],
         "stamps": plan.stamps[1:],
         "closed": plan.closed,
     }

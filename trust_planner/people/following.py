@@ -1,7 +1,8 @@
 """Turning one message into events, and moving its plan on."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, sug
 from trust_planner.people.events import (
     WATCHED,
     Event,
-    feedback_place_in,
-    place_at_step,
-    place_of,
+    feedback_key_in,
+    sort_key_at_step,
+    sort_key_of,
     time_in,
 )
-from trust_planner.people.messages import Feedback, Letter, Observation
-from trust_planner.people.plans import FollowedPlan, Move, State, World
+from trust_planner.people.messages import Feedback, Observation, PendingMessage
+from trust_planner.people.plans import FollowedPlan, ScenarioRef, State, Transition
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
 from trust_planner.scenario.pddl.syntax import action_text
@@ -25,7 +26,7 @@ from trust_planner.scenario.pddl.syntax import action_text
 MAX_STEPS = 10_000
 
 
-class Sight(NamedTuple):
+class StepLikelihoods(NamedTuple):
     """What a person may expect in one state."""
 
     context: BeliefSettings
@@ -36,22 +37,22 @@ class Sight(NamedTuple):
         return table[:, actions.index(action)] if action in actions else np.zeros(len(table))
 
 
-class Oracle(Protocol):
-    """Answers what only a scenario knows. Any method may raise `NotYetError`."""
+class ScenarioSource(Protocol):
+    """What only a scenario knows. Any method may raise `WorkPendingError`."""
 
-    def context(self, scenario: str, world: World | None, feature: str) -> BeliefSettings:
-        """Of the named scenario, or else of the world, or else of one that has the feature."""
+    def settings(self, scenario: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
+        """Of the named scenario, or else of the ref, or else of one that has the feature."""
 
-    def sight(self, world: World, state: State) -> Sight: ...
+    def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods: ...
 
-    def move(self, world: World, state: State, action: str) -> Move: ...
+    def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition: ...
 
 
-class NotYetError(Exception):
-    """The answer is being worked out: try the message again once `question` has one."""
+class WorkPendingError(Exception):
+    """Another process is working something out: try the message again once that is done."""
 
-    def __init__(self, question: object) -> None:
-        self.question = question
+    def __init__(self, work: Future[Any]) -> None:
+        self.work = work
 
 
 class EarlyStepError(Exception):
@@ -68,37 +69,36 @@ class _Report(NamedTuple):
     """For each watcher."""
 
 
-@dataclass
 class Follower:
-    """Each method asks the oracle all that it needs before it writes, so it can be tried again."""
+    """For one message. It asks its scenario for all it needs before it writes, so it can wait."""
 
-    store: Store
-    oracle: Oracle
+    def __init__(self, store: Store, pending: PendingMessage) -> None:
+        self.store, self.pending, self.scenarios = store, pending, pending.scenarios
 
-    def hear(self, feedback: Feedback, letter: Letter) -> None:
+    def feedback(self, feedback: Feedback) -> None:
         plan = self.store.plans.get(feedback.plan_id) if feedback.plan_id else None
         person = feedback.person or (plan.person if plan else "")
         if held := self.store.log.find(person, feedback.id, watched=False):
             self.store.log.announce(held)
             return
-        if self._forgotten_since(person, letter.time, letter):
+        if self._forgotten_since(person, self.pending.time):
             raise InputError("that feedback is from before its person was forgotten.")
-        feedback = replace(feedback, person=person, stamp=feedback.stamp or letter.reading)
-        place = place_of(letter.time, feedback.id)
+        feedback = replace(feedback, person=person, stamp=feedback.stamp or self.pending.reading)
+        sort_key = sort_key_of(self.pending.time, feedback.id)
         if plan and feedback.kind in ("expected", "surprise"):
-            self.store.log.add(self._about_step(feedback, place, plan))
+            self.store.log.add(self._about_step(feedback, sort_key, plan))
         else:
-            self.store.log.add(self._about_feature(feedback, place, plan))
+            self.store.log.add(self._about_feature(feedback, sort_key, plan))
 
-    def see(
-        self, seen: Observation, letter: Letter, waiting: dict[int, str]
-    ) -> list[TrustPlannerError]:
+    def step(self, seen: Observation, waiting: dict[int, str]) -> list[TrustPlannerError]:
         """Follow a step. Return what went wrong for some who watched: the plan moves on anyway.
 
         `waiting` has the action of each step of the plan whose report waits for another.
         """
         plan, step = self.store.plans.get(seen.plan_id), seen.step
         is_done = step <= len(plan.done)
+        if is_done and self.pending.guessed:
+            return []
         if plan.closed and not is_done:
             raise InputError(f"plan '{plan.id}' takes no step {step}: {plan.closed}.")
         if step > MAX_STEPS:
@@ -106,19 +106,19 @@ class Follower:
         if step > len(plan.done) + 1:
             raise EarlyStepError
         is_repeat = is_done and step not in plan.guessed
-        time = plan.stamps[step] if is_repeat or (is_done and not seen.stamp) else letter.time
+        time = plan.stamps[step] if is_repeat or (is_done and not seen.stamp) else self.pending.time
         people = () if seen.unseen else seen.people or (plan.person,)
         stamps = {
-            person: seen.stamp or letter.reading
+            person: seen.stamp or self.pending.reading
             for person in people
-            if not self._forgotten_since(person, time, letter)
+            if not self._forgotten_since(person, time)
         }
-        report = _Report(seen.action, time, letter.guessed, stamps)
+        report = _Report(seen.action, time, self.pending.guessed, stamps)
         if is_repeat:
             return self._repeat(plan, step, report)
         if is_done:
             return self._correct(plan, step, report, waiting)
-        after = plan.advanced(self._move(plan, seen.action), time, letter.guessed)
+        after = plan.advanced(self._transition(plan, seen.action), time, self.pending.guessed)
         return self._save(after, {step: stamps})
 
     def _correct(
@@ -132,18 +132,22 @@ class Follower:
         for number in range(first, len(plan.done) + 1):
             action, time, guessed, stamps = report if number == step else self._stored(plan, number)
             try:
-                move = self._move(after, waiting.get(number, action) if guessed else action)
+                transition = self._transition(
+                    after, waiting.get(number, action) if guessed else action
+                )
             except InputError:
                 if number <= step or not set(plan.guessed) >= {*range(number, len(plan.done) + 1)}:
                     raise EarlyStepError from None  # another guess is wrong too
                 break  # only guesses follow, and they are dropped
-            after = after.advanced(move, min(time, report.time) if number < step else time, guessed)
+            after = after.advanced(
+                transition, min(time, report.time) if number < step else time, guessed
+            )
             watchers[number] = stamps
         return self._save(after, watchers)
 
-    def _forgotten_since(self, person: str, time: int, letter: Letter) -> bool:
+    def _forgotten_since(self, person: str, time: int) -> bool:
         then, uptime = self.store.forgotten_at(person)
-        return time < then or self.store.clock.uptime(letter.sent) < uptime
+        return time < then or self.store.clock.uptime(self.pending.sent) < uptime
 
     def _stored(self, plan: FollowedPlan, step: int) -> _Report:
         events = self.store.log.at_step(plan.id, step)
@@ -179,8 +183,8 @@ class Follower:
                 if event.kind == "expected" and not self._can_expect(plan, step, event.action):
                     problems.append(InputError(f"nobody can expect {event.action} at step {step}."))
                 else:
-                    place = feedback_place_in(event.place)
-                    new.append(self._about_step(_feedback_in(event), place, plan))
+                    sort_key = feedback_key_in(event.sort_key)
+                    new.append(self._about_step(_feedback_in(event), sort_key, plan))
             old += held
         self.store.plans.update(plan)
         for event in old:
@@ -196,48 +200,48 @@ class Follower:
                 problems.append(error)
         return problems
 
-    def _move(self, plan: FollowedPlan, action: str) -> Move:
-        planned = plan.course.moves[len(plan.done) : len(plan.done) + 1]
+    def _transition(self, plan: FollowedPlan, action: str) -> Transition:
+        planned = plan.route.transitions[len(plan.done) : len(plan.done) + 1]
         if not (planned or action.strip()):
             raise InputError(f"plan '{plan.id}' has no step {len(plan.done) + 1}. Name the action.")
         action = action_text(action) if action.strip() else planned[0].action
-        if planned and action == planned[0].action and plan.on_course:
+        if planned and action == planned[0].action and plan.on_route:
             return planned[0]
-        return self.oracle.move(plan.course.world, plan.state, action)
+        return self.scenarios.transition(plan.route.ref, plan.state, action)
 
-    def _sight(self, plan: FollowedPlan, step: int) -> tuple[Sight, str]:
+    def _likelihoods(self, plan: FollowedPlan, step: int) -> tuple[StepLikelihoods, str]:
         """What people may expect at a step, and its action."""
-        if (site := plan.site(step)) is None:
+        if (at_step := plan.at_step(step)) is None:
             raise InputError(f"plan '{plan.id}' has no step {step}.")
-        return self.oracle.sight(plan.course.world, site[0]), site[1]
+        return self.scenarios.likelihoods(plan.route.ref, at_step[0]), at_step[1]
 
     def _can_expect(self, plan: FollowedPlan, step: int, action: str) -> bool:
-        return action in self._sight(plan, step)[0].expectations.actions
+        return action in self._likelihoods(plan, step)[0].expectations.actions
 
     def _watched(self, plan: FollowedPlan, step: int, stamps: dict[str, int]) -> list[Event]:
         if not stamps:
             return []
-        sight, action = self._sight(plan, step)
+        likelihoods, action = self._likelihoods(plan, step)
         return [
             Event(
                 person=person,
                 id=f"{plan.id}/{step}",
                 kind=WATCHED,
                 stamp=stamp,
-                place=place_at_step(plan.stamps[step], plan.id, step),
-                context=sight.context,
+                sort_key=sort_key_at_step(plan.stamps[step], plan.id, step),
+                context=likelihoods.context,
                 plan_id=plan.id,
                 step=step,
                 action=action,
-                likelihood=sight.likelihood(action),
-                choices=max(1, len(sight.expectations.applicable)),
+                likelihood=likelihoods.likelihood(action),
+                choices=max(1, len(likelihoods.expectations.applicable)),
             )
             for person, stamp in stamps.items()
         ]
 
-    def _about_feature(self, feedback: Feedback, place: str, plan: FollowedPlan | None) -> Event:
-        world = plan.course.world if plan else None
-        context = self.oracle.context(feedback.scenario, world, feedback.feature)
+    def _about_feature(self, feedback: Feedback, sort_key: str, plan: FollowedPlan | None) -> Event:
+        ref = plan.route.ref if plan else None
+        context = self.scenarios.settings(feedback.scenario, ref, feedback.feature)
         if feedback.feature not in context.prior.features:
             hint = suggest(feedback.feature, context.prior.features)
             raise InputError(f"unknown feature '{feedback.feature}'. {hint}")
@@ -246,33 +250,33 @@ class Follower:
             id=feedback.id,
             kind=feedback.kind,
             stamp=feedback.stamp,
-            place=place,
+            sort_key=sort_key,
             context=context,
             plan_id=feedback.plan_id,
             feature=feedback.feature,
             answer=feedback.kind == "told" or feedback.answer,
         )
 
-    def _about_step(self, feedback: Feedback, place: str, plan: FollowedPlan) -> Event:
+    def _about_step(self, feedback: Feedback, sort_key: str, plan: FollowedPlan) -> Event:
         step = feedback.step
-        sight, action = self._sight(plan, step)
-        allowed = sight.expectations.actions
+        likelihoods, action = self._likelihoods(plan, step)
+        allowed = likelihoods.expectations.actions
         if feedback.kind == "expected" and (action := action_text(feedback.action)) not in allowed:
             hint = suggest(action, allowed)
             raise InputError(f"nobody can expect {action} at step {step} of that plan. {hint}")
-        time = plan.stamps[step] if step <= len(plan.done) else time_in(place)
+        time = plan.stamps[step] if step <= len(plan.done) else time_in(sort_key)
         return Event(
             person=feedback.person,
             id=feedback.id,
             kind=feedback.kind,
             stamp=feedback.stamp,
-            place=place_at_step(time, plan.id, step, place),
-            context=sight.context,
+            sort_key=sort_key_at_step(time, plan.id, step, sort_key),
+            context=likelihoods.context,
             plan_id=plan.id,
             step=step,
             action=action,
             surprise=feedback.surprise if feedback.kind == "surprise" else None,
-            likelihood=sight.likelihood(action),
+            likelihood=likelihoods.likelihood(action),
             choices=len(allowed),
         )
 

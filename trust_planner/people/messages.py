@@ -3,8 +3,12 @@
 import secrets
 import time
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from trust_planner.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from trust_planner.people.following import ScenarioSource
 
 DEFAULT_PERSON = "default"
 KINDS = ("knows", "expected", "surprise", "told")
@@ -76,10 +80,11 @@ class Feedback:
 
 
 @dataclass(frozen=True, eq=False)
-class Letter:
+class PendingMessage:
     """A checked message, and when it came."""
 
     message: Feedback | Observation
+    scenarios: "ScenarioSource"
     reading: int
     """The clock of its stamp, when it arrived."""
     arrived: float
@@ -91,13 +96,19 @@ class Letter:
     """It stands in for a step that was never reported."""
 
     @classmethod
-    def of(cls, message: Feedback | Observation, reading: int = 0, delay: float = 0.0) -> "Letter":
+    def of(
+        cls,
+        message: Feedback | Observation,
+        scenarios: "ScenarioSource",
+        reading: int = 0,
+        delay: float = 0.0,
+    ) -> "PendingMessage":
         """One that arrives now, `delay` seconds after it was sent. Raises InputError."""
         reading, now = reading or time.time_ns(), time.monotonic()
         if not 0 <= message.stamp <= reading + MAX_HOURS_AHEAD * 3600 * 10**9:
             wrong = f"before 1970 or more than {MAX_HOURS_AHEAD} hours ahead"
             raise InputError(f"a stamp is {wrong}. Set the clocks.")
-        return Letter(message.checked(), reading, now, now - delay)
+        return PendingMessage(message.checked(), scenarios, reading, now, now - delay)
 
 
 def answer_of(text: str) -> bool | None:

@@ -10,7 +10,7 @@ AT_GOAL = "it reached its goal"
 
 
 @dataclass(frozen=True)
-class World:
+class ScenarioRef:
     """How to make a plan's scenario again: its file, and what requests have changed in it."""
 
     path: str
@@ -22,7 +22,7 @@ class World:
     """The scenario's own key, where it was handed over in Python and may differ from its file."""
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     """One action, and what it changed."""
 
     action: str
@@ -35,31 +35,31 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class PlannedRoute:
     """Where a plan starts, and what it means to do."""
 
     scenario: str
-    world: World
+    ref: ScenarioRef
     start: State
-    moves: tuple[Move, ...]
+    transitions: tuple[Transition, ...]
 
     @cached_property
     def text(self) -> str:
-        return json.dumps([self.scenario, asdict(self.world), sorted(self.start), self.moves])
+        return json.dumps([self.scenario, asdict(self.ref), sorted(self.start), self.transitions])
 
     @classmethod
-    def from_text(cls, text: str) -> "Course":
-        scenario, world, start, moves = json.loads(text)
-        world |= {name: tuple(world[name]) for name in ("add_facts", "drop_facts")}
-        return cls(scenario, World(**world), frozenset(start), moves_from(moves))
+    def from_text(cls, text: str) -> "PlannedRoute":
+        scenario, ref, start, transitions = json.loads(text)
+        ref |= {name: tuple(ref[name]) for name in ("add_facts", "drop_facts")}
+        return cls(scenario, ScenarioRef(**ref), frozenset(start), transitions_from(transitions))
 
 
 @dataclass(frozen=True, eq=False)
 class FollowedPlan:
     id: str
     person: str
-    course: Course
-    done: tuple[Move, ...] = ()
+    route: PlannedRoute
+    done: tuple[Transition, ...] = ()
     stamps: tuple[int, ...] = (0,)
     """A time before which no step can lie, then that of each step done. They never fall."""
     closed: str = ""
@@ -71,33 +71,33 @@ class FollowedPlan:
     def phase(self) -> str:
         if self.closed or not self.done:
             return "closed" if self.closed else "waiting"
-        return "done" if self.done == self.course.moves else "started"
+        return "done" if self.done == self.route.transitions else "started"
 
     @cached_property
     def state(self) -> State:
-        return _after(self.course.start, self.done)
+        return _after(self.route.start, self.done)
 
     @cached_property
-    def on_course(self) -> bool:
+    def on_route(self) -> bool:
         """Whether the robot stands where the plan meant it to after this many steps."""
-        meant = self.course.moves[: len(self.done)]
-        return self.done == meant or self.state == _after(self.course.start, meant)
+        meant = self.route.transitions[: len(self.done)]
+        return self.done == meant or self.state == _after(self.route.start, meant)
 
-    def site(self, step: int) -> tuple[State, str] | None:
+    def at_step(self, step: int) -> tuple[State, str] | None:
         """The state before a step and its action: as done, or else as planned."""
         if step <= len(self.done):
-            return _after(self.course.start, self.done[: step - 1]), self.done[step - 1].action
-        if step > len(self.course.moves):
+            return _after(self.route.start, self.done[: step - 1]), self.done[step - 1].action
+        if step > len(self.route.transitions):
             return None
-        before = self.done if step == len(self.done) + 1 else self.course.moves[: step - 1]
-        return _after(self.course.start, before), self.course.moves[step - 1].action
+        before = self.done if step == len(self.done) + 1 else self.route.transitions[: step - 1]
+        return _after(self.route.start, before), self.route.transitions[step - 1].action
 
-    def advanced(self, move: Move, stamp: int, guessed: bool) -> "FollowedPlan":
+    def advanced(self, transition: Transition, stamp: int, guessed: bool) -> "FollowedPlan":
         return replace(
             self,
-            done=(*self.done, move),
+            done=(*self.done, transition),
             stamps=(*self.stamps, max(stamp, self.stamps[-1])),
-            closed=self.closed or (AT_GOAL if move.reaches_goal else ""),
+            closed=self.closed or (AT_GOAL if transition.reaches_goal else ""),
             guessed=(*self.guessed, len(self.done) + 1) if guessed else self.guessed,
         )
 
@@ -112,10 +112,10 @@ class FollowedPlan:
         )
 
 
-def moves_from(rows: list[Any]) -> tuple[Move, ...]:
+def transitions_from(rows: list[Any]) -> tuple[Transition, ...]:
     """Moves as JSON gives them back."""
-    return tuple(Move(action, tuple(on), tuple(off), goal) for action, on, off, goal in rows)
+    return tuple(Transition(action, tuple(on), tuple(off), goal) for action, on, off, goal in rows)
 
 
-def _after(start: State, moves: tuple[Move, ...]) -> State:
-    return reduce(lambda state, move: move.applied_to(state), moves, start)
+def _after(start: State, transitions: tuple[Transition, ...]) -> State:
+    return reduce(lambda state, transition: transition.applied_to(state), transitions, start)

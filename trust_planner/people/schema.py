@@ -20,7 +20,7 @@ CHECKED = {
     "settings": "salt, plan_idle_time",
     "forgotten": "mark, time, uptime",
 }
-"""The columns of each table, but for its checksum."""
+"""The columns of each table, but for its checksum. `place` is a sort key, `course` a route."""
 INTACT = {table: f"intact(checksum, {columns})" for table, columns in CHECKED.items()}
 """A condition for a query of that table, which raises at a damaged row."""
 

@@ -4,8 +4,8 @@ import hmac
 import math
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, Self
 from trust_planner.belief.belief import Belief
 from trust_planner.people import database
 from trust_planner.people.clock import StoreClock
-from trust_planner.people.database import StoreBusyError, StoreError, default_store, named_errors
+from trust_planner.people.database import StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
 from trust_planner.people.messages import person_id
-from trust_planner.people.plan_book import PlanBook
+from trust_planner.people.plan_table import PlanTable
 from trust_planner.people.schema import CHECKED, INTACT
 
 if TYPE_CHECKING:
@@ -34,17 +34,28 @@ class Store:
 
     clock: StoreClock
 
-    def __init__(self, path: str | PathLike[str] | None = None, *, read_only: bool = False) -> None:
-        self.path = Path(path).expanduser() if path else default_store()
+    def __init__(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        read_only: bool = False,
+        for_node: bool = False,
+    ) -> None:
+        """A node's store is no other node's, and raises StoreBusyError rather than wait."""
+        self.path, self.for_node = Path(path).expanduser() if path else default_store(), for_node
         opener = database.open_for_reading if read_only else database.open_for_writing
-        with named_errors(self.path):
-            self._database = opener(self.path)
+        with named_errors(self.path), ExitStack() as opened:
+            self._database = opened.enter_context(closing(opener(self.path)))
+            if for_node:
+                opened.enter_context(database.claim_for_node(self.path))
+                self._database.execute("PRAGMA busy_timeout = 0")
+            self._opened = opened.pop_all()
         self._run = self._database.execute
         self._version = None
         self._durable: bool | None = None
         self.log = EventLog(self._database)
-        self.plans = PlanBook(self._database, lambda: self.clock.uptime())
-        self._tidied = self.plan_idle_time = -math.inf
+        self.plans = PlanTable(self._database, lambda: self.clock.uptime())
+        self._tidied = self._plan_idle_time = -math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -53,11 +64,10 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        self._opened.close()
 
-    def never_wait(self) -> None:
-        """From now on, raise StoreBusyError at once while another program is writing."""
-        self._run("PRAGMA busy_timeout = 0")
+    def has_node(self) -> bool:
+        return self.for_node or database.node_is_running(self.path)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -87,6 +97,8 @@ class Store:
                 clock = vars(self.clock).copy()
                 yield changes
                 changes += self.log.replay()
+                if changes and not self.for_node and self.has_node():
+                    self._tell_node(changes)
                 if clock != vars(self.clock):
                     query = f"UPDATE clock SET ({CHECKED['clock']}) = (?, ?, ?, ?, ?)"
                     self._run(query, astuple(self.clock))
@@ -102,58 +114,45 @@ class Store:
         changes += self.log.replay()
         self._run("SAVEPOINT part")
         try:
-            yield
-            changes += self.log.replay()
+            with named_errors(self.path):
+                yield
+                changes += self.log.replay()
         except Exception:
             if self._database.in_transaction:  # a full disk ends it
                 self._run("ROLLBACK TO part")
             self._drop_caches()
             raise
 
-    def is_untidy(self) -> bool:
-        return time.monotonic() > self._tidied + min(60.0, self.plan_idle_time / 10)
-
     def tidy(self) -> None:
-        """In a transaction, close idle plans and drop what is too old."""
+        """In a transaction, now and then, close idle plans and drop what is too old."""
+        if time.monotonic() < self._tidied + min(60.0, self._plan_idle_time / 10):
+            return
         self._tidied, self.clock.last_uptime = time.monotonic(), self.clock.uptime()
-        self.plans.tidy(self.plan_idle_time)
+        self.plans.tidy(self._plan_idle_time)
         oldest = self.clock.uptime() - FORGOTTEN_DAYS * 86400
         self._run("DELETE FROM forgotten WHERE uptime < ?", (oldest,))
 
     def set_plan_idle_time(self, seconds: float) -> None:
         """The node's choice holds for every program that uses its store."""
-        if seconds != self.plan_idle_time:
-            self._run("UPDATE settings SET plan_idle_time = ?", (seconds,))
-            self.plan_idle_time = seconds
+        if seconds != self._plan_idle_time:
+            with self.transaction():
+                self._run("UPDATE settings SET plan_idle_time = ?", (seconds,))
+            self._plan_idle_time = seconds
 
     def forgotten_at(self, person: str) -> tuple[int, float]:
         """The store time and the uptime at which a person was last forgotten, if lately."""
         query = f"SELECT time, uptime FROM forgotten WHERE mark = ? AND {INTACT['forgotten']}"
         return self._run(query, (self._mark(person),)).fetchone() or (0, -math.inf)
 
-    def erase(self, person: str) -> int:
-        """In a transaction, delete all about a person. Return the number of events and plans."""
-        self.clock.advance(time.time_ns())
-        row = self._mark(person), self.clock.latest, self.clock.uptime()
-        self._run(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", row)
-        self._run("DELETE FROM notices WHERE person = ?", (person,))
-        return self.log.erase(person) + self.plans.erase(person)
-
-    def scrub(self) -> None:
-        """Write the file afresh and empty its log, so that no deleted byte stays in either."""
-        with named_errors(self.path):
-            self._run("VACUUM")
-            if self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreBusyError(
-                    f"the records are deleted, but a reader keeps the log of {self.path} from "
-                    "being emptied. Close that program, and forget the person again."
-                )
-
     def forget(self, person: str) -> int:
-        """From outside the node, leave no trace of a person here or in a live node."""
+        """Leave no trace of a person, here or in a live node. Count their events and plans."""
         with self.transaction():
-            count = self.erase(person)
-            if database.node_is_running(self.path):
+            self.clock.advance(time.time_ns())
+            row = self._mark(person), self.clock.latest, self.clock.uptime()
+            self._run(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", row)
+            self._run("DELETE FROM notices WHERE person = ?", (person,))
+            count = self.log.erase(person) + self.plans.erase(person)
+            if self.has_node():
                 self._run("INSERT INTO notices (person) VALUES (?)", (person,))
         deadline = time.monotonic() + NODE_PATIENCE
         while self._awaits_node(person):
@@ -163,32 +162,32 @@ class Store:
                     "and may hold some in memory. Stop it, and forget the person again."
                 )
             time.sleep(0.02)
-        self.scrub()
+        with named_errors(self.path):  # so that no deleted byte stays in the file or its log
+            self._run("VACUUM")
+            if self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreError(
+                    f"the records are deleted, but a reader keeps the log of {self.path} from "
+                    "being emptied. Close that program, and forget the person again."
+                )
         return count
 
-    def tell_node(self, changes: list[Change]) -> None:
-        """From outside the node, have a live one announce these changes."""
-        with self.transaction(durable=False):
-            for change in changes if database.node_is_running(self.path) else ():
-                for event_id in change.event_ids:
-                    row = change.person, self.log.number_of(change.context), event_id
-                    self._run(f"INSERT INTO notices ({CHECKED['notices']}) VALUES (?, ?, ?)", row)
-
-    def has_notices(self) -> bool:
-        return self._run("SELECT 1 FROM notices").fetchone() is not None
-
-    def take_notices(self) -> tuple[list[str], list[Change]]:
-        """In the node's transaction: whom other processes forgot, and what they changed."""
+    def take_notices(self, on_forget: Callable[[str], None]) -> Iterator[Change]:
+        """In the node's transaction: whom other connections forgot, and what they changed."""
         query = f"SELECT {CHECKED['notices']} FROM notices WHERE {INTACT['notices']} ORDER BY rowid"
-        rows = self._run(query).fetchall()
-        if rows:
+        if rows := self._run(query).fetchall():
             self._run("DELETE FROM notices")
-        changes = [
-            self.log.standing(person, self.log.context(context))._replace(event_ids=(event_id,))
-            for person, context, event_id in rows
-            if context is not None
-        ]
-        return [person for person, context, _ in rows if context is None], changes
+        for person, context, event_id in rows:
+            if context is None:
+                on_forget(person)
+            else:
+                change = self.log.belief(person, self.log.context(context))
+                yield change._replace(event_ids=(event_id,))
+
+    def _tell_node(self, changes: list[Change]) -> None:
+        for change in changes:
+            for event_id in change.event_ids:
+                row = change.person, self.log.number_of(change.context), event_id
+                self._run(f"INSERT INTO notices ({CHECKED['notices']}) VALUES (?, ?, ?)", row)
 
     def _awaits_node(self, person: str) -> bool:
         with self.reading():
@@ -199,7 +198,7 @@ class Store:
         if (version := self._run("PRAGMA data_version").fetchone()) != self._version:
             self._drop_caches()
             self.clock = StoreClock(*self._only_row("clock"))
-            self._salt, self.plan_idle_time = self._only_row("settings")
+            self._salt, self._plan_idle_time = self._only_row("settings")
             self._version = version
 
     def _only_row(self, table: str) -> Any:

@@ -1,95 +1,86 @@
-"""The work that the node hands to a worker process. Equal jobs have equal answers."""
+"""The work that the node hands to a worker process. Equal jobs have equal results."""
 
-import time
-from collections.abc import Callable, Hashable
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.deadline import Deadline
 from trust_planner.errors import NoPlanError
-from trust_planner.people.plans import Course, State, World
+from trust_planner.people.following import StepLikelihoods
+from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.plan import Plan
+from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.load import load_policy
+from trust_planner.service.scenario_cache import ScenarioCache
 from trust_planner.service.signature import Signature
 
-if TYPE_CHECKING:
-    from trust_planner.service.workbench import Workbench
-
-Progress = Callable[[Any], None]
+T = TypeVar("T")
+Report = Callable[[Any], None]
+"""Takes the best result so far."""
 Weights = tuple[tuple[str, ...], bytes]
 """A belief in a form that can be hashed."""
 
-FORESIGHT_SECONDS = 0.1
-FORESIGHT_BYTES = 4 * 2**20
+PREFETCH_SECONDS = 0.1
+PREFETCH_BYTES = 4 * 2**20
 
 
-class Answer(NamedTuple):
-    value: Any
+class Result(NamedTuple, Generic[T]):
+    value: T
     signature: Signature
-    """The answer holds while these files stay as they are."""
+    """The value holds while these files stay as they are."""
     final: bool = True
     """False if more time might give another."""
-    extras: tuple[tuple["Job", Any], ...] = ()
-    """Answers to jobs that are likely to follow."""
+    extras: tuple[tuple["Job[Any]", Any], ...] = ()
+    """The values of jobs that are likely to follow."""
 
 
-class Job(Hashable, Protocol):
-    @property
-    def topic(self) -> Hashable:
-        """A worker that has met this topic has it warm."""
+@dataclass(frozen=True)
+class Job(ABC, Generic[T]):
+    ref: ScenarioRef
+    """For a policy, its path alone. A worker that has met it has it warm."""
 
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer: ...
+    @abstractmethod
+    def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[T]: ...
 
 
-class Found(NamedTuple):
+class PlanResult(NamedTuple):
     plan: Plan
-    course: Course
+    route: PlannedRoute
+
+
+class SettingsJob(Job[BeliefSettings]):
+    def run(self, cache: ScenarioCache, *_: object) -> Result[BeliefSettings]:
+        return Result(cache.scenario(self.ref).learning, cache.signature(self.ref))
 
 
 @dataclass(frozen=True)
-class _InWorld:
-    world: World
-
-    @property
-    def topic(self) -> Hashable:
-        return hash(self.world)
-
-
-@dataclass(frozen=True)
-class Describe(_InWorld):
-    """Answers with the scenario's BeliefSettings."""
-
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        return Answer(bench.scenario(self.world).learning, bench.signature(self.world))
-
-
-@dataclass(frozen=True)
-class Look(_InWorld):
-    """Answers with a Sight."""
-
+class LikelihoodJob(Job[StepLikelihoods]):
     state: State
 
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        return Answer(bench.sight(self.world, self.state, seconds), bench.signature(self.world))
+    def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[StepLikelihoods]:
+        likelihoods = cache.likelihoods(self.ref, self.state, _left(deadline))
+        return Result(likelihoods, cache.signature(self.ref))
 
 
 @dataclass(frozen=True)
-class Try(_InWorld):
-    """Answers with a Move."""
-
+class TransitionJob(Job[Transition]):
     state: State
     action: str
 
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        return Answer(bench.move(self.world, self.state, self.action), bench.signature(self.world))
+    def run(self, cache: ScenarioCache, *_: object) -> Result[Transition]:
+        transition = cache.transition(self.ref, self.state, self.action)
+        return Result(transition, cache.signature(self.ref))
 
 
 @dataclass(frozen=True)
-class Search(_InWorld):
-    """Answers with a Found, and reports one for each unproven plan on the way."""
+class PlanJob(Job[PlanResult]):
+    """Reports each unproven plan on the way."""
 
     state: State | None
     goal: str
@@ -99,60 +90,46 @@ class Search(_InWorld):
     strategy: str
     max_statements: int
 
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        deadline = time.monotonic() + seconds
+    def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[PlanResult]:
         changes = self.goal, self.add_facts, self.drop_facts
-        world, start = bench.changed(self.world, self.state, *changes)
-        signature = bench.signature(world)
+        ref, start = cache.changed(self.ref, self.state, *changes)
+        signature = cache.signature(ref)
 
-        def found(plan: Plan) -> Found:
-            return Found(plan, bench.course(world, start, plan.actions))
+        def found(plan: Plan) -> PlanResult:
+            return PlanResult(plan, cache.route(ref, start, plan.actions))
 
-        plan = bench.planner(world).plan(
+        plan = cache.planner(ref).plan(
             belief=_belief(self.belief),
             strategy=self.strategy,
-            time_limit=max(0.001, deadline - time.monotonic()),
+            time_limit=_left(deadline),
             max_statements=self.max_statements,
             start=start,
-            on_progress=lambda best: None if best.exact else progress(found(best)),
+            on_progress=lambda best: None if best.exact else report(found(best)),
         )
         result = found(plan)
-        return Answer(result, signature, plan.exact, _foresight(bench, result.course))
+        return Result(result, signature, plan.exact, _prefetch(cache, result.route))
 
 
-@dataclass(frozen=True)
-class _OfPolicy:
-    path: str
+class PolicySettingsJob(Job[BeliefSettings | None]):
+    """None unless the policy is a scenario."""
 
-    @property
-    def topic(self) -> Hashable:
-        return self.path
-
-
-@dataclass(frozen=True)
-class DescribePolicy(_OfPolicy):
-    """Answers with a BeliefSettings if the policy is a scenario, and else with None."""
-
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
-        source, signature = bench.loaded("policy", self.path, load_policy)
+    def run(self, cache: ScenarioCache, *_: object) -> Result[BeliefSettings | None]:
+        source, signature = cache.loaded("policy", self.ref.path, load_policy)
         scenario = getattr(source, "scenario", None)
-        return Answer(scenario and scenario.learning, signature)
+        return Result(scenario and scenario.learning, signature)
 
 
 @dataclass(frozen=True)
-class Explain(_OfPolicy):
-    """Answers with an Explanation."""
-
+class ExplainJob(Job[Explanation]):
     budget: int
     select: str
     seed: int
     belief: Weights | None
 
-    def run(self, bench: "Workbench", seconds: float, progress: Progress) -> Answer:
+    def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Explanation]:
         from trust_planner.policies.explain import explain_policy  # scikit-learn: workers only
 
-        deadline = time.monotonic() + seconds
-        source, signature = bench.loaded("policy", self.path, load_policy)
+        source, signature = cache.loaded("policy", self.ref.path, load_policy)
         explanation = explain_policy(
             source,
             budget=self.budget,
@@ -160,32 +137,36 @@ class Explain(_OfPolicy):
             pick="random" if self.seed else "nearest",
             seed=self.seed,
             belief=_belief(self.belief) if self.belief else None,
-            time_limit=max(0.001, deadline - time.monotonic()),
+            time_limit=_left(deadline),
             estimate=False,
         )
-        return Answer(explanation, signature, final=time.monotonic() < deadline - seconds / 10)
+        return Result(explanation, signature, final=deadline.left > deadline.time_limit / 10)
 
 
 def hashable(belief: Belief) -> Weights:
     return belief.features, belief.weights.tobytes()
 
 
+def _left(deadline: Deadline) -> float:
+    return max(0.001, deadline.left)
+
+
 def _belief(weights: Weights) -> Belief:
     return Belief(weights[0], np.frombuffer(weights[1]))
 
 
-def _foresight(bench: "Workbench", course: Course) -> tuple[tuple[Job, Any], ...]:
-    """The sights along a new course, so that following it needs no worker: all may be busy."""
-    if not bench.is_new(course):
+def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any], Any], ...]:
+    """The likelihoods along a new route, so that following it needs no worker."""
+    if not cache.is_new(route):
         return ()
-    sights: list[tuple[Job, Any]] = []
-    deadline, size, state = time.monotonic() + FORESIGHT_SECONDS, 0, course.start
+    results: list[tuple[Job[Any], Any]] = []
+    deadline, size, state = Deadline(PREFETCH_SECONDS), 0, route.start
     with suppress(NoPlanError):
-        for move in course.moves:
-            if size > FORESIGHT_BYTES or (left := deadline - time.monotonic()) <= 0:
+        for transition in route.transitions:
+            if size > PREFETCH_BYTES or (left := deadline.left) <= 0:
                 break
-            sight = bench.sight(course.world, state, left)
-            sights.append((Look(course.world, state), sight))
-            size += sight.expectations.likelihood.nbytes
-            state = move.applied_to(state)
-    return tuple(sights)
+            likelihoods = cache.likelihoods(route.ref, state, left)
+            results.append((LikelihoodJob(route.ref, state), likelihoods))
+            size += likelihoods.expectations.likelihood.nbytes
+            state = transition.applied_to(state)
+    return tuple(results)

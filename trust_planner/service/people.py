@@ -1,44 +1,26 @@
 """Remembering people from Python, with or without a node on the same store."""
 
+import math
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any, Self
 
 from trust_planner.belief.belief import Belief
-from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError
-from trust_planner.people.database import node_is_running
 from trust_planner.people.export import Moment, export_csv, export_json, history
-from trust_planner.people.following import Follower, Sight
-from trust_planner.people.intake import Intake
-from trust_planner.people.messages import Feedback, Letter, Observation, answer_of, person_id
-from trust_planner.people.plans import Move, State, World
+from trust_planner.people.ledger import Ledger
+from trust_planner.people.messages import (
+    Feedback,
+    Observation,
+    PendingMessage,
+    answer_of,
+    person_id,
+)
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.workbench import Workbench
-
-
-class _LocalOracle:
-    """Works each answer out on the spot."""
-
-    def __init__(self) -> None:
-        self.bench = Workbench()
-        self.given: Scenario | None = None
-
-    def context(self, scenario: str, world: World | None, feature: str) -> BeliefSettings:
-        if self.given is not None:
-            return self.given.learning
-        if world is None:
-            raise InputError("feedback about a feature needs a scenario or a plan.")
-        return self.bench.scenario(world).learning
-
-    def sight(self, world: World, state: State) -> Sight:
-        return self.bench.sight(world, state)
-
-    def move(self, world: World, state: State, action: str) -> Move:
-        return self.bench.move(world, state, action)
+from trust_planner.service.scenario_cache import ScenarioCache
 
 
 class People:
@@ -50,8 +32,7 @@ class People:
 
     def __init__(self, store: str | PathLike[str] | None = None) -> None:
         self._store = Store(store)
-        self._oracle = _LocalOracle()
-        self._intake = Intake(Follower(self._store, self._oracle))
+        self._ledger, self._scenarios = Ledger(self._store), ScenarioCache()
 
     def __enter__(self) -> Self:
         return self
@@ -61,15 +42,9 @@ class People:
 
     def close(self) -> None:
         """Steps that still wait for a missing one go in now, and that counts as done unseen."""
-        try:
-            while self._intake.has_early_steps():
-                with self._store.transaction() as changes:
-                    refusals = self._intake.fill_gaps(patience=0)
-                self._store.tell_node(changes)
-                if refusals:
-                    raise refusals[0]
-        finally:
-            self._store.close()
+        with self._store:
+            if len(self._ledger):
+                self._record(step_wait=0)
 
     def names(self) -> list[str]:
         with self._store.reading():
@@ -77,19 +52,15 @@ class People:
 
     def belief(self, person: str, scenario: Scenario) -> Belief:
         """What to pass to `Planner.plan`. A stranger has the scenario's prior."""
-        with self._store.reading():
-            return self._store.log.standing(person_id(person), scenario.learning).belief
+        return self._ledger.belief(person_id(person), scenario.learning).belief
 
     def follow(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
         """Open a plan that starts at the scenario's start, and return its id."""
-        bench = self._oracle.bench
-        world = bench.adopt(planner)
+        cache = self._scenarios
+        ref = cache.adopt(planner)
         actions = plan.actions if isinstance(plan, Plan) else plan
-        course = bench.course(world, bench.scenario(world).start, actions)
-        with self._store.transaction():
-            self._tidy()
-            alone = not node_is_running(self._store.path)
-            return self._store.plans.open(person_id(person), course, by_force=alone).id
+        route = cache.route(ref, cache.scenario(ref).start, actions)
+        return self._ledger.open_plan(person_id(person), route)
 
     def observe(
         self,
@@ -103,7 +74,7 @@ class People:
     ) -> None:
         """The robot did this step, from 1. By default its own action, seen by the plan's person."""
         watchers = (people,) if isinstance(people, str) else tuple(people)
-        self._take(
+        self._record(
             Observation(
                 plan_id=plan_id,
                 step=step,
@@ -118,7 +89,7 @@ class People:
         """The person saw a whole plan. Return its id, for feedback about its steps."""
         plan_id = self.follow(person, planner, plan)
         steps = range(1, len(plan.steps if isinstance(plan, Plan) else plan) + 1)
-        self._take(*(Observation(plan_id=plan_id, step=step) for step in steps))
+        self._record(*(Observation(plan_id=plan_id, step=step) for step in steps))
         return plan_id
 
     def feedback(
@@ -142,13 +113,11 @@ class People:
         """
         if kind.strip().lower() == "surprise" and surprise is None:
             raise InputError("'surprise' feedback needs a surprise from 0 to 1.")
-        self._oracle.given = scenario
-        if scenario is not None:
-            self._oracle.bench.adopt(scenario)
-        self._take(
+        self._record(
             Feedback(
                 kind=kind,
                 person=person,
+                scenario=self._scenarios.adopt(scenario).key if scenario else "",
                 feature=feature,
                 answer=answer_of(answer) if isinstance(answer, str) else answer,
                 plan_id=plan_id,
@@ -176,18 +145,10 @@ class People:
         """Leave no trace of a person. Return the number of events and plans that were erased."""
         return self._store.forget(person_id(person))
 
-    def _tidy(self) -> None:
-        if self._store.is_untidy():
-            self._store.tidy()
-
-    def _take(self, *messages: Feedback | Observation) -> None:
-        self._oracle.bench.refresh()
-        letters = [Letter.of(message) for message in messages]
-        with self._intake.all_or_nothing(), self._store.transaction() as changes:
-            self._tidy()
-            refusals = self._intake.take(letters)
-        self._store.tell_node(changes)
-        if refusals:
+    def _record(self, *messages: Feedback | Observation, step_wait: float = math.inf) -> None:
+        self._scenarios.refresh()
+        pending = [PendingMessage.of(message, self._scenarios) for message in messages]
+        if refusals := self._ledger.record(pending, step_wait).refusals:
             raise refusals[0]
 
 

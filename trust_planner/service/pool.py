@@ -1,13 +1,12 @@
 """The worker processes: kept warm, added while all are busy, and renewed when one fails."""
 
-import math
 import threading
 import time
 from collections.abc import Callable
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import TrustPlannerError
-from trust_planner.service.jobs import Answer, Job, Progress
-from trust_planner.service.ticket import Ticket
+from trust_planner.service.jobs import Job, Report, Result, T
 from trust_planner.service.worker import POLL_SECONDS, Worker
 
 KEPT_READY = 2
@@ -25,9 +24,9 @@ class Pool:
         self._size, self._make = size, make
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
-        self._busy: dict[Worker, Ticket] = {}
+        self._busy: dict[Worker, Deadline] = {}
         self._requests = 0
-        self._life = Ticket(math.inf)
+        self._lifetime = Deadline()
         self._starter: threading.Thread | None = None
         self._retry_at = 0.0
 
@@ -36,20 +35,20 @@ class Pool:
         with self._changed:
             self._grow()
 
-    def wait_until_ready(self, ticket: Ticket) -> None:
+    def wait_until_ready(self, deadline: Deadline) -> None:
         with self._changed:
             while not self._idle:
-                ticket.check("a planner was starting")
+                deadline.check("a planner was starting")
                 if self.start_error:
                     raise TrustPlannerError(self.start_error)
                 self._changed.wait(POLL_SECONDS)
 
     def run(
-        self, job: Job, ticket: Ticket, progress: Progress, for_event: bool = False
-    ) -> tuple[Answer, int]:
-        worker = self._take(job, ticket, for_event)
+        self, job: Job[T], deadline: Deadline, report: Report, for_event: bool = False
+    ) -> tuple[Result[T], int]:
+        worker = self._take(job, deadline, for_event)
         try:
-            return worker.run(job, ticket, progress)
+            return worker.run(job, deadline, report)
         finally:
             self._give_back(worker, for_event)
 
@@ -63,46 +62,46 @@ class Pool:
 
     def close(self) -> None:
         with self._changed:
-            self._life.cancelled = "the node is shutting down."
-            for ticket in self._busy.values():
-                ticket.cancelled = self._life.cancelled
+            self._lifetime.cancelled = "the node is shutting down."
+            for deadline in self._busy.values():
+                deadline.cancelled = self._lifetime.cancelled
             self._changed.wait_for(lambda: not (self._busy or self._starter))
             while self._idle:
                 self._idle.pop().end()
 
-    def _take(self, job: Job, ticket: Ticket, for_event: bool) -> Worker:
+    def _take(self, job: Job[T], deadline: Deadline, for_event: bool) -> Worker:
         began = time.monotonic()
         with self._changed:
             while True:
-                self._life.check_cancelled()
-                ticket.check("every planner was busy")
-                self._bury_the_dead()
+                self._lifetime.check_cancelled()
+                deadline.check("every planner was busy")
+                self._replace_dead()
                 if for_event or self._requests < self._size:
                     if self._idle:
                         break
                     if time.monotonic() - began > GROW_AFTER_SECONDS:
                         self._grow()
                 self._changed.wait(POLL_SECONDS)
-            worker = max(self._idle, key=lambda idle: job.topic in idle.topics)
+            worker = max(self._idle, key=lambda idle: hash(job.ref) in idle.warm)
             self._idle.remove(worker)
-            self._busy[worker] = ticket
+            self._busy[worker] = deadline
             self._requests += not for_event
             return worker
 
     def _give_back(self, worker: Worker, for_event: bool) -> None:
-        if not worker.sound:
+        if not worker.reusable:
             worker.end()
         with self._changed:
             del self._busy[worker]
             self._requests -= not for_event
-            if worker.sound:
+            if worker.reusable:
                 self._idle.append(worker)
             else:
                 self.renewals += 1
                 self._top_up()
             self._changed.notify_all()
 
-    def _bury_the_dead(self) -> None:
+    def _replace_dead(self) -> None:
         for worker in [idle for idle in self._idle if not idle.is_alive]:
             self._idle.remove(worker)
             worker.end()
@@ -115,7 +114,9 @@ class Pool:
 
     def _grow(self) -> None:
         full = len(self._idle) + len(self._busy) > self._size
-        if not (full or self._starter or self._life.cancelled or time.monotonic() < self._retry_at):
+        if not (
+            full or self._starter or self._lifetime.cancelled or time.monotonic() < self._retry_at
+        ):
             self._starter = threading.Thread(target=self._start_one, daemon=True)
             self._starter.start()
 
@@ -123,7 +124,7 @@ class Pool:
         worker, error = None, ""
         try:
             worker = self._make()
-            worker.wait_until_ready(self._life)
+            worker.wait_until_ready(self._lifetime)
         except (TrustPlannerError, OSError) as cause:
             error = f"no planner could be started: {cause}"
             if worker:

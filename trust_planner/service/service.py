@@ -1,207 +1,220 @@
 """The node without ROS: it plans, explains, follows plans and remembers people."""
 
-import math
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
-from weakref import WeakSet
+from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
 
 from trust_planner.belief.learning import BeliefSettings
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, TrustPlannerError
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
-from trust_planner.people.following import NotYetError
-from trust_planner.people.messages import check_name, person_id
-from trust_planner.people.plans import FollowedPlan, World
+from trust_planner.people.messages import (
+    Feedback,
+    Observation,
+    PendingMessage,
+    check_name,
+    person_id,
+)
+from trust_planner.people.plans import FollowedPlan, ScenarioRef
+from trust_planner.people.store import Store
 from trust_planner.policies.explanation import Explanation
-from trust_planner.service.answers import Answers
 from trust_planner.service.jobs import (
-    Describe,
-    DescribePolicy,
-    Explain,
-    Found,
-    Job,
-    Progress,
-    Search,
+    ExplainJob,
+    PlanJob,
+    PlanResult,
+    PolicySettingsJob,
+    SettingsJob,
     hashable,
 )
 from trust_planner.service.options import MAX_TIME_LIMIT, Options
 from trust_planner.service.pool import Pool
-from trust_planner.service.recorder import Listener, Recorder
+from trust_planner.service.recorder import Listener, Recorder, pause
 from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest
-from trust_planner.service.ticket import Ticket
+from trust_planner.service.result_cache import ResultCache
+from trust_planner.service.threads import finish, may_block
 from trust_planner.service.worker import Worker
+from trust_planner.service.worker_scenarios import WorkerScenarios
 
 
 class Service:
     """Safe across threads, and a slow call holds up no other.
 
-    With `wait=False` a call answers from memory, or raises NotYetError having changed nothing.
+    Requests are coroutines for `threads.finish`, and not for asyncio.
     """
 
-    def __init__(self, options: Options, listener: Listener, start: Ticket | None = None) -> None:
+    def __init__(self, options: Options, listener: Listener, start: Deadline | None = None) -> None:
         """Returns once compiled code is loaded. Cancel `start` to give up sooner."""
         self.options = options
-        self._tickets: WeakSet[Ticket] = WeakSet()
+        self._requests: WeakKeyDictionary[Deadline, str] = WeakKeyDictionary()
+        """Those under way, and the person of each."""
+        self._lock = threading.Lock()
         modules = ["trust_planner.policies.explain"] if options.policy_files.paths else []
         self.pool = Pool(
             options.workers, lambda: Worker(options.backend, options.memory_limit << 20, modules)
         )
-        self._answers = Answers(self.pool)
+        self._results = ResultCache(self.pool)
         with ExitStack() as undo:
-            undo.callback(self.pool.close)
+            undo.callback(self._results.close)
             self.pool.begin()  # the first worker starts while the store is checked
-            self.recorder = Recorder(lambda: self.options, self._answers, listener)
+            self.recorder = Recorder(lambda: self.options, listener, self._on_forget)
             undo.callback(self.recorder.close)
-            self.recorder.on_forget = self._on_forget
-            self.pool.wait_until_ready(start or Ticket(math.inf))
-            undo.pop_all()
+            self.pool.wait_until_ready(start or Deadline())
+            self._closers = undo.pop_all()
 
     def close(self) -> None:
+        """Raises StoreError if messages that have come cannot be stored."""
         self.cancel_all("the node is shutting down.")
-        self.recorder.drain()
-        self.pool.close()
-        self.recorder.close()
+        self._closers.close()
 
-    def cancel_all(self, reason: str) -> None:
-        with self.recorder.settled():
-            for ticket in self._tickets:
-                ticket.cancelled = reason
+    def cancel_all(self, reason: str, person: str | None = None) -> None:
+        with self._lock:
+            for deadline, whose in self._requests.items():
+                if person in (None, whose):
+                    deadline.cancelled = reason
 
-    def ticket(self, time_limit: float = 0.0) -> Ticket:
+    def deadline(self, time_limit: float = 0.0) -> Deadline:
         """Start a request's clock."""
         if not 0 <= time_limit <= MAX_TIME_LIMIT:
             raise InputError(f"time_limit must be 0 to {MAX_TIME_LIMIT:g} s, not {time_limit}.")
-        return Ticket(time_limit or self.options.time_limit)
+        return self._tracked(Deadline(time_limit or self.options.time_limit), "")
 
     def problems(self) -> dict[str, str]:
         """Read every scenario. Return what is wrong with each one that does not load."""
-        found = {}
+        found, seconds = {}, max(30, self.options.time_limit)
         for name, path in self.options.scenario_files.paths.items():
             try:
-                self._answers.get(Describe(World(path)), Ticket(max(30, self.options.time_limit)))
+                finish(self._results.get(SettingsJob(ScenarioRef(path)), Deadline(seconds)))
             except TrustPlannerError as error:
                 found[name] = str(error)
         return found
 
     def may_be_broken(self, name: str) -> bool:
         """False for a scenario that is known to load now."""
-        try:
-            self._answers.known(Describe(World(self.options.scenario_files.path(name))))
-        except NotYetError:
-            return True
-        return False
+        ref = ScenarioRef(self.options.scenario_files.path(name))
+        return not self._results.cached(SettingsJob(ref))
 
-    def plan(
+    def submit(self, message: Feedback | Observation, reading: int = 0, delay: float = 0.0) -> None:
+        """Never waits. Raises InputError for what can be refused at a glance."""
+        self.recorder.submit(PendingMessage.of(message, self._scenarios(), reading, delay))
+
+    async def plan(
         self,
         request: PlanRequest,
-        ticket: Ticket,
-        wait: bool = True,
+        deadline: Deadline,
         on_progress: Callable[[Planned], None] | None = None,
     ) -> Planned:
         request.check()
-        parent = self._parent(request, ticket, wait)
+        self._tracked(deadline, request.person)
+        parent = await self._parent(request, deadline) if request.from_plan else None
         person = request.person or (parent.person if parent else person_id(""))
-        world = self._world(request, parent)
-        context = self._ask(Describe(World(world.path)), ticket, wait)
-        search = Search(
-            world,
+        ref = self._scenario_ref(request, parent)
+        settings = await self._results.get(SettingsJob(ScenarioRef(ref.path)), deadline)
+        held = await self._belief(person, settings, deadline)
+        job = PlanJob(
+            ref,
             parent.state if parent else None,
             request.goal.strip(),
             request.add_facts,
             request.drop_facts,
-            hashable(self._standing(person, context, ticket, wait).belief),
+            hashable(held.belief),
             request.strategy.strip().lower() or "active",
             request.max_statements,
         )
-        best: list[Found] = []
+        best: list[PlanResult] = []
 
-        def progress(found: Found) -> None:
+        def progress(found: PlanResult) -> None:
             best[:] = [found]
             if on_progress:
-                on_progress(Planned(found.plan, found.course.scenario, person))
+                on_progress(Planned(found.plan, found.route.scenario, person))
 
         note = ""
         try:
-            plan, course = self._ask(search, ticket, wait, progress)
+            plan, route = await self._results.get(job, deadline, progress)
         except BudgetError as error:
             if not best:
                 raise
-            plan, course = best[0].plan, best[0].course
+            plan, route = best[0].plan, best[0].route
             note = f"This is the best plan so far: {error}"
+        follow = partial(self.recorder.ledger.open_plan, person, route, parent, deadline.began)
+        try:
+            plan_id = await self.recorder.call(follow, deadline)
+        except StoreError as error:
+            plan_id, note = "", f"This plan's steps cannot be followed, because {error}"
+        return Planned(plan, route.scenario, person, plan_id, note)
 
-        def follow() -> str:
-            with store.transaction(durable=False):
-                if store.forgotten_at(person)[1] > store.clock.uptime(ticket.began):
-                    raise InputError("that person was forgotten meanwhile. Ask again.")
-                if parent and store.plans.get(parent.id).done != parent.done:
-                    raise InputError("from_plan moved on during the search. Ask again.")
-                return store.plans.open(person, course, request.from_plan).id
-
-        with self.recorder.settled(wait) as store:
-            try:
-                plan_id = self.recorder.patiently(follow, ticket, wait)
-            except StoreError as error:
-                plan_id, note = "", f"This plan's steps cannot be followed, because {error}"
-        return Planned(plan, course.scenario, person, plan_id, note)
-
-    def explain(self, request: ExplainRequest, ticket: Ticket, wait: bool = True) -> Explanation:
+    async def explain(self, request: ExplainRequest, deadline: Deadline) -> Explanation:
         check_name(request.select, "select")
-        path, person = self.options.policy_files.path(request.policy), person_id(request.person)
-        belief = None
-        if context := self._ask(DescribePolicy(path), ticket, wait):
-            belief = hashable(self._standing(person, context, ticket, wait).belief)
+        ref = ScenarioRef(self.options.policy_files.path(request.policy))
+        person, belief = person_id(request.person), None
+        if settings := await self._results.get(PolicySettingsJob(ref), deadline):
+            belief = hashable((await self._belief(person, settings, deadline)).belief)
         select = request.select.strip().lower() or "criticality"
-        job = Explain(path, request.budget or 5, select, request.seed, belief)
-        explanation: Explanation = self._ask(job, ticket, wait)
-        return explanation
+        job = ExplainJob(ref, request.budget or 5, select, request.seed, belief)
+        return await self._results.get(job, deadline)
 
-    def belief(self, person: str, scenario: str, ticket: Ticket, wait: bool = True) -> Change:
-        job = Describe(World(self.options.scenario_files.path(scenario)))
-        return self._standing(person_id(person), self._ask(job, ticket, wait), ticket, wait)
+    async def belief(self, person: str, scenario: str, deadline: Deadline) -> Change:
+        ref = ScenarioRef(self.options.scenario_files.path(scenario))
+        settings = await self._results.get(SettingsJob(ref), deadline)
+        return await self._belief(person_id(person), settings, deadline)
 
-    def forget(self, person: str) -> int:
-        """Return the number of events and plans that were erased."""
-        return self.recorder.forget(person_id(person), self.ticket())
+    async def forget(self, person: str) -> int:
+        """As from the command line. Return the number of events and plans that were erased."""
+        await may_block()
+        with Store(self.options.store) as store:
+            return store.forget(person_id(person))
 
-    def _ask(
-        self, job: Job, ticket: Ticket, wait: bool, progress: Progress = lambda _: None
-    ) -> Any:
-        return self._answers.get(job, ticket, progress) if wait else self._answers.known(job)
+    async def _belief(self, person: str, settings: BeliefSettings, deadline: Deadline) -> Change:
+        recorder = self.recorder
+        await recorder.catch_up(person, self._tracked(deadline, person), share=0.5)
+        return await recorder.call(partial(recorder.ledger.belief, person, settings), deadline)
 
-    def _standing(self, person: str, context: BeliefSettings, ticket: Ticket, wait: bool) -> Change:
-        with self.recorder.settled(wait) as store:
-            ticket.person = person
-            self._tickets.add(ticket)
-            self.recorder.await_events(person, ticket, wait)
-            with store.reading():
-                return store.log.standing(person, context)
+    async def _parent(self, request: PlanRequest, deadline: Deadline) -> FollowedPlan:
+        """The plan to start from, once `after_step` is in. If that is missing, it is guessed."""
+        recorder, plan_id, step = self.recorder, request.from_plan, request.after_step
+        guessed = False
+        while True:
+            await recorder.catch_up(plan_id, deadline)
+            is_waiting = recorder.ledger.is_waiting_for(plan_id)
+            plan = await recorder.call(partial(recorder.ledger.plan, plan_id), deadline)
+            deadline.check(f"waiting for step {step} of plan '{plan_id}'")
+            if len(plan.done) >= step:
+                return plan
+            is_late = deadline.seconds > self.options.step_wait
+            is_planned = step <= len(plan.route.transitions)
+            if plan.closed or (guessed and not is_waiting) or (is_late and not is_planned):
+                raise InputError(
+                    f"step {step} of plan '{plan_id}' never came: it stands at step "
+                    f"{len(plan.done)}. Publish its steps, or lower after_step."
+                )
+            if is_late and not guessed:
+                unseen = Observation(plan_id=plan_id, step=step, unseen=True)
+                guess, guessed = PendingMessage.of(unseen, self._scenarios()), True
+                recorder.submit(replace(guess, arrived=deadline.began, guessed=True))
+            await pause(deadline)
 
-    def _parent(self, request: PlanRequest, ticket: Ticket, wait: bool) -> FollowedPlan | None:
-        if not request.from_plan:
-            return None
-        if not wait:
-            raise NotYetError(None)
-        with self.recorder.settled() as store:
-            ticket.person = request.person
-            self._tickets.add(ticket)
-            self.recorder.await_step(request.from_plan, request.after_step, ticket)
-            with store.reading():
-                return store.plans.get(request.from_plan)
-
-    def _world(self, request: PlanRequest, parent: FollowedPlan | None) -> World:
+    def _scenario_ref(self, request: PlanRequest, parent: FollowedPlan | None) -> ScenarioRef:
         if parent is None:
             problem = request.problem if request.problem.strip() else ""
-            return World(self.options.scenario_files.path(request.scenario), problem)
-        course = parent.course
-        if request.scenario not in ("", course.scenario):
-            raise InputError(f"from_plan is a plan of '{course.scenario}'. Leave scenario empty.")
-        if course.world.path not in self.options.scenario_files.paths.values():
-            raise InputError(f"from_plan is a plan of '{course.scenario}', which the node has not.")
-        return course.world
+            return ScenarioRef(self.options.scenario_files.path(request.scenario), problem)
+        route = parent.route
+        if request.scenario not in ("", route.scenario):
+            raise InputError(f"from_plan is a plan of '{route.scenario}'. Leave scenario empty.")
+        if route.ref.path not in self.options.scenario_files.paths.values():
+            raise InputError(f"from_plan is a plan of '{route.scenario}', which the node has not.")
+        return route.ref
+
+    def _scenarios(self) -> WorkerScenarios:
+        return WorkerScenarios(self._results, self.options, self.recorder.wake.set)
+
+    def _tracked(self, deadline: Deadline, person: str) -> Deadline:
+        with self._lock:
+            self._requests[deadline] = person
+        return deadline
 
     def _on_forget(self, person: str) -> None:
-        self._answers.drop_personal()
-        for ticket in self._tickets:
-            if ticket.person == person:
-                ticket.cancelled = "that person was forgotten meanwhile. Ask again."
+        self.cancel_all("that person was forgotten meanwhile. Ask again.", person)
+        self._results.drop_personal()

@@ -9,16 +9,16 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any
 
 import psutil
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, TrustPlannerError
-from trust_planner.service.jobs import Answer, Job, Progress
-from trust_planner.service.ticket import Ticket
+from trust_planner.service.jobs import Job, Report, Result, T
 
 GRACE_SECONDS = 0.3
 """How long past its time limit a worker may run before it is ended."""
@@ -26,11 +26,11 @@ POLL_SECONDS = 0.05
 
 
 class Worker:
-    """One thread at a time may use it. After any failure but a refusal, it is not `sound`."""
+    """One thread at a time may use it. After any failure but a refusal, it is not `reusable`."""
 
     def __init__(self, backend: str, memory_limit: int, modules: Sequence[str]) -> None:
-        self.sound = True
-        self.topics: deque[Hashable] = deque(maxlen=8)
+        self.reusable = True
+        self.warm: deque[int] = deque(maxlen=8)
         self.memory_limit = memory_limit
         self._scratch = tempfile.mkdtemp(prefix="trust_planner-")
         self._pipe, theirs = Pipe()
@@ -57,22 +57,22 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def wait_until_ready(self, ticket: Ticket) -> None:
-        self._receive(ticket, "a planner was starting")
+    def wait_until_ready(self, deadline: Deadline) -> None:
+        self._receive(deadline, "a planner was starting")
 
-    def run(self, job: Job, ticket: Ticket, progress: Progress) -> tuple[Answer, int]:
-        """Return the answer and its size in bytes."""
-        self.sound = False
-        if job.topic not in self.topics:
-            self.topics.append(job.topic)
+    def run(self, job: Job[T], deadline: Deadline, report: Report) -> tuple[Result[T], int]:
+        """Return the result and its size in bytes."""
+        self.reusable = False
+        if hash(job.ref) not in self.warm:
+            self.warm.append(hash(job.ref))
         with suppress(OSError):  # a dead worker is named when its answer is read
-            self._pipe.send((job, ticket.left))
+            self._pipe.send((job, deadline.left))
         while True:
-            kind, value, size = self._receive(ticket, "the planner was working")
+            kind, value, size = self._receive(deadline, "the planner was working")
             if kind == "progress":
-                progress(value)
+                report(value)
                 continue
-            self.sound = kind != "failure"
+            self.reusable = kind != "failure"
             if kind != "answer":
                 raise value
             return value, size
@@ -96,14 +96,14 @@ class Worker:
         self._pipe.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _receive(self, ticket: Ticket, doing: str) -> tuple[str, Any, int]:
-        next_census = time.monotonic() + 5 * POLL_SECONDS
+    def _receive(self, deadline: Deadline, doing: str) -> tuple[str, Any, int]:
+        next_scan = time.monotonic() + 5 * POLL_SECONDS
         while True:
-            ticket.check(doing, GRACE_SECONDS)
+            deadline.check(doing, GRACE_SECONDS)
             if self._poller.poll(POLL_SECONDS * 1000):
                 break
-            if time.monotonic() > next_census:
-                next_census += 5 * POLL_SECONDS
+            if time.monotonic() > next_scan:
+                next_scan += 5 * POLL_SECONDS
                 with suppress(psutil.Error):
                     self._children = self._process.children(recursive=True)
             self._check_memory(doing)

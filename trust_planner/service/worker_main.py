@@ -14,10 +14,11 @@ from typing import Any
 
 import psutil
 
+from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, TrustPlannerError
 from trust_planner.planning.planner import warm_up
 from trust_planner.service.jobs import Job
-from trust_planner.service.workbench import Workbench
+from trust_planner.service.scenario_cache import ScenarioCache
 
 
 def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -> None:
@@ -30,21 +31,23 @@ def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -
     for module in modules:
         import_module(module)
     gc.freeze()
-    node, bench = Connection(descriptor), Workbench(backend, memory_limit * 3 // 5)
+    node, cache = Connection(descriptor), ScenarioCache(backend, memory_limit * 3 // 5)
     process = psutil.Process()
     with suppress(EOFError, OSError):
         node.send(("ready", None))
         while True:
-            node.send(_do(node, bench, *node.recv()))
+            node.send(_do(node, cache, *node.recv()))
             if process.memory_info().rss > memory_limit / 3:
-                bench.shrink()
+                cache.shrink()
     threading.Event().wait()  # for the thread above to clear up
 
 
-def _do(node: Connection, bench: Workbench, job: Job, seconds: float) -> tuple[str, Any]:
+def _do(node: Connection, cache: ScenarioCache, job: Job[Any], seconds: float) -> tuple[str, Any]:
     try:
-        bench.refresh()
-        return "answer", job.run(bench, seconds, lambda best: node.send(("progress", best)))
+        cache.refresh()
+        return "answer", job.run(
+            cache, Deadline(seconds), lambda best: node.send(("progress", best))
+        )
     except TrustPlannerError as error:
         return "refusal", error
     except MemoryError:

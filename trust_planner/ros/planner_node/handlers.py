@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -11,20 +11,18 @@ from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from trust_planner import action, msg, srv
+from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, TrustPlannerError
-from trust_planner.people.following import NotYetError
 from trust_planner.ros import qos
 from trust_planner.ros.planner_node import conversions
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.clock import EventClock, delay_of
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
-from trust_planner.ros.planner_node.lane import Lane
 from trust_planner.ros.planner_node.markers import to_markers
+from trust_planner.ros.planner_node.request_threads import RequestThreads
 from trust_planner.service.requests import Planned
 from trust_planner.service.service import Service
-from trust_planner.service.ticket import Ticket
 
-T = TypeVar("T")
 Handler = Callable[[Any, Any], Awaitable[None]]
 MAX_MESSAGE_LENGTH = 4000
 RESULT_SECONDS = 60
@@ -41,8 +39,8 @@ class Handlers:
         self._node, self._service = node, active_service
         self._announcer, self._diagnostics = announcer, diagnostics
         self._clock = EventClock(node.get_clock())
-        self._searches, self._lookups = Lane(node), Lane(node)
-        self._goals: dict[bytes, Ticket] = {}
+        self._searches, self._lookups = RequestThreads(node), RequestThreads(node)
+        self._goals: dict[bytes, Deadline] = {}
         self._markers = node.create_publisher(MarkerArray, "~/critical_states", qos.LATCHED)
         self._subscribe(msg.ObservedAction, "~/observed_action", conversions.observation)
         self._subscribe(msg.HumanFeedback, "~/feedback", conversions.feedback)
@@ -80,7 +78,7 @@ class Handlers:
             self._diagnostics.message()
             try:
                 stamp, now = self._clock.read(message.stamp)
-                self._service().recorder.submit(convert(message, stamp), now, delay_of(info))
+                self._service().submit(convert(message, stamp), now, delay_of(info))
             except TrustPlannerError as error:
                 self._announcer.refused(str(error))
 
@@ -104,28 +102,15 @@ class Handlers:
 
         return answer
 
-    async def _soonest(self, lane: Lane, call: Callable[[bool], T]) -> T:
-        """Answer on the spot where that is known to be quick, and else in a thread."""
-        try:
-            return call(False)
-        except NotYetError:
-            pass
-        return await lane.run(lambda: call(True))
-
     async def _plan(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked, ticket = conversions.plan_request(request), service.ticket(request.time_limit)
-        planned = await self._soonest(
-            self._searches, lambda wait: service.plan(asked, ticket, wait)
-        )
-        _fill(response, planned, ticket)
+        asked, deadline = conversions.plan_request(request), service.deadline(request.time_limit)
+        _fill(response, await self._searches.run(service.plan(asked, deadline)), deadline)
 
     async def _explain(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked, ticket = conversions.explain_request(request), service.ticket(request.time_limit)
-        found = await self._soonest(
-            self._searches, lambda wait: service.explain(asked, ticket, wait)
-        )
+        asked, deadline = conversions.explain_request(request), service.deadline(request.time_limit)
+        found = await self._searches.run(service.explain(asked, deadline))
         now = self._node.get_clock().now().to_msg()
         response.message = found.message
         response.critical_states = [conversions.critical_state_message(it, now) for it in found]
@@ -133,14 +118,14 @@ class Handlers:
 
     async def _get_belief(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked = request.person, request.scenario, service.ticket()
-        change = await self._soonest(self._lookups, lambda wait: service.belief(*asked, wait))
+        asked = request.person, request.scenario, service.deadline()
+        change = await self._lookups.run(service.belief(*asked))
         response.belief = conversions.belief_message(change, self._node.get_clock().now().to_msg())
         response.message = "" if change.events else "No event is held, so this is the prior."
 
     async def _forget_person(self, request: Any, response: Any) -> None:
         service = self._service()
-        count = await self._lookups.run(lambda: service.forget(request.person))
+        count = await self._lookups.run(service.forget(request.person))
         response.message = f"Erased {count} events and plans." if count else "Nothing was held."
 
     async def _execute(self, goal: Any) -> Any:
@@ -148,22 +133,21 @@ class Handlers:
 
         async def search(request: Any, result: Any) -> None:
             service = self._service()
-            asked, ticket = conversions.plan_request(request), service.ticket(request.time_limit)
+            asked = conversions.plan_request(request)
+            deadline = service.deadline(request.time_limit)
             if goal.is_cancel_requested:
                 raise InputError("the goal was cancelled.")
 
             def report(planned: Planned) -> None:
-                result.plan = conversions.plan_message(planned, ticket.seconds)
+                result.plan = conversions.plan_message(planned, deadline.seconds)
                 goal.publish_feedback(action.FindPlan.Feedback(best=result.plan))
 
-            self._goals[key] = ticket
+            self._goals[key] = deadline
             try:
-                planned = await self._searches.run(
-                    lambda: service.plan(asked, ticket, True, report)
-                )
+                planned = await self._searches.run(service.plan(asked, deadline, report))
             finally:
                 del self._goals[key]
-            _fill(result, planned, ticket)
+            _fill(result, planned, deadline)
 
         result = await self._answering(search)(goal.request, action.FindPlan.Result())
         if result.success:
@@ -176,11 +160,11 @@ class Handlers:
         return result
 
     def _cancel(self, goal: Any) -> CancelResponse:
-        if ticket := self._goals.get(bytes(goal.goal_id.uuid)):
-            ticket.cancelled = "the goal was cancelled."
+        if deadline := self._goals.get(bytes(goal.goal_id.uuid)):
+            deadline.cancelled = "the goal was cancelled."
         return CancelResponse.ACCEPT
 
 
-def _fill(response: Any, planned: Planned, ticket: Ticket) -> None:
-    response.plan = conversions.plan_message(planned, ticket.seconds)
+def _fill(response: Any, planned: Planned, deadline: Deadline) -> None:
+    response.plan = conversions.plan_message(planned, deadline.seconds)
     response.message = " ".join(filter(None, [planned.plan.message, planned.note]))

@@ -1,6 +1,5 @@
 """The trust_planner node: its lifecycle, parameters and diagnostics."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,8 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.deadline import Deadline
+from trust_planner.errors import CancelledError, InputError, TrustPlannerError
 from trust_planner.ros.planner_node import parameters
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
@@ -19,7 +19,6 @@ from trust_planner.ros.planner_node.handlers import Handlers
 from trust_planner.ros.running import ros_context, spinning, stop_on_signals
 from trust_planner.ros.waiting import wait_for
 from trust_planner.service.service import Service
-from trust_planner.service.ticket import CancelledError, Ticket
 
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 
@@ -31,7 +30,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         given = [Parameter(name, value=value) for name, value in (overrides or {}).items()]
         super().__init__("trust_planner", parameter_overrides=given, **options)
         self.options = parameters.declare(self)
-        self.life = Ticket(math.inf)
+        self.life = Deadline()
         self.failure: TrustPlannerError | None = None
         """Why the last `configure` failed."""
         self._planning: Service | None = None

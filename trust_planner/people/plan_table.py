@@ -6,8 +6,10 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 
+from cachetools import LRUCache
+
 from trust_planner.errors import InputError
-from trust_planner.people.plans import Course, FollowedPlan, moves_from
+from trust_planner.people.plans import FollowedPlan, PlannedRoute, transitions_from
 from trust_planner.people.schema import CHECKED, INTACT
 
 MAX_OPEN_PLANS = 256
@@ -19,12 +21,12 @@ _PLAN = f"SELECT person, closed, progress, course FROM plans WHERE id = ? AND {I
 _OLDEST = "SELECT id FROM plans WHERE phase = ? ORDER BY touched LIMIT 1"
 
 
-class PlanBook:
+class PlanTable:
     """Write inside `Store.transaction`."""
 
     def __init__(self, database: sqlite3.Connection, uptime: Callable[[], float]) -> None:
         self._run, self._uptime = database.execute, uptime
-        self._recent: dict[str, FollowedPlan] = {}
+        self._recent: LRUCache[str, FollowedPlan] = LRUCache(MAX_OPEN_PLANS)
 
     def drop_caches(self) -> None:
         self._recent.clear()
@@ -37,8 +39,9 @@ class PlanBook:
                     f"it started, or closed over {CLOSED_PLAN_HOURS} hours ago. Ask for a new one."
                 )
             person, closed, (done, stamps, *guessed) = row[0], row[1], json.loads(row[2])
-            progress = moves_from(done), tuple(stamps), closed, tuple(guessed)
-            self._remember(FollowedPlan(plan_id, person, Course.from_text(row[3]), *progress))
+            progress = transitions_from(done), tuple(stamps), closed, tuple(guessed)
+            route = PlannedRoute.from_text(row[3])
+            self._recent[plan_id] = FollowedPlan(plan_id, person, route, *progress)
         return self._recent[plan_id]
 
     def of_person(self, person: str) -> list[FollowedPlan]:
@@ -49,29 +52,30 @@ class PlanBook:
         return int(self._run(f"SELECT count(*) FROM plans WHERE {_OPEN}").fetchone()[0])
 
     def open(
-        self, person: str, course: Course, parent_id: str = "", by_force: bool = False
+        self, person: str, route: PlannedRoute, parent_id: str = "", by_force: bool = False
     ) -> FollowedPlan:
         """Follow a new plan. The one that it starts from closes.
 
         `by_force`, even a plan that is under way closes to make room.
         """
-        plan = FollowedPlan(secrets.token_hex(8), person, course)
+        plan = FollowedPlan(secrets.token_hex(8), person, route)
         if parent_id:
             parent = self.get(parent_id)
             self.update(replace(parent, closed=parent.closed or "another plan started from it"))
             plan = replace(plan, stamps=(parent.stamps[-1] + 1,))
-        if not course.moves:
+        if not route.transitions:
             plan = replace(plan, closed="it has no steps")
         elif self.count_open() >= MAX_OPEN_PLANS:
             self._make_room(by_force)
-        row = (plan.id, person, *self._changing(plan), course.text)
+        row = (plan.id, person, *self._changing(plan), route.text)
         self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        return self._remember(plan)
+        self._recent[plan.id] = plan
+        return plan
 
     def update(self, plan: FollowedPlan) -> None:
         query = "UPDATE plans SET phase = ?, touched = ?, closed = ?, progress = ? WHERE id = ?"
         self._run(query, (*self._changing(plan), plan.id))
-        self._remember(plan)
+        self._recent[plan.id] = plan
 
     def tidy(self, idle_seconds: float) -> None:
         """Close idle plans, and drop closed ones that are too old or too many."""
@@ -110,9 +114,3 @@ class PlanBook:
     def _changing(self, plan: FollowedPlan) -> tuple[str, float, str, str]:
         progress = json.dumps([plan.done, plan.stamps, *plan.guessed])
         return plan.phase, self._uptime(), plan.closed, progress
-
-    def _remember(self, plan: FollowedPlan) -> FollowedPlan:
-        if len(self._recent) >= MAX_OPEN_PLANS:
-            self._recent.clear()
-        self._recent[plan.id] = plan
-        return plan

@@ -1,0 +1,202 @@
+"""The one way in for messages about people: it dates them, holds back early ones, and commits."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.people.database import StoreError
+from trust_planner.people.event_log import Change
+from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower, WorkPendingError
+from trust_planner.people.messages import Feedback, Observation, PendingMessage
+from trust_planner.people.plans import FollowedPlan, PlannedRoute
+from trust_planner.people.store import Store
+
+
+@dataclass
+class Outcome:
+    changes: list[Change]
+    refusals: list[TrustPlannerError] = field(default_factory=list)
+
+
+class Ledger:
+    """Not safe across threads."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._early: dict[str, list[PendingMessage]] = {}
+        """For each plan, in order, the steps that wait for another."""
+        self._working: list[tuple[Future[Any], PendingMessage]] = []
+        self._dated = 0
+        self._carefully = False
+
+    def __len__(self) -> int:
+        """How many messages wait."""
+        return len(self._working) + sum(map(len, list(self._early.values())))
+
+    def record(
+        self,
+        messages: Sequence[PendingMessage] = (),
+        step_wait: float = math.inf,
+        on_forget: Callable[[str], None] | None = None,
+    ) -> Outcome:
+        """One transaction. If it raises, nothing has changed, and the messages may be given again.
+
+        A missing step counts as done unseen once a later one has waited for `step_wait`.
+        The node gives `on_forget`, and so takes the notices of the store's other users.
+        """
+        self._carefully = False
+        while True:
+            waiting = dict(self._early), list(self._working)
+            try:
+                with self.store.transaction() as changes:
+                    outcome = Outcome(changes)
+                    if on_forget:
+                        changes += self.store.take_notices(on_forget)
+                    self._record(messages, step_wait, outcome)
+                return outcome
+            except Exception as error:
+                self._early, self._working = waiting
+                if self._carefully or isinstance(error, StoreError):
+                    raise
+                self._carefully = True  # once more, with a savepoint for each message
+
+    def open_plan(
+        self,
+        person: str,
+        route: PlannedRoute,
+        parent: FollowedPlan | None = None,
+        since: float = math.inf,
+    ) -> str:
+        """Follow a plan that was made from what was held at the moment `since`. Return its id."""
+        store, alone = self.store, not self.store.has_node()
+        with store.transaction(durable=not store.for_node):
+            if store.forgotten_at(person)[1] > store.clock.uptime(since):
+                raise InputError("that person was forgotten meanwhile. Ask again.")
+            if parent and store.plans.get(parent.id).done != parent.done:
+                raise InputError("from_plan moved on during the search. Ask again.")
+            if alone:
+                store.tidy()
+            return store.plans.open(person, route, parent.id if parent else "", alone).id
+
+    def plan(self, plan_id: str) -> FollowedPlan:
+        with self.store.reading():
+            return self.store.plans.get(plan_id)
+
+    def belief(self, person: str, settings: BeliefSettings) -> Change:
+        with self.store.reading():
+            return self.store.log.belief(person, settings)
+
+    def is_due(self, inbox: Iterable[PendingMessage], name: str, since: float) -> bool:
+        """Whether a message about that person or plan came by then, and only waits for work."""
+        with self.store.reading():
+            for pending in (*inbox, *(pending for _, pending in self._working)):
+                with suppress(InputError):
+                    names = pending.message.plan_id, *self._people_in(pending)
+                    if pending.arrived <= since and name in names:
+                        return True
+        return False
+
+    def is_waiting_for(self, plan_id: str) -> bool:
+        return plan_id in self._early
+
+    def _record(self, new: Sequence[PendingMessage], step_wait: float, outcome: Outcome) -> None:
+        # A plan whose step has been held up is not idle.
+        if not (self._working or (new and new[0].arrived < time.monotonic() - 1)):
+            self.store.tidy()
+        working, self._working = self._working, []
+        ready = []
+        for work, pending in working:
+            if work.done():
+                ready.append(pending)
+            else:
+                self._working.append((work, pending))
+        self._take([*ready, *new], outcome)
+        for plan_id in list(self._early):
+            self._fill_gaps(plan_id, time.monotonic() - step_wait, outcome)
+
+    def _take(self, messages: Iterable[PendingMessage], outcome: Outcome) -> None:
+        """Apply, refuse or set aside each one, and those that waited for it."""
+        queue = deque(messages)
+        while queue:
+            pending = queue.popleft()
+            try:
+                with self.store.savepoint(outcome.changes) if self._carefully else nullcontext():
+                    pending = pending if pending.time else self._with_time(pending)
+                    queue.extendleft(reversed(self._apply(pending, outcome)))
+            except EarlyStepError:
+                early = [*self._early.get(pending.message.plan_id, ()), pending]
+                early.sort(key=lambda it: (it.message.step, it.guessed))
+                self._early[pending.message.plan_id] = early
+            except WorkPendingError as wait:
+                self._working.append((wait.work, pending))
+            except TrustPlannerError as error:
+                if isinstance(error, StoreError):
+                    raise
+                if pending.guessed:
+                    self._give_up(pending.message.plan_id, outcome)
+                else:
+                    outcome.refusals.append(error)
+            except Exception as error:
+                if not self._carefully:
+                    raise
+                outcome.refusals.append(TrustPlannerError(f"a message caused {error!r}."))
+                outcome.refusals[-1].__cause__ = error
+
+    def _apply(self, pending: PendingMessage, outcome: Outcome) -> list[PendingMessage]:
+        """Return the steps whose turn has come."""
+        message, follower = pending.message, Follower(self.store, pending)
+        if isinstance(message, Feedback):
+            follower.feedback(message)
+            return []
+        early = self._early.get(message.plan_id, [])
+        actions = {it.message.step: it.message.action for it in early if not it.guessed}
+        outcome.refusals += follower.step(message, actions)
+        turn = len(self.store.plans.get(message.plan_id).done) + 1
+        due = [it for it in self._early.pop(message.plan_id, ()) if it.message.step <= turn]
+        if later := early[len(due) :]:
+            self._early[message.plan_id] = later
+        return due
+
+    def _fill_gaps(self, plan_id: str, overdue: float, outcome: Outcome) -> None:
+        while any(it.arrived <= overdue for it in self._early.get(plan_id, ())):
+            if any(it.message.plan_id == plan_id for _, it in self._working):
+                return
+            first, missing = self._early[plan_id][0], MAX_STEPS
+            with suppress(InputError):
+                missing = len(self.store.plans.get(plan_id).done) + 1
+            if missing < first.message.step:
+                guess = Observation(plan_id=plan_id, step=missing, unseen=True)
+                self._take([replace(first, message=guess, guessed=True)], outcome)
+            else:
+                self._give_up(plan_id, outcome)
+
+    def _give_up(self, plan_id: str, outcome: Outcome) -> None:
+        cause = "another step never came, and the plan's own does not fit there"
+        outcome.refusals += [
+            InputError(f"step {pending.message.step} of plan '{plan_id}': {cause}.")
+            for pending in self._early.pop(plan_id, ())
+            if not pending.guessed
+        ]
+
+    def _with_time(self, pending: PendingMessage) -> PendingMessage:
+        """What comes unstamped goes after all that is held of its people, or waits for them."""
+        store, stamp = self.store, pending.message.stamp
+        store.clock.advance(pending.reading, time.monotonic() - pending.arrived)
+        moment = store.clock.time_of(stamp or pending.reading)
+        self._dated += 1
+        for person in () if stamp else self._people_in(pending):
+            newest = max(store.log.newest_time(person), store.forgotten_at(person)[0])
+            moment = max(moment, newest + self._dated)
+        return replace(pending, time=moment)
+
+    def _people_in(self, pending: PendingMessage) -> tuple[str, ...]:
+        message = pending.message
+        named = (message.person,) if isinstance(message, Feedback) else message.people
+        return named if any(named) else (self.store.plans.get(message.plan_id).person,)

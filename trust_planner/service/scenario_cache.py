@@ -1,0 +1,167 @@
+"""The scenarios, planners and policies that one process keeps warm."""
+
+import time
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+from weakref import WeakSet
+
+from cachetools import LRUCache
+
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.errors import InputError
+from trust_planner.people.following import StepLikelihoods
+from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.planning.planner import Planner
+from trust_planner.scenario.load import load_scenario
+from trust_planner.scenario.pddl.syntax import action_text, text_of
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.service.signature import Signature, is_fresh, signature_of
+
+T = TypeVar("T")
+SIZES = {"file": 32, "changed": 32, "planner": 8, "route": 64, "policy": 4}
+
+
+class ScenarioCache:
+    """Each thing is made on first use, and again after `refresh` if its files have changed."""
+
+    def __init__(self, backend: str = "auto", memory_limit: int | None = None) -> None:
+        self._options: dict[str, Any] = {"backend": backend}
+        if memory_limit:
+            self._options["memory_limit"] = memory_limit
+        self._caches = {name: LRUCache[Hashable, Any](size) for name, size in SIZES.items()}
+        self._adopted: dict[str, Scenario] = {}
+        self._met: WeakSet[PlannedRoute] = WeakSet()
+
+    def loaded(self, kind: str, path: str, load: Callable[[str], Any]) -> tuple[Any, Signature]:
+        """What `load` makes of a file, and the signature of every file that it read."""
+
+        def make() -> tuple[Any, Signature]:
+            began, loaded = time.time_ns(), load(path)
+            return loaded, signature_of(loaded.files, began)
+
+        return self._kept(kind, path, make)
+
+    def refresh(self) -> None:
+        """Call it between jobs, so that each job sees one version of a file."""
+        for cache in (self._caches["file"], self._caches["policy"]):
+            for path in [path for path, (_, signature) in cache.items() if not is_fresh(signature)]:
+                del cache[path]
+
+    def signature(self, ref: ScenarioRef) -> Signature:
+        return self.loaded("file", ref.path, load_scenario)[1]
+
+    def scenario(self, ref: ScenarioRef) -> Scenario:
+        if ref.key in self._adopted:
+            return self._adopted[ref.key]
+        if not ref.path:
+            raise _made_in_python()
+        scenario: Scenario = self.loaded("file", ref.path, load_scenario)[0]
+        if ref.key and ref.key != scenario.key:
+            raise _made_in_python()
+        return self._kept("changed", (ref, scenario), lambda: _with_changes(scenario, ref))
+
+    def planner(self, ref: ScenarioRef) -> Planner:
+        scenario = self.scenario(ref)
+        return self._kept("planner", scenario.key, lambda: Planner(scenario, **self._options))
+
+    def adopt(self, given: Scenario | Planner) -> ScenarioRef:
+        """Give a ref to a scenario that was made in Python, and use its planner if it has one."""
+        scenario = given.scenario if isinstance(given, Planner) else given
+        if isinstance(given, Planner):
+            self._kept("planner", scenario.key, lambda: given)
+        self._adopted[scenario.key] = scenario
+        return ScenarioRef(
+            str(scenario.files[0].absolute()) if scenario.files else "", key=scenario.key
+        )
+
+    def changed(
+        self,
+        ref: ScenarioRef,
+        state: State | None,
+        goal: str,
+        add: Iterable[str],
+        drop: Iterable[str],
+    ) -> tuple[ScenarioRef, State]:
+        """Split changes into the state and the ref, which keeps their net effect alone."""
+        scenario = self.scenario(ref)
+        if not (goal or add or drop):
+            return ref, scenario.start if state is None else state
+        changed = scenario.changed(state, goal, add, drop)
+        first = self.scenario(ScenarioRef(ref.path, ref.problem))
+        before, after = _fixed_facts(first), _fixed_facts(changed)
+        return replace(
+            ref,
+            goal=goal or ref.goal,
+            add_facts=tuple(sorted(after - before)),
+            drop_facts=tuple(sorted(before - after)),
+        ), changed.start
+
+    def settings(self, key: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
+        """Those of the adopted scenario with that key, or else of the ref."""
+        if not (ref := ScenarioRef("", key=key) if key else ref):
+            raise InputError("feedback about a feature needs a scenario or a plan.")
+        return self.scenario(ref).learning
+
+    def likelihoods(
+        self, ref: ScenarioRef, state: State, time_limit: float = 30.0
+    ) -> StepLikelihoods:
+        scenario = self.scenario(ref)
+        return StepLikelihoods(scenario.learning, self.planner(ref).expectations(state, time_limit))
+
+    def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
+        scenario = self.scenario(ref)
+        after = scenario.apply(state, action)
+        added, removed = tuple(sorted(after - state)), tuple(sorted(state - after))
+        return Transition(action_text(action), added, removed, scenario.is_goal(after))
+
+    def route(self, ref: ScenarioRef, start: State, actions: Iterable[str]) -> PlannedRoute:
+        scenario, actions = self.scenario(ref), tuple(actions)
+
+        def walk() -> PlannedRoute:
+            transitions, state = [], start
+            for action in actions:
+                transitions.append(self.transition(ref, state, action))
+                state = transitions[-1].applied_to(state)
+            return PlannedRoute(scenario.name, ref, start, tuple(transitions))
+
+        return self._kept("route", (scenario.key, ref, start, actions), walk)
+
+    def is_new(self, route: PlannedRoute) -> bool:
+        """Whether this is the first time that it is asked of this route."""
+        new = route not in self._met
+        self._met.add(route)
+        return new
+
+    def shrink(self) -> None:
+        """Keep only the last planner and policy."""
+        for name in ("planner", "policy"):
+            while len(self._caches[name]) > 1:
+                self._caches[name].popitem()
+
+    def _kept(self, kind: str, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._caches[kind]:
+            self._caches[kind][key] = make()
+        return cast(T, self._caches[kind][key])
+
+
+def _with_changes(scenario: Scenario, ref: ScenarioRef) -> Scenario:
+    if ref.problem:
+        scenario = scenario.with_problem(ref.problem)
+    if ref.goal or ref.add_facts or ref.drop_facts:
+        scenario = scenario.changed(None, ref.goal, ref.add_facts, ref.drop_facts)
+    return scenario
+
+
+def _fixed_facts(scenario: Scenario) -> set[str]:
+    """The facts and values that no action changes."""
+    problem = scenario.problem
+    values = {f"(= {text_of(term)} {value!r})" for term, value in problem.values.items()}
+    return (set(map(text_of, problem.facts)) - scenario.start) | values
+
+
+def _made_in_python() -> InputError:
+    return InputError(
+        "that plan's scenario was changed in Python, or its files have changed since. "
+        "Give the same scenario with the feedback."
+    )

@@ -1,0 +1,59 @@
+"""What one message needs of its scenario, worked out by workers and never waited for."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.errors import InputError, TrustPlannerError, suggest
+from trust_planner.people.following import StepLikelihoods, WorkPendingError
+from trust_planner.people.plans import ScenarioRef, State, Transition
+from trust_planner.service.jobs import Job, LikelihoodJob, SettingsJob, T, TransitionJob
+from trust_planner.service.options import Options
+from trust_planner.service.result_cache import ResultCache
+
+LEAST_SECONDS = 30.0
+"""Nobody waits for these results, so a short time_limit for requests does not cut them off."""
+
+
+@dataclass
+class WorkerScenarios:
+    results: ResultCache
+    options: Options
+    on_done: Callable[[], None]
+    _asked: dict[Job[Any], Future[Any]] = field(default_factory=dict)
+
+    def settings(self, scenario: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
+        files = self.options.scenario_files
+        if scenario or ref or len(files.paths) < 2:
+            path = ref.path if ref and not scenario else files.path(scenario)
+            return self._ask(SettingsJob(ScenarioRef(path)))
+        loaded = {}
+        for name, path in files.paths.items():
+            with suppress(TrustPlannerError):  # one broken file must not stop the others
+                loaded[name] = self._ask(SettingsJob(ScenarioRef(path)))
+        having = {name: it for name, it in loaded.items() if feature in it.prior.features}
+        if not having:
+            known = {name for settings in loaded.values() for name in settings.prior.features}
+            raise InputError(f"unknown feature '{feature}'. {suggest(feature, known)}")
+        if len({settings.domain for settings in having.values()}) > 1:
+            raise InputError(f"'{feature}' is in {' and '.join(having)}. Name the scenario.")
+        return next(iter(having.values()))
+
+    def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods:
+        return self._ask(LikelihoodJob(ref, state))
+
+    def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
+        return self._ask(TransitionJob(ref, state, action))
+
+    def _ask(self, job: Job[T]) -> T:
+        if job not in self._asked:
+            if result := self.results.cached(job):
+                return result.value
+            self._asked[job] = self.results.start(job, max(LEAST_SECONDS, self.options.time_limit))
+            self._asked[job].add_done_callback(lambda _: self.on_done())
+        if not self._asked[job].done():
+            raise WorkPendingError(self._asked[job])
+        return cast(T, self._asked[job].result())
