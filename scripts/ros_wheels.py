@@ -68,12 +68,11 @@ def obstacle() -> str:
     return ""
 
 
-def build_interfaces(source: Path, site_packages: Path, prefix: Path) -> None:
-    """Build with the package's own CMakeLists.txt, and lay out what it generates for a wheel."""
-    with tempfile.TemporaryDirectory() as scratch:
-        build, stage = Path(scratch, "build"), Path(scratch, "stage")
-        options = [*_cmake_options(Path(scratch)), f"-DCMAKE_INSTALL_PREFIX={stage}"]
-        options += ["-GNinja", "-DCMAKE_SKIP_INSTALL_RPATH=ON", "-DBUILD_TESTING=OFF"]
+def cmake_install(source: Path, prefix: Path, *options: str) -> None:
+    """Build an ament package against the wheels, and install it."""
+    with tempfile.TemporaryDirectory() as build:
+        options += (*_cmake_options(Path(build)), f"-DCMAKE_INSTALL_PREFIX={prefix}")
+        options += ("-GNinja", "-DCMAKE_SKIP_INSTALL_RPATH=ON", "-DBUILD_TESTING=OFF")
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(min(4, os.cpu_count() or 1)))
         for arguments in (
             ["-S", source, "-B", build, *options],
@@ -82,6 +81,11 @@ def build_interfaces(source: Path, site_packages: Path, prefix: Path) -> None:
         ):
             subprocess.run(["cmake", *arguments], env=_environment(), check=True)
 
+
+def build_interfaces(source: Path, site_packages: Path, prefix: Path) -> None:
+    """Build with the package's own CMakeLists.txt, and lay out what it generates for a wheel."""
+    with tempfile.TemporaryDirectory() as scratch:
+        cmake_install(source, stage := Path(scratch))
         [package] = stage.glob("**/*-packages/trust_planner")
         generated = [package / name for name in ("msg", "srv", "action")]
         for path in [*generated, *package.glob("*.so")]:
