@@ -11,3 +11,4 @@
     plan_idle_time: 3600.0
     step_wait: 3.0
     autostart: true
+    open_to_network: false

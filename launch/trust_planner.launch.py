@@ -10,6 +10,7 @@ ARGUMENTS = {
     "store": "the SQLite file of what people know; the default is under the ROS home folder",
     "time_limit": "seconds for a request that names no limit",
     "backend": "auto, counting or symk",
+    "open_to_network": "true lets other computers reach the node, and what it holds about people",
     "params_file": "a YAML file of parameters; the other arguments override it",
     "namespace": "the node's namespace",
     "use_sim_time": "true or false",
@@ -20,6 +21,7 @@ READERS = {
     "store": str,
     "time_limit": float,
     "backend": str,
+    "open_to_network": lambda text: text.lower() in ("true", "1"),
     "use_sim_time": lambda text: text.lower() in ("true", "1"),
 }
 

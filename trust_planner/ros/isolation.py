@@ -10,16 +10,25 @@ from trust_planner.errors import TrustPlannerError
 DOMAINS = range(30, 102)
 """Above those that people set by hand, and below the ports that Linux hands out."""
 
-# Each of these can name peers on other machines.
-_UNSET = (
+CONFINABLE = ("rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp")
+"""Others ignore ROS's discovery range or, as Zenoh does, send through a router that we share."""
+
+PEER_VARIABLES = (
     "CYCLONEDDS_URI",
+    "FASTDDS_BUILTIN_TRANSPORTS",
     "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_ENVIRONMENT_FILE",
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "GZ_RELAY",
+    "ROS2_EASY_MODE",
     "ROS_DISCOVERY_SERVER",
     "ROS_LOCALHOST_ONLY",
     "ROS_STATIC_PEERS",
+    "ROS_SUPER_CLIENT",
 )
+"""Each can name peers on other machines, or add a transport that they reach."""
+NO_DEFAULT_PROFILE = {"SKIP_DEFAULT_XML": "1", "SKIP_DEFAULT_XML_FILE": "1"}
+"""Else Fast DDS reads one from the working folder, which can do the same."""
 _claims: list[socket.socket] = []
 
 
@@ -34,9 +43,13 @@ def isolate() -> dict[str, str]:
         "GZ_IP": "127.0.0.1",
         "GZ_PARTITION": f"trust_planner_{secrets.token_hex(4)}",
     }
-    for name in _UNSET:
+    if (os.environ.get("RMW_IMPLEMENTATION") or CONFINABLE[0]) not in CONFINABLE:
+        variables["RMW_IMPLEMENTATION"] = CONFINABLE[0]
+    if os.environ.get("ROS_DISTRO") == "humble":  # it has no discovery range
+        variables["ROS_LOCALHOST_ONLY"] = "1"
+    for name in PEER_VARIABLES:
         os.environ.pop(name, None)
-    os.environ.update(variables)
+    os.environ.update(variables | NO_DEFAULT_PROFILE)
     return variables
 
 

@@ -10,18 +10,26 @@ from typing import Any
 from rclpy.node import Node
 
 from trust_planner.errors import InputError
+from trust_planner.ros.network import Reach, limit_reach
 from trust_planner.ros.running import ros_context, spinning, stop_on_signals
 from trust_planner.ros.waiting import wait_for
+
+QUIET_SECONDS = 3.0
 
 
 class StoppedError(Exception):
     """SIGINT or SIGTERM came."""
 
 
+class AbsentError(InputError):
+    """Something that a node waited for has not come."""
+
+
 @dataclass
 class NodeRuntime:
     node: Node
     stop: threading.Event
+    reach: Reach
 
     @property
     def log(self) -> Any:
@@ -48,16 +56,18 @@ class NodeRuntime:
 
     def expect(self, what: str, condition: Callable[[], object], seconds: float) -> None:
         """Wait for something that must come, and say so if it takes a while."""
-        if not self.until(condition, min(seconds, 15.0)):
-            self.log.info(f"Waiting for {what}.")
-            if not self.until(condition, seconds - 15.0):
-                raise InputError(f"waited {seconds:g} s in vain for {what}.")
+        if not self.until(condition, min(seconds, QUIET_SECONDS)):
+            self.log.info(f"Waiting for {what}. {self.reach.hint}")
+            if not self.until(condition, seconds - QUIET_SECONDS):
+                raise AbsentError(f"waited {seconds:g} s in vain for {what}. {self.reach.hint}")
 
 
 @contextmanager
 def node_runtime(name: str, ros_arguments: Sequence[str]) -> Iterator[NodeRuntime]:
     """A node that another thread spins. ROS still works while the block is left on a signal."""
+    reach = limit_reach(name, ros_arguments)
     with stop_on_signals() as stop, ros_context(ros_arguments) as context:
         node = Node(name, context=context)
         with spinning(node), suppress(StoppedError):
-            yield NodeRuntime(node, stop)
+            reach.announce(node)
+            yield NodeRuntime(node, stop, reach)

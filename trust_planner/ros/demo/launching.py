@@ -33,6 +33,7 @@ _ARGUMENTS = (
     ("study_plan", "", "a saved plan, to play with pauses and without reasons", None),
     ("store", "", "keep what people know in this file; by default it is thrown away", None),
     ("isolate", "true", "stay on this machine, in a ROS domain that no robot is in", _TRUTHS),
+    ("open_to_network", "false", "with isolate:=false, let other computers in", _TRUTHS),
 )
 
 
@@ -50,7 +51,11 @@ class Demo:
     def __init__(self, context: Any, simulator: str) -> None:
         self._given = given = context.launch_configurations
         self.gui, self.namespace = self._flag("gui"), given["namespace"]
-        self.clock = {"use_sim_time": self._flag("use_sim_time")}
+        self._common = {"use_sim_time": self._flag("use_sim_time")}
+        if self._flag("open_to_network"):
+            if self._flag("isolate"):
+                raise InputError("open_to_network:=true needs isolate:=false.")
+            self._common["open_to_network"] = True
         file = scenario_file(given["scenario"])
         mapping = load_mapping(mapping_beside(file), load_scenario(file))
         self.floor = Floor.of(mapping, given.get("block", "").replace(",", " ").split())
@@ -99,7 +104,7 @@ class Demo:
             name=name,
             namespace=self.namespace,
             arguments=arguments,
-            parameters=[parameters | self.clock],
+            parameters=[parameters | self._common],
             output="screen",
             on_exit=self.shut_down,
             **options,

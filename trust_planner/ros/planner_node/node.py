@@ -1,6 +1,7 @@
 """The trust_planner node: its lifecycle, parameters and diagnostics."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
@@ -12,6 +13,7 @@ from rclpy.parameter import Parameter
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import CancelledError, InputError, TrustPlannerError
+from trust_planner.ros.network import limit_reach
 from trust_planner.ros.planner_node import parameters
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
@@ -92,6 +94,15 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         if service:
             service.close()
 
+    def shut_down(self) -> None:
+        """Leave the active state first, by which clients tell why their requests fail."""
+        # The service is kept from the transition, where rclpy would swallow its errors.
+        service, self._planning = self._planning, None
+        with suppress(RuntimeError):  # a client has shut the node down already
+            self.trigger_shutdown()
+        self._planning = service
+        self.stop_service()
+
     def destroy_node(self) -> None:
         self.stop_service()
         if self._handlers:
@@ -140,14 +151,16 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
 
 def serve(overrides: Mapping[str, Any], ros_arguments: Sequence[str] = ()) -> None:
     """Run the node until SIGINT or SIGTERM."""
+    reach = limit_reach("trust_planner", ros_arguments)
     with ros_context(ros_arguments) as context:
         node = TrustPlannerNode(overrides, context=context)
+        reach.announce(node)
         with stop_on_signals(lambda: setattr(node.life, "cancelled", "stopped")) as stop:
             if node.options.autostart and not _activated(node):
                 return
             with spinning(node):
                 stop.wait()
-                node.stop_service()
+                node.shut_down()
                 wait_for(lambda: not node.waiting_requests, seconds=1.0)
 
 
