@@ -1,4 +1,4 @@
-# NOT RUN by this project's own checks: its machines have no ROS archive. `.ci/run` is what runs.
+# Untested: see "What is tested" in docs/install.md. `.ci/run` is the project's check.
 name: ROS 2 Jazzy
 
 on: [push, pull_request]
