@@ -22,7 +22,8 @@ def sent(file):
 
 def test_arrows_stand_at_the_poses_after_the_old_are_cleared():
     result, markers = sent("floor/policy.yaml")
-    assert markers[0].action == messages.Marker.DELETEALL
+    # RViz clears all namespaces only if this one is empty.
+    assert (markers[0].action, markers[0].ns) == (messages.Marker.DELETEALL, "")
     assert len({(marker.ns, marker.id) for marker in markers}) == len(markers) == 17
     assert {(m.header.frame_id, m.header.stamp.sec) for m in markers} == {("map", 7)}
     arrows = [marker.pose for marker in markers if marker.ns == "action"]

@@ -2,113 +2,36 @@
 
 import csv
 import io
-import secrets
+import re
+import shutil
 import signal
 import subprocess
 import time
-from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
-import yaml
 
 pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from node_kit import running_node
-from rclpy.action import ActionServer, CancelResponse
+from node_problems import hard_problem
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from simulation.trials import CORRECTION, DEADLINE, RESCUE, Watch
+from simulation.executor_kit import installed, serve_action
+from simulation.trials import CORRECTION, DEADLINE, RESCUE
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from trust_planner.action import FindPlan
-from visualization_msgs.msg import MarkerArray
+from visualization_msgs.msg import Marker, MarkerArray
 
 from trust_planner.cli.main import main
-from trust_planner.ros.processes import running
+from trust_planner.ros import qos
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
 OPTIMAL = """(move entrance room-c)\n(collect c room-c)\n(move room-c room-d)\n(collect d room-d)
 (move room-d room-c)\n(move room-c room-a)\n(collect a room-a)\n(move room-a room-b)
 (collect b room-b)"""
-
-
-@pytest.fixture(scope="module")
-def planner(tmp_path_factory):
-    with running_node(tmp_path_factory.mktemp("planner"), RESCUE) as node:
-        yield node
-
-
-@pytest.fixture
-def stage(planner, tmp_path):
-    """A namespace and a person of the test's own, at the shared planner."""
-    node, namespace = planner.client.node, f"/robot_{secrets.token_hex(4)}"
-    person, processes = f"person-{secrets.token_hex(4)}", {}
-
-    def start(actions=None, **parameters):
-        mapping = yaml.safe_load(RESCUE.with_name("mapping.yaml").read_text())
-        mapping["actions"] |= {"collect": {"wait": 0}} | (actions or {})
-        (tmp_path / "mapping.yaml").write_text(yaml.safe_dump(mapping))
-        usual = {"planner": planner.client.name, "mapping": str(tmp_path / "mapping.yaml")}
-        usual |= {"person": person, "stay": True}
-        command = NodeCommand("executor", ["execute", str(RESCUE)], usual | parameters)
-        processes.update(stack.enter_context(running(commands_of([command], namespace), tmp_path)))
-        return processes["executor"]
-
-    def is_running():
-        return all(process.poll() is None for process in processes.values())
-
-    with ExitStack() as stack:
-        watch = Watch(planner.client, namespace, person, is_running)
-        yield SimpleNamespace(start=start, watch=watch, node=node, namespace=namespace)
-    if processes:  # a skipped test starts none
-        log = (tmp_path / "executor.log").read_text()
-        print(log)
-        assert "Traceback" not in log
-
-
-def serve_action(stage, kind, name, outcome):
-    """`outcome(goal)` is succeed, abort or hang. Returns the goals, and those cancelled."""
-    goals, cancelled, woken = [], [], {}
-
-    async def execute(handle):
-        goals.append(handle.request)
-        if (verb := outcome(handle.request)) == "hang":
-            await woken.setdefault(id(handle), Future(executor=stage.node.executor))
-            cancelled.append(handle.request)
-            verb = "canceled"
-        getattr(handle, verb)()
-        return kind.Result(**{"success": True} if kind is FindPlan else {})
-
-    def cancel(handle):
-        woken.setdefault(id(handle), Future(executor=stage.node.executor)).set_result(None)
-        return CancelResponse.ACCEPT
-
-    options = {"cancel_callback": cancel, "callback_group": ReentrantCallbackGroup()}
-    ActionServer(stage.node, kind, f"{stage.namespace}/{name}", execute, **options)
-    return goals, cancelled
-
-
-def test_moves_go_to_nav2_and_a_failed_one_is_driven_back(stage):
-    nav2 = pytest.importorskip("nav2_msgs.action", reason="nav2_msgs is not installed")
-
-    def place(goal):
-        return goal.pose.pose.position.x, goal.pose.pose.position.y
-
-    def outcome(goal):
-        last_leg = [place(it) for it in goals[-2:]] == [(13.5, 4.9), (13.5, 1.5)]
-        return "abort" if last_leg else "succeed"
-
-    goals, _ = serve_action(stage, nav2.NavigateToPose, "navigate_to_pose", outcome)
-    stage.start(speak=False)
-    stage.watch.finished()
-    a, b, c, d, corner = (9.9, 1.5), (13.5, 1.5), (6.1, 1.5), (6.1, 4.9), (13.5, 4.9)
-    assert [place(goal) for goal in goals] == [c, d, corner, b, corner, d, c, a, b]
-    assert {goal.pose.header.frame_id for goal in goals} == {"map"}
-    assert goals[1].pose.pose.orientation.z == pytest.approx(0.5**0.5)
 
 
 def test_steps_go_to_the_users_action_and_service_within_time_limits(stage):
@@ -130,10 +53,36 @@ def test_steps_go_to_the_users_action_and_service_within_time_limits(stage):
     stage.watch.finished()
     slipped, late = stage.watch.moments("failed")
     assert "It slipped." in slipped.text
+    assert slipped.people == [stage.watch.person]
     assert "time limit" in late.text
     assert [goal.goal for goal in cancelled] == ["from room-d to room-b"]
     assert (goals[0].goal, goals[0].add_facts) == ("from entrance to room-c", ["room-c"])
     assert grips == [True] * 5
+
+
+@pytest.mark.parametrize("answers", [False, True], ids=["never", "late"])
+def test_a_service_past_its_time_limit_is_not_called_again(stage, answers):
+    async def grip(request, response):
+        calls.append(Future(executor=stage.node.executor))
+        response.success = len(calls) > 1 or await calls[0]
+        return response
+
+    calls, group = [], ReentrantCallbackGroup()
+    stage.node.create_service(SetBool, f"{stage.namespace}/grip", grip, callback_group=group)
+    collect = {"service": {"name": "grip", "type": "std_srvs/SetBool"}, "time_limit": 0.2}
+    stage.start({"move": {"wait": 0}, "collect": collect}, speak=False)
+    stage.watch.until(lambda: calls)
+    if answers:
+        time.sleep(1)
+        stage.node.executor.create_task(calls[0].set_result, True)
+    stage.watch.until(lambda: stage.watch.seen.ending)
+    assert (stage.watch.seen.ending, len(calls)) == (("finished", 4) if answers else ("gave_up", 1))
+    assert not stage.watch.moments("failed")
+
+
+def test_routes_that_no_simulator_can_build_are_driven(stage):
+    stage.start({"move": {"wait": 0}}, [{"between": ["entrance", "room-d"]}])
+    stage.watch.finished()
 
 
 def test_retries_are_capped(stage):
@@ -162,6 +111,7 @@ def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
     stage.watch.until(lambda: speeds[-1] == 0)
     feeding, odometry.pose.pose.position.x = True, 2.0
     stage.watch.until(lambda: scenes and scenes[-1].markers[-1].pose.position.x == 2.0)
+    assert (scenes[-1].markers[0].action, scenes[-1].markers[0].ns) == (Marker.DELETEALL, "")
     stage.watch.until(lambda: speeds[-1] > 0)
     executor.send_signal(signal.SIGINT)
     assert executor.wait(60) == 0
@@ -177,7 +127,7 @@ def test_a_topic_says_who_is_watching(kind, stage):
     names = [f"{stage.watch.person}-{number}" for number in (1, 2)]
     message = String(data=", ".join(names))
     if kind.startswith("hri"):
-        hri = pytest.importorskip("hri_msgs.msg", reason="hri_msgs is not installed")
+        hri = installed("hri_msgs.msg")
         message = hri.IdsList(ids=names)
     people = stage.node.create_publisher(type(message), f"{stage.namespace}/people", 1)
     timer = stage.node.create_timer(0.02, lambda: people.publish(message))
@@ -190,6 +140,16 @@ def test_a_topic_says_who_is_watching(kind, stage):
         stage.watch.person = name
         stage.watch.until(lambda: stage.watch.knows()["crosses_short_passages"] > 0.9)
         assert stage.watch.belief().events > 2
+
+
+def test_those_who_were_there_before_the_executor_see_it_all(stage):
+    kind, topic = installed("hri_msgs.msg").IdsList, f"{stage.namespace}/tracked"
+    people = stage.node.create_publisher(kind, topic, qos.LATCHED)
+    people.publish(kind(ids=[stage.watch.person, "no\tid"]))
+    stage.start(driver="none", people_topic=topic)
+    stage.watch.finished()
+    assert {tuple(it.people) for it in stage.watch.seen.reports} == {(stage.watch.person,)}
+    assert stage.watch.belief().events > 8
 
 
 def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
@@ -223,3 +183,14 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     assert (surprise["step"], surprise["surprise"]) == ("1", "0.8")
     assert (expected["step"], expected["action"]) == ("1", "(move entrance room-d)")
     assert (knows["feature"], knows["answer"]) == ("crosses_short_passages", "yes")
+
+
+def test_a_plan_without_true_scores_is_named_in_the_log(start_node, stage, tmp_path):
+    folder = shutil.copytree(RESCUE.parent, tmp_path / "rescue")
+    (folder / "problem.pddl").write_text(hard_problem())
+    (folder / "scenario.yaml").write_text("domain: domain.pddl\nproblem: problem.pddl\n")
+    node = start_node(folder, "--time-limit", 4)
+    stage.start(scenario=folder, planner=node.client.name, driver="none", people_topic="nobody")
+    stage.watch.until(lambda: stage.watch.plans and stage.watch.moments("started"))
+    assert not stage.watch.plans[0].exact
+    assert re.search("WARN.*(no scores|are estimates)", stage.log())

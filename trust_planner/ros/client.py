@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from lifecycle_msgs.msg import State
+from lifecycle_msgs.srv import GetState
 from rclpy.node import Node
 
 from trust_planner import msg, srv
@@ -23,6 +25,10 @@ Wait = Callable[[Callable[[], object], float], bool]
 _numbers = itertools.count()
 
 
+class NoAnswerError(TrustPlannerError):
+    """The node is away, or a request went to one that has ended since."""
+
+
 class Client:
     """Keywords are the fields of the request or message. Another thread must spin `node`."""
 
@@ -36,7 +42,9 @@ class Client:
             msg.ObservedAction, f"{name}/observed_action", qos.EVENTS
         )
         self._feedback = node.create_publisher(msg.HumanFeedback, f"{name}/feedback", qos.EVENTS)
-        node.create_subscription(msg.Belief, f"{name}/belief", self._take_belief, qos.HISTORY)
+        self._changes = node.create_subscription(
+            msg.Belief, f"{name}/belief", self._take_belief, qos.HISTORY
+        )
 
     def takes_feedback(self) -> bool:
         return bool(self._feedback.get_subscription_count())
@@ -46,11 +54,25 @@ class Client:
         heard = self._steps.get_subscription_count() and self.takes_feedback()
         return bool(heard and service.service_is_ready())
 
+    def is_active(self) -> bool:
+        """Asks the node, since one that was killed looks ready for some 20 s more."""
+        states = self._service(GetState, "get_state")
+        if not self.is_ready():
+            return False
+        if not states.service_is_ready():
+            return True  # the other names may be remapped without this one
+        try:
+            state = self.call(GetState, "get_state", 1.0).current_state
+        except NoAnswerError:
+            return False
+        return bool(state.id == State.PRIMARY_STATE_ACTIVE)
+
     def wait_until_ready(
         self, seconds: float = FIRST_START_SECONDS, has_ended: Callable[[], bool] = lambda: False
     ) -> None:
         if not self._until(lambda: has_ended() or self.is_ready(), seconds) or has_ended():
-            raise TrustPlannerError(f"the node {self.name} did not come up.")
+            hint = "On another computer, it needs open_to_network:=true."
+            raise TrustPlannerError(f"the node {self.name} did not come up. {hint}")
 
     def plan(self, **fields: Any) -> Any:
         return self.call(srv.PlanActiveExplicable, "plan_active_explicable", **fields)
@@ -85,15 +107,28 @@ class Client:
         """Call one of the node's services, and return its response."""
         service, seconds = self._service(kind, name), seconds + max(0, fields.get("time_limit", 0))
         if not self._until(service.service_is_ready, 30.0):
-            raise TrustPlannerError(f"{self.name}/{name} is not there.")
+            raise NoAnswerError(f"{self.name}/{name} is not there.")
         answered = threading.Event()
         future = service.call_async(kind.Request(**fields))
         future.add_done_callback(lambda _: answered.set())
-        self._until(lambda: answered.wait(0.1) or not service.service_is_ready(), seconds)
+        if not answered.wait(0.1):
+            at_first = self._instances()
+
+            def is_over() -> bool:
+                now = self._instances()
+                is_gone = not (now or service.service_is_ready())
+                return is_gone or bool(at_first and now - at_first) or answered.wait(0.1)
+
+            self._until(is_over, seconds)
         if not future.done():
             service.remove_pending_request(future)
-            raise TrustPlannerError(f"{self.name}/{name} gave no answer.")
+            raise NoAnswerError(f"{self.name}/{name} gave no answer.")
         return future.result()
+
+    def _instances(self) -> set[bytes]:
+        """One id for each process that is, or lately was, the node."""
+        publishers = self.node.get_publishers_info_by_topic(self._changes.topic_name)
+        return {bytes(it.endpoint_gid) for it in publishers}
 
     def _take_belief(self, belief: Any) -> None:
         self.on_belief(belief)

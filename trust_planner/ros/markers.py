@@ -6,6 +6,11 @@ from trust_planner.execution.geometry import Pose2D
 from trust_planner.ros.interfaces import set_pose
 
 
+def clearing() -> Marker:
+    """With a namespace, RViz would clear that one alone."""
+    return Marker(ns="", action=Marker.DELETEALL)
+
+
 def marker(kind: int, pose: Pose2D, colour: str, *size: float) -> Marker:
     """The colour is #rrggbb, and one size stands for all three."""
     shape = Marker(type=kind)

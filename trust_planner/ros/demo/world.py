@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from visualization_msgs.msg import Marker
 
+from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.mapping import Mapping
 from trust_planner.ros.executor.cmd_vel import Base
@@ -19,9 +20,10 @@ def turtle(mapping: Mapping) -> Base:
 
 
 def walls(mapping: Mapping) -> Iterator[Marker]:
-    if not mapping.building:
+    try:
+        floor = Floor.of(mapping)
+    except InputError:  # a real robot's mapping has no world, or routes that no simulator can build
         return
-    floor = Floor.of(mapping)
     for wall in floor.walls:
         yield marker(Marker.CUBE, Pose2D(*wall.centre[:2]), "#adb5bd", *wall.size, 0.5)
     for hazard in floor.hazards:

@@ -1,19 +1,18 @@
-"""Handing a step to a ROS service or action, Nav2's among them, with a time limit."""
+"""Handing a step to a ROS service or action, with a time limit."""
 
 from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
-from trust_planner.execution.geometry import Point, Pose2D
-from trust_planner.execution.mapping import Call
-from trust_planner.ros.interfaces import interface, set_pose, with_fields
+from trust_planner.ros.interfaces import interface
 from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.ros.waiting import wait_for
 
-CANCEL_SECONDS = 5.0
+GRACE_SECONDS = 5.0
+"""For a call to end after its time limit. Until it does, it may still be moving the robot."""
 
 
 class ServiceCaller:
@@ -23,11 +22,12 @@ class ServiceCaller:
         self._client = runtime.node.create_client(kind, name)
         self.is_ready = self._client.service_is_ready
 
-    def call(self, request: Any, deadline: float) -> None:
+    def call(self, request: Any, seconds: float) -> None:
+        """A service cannot be cancelled, so only its answer says whether the step was done."""
         runtime, future = self._runtime, self._client.call_async(request)
-        if not runtime.until(future.done, deadline - runtime.now(), runtime.now):
-            self._client.remove_pending_request(future)
-            raise StepFailedError(f"{self.needs} gave no answer within its time limit.")
+        in_time = runtime.until(future.done, seconds, runtime.now)
+        if not (in_time or runtime.until(future.done, GRACE_SECONDS)):
+            raise TrustPlannerError(f"{self.needs} is past its time limit, and may still run.")
         _check(self.needs, future.result(), True)
 
 
@@ -38,63 +38,48 @@ class ActionCaller:
         self._client = ActionClient(runtime.node, kind, name)
         self.is_ready = self._client.server_is_ready
 
-    def call(self, request: Any, deadline: float) -> None:
-        """A goal that is left, for the time limit or a signal, is cancelled."""
-        runtime, sent, ended = self._runtime, self._client.send_goal_async(request), None
+    def call(self, request: Any, seconds: float) -> None:
+        if not (outcome := self._outcome(request, seconds)):
+            raise StepFailedError(f"{self.needs} rejected the goal.")
+        _check(self.needs, outcome.result, outcome.status == GoalStatus.STATUS_SUCCEEDED)
+
+    def _outcome(self, request: Any, seconds: float, goal_id: Any = None) -> Any:
+        """How the goal succeeded or was aborted, or None if it was rejected.
+
+        A goal that is left, for the time limit or a signal, is cancelled.
+        """
+        runtime, deadline = self._runtime, self._runtime.now() + seconds
+        sent, ended = self._client.send_goal_async(request, goal_uuid=goal_id), None
         try:
-            if runtime.until(sent.done, deadline - runtime.now(), runtime.now):
-                if not sent.result().accepted:
-                    raise StepFailedError(f"{self.needs} rejected the goal.")
+            if runtime.until(sent.done, seconds, runtime.now) and sent.result().accepted:
                 ended = sent.result().get_result_async()
                 runtime.until(ended.done, deadline - runtime.now(), runtime.now)
         finally:
-            is_over = (ended and ended.done()) or self._cancel(sent, ended)
-        if not (is_over and ended):
-            # It may still be moving the robot, so nothing else may start.
+            if is_left := not (ended and ended.done()):
+                ended = self._cancel(sent, ended)
+        if sent.done() and not sent.result().accepted:
+            return None
+        if not (ended and ended.done()):
             raise TrustPlannerError(f"{self.needs} is past its time limit, and does not stop.")
         outcome = ended.result()
+        if outcome.status == GoalStatus.STATUS_UNKNOWN:
+            raise TrustPlannerError(f"{self.needs} has lost the goal, as after a restart.")
         if outcome.status == GoalStatus.STATUS_CANCELED:
-            if runtime.now() < deadline:
+            if not is_left:
                 raise TrustPlannerError(f"somebody cancelled {self.needs}.")
             raise StepFailedError(f"{self.needs} did not end within its time limit.")
-        _check(self.needs, outcome.result, outcome.status == GoalStatus.STATUS_SUCCEEDED)
+        return outcome
 
-    def _cancel(self, sent: Any, ended: Any) -> bool:
-        if not wait_for(sent.done, CANCEL_SECONDS):
-            return False
-        if not (goal := sent.result()).accepted:
-            return True
-        goal.cancel_goal_async()
-        return wait_for((ended or goal.get_result_async()).done, CANCEL_SECONDS)
+    def _cancel(self, sent: Any, ended: Any) -> Any:
+        if wait_for(sent.done, GRACE_SECONDS) and (goal := sent.result()).accepted:
+            goal.cancel_goal_async()
+            ended = ended or goal.get_result_async()
+            wait_for(ended.done, GRACE_SECONDS)
+        return ended
 
 
 def _check(what: str, result: Any, succeeded: bool) -> None:
     if not (succeeded and getattr(result, "success", True)):
+        code = f" with error code {number}" if (number := getattr(result, "error_code", 0)) else ""
         cause = getattr(result, "message", "") or getattr(result, "error_msg", "")
-        raise StepFailedError(f"{what} failed. {cause}".strip())
-
-
-def caller_of(runtime: NodeRuntime, call: Call) -> ServiceCaller | ActionCaller:
-    try:
-        kind = ServiceCaller if call.kind == "service" else ActionCaller
-        caller = kind(runtime, call.name, call.type)
-        with_fields(caller.request(), call.fields)
-    except Exception as error:  # rclpy has a class of its own for each kind of bad name
-        raise InputError(f"{call.where}: {error}") from None
-    return caller
-
-
-class Nav2(ActionCaller):
-    pose: Pose2D | None = None
-
-    def __init__(self, runtime: NodeRuntime, frame: str) -> None:
-        super().__init__(runtime, "navigate_to_pose", "nav2_msgs/action/NavigateToPose")
-        self._frame = frame
-
-    def go(self, target: Point, heading: float, deadline: float) -> None:
-        goal = self.request()
-        goal.pose.header.frame_id = self._frame
-        goal.pose.header.stamp = self._runtime.node.get_clock().now().to_msg()
-        yaw = heading if target.yaw is None else target.yaw
-        set_pose(goal.pose.pose, Pose2D(target.x, target.y, yaw))
-        self.call(goal, deadline)
+        raise StepFailedError(f"{what} failed{code}. {cause}".strip())

@@ -44,11 +44,15 @@ class CmdVelDriver:
     def is_ready(self) -> bool:
         return self._is_fresh() and bool(self._commands.get_subscription_count())
 
-    def go(self, target: Point, heading: float, deadline: float) -> None:
-        """Whatever ends this, the robot is stopped: some bases keep their last command for ever."""
+    def go(self, target: Point, heading: float, seconds: float) -> float:
+        """Return the seconds that are left.
+
+        Whatever ends this, the robot is stopped: some bases keep their last command for ever.
+        """
         runtime, options = self._runtime, self._options
         steering = Steering(target, options.speed, options.turn_rate)
         used, last = None, runtime.now()
+        deadline = last + seconds
         try:
             while not runtime.stop.wait(0.002):
                 if not self._is_fresh():
@@ -58,7 +62,7 @@ class CmdVelDriver:
                 used, now = pose, runtime.now()
                 command, last = steering.command(pose, now - last), now
                 if command is None:
-                    return
+                    return deadline - now
                 if steering.stuck_for > options.stuck_time:
                     raise StepFailedError("the way is blocked.")
                 if now > deadline:

@@ -11,7 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.mapping import Mapping
 from trust_planner.ros import qos
-from trust_planner.ros.markers import marker
+from trust_planner.ros.markers import clearing, marker
 from trust_planner.scenario.scenario import Scenario
 
 
@@ -46,4 +46,5 @@ class ErrandMarkers:
     def _publish(self, markers: list[Any]) -> None:
         for number, shape in enumerate(markers):
             shape.header.frame_id, shape.ns, shape.id = self._frame, "errand", number
-        self._markers.publish(MarkerArray(markers=markers))
+        (clear := clearing()).header.frame_id = self._frame  # of an earlier errand
+        self._markers.publish(MarkerArray(markers=[clear, *markers]))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from trust_planner.errors import TrustPlannerError
+from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
 from trust_planner.execution.geometry import Point, Pose2D, bearing
 from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait
-from trust_planner.ros.executor.calls import ActionCaller, Nav2, ServiceCaller, caller_of
+from trust_planner.ros.executor.calls import ActionCaller, ServiceCaller
 from trust_planner.ros.executor.cmd_vel import Base, CmdVelDriver
+from trust_planner.ros.executor.nav2 import Nav2Caller, Nav2Driver
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import with_fields
 from trust_planner.ros.runtime import NodeRuntime
@@ -20,11 +21,11 @@ class MotionRunner:
         self._runtime, self._mapping, self._options = runtime, mapping, options
         motions = [motion.does for motion in mapping.motions.values()]
         calls = [it for it in motions if isinstance(it, Call) and not options.rehearse]
-        self._callers = {(it.name, it.type): caller_of(runtime, it) for it in calls}
-        self.driver: CmdVelDriver | Nav2 | None = None
+        self._callers = {(it.name, it.type): self._caller(it) for it in calls}
+        self.driver: CmdVelDriver | Nav2Driver | None = None
         if any(isinstance(it, Drive) for it in motions):
             if options.driver == "nav2":
-                self.driver = Nav2(runtime, mapping.frame)
+                self.driver = Nav2Driver(runtime, mapping.frame, options.patience)
             else:
                 self.driver = CmdVelDriver(runtime, options, base)
 
@@ -37,17 +38,32 @@ class MotionRunner:
 
     def perform(self, motion: Motion) -> None:
         runtime, does = self._runtime, motion.does
+        for part in (self.driver, *self._callers.values()):
+            if isinstance(part, Nav2Caller):
+                part.yield_to_others(0)
         if isinstance(does, Call) and self._options.rehearse:
             does = Wait(1.0)
         if isinstance(does, Wait):
             runtime.until(lambda: False, does.seconds, runtime.now)
         elif isinstance(does, Call):
             self._await(caller := self._callers[does.name, does.type])
-            caller.call(
-                with_fields(caller.request(), does.fields), runtime.now() + motion.time_limit
-            )
+            caller.call(with_fields(caller.request(), does.fields), motion.time_limit)
         else:
             self._drive(does, motion.time_limit)
+
+    def _caller(self, call: Call) -> ServiceCaller | ActionCaller:
+        about = self._runtime, call.name, call.type
+        try:
+            if call.kind == "service":
+                caller: ServiceCaller | ActionCaller = ServiceCaller(*about)
+            elif call.type.startswith("nav2_msgs/") and "/Navigate" in call.type:
+                caller = Nav2Caller(*about, self._options.patience)
+            else:
+                caller = ActionCaller(*about)
+            with_fields(caller.request(), call.fields)
+        except Exception as error:  # rclpy has a class of its own for each kind of bad name
+            raise InputError(f"{call.where}: {error}") from None
+        return caller
 
     def _await(self, part: CmdVelDriver | ServiceCaller | ActionCaller) -> None:
         """A server that is away says nothing about the world, so it fails no step."""
@@ -71,7 +87,6 @@ class MotionRunner:
     def _pass(self, points: Sequence[Point], passed: list[Point], seconds: float) -> None:
         assert self.driver
         self._await(self.driver)
-        deadline = self._runtime.now() + seconds
         for point in points:
-            self.driver.go(point, bearing(passed[-1], point) if passed else 0.0, deadline)
+            seconds = self.driver.go(point, bearing(passed[-1], point) if passed else 0.0, seconds)
             passed.append(point)

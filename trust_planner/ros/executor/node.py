@@ -9,15 +9,16 @@ from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.errand import Errand, Rules, check_saved_plan
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
-from trust_planner.execution.progress import Progress
 from trust_planner.interop.plan_files import read_plan
 from trust_planner.ros.executor.cmd_vel import Base
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
-from trust_planner.ros.executor.planner import RosErrandIO
+from trust_planner.ros.executor.planner import RosPlannerConnection
+from trust_planner.ros.executor.reporter import RosReporter
+from trust_planner.ros.executor.watchers import Watchers
 from trust_planner.ros.parameters import read_parameters
-from trust_planner.ros.runtime import NodeRuntime, StoppedError, node_runtime
+from trust_planner.ros.runtime import AbsentError, NodeRuntime, StoppedError, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
 
@@ -36,25 +37,45 @@ def run(
             mapping = standing_still(scenario)
         else:
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
-        rules, io = _rules(options, scenario), RosErrandIO(runtime, options, scenario.name)
+        rules, watchers = _rules(options, scenario), Watchers(runtime, options)
+        planner = RosPlannerConnection(runtime, options, scenario)
+        reporter = RosReporter(runtime, options.pause)
         base = turtle(mapping) if options.driver == "turtlesim" else Base()
         motions = MotionRunner(runtime, options, mapping, base)
         still = [*labels(scenario, mapping), *walls(mapping)]
         ErrandMarkers(runtime.node, mapping.frame, still, motions.pose)
-        _wait_for_the_others(runtime, options, io)
+        planner.delivery.wait_for_node()
+        _wait_for_topics(runtime, options)
         motions.wait_until_ready()
-        failure = None
-        try:
-            Errand(scenario, mapping, io, motions.perform, rules).run()
-        except StoppedError:
-            io.report(Progress(kind="gave_up", text="Gave up: the executor was stopped."))
-        except TrustPlannerError as error:
-            failure = error if isinstance(error, InputError) else NoPlanError(error)
-        io.flush()
+        watchers.wait_for_first()
+        errand = Errand(
+            scenario=scenario,
+            mapping=mapping,
+            planner=planner,
+            reporter=reporter,
+            watchers=watchers.present,
+            perform=motions.perform,
+            rules=rules,
+        )
+        failure = _failure_of(errand)
+        planner.warn_of_lost_steps()
+        reporter.flush()
         if options.stay:
             runtime.stop.wait()
         if failure:
             raise failure
+
+
+def _failure_of(errand: Errand) -> TrustPlannerError | None:
+    """Run it. Bad input is told from giving up by its class, as the exit status is."""
+    try:
+        errand.run()
+    except StoppedError:
+        errand.report("gave_up", "Gave up: the executor was stopped.")
+    except TrustPlannerError as error:
+        is_bad_input = isinstance(error, InputError) and not isinstance(error, AbsentError)
+        return error if is_bad_input else NoPlanError(error)
+    return None
 
 
 def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
@@ -65,9 +86,8 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
     return Rules(speak=options.speak, study=study, **caps)
 
 
-def _wait_for_the_others(runtime: NodeRuntime, options: ExecutorOptions, io: RosErrandIO) -> None:
+def _wait_for_topics(runtime: NodeRuntime, options: ExecutorOptions) -> None:
     node, patience = runtime.node, options.patience
-    runtime.expect(f"the node {options.planner}", io.client.is_ready, patience)
     runtime.expect("/clock, since use_sim_time is true", runtime.now, patience)
     for topic in map(node.resolve_topic_name, options.wait_for):
         runtime.expect(f"a publisher of {topic}", partial(node.count_publishers, topic), patience)

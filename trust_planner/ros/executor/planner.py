@@ -1,136 +1,160 @@
-"""The executor's side of the trust_planner node, and of the people around the robot."""
+"""The executor's side of the trust_planner node: plans come in, and steps and speech go out."""
 
 import secrets
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import product
-from typing import Any
-
-from rclpy.duration import Duration
-from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import String
-from std_srvs.srv import Trigger
+from typing import Any, NamedTuple
 
 from trust_planner import msg, srv
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
-from trust_planner.execution.progress import Progress
+from trust_planner.execution.history import Change, net_change
 from trust_planner.people.messages import person_id
 from trust_planner.ros import qos
-from trust_planner.ros.client import Client
+from trust_planner.ros.executor.delivery import Delivery, Event
 from trust_planner.ros.executor.options import ExecutorOptions
-from trust_planner.ros.interfaces import interface
-from trust_planner.ros.runtime import NodeRuntime
-from trust_planner.service.options import MAX_TIME_LIMIT
-
-STORE_SECONDS = 30.0
+from trust_planner.ros.runtime import AbsentError, NodeRuntime
+from trust_planner.scenario.scenario import Scenario
 
 
-class RosErrandIO:
-    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, scenario: str) -> None:
-        self._runtime, self._options, self._scenario = runtime, options, scenario
-        self._person = person_id(options.person)
-        self.has_feedback = False
-        self._knows: dict[str, float] = {}
-        self._domain = ""
-        self._own_events: set[str] = set()
-        self._paused = threading.Event()
-        node, self.client = runtime.node, Client(runtime.node, options.planner, runtime.until)
-        self.client.on_belief = self._belief_changed
-        self._speech = node.create_publisher(String, "speech", 100)
-        self._progress = node.create_publisher(msg.Progress, "~/progress", qos.HISTORY)
-        self._plan = node.create_publisher(msg.Plan, "~/plan", qos.LATCHED)
-        node.create_service(Trigger, "~/resume", self._resume)
-        self._people: Sequence[str] = () if options.people_topic else options.people
-        if options.people_topic:
-            kind = interface(options.people_type, "msg")
-            if kind is not String and not hasattr(kind(), "ids"):
-                raise InputError("people_type must be std_msgs/msg/String, or have a field `ids`.")
-            node.create_subscription(
-                kind, options.people_topic, self._see_people, qos_profile_sensor_data
-            )
-        elif not options.people:
-            self._people = [self._person]
+class _Step(NamedTuple):
+    number: int
+    action: str
+    people: Sequence[str]
 
-    def plan(self, **request: Any) -> Any:
-        self.has_feedback = False
-        options = self._options
-        usual = {"scenario": self._scenario, "person": self._person, "strategy": options.strategy}
-        statements = {"max_statements": options.max_statements * options.speak}
-        service = srv.PlanActiveExplicable, "plan_active_explicable"
-        response = self.client.call(*service, MAX_TIME_LIMIT, **usual | statements | request)
+
+class RosPlannerConnection:
+    """It keeps the errand's history, so it can go on where the node has lost or closed the plan."""
+
+    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario) -> None:
+        self.plan_id, self.steps_done, self.is_outdated = "", 0, False
+        self.knows: dict[str, float] = {}
+        self._log, self._options, self._scenario = runtime.log, options, scenario
+        self._person, self._domain = person_id(options.person), ""
+        self._history: list[str | Change] = []
+        self._unconfirmed: list[_Step] = []
+        """The plan's last steps. Nothing confirms an unseen one but a watched one after it."""
+        self._reopening_helps = True
+        self._plans = runtime.node.create_publisher(msg.Plan, "~/plan", qos.LATCHED)
+        self.delivery = Delivery(runtime, options.planner, scenario.name, options.patience)
+        self.delivery.on_belief = self._take_belief
+
+    def check(self) -> None:
+        if self.delivery.absence:
+            raise self.delivery.absence
+
+    def refresh(self) -> None:
+        with suppress(AbsentError):
+            if not (response := self.delivery.belief(self._person)).success:
+                raise InputError(response.message)
+            self._domain = response.belief.domain
+            self._take_belief(response.belief, is_own=True)
+
+    def plan(self, change: Change) -> Any:
+        self.is_outdated, options, response = False, self._options, None
+        self._history.append(change)
+        statements = options.max_statements * (options.speak and not options.study_plan)
+        wishes = {"strategy": options.strategy, "max_statements": statements}
+        if self.plan_id:
+            self._publish(self._unconfirmed)
+            here = {"from_plan": self.plan_id, "after_step": self.steps_done}
+            with suppress(NoPlanError):  # the node may have lost the plan, or its last steps
+                response = self._ask(change, **here, **wishes)
+        response = response or self._ask(net_change(self._scenario, self._history), **wishes)
+        self.warn_of_lost_steps()
+        self.plan_id, self.steps_done, self._unconfirmed = response.plan.id, 0, []
+        if not options.study_plan:
+            self._plans.publish(response.plan)
+            if response.message:  # which figures are estimates, or missing
+                self._log.warning(response.message)
+        return response.plan
+
+    def observe(self, action: str, people: Sequence[str]) -> None:
+        self._history.append(action)
+        self.steps_done += 1
+        self._unconfirmed.append(_Step(self.steps_done, action, people))
+        try:
+            if not self._deliver_steps() and self._reopening_helps:
+                self._reopen()
+        except TrustPlannerError as error:
+            self._log.warning(f"The step is not recorded so far: {error}")
+
+    def tell(self, features: Sequence[str], people: Sequence[str]) -> None:
+        client = self.delivery.client
+        told = {(who, secrets.token_hex(8)): what for who in people for what in features}
+
+        def publish(**where: str) -> None:
+            for (who, key), what in told.items():
+                client.feedback(id=key, kind="told", person=who, feature=what, **where)
+
+        by_plan = partial(publish, plan_id=self.plan_id)
+        by_scenario = partial(publish, scenario=self._scenario.name)
+        with suppress(TrustPlannerError):
+            if self.delivery.send(told, by_plan, by_plan, by_scenario):
+                return
+        self._log.warning("What the robot says now is not recorded.")
+
+    def _ask(self, change: Change, **fields: Any) -> Any:
+        fields |= {"scenario": self._scenario.name, "person": self._person, **change._asdict()}
+        response = self.delivery.call(srv.PlanActiveExplicable, "plan_active_explicable", **fields)
         if not response.success:
             raise NoPlanError(response.message)
         if not response.plan.id:
             raise TrustPlannerError(f"the node cannot follow the plan. {response.message}")
-        if not options.study_plan:
-            self._plan.publish(response.plan)
-        return response.plan
-
-    def knows(self) -> dict[str, float]:
-        response = self.client.get_belief(person=self._person, scenario=self._scenario)
-        if not response.success:
-            raise InputError(response.message)
-        belief = response.belief
-        self._domain = belief.domain
-        self._knows = dict(zip(belief.features, belief.knows, strict=True))
-        return self._knows
-
-    def watchers(self) -> Sequence[str]:
-        return list(self._people)
-
-    def observe(self, plan_id: str, step: int, action: str, people: Sequence[str]) -> None:
-        seen = {"plan_id": plan_id, "step": step, "action": action, "people": people}
-        self._own_events.add(event_id := f"{plan_id}/{step}")
-        self.client.observe(unseen=not people, **seen)
-        self._await_stored(event_id, people)
-
-    def tell(self, plan_id: str, features: Sequence[str], people: Sequence[str]) -> None:
-        for who, what in product(people, features):
-            self._own_events.add(key := secrets.token_hex(8))
-            self.client.feedback(id=key, kind="told", person=who, feature=what, plan_id=plan_id)
-            self._await_stored(key, [who])
-
-    def report(self, progress: Progress) -> None:
-        knows, node = self._knows, self._runtime.node
-        fields = asdict(progress) | {"features": list(knows), "knows": list(knows.values())}
-        self._progress.publish(msg.Progress(stamp=node.get_clock().now().to_msg(), **fields))
-        if progress.kind == "said":
-            self._speech.publish(String(data=progress.text))
-        prefix = {"said": "Says: ", "started": f"Step {progress.step}: "}.get(progress.kind, "")
-        if progress.kind != "done":
-            node.get_logger().info(prefix + progress.text)
-
-    def pause(self, announce: Callable[[], None]) -> None:
-        self._paused.set()
-        announce()
-        self._runtime.until(lambda: not self._paused.is_set(), self._options.pause or float("inf"))
-        self._paused.clear()
-
-    def flush(self) -> None:
-        """Give the last report time to arrive before the node goes."""
-        self._progress.wait_for_all_acked(Duration(seconds=2))
-
-    def _await_stored(self, event_id: str, people: Sequence[str]) -> None:
-        """Topics are not ordered against each other, so wait until the event is stored."""
-        stored = partial(self.client.announcement, event_id, self._person)
-        if self._person in people and not self._runtime.until(stored, STORE_SECONDS):
-            self._runtime.log.warning("The planner has not confirmed a report.")
-
-    def _belief_changed(self, belief: Any) -> None:
-        if belief.person != self._person or belief.domain != self._domain:
-            return
-        self._knows = dict(zip(belief.features, belief.knows, strict=True))
-        # The node announces only what it has stored, so a new plan will rest on it.
-        self.has_feedback |= not self._own_events.issuperset(belief.event_ids)
-
-    def _see_people(self, message: Any) -> None:
-        ids = message.data.split(",") if isinstance(message, String) else message.ids
-        self._people = [name.strip() for name in ids if name.strip()]
-
-    def _resume(self, _: Any, response: Any) -> Any:
-        response.success = self._paused.is_set()
-        response.message = "" if response.success else "the robot is not paused."
-        self._paused.clear()
         return response
+
+    def _deliver_steps(self) -> bool:
+        steps = self._unconfirmed
+        last, every = partial(self._publish, steps[-1:]), partial(self._publish, steps)
+        if not self.delivery.send(self._events(steps[-1]), last, every):
+            return False
+        if steps[-1].people:
+            self._unconfirmed, self._reopening_helps = [], True
+        return True
+
+    def _reopen(self) -> None:
+        """Report the steps that the node would not take as the first of a new plan."""
+        self._drop_confirmed()
+        if not (missed := self._unconfirmed):
+            return
+        before = net_change(self._scenario, self._history[: len(self._history) - len(missed)])
+        plan_id = self._ask(before, strategy="optimal").plan.id
+        self._drop_confirmed()
+        if self._unconfirmed != missed:  # the node was only slow
+            return
+        self._log.warning(
+            "The node took no step for the plan: another request has closed it, it was idle for "
+            "too long, or its person was forgotten. Going on from here with a new plan."
+        )
+        self.plan_id, self.steps_done, self.is_outdated = plan_id, len(missed), True
+        self._unconfirmed = [step._replace(number=n) for n, step in enumerate(missed, 1)]
+        for step in self._unconfirmed:
+            self.delivery.expect(self._events(step))
+        self._publish(self._unconfirmed[:-1])
+        # It does not on a task so hard that the node cannot work out what people expect.
+        self._reopening_helps = self._deliver_steps()
+
+    def _drop_confirmed(self) -> None:
+        for step in self._unconfirmed:
+            if not self.delivery.stored.isdisjoint(self._events(step)):
+                self._unconfirmed = [it for it in self._unconfirmed if it.number > step.number]
+
+    def warn_of_lost_steps(self) -> None:
+        self._drop_confirmed()
+        if count := sum(bool(step.people) for step in self._unconfirmed):
+            self._log.warning(f"The node has not confirmed {count} of the steps that people saw.")
+
+    def _events(self, step: _Step) -> list[Event]:
+        return [(person, f"{self.plan_id}/{step.number}") for person in step.people]
+
+    def _publish(self, steps: Sequence[_Step]) -> None:
+        for number, action, people in steps:
+            self.delivery.client.observe(
+                plan_id=self.plan_id, step=number, action=action, people=people, unseen=not people
+            )
+
+    def _take_belief(self, belief: Any, is_own: bool) -> None:
+        if belief.person == self._person and belief.domain == self._domain:
+            self.knows = dict(zip(belief.features, belief.knows, strict=True))
+            # The node announces only what it has stored, so a new plan will rest on it.
+            self.is_outdated |= not is_own

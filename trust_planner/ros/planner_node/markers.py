@@ -7,7 +7,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from trust_planner.execution.geometry import Pose2D
 from trust_planner.policies.explanation import Explanation
-from trust_planner.ros.markers import marker
+from trust_planner.ros.markers import clearing, marker
 
 _CHOSEN, _OTHER = "#268cff", "#cc40e6"
 _LETTER = 0.25  # metres
@@ -19,7 +19,7 @@ def to_markers(explanation: Explanation, stamp: Any) -> MarkerArray:
     The sentences stand in a list below the origin. Each kind is a namespace that RViz can hide,
     and the markers of an earlier explanation are cleared.
     """
-    markers = [Marker(ns="clear", action=Marker.DELETEALL)]
+    markers = [clearing()]
 
     def add(namespace: str, number: int, shape: Marker, text: str = "") -> None:
         shape.ns, shape.id, shape.text = namespace, number, text

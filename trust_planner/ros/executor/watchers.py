@@ -1,0 +1,50 @@
+"""Who is watching the robot."""
+
+from contextlib import suppress
+from typing import Any
+
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import String
+
+from trust_planner.errors import InputError
+from trust_planner.people.messages import person_id
+from trust_planner.ros import qos
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.interfaces import interface
+from trust_planner.ros.runtime import NodeRuntime
+
+LATCHED_SECONDS = 3.0
+
+
+class Watchers:
+    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions) -> None:
+        self._runtime = runtime
+        self._people: list[str] | None = None
+        if not options.people_topic:
+            self._people = [person_id(it) for it in options.people or [options.person]]
+            return
+        kind = interface(options.people_type, "msg")
+        if kind is not String and not hasattr(kind(), "ids"):
+            raise InputError("people_type must be std_msgs/msg/String, or have a field `ids`.")
+        # REP 155's topic is latched and sent only on change, but a subscription that gets what is
+        # latched matches no other publisher. So there are two, and one may well match nothing.
+        for profile in (qos.LATCHED, qos_profile_sensor_data):
+            quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+            runtime.node.create_subscription(
+                kind, options.people_topic, self._take, profile, event_callbacks=quiet
+            )
+
+    def wait_for_first(self) -> None:
+        """So that those who were there already hear the first words."""
+        self._runtime.until(lambda: self._people is not None, LATCHED_SECONDS)
+
+    def present(self) -> list[str]:
+        return list(self._people or ())
+
+    def _take(self, message: Any) -> None:
+        people = []
+        for name in message.data.split(",") if isinstance(message, String) else message.ids:
+            with suppress(InputError):  # the node would refuse the step for everyone
+                people += [person_id(name.strip())] if name.strip() else []
+        self._people = people
