@@ -10,11 +10,13 @@ from trust_planner.ros.runtime import node_runtime
 from trust_planner.simulation.demo_spec import DemoSpec, commands_of
 from trust_planner.simulation.recording import Recording
 
+_QUIET = "--ros-args", "--log-level", "warn"
+
 
 def watch_demo(spec: DemoSpec, folder: Path, commentary: Commentary) -> Recording:
     """Raises KeyboardInterrupt on a signal, once every node has ended."""
     commands = commands_of(spec.nodes())
-    with node_runtime("recorder", []) as runtime, running(commands, folder) as nodes:
+    with node_runtime("recorder", _QUIET) as runtime, running(commands, folder) as nodes:
         seen, shown = record(runtime.node), 0
         try:
             while not runtime.until(lambda: seen.ending, 0.1):
