@@ -32,7 +32,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         given = [Parameter(name, value=value) for name, value in (overrides or {}).items()]
         super().__init__("trust_planner", parameter_overrides=given, **options)
         self.options = parameters.declare(self)
-        self.life = Deadline()
+        self.startup = Deadline()
         self.failure: TrustPlannerError | None = None
         """Why the last `configure` failed."""
         self._planning: Service | None = None
@@ -112,7 +112,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
     def _started_service(self) -> Service:
         names = self.options.scenario_files.paths
         self.get_logger().info("Starting. The first start compiles code, for up to a minute.")
-        service = Service(self.options, self._announcer, self.life)
+        service = Service(self.options, self._announcer, self.startup)
         self._diagnostics.broken_scenarios = broken = service.problems()
         if broken and len(broken) == len(names) and not self.options.policies:
             service.close()
@@ -155,7 +155,7 @@ def serve(overrides: Mapping[str, Any], ros_arguments: Sequence[str] = ()) -> No
     with ros_context(ros_arguments) as context:
         node = TrustPlannerNode(overrides, context=context)
         reach.announce(node)
-        with stop_on_signals(lambda: setattr(node.life, "cancelled", "stopped")) as stop:
+        with stop_on_signals(lambda: setattr(node.startup, "cancelled", "stopped")) as stop:
             if node.options.autostart and not _activated(node):
                 return
             with spinning(node):
