@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from contextlib import ExitStack
 from importlib import import_module
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from node_kit import running_node
+from node_problems import hard_problem
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -91,6 +93,14 @@ def serve_action(stage, kind, name, outcome, accepts=lambda: True):
         callback_group=ReentrantCallbackGroup(),
     )
     return goals, cancelled
+
+
+def hard_scenario(folder):
+    """One whose search lasts until the time limit."""
+    folder = shutil.copytree(RESCUE.parent, folder / "rescue")
+    (folder / "problem.pddl").write_text(hard_problem())
+    (folder / "scenario.yaml").write_text("domain: domain.pddl\nproblem: problem.pddl\n")
+    return folder
 
 
 def installed(module):

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 import signal
 import subprocess
 import time
@@ -14,11 +13,10 @@ pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from node_problems import hard_problem
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from simulation.executor_kit import installed, serve_action
-from simulation.trials import CORRECTION, DEADLINE, RESCUE
+from simulation.executor_kit import hard_scenario, installed, serve_action
+from simulation.trials import CORRECTION, DEADLINE
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from trust_planner.action import FindPlan
@@ -186,9 +184,7 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
 
 
 def test_a_plan_without_true_scores_is_named_in_the_log(start_node, stage, tmp_path):
-    folder = shutil.copytree(RESCUE.parent, tmp_path / "rescue")
-    (folder / "problem.pddl").write_text(hard_problem())
-    (folder / "scenario.yaml").write_text("domain: domain.pddl\nproblem: problem.pddl\n")
+    folder = hard_scenario(tmp_path)
     node = start_node(folder, "--time-limit", 4)
     stage.start(scenario=folder, planner=node.client.name, driver="none", people_topic="nobody")
     stage.watch.until(lambda: stage.watch.plans and stage.watch.moments("started"))

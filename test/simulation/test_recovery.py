@@ -13,6 +13,7 @@ from lifecycle_msgs.srv import ChangeState
 from node_kit import running_node
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
+from simulation.executor_kit import hard_scenario
 from simulation.trials import DEADLINE, RESCUE
 from std_srvs.srv import Trigger
 
@@ -69,6 +70,19 @@ def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
     [plan], belief = stage.watch.plans, stage.watch.belief()
     assert belief.events == 8
     assert list(belief.knows) == pytest.approx(list(plan.knows))
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_request_that_a_restart_cuts_off_is_sent_again(stage, start_node, tmp_path, number):
+    scenario = hard_scenario(tmp_path)
+    node = start_node(scenario, "--time-limit", 600, folder=scenario)
+    stage.start(scenario=scenario, planner=node.client.name, driver="none")
+    stage.watch.until(lambda: node.diagnostics()[1]["waiting requests"] == "1")
+    node.process.send_signal(number)
+    node.process.wait(DEADLINE)
+    (scenario / "problem.pddl").write_bytes(RESCUE.with_name("problem.pddl").read_bytes())
+    start_node(scenario, folder=scenario, namespace=node.client.name.rpartition("/")[0])
+    stage.watch.finished()
 
 
 def test_it_waits_while_the_node_is_inactive(stage, planner):
