@@ -34,14 +34,14 @@ def plans_of_space(space, members, visited=(0,)):
 
 def best_by_static_explicability(planner, belief):
     """Eq. 4's best plan, by listing the plan space. Ties go to the cheaper."""
-    solver = planner.solver(planner.start, Deadline())
+    solver = planner.solvers(planner.start).exact
     space, names = solver.space(planner.start, Deadline()), solver.encoding.actions
-    listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.first_members)]
+    listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.graph.first_members)]
     costs = solver.encoding.task.robot_costs
     best = max(
         listed,
         key=lambda plan: (
-            round(solver.static_explicability(planner.start, plan, belief, Deadline()), 9),
+            round(planner.score(plan, belief).static_explicability, 9),
             -sum(map(costs.get, plan)),
         ),
     )

@@ -29,7 +29,9 @@ def test_compare_matches_the_known_answers(case, run):
     folder = SHARED / "cases" / case
     found = json.loads(run("compare", folder / "scenario.yaml", "--json")[1])
     expected = json.loads((folder / "expected.json").read_text())
-    assert list(found) == ["optimal", "explicable", "active"]
+    assert list(found) == ["optimal", "explicable", "active", "spoken"]
+    spoken = json.loads((folder / "spoken.json").read_text())["alone"]
+    assert found.pop("spoken")["loss"] == pytest.approx(spoken["loss"], abs=1e-6)
     for strategy, plan in found.items():
         assert plan["exact"]
         assert plan["actions"] == expected[strategy].pop("actions")
@@ -100,7 +102,7 @@ def test_the_report_opens_and_shows_a_script_as_text(run, tmp_path):
     page = rendered(tmp_path / "plan.html", tmp_path)
     assert "<script" not in page
     assert "&lt;script&gt;document.title='taken'&lt;/script&gt;" in page
-    assert (page.count("<section"), page.count("<img"), page.count("http")) == (3, 2, 1)
+    assert (page.count("<section"), page.count("<img"), page.count("http")) == (4, 2, 1)
     assert "The optimal plan costs 0.5 less" in page
 
 

@@ -7,7 +7,7 @@ from scenario_kit import input_scenario, scenario_of
 from shared_files import EXAMPLES
 
 import trust_planner as tp
-from trust_planner.belief.belief import Belief
+from trust_planner.planning.request import Request
 
 METRIC = "(:metric minimize (total-cost))"
 
@@ -77,17 +77,18 @@ def test_no_figure_depends_on_the_unit(unit, lengths, tmp_path):
 
 def test_the_gap_covers_the_statements_that_were_not_tried(monkeypatch):
     scenario = tp.load_scenario(EXAMPLES / "office")
-    planner, told = tp.Planner(scenario), Belief.told
+    planner, tellings = tp.Planner(scenario), Request.tellings
 
     def value(plan):
         return plan.objective - scenario.settings.telling_cost * len(plan.statements)
 
     def slowly(*arguments):
-        time.sleep(0.3)
-        return told(*arguments)
+        for told in tellings(*arguments):
+            yield told
+            time.sleep(0.6)
 
     best = planner.plan(strategy="optimal", max_statements=4)
-    monkeypatch.setattr(Belief, "told", slowly)
+    monkeypatch.setattr(Request, "tellings", slowly)
     short = planner.plan(strategy="optimal", max_statements=4, time_limit=1)
     assert not short.exact
     assert value(short) < value(best) <= value(short) + short.gap

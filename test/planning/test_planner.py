@@ -14,8 +14,7 @@ from scenario_kit import changed_example, scenario_of
 from shared_files import EXAMPLES, SHARED, needs_shared
 
 import trust_planner as tp
-from trust_planner.deadline import Deadline
-from trust_planner.planning import anytime
+from trust_planner.planning import solvers
 from trust_planner.planning.expectations import table_cache
 from trust_planner.planning.expectations.abstractions import Abstractions
 
@@ -50,12 +49,7 @@ def test_both_back_ends_agree_on_rescue(tmp_path, monkeypatch):
 @needs_symk
 def test_symk_scales_fractional_costs_and_refuses_free_actions():
     office = tp.load_scenario(EXAMPLES / "office")
-    least = (
-        tp.Planner(office, "symk")
-        .solver(office.start, Deadline())
-        .least_cost(office.start, Deadline())
-    )
-    assert least / tp.Planner(office).solver(office.start, Deadline()).encoding.scale == 21.5
+    assert tp.Planner(office, "symk").plan([], time_limit=300).cost == 21.5
     with pytest.raises(tp.InputError, match=r"refuses \((un)?load .* its cost is 0"):
         tp.Planner(tp.load_scenario(EXAMPLES / "porter"), backend="symk").plan()
 
@@ -63,7 +57,7 @@ def test_symk_scales_fractional_costs_and_refuses_free_actions():
 def test_kept_tables_give_what_new_ones_do():
     scenario = tp.load_scenario(EXAMPLES / "office")
     planner, state, draw = tp.Planner(scenario), scenario.start, np.random.default_rng(0)
-    solver = planner.solver(state, Deadline())
+    solver = planner.solvers(state)
     for action in planner.plan().actions:
         state = scenario.apply(state, action)
         belief = tp.Belief(scenario.prior.features, draw.dirichlet(np.ones(16)))
@@ -72,7 +66,7 @@ def test_kept_tables_give_what_new_ones_do():
             tp.Planner(scenario.changed(state)).plan(belief),
         )
         assert (kept.actions, kept.objective) == (new.actions, pytest.approx(new.objective))
-    assert planner.solver(state, Deadline()) is solver
+    assert planner.solvers(state) is solver
     assert (kept.actions, kept.explicability, kept.static_explicability) == (
         [],
         1,
@@ -136,7 +130,7 @@ def test_out_of_memory_the_plan_is_valid_and_says_what_it_lacks(real, tmp_path):
 def test_the_exact_search_goes_on_after_the_estimates(tmp_path, monkeypatch):
     scenario = tp.load_scenario(write_floor(tmp_path, 36, 4, real=True))
     straight, early = tp.Planner(scenario).plan(time_limit=300), []
-    monkeypatch.setattr(anytime, "_FIRST_TRY_SHARE", 0)
+    monkeypatch.setattr(solvers, "_FIRST_TRY_SHARE", 0)
     plan = tp.Planner(scenario).plan(time_limit=300, on_progress=early.append)
     assert (plan.exact, plan.message, plan.actions) == (True, "", straight.actions)
     qualities = list(dict.fromkeys(one.quality for one in early))
@@ -213,8 +207,8 @@ def test_no_request_waits_for_the_compiler(tmp_path):
     script = f"""
 import trust_planner as tp, numba.core.event as event
 planners = [tp.Planner(tp.load_scenario(p)) for p in {paths}]
-from trust_planner.planning import anytime
-anytime._FIRST_TRY_SHARE = 0
+from trust_planner.planning import solvers
+solvers._FIRST_TRY_SHARE = 0
 with event.install_recorder("numba:compiler_lock") as compiling:
     for planner in planners:
         planner.compare(time_limit=300, max_statements=1)

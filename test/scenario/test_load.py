@@ -71,8 +71,8 @@ def test_files_as_windows_saves_them_give_the_same_plan(tmp_path):
 
 def test_too_many_features_and_aliases_are_refused(tmp_path):
     feature = "  f{}: {{description: x, unaware: [{{drop_fact: (badge)}}]}}\n"
-    many = "features:\n" + "".join(map(feature.format, range(11)))
-    with pytest.raises(tp.InputError, match="15 features are more than the limit of 14"):
+    many = "features:\n" + "".join(map(feature.format, range(253)))
+    with pytest.raises(tp.InputError, match="257 features are more than the limit of 256"):
         tp.load_scenario(
             changed_example(tmp_path, "office", "scenario.yaml", ("features:\n", many))
         )

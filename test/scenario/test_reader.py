@@ -5,7 +5,6 @@ from scenario_kit import cheapest, scenario_of
 from shared_files import SHARED, needs_shared
 
 import trust_planner as tp
-from trust_planner.deadline import Deadline
 
 GO = """(:action go :parameters (?a ?b) :precondition (and (at ?a) (way ?a ?b))
           :effect (and (not (at ?a)) (at ?b)))"""
@@ -81,8 +80,8 @@ def test_an_action_whose_cost_has_no_value_cannot_be_used(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(way ?a ?b))", "(> (fuel) 1))", r"domain.pddl:2: numeric conditions are not supported"),
-        ("(at ?b))", "(decrease (fuel) 1))", r"domain.pddl:3: numeric effects"),
+        ("(way ?a ?b))", "(> (fuel)))", r"domain.pddl:2: .*two"),
+        ("(at ?b))", "(decrease (fule) 1))", r"domain.pddl:3: unknown function 'fule'"),
         (
             "(way ?a ?b))",
             "(wey ?a ?b))",
@@ -116,6 +115,6 @@ def test_published_domains_load_and_plan(name):
     problems = sorted(set(domain.parent.glob("*.pddl")) - {domain})
     first, *_ = [tp.load_scenario(domain, problem) for problem in problems]
     if name.split("-")[0] in LARGE:
-        assert tp.Planner(first).solver(first.start, Deadline()).encoding.moves
+        assert tp.Planner(first).solvers(first.start).exact.encoding.moves
     else:
         assert cheapest(first)

@@ -1,73 +1,122 @@
-"""What a person may know: a weight for each model."""
+"""What a person may know: a weight for each model, held in independent parts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats
 from trust_planner.errors import InputError, suggest
 
-Floats = NDArray[np.float64]
 
-
-@dataclass(frozen=True, eq=False)
 class Belief:
-    """A weight for each of the 2^k models. Model m knows features[i] if bit i of m is set."""
+    """Given weights, model m knows features[i] if bit i of m is set. A belief never changes."""
 
     features: tuple[str, ...]
-    weights: Floats
+    parts: tuple[ByModel, ...]
+    """Weights over disjoint sets of features, independent of one another."""
 
-    def __post_init__(self) -> None:
-        weights = np.array(self.weights, dtype=np.float64)
-        if weights.shape != (2 ** len(self.features),):
+    def __init__(self, features: Iterable[str], weights: ArrayLike) -> None:
+        self.features, given = tuple(features), np.array(weights, dtype=np.float64)
+        if given.shape != (2 ** len(self.features),):
             raise InputError(
                 f"a belief over {len(self.features)} features needs "
-                f"{2 ** len(self.features)} weights, not {weights.shape}."
+                f"{2 ** len(self.features)} weights, not {given.shape}."
             )
-        total = weights.sum()
-        if not (0 < total < np.inf and weights.min() >= 0):
+        total = given.sum()
+        if not (0 < total < np.inf and given.min() >= 0):
             raise InputError("a belief's weights must be finite, not negative, and not all 0.")
-        object.__setattr__(self, "features", tuple(self.features))
-        object.__setattr__(self, "weights", weights if abs(total - 1) < 1e-12 else weights / total)
-        self.weights.flags.writeable = False
+        part = ByModel(self.features, given if abs(total - 1) < 1e-12 else given / total)
+        self.parts = (part,) if self.features else ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Belief) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Belief.of_parts, (self.features, self.parts)
+
+    def __repr__(self) -> str:
+        return f"<Belief {self.knows}>"
+
+    @classmethod
+    def of_parts(cls, features: Iterable[str], parts: Iterable[ByModel]) -> "Belief":
+        belief = cls.__new__(cls)
+        belief.features, belief.parts = tuple(features), tuple(it for it in parts if it.features)
+        return belief
 
     @classmethod
     def from_chances(cls, chances: Mapping[str, float]) -> "Belief":
         """The belief in which each feature is known with its own chance, apart from the others."""
-        weights = np.ones(1)
-        for chance in chances.values():
-            weights = np.concatenate([weights * (1 - chance), weights * chance])
-        return cls(tuple(chances), weights)
+        alone = (cls([name], [1 - chance, chance]) for name, chance in chances.items())
+        return cls.of_parts(chances, (belief.parts[0] for belief in alone))
+
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        """Equal for beliefs with equal parts."""
+        return self.features, *((part.features, part.values.tobytes()) for part in self.parts)
+
+    @property
+    def weights(self) -> Floats:
+        """A weight for each of the 2^k models."""
+        weights = self.over(self.features)
+        weights.flags.writeable = False
+        return weights
 
     @property
     def knows(self) -> dict[str, float]:
         """The chance, per feature, that the person knows it."""
-        return {
-            name: min(1.0, float(self.weights.reshape(-1, 2, 2**bit)[:, 1].sum()))
-            for bit, name in enumerate(self.features)
-        }
+        return dict(self._knows)
 
-    def mean(self, by_model: Floats) -> Any:
+    @cached_property
+    def _knows(self) -> dict[str, float]:
+        chances = dict.fromkeys(self.features, 0.0)
+        for features, weights in self.parts:
+            for name in reversed(features):
+                unaware, aware = weights.reshape(2, -1)
+                chances[name], weights = min(1.0, float(aware.sum())), unaware + aware
+        return chances
+
+    def over(self, features: tuple[str, ...]) -> Floats:
+        """The weight of each model of some of the features."""
+        wanted = set(features)
+        parts = [it.summed_to(features) for it in self.parts if not wanted.isdisjoint(it.features)]
+        weights = parts[0].over(features) if parts else np.ones(1)
+        for part in parts[1:]:
+            weights = weights * part.over(features)
+        return weights
+
+    def mean(self, table: ByModel) -> Any:
         """Σ b(m)·x(m), for a value or a row of values of each model."""
-        return self.weights @ by_model
+        return self.over(table.features) @ table.values
 
     def likeliest(self, count: int) -> list[tuple[tuple[str, ...], float]]:
         """The heaviest models: the features that each knows, and its weight."""
-        return [
-            (known_in(int(model), self.features), float(self.weights[model]))
-            for model in np.argsort(-self.weights, kind="stable")[:count]
-        ]
+        best = [(0, 1.0)]
+        for features, weights in self.parts:
+            bits = [1 << self.features.index(name) for name in features]
+            own = [
+                (sum(bit for place, bit in enumerate(bits) if model >> place & 1), weights[model])
+                for model in np.argsort(-weights, kind="stable")[:count].tolist()
+            ]
+            joined = ((one | other, a * float(b)) for one, a in best for other, b in own)
+            best = sorted(joined, key=lambda it: (-it[1], it[0]))[:count]
+        return [(known_in(model, self.features), weight) for model, weight in best]
 
     def answered(self, feature: str, knows: bool, slip: float) -> "Belief":
         """Move 1 - slip of each model's weight to the same model with the feature as answered."""
         if feature not in self.features:
             raise InputError(f"unknown feature '{feature}'. {suggest(feature, self.features)}")
-        halves = self.weights.reshape(-1, 2, 2 ** self.features.index(feature)).copy()
-        halves[:, int(knows)] += (1 - slip) * halves[:, int(not knows)]
-        halves[:, int(not knows)] *= slip
-        return Belief(self.features, halves.ravel())
+        parts = list(self.parts)
+        for index, (features, weights) in enumerate(parts):
+            if feature in features:
+                parts[index] = ByModel(features, weights.copy())
+                move_weight(parts[index].values, features.index(feature), knows, slip)
+        return Belief.of_parts(self.features, parts)
 
     def told(self, features: Iterable[str], slip: float) -> "Belief":
         """The belief after the robot has said these features."""
@@ -75,6 +124,29 @@ class Belief:
         for feature in features:
             belief = belief.answered(feature, True, slip)
         return belief
+
+    def gathered(self, features: tuple[str, ...]) -> tuple[ByModel, list[ByModel]]:
+        """One part with these features and what goes together with them, and the other parts.
+
+        Where that is too many, the most certain of the rest are cut loose. Chances stay the same.
+        """
+        wanted = set(features)
+        linked = [name for it in self.parts if wanted.intersection(it.features) for name in it[0]]
+        extra = [name for name in linked if name not in wanted]
+        if len(linked) > MAX_TOGETHER:
+            extra.sort(key=lambda name: abs(self._knows[name] - 0.5))
+        joined = (*features, *extra[: max(0, MAX_TOGETHER - len(features))])
+        rests = ((it, [name for name in it.features if name not in joined]) for it in self.parts)
+        return ByModel(joined, self.over(joined)), [
+            it.summed_to(rest) for it, rest in rests if rest
+        ]
+
+
+def move_weight(weights: Floats, bit: int, knows: bool, slip: float) -> None:
+    """Telling or answering, in place. The search compiles this function."""
+    halves = weights.reshape(-1, 2, 1 << bit)
+    halves[:, int(knows)] += (1 - slip) * halves[:, 1 - int(knows)]
+    halves[:, 1 - int(knows)] *= slip
 
 
 def known_in(model: int, features: Sequence[str]) -> tuple[str, ...]:

@@ -174,7 +174,7 @@ class Errand:
             return
         with suppress(TrustPlannerError):  # then the last announced belief has to do
             self.planner.refresh()
-        lowered = misled(Belief.from_chances(at_first), Belief.from_chances(self.planner.knows))
+        lowered = misled([Belief.from_chances(at_first)], [Belief.from_chances(self.planner.knows)])
         for feature in self.scenario.features:
             if feature.name in (*planned, *lowered):
                 self._say(feature.description, [feature.name])

@@ -6,8 +6,8 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Point
+from trust_planner.scenario.features import filled_in
 from trust_planner.scenario.pddl.syntax import atom_of
-from trust_planner.scenario.scenario import PLACEHOLDER
 
 DEFAULT_TIME_LIMIT = 120.0
 
@@ -104,7 +104,7 @@ class Mapping:
 def filled(template: Any, given: dict[str, str]) -> Any:
     """The same data, with each {parameter} in its texts replaced. Other braces stay."""
     if isinstance(template, str):
-        return PLACEHOLDER.sub(lambda found: given.get(found[1].lower(), found[0]), template)
+        return filled_in(template, given)
     if isinstance(template, dict):
         return {key: filled(value, given) for key, value in template.items()}
     if isinstance(template, list | tuple):

@@ -21,7 +21,8 @@ from trust_planner.execution.mapping import (
     filled,
 )
 from trust_planner.files import KeyPath, YamlFile, read_yaml
-from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
+from trust_planner.scenario.features import PLACEHOLDER
+from trust_planner.scenario.scenario import Scenario
 
 SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
 KINDS = ("drive", "wait", "service", "action")

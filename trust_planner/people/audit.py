@@ -51,7 +51,7 @@ def _is_whole(event: Event) -> bool:
 
 def _agree(one: Snapshot, other: Snapshot) -> bool:
     return one[:2] == other[:2] and all(
-        ours.features == theirs.features and np.allclose(ours.weights, theirs.weights, 0, 1e-10)
+        ours.features == theirs.features and np.allclose(ours.values, theirs.values, 0, 1e-10)
         for ours, theirs in zip(one.mind.parts, other.mind.parts, strict=True)
     )
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
@@ -198,7 +199,7 @@ class EventLog:
     def _save_snapshot(self, key: tuple[str, str], snapshot: Snapshot) -> None:
         parts = snapshot.mind.parts
         features = json.dumps([part.features for part in parts])
-        weights = b"".join(part.weights.astype("<f8").tobytes() for part in parts)
+        weights = b"".join(part.values.astype("<f8").tobytes() for part in parts)
         row = (*key, snapshot.sort_key, snapshot.events, features, weights)
         self._run(f"INSERT INTO snapshots ({CHECKED['snapshots']}) VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -212,18 +213,29 @@ class EventLog:
             **dict(zip(_PLAIN, plain, strict=True)),
             answer=None if answer is None else bool(answer),
             context=self.context(context),
-            likelihood=likelihood and np.frombuffer(zlib.decompress(likelihood), "<f8"),
+            likelihood=likelihood and _unpacked(likelihood, self.context(context)),
         )
 
 
 def _snapshot(sort_key: str, events: int, features: str, packed: bytes) -> Snapshot:
-    parts, weights = [], np.frombuffer(packed, "<f8")
+    parts, weights = list[ByModel](), np.frombuffer(packed, "<f8")
     for names in json.loads(features):
         own, weights = np.split(weights, [2 ** len(names)])
-        parts.append(Belief(tuple(names), own))
+        parts += Belief(names, own).parts
     return Snapshot(sort_key, events, Mind(tuple(parts)))
 
 
-def _packed(likelihood: Floats) -> bytes:
-    """Most models agree on a step, so thousands of them shrink to little."""
-    return zlib.compress(likelihood.astype("<f8").tobytes(), 1)
+def _packed(likelihood: ByModel) -> bytes:
+    """Its features, a line end, and its values. Most models agree on a step, so those shrink."""
+    values = zlib.compress(likelihood.values.astype("<f8").tobytes(), 1)
+    return json.dumps(likelihood.features).encode() + b"\n" + values
+
+
+def _unpacked(packed: bytes, context: BeliefSettings) -> ByModel:
+    """Format 1 has the values alone, for all of the scenario's features."""
+    features = context.prior.features
+    if packed.startswith(b"["):
+        names, _, packed = packed.partition(b"\n")
+        features = tuple(json.loads(names))
+    values = np.frombuffer(zlib.decompress(packed), "<f8")
+    return ByModel(features, values.reshape(2 ** len(features)))

@@ -4,9 +4,8 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
-from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 
@@ -15,14 +14,19 @@ WATCHED = "watched"
 
 @lru_cache(32)
 def settings_text(settings: BeliefSettings) -> str:
-    names = "domain", "adoption", "openness", "noise", "slip"
-    prior = {"features": settings.prior.features, "prior": settings.prior.weights.tolist()}
+    names = "domain", "adoption", "openness", "noise", "slip", "half_life"
+    parts = [(part.features, part.values.tolist()) for part in settings.prior.parts]
+    prior = {"features": settings.prior.features, "parts": parts}
     return json.dumps({name: getattr(settings, name) for name in names} | prior)
 
 
 def settings_from(text: str) -> BeliefSettings:
     fields = json.loads(text)
-    prior = Belief(tuple(fields.pop("features")), np.array(fields.pop("prior")))
+    features = fields.pop("features")
+    given = (
+        fields.pop("parts") if "parts" in fields else [(features, fields.pop("prior"))]
+    )  # format 1
+    prior = Belief.of_parts(features, (it for own in given for it in Belief(*own).parts))
     return BeliefSettings(prior=prior, **fields)
 
 
@@ -44,8 +48,8 @@ class Event:
     feature: str = ""
     answer: bool | None = None
     surprise: float | None = None
-    likelihood: Floats | None = None
-    """L(m, s, action) for each model."""
+    likelihood: ByModel | None = None
+    """L(m, s, action), over the features that it depends on."""
     choices: int = 0
     """For a watched step |A|, the robot's actions; for `expected` N, those of any model."""
 

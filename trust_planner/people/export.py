@@ -99,7 +99,7 @@ def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
     }
     return {
         "knows": mind.knows,
-        "beliefs": [{"features": p.features, "weights": p.weights.tolist()} for p in mind.parts],
+        "beliefs": [{"features": p.features, "weights": p.values.tolist()} for p in mind.parts],
         "contexts": [json.loads(text) for text in contexts],
         "events": [
             moment_json(moment)
@@ -107,7 +107,8 @@ def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
                 "stamp": event.stamp,
                 "context": contexts[settings_text(event.context)],
                 "choices": event.choices,
-                "likelihood": None if event.likelihood is None else event.likelihood.tolist(),
+                "likelihood": event.likelihood and event.likelihood.values.tolist(),
+                "likelihood_features": event.likelihood and event.likelihood.features,
             }
             for moment in moments
             for event in [moment.event]

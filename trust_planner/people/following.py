@@ -4,9 +4,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, suggest
 from trust_planner.people.events import (
@@ -32,9 +30,8 @@ class StepLikelihoods(NamedTuple):
     context: BeliefSettings
     expectations: Expectations
 
-    def likelihood(self, action: str) -> Floats:
-        actions, table = self.expectations.actions, self.expectations.likelihood
-        return table[:, actions.index(action)] if action in actions else np.zeros(len(table))
+    def likelihood(self, action: str) -> ByModel:
+        return self.expectations.of(action).trimmed()
 
 
 class ScenarioSource(Protocol):

@@ -1,66 +1,67 @@
-"""One request against its time limit: the exact plan if it can be had, and else the best there is.
+"""One request against its time limit: a good plan at once, and the exact one if it can be had.
 
-The exact search goes first. If it has no plan after a share of the time, a greedy search and then
-an easier task provide one, and the exact search goes on from its tables with the time that is left.
+The exact search has a first try. If that gives no plan, estimates provide one, and the exact search
+then goes on from its tables with the time that is left.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, OutOfMemoryError
-from trust_planner.planning.estimates import grain_for, narrowed
-from trust_planner.planning.expectations import symk
-from trust_planner.planning.expectations.counting import Counting
-from trust_planner.planning.expectations.symk_backend import SymkBackend
+from trust_planner.planning.expectations.exact import TooManyFeaturesError
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Request
+from trust_planner.planning.scoring.scorer import InvalidPlanError
+from trust_planner.planning.scoring.scores import cost_weight
 from trust_planner.planning.solver import Solver
-from trust_planner.planning.states.encoding import Encoding
-from trust_planner.planning.states.greedy import greedy_plan
+from trust_planner.planning.solvers import Solvers
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.greedy import quick_plan
+from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _ESTIMATE_SHARE = 0.25, 7.5, 0.5
-_ESTIMATE_WIDTH, _ESTIMATE_MEMORY_SHARE = 32, 0.25
+_ESTIMATE_WIDTH = 32
 
 
 class AnytimePlanner:
     def __init__(
-        self,
-        solver: Solver,
-        request: Request,
-        on_progress: Callable[[Plan], None] | None,
-        *,
-        may_use_symk: bool,
+        self, solvers: Solvers, request: Request, on_progress: Callable[[Plan], None] | None
     ) -> None:
-        self._solver, self._request, self._on_progress = solver, request, on_progress
-        self._may_use_symk = may_use_symk
+        self._solvers, self._request, self._on_progress = solvers, request, on_progress
         self._best: Plan | None = None
         self._least_cost: int | None = None
 
     def run(self, deadline: Deadline) -> Plan | None:
         """Return None if there is no plan. Raises BudgetError if none was found in time."""
-        solver, counting = self._solver, isinstance(self._solver.backend, Counting)
-        stop = None
-        if counting:
-            stop = self._search(
-                solver, deadline, deadline.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS)
-            )
-            if stop is None:
-                return self._best
+        solvers = self._solvers
+        stop = self._search(
+            solvers.exact, deadline, solvers.first_try(deadline, bool(self._on_progress))
+        )
+        if stop is None:
+            return self._best
         if self._best is None:
-            try:
-                if not self._find_any_plan(deadline.part(0.8)):
-                    return None
-                if counting:
-                    self._estimate(deadline.part(_ESTIMATE_SHARE))
-            except BudgetError:
-                pass  # the exact search may still get there
-        if not isinstance(stop, OutOfMemoryError):
-            stop = self._search(solver, deadline, deadline)
-        if isinstance(stop, OutOfMemoryError) and self._may_use_symk and symk.is_installed():
-            self._use_symk(deadline)
+            with suppress(BudgetError):  # the exact search may still get there
+                self._estimate(
+                    deadline if isinstance(stop, TooManyFeaturesError) else deadline.part(0.9)
+                )
+            with suppress(BudgetError):
+                if self._best is None and self._least_cost != INFINITE:
+                    self._find_any_plan(deadline.part(0.8))
+            if self._least_cost == INFINITE:
+                return None
+        if not isinstance(stop, OutOfMemoryError | TooManyFeaturesError):
+            stop = self._search(solvers.exact, deadline, deadline)
+        if isinstance(stop, OutOfMemoryError) and not (
+            self._best and self._best.quality == "bounded"
+        ):
+            with suppress(InputError, NoPlanError):
+                if symk := solvers.symk():
+                    self._search(symk, deadline, deadline)
         if stop is None or (self._best is not None and self._best.exact):
             return self._best
         if self._best is None:
@@ -70,81 +71,92 @@ class AnytimePlanner:
     def _search(
         self, solver: Solver, deadline: Deadline, until_first: Deadline
     ) -> BudgetError | None:
-        """The exact search. Once it has a plan, it may use the whole budget."""
+        """The exact search. Once it has a plan, it may use all the time."""
         patience = replace(until_first)
         try:
             self._least_cost = solver.least_cost(self._request.start, patience)
-            for plan in (
-                solver.plans(self._request, patience) if self._least_cost < INFINITE else ()
-            ):
+            for plan in solver.plans(self._request, patience):
                 patience.time_limit = deadline.time_limit
                 self._offer(plan)
         except BudgetError as error:
             return error.with_traceback(None)
         return None
 
-    def _find_any_plan(self, deadline: Deadline) -> bool:
-        solver, start = self._solver, self._request.start
-        encoding = solver.encoding
-        actions = None
-        if self._least_cost is not None:
-            with suppress(BudgetError):
-                actions = solver.cheapest(start, deadline.part(0.5))
-        if actions is None:
-            actions = greedy_plan(encoding, encoding.pack(start), deadline)
-        if actions is not None:
-            plan = solver.unscored(self._request, [encoding.actions[action] for action in actions])
-            self._offer(replace(plan, gap=self._widest_gap(plan)))
-        return actions is not None
-
     def _estimate(self, deadline: Deadline) -> None:
-        """Try easier tasks, the roughest first."""
-        solver, request, greedy = self._solver, self._request, self._best
-        assert greedy is not None and isinstance(solver.backend, Counting)
-        tolerance = solver.scenario.settings.tolerance
-        grain = grain_for(solver.encoding, greedy.cost, tolerance)
-        route = solver.states_along(request.start, greedy.actions)
-        if task := narrowed(solver.encoding, route):
-            with suppress(BudgetError):
-                small = replace(deadline.part(0.6), memory=deadline.memory * _ESTIMATE_MEMORY_SHARE)
-                encoding = Encoding(task, request.start, small)
-                backend = Counting(encoding, tolerance, solver.rationality).rounded(grain)
-                self._stand_in(encoding, backend, small)
-        if self._best is greedy and tolerance > 1:
-            with suppress(BudgetError):
-                backend = solver.backend.cheapest_only()
-                self._stand_in(solver.encoding, backend, deadline.part(0.6))
-        if grain > 1:
-            self._stand_in(
-                solver.encoding, solver.backend.rounded(grain), deadline, proves_gap=True
+        request, estimator, scorer = (
+            self._request,
+            self._solvers.estimator,
+            self._solvers.exact.scorer,
+        )
+        states = np.array(scorer.states_along(request.start, request.actions or ()))
+        backend = estimator.backend(states, deadline, with_tour=request.actions is None)
+        if estimator.knows_least_costs:
+            self._least_cost = (
+                int(backend.least_costs(states[:1], deadline)[0]) if backend else INFINITE
             )
+        if backend is None:
+            return
+        if backend.tour:
+            moves = backend.tour.moves[backend.tour.cheapest()]
+            self._offer_unscored(
+                [self._solvers.exact.encoding.moves[move].action for move in moves]
+            )
+        for solver in estimator.solvers(backend, request.beliefs, deadline):
+            if not self._estimate_with(solver, request, deadline) and self._best:
+                self._estimate_with(
+                    solver, replace(request, actions=tuple(self._best.actions)), deadline
+                )
 
-    def _stand_in(
-        self, encoding: Encoding, backend: Counting, deadline: Deadline, proves_gap: bool = False
-    ) -> None:
-        easier = Solver(self._solver.scenario, encoding, backend, self._solver.rationality)
-        for plan in easier.plans(self._request, deadline, _ESTIMATE_WIDTH):
-            gap = self._widest_gap(plan)
-            if proves_gap:
-                gap = easier.proven_gap(self._request, plan, deadline)
-            self._offer(replace(plan, quality="estimated", gap=gap))
+    def _estimate_with(self, solver: Solver, request: Request, deadline: Deadline) -> bool:
+        """False at a plan that runs out of a resource, which merging states had hidden."""
+        try:
+            for plan in solver.plans(request, deadline, _ESTIMATE_WIDTH):
+                self._offer(replace(plan, gap=self._widest_gap(plan)))
+                self._solvers.estimated = solver
+        except InvalidPlanError:
+            return False
+        return True
 
-    def _use_symk(self, deadline: Deadline) -> None:
-        """SymK holds states symbolically, so it may fit where the tables did not."""
-        if self._best is None or self._best.quality != "bounded":
-            own = self._solver
-            backend = SymkBackend(own.encoding, own.scenario.settings.tolerance, own.rationality)
-            with suppress(InputError, NoPlanError):
-                solver = Solver(own.scenario, own.encoding, backend, own.rationality)
-                self._search(solver, deadline, deadline)
+    def _find_any_plan(self, deadline: Deadline) -> None:
+        if self._request.actions is not None:
+            return
+        robot = self._solvers.exact.everyone.only(ROBOT)
+        start = robot.encoding.pack(self._request.start)
+        actions = quick_plan(robot, lambda: StateGraph.of(robot, useful=True), start, deadline)
+        if actions is None:
+            self._least_cost = INFINITE
+        else:
+            self._offer_unscored(actions)
+
+    def _offer_unscored(self, actions: list[int]) -> None:
+        solver = self._solvers.exact
+        with suppress(InvalidPlanError):
+            plan = solver.scorer.unscored(
+                self._request, [solver.encoding.actions[it] for it in actions]
+            )
+            self._offer(replace(plan, gap=self._widest_gap(plan)))
 
     def _widest_gap(self, plan: Plan) -> float | None:
         """With nothing proven of the scores, a cheapest plan might score 1 and this one 0."""
         if self._least_cost is None:
             return None
-        extra = max(0.0, plan.cost - self._least_cost / self._solver.encoding.scale)
-        telling = self._solver.scenario.settings.telling_cost * len(plan.statements)
-        return 1 + self._solver.cost_weight(self._least_cost) * extra + telling
+        scenario, least = (
+            self._solvers.exact.scenario,
+            self._least_cost / self._solvers.exact.encoding.scale,
+        )
+        extra, settings = (
+            0.0 if math.isclose(plan.cost, least) else plan.cost - least,
+            scenario.settings,
+        )
+        if plan.strategy != "spoken":
+            return (
+                1
+                + cost_weight(scenario, least) * extra
+                + settings.telling_cost * len(plan.statements)
+            )
+        sentences = sum(len(step.reason_features) for step in plan.steps) + len(scenario.features)
+        detour = settings.detour_price * extra / least if least else 0.0
+        return len(plan.steps) + settings.sentence_price * sentences + detour
 
     def _offer(self, plan: Plan) -> None:
         known, self._best = self._best, plan

@@ -7,12 +7,12 @@ from statistics import median
 import numpy as np
 
 from trust_planner.belief.belief import known_in
+from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, NoPlanError
-from trust_planner.planning.kernels.compiled import INFINITE
+from trust_planner.errors import BudgetError
 from trust_planner.planning.planner import Planner
+from trust_planner.planning.scoring.scores import cost_weight
 from trust_planner.planning.solver import Solver
-from trust_planner.scenario.grounding.obstacles import why_no_plan
 
 _NOTICEABLE = 1e-9
 _SANE_PRODUCT = (0.05, 50)  # of β and a usual action's cost
@@ -49,19 +49,19 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     """Raises NoPlanError, with the cause, if the robot cannot reach the goal."""
     scenario, deadline = planner.scenario, planner.deadline(time_limit)
     with deadline.enforced("the scenario was not checked"):
-        solver = planner.solver(scenario.start, deadline)
-    costs = solver.encoding.task.robot_costs
+        solvers = planner.solvers(scenario.start)
+    task, rationality = solvers.exact.encoding.task, solvers.rationality
     effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}
-    checkup = Checkup(scenario.name, len(costs), scenario.models.count, solver.rationality, effects)
-    usual = median([cost for cost in costs.values() if cost > 0] or [1])
-    if not _SANE_PRODUCT[0] <= solver.rationality * usual <= _SANE_PRODUCT[1]:
-        effect = "only the cheapest plans" if solver.rationality * usual > 1 else "all plans alike"
+    checkup = Checkup(scenario.name, len(task.robot_costs), 2 ** len(effects), rationality, effects)
+    usual = median(task.positive_costs)
+    if not _SANE_PRODUCT[0] <= rationality * usual <= _SANE_PRODUCT[1]:
+        effect = "only the cheapest plans" if rationality * usual > 1 else "all plans alike"
         checkup.warnings.append(
-            f"rationality is {solver.rationality:.3g}, but a usual action costs {usual:.3g}, so "
+            f"rationality is {rationality:.3g}, but a usual action costs {usual:.3g}, so "
             f"people expect {effect}. Try rationality: {1 / usual:.3g}."
         )
-    with suppress(BudgetError):
-        _look_at_plans(checkup, solver, deadline)
+    with suppress(BudgetError), deadline.enforced(""):
+        _look_at_plans(checkup, planner.solver_with_space(deadline), deadline)
         return checkup
     checkup.warnings.append("The time or memory ran out before every state was looked at.")
     return checkup
@@ -69,27 +69,30 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
 
 def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
     scenario, encoding = solver.scenario, solver.encoding
-    least = solver.least_cost(scenario.start, deadline)
-    if least == INFINITE:
-        raise NoPlanError(why_no_plan(encoding.task, scenario.start, deadline.check))
-    checkup.least_cost, checkup.cost_weight = least / encoding.scale, solver.cost_weight(least)
-    (first,) = solver.cache.of([encoding.pack(scenario.start)], deadline)
-    stuck = np.flatnonzero(np.isinf(first.log_totals))
-    checkup.stuck_models = [known_in(int(model), scenario.prior.features) for model in stuck]
-    checkup.stuck_weight = float(scenario.prior.mean(np.isinf(first.log_totals)))
-    space, effects = solver.space(scenario.start, deadline), list(checkup.features.values())
+    checkup.least_cost = least = solver.least_cost(scenario.start, deadline) / encoding.scale
+    checkup.cost_weight = cost_weight(scenario, least)
+    if not solver.backend.is_exact:
+        checkup.warnings.append("The scenario is too large to check exactly: these are estimates.")
+    (first,) = solver.scorer.cache.of([encoding.pack(scenario.start)], deadline)
+    stuck = first.log_totals._replace(values=np.isinf(first.log_totals.values).astype(float))
+    checkup.stuck_weight = float(scenario.prior.mean(stuck))
+    # Of many features, those that make no difference to it are left out of the list.
+    few = len(scenario.features) <= MAX_TOGETHER
+    names = scenario.prior.features if few else (stuck := stuck.trimmed()).features
+    checkup.stuck_models = [known_in(int(it), names) for it in np.flatnonzero(stuck.over(names))]
+    space, effects = solver.space(scenario.start, deadline), checkup.features
     waiting = space.nearest(len(space.keys))
-    while waiting and not all(effect.changes_expectations for effect in effects):
+    while waiting and not all(effect.changes_expectations for effect in effects.values()):
         size = min(max(16, checkup.states_checked), 256)
         batch, waiting = waiting[:size], waiting[size:]
-        for entry in solver.cache.of(list(space.keys[batch]), deadline):
-            actions, likelihood = entry.expectations.actions, entry.expectations.likelihood
-            for bit, effect in enumerate(effects):
-                halves = likelihood.reshape(-1, 2, 2**bit, len(actions))
+        for entry in solver.scorer.cache.of(list(space.keys[batch]), deadline):
+            actions, table = entry.expectations.actions, entry.expectations.table
+            for name in table.features:
+                halves, effect = table.halves(name), effects[name]
                 changes = np.abs(halves[:, 1] - halves[:, 0]).max(axis=(0, 1))
                 if changes.max() > effect.change + _NOTICEABLE:
                     effect.changes_expectations = True
                     effect.action, effect.change = actions[changes.argmax()], float(changes.max())
         checkup.states_checked += len(batch)
-    for effect in effects:
+    for effect in effects.values():
         effect.changes_expectations = bool(effect.changes_expectations)

@@ -1,11 +1,14 @@
 """What the planner returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
 
-from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import ByModel, Floats
 
 Quality = Literal["exact", "bounded", "estimated", "unscored"]
 _QUALITIES = {
@@ -22,16 +25,25 @@ class Expectations:
 
     actions: tuple[str, ...]
     """The actions that some model allows here, in alphabetical order."""
-    likelihood: Floats
-    """L(m, s, a): a row for each model, a column for each action."""
+    table: ByModel
+    """L(m, s, a), with a column for each action, over the features that matter."""
     applicable: tuple[str, ...]
     """Those of the actions that the robot can do here."""
+    features: tuple[str, ...]
+    """All of the scenario's."""
 
-    def of(self, action: str) -> Floats:
-        """L by model. No model expects an action that none allows."""
+    @property
+    def likelihood(self) -> Floats:
+        """The table with a row for every model."""
+        likelihood = self.table.over(self.features)
+        likelihood.flags.writeable = False
+        return likelihood
+
+    def of(self, action: str) -> ByModel:
+        """Its L. No model expects an action that none allows."""
         if action not in self.actions:
-            return np.zeros(len(self.likelihood))
-        return self.likelihood[:, self.actions.index(action)]
+            return ByModel((), np.zeros(1))
+        return ByModel(self.table.features, self.table.values[:, self.actions.index(action)])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +62,8 @@ class Step:
     reason: str = ""
     reason_features: tuple[str, ...] = ()
     """The features that the reason tells."""
+    named_actions: tuple[str, ...] = ()
+    """For each of those, the action that it forbids, allows or prices differently, or ""."""
 
     @property
     def name(self) -> str:
@@ -67,19 +81,23 @@ class Plan:
     strategy: str
     steps: tuple[Step, ...]
     cost: float
-    explicability: float | None
-    static_explicability: float | None
-    objective: float | None
-    belief_before: Belief
-    """The belief at the first step, after the statements."""
-    belief_after: Belief
+    start: frozenset[str]
+    explicability: float | None = None
+    static_explicability: float | None = None
+    objective: float | None = None
+    surprise: float | None = None
+    loss: float | None = None
+    prior: Belief = field(repr=False)
+    beliefs_before: tuple[Belief, ...]
+    """Each watcher's belief at the first step, after the statements."""
+    beliefs_after: tuple[Belief, ...]
     statements: tuple[str, ...] = ()
     statement_features: tuple[str, ...] = ()
     corrections: tuple[str, ...] = ()
     correction_features: tuple[str, ...] = ()
     quality: Quality = "exact"
     gap: float | None = 0.0
-    """A proven bound on the objective that may be missing; None where none is known."""
+    """A proven bound on the objective that may be missing, or the loss too much, if known."""
     cause: str = ""
     """Why it is not exact."""
     backend: str = "counting"
@@ -98,8 +116,22 @@ class Plan:
         return [step.action for step in self.steps]
 
     @property
+    def belief_before(self) -> Belief:
+        """The first watcher's; with nobody watching, the prior."""
+        return (*self.beliefs_before, self.prior)[0]
+
+    @property
+    def belief_after(self) -> Belief:
+        return (*self.beliefs_after, self.prior)[0]
+
+    @property
+    def knows_before(self) -> dict[str, float]:
+        return mean_chances(self.beliefs_before or [self.prior])
+
+    @property
     def knows(self) -> dict[str, float]:
-        return self.belief_after.knows
+        """The chance of each feature after the plan, in the mean over the watchers."""
+        return mean_chances(self.beliefs_after or [self.prior])
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
@@ -111,6 +143,8 @@ class Plan:
             "step_explicability": [step.explicability for step in self.steps],
             "knows": self.knows,
             "objective": self.objective,
+            "surprise": self.surprise,
+            "loss": self.loss,
             "step_expectedness": [step.expectedness for step in self.steps],
             "reasons": [
                 {
@@ -118,6 +152,7 @@ class Plan:
                     "action": step.action,
                     "expected_action": step.expected_action,
                     "features": list(step.reason_features),
+                    "named_actions": list(step.named_actions),
                     "reason": step.reason,
                 }
                 for number, step in enumerate(self.steps, 1)
@@ -132,3 +167,12 @@ class Plan:
             "backend": self.backend,
             "seconds": self.seconds,
         }
+
+
+def mean_chances(beliefs: Sequence[Belief]) -> dict[str, float]:
+    chances = [belief.knows for belief in beliefs]
+    return (
+        chances[0]
+        if len(chances) == 1
+        else {it: fmean(c[it] for c in chances) for it in chances[0]}
+    )

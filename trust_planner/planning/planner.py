@@ -1,7 +1,7 @@
 """The planner that users hold: it keeps its tables, and gives the best answer that time allows."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -12,21 +12,26 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError, suggest
 from trust_planner.planning.anytime import AnytimePlanner
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
-from trust_planner.planning.expectations.counting import Counting
-from trust_planner.planning.expectations.symk_backend import SymkBackend
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Expectations, Plan
 from trust_planner.planning.request import Request
+from trust_planner.planning.scoring.reasons import FindDifference
 from trust_planner.planning.solver import Solver
+from trust_planner.planning.solvers import Solvers
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import exercise_kernels
+from trust_planner.planning.why_not import Answer, answer
+from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.obstacles import why_no_plan
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask, ground
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
+
+Watchers = Belief | Sequence[Belief] | None
+"""One belief, or one for each person who is watching. None is the scenario's prior."""
 
 _WORKING_SHARE = 0.97  # of a time limit; the rest is for a kernel to come back
 
@@ -53,7 +58,7 @@ class Planner:
         warm_up()
         self.scenario, self.backend, self.memory_limit = scenario, backend, memory_limit
         self._task: GroundTask | None = None
-        self._solver: Solver | None = None
+        self._solvers: Solvers | None = None
 
     @property
     def start(self) -> State:
@@ -71,7 +76,7 @@ class Planner:
 
     def plan(
         self,
-        belief: Belief | None = None,
+        belief: Watchers = None,
         strategy: str = "active",
         time_limit: float = 30.0,
         max_statements: int = 0,
@@ -82,25 +87,14 @@ class Planner:
         deadline = self.deadline(time_limit)
         if strategy not in STRATEGIES:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
-        if max_statements < 0:
-            raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
-        request = self._request(start, belief, strategy, max_statements)
         with deadline.enforced("no plan was found"):
-            solver = self.solver(request.start, deadline)
-            anytime = AnytimePlanner(
-                solver, request, on_progress, may_use_symk=self.backend == "auto"
+            return self._answer(
+                self._request(start, belief, strategy, max_statements), deadline, on_progress
             )
-            plan = anytime.run(deadline)
-        if plan is None:
-            raise NoPlanError(why_no_plan(solver.encoding.task, request.start, deadline.check))
-        if any(action.duration is not None for action in self.scenario.domain.actions.values()):
-            steps = (replace(it, duration=self.scenario.duration(it.action)) for it in plan.steps)
-            plan = replace(plan, steps=tuple(steps))
-        return replace(plan, seconds=deadline.seconds)
 
     def compare(
         self,
-        belief: Belief | None = None,
+        belief: Watchers = None,
         time_limit: float = 30.0,
         max_statements: int = 0,
         start: State | None = None,
@@ -114,39 +108,64 @@ class Planner:
     def score(
         self,
         actions: Iterable[str],
-        belief: Belief | None = None,
+        belief: Watchers = None,
         time_limit: float = 30.0,
         start: State | None = None,
+        strategy: str = "given",
+        max_statements: int = 0,
     ) -> Plan:
-        """The figures of a plan from elsewhere. Raises InputError unless it is valid."""
+        """The figures of a valid plan from elsewhere, and if `spoken` its best words."""
         deadline = self.deadline(time_limit)
-        request = self._request(start, belief, "given", 0)
-        texts = [action_text(action) for action in actions]
+        if strategy not in ("given", *STRATEGIES):
+            raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
+        request = self._request(
+            start, belief, strategy if strategy == "spoken" else "given", max_statements
+        )
+        texts = tuple(action_text(action) for action in actions)
         with deadline.enforced("the plan was not scored"):
             self.scenario.walk(texts, request.start)
-            plan = self.solver(request.start, deadline).scored(request, texts, (), deadline)
-        return replace(plan, seconds=deadline.seconds)
+            return self._answer(replace(request, actions=texts), deadline, None)
+
+    def why_not(self, plan: Plan, name: str, time_limit: float = 30.0) -> Answer:
+        """Why the plan has no step with this name, an action's or an object's."""
+        deadline = self.deadline(time_limit)
+        with deadline.enforced("the question was not answered"):
+            return answer(self.scenario, plan, name, deadline)
 
     def expectations(self, state: State, time_limit: float = 30.0) -> Expectations:
-        """L(m, s, a) for every model and action in one state."""
+        """L(m, s, a) for every model and action in one state; estimated if that takes long."""
         deadline = self.deadline(time_limit)
         with deadline.enforced("what people expect there was not found"):
-            solver = self.solver(state, deadline)
-            return solver.cache.of([solver.encoding.pack(state)], deadline)[0].expectations
+            solvers = self.solvers(state)
+            packed = solvers.exact.encoding.pack(state)
+            for solver in filter(None, (solvers.exact, solvers.estimated)):
+                if entry := solver.scorer.cache.get(packed):
+                    return entry.expectations
+            found = solvers.soonest(
+                lambda it, own: it.scorer.cache.of([packed], own), packed[None], deadline
+            )
+            return found[0].expectations
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
         deadline = self.deadline(time_limit)
         with deadline.enforced("the actions' values were not found"):
-            solver = self.solver(state, deadline)
-            encoding = solver.encoding
-            robot = StateGraph.past_goals(encoding, encoding.guards[0])
-            steps = dict(sorted(robot.steps_from(encoding.pack(state)).items()))
-            after = np.array(list(steps.values()), np.int64).reshape(-1, encoding.layout.words)
-            to_go = solver.backend.least_costs(after, deadline)
-        actions, costs = (encoding.actions[step] for step in steps), encoding.task.robot_costs
+            solvers = self.solvers(state)
+            encoding = solvers.exact.encoding
+            robot, packed = (
+                StateGraph.past_goals(solvers.exact.everyone.only(ROBOT)),
+                encoding.pack(state),
+            )
+            steps = dict(sorted(robot.steps_from(packed).items()))
+            states = np.array([packed, *steps.values()])
+            to_go = solvers.soonest(
+                lambda it, own: it.backend.least_costs(states[1:], own), states, deadline
+            )
+        actions = (encoding.actions[step] for step in steps)
         return {
-            action: -(costs[action] + int(rest) / encoding.scale) if rest < INFINITE else -math.inf
+            action: -(encoding.cost(action, packed) + int(rest) / encoding.scale)
+            if rest < INFINITE
+            else -math.inf
             for action, rest in zip(actions, to_go, strict=True)
         }
 
@@ -154,42 +173,74 @@ class Planner:
         """The states that the plan space passes before its goals, those nearest the start first."""
         deadline = self.deadline(time_limit)
         with deadline.enforced("the plans' states were not found"):
-            solver = self.solver(self.start, deadline)
-            encoding = solver.encoding
-            if solver.least_cost(self.start, deadline) == INFINITE:
-                raise NoPlanError(why_no_plan(encoding.task, self.start, deadline.check))
-            space = solver.space(self.start, deadline)
+            solver = self.solver_with_space(deadline)
+            space, encoding = solver.space(self.start, deadline), solver.encoding
         fixed = self.start - encoding.facts_in(space.keys[0])
         return [fixed | encoding.facts_in(space.keys[number]) for number in space.nearest(limit)]
+
+    def difference_finder(self, state: State, actions: Sequence[str]) -> FindDifference:
+        """For the reasons of a robot in this state, with these actions left."""
+        solvers = self.solvers(state)
+        solver = solvers.estimated or solvers.exact
+        return solver.scorer.finder(solver.encoding.pack(state), actions, self.deadline(30.0))
+
+    def solver_with_space(self, deadline: Deadline) -> Solver:
+        """One that has the plan space from the scenario's start, the exact one if time allows."""
+
+        def with_space(solver: Solver, own: Deadline) -> Solver:
+            if solver.least_cost(self.start, own) == INFINITE:
+                raise NoPlanError(why_no_plan(solver.encoding.task, self.start))
+            solver.space(self.start, own)
+            return solver
+
+        solvers = self.solvers(self.start)
+        start = solvers.exact.encoding.pack(self.start)[None]
+        return solvers.soonest(with_space, start, deadline, with_tour=True)
 
     def deadline(self, time_limit: float) -> Deadline:
         if not time_limit > 0:
             raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
         return Deadline(_WORKING_SHARE * time_limit, memory=self.memory_limit)
 
-    def solver(self, start: State, deadline: Deadline) -> Solver:
+    def solvers(self, start: State) -> Solvers:
         """The tables in use if they cover this start, and otherwise new ones."""
         if self._task is None:
             self._task = ground(self.scenario.models)
-        if self._solver is None or self._solver.encoding.values_of(start) is None:
-            self._solver = None
-            encoding, settings = Encoding(self._task, start, deadline), self.settings
-            rationality = settings.rationality
-            if rationality is None:
-                rationality = 1 / self._task.least_positive_cost
-            kind = SymkBackend if self.backend == "symk" else Counting
-            backend = kind(encoding, settings.tolerance, rationality)
-            self._solver = Solver(self.scenario, encoding, backend, rationality)
-        return self._solver
+        if self._solvers is None or self._solvers.exact.encoding.values_of(start) is None:
+            self._solvers = None
+            self._solvers = Solvers(self.scenario, Encoding(self._task, start), self.backend)
+        return self._solvers
+
+    def _answer(
+        self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
+    ) -> Plan:
+        solvers, scenario = self.solvers(request.start), self.scenario
+        plan = AnytimePlanner(solvers, request, on_progress).run(deadline)
+        with Deadline().enforced(""):  # what is left is quick, and would else cost the answer
+            if plan and any(
+                action.duration is not None for action in scenario.domain.actions.values()
+            ):
+                along = zip(plan.steps, scenario.walk(plan.actions, plan.start), strict=False)
+                timed = (replace(it, duration=scenario.duration(s, it.action)) for it, s in along)
+                plan = replace(plan, steps=tuple(timed))
+        if plan is None:
+            raise NoPlanError(why_no_plan(solvers.exact.encoding.task, request.start))
+        return replace(plan, seconds=deadline.seconds)
 
     def _request(
-        self, start: State | None, belief: Belief | None, strategy: str, max_statements: int
+        self, start: State | None, belief: Watchers, strategy: str, max_statements: int
     ) -> Request:
         prior = self.scenario.prior
-        if belief is not None and belief.features != prior.features:
-            raise InputError(
-                f"the belief is about the features {list(belief.features)}, "
-                f"but the scenario has {list(prior.features)}."
-            )
+        beliefs = (
+            (belief or prior,) if belief is None or isinstance(belief, Belief) else tuple(belief)
+        )
+        for own in beliefs:
+            if not isinstance(own, Belief) or own.features != prior.features:
+                raise InputError(
+                    f"the belief is about the features {list(getattr(own, 'features', []))}, "
+                    f"but the scenario has {list(prior.features)}."
+                )
+        if max_statements < 0:
+            raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
         start = self.start if start is None else frozenset(start)
-        return Request(start, belief or prior, strategy, max_statements)
+        return Request(start, beliefs, strategy, max_statements)

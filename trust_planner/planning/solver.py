@@ -1,4 +1,4 @@
-"""Requests answered on one encoding with one back end: strategies, telling, and whole plans."""
+"""Requests answered with one back end: each strategy's search, and its plans as they improve."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,25 +9,24 @@ from statistics import fmean
 import numpy as np
 from cachetools import LRUCache
 
-from trust_planner.belief.belief import Belief
-from trust_planner.belief.learning import misled
+from trust_planner.belief.by_model import MAX_TOGETHER, ByModel
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
-from trust_planner.planning.expectations.cache import ExpectationCache, StateExpectations
-from trust_planner.planning.kernels.compiled import INFINITE, Ints
+from trust_planner.planning.expectations.exact import ExactBackend
+from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.prefixes import TIE, Objective
-from trust_planner.planning.plan import Expectations, Plan, Step
+from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Request
 from trust_planner.planning.scoring import scores
-from trust_planner.planning.scoring.reasons import with_reason
-from trust_planner.planning.search.beam import BeamSearch
+from trust_planner.planning.scoring.scorer import Scorer
+from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, Voice
 from trust_planner.planning.search.space import PlanSpace
-from trust_planner.planning.search.space_builder import SpaceBuilder
+from trust_planner.planning.search.space_builder import SpaceBuilder, one_plan
 from trust_planner.planning.search.statements import search_statements
-from trust_planner.planning.states.encoding import Encoding
-from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
@@ -36,15 +35,13 @@ _COSTS_ROUNDED = (
     "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."
 )
+_IDLE_FEATURES = "It misleads about a feature that only goes together with those that matter."
 
 
 class Solver:
-    def __init__(
-        self, scenario: Scenario, encoding: Encoding, backend: Backend, rationality: float
-    ) -> None:
-        self.scenario, self.encoding, self.backend = scenario, encoding, backend
-        self.rationality = rationality
-        self.cache = ExpectationCache(encoding, backend)
+    def __init__(self, scenario: Scenario, everyone: ModelClass, backend: Backend) -> None:
+        self.scenario, self.everyone, self.backend = scenario, everyone, backend
+        self.encoding, self.scorer = everyone.encoding, Scorer(scenario, everyone, backend)
         self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
         self._least_costs: dict[State, int] = {}
 
@@ -55,190 +52,169 @@ class Solver:
             self._least_costs = {start: cost}
         return self._least_costs[start]
 
-    def cost_weight(self, least_cost: int) -> float:
-        """γ, for the problem's own unit of cost."""
-        if self.scenario.settings.cost_weight is not None:
-            return self.scenario.settings.cost_weight
-        return 0.5 * self.encoding.scale / least_cost if least_cost else 0.0
-
     def plans(
         self, request: Request, deadline: Deadline, widest: float = math.inf
     ) -> Iterator[Plan]:
-        """Yield ever better plans and bounds. The last is exact, unless the budget ends first."""
-        space = self.space(request.start, deadline)
-        if space.arrays.states[0]["fewest"] == 0:
-            yield self.scored(request, [], (), deadline)
+        """Yield ever better plans and bounds, the last proven. Yields nothing if there is none."""
+        least = self.least_cost(request.start, deadline)
+        actions = request.actions
+        if actions is None and least == INFINITE:
             return
-        objective, names = self._objective(request, deadline), self.encoding.actions
-        if request.strategy == "optimal":
-            search = BeamSearch(space, objective, None)
+        if actions is None and not request.beliefs:
+            actions = self._named(
+                self.backend.cheapest(ROBOT, self.encoding.pack(request.start), deadline)
+            )
+        if actions is not None and not (
+            actions and request.beliefs and request.strategy == "spoken"
+        ):
+            yield self.scored(request, actions, deadline)
+            return
+        space = (
+            self.space(request.start, deadline)
+            if actions is None
+            else self._space_of(request, deadline)
+        )
+        if space.arrays.states[0]["fewest"] == 0:
+            yield self.scored(request, (), deadline)
+        elif request.strategy == "optimal":
+            search = BeamSearch(space, self._objective(request, space, deadline), (), Voice())
             while not search.finished or search.best is None:
                 search.run_pass(-math.inf, deadline)
-            yield from self._tellings(request, [names[a] for a in search.best.actions], deadline)
-            return
-        if len(space.keys) * self.encoding.classes < self.backend.eager_below:
-            space.evaluate(np.arange(len(space.keys)), deadline)
-        plans: dict[tuple[object, ...], Plan] = {}
-        choices = search_statements(
-            request, space, objective, self.scenario.settings, widest, deadline
-        )
-        for actions, told, gap, exact in choices:
-            if (actions, told) not in plans:
-                plans[actions, told] = self.scored(
-                    request, [names[a] for a in actions], told, deadline
-                )
-            plan = plans[actions, told]
-            yield replace(plan, quality="bounded", gap=gap) if plan.exact and not exact else plan
+            yield from self._tellings(request, self._named(search.best.actions), deadline)
+        else:
+            yield from self._searched(request, space, widest, deadline)
 
     def scored(
-        self, request: Request, actions: Sequence[str], told: tuple[str, ...], deadline: Deadline
+        self,
+        request: Request,
+        actions: Sequence[str],
+        deadline: Deadline,
+        told: tuple[str, ...] = (),
+        words: Sequence[tuple[str, ...]] = (),
     ) -> Plan:
         """The figures of any plan that the robot can carry out."""
-        encoding, scenario = self.encoding, self.scenario
-        belief = scenario.learning.told(request.belief, told)
-        expectations = self._expectations_along(request.start, actions, deadline)
-        bare = self.unscored(replace(request, belief=belief), actions)
-        steps, after = [], belief
-        watched = scores.watched_steps(bare.steps, expectations, belief, scenario)
-        for (step, moved), expected in zip(watched, expectations, strict=False):
-            steps.append(replace(with_reason(step, expected, after, scenario), knows=moved.knows))
-            after = moved
-        explicability = scores.explicability(steps)
-        descriptions = {feature.name: feature.description for feature in scenario.features}
-        corrected = misled(belief, after)
-        cost_weight = self.cost_weight(self.least_cost(request.start, deadline))
+        encoding = self.encoding
+        plan = self.scorer.scored(self.scorer.unscored(request, actions), told, words, deadline)
+        least_cost = min(plan.cost, self.least_cost(request.start, deadline) / encoding.scale)
+        is_exact = encoding.keeps_costs and self.backend.is_exact
         return replace(
-            bare,
-            steps=tuple(steps),
-            explicability=explicability,
-            static_explicability=self.static_explicability(
-                request.start, actions, belief, deadline
-            ),
-            objective=explicability - cost_weight * bare.cost,  # Eq. 2
-            belief_after=after,
-            statements=tuple(descriptions[name] for name in told),
-            statement_features=told,
-            corrections=tuple(descriptions[name] for name in corrected),
-            correction_features=corrected,
-            quality="exact" if encoding.keeps_costs else "estimated",
-            gap=0.0 if encoding.keeps_costs else None,
+            scores.summed_up(plan, self.scenario, least_cost),
+            static_explicability=self.static_explicability(plan, deadline),
+            quality="exact" if is_exact else "estimated",
+            gap=0.0 if is_exact else None,
             cause="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
 
-    def static_explicability(
-        self, start: State, actions: Sequence[str], belief: Belief, deadline: Deadline
-    ) -> float:
+    def static_explicability(self, plan: Plan, deadline: Deadline) -> float:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
-        encoding = self.encoding
-        numbers = [encoding.action_numbers.get(action, -1) for action in actions]
-        wastes = self.space(start, deadline).wastes(numbers)[encoding.class_of]
-        member = wastes < INFINITE
-        log_totals = self._cached_along(start, [], deadline)[0].log_totals
-        log_chances = -self.rationality / encoding.scale * wastes - log_totals
-        return float(belief.mean(np.exp(np.where(member, log_chances, -np.inf))))
-
-    def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
-        costs = self.encoding.task.robot_costs
-        return Plan(
-            strategy=request.strategy,
-            steps=tuple(Step(action=action, cost=costs[action]) for action in actions),
-            cost=math.fsum(costs[action] for action in actions),
-            explicability=None,
-            static_explicability=None,
-            objective=None,
-            belief_before=request.belief,
-            belief_after=request.belief,
-            quality="unscored",
-            gap=None,
-            backend=self.backend.name,
-        )
-
-    def cheapest(self, start: State, deadline: Deadline) -> list[int]:
-        """One of the robot's cheapest plans, which needs no other model's tables."""
-        (found,) = self.backend.candidates([0], self.encoding.pack(start), deadline)
-        assert found is not None
-        node, actions = 0, []
-        while len(steps := found.steps[slice(*found.spans[node].item())]):
-            action, node, _ = min(steps[steps["waste"] == 0].tolist())
-            actions.append(action)
-        return actions
-
-    def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
-        """The packed start, and the state after each action."""
-        robot = StateGraph.past_goals(self.encoding, self.encoding.guards[0])
-        states = [self.encoding.pack(start)]
-        for action in actions:
-            number = self.encoding.action_numbers.get(action, -1)
-            states.append(robot.steps_from(states[-1]).get(number, states[-1]))
-        return states
-
-    def proven_gap(self, request: Request, plan: Plan, deadline: Deadline) -> float:
-        """After rounding: the most that any plan can reach, less the least that this one does."""
-        settings, space = self.scenario.settings, self.space(request.start, deadline)
-        if not plan.steps or (request.strategy == "optimal" and not request.max_statements):
-            return 0.0
-        objective = self._objective(request, deadline)
-        entries = self._cached_along(request.start, plan.actions, deadline)
-        least = fmean(
-            entry.low[:, entry.expectations.actions.index(action)].min()
-            for action, entry in zip(plan.actions, entries, strict=True)
-        )
-        least -= objective.cost_weight * self.encoding.scale * plan.cost
-        least -= settings.telling_cost * len(plan.statements)
-        return max(0.0, space.ceiling(objective, deadline) - least)
+        if not plan.beliefs_before:
+            return 1.0
+        backend, encoding = self.backend, self.encoding
+        if isinstance(backend, ExactBackend):
+            space = self.space(plan.start, deadline)
+            totals = self.scorer.cache.of([encoding.pack(plan.start)], deadline)[0].log_totals
+            wastes = space.wastes([encoding.action_numbers.get(it, -1) for it in plan.actions])
+            logs = np.where(wastes < INFINITE, -backend.rationality * wastes, -np.inf)
+            own = backend.by_model(space.graph.classes, np.append(logs, -np.inf))
+            chances = np.exp(own.values - np.nan_to_num(totals.over(own.features), neginf=0))
+        else:
+            along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
+            chances = np.ones(2 ** len(backend.features))
+            for expectations, action in along:
+                chances *= expectations.of(action).over(backend.features)
+        return fmean(it.mean(ByModel(backend.features, chances)) for it in plan.beliefs_before)
 
     def space(self, start: State, deadline: Deadline) -> PlanSpace:
         packed = self.encoding.pack(start)
         key = packed.tobytes()
-        space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, packed)
+        space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, self.backend, packed)
         # Other starts keep their spaces while those are small.
         while sum(it.nbytes for it in self._spaces.values()) > SPACE_SHARE * deadline.memory / 8:
             self._spaces.popitem()
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
-            space.finish(self.backend, deadline)
-            space = self._spaces[key] = PlanSpace(space, self.backend, self.cache, deadline)
+            graph = space.finish(deadline)
+            space = PlanSpace(graph, self.encoding.actions, self.backend, self.scorer.cache)
+            self._spaces[key] = space
         return space
 
-    def _cached_along(
-        self, start: State, actions: Sequence[str], deadline: Deadline
-    ) -> list[StateExpectations]:
-        """Before each action, or at the start of the empty plan."""
-        return self.cache.of(self.states_along(start, actions[:-1]), deadline)
+    def _space_of(self, request: Request, deadline: Deadline) -> PlanSpace:
+        """That of a given plan, in which only the words are left to choose."""
+        actions = request.actions or ()
+        states = self.scorer.states_along(request.start, actions)
+        entries = self.scorer.cache.of(states[:-1], deadline)
+        applicable = [len(entry.expectations.applicable) or 1 for entry in entries]
+        numbers = [self.encoding.action_numbers.get(action, -1) for action in actions]
+        graph = one_plan(np.array(states), numbers, applicable)
+        return PlanSpace(graph, self.encoding.actions, self.backend, self.scorer.cache)
 
-    def _expectations_along(
-        self, start: State, actions: Sequence[str], deadline: Deadline
-    ) -> list[Expectations]:
-        return [it.expectations for it in self._cached_along(start, actions, deadline)]
-
-    def _objective(self, request: Request, deadline: Deadline) -> Objective:
-        settings, scale = self.scenario.settings, self.encoding.scale
-        least = self.least_cost(request.start, deadline)
-        ratio, weight = settings.max_cost_ratio, self.cost_weight(least)
-        if request.strategy == "optimal":
-            ratio, weight = 1.0, 0.0  # the cheapest plans alone, which all tie
-        return Objective(
-            weight / scale,
-            weight / scale * int(self.space(request.start, deadline).arrays.states[0]["fewest"]),
-            INFINITE - 1 if ratio is None else least + slack_of(least, ratio),
-            (settings.adoption * (request.strategy == "active"), settings.openness, settings.noise),
+    def _searched(
+        self, request: Request, space: PlanSpace, widest: float, deadline: Deadline
+    ) -> Iterator[Plan]:
+        if len(space.keys) < self.backend.eager_below:
+            space.evaluate(np.arange(len(space.keys)), deadline)
+        objective, plan, last = self._objective(request, space, deadline), None, None
+        choices = search_statements(
+            request, space, objective, self.scenario.settings, widest, deadline
         )
+        try:
+            for best, told, gap, proven in choices:
+                if plan is None or (best, told) != last:
+                    actions, last = request.actions or self._named(best.actions), (best, told)
+                    plan = self.scored(request, actions, deadline, told, best.words)
+                # The search leaves out the features that change no expectation.
+                unseen = set(plan.correction_features) - set(space.features)
+                unpaid = len(unseen) * self.scenario.settings.sentence_price * objective.is_loss
+                if plan.exact and (unpaid or not proven):
+                    cause = _IDLE_FEATURES if proven else ""
+                    yield replace(plan, quality="bounded", gap=gap + unpaid, cause=cause)
+                else:
+                    yield plan
+                if unpaid and proven and plan.exact and len(self.scenario.features) <= MAX_TOGETHER:
+                    space.widen(self.scenario.prior.features)
+                    raise MoreFeaturesError
+        except MoreFeaturesError:
+            yield from self._searched(request, space, widest, deadline)
 
-    def _tellings(self, request: Request, actions: list[str], deadline: Deadline) -> Iterator[Plan]:
+    def _objective(self, request: Request, space: PlanSpace, deadline: Deadline) -> Objective:
+        settings, scale = self.scenario.settings, self.encoding.scale
+        least, ratio = self.least_cost(request.start, deadline), settings.max_cost_ratio
+        weight, offset = scores.cost_weight(self.scenario, least / scale) / scale, 0.0
+        charge = weight * int(space.arrays.states[0]["fewest"])
+        if request.strategy == "optimal":
+            ratio, weight, charge = 1.0, 0.0, 0.0  # the cheapest plans alone, which all tie
+        elif request.strategy == "spoken":
+            offset = settings.detour_price if least else 0.0
+            weight = charge = offset / max(1, least)
+        most_cost = INFINITE - 1 if ratio is None else least + slack_of(least, ratio)
+        adoption = settings.adoption if request.strategy in ("active", "spoken") else 0.0
+        rates = adoption, settings.openness, settings.noise
+        return Objective(weight, charge, most_cost, rates, request.strategy == "spoken", offset)
+
+    def _tellings(
+        self, request: Request, actions: Sequence[str], deadline: Deadline
+    ) -> Iterator[Plan]:
         """The plan is fixed, so the statements are those that most raise its explicability."""
-        scenario, price = self.scenario, self.scenario.settings.telling_cost
-        expectations = self._expectations_along(request.start, actions, deadline)
-        peak = fmean(it.of(action).max() for it, action in zip(expectations, actions, strict=True))
-        plan = self.scored(request, actions, (), deadline)
+        learning, price = self.scenario.learning, self.scenario.settings.telling_cost
+        plan, steps = (
+            self.scored(request, actions, deadline),
+            self.scorer.unscored(request, actions).steps,
+        )
+        expectations = self.scorer.expectations_along(plan, deadline)
+        peak = fmean(
+            it.of(step.action).values.max() for it, step in zip(expectations, steps, strict=True)
+        )
         best = scores.explicability(plan.steps)
-        for told in islice(request.tellings(), 1, None):
+        for told in islice(request.tellings(self.backend.features), 1, None):
             if (gap := peak - price * len(told) - best) <= TIE:
                 break
             yield replace(plan, quality="bounded", gap=gap) if plan.exact else plan
             deadline.check()
-            belief = scenario.learning.told(request.belief, told)
-            watched = scores.watched_steps(plan.steps, expectations, belief, scenario)
-            value = scores.explicability(step for step, _ in watched) - price * len(told)
-            if value > best + TIE:
-                best, plan = value, self.scored(request, actions, told, deadline)
+            beliefs = tuple(learning.told(belief, told) for belief in request.beliefs)
+            watched = [seen.step for seen in scores.watch(steps, expectations, beliefs, learning)]
+            if (value := scores.explicability(watched) - price * len(told)) > best + TIE:
+                best, plan = value, self.scored(request, actions, deadline, told)
         yield plan
+
+    def _named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
+        return tuple(self.encoding.actions[action] for action in actions or ())

@@ -5,14 +5,15 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions, Projection
-from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.patterns import View
 from trust_planner.planning.kernels.keyset import enlarged_keyset
 from trust_planner.planning.request import Request
-from trust_planner.planning.solver import Solver
+from trust_planner.planning.solvers import Solvers
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.planning.states.greedy import greedy_plan
+from trust_planner.planning.states.greedy import greedy_plan, quick_plan
+from trust_planner.scenario.features import Edit, Feature
+from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.task import ground
 from trust_planner.scenario.pddl.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import Scenario
@@ -24,16 +25,24 @@ _PROBLEM = "(define (problem walk) (:objects a b c) (:init (at a)) (:goal (at c)
 
 def exercise_kernels() -> None:
     domain, deadline = read_domain(_DOMAIN, "warm-up"), Deadline()
-    problem = read_problem(_PROBLEM, "warm-up", domain)
-    scenario = Scenario("warm-up", domain, problem, (), Belief((), np.ones(1)))
-    encoding = Encoding(ground(scenario.models), scenario.start, deadline)
-    solver = Solver(scenario, encoding, Counting(encoding, 2.0, 1.0), 1.0)
-    list(solver.plans(Request(scenario.start, scenario.prior, "active"), deadline))
-    greedy_plan(encoding, encoding.pack(scenario.start), deadline)
-    projection = Projection(Abstractions(encoding), (View(0, (0, 1, 2), 3),), deadline)
+    problem, feature = (
+        read_problem(_PROBLEM, "warm-up", domain),
+        Feature("goes", "", 0.5, (Edit("remove", "go"),)),
+    )
+    scenario = Scenario("warm-up", domain, problem, (feature,), Belief.from_chances({"goes": 0.5}))
+    encoding = Encoding(ground(scenario.models), scenario.start)
+    solvers, start = Solvers(scenario, encoding, "counting"), encoding.pack(scenario.start)
+    request, everyone = Request(scenario.start, (scenario.prior,), "spoken"), solvers.exact.everyone
+    list(solvers.exact.plans(request, deadline))
+    backend = solvers.estimator.backend(start[None], deadline, with_tour=True)
+    assert backend
+    list(solvers.estimator.solvers(backend, request.beliefs, deadline))
+    robot = everyone.only(ROBOT)
+    quick_plan(robot, lambda: StateGraph.of(robot, useful=True), start, deadline)
+    greedy_plan(robot, StateGraph.of(robot, useful=True), start, deadline)
+    projection = Projection(Abstractions(everyone), (View(0, (0, 1, 2), 3),), deadline)
     projection.distances(encoding.machine.moves["cost"].copy(), spend=True)
-    space = solver.space(scenario.start, deadline)
+    space = solvers.exact.space(scenario.start, deadline)
     space.find_likeness(np.zeros(len(space.keys), np.int64), deadline)
-    graph = StateGraph.of(encoding, 0, useful=True)
-    graph.steps_from(space.keys[0])
+    graph = StateGraph.of(robot, useful=True)
     enlarged_keyset(graph.arrays.states, 2 * graph.capacity)

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from trust_planner.planning.plan import Plan
 
-COLOURS = {"optimal": "#0072b2", "explicable": "#d55e00", "active": "#009e73"}
-_MARKERS = {"optimal": "s", "explicable": "^", "active": "o"}
+COLOURS = {"optimal": "#0072b2", "explicable": "#d55e00", "active": "#009e73", "spoken": "#cc79a7"}
+_MARKERS = {"optimal": "s", "explicable": "^", "active": "o", "spoken": "D"}
 
 
 def belief_chart(plans: Mapping[str, Plan]) -> bytes:
@@ -36,7 +36,7 @@ def trade_chart(plans: Mapping[str, Plan], chosen: Plan, cost_weight: float) -> 
     """Cost against explicability, with the line on which a plan would tie with the chosen one."""
     figure = Figure(figsize=(6.5, 3.6), layout="constrained")
     axes = figure.subplots()
-    for size, (name, plan) in zip((17, 13, 8), plans.items(), strict=False):
+    for size, (name, plan) in zip((17, 13, 9, 6), plans.items(), strict=False):
         point = plan.cost, plan.explicability or 0
         axes.plot(*point, _MARKERS[name], markersize=size, color=COLOURS[name], label=name)
     axes.margins(0.25)

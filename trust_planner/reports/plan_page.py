@@ -13,6 +13,7 @@ _AIMS = {
     "optimal": "The cheapest plan, whatever anyone thinks of it.",
     "explicable": "The best plan for a person who never learns from what they see.",
     "active": "The best plan for a person who learns from each step.",
+    "spoken": "The route and the words that surprise the least, for what they cost.",
 }
 
 

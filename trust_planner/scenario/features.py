@@ -1,5 +1,6 @@
 """Features: things about the robot that a person may not know, as edits to its model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -7,14 +8,27 @@ from typing import Any
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
+from trust_planner.scenario.grounding.bindings import join
 from trust_planner.scenario.pddl.durative import untimed
-from trust_planner.scenario.pddl.expressions import Scope
-from trust_planner.scenario.pddl.sexpr import read_group, read_groups
-from trust_planner.scenario.pddl.syntax import Action, Domain, Effect, Literal, Problem, text_of
+from trust_planner.scenario.pddl.expressions import TOTAL_COST, Scope
+from trust_planner.scenario.pddl.sexpr import Group, read_group, read_groups
+from trust_planner.scenario.pddl.syntax import (
+    Action,
+    Domain,
+    Effect,
+    Literal,
+    Problem,
+    Update,
+    conjuncts,
+    literals,
+    text_of,
+)
 
-MAX_FEATURES = 14
+MAX_FEATURES = 256
 ACTION_EDITS = ("drop_precondition", "add_precondition", "drop_effect", "add_effect", "cost")
 WORLD_EDITS = ("drop_fact", "add_fact", "set_value")
+PLACEHOLDER = re.compile(r"\{\s*\??([^{}\s]+)\s*\}")
+_VARIABLE = re.compile(r"\?([^\s()]+)")
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,30 @@ class Feature:
     prior: float
     unaware: tuple[Edit, ...]
     """What turns the robot's model into that of someone who does not know this."""
+    is_news: bool = False
 
 
-def read_edits(entry: Mapping[str, Any], place: str, scope: Scope) -> list[Edit]:
+def matching(pattern: Group, scope: Scope, problem: Problem) -> list[dict[str, str]]:
+    """For each fact of the problem that is like `(slow ?a ?b)`, its objects by `a` and `b`."""
+    names = [it for it in pattern[1:] if isinstance(it, str) and it.startswith("?")]
+    atom = scope.within(tuple((name, ("object",)) for name in names)).atom(pattern)
+    facts = sorted(fact for fact in problem.facts if fact[0] == atom[0])
+    rows = join(dict.fromkeys(names, problem.objects), [(atom, facts)], "for_each")
+    if not rows:
+        raise pattern.error(f"the problem has no fact like {pattern}. Check it, or remove this.")
+    return [
+        dict(zip((name[1:] for name in dict.fromkeys(names)), row, strict=True)) for row in rows
+    ]
+
+
+def filled_in(text: str, given: Mapping[str, str]) -> str:
+    """The text with each {name} that is given replaced."""
+    return PLACEHOLDER.sub(lambda found: given.get(found[1].lower(), found[0]), text)
+
+
+def read_edits(
+    entry: Mapping[str, Any], place: str, scope: Scope, objects: Mapping[str, str]
+) -> list[Edit]:
     """Read one entry under `unaware`, which may hold several edits of one action."""
     action = str(entry.get("action", "")).strip().lower()
     actions = scope.domain.actions
@@ -53,9 +88,15 @@ def read_edits(entry: Mapping[str, Any], place: str, scope: Scope) -> list[Edit]
         if (kind in WORLD_EDITS) == bool(action):
             remedy = "takes no 'action'. Give it its own '-'" if action else "needs an 'action'"
             raise InputError(f"{place}: '{kind}' {remedy}.")
-        inner = scope.within(actions[action].parameters) if action else scope
+        inner = scope
+        if action:
+            inner = replace(
+                scope.within(actions[action].parameters), duration=actions[action].duration
+            )
         for text in given if isinstance(given, list) else [given]:
-            edits += _read_edit(Edit(kind, action, place=place), str(text), inner)
+            # In an action's edit, ?name is the action's own parameter.
+            marked = str(text) if action else _VARIABLE.sub(r"{\1}", str(text)) if objects else text
+            edits += _read_edit(Edit(kind, action, place=place), filled_in(marked, objects), inner)
     if not edits:
         kinds = ", ".join((*ACTION_EDITS, "remove", *WORLD_EDITS))
         raise InputError(f"{place}: this edit changes nothing. Add one of {kinds}.")
@@ -78,27 +119,29 @@ def _read_edit(edit: Edit, text: str, scope: Scope) -> list[Edit]:
     if edit.kind.endswith("_fact"):
         return [replace(edit, subject=scope.ground_atom(group))]
     if edit.kind.endswith("_precondition"):
-        return [replace(edit, subject=scope.formula(group))]
+        formula, own = scope.formula(group), scope.domain.actions[edit.action].preconditions
+        same = [it for it in own if str(it) in map(str, conjuncts(formula))]
+        numeric = edit.kind.startswith("drop") and not any(literals(formula))
+        return [replace(edit, subject=it) for it in (numeric and same) or [formula]]
     effects = list(scope.effects(group))
-    if len(effects) != 1 or not isinstance(effects[0], Effect):
-        raise edit.error(f"'{edit.kind}' takes one literal. To change a cost, use 'cost'.")
+    if len(effects) != 1:
+        raise edit.error(f"'{edit.kind}' takes one literal, or one effect on a number.")
     effect = replace(effects[0], early=timed[:2] == ["at", "start"])
     if edit.kind == "add_effect":
         return [replace(edit, subject=effect)]
-    own = scope.domain.actions[edit.action].effects
-    matches = [other for other in own if other.literal == effect.literal]
+    action = scope.domain.actions[edit.action]
+    matches = [it for it in (*action.effects, *action.updates) if _text(it) == _text(effect)]
     return [replace(edit, subject=match) for match in matches or [effect]]
 
 
-def changing_predicates(domain: Domain, features: Sequence[Feature]) -> frozenset[str]:
-    """The predicates that an action changes in some model."""
-    effects = [effect for action in domain.actions.values() for effect in action.effects]
-    for edit in (edit for feature in features for edit in feature.unaware):
-        if edit.kind == "add_effect":
-            effects.append(edit.subject)
-        elif edit.kind == "add_action":
-            effects.extend(edit.subject.effects)
-    return frozenset(effect.literal.atom[0] for effect in effects)
+def changing_names(domain: Domain, features: Sequence[Feature]) -> tuple[frozenset[str], ...]:
+    """The predicates, and the functions, that an action changes in some model."""
+    edits = [edit for feature in features for edit in feature.unaware]
+    actions = [*domain.actions.values(), *(it.subject for it in edits if it.kind == "add_action")]
+    results = [result for action in actions for result in (*action.effects, *action.updates)]
+    results += (edit.subject for edit in edits if edit.kind == "add_effect")
+    predicates = frozenset(it.literal.atom[0] for it in results if isinstance(it, Effect))
+    return predicates, frozenset(it.term[0] for it in results if isinstance(it, Update))
 
 
 def check_features(features: Sequence[Feature], domain: Domain, problem: Problem) -> None:
@@ -117,18 +160,23 @@ def check_features(features: Sequence[Feature], domain: Domain, problem: Problem
                     f"the {who} contradict each other: '{other.kind}' here, and '{edit.kind}' "
                     f"at {edit.place}. Keep one of the two."
                 )
-    changing = changing_predicates(domain, features)
+    changing = changing_names(domain, features)
     for feature in features:
         for edit in feature.unaware:
             if edit.kind in WORLD_EDITS:
                 _check_world_edit(edit, feature, problem, changing)
             elif edit.kind in ACTION_EDITS:
-                _check_action_edit(edit, domain.actions[edit.action])
+                _check_action_edit(edit, domain.actions[edit.action], problem)
 
 
 def may_define_values(feature: Feature) -> bool:
     """Whether the feature can open a way that the robot lacks, which then needs a cost."""
-    return any(edit.kind in ("add_fact", "drop_precondition", "cost") for edit in feature.unaware)
+    opening = ("add_fact", "drop_precondition", "cost")
+    return feature.is_news or any(edit.kind in opening for edit in feature.unaware)
+
+
+def _text(part: object) -> str:
+    return str(part.literal if isinstance(part, Effect) else part)
 
 
 def _literal(edit: Edit) -> Any:
@@ -147,32 +195,34 @@ def _contradict(one: Edit, other: Edit) -> bool:
     return one.kind == other.kind and one.kind.startswith("add_")
 
 
-def _check_action_edit(edit: Edit, action: Action) -> None:
+def _check_action_edit(edit: Edit, action: Action, problem: Problem) -> None:
     if edit.kind == "cost":
         return
     verb, part = edit.kind.split("_")
-    own = action.effects if part == "effect" else action.preconditions
+    own = (*action.effects, *action.updates) if part == "effect" else action.preconditions
+    counted = {TOTAL_COST, *(term[0] for term in problem.metric)}
+    if isinstance(edit.subject, Update) and edit.subject.term[0] in counted:
+        raise edit.error(f"'{edit.kind}' cannot change a cost. Use 'cost'.")
     if verb == "drop" and edit.subject not in own:
-        texts = [str(item.literal if isinstance(item, Effect) else item) for item in own]
-        hint = suggest(str(_literal(edit)), texts)
+        hint = suggest(_text(edit.subject), map(_text, own))
         raise edit.error(f"'{action.name}' has no {part} {_literal(edit)}. {hint}")
     if verb == "add" and edit.subject in own:
         raise edit.error(f"'{action.name}' has the {part} {_literal(edit)} already. Remove this.")
 
 
 def _check_world_edit(
-    edit: Edit, feature: Feature, problem: Problem, changing: frozenset[str]
+    edit: Edit, feature: Feature, problem: Problem, changing: tuple[frozenset[str], ...]
 ) -> None:
     atom, text = edit.subject, text_of(edit.subject)
+    if atom[0] in changing[edit.kind == "set_value"]:
+        raise edit.error(
+            f"actions change '{atom[0]}', and people see the true state. "
+            f"'{edit.kind}' is for what no action changes."
+        )
     if edit.kind == "set_value":
         if atom not in problem.values and not may_define_values(feature):
             hint = suggest(text, map(text_of, problem.values))
             raise edit.error(f"the problem gives {text} no value to change. {hint}")
-    elif atom[0] in changing:
-        raise edit.error(
-            f"actions change '{atom[0]}', and people see the true state. "
-            f"'{edit.kind}' is for predicates that no action changes."
-        )
     elif edit.kind == "drop_fact" and atom not in problem.facts:
         hint = suggest(text, (text_of(fact) for fact in problem.facts if fact[0] == atom[0]))
         raise edit.error(f"the problem has no fact {text} to drop. {hint}")

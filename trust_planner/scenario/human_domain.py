@@ -7,6 +7,8 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.scenario.features import Edit, Feature
+from trust_planner.scenario.pddl.expressions import TOTAL_COST
+from trust_planner.scenario.pddl.metric import priced_actions
 from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Action,
@@ -15,6 +17,7 @@ from trust_planner.scenario.pddl.syntax import (
     Effect,
     Formula,
     Literal,
+    Problem,
     Quantity,
     text_of,
 )
@@ -27,11 +30,13 @@ _DESCRIPTIONS = {
 }
 
 
-def differences(robot: Domain, human: Domain, source: str) -> list[Feature]:
+def differences(robot: Domain, human: Domain, problem: Problem, source: str) -> list[Feature]:
+    robot, human = (replace(it, actions=priced_actions(it, problem)) for it in (robot, human))
+    costs = {TOTAL_COST, *(term[0] for term in problem.metric)}
     if human.derivations != robot.derivations:
         raise InputError(f"{source}: its derived predicates differ from the robot's. Match them.")
     features: dict[str, Feature] = {}
-    for words, description, edit in _edits(robot, human, source):
+    for words, description, edit in _edits(robot, human, costs, source):
         name = stem = re.sub(r"[\W_]+", "_", words).strip("_")
         while name in features:
             name = f"{stem}_{len(name) - len(stem) + 2}"
@@ -39,17 +44,23 @@ def differences(robot: Domain, human: Domain, source: str) -> list[Feature]:
     return list(features.values())
 
 
-def _edits(robot: Domain, human: Domain, source: str) -> Iterator[tuple[str, str, Edit]]:
+def _edits(
+    robot: Domain, human: Domain, costs: set[str], source: str
+) -> Iterator[tuple[str, str, Edit]]:
     for name, own in robot.actions.items():
         if name not in human.actions:
             yield f"can {name}", f"I can {name}.", Edit("remove", name)
             continue
         theirs = _in_own_names(human.actions[name], own, source)
+        mine, others = (
+            [*it.effects, *(u for u in it.updates if u.term[0] not in costs)]
+            for it in (own, theirs)
+        )
         parts: dict[str, list[Any]] = {
             "drop_precondition": [p for p in own.preconditions if p not in theirs.preconditions],
             "add_precondition": [p for p in theirs.preconditions if p not in own.preconditions],
-            "drop_effect": [e for e in own.effects if e not in theirs.effects],
-            "add_effect": [e for e in theirs.effects if e not in own.effects],
+            "drop_effect": [e for e in mine if e not in others],
+            "add_effect": [e for e in others if e not in mine],
         }
         for kind, subjects in parts.items():
             verb = "needs" if kind.endswith("precondition") else "makes"

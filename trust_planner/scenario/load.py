@@ -1,7 +1,7 @@
 """Reading a scenario file, or a bare domain and problem."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from os import PathLike
@@ -11,14 +11,25 @@ from typing import Any
 import numpy as np
 
 from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import MAX_TOGETHER
+from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import KeyPath, YamlFile, check_printable, read_text, read_yaml
-from trust_planner.scenario.features import MAX_FEATURES, Feature, check_features, read_edits
+from trust_planner.scenario.features import (
+    MAX_FEATURES,
+    PLACEHOLDER,
+    Feature,
+    check_features,
+    filled_in,
+    matching,
+    read_edits,
+)
 from trust_planner.scenario.human_domain import differences
 from trust_planner.scenario.pddl.expressions import Scope
 from trust_planner.scenario.pddl.reader import read_domain, read_problem
-from trust_planner.scenario.pddl.syntax import Domain, Problem, priced_actions
-from trust_planner.scenario.scenario import PLACEHOLDER, Scenario
+from trust_planner.scenario.pddl.sexpr import read_group
+from trust_planner.scenario.pddl.syntax import Domain, Problem
+from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
 
 SCHEMA_FILE = Path(__file__).with_name("scenario.schema.json")
@@ -66,9 +77,7 @@ def _read_scenario(file: YamlFile) -> Scenario:
         if file.data.get("features"):
             raise file.error(["human_domain"], "give either human_domain or features, not both.")
         source = str(paths["human_domain"])
-        both = domain, read_domain(texts["human_domain"], source)
-        robot, human = (replace(it, actions=priced_actions(it, problem)) for it in both)
-        generated = differences(robot, human, source)
+        generated = differences(domain, read_domain(texts["human_domain"], source), problem, source)
     stem = file.path.stem
     name = file.path.absolute().parent.name if stem.lower() == "scenario" else stem
     scenario = build_scenario(name, domain, problem, file, generated)
@@ -84,20 +93,23 @@ def build_scenario(
 ) -> Scenario:
     """Join a domain and a problem with the features, prior, phrases and settings of a file."""
     given = file.data.get("features") or {}
-    if (count := len(generated or given)) > MAX_FEATURES:
+    scope = Scope(domain, problem.objects)
+    features = generated or [
+        it for name in given for it in _read_features(file, name, scope, problem)
+    ]
+    if len(features) > MAX_FEATURES:
         raise file.error(
             ["human_domain" if generated else "features"],
-            f"{count} features are more than the limit of {MAX_FEATURES}, as each one doubles "
-            "the models. Join those that people learn together into one.",
+            f"{len(features)} features are more than the limit of {MAX_FEATURES}. "
+            "Join those that people learn together into one.",
         )
-    scope = Scope(domain, problem.objects)
-    features = generated or [_read_feature(file, feature, scope) for feature in given]
     if not generated:
         check_features(features, domain, problem)
     settings = Settings()
     for setting, value in (file.data.get("settings") or {}).items():
         try:
-            settings = settings if value is None else settings.updated({setting: value})
+            blank = value is None and setting != "half_life"
+            settings = settings if blank else settings.updated({setting: value})
         except InputError as error:
             raise file.error(["settings", setting], str(error)) from None
     prior = _read_prior(file, features)
@@ -107,18 +119,26 @@ def build_scenario(
     )
 
 
-def _read_feature(file: YamlFile, name: str, scope: Scope) -> Feature:
-    given = file.data["features"][name]
-    edits = [
-        edit
-        for index, entry in enumerate(given["unaware"])
-        for edit in read_edits(entry, file.place(["features", name, "unaware", index]), scope)
-    ]
+def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:
+    """The entry's feature, or with `for_each` one for each fact that matches."""
+    given, keys = file.data["features"][name], ["features", name]
     if not 0 <= (prior := given.get("prior", 0.5)) <= 1:
-        raise file.error(["features", name, "prior"], "a prior is a chance from 0 to 1.")
-    return Feature(
-        name, _one_line(file, ["features", name], given["description"]), prior, tuple(edits)
-    )
+        raise file.error([*keys, "prior"], "a prior is a chance from 0 to 1.")
+    description, bindings = _one_line(file, keys, given["description"]), [dict[str, str]()]
+    phrases = {}
+    if "for_each" in given:
+        phrases = _phrases(file, scope.domain, problem)
+        pattern = read_group(given["for_each"], file.place([*keys, "for_each"]))
+        bindings = matching(pattern, scope, problem)
+    for binding in bindings[: MAX_FEATURES + 1]:
+        edits = [
+            edit
+            for index, entry in enumerate(given["unaware"])
+            for edit in read_edits(entry, file.place([*keys, "unaware", index]), scope, binding)
+        ]
+        words = {key: phrases.get(it, it) for key, it in binding.items()}
+        own = ".".join([name, *binding.values()]), filled_in(description, words)
+        yield Feature(*own, prior, tuple(edits))
 
 
 def _one_line(file: YamlFile, keys: KeyPath, text: str) -> str:
@@ -135,15 +155,22 @@ def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
             raise file.error(
                 ["features", name, "prior"], "the file has a top-level prior too. Keep one kind."
             )
-    weights = np.zeros(2 ** len(names))
     for index, entry in enumerate(file.data["prior"]):
         for name in entry["knows"]:
             if name not in names:
                 message = f"unknown feature '{name}'. {suggest(name, names)}"
                 raise file.error(["prior", index], message)
-        weights[sum({2 ** names.index(name) for name in entry["knows"]})] += entry["weight"]
+    named = [name for name in names if any(name in it["knows"] for it in file.data["prior"])]
+    if len(named) > MAX_TOGETHER:
+        message = f"whole models may name up to {MAX_TOGETHER} features. Give each its own prior."
+        raise file.error(["prior"], message)
+    weights = np.zeros(2 ** len(named))
+    for entry in file.data["prior"]:
+        weights[sum({2 ** named.index(name) for name in entry["knows"]})] += entry["weight"]
     try:
-        return Belief(tuple(names), weights)
+        return Mind(Belief(named, weights).parts).belief(
+            Belief.from_chances(dict.fromkeys(names, 0))
+        )
     except InputError as error:
         raise file.error(["prior"], str(error)) from None
 

@@ -1,7 +1,6 @@
 """A scenario: the robot's true model, the features that a person may not know, and settings."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,11 +9,15 @@ from typing import Any
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
-from trust_planner.scenario.features import Feature
+from trust_planner.files import check_printable
+from trust_planner.scenario.features import MAX_FEATURES, Feature, filled_in
 from trust_planner.scenario.grounding import stepping
 from trust_planner.scenario.grounding.models import Models
+from trust_planner.scenario.grounding.numbers import rounded, split_state
 from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.news import still_news, undoing
 from trust_planner.scenario.pddl.expressions import Scope
 from trust_planner.scenario.pddl.reader import read_problem
 from trust_planner.scenario.pddl.sexpr import read_group
@@ -23,12 +26,10 @@ from trust_planner.scenario.pddl.syntax import (
     Problem,
     action_text,
     atom_of,
-    priced_actions,
     text_of,
+    value_text,
 )
 from trust_planner.scenario.settings import Settings
-
-PLACEHOLDER = re.compile(r"\{\s*\??([^{}\s]+)\s*\}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +55,7 @@ class Scenario:
     @cached_property
     def learning(self) -> BeliefSettings:
         own = self.settings
-        rates = own.adoption, own.openness, own.noise, own.slip
+        rates = own.adoption, own.openness, own.noise, own.slip, own.half_life
         return BeliefSettings(self.domain.name, self.prior, *rates)
 
     @cached_property
@@ -63,25 +64,37 @@ class Scenario:
 
     @cached_property
     def start(self) -> State:
-        changing = self.models.changing
-        return frozenset(text_of(fact) for fact in self.problem.facts if fact[0] in changing)
+        models, values = self.models, self.problem.values.items()
+        facts = (text_of(fact) for fact in self.problem.facts if fact[0] in models.changing)
+        numbers = (value_text(term, rounded(x)) for term, x in values if term[0] in models.numbers)
+        return frozenset([*facts, *numbers])
+
+    @cached_property
+    def fixed_facts(self) -> frozenset[str]:
+        """The facts and the values that no action changes."""
+        models, values = self.models, self.problem.values.items()
+        facts = (text_of(fact) for fact in self.problem.facts if fact[0] not in models.changing)
+        return frozenset(
+            [*facts, *(value_text(*it) for it in values if it[0][0] not in models.numbers)]
+        )
 
     @cached_property
     def key(self) -> str:
         """Equal for scenarios that differ in the start state alone, which one planner can serve."""
         problem, domain = self.problem, self.domain
+        edits = [[replace(edit, place="") for edit in it.unaware] for it in self.features]
         parts = (
-            (domain.name, priced_actions(domain, problem), domain.derivations),
+            (domain.name, domain.actions, domain.derivations),
             sorted((kind, sorted(parents)) for kind, parents in domain.supertypes.items()),
-            (problem.objects, problem.goal, sorted(problem.values.items())),
-            sorted(fact for fact in problem.facts if fact[0] not in self.models.changing),
-            (self.features, self.prior.weights.tobytes(), self.settings, self.phrases),
+            (problem.objects, problem.goal, problem.metric, sorted(self.fixed_facts)),
+            (edits, [it.description for it in self.features], self.prior.key),
+            (self.settings, self.phrases),
         )
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
     def with_problem(self, text: str, source: str = "the problem") -> "Scenario":
         """The same robot and features, in the problem that this PDDL text states."""
-        return replace(self, problem=read_problem(text, source, self.domain))
+        return self._in(read_problem(text, source, self.domain))
 
     def with_settings(self, **settings: Any) -> "Scenario":
         return replace(self, settings=self.settings.updated(settings))
@@ -97,7 +110,9 @@ class Scenario:
         scope = Scope(self.domain, self.problem.objects)
         facts, values = set(self.problem.facts), dict(self.problem.values)
         if state is not None:
-            facts = (facts - set(map(atom_of, self.start))) | set(map(atom_of, state))
+            (old, old_numbers), (new, numbers) = split_state(self.start), split_state(state)
+            facts = (facts - old) | new
+            values = {term: x for term, x in values.items() if term not in old_numbers} | numbers
         for text in drop_facts:
             group = read_group(text, "drop_facts")
             if group.head == "=":
@@ -115,11 +130,46 @@ class Scenario:
             group = read_group(goal, "goal")
             formula = scope.formula(group.group(1) if group.head == ":goal" else group)
             problem = replace(problem, goal=formula)
-        return replace(self, problem=problem)
+        return self._in(problem)
+
+    def with_news(
+        self,
+        sentence: str,
+        add_facts: Iterable[str] = (),
+        drop_facts: Iterable[str] = (),
+        name: str = "news",
+    ) -> "Scenario":
+        """Changed facts and values that people may not have seen: a feature of that name, until
+        the change is undone. There is none if the change is to the state alone."""
+        check_printable(sentence, "news")
+        changed = self.changed(None, "", add_facts, drop_facts)
+        edits = undoing(self.models, changed.problem)
+        # What only undoes earlier news brings the world back to what everyone else believes.
+        undone = {
+            (it.subject, it.value) for own in self.features if own.is_news for it in own.unaware
+        }
+        edits = tuple(
+            it for it in edits if (it.subject, changed.problem.values.get(it.subject)) not in undone
+        )
+        if not edits:
+            return changed
+        if name in changed.prior.features or len(changed.features) >= MAX_FEATURES:
+            raise InputError(f"news needs a new name, and under {MAX_FEATURES} features beside it.")
+        news = Feature(name, " ".join(sentence.split()), self.settings.slip, edits, is_news=True)
+        return self._in(changed.problem, (*changed.features, news))
+
+    def _in(self, problem: Problem, features: tuple[Feature, ...] | None = None) -> "Scenario":
+        features = still_news(self.features, problem) if features is None else features
+        names = tuple(feature.name for feature in features)
+        prior = self.prior
+        if names != prior.features:
+            new = Belief.from_chances({it.name: it.prior for it in features})
+            prior = Mind(prior.parts).belief(new)
+        return replace(self, problem=problem, features=features, prior=prior)
 
     def apply(self, state: State, action: str) -> State:
         """The state after the robot's action. Raises InputError where it cannot do it."""
-        return stepping.step(self.models, state, action)[0]
+        return stepping.step(self.models, state, action)
 
     def walk(
         self, actions: Iterable[str], start: State | None = None, *, to_goal: bool = True
@@ -140,9 +190,9 @@ class Scenario:
     def is_goal(self, state: State) -> bool:
         return stepping.is_goal(self.models, state)
 
-    def duration(self, action: str) -> float:
+    def duration(self, state: State, action: str) -> float:
         """How long the robot's action takes; 0 if it is not durative."""
-        return stepping.duration(self.models, action)
+        return stepping.duration(self.models, state, action)
 
     def say(self, action: str) -> str:
         """An action in words for people: its phrase, or else its own words."""
@@ -152,4 +202,4 @@ class Scenario:
             return " ".join([name, *words])
         names = (parameter[1:] for parameter, _ in self.models.schemas[name].parameters)
         given = dict(zip(names, words, strict=False))
-        return PLACEHOLDER.sub(lambda found: given.get(found[1].lower(), ""), self.phrases[name])
+        return filled_in(self.phrases[name], given)

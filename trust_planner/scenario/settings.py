@@ -18,6 +18,9 @@ RANGES = {
     "max_cost_ratio": (1, math.inf, "[)"),
     "slip": (0, 0.5, "()"),
     "telling_cost": (0, math.inf, "[)"),
+    "sentence_price": (0, math.inf, "[)"),
+    "detour_price": (0, math.inf, "[)"),
+    "half_life": (0, math.inf, "()"),
 }
 
 
@@ -34,15 +37,20 @@ class Settings:
     max_cost_ratio: float | None = None
     slip: float = 0.05
     telling_cost: float = 0.02
+    sentence_price: float = 0.2
+    detour_price: float = 10.0
+    half_life: float | None = 90.0
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """Return these settings with some replaced. Numbers may come as text."""
         return replace(self, **{name: _checked(name, value) for name, value in values.items()})
 
 
-def _checked(name: str, value: Any) -> float:
+def _checked(name: str, value: Any) -> Any:
     if name not in RANGES:
         raise InputError(f"unknown setting '{name}'. {suggest(name, RANGES)}")
+    if name == "half_life" and str(value).lower() in ("none", "null", "never"):
+        return None
     low, high, (opening, closing) = RANGES[name][0], RANGES[name][1], tuple(RANGES[name][2])
     try:
         number = float(value)

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-import numpy as np
-
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.deadline import Deadline
@@ -23,8 +21,6 @@ from trust_planner.service.signature import Signature
 T = TypeVar("T")
 Report = Callable[[Any], None]
 """Takes the best result so far."""
-Weights = tuple[tuple[str, ...], bytes]
-"""A belief in a form that can be hashed."""
 
 PREFETCH_SECONDS = 0.1
 PREFETCH_BYTES = 4 * 2**20
@@ -86,7 +82,7 @@ class PlanJob(Job[PlanResult]):
     goal: str
     add_facts: tuple[str, ...]
     drop_facts: tuple[str, ...]
-    belief: Weights
+    belief: Belief
     strategy: str
     max_statements: int
 
@@ -99,7 +95,7 @@ class PlanJob(Job[PlanResult]):
             return PlanResult(plan, cache.route(ref, start, plan.actions))
 
         plan = cache.planner(ref).plan(
-            belief=_belief(self.belief),
+            belief=self.belief,
             strategy=self.strategy,
             time_limit=_left(deadline),
             max_statements=self.max_statements,
@@ -124,7 +120,7 @@ class ExplainJob(Job[Explanation]):
     budget: int
     select: str
     seed: int
-    belief: Weights | None
+    belief: Belief | None
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Explanation]:
         from trust_planner.policies.explain import explain_policy  # scikit-learn: workers only
@@ -136,23 +132,15 @@ class ExplainJob(Job[Explanation]):
             select=self.select,
             pick="random" if self.seed else "nearest",
             seed=self.seed,
-            belief=_belief(self.belief) if self.belief else None,
+            belief=self.belief,
             time_limit=_left(deadline),
             estimate=False,
         )
         return Result(explanation, signature, final=deadline.left > deadline.time_limit / 10)
 
 
-def hashable(belief: Belief) -> Weights:
-    return belief.features, belief.weights.tobytes()
-
-
 def _left(deadline: Deadline) -> float:
     return max(0.001, deadline.left)
-
-
-def _belief(weights: Weights) -> Belief:
-    return Belief(weights[0], np.frombuffer(weights[1]))
 
 
 def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any], Any], ...]:
@@ -167,6 +155,6 @@ def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any]
                 break
             likelihoods = cache.likelihoods(route.ref, state, left)
             results.append((LikelihoodJob(route.ref, state), likelihoods))
-            size += likelihoods.expectations.likelihood.nbytes
+            size += likelihoods.expectations.table.values.nbytes
             state = transition.applied_to(state)
     return tuple(results)

@@ -14,7 +14,7 @@ from trust_planner.people.following import StepLikelihoods
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.load import load_scenario
-from trust_planner.scenario.pddl.syntax import action_text, text_of
+from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.signature import Signature, is_fresh, signature_of
 
@@ -89,7 +89,7 @@ class ScenarioCache:
             return ref, scenario.start if state is None else state
         changed = scenario.changed(state, goal, add, drop)
         first = self.scenario(ScenarioRef(ref.path, ref.problem))
-        before, after = _fixed_facts(first), _fixed_facts(changed)
+        before, after = first.fixed_facts, changed.fixed_facts
         return replace(
             ref,
             goal=goal or ref.goal,
@@ -151,13 +151,6 @@ def _with_changes(scenario: Scenario, ref: ScenarioRef) -> Scenario:
     if ref.goal or ref.add_facts or ref.drop_facts:
         scenario = scenario.changed(None, ref.goal, ref.add_facts, ref.drop_facts)
     return scenario
-
-
-def _fixed_facts(scenario: Scenario) -> set[str]:
-    """The facts and values that no action changes."""
-    problem = scenario.problem
-    values = {f"(= {text_of(term)} {value!r})" for term, value in problem.values.items()}
-    return (set(map(text_of, problem.facts)) - scenario.start) | values
 
 
 def _made_in_python() -> InputError:

@@ -28,7 +28,6 @@ from trust_planner.service.jobs import (
     PlanResult,
     PolicySettingsJob,
     SettingsJob,
-    hashable,
 )
 from trust_planner.service.options import MAX_TIME_LIMIT, Options
 from trust_planner.service.pool import Pool
@@ -120,7 +119,7 @@ class Service:
             request.goal.strip(),
             request.add_facts,
             request.drop_facts,
-            hashable(held.belief),
+            held.belief,
             request.strategy.strip().lower() or "active",
             request.max_statements,
         )
@@ -151,7 +150,7 @@ class Service:
         ref = ScenarioRef(self.options.policy_files.path(request.policy))
         person, belief = person_id(request.person), None
         if settings := await self._results.get(PolicySettingsJob(ref), deadline):
-            belief = hashable((await self._belief(person, settings, deadline)).belief)
+            belief = (await self._belief(person, settings, deadline)).belief
         select = request.select.strip().lower() or "criticality"
         job = ExplainJob(ref, request.budget or 5, select, request.seed, belief)
         return await self._results.get(job, deadline)

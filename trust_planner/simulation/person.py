@@ -72,12 +72,12 @@ class SimulatedPerson:
 
     def _see(self, step: Progress, expectations: Expectations) -> Reaction | None:
         scenario = self._tracker.scenario
-        actions, table = expectations.actions, expectations.likelihood
+        actions, table = expectations.actions, expectations.table
         if step.action not in actions:
             return None
         own, chances = actions.index(step.action), self.mind.mean(table)
         choices = len(expectations.applicable)
-        self.mind = scenario.learning.watched(self.mind, table[:, own], choices)
+        self.mind = scenario.learning.watched(self.mind, expectations.of(step.action), choices)
         rival = int(np.argmax(chances))
         if chances[own] >= SURPRISING or (chances[own] > 0 and chances[own] >= chances[rival]):
             return None

@@ -22,9 +22,8 @@ from trust_planner.planning.kernels.abstraction import (
     reverse,
 )
 from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints
-from trust_planner.planning.kernels.graph import expand_all
-from trust_planner.planning.states.encoding import Encoding
-from trust_planner.planning.states.graph import StateGraph, run_kernel
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Change, Layout, Move, Test
 
 # The most states of a pattern at each level. Level 0 has no patterns.
@@ -57,13 +56,12 @@ class Projection:
         graph.add(
             layout.pack([view.classes[source.start[view.variable]] for view in pattern])[None]
         )
-        cursor = np.zeros(1, np.int64)
 
         def make_room() -> None:
             deadline.check_memory(2 * graph.nbytes, TABLES_SHARE / 2)
             graph.make_room()
 
-        run_kernel(lambda: expand_all(machine, graph.arrays, cursor), make_room, deadline)
+        graph.expand(np.empty(0, np.int64), make_room, deadline)
         self.size = len(graph)
         self.first = np.zeros(self.size + 2, np.int64)
         self.incoming = np.empty(graph.arrays.edge_count[0], REVERSED_EDGE)
@@ -118,8 +116,10 @@ class Projection:
 
 
 class Abstractions:
-    def __init__(self, encoding: Encoding) -> None:
-        self.encoding = encoding
+    def __init__(self, everyone: ModelClass) -> None:
+        self.encoding = encoding = everyone.encoding
+        self._everyone, self.sharers = everyone, 1
+        """How many tables there are to use them."""
         self.start = encoding.values_of(encoding.start) or []
         self._projections: dict[Pattern, Projection] = {}
         self._levels: dict[int, tuple[list[list[Projection]], Heuristic]] = {}
@@ -128,8 +128,7 @@ class Abstractions:
 
     @cached_property
     def _useful(self) -> list[int]:
-        somewhere = np.any(self.encoding.guards, axis=0)
-        return [n for n, move in enumerate(self.encoding.moves) if somewhere[move.useful_guard]]
+        return [int(number) for number in np.flatnonzero(self._everyone.allowed[:-1])]
 
     @cached_property
     def changers(self) -> list[list[int]]:
@@ -154,7 +153,7 @@ class Abstractions:
         """About how many edges of search take as long as moving up to this level from below."""
         if level in self._levels:
             return _WORK_PER_EDGE_USED * self._edges_at(level)
-        sharing = sqrt(self.encoding.classes)  # all classes gain, but only some will need it
+        sharing = sqrt(self.sharers)  # all classes gain, but only some will need it
         if level == 1:
             return _WORK_PER_MOVE * len(self.encoding.moves) / sharing
         edges = self._edges_at(below) * self._states_at(level) / self._states_at(below)

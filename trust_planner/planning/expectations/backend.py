@@ -1,14 +1,14 @@
-"""The three things that scores and search ask of a model: h, L, and its candidate plans."""
+"""What scores and search ask of the models: h, L, and their plans."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.by_model import ByModel
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
 
 
 class Questions(NamedTuple):
@@ -19,59 +19,39 @@ class Questions(NamedTuple):
     actions: Ints
 
 
-class Sums(NamedTuple):
-    """Logarithms, with a column for each class of models. -inf stands for no candidate."""
-
-    terms: Floats  # by action: the weight of the candidates that begin with it
-    totals: Floats  # by state: Z, the weight of all its candidates
-
-
 class Likelihoods(NamedTuple):
-    """L(m, s, a), by action and class of models. The bounds differ from it only after rounding."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-    log_totals: Floats
+    by_action: ByModel
+    """L(m, s, a), with a column for each action that was asked about."""
+    log_totals: ByModel
+    """log Z, the weight of all candidates, with a column for each state. -inf stands for none."""
 
 
 class Backend(Protocol):
-    """Models are named by class, of which 0 is the robot's. Costs are in the encoding's units."""
+    """Costs are in the encoding's units."""
 
     name: str
+    is_exact: bool
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """Those that have been found to matter so far, in the scenario's order."""
 
     @property
     def eager_below(self) -> float:
-        """Up to this many likelihoods cost less all at once than as the search comes to them."""
+        """Up to this many states cost less all at once than as the search comes to them."""
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         """The robot's h(s) for each state; INFINITE where the goal is out of reach."""
 
+    def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
+        """The actions of one of a model's cheapest plans; None if it has none."""
+
+    def robot_graph(self, start: Ints) -> StateGraph:
+        """What the robot can do, from the start as node 0."""
+
     def candidates(
-        self, classes: Iterable[int], start: Ints, deadline: Deadline
-    ) -> Iterator[Candidates | None]:
-        """Each class's candidate plans from the start, in turn; None where it has none."""
+        self, start: Ints, done: set[ModelClass], deadline: Deadline
+    ) -> Iterator[tuple[ModelClass, Candidates | None]]:
+        """The candidate plans of each class that is not within one of those done."""
 
-    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
-        """L for every class of models."""
-
-
-def no_sums(questions: Questions, classes: int) -> Sums:
-    """Each column is contiguous, so that a kernel can fill it."""
-    shapes = (len(questions.actions), classes), (len(questions.states), classes)
-    return Sums(*(np.full(shape, -np.inf, order="F") for shape in shapes))
-
-
-def likelihoods_of(questions: Questions, fewer: Sums, more: Sums | None = None) -> Likelihoods:
-    """L = a's term over the whole sum. Given sums that miss and that add plans, also its bounds."""
-    state_of = np.repeat(np.arange(len(questions.states)), np.diff(questions.first))
-    sure = np.where(np.isfinite(fewer.totals), fewer.totals, 0)[state_of]
-    least = np.exp(fewer.terms - sure)
-    if more is None:
-        return Likelihoods(least, least, least, fewer.totals)
-    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-        most, all_most = np.exp(more.terms - sure), np.exp(more.totals[state_of] - sure)
-        value = np.nan_to_num((least + most) / (1 + all_most))
-        low = np.nan_to_num(least / (least + np.maximum(all_most - most, 0)))
-        high = np.where(most > 0, np.nan_to_num(most / (most + 1 - least), nan=1.0), 0)
-    return Likelihoods(value, low, high, (fewer.totals + more.totals) / 2)
+    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods: ...

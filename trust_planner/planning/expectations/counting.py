@@ -1,119 +1,105 @@
-"""The counting back end: a table for each class of models, kept within the memory budget."""
+"""The counting back end: a table for each class of models, kept within the memory limit."""
 
 import copy
-import math
-import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from functools import cached_property
 
+from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
-from trust_planner.planning.expectations.backend import (
-    Likelihoods,
-    Questions,
-    Sums,
-    likelihoods_of,
-    no_sums,
-)
+from trust_planner.planning.choices import THREADS
+from trust_planner.planning.expectations.backend import Questions
+from trust_planner.planning.expectations.exact import DisagreementError, ExactBackend, Job, Result
 from trust_planner.planning.expectations.table import Table
 from trust_planner.planning.expectations.table_cache import TableCache
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
-from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.model_classes import ModelClass
 
-_THREADS = min(4, os.cpu_count() or 1)
 _SECONDS_WORTH_A_THREAD = 0.002
 _CHEAP_LIKELIHOODS = 20_000
 
-_Result = TypeVar("_Result")
 
-
-class Counting:
+class Counting(ExactBackend):
     name = "counting"
 
-    def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
-        self._encoding, self._tables = encoding, TableCache(encoding)
-        self._tolerance, self._rationality = tolerance, rationality / encoding.scale
-        self._grain = 1
+    @cached_property
+    def _tables(self) -> TableCache:
+        return TableCache(self._everyone)
 
     @property
     def eager_below(self) -> float:
-        if self._grain > 1:
-            return math.inf  # rounded sums do not outlast a call
-        return _CHEAP_LIKELIHOODS if self._tables.level < 2 else 0
-
-    def rounded(self, grain: int) -> "Counting":
-        """A back end on the same tables that rounds wastes, both ways, to multiples of `grain`."""
-        twin = copy.copy(self)
-        twin._grain = grain
-        return twin
-
-    def cheapest_only(self) -> "Counting":
-        """A back end on the same tables for people who expect none but the cheapest plans."""
-        twin = copy.copy(self)
-        twin._tolerance = 1.0
-        return twin
+        return _CHEAP_LIKELIHOODS / len(self.classes) if self._tables.level < 2 else 0
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
-        with self._tables.table(0, deadline) as table:
+        with self._tables.table(self._robot, deadline) as table:
             return table.least_costs(states, deadline)
 
-    def candidates(
-        self, classes: Iterable[int], start: Ints, deadline: Deadline
-    ) -> Iterator[Candidates | None]:
-        return self._each(
-            classes, lambda _, table, own: table.candidates(start, self._tolerance, own), deadline
+    def _cheapest_candidates(
+        self, models: ModelClass, state: Ints, deadline: Deadline
+    ) -> Candidates | None:
+        with self._tables.table(models, deadline) as table:
+            return table.candidates(table.cover(state[None], 1.0, deadline), 1.0)
+
+    def _candidates(self, models: ModelClass, start: Ints, deadline: Deadline) -> Candidates | None:
+        return self._use(
+            models,
+            start[None],
+            lambda table, roots: table.candidates(roots, self._tolerance),
+            deadline,
         )
 
-    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
-        fewer = self._sums(questions, self._grain, deadline)
-        more = None if self._grain == 1 else self._sums(questions, -self._grain, deadline)
-        return likelihoods_of(questions, fewer, more)
+    def _sums(self, models: ModelClass, questions: Questions, deadline: Deadline) -> Floats:
+        def add_up(table: Table, roots: Ints) -> Floats:
+            return table.add_up(roots, questions, self._tolerance, self.rationality, deadline)
 
-    def _sums(self, questions: Questions, grain: int, deadline: Deadline) -> Sums:
-        sums = no_sums(questions, self._encoding.classes)
+        return self._use(models, questions.states, add_up, deadline)
 
-        def add_up(model_class: int, table: Table, own: Deadline) -> None:
-            out = sums.terms[:, model_class], sums.totals[:, model_class]
-            table.add_up(questions, self._tolerance, self._rationality, grain, out, own)
-
-        deque(self._each(range(self._encoding.classes), add_up, deadline), maxlen=0)
-        return sums
-
-    def _each(
+    def _use(
         self,
-        classes: Iterable[int],
-        job: Callable[[int, Table, Deadline], _Result],
+        models: ModelClass,
+        states: Ints,
+        job: Callable[[Table, Ints], Result],
         deadline: Deadline,
-    ) -> Iterator[_Result]:
-        """Do the job for each class: here while that is quick, then on a few threads."""
+    ) -> Result:
+        """Do a job on the class's table once it covers the states, if its models agree there."""
+        if features := models.features_in_rules:
+            raise DisagreementError(features)
+        self._tables.abstractions.sharers = max(
+            len(self.classes), 2 ** min(self._relevant.bit_count(), 6)
+        )
+        with self._tables.table(models, deadline) as table:
+            roots = table.cover(states, self._tolerance, deadline)
+            if not (doubts := table.doubts(roots, self._tolerance)).any():
+                return job(table, roots)
+        self._tables.drop(models)
+        raise DisagreementError(models.features_behind(doubts))
+
+    def _map(
+        self, job: Job[Result], classes: list[ModelClass], deadline: Deadline
+    ) -> Iterator[Result]:
+        """Here while that is quick, then on a few threads."""
         waiting = iter(classes)
-        for model_class in waiting:
+        for models in waiting:
             began = time.perf_counter()
-            result = self._use(model_class, job, deadline)
+            result = job(models, deadline)
             slow = time.perf_counter() - began > _SECONDS_WORTH_A_THREAD
             yield result
-            if slow and _THREADS > 1:
+            if slow and THREADS > 1:
                 break
         else:
             return
         shared = copy.copy(deadline)
-        running: deque[Future[_Result]] = deque()
-        with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[Result]] = deque()
+        with ThreadPoolExecutor(THREADS) as pool:
             try:
-                for model_class in waiting:
-                    running.append(pool.submit(self._use, model_class, job, shared))
-                    if len(running) > 2 * _THREADS:
+                for models in waiting:
+                    running.append(pool.submit(job, models, shared))
+                    if len(running) > 2 * THREADS:
                         yield running.popleft().result()
                 while running:
                     yield running.popleft().result()
             finally:
                 shared.time_limit = 0  # after an error or Ctrl-C, the other threads stop too
-
-    def _use(
-        self, model_class: int, job: Callable[[int, Table, Deadline], _Result], deadline: Deadline
-    ) -> _Result:
-        with self._tables.table(model_class, deadline) as table:
-            return job(model_class, table, deadline)

@@ -10,7 +10,7 @@ from typing import Any
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError
 from trust_planner.planning.kernels.compiled import Ints
-from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Test
 
 MAX_PLANS = 200_000
@@ -27,11 +27,12 @@ def is_installed() -> bool:
 class GroundProblem:
     """One class of models as a unified-planning problem. Action `m7` is the encoding's move 7."""
 
-    def __init__(self, encoding: Encoding, model_class: int) -> None:
+    def __init__(self, models: ModelClass) -> None:
         # unified-planning takes a second to import, and only this back end needs it.
         from unified_planning import model
 
-        self._encoding, self._model_class = encoding, model_class
+        self._encoding = encoding = models.encoding
+        self._guards = models.guards
         self.problem = model.Problem("model")
         self._make = self.problem.environment.expression_manager
         layout = encoding.layout
@@ -42,7 +43,7 @@ class GroundProblem:
             ]
             for variable, size in enumerate(layout.sizes[: layout.stored])
         ]
-        allowed = encoding.allowed(model_class, useful=True)
+        allowed = models.allowed
         self.has_goal = bool(allowed[-1])
         moves = {number: move for number, move in enumerate(encoding.moves) if allowed[number]}
         self.unit = math.gcd(*(move.cost for move in moves.values())) or 1
@@ -93,8 +94,7 @@ class GroundProblem:
                 holds = self._make.Or(
                     self._all_of(rule.tests, (*deriving, variable))
                     for rule in self._encoding.inferences
-                    if rule.variable == variable
-                    and self._encoding.guards[self._model_class][rule.guard]
+                    if rule.variable == variable and self._guards[rule.guard]
                 )
             parts.append(self._make.Not(holds) if negated else holds)
         return self._make.And(parts)

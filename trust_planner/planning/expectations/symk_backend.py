@@ -2,26 +2,25 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.backend import (
-    Likelihoods,
     Questions,
-    likelihoods_of,
-    no_sums,
 )
+from trust_planner.planning.expectations.exact import DisagreementError, ExactBackend
 from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.product import STEP, Candidates
-from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
 
 
 @dataclass(frozen=True)
@@ -33,53 +32,54 @@ class _Listed:
     weights: dict[int, float]
 
 
-class SymkBackend:
+class SymkBackend(ExactBackend):
     name = "symk"
     eager_below = 0.0
 
-    def __init__(self, encoding: Encoding, tolerance: float, rationality: float) -> None:
+    def __init__(
+        self, everyone: ModelClass, names: Sequence[str], tolerance: float, rationality: float
+    ) -> None:
         if not symk.is_installed():
             raise InputError("the symk back end needs the package up-symk: the extra 'symk'.")
-        self._encoding = encoding
-        self._tolerance, self._rationality = tolerance, rationality / encoding.scale
-        self._problems: dict[int, symk.GroundProblem] = {}
-        self._listed: dict[tuple[int, bytes], _Listed] = {}
+        if everyone.encoding.layout.numbers:
+            raise InputError("the symk back end refuses numbers. Use the counting back end.")
+        super().__init__(everyone, names, tolerance, rationality)
+        self._problems: dict[bytes, symk.GroundProblem] = {}
+        self._listed: dict[tuple[bytes, bytes], _Listed] = {}
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
-        return np.array([self.listed(0, state, deadline).least_cost for state in states])
+        return np.array([self.listed(self._robot, state, deadline).least_cost for state in states])
 
-    def candidates(
-        self, classes: Iterable[int], start: Ints, deadline: Deadline
-    ) -> Iterator[Candidates | None]:
-        return (self.listed(model_class, start, deadline).candidates for model_class in classes)
+    def _candidates(self, models: ModelClass, start: Ints, deadline: Deadline) -> Candidates | None:
+        return self.listed(models, start, deadline).candidates
 
-    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
-        sums = no_sums(questions, self._encoding.classes)
+    def _sums(self, models: ModelClass, questions: Questions, deadline: Deadline) -> Floats:
+        terms, totals = [], []
         for index, state in enumerate(questions.states):
-            for model_class in range(self._encoding.classes):
-                weights = self.listed(model_class, state, deadline).weights
-                if weights:
-                    sums.totals[index, model_class] = math.log(sum(weights.values()))
-                for asked in range(questions.first[index], questions.first[index + 1]):
-                    if weight := weights.get(questions.actions[asked]):
-                        sums.terms[asked, model_class] = math.log(weight)
-        return likelihoods_of(questions, sums)
+            weights = self.listed(models, state, deadline).weights
+            asked = questions.actions[questions.first[index] : questions.first[index + 1]]
+            terms += [weights.get(action, 0.0) for action in asked]
+            totals.append(sum(weights.values()))
+        return np.array([math.log(it) if it else -math.inf for it in (*terms, *totals)])
 
-    def listed(self, model_class: int, state: Ints, deadline: Deadline) -> _Listed:
-        key = model_class, state.tobytes()
+    def listed(self, models: ModelClass, state: Ints, deadline: Deadline) -> _Listed:
+        """As in the paper, each model that differs at all is asked."""
+        if features := models.features_of():
+            raise DisagreementError(features)
+        key = models.key, state.tobytes()
         if key not in self._listed:
-            self._listed[key] = self._list(model_class, state, deadline)
+            self._listed[key] = self._list(models, state, deadline)
         return self._listed[key]
 
-    def _list(self, model_class: int, state: Ints, deadline: Deadline) -> _Listed:
-        encoding = self._encoding
-        if model_class not in self._problems:
-            self._problems[model_class] = symk.GroundProblem(encoding, model_class)
-        graph = StateGraph.of(encoding, model_class, useful=True)
+    def _list(self, models: ModelClass, state: Ints, deadline: Deadline) -> _Listed:
+        encoding = self.encoding
+        if models.key not in self._problems:
+            self._problems[models.key] = symk.GroundProblem(models)
+        graph = StateGraph.of(models, useful=True)
         graph.edges_from(state)
         plans: list[list[int]] = [[]]
         if graph.arrays.spans[0]["first"] != GOAL:
-            problem = self._problems[model_class]
+            problem = self._problems[models.key]
             plans = []
             if problem.has_goal:
                 plans = symk.top_quality_plans(problem, state, self._tolerance, deadline)
@@ -100,7 +100,7 @@ class SymkBackend:
         for (plan, _), cost in zip(paths, costs, strict=True):
             if cost - to_go[0] <= slack:
                 first = encoding.moves[plan[0]].action if plan else -1
-                weights[first] += math.exp(-self._rationality * (cost - to_go[0]))  # Eq. 7
+                weights[first] += math.exp(-self.rationality * (cost - to_go[0]))  # Eq. 7
         return _Listed(to_go[0], self._as_graph(graph, successors, dict(to_go), slack), weights)
 
     def _as_graph(
@@ -110,7 +110,7 @@ class SymkBackend:
         to_go: dict[int, int],
         slack: int,
     ) -> Candidates:
-        spans, moves = np.zeros(len(graph), SPAN), self._encoding.moves
+        spans, moves = np.zeros(len(graph), SPAN), self.encoding.moves
         steps: list[tuple[int, int, int]] = []
         for node, least in to_go.items():
             own = [

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.backend import Questions
@@ -13,14 +13,17 @@ from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
     INFINITE,
+    Flags,
     Ints,
     enlarged,
 )
+from trust_planner.planning.kernels.doubts import Doubts, find_doubts
 from trust_planner.planning.kernels.graph import SPAN
-from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
+from trust_planner.planning.kernels.heap import ABSENT, enlarged_heap, new_heap
 from trust_planner.planning.kernels.listing import list_steps
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
+from trust_planner.planning.states.model_classes import ModelClass
 
 _WORK_PER_SECOND = 5e6  # roughly; patterns that take half of the time left are of no use
 
@@ -29,7 +32,7 @@ class Table:
     def __init__(
         self,
         abstractions: Abstractions,
-        model_class: int,
+        models: ModelClass,
         level: int,
         on_growth: Callable[["Table", Deadline], None],
         deadline: Deadline,
@@ -37,26 +40,62 @@ class Table:
         self._on_growth = on_growth
         encoding = abstractions.encoding
         self._abstractions, self._machine = abstractions, encoding.machine
-        self.graph = StateGraph.of(encoding, model_class, useful=True)
+        self.graph = StateGraph.of(models, useful=True)
         allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
         self.level, self._heuristic = level, abstractions.heuristic(level, allowed, deadline)
         self._nodes, self._known = np.empty(capacity, distances.NODE), 0
         self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
         self.work = 0
-        self._tally, self._grain = np.zeros(1, counts.TALLY), 1
+        self._tally, self._checked = np.zeros(1, counts.TALLY), np.empty(0, np.int64)
+        self._doubtful, self._met = models.doubtful, np.zeros(len(allowed), np.bool_)
+        self._wear = [
+            (encoding.layout.numbers[it.term], it.sign, *it.wear(allowed))
+            for it in encoding.resources
+            if it.saturates and it.is_wide
+        ]
 
     @property
     def nbytes(self) -> int:
-        own = (self._nodes, self._sums, self._stack, self._heuristic.distances)
+        own = (self._nodes, self._sums, self._stack, self._checked, self._heuristic.distances)
         return self.graph.nbytes + sum(array.nbytes for array in own)
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
-        roots = self._cover(states, 1.0, deadline)
+        roots = self.cover(states, 1.0, deadline)
         return self._nodes["lower"][roots]
 
-    def candidates(self, start: Ints, tolerance: float, deadline: Deadline) -> Candidates | None:
-        root = int(self._cover(start[None], tolerance, deadline)[0])
-        least = int(self._nodes["lower"][root])
+    def cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
+        """Find the candidate plans from each state, and return its node.
+
+        A resource that is enough for all of them counts as endless, so its levels share a node.
+        """
+        if not self._wear:
+            return self._cover(states, tolerance, deadline)
+        endless = states.copy()
+        for word, sign, _, _ in self._wear:
+            endless.view(np.float64)[:, word] = sign * np.inf
+        roots = self._cover(endless, 1.0, deadline)
+        dearest = self._nodes["lower"][roots] * tolerance * (1 + 1e-8)
+        enough = np.ones(len(states), np.bool_)
+        for word, sign, least, rate in self._wear:
+            enough &= sign * states.view(np.float64)[:, word] >= least + rate * (dearest + 1)
+        enough |= dearest >= INFINITE  # what an endless resource cannot reach, none can
+        return self._cover(np.where(enough[:, None], endless, states), tolerance, deadline)
+
+    def doubts(self, roots: Ints, tolerance: float) -> Flags:
+        """By move: whether only some of the models have it, and it is on a plan that counts."""
+        if self._doubtful.any():
+            self._checked = np.append(
+                self._checked, np.full(len(self.graph) - len(self._checked), -1)
+            )
+            heap = new_heap(len(self.graph))
+            heap.places.fill(ABSENT)
+            doubts = Doubts(self._doubtful, self._met, self._checked, heap)
+            find_doubts(self._machine, self.graph.arrays, self._nodes, doubts, roots, tolerance)
+        return self._met
+
+    def candidates(self, roots: Ints, tolerance: float) -> Candidates | None:
+        """From the one root."""
+        least = int(self._nodes["lower"][root := int(roots[0])])
         if least == INFINITE:
             return None
         slack, graph = distances.slack_of(least, tolerance), self.graph.arrays
@@ -67,25 +106,21 @@ class Table:
 
     def add_up(
         self,
+        roots: Ints,
         questions: Questions,
         tolerance: float,
         rationality: float,
-        grain: int,
-        out: tuple[Floats, Floats],
         deadline: Deadline,
-    ) -> None:
-        """Fill in the logarithms of the actions' terms, and of the states' totals."""
-        roots = self._cover(questions.states, tolerance, deadline)
-        # Rounded sums leave out what is not covered yet, so they do not outlast the call.
-        if grain != 1 or self._grain != 1:
-            self._nodes["sums"], self._tally["sums"] = 0, 0
-        self._tally["root"], self._grain = 0, grain
+    ) -> Floats:
+        """The logarithms of the actions' terms, then those of the states' totals."""
+        logs = np.full(len(questions.actions) + len(roots), -np.inf)
+        asked = counts.Asked(roots, questions.first, questions.actions, logs)
+        self._tally["root"] = 0
 
         def count() -> int:
-            settings = tolerance, rationality, grain
-            counter = counts.Counter(self._sums, self._stack, self._tally, *settings)
+            counter = counts.Counter(self._sums, self._stack, self._tally, tolerance, rationality)
             return counts.sum_candidates(
-                self._machine, self.graph.arrays, self._nodes, counter, roots, *questions[1:], *out
+                self._machine, self.graph.arrays, self._nodes, counter, asked
             )
 
         def make_room() -> None:
@@ -96,6 +131,7 @@ class Table:
             self._on_growth(self, deadline)
 
         run_kernel(count, make_room, deadline)
+        return logs
 
     def _cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
         roots = self.graph.add(states)

@@ -10,7 +10,7 @@ from numba import njit
 from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from trust_planner.belief import learning
+from trust_planner.belief import belief, learning
 
 Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -33,7 +33,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 # numba notices a change to a kernel's own file, but not to that of a kernel that it calls.
-_SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(learning.__file__)]
+_SOURCES = [
+    *sorted(Path(__file__).parent.glob("*.py")),
+    Path(belief.__file__),
+    Path(learning.__file__),
+]
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 
@@ -53,8 +57,9 @@ def _compiler(**options: Any) -> Callable[[_Function], _Function]:
 # Without its memory runtime numba counts no references, which would cost more than the work.
 kernel = _compiler(cache=True, _nrt=False)
 allocating_kernel = _compiler(cache=True)
+# For what only kernels call.
 helper = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""For what only kernels call."""
+allocating_helper = _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def records(**fields: type) -> np.dtype[Any]:
@@ -69,3 +74,9 @@ def enlarged(array: _Array, length: int) -> _Array:
     # As bytes, because numpy copies records field by field.
     larger.reshape(-1).view(np.uint8)[: array.nbytes] = array.reshape(-1).view(np.uint8)
     return cast(_Array, larger)
+
+
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
+    """The ranges of these lengths from these numbers on, one after another."""
+    numbers: Ints = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths)
+    return numbers + np.arange(len(numbers))

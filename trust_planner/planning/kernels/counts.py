@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.by_model import Floats
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
@@ -24,8 +24,8 @@ from trust_planner.planning.kernels.compiled import (
     records,
     whole,
 )
-from trust_planner.planning.kernels.distances import is_exact, slack_of
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
+from trust_planner.planning.kernels.distances import slack_of
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, cost_of
 
 _i64, _f64 = np.int64, np.float64
 SUM = records(low=_i64, high=_i64, log=_f64)  # log Z for low <= slack < high
@@ -40,13 +40,23 @@ class Counter(NamedTuple):
     tally: Records  # one record
     tolerance: float
     rationality: float  # β per whole unit of cost
-    grain: int  # wastes count as a multiple of this: rounded up if it is positive, else down
+
+
+class Asked(NamedTuple):
+    roots: Ints
+    first_action: Ints  # by root
+    actions: Ints
+    logs: Floats  # the answers: by action, then by root
 
 
 @helper
-def waste_of(machine: Machine, nodes: Records, source: int, edge: Record) -> int:
+def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: Record) -> int:
     """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
-    cost, before, after = machine.moves[edge.move].cost, nodes[source], nodes[edge.target]
+    cost, before, after = (
+        cost_of(machine, graph, source, edge.move),
+        nodes[source],
+        nodes[edge.target],
+    )
     if after.lower >= INFINITE:
         return INFINITE
     if (
@@ -55,18 +65,10 @@ def waste_of(machine: Machine, nodes: Records, source: int, edge: Record) -> int
         and after.lower - before.lower <= slack_of(before.lower, 1.0)
     ):
         return INFINITE
+    if cost and after.lower >= before.lower and not machine.moves[edge.move].changes_facts:
+        return INFINITE
     waste: int = cost + after.lower - before.lower
     return waste
-
-
-@helper
-def _charged(counter: Counter, waste: int, target: Record) -> int:
-    """What a step takes off the slack."""
-    if counter.grain == 1:
-        return waste
-    if waste >= INFINITE or not is_exact(target):
-        return INFINITE
-    return -(-waste // counter.grain) * counter.grain
 
 
 @helper
@@ -147,41 +149,32 @@ def _count(
             depth -= 1
             continue
         edge = graph.edges[frame.edge]
-        waste = waste_of(machine, nodes, frame.node, edge)
-        charged = _charged(counter, waste, nodes[edge.target])
-        if charged > frame.slack:
-            frame.high = min(frame.high, charged)
+        waste = waste_of(machine, graph, nodes, frame.node, edge)
+        if waste > frame.slack:
+            frame.high = min(frame.high, waste)
         else:
-            index = _find(counter, nodes[edge.target], frame.slack - charged)
+            index = _find(counter, nodes[edge.target], frame.slack - waste)
             if index < 0:
                 depth += 1
                 if depth == len(counter.stack):
                     counter.tally[0].depth = depth
                     return FULL
-                _open(graph, counter.stack[depth], edge.target, frame.slack - charged)
+                _open(graph, counter.stack[depth], edge.target, frame.slack - waste)
                 continue
             below = counter.sums[index]
             _add(frame, below.log - counter.rationality * waste)
-            frame.low = max(frame.low, charged + below.low)
-            frame.high = min(frame.high, charged + below.high)
+            frame.low = max(frame.low, waste + below.low)
+            frame.high = min(frame.high, waste + below.high)
         frame.edge += 1
     return DONE
 
 
 @kernel
 def sum_candidates(
-    machine: Machine,
-    graph: Graph,
-    nodes: Records,
-    counter: Counter,
-    roots: Ints,
-    first_action: Ints,
-    actions: Ints,
-    terms: Floats,
-    totals: Floats,
+    machine: Machine, graph: Graph, nodes: Records, counter: Counter, asked: Asked
 ) -> int:
     """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
-    tally = counter.tally[0]
+    tally, (roots, first_action, actions, logs) = counter.tally[0], asked
     tally.work = 0
     while tally.root < len(roots):
         root = roots[tally.root]
@@ -191,14 +184,14 @@ def sum_candidates(
                 status = _count(machine, graph, nodes, counter, root, slack)
                 if status != DONE:
                     return status
-            totals[tally.root] = counter.sums[_find(counter, nodes[root], slack)].log
+            logs[len(actions) + tally.root] = counter.sums[_find(counter, nodes[root], slack)].log
             for index in range(graph.spans[root].first, graph.spans[root].end):
                 edge = graph.edges[index]
-                waste = waste_of(machine, nodes, root, edge)
-                left = slack - _charged(counter, waste, nodes[edge.target])
-                for asked in range(first_action[tally.root], first_action[tally.root + 1]):
-                    if left >= 0 and actions[asked] == machine.moves[edge.move].action:
+                waste = waste_of(machine, graph, nodes, root, edge)
+                left = slack - waste
+                for column in range(first_action[tally.root], first_action[tally.root + 1]):
+                    if left >= 0 and actions[column] == machine.moves[edge.move].action:
                         below = counter.sums[_find(counter, nodes[edge.target], left)]
-                        terms[asked] = below.log - counter.rationality * waste
+                        logs[column] = below.log - counter.rationality * waste
         tally.root += 1
     return DONE

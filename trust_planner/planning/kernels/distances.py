@@ -24,7 +24,7 @@ from trust_planner.planning.kernels.compiled import (
     records,
     whole,
 )
-from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, expand
+from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, cost_of, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
 _i32, _i64 = np.int32, np.int64
@@ -120,7 +120,7 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query
             edge = graph.edges[index]
             inner, target = _visit_of(nodes, query, edge.target), nodes[edge.target]
             if is_exact(target):
-                _offer(nodes, query, visit, machine.moves[edge.move].cost, target)
+                _offer(nodes, query, visit, cost_of(machine, graph, own.node, edge.move), target)
             elif inner >= 0 and query.visits[inner].first_link != UNOPENED:
                 link = query.links[links]
                 link.source, link.move, link.next = visit, edge.move, query.visits[inner].first_link
@@ -132,7 +132,8 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query
         index = own.first_link
         while index >= 0:
             link = query.links[index]
-            _offer(nodes, query, link.source, machine.moves[link.move].cost, nodes[own.node])
+            cost = cost_of(machine, graph, query.visits[link.source].node, link.move)
+            _offer(nodes, query, link.source, cost, nodes[own.node])
             index = link.next
     for visit in range(progress.visits):
         own = query.visits[visit]
@@ -189,7 +190,8 @@ def cover(
                 visit.first_link = -1
                 for index in range(span.first, span.end):
                     edge = graph.edges[index]
-                    _reach(nodes, query, edge.target, visit.spent + machine.moves[edge.move].cost)
+                    cost = cost_of(machine, graph, visit.node, edge.move)
+                    _reach(nodes, query, edge.target, visit.spent + cost)
                 progress.work += 1 + span.end - span.first
         _pass_backwards(machine, graph, nodes, query)
         progress.visits = 0

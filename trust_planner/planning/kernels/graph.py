@@ -16,17 +16,26 @@ from trust_planner.planning.kernels.compiled import (
     helper,
     kernel,
     records,
+    whole,
 )
 from trust_planner.planning.kernels.keyset import KeySet, number_of
+from trust_planner.scenario.grounding.numbers import PRECISION
 
 _i32, _i64 = np.int32, np.int64
 VARIABLE = records(word=_i32, shift=_i32, mask=_i64, first_fact=_i64)
+# A test whose word is -1 compares numbers: its value is a sum, which must be at least 0.
 TEST = records(word=_i32, negated=_i32, mask=_i64, value=_i64)
-EFFECT = records(first_test=_i32, end_test=_i32, word=_i64, mask=_i64, value=_i64)
+# An effect on a number has a sum as its value, which it adds or assigns.
+EFFECT = records(first_test=_i32, end_test=_i32, word=_i32, kind=_i32, mask=_i64, value=_i64)
+SETS_BITS, ADDS, ASSIGNS = 0, 1, 2
 RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, guard=_i32, word=_i64, mask=_i64)
+# cost_sum: -1, or the sum that it costs in place of `cost`.
 MOVE = records(
-    first_test=_i32, end_test=_i32, first_effect=_i32, end_effect=_i32, action=_i64, cost=_i64
-)
+    first_test=_i32, end_test=_i32, first_effect=_i32, end_effect=_i32, action=_i32,
+    cost_sum=_i32, cost=_i64, changes_facts=np.bool_,
+)  # fmt: skip
+# A sum is named by its first term, which holds the constant and how many terms follow.
+TERM = records(word=_i64, weight=np.float64)
 SPAN = records(first=_i32, end=_i32)
 EDGE = records(move=_i32, target=_i32)
 
@@ -35,11 +44,15 @@ UNEXPANDED, GOAL = -1, -2
 
 
 class Machine(NamedTuple):
-    """The moves of every model. Derived facts take further words, after a state's own."""
+    """The moves of every model. A state has words of facts, then a float for each number.
+
+    Derived facts take further words.
+    """
 
     variables: Records  # those of a state, then one without bits for the moves that test none
     tests: Records
     effects: Records
+    terms: Records
     rules: Records
     moves: Records  # the last is the goal, which has tests alone
     first_move: Ints  # by fact: the moves that are tried where it holds start here
@@ -53,6 +66,7 @@ class Graph(NamedTuple):
     allowed: Flags  # by move: whether this model has it. Without the last, nothing is a goal
     guards: Flags  # by guard: whether this model has the rules that carry it
     scratch: Ints  # two rows: a state with its derived facts, and its successor
+    keeps_idle: bool  # for moves whose effects on numbers have been left out
 
 
 @helper
@@ -62,10 +76,34 @@ def value_of(variable: Record, state: Ints) -> int:
 
 
 @helper
+def number_in(state: Ints, word: int) -> float:
+    return np.int64(state[word]).view(np.float64)
+
+
+@helper
+def _sum(machine: Machine, first: int, state: Ints) -> float:
+    total: float = machine.terms[first].weight
+    for index in range(first + 1, first + 1 + machine.terms[first].word):
+        total += machine.terms[index].weight * number_in(state, machine.terms[index].word)
+    return total
+
+
+@helper
+def cost_of(machine: Machine, graph: Graph, node: int, move: int) -> int:
+    own = machine.moves[move]
+    if own.cost_sum < 0:
+        return whole(own.cost)
+    return whole(max(0.5, _sum(machine, own.cost_sum, graph.states.keys[node]) + 0.5))
+
+
+@helper
 def _holds(machine: Machine, tested: Record, state: Ints) -> bool:
     for index in range(tested.first_test, tested.end_test):
         test = machine.tests[index]
-        if ((state[test.word] & test.mask) == test.value) == test.negated:
+        if test.word < 0:
+            if (_sum(machine, test.value, state) >= 0) == test.negated:
+                return False
+        elif ((state[test.word] & test.mask) == test.value) == test.negated:
             return False
     return True
 
@@ -100,12 +138,18 @@ def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
         after[word] = state[word]
     for index in range(move.first_effect, move.end_effect):
         effect = machine.effects[index]
-        if _holds(machine, effect, state):
+        if not _holds(machine, effect, state):
+            continue
+        if effect.kind == SETS_BITS:
             after[effect.word] = (after[effect.word] & ~effect.mask) | effect.value
+        else:
+            before = number_in(after, effect.word) if effect.kind == ADDS else 0.0
+            value = np.rint((before + _sum(machine, effect.value, state)) * PRECISION) / PRECISION
+            after[effect.word] = np.float64(value + 0.0).view(np.int64)  # never -0
     difference = 0
     for word in range(words):
         difference |= after[word] ^ state[word]
-    return difference != 0
+    return difference != 0 or graph.keeps_idle
 
 
 @helper
@@ -159,13 +203,19 @@ def add_states(graph: Graph, states: Ints, nodes: Ints) -> int:
 
 
 @kernel
-def expand_all(machine: Machine, graph: Graph, cursor: Ints) -> int:
-    """Expand every node that can be reached."""
+def expand_all(machine: Machine, graph: Graph, nodes: Ints, cursor: Ints) -> int:
+    """Expand these nodes, or if there are none, every node that can be reached."""
     pause_at = graph.edge_count[0] + WORK_BETWEEN_PAUSES
-    while cursor[0] < graph.states.size[0]:
+    while cursor[0] < (len(nodes) or graph.states.size[0]):
         if graph.edge_count[0] > pause_at:
             return PAUSED
-        if expand(machine, graph, cursor[0]) == FULL:
+        if expand(machine, graph, nodes[cursor[0]] if len(nodes) else cursor[0]) == FULL:
             return FULL
         cursor[0] += 1
     return DONE
+
+
+@kernel
+def find_costs(machine: Machine, graph: Graph, nodes: Ints, moves: Ints, costs: Ints) -> None:
+    for index in range(len(costs)):
+        costs[index] = cost_of(machine, graph, nodes[index], moves[index])

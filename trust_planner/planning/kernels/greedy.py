@@ -1,4 +1,4 @@
-"""Greedy best-first search on relaxed plans: some valid plan, quickly, whatever it costs."""
+"""Some valid plan, quickly: by the nearest goal each time, or by greedy search on relaxed plans."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from trust_planner.planning.kernels.compiled import (
     records,
     whole,
 )
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand, value_of
+from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, cost_of, expand, value_of
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
 _i64 = np.int64
@@ -28,7 +28,7 @@ UNARY = records(
 )
 # record: the lowest estimate so far of a state that has the fact.
 FACT = records(first_user=_i64, end_user=_i64, price=_i64, supporter=_i64, record=_i64)
-ORIGIN = records(parent=_i64, move=_i64)
+ORIGIN = records(parent=_i64, move=_i64, spent=_i64)
 PROGRESS = records(known_nodes=_i64, goal=_i64)
 
 
@@ -142,4 +142,47 @@ def descend(
                 if price < INFINITE:
                     aside = 0 if relaxed.helpful[edge.move] else detour
                     push(heap, price + stale + aside, edge.target)
+    return DONE
+
+
+@helper
+def _unmet(machine: Machine, state: Ints) -> int:
+    """How many of the goal's tests on a state's own facts fail."""
+    goal, count = machine.moves[-1], 0
+    for index in range(goal.first_test, goal.end_test):
+        test = machine.tests[index]
+        if 0 <= test.word < len(state):
+            count += ((state[test.word] & test.mask) == test.value) == test.negated
+    return count
+
+
+@kernel
+def reach_next_goal(
+    machine: Machine, graph: Graph, origins: Records, heap: Heap, progress: Records
+) -> int:
+    """Dijkstra from node 0 to the nearest state with more of the goal, or -1 if there is none."""
+    state, unmet = progress[0], _unmet(machine, graph.states.keys[0])
+    if state.known_nodes == 0:
+        state.known_nodes, state.goal, heap.places[0], origins[0].spent = 1, -1, ABSENT, 0
+        push(heap, whole(0), whole(0))
+    while heap.size[0]:
+        node = whole(heap.items[0])
+        if expand(machine, graph, node) == FULL:
+            return FULL
+        if graph.spans[node].first == GOAL or _unmet(machine, graph.states.keys[node]) < unmet:
+            state.goal = node
+            return DONE
+        pop(heap)
+        for index in range(graph.spans[node].first, graph.spans[node].end):
+            edge = graph.edges[index]
+            origin, spent = (
+                origins[edge.target],
+                origins[node].spent + cost_of(machine, graph, node, edge.move),
+            )
+            if edge.target == state.known_nodes:
+                state.known_nodes, origin.spent = state.known_nodes + 1, INFINITE
+                heap.places[edge.target] = ABSENT
+            if spent < origin.spent:
+                origin.parent, origin.move, origin.spent = node, edge.move, spent
+                push(heap, spent, edge.target)
     return DONE

@@ -73,6 +73,13 @@ def number_of(keyset: KeySet, key: Ints) -> int:
 
 
 @kernel
+def find_numbers(keyset: KeySet, keys: Ints, numbers: Ints) -> None:
+    """-1 for a key that is not there."""
+    for index in range(len(keys)):
+        numbers[index] = keyset.slots[_slot_of(keyset, keys[index])] - 1
+
+
+@kernel
 def _rehash(keyset: KeySet) -> None:
     for number in range(keyset.size[0]):
         keyset.slots[_slot_of(keyset, keyset.keys[number])] = number + 1

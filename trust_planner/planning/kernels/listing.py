@@ -41,7 +41,7 @@ def list_steps(
         span = graph.spans[visit.node]
         for index in range(span.first, span.end):
             edge = graph.edges[index]
-            waste = waste_of(machine, nodes, visit.node, edge)
+            waste = waste_of(machine, graph, nodes, visit.node, edge)
             if visit.spent + waste <= slack and is_exact(nodes[edge.target]):
                 step = steps[count]
                 step.action, step.waste = machine.moves[edge.move].action, waste

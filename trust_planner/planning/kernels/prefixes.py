@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from trust_planner.belief.belief import Floats
-from trust_planner.belief.learning import after_watching
+from trust_planner.belief.by_model import Floats
+from trust_planner.planning.kernels import watchers
 from trust_planner.planning.kernels.compiled import (
+    DONE,
+    FULL,
     INFINITE,
     Flags,
     Ints,
@@ -22,25 +23,29 @@ from trust_planner.planning.kernels.compiled import (
 )
 from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
 from trust_planner.planning.kernels.likeness import eleven_digits
-
-register_jitable(after_watching)
+from trust_planner.planning.kernels.watchers import Speech
 
 TIE = 1e-9
 _i32, _i64, _f64 = np.int32, np.int64, np.float64
 # Its edges are in the order of their actions. first_row: of its edges' likelihoods, or -1.
 # Its futures, from `first_future` on, are for `fewest` to `most` more steps.
+# core: equal for states that differ in their resources alone.
 STATE = records(
-    first=_i32, end=_i32, applicable=_i32, first_row=_i32, fewest=_i32, most=_i32, first_future=_i64
-)
+    first=_i32, end=_i32, applicable=_i32, first_row=_i32, fewest=_i32, most=_i32,
+    first_future=_i64, core=_i64,
+)  # fmt: skip
 EDGE = records(action=_i32, target=_i32, cost=_i64)
 FUTURE = records(gain=_f64, cost=_i64)
 MEMBER = records(node=_i64, slack=_i64)  # the slack is negative once the plan is no candidate
 # score: the sum over its steps. mark: a hash of the tracked states that it has visited.
+# order: of its actions in the alphabet. words: the features said before its last step, as bits.
 PREFIX = records(
-    score=_f64, bound=_f64, cost=_i64, mark=_i64, state=_i32, parent=_i32, edge=_i32,
-    merged=np.bool_, looped=np.bool_,
+    score=_f64, bound=_f64, cost=_i64, mark=_i64, order=_i64, state=_i32, parent=_i32, edge=_i32,
+    words=_i32, said=_i32, merged=np.bool_, looped=np.bool_,
 )  # fmt: skip
-TRAIL = records(state=_i32, parent=_i32, edge=_i32, merged=np.bool_)
+TRAIL = records(state=_i32, parent=_i32, edge=_i32, words=_i32, merged=np.bool_)
+TALLY = records(parent=_i64, children=_i64)
+_NEW, _PERHAPS_VISITED, _VISITED = 0, 1, 2
 
 
 class Space(NamedTuple):
@@ -50,6 +55,7 @@ class Space(NamedTuple):
     edges: Records
     member_spans: Records
     member_steps: Records
+    levels: Floats  # by state and resource
 
 
 class Objective(NamedTuple):
@@ -57,13 +63,15 @@ class Objective(NamedTuple):
     charge: float  # the price of such a unit in a future's gain: γ times the fewest steps of a plan
     most_cost: int
     rates: tuple[float, float, float]  # α, η and ε
+    is_loss: bool  # the value is −loss, a sum over the steps, and not Eq. 2 with its mean
+    offset: float
 
 
 class Layer(NamedTuple):
-    """Prefixes of one length, in the alphabetical order of their actions."""
+    """Prefixes of one length."""
 
     prefixes: Records
-    beliefs: Floats  # a weight for each model; no columns where the scores do not depend on it
+    beliefs: Floats  # by prefix, watcher and model; no watchers where the scores are fixed
     members: Records  # a column for each model that has candidates in the space
 
 
@@ -75,15 +83,14 @@ class Pass(NamedTuple):
     futures: Records
     objective: Objective
     marks: Ints  # by state: random if it is tracked, else 0
-    visits: Ints  # scratch, by state
+    speech: Speech
     names: Ints  # by member node, if given: children in different states can be equal too
 
 
 class Parents(NamedTuple):
-    """The prefixes from `first` to `end` of a layer. The whole layer ends the trail."""
+    """The prefixes of a layer up to `end`. The whole layer ends the trail."""
 
     layer: Layer
-    first: int
     end: int
     trail: Records
     length: int
@@ -94,6 +101,7 @@ class Children(NamedTuple):
     layer: Layer
     seen: KeySet  # their fingerprints
     kept: Ints  # by fingerprint: the best child
+    tally: Records  # one record: the next parent, and how many children there are
 
 
 @kernel
@@ -132,14 +140,18 @@ def bound_futures(space: Space, peaks: Floats, charge: float, steps: int, future
 def _bound(
     state: Record, futures: Records, objective: Objective, length: int, score: float, cost: int
 ) -> float:
-    """The highest objective, explicability − γ·cost (Eq. 2), of a plan with such a prefix."""
+    """The highest value of a plan with such a prefix: explicability − γ·cost (Eq. 2), or −loss."""
     best = -math.inf
     for steps in range(state.fewest, state.most + 1):
         future, total = futures[state.first_future + steps - state.fewest], length + steps
-        if cost + future.cost <= objective.most_cost:
+        if cost + future.cost > objective.most_cost:
+            continue
+        if objective.is_loss:
+            best = max(best, score + future.gain - total)
+        else:
             uncharged = (objective.cost_weight - objective.charge / total) * future.cost
             best = max(best, (score + future.gain) / total - uncharged)
-    return best - objective.cost_weight * cost
+    return best - objective.cost_weight * cost + objective.offset
 
 
 @kernel
@@ -183,15 +195,22 @@ def follow(space: Space, number: int, action: int, members: Records) -> int:
 
 
 @helper
-def _note_visits(trail: Records, last: int, marks: Ints, visits: Ints, shared: bool) -> None:
-    """Stamp the states of a prefix: 2·last, plus 1 if all that it merged with were there too."""
+def _revisit(space: Space, search: Pass, trail: Records, last: int, target: int) -> int:
+    """Whether a prefix has been in the state or a better one, and all that merged with it too."""
+    core, shared, found = space.states[target].core, len(search.names) == 0, _NEW
     index = last
     while index >= 0:
         step = trail[index]
-        if visits[step.state] >> 1 != last:
-            visits[step.state] = 2 * last + (shared or marks[step.state] != 0)
+        if space.states[step.state].core == core:
+            no_better = True
+            for resource in range(space.levels.shape[1]):
+                no_better &= space.levels[target, resource] <= space.levels[step.state, resource]
+            if no_better and (shared or search.marks[step.state] != 0):
+                return _VISITED
+            found = _PERHAPS_VISITED if no_better else found
         shared = shared and not step.merged
         index = step.parent
+    return found
 
 
 @helper
@@ -200,8 +219,8 @@ def _fingerprint(
 ) -> None:
     """128 bits that are equal for prefixes with the same future."""
     state = 0 if len(names) else child.state
-    first = mixed(mixed(child.mark, state), child.cost)
-    second = mixed(mixed(~child.cost, child.mark), state)
+    first = mixed(mixed(mixed(child.mark, state), child.cost), child.said)
+    second = mixed(mixed(mixed(~child.cost, child.said), child.mark), state)
     for model in range(len(belief_bits)):
         word = eleven_digits(belief_bits[model])
         first, second = mixed(first, word), mixed(second, ~word)
@@ -212,59 +231,80 @@ def _fingerprint(
     key[0], key[1] = first, second
 
 
-@allocating_kernel
-def extend(space: Space, search: Pass, parents: Parents, children: Children, count: int) -> int:
-    """Add the children of some prefixes that may reach the floor. Returns how many there now are.
+@helper
+def _keep(children: Children, members: Records, names: Ints, bits: Ints, key: Ints) -> None:
+    """Count the next child in, unless an equal one is better. One that it beats gets no bound."""
+    tally, layer = children.tally[0], children.layer
+    child, known = layer.prefixes[tally.children], children.seen.size[0]
+    _fingerprint(child, bits, members, names, key)
+    number = number_of(children.seen, key)
+    if number < known:
+        rival = layer.prefixes[children.kept[number]]
+        rival.merged = child.merged = True
+        if child.score <= rival.score + (-TIE if child.order < rival.order else TIE):
+            return
+        rival.bound = -math.inf
+    for model in range(len(members)):
+        layer.members[tally.children, model] = members[model]
+    children.kept[number] = tally.children
+    tally.children += 1
 
-    Of equal children one is kept; the others' bound is -inf.
-    """
-    rows, peaks, futures, objective, marks, visits, names = search
-    layer, first, end, trail, length, floor = parents
-    widest = 0
-    for number in range(first, end):
+
+@allocating_kernel
+def extend(space: Space, search: Pass, parents: Parents, children: Children) -> int:
+    """Add the children that may reach the floor: each step, with each wording that bears on it."""
+    rows, peaks, futures, objective, marks, speech, names = search
+    layer, end, trail, length, floor = parents
+    tally, widest = children.tally[0], 0
+    for number in range(tally.parent, end):
         state = space.states[layer.prefixes[number].state]
         widest = max(widest, state.end - state.first)
     after = np.empty((widest, layer.members.shape[1]), layer.members.dtype)
     alive, key = np.empty(widest, np.bool_), np.empty(2, np.int64)
-    belief_bits = children.layer.beliefs.view(np.int64)
-    for number in range(first, end):
+    beliefs = children.layer.beliefs
+    bits = beliefs.reshape(len(beliefs), beliefs.shape[1] * beliefs.shape[2]).view(np.int64)
+    while tally.parent < end:
+        number = tally.parent
         prefix, last = layer.prefixes[number], len(trail) - len(layer.prefixes) + number
         state = space.states[prefix.state]
         _follow_members(space, state, layer.members[number], after, alive)
-        _note_visits(trail, last, marks, visits, len(names) == 0)
         for branch in range(state.end - state.first):
-            edge, child = space.edges[state.first + branch], children.layer.prefixes[count]
-            if not alive[branch] or visits[edge.target] == 2 * last + 1:
+            edge, row = space.edges[state.first + branch], state.first_row + branch
+            target, cost = space.states[edge.target], prefix.cost + edge.cost
+            score = prefix.score + peaks[state.first + branch]
+            room = _bound(target, futures, objective, length, score, cost) - floor
+            if not alive[branch] or room < 0:
                 continue
-            target, child.cost = space.states[edge.target], prefix.cost + edge.cost
-            child.score = prefix.score + peaks[state.first + branch]
-            child.bound = _bound(target, futures, objective, length, child.score, child.cost)
-            if layer.beliefs.shape[1] and child.bound >= floor:
-                likelihood = rows[state.first_row + branch]
-                belief = after_watching(
-                    layer.beliefs[number], likelihood, state.applicable, objective.rates
-                )
-                child.score = prefix.score
-                for model in range(len(belief)):
-                    children.layer.beliefs[count, model] = belief[model]
-                    child.score += belief[model] * likelihood[model]  # Eq. 6
-                child.bound = _bound(target, futures, objective, length, child.score, child.cost)
-            if child.bound < floor:
+            visited = _revisit(space, search, trail, last, edge.target)
+            if visited == _VISITED:
                 continue
-            child.state, child.parent, child.edge = edge.target, last, state.first + branch
-            child.mark, child.merged = prefix.mark ^ marks[edge.target], False
-            child.looped = prefix.looped or visits[edge.target] == 2 * last
-            _fingerprint(child, belief_bits[count], after[branch], names, key)
-            known = children.seen.size[0]
-            kind = number_of(children.seen, key)
-            if kind < known:
-                rival = children.layer.prefixes[children.kept[kind]]
-                rival.merged = child.merged = True
-                if child.score <= rival.score + TIE:
-                    continue
-                rival.bound = -math.inf
-            for model in range(after.shape[1]):
-                children.layer.members[count, model] = after[branch, model]
-            children.kept[kind] = count
-            count += 1
-    return count
+            wordings = 1
+            if speech.at_once:
+                before = layer.beliefs[number]
+                wordings = watchers.list_wordings(speech, before, rows[row], row, prefix.said, room)
+            for wording in range(wordings):
+                if tally.children == len(beliefs):
+                    return (
+                        FULL  # this parent is done again, and its children merge with their twins
+                    )
+                child, words = children.layer.prefixes[tally.children], speech.wordings[wording]
+                child.score = score
+                if beliefs.shape[1]:
+                    own = beliefs[tally.children]
+                    own[:] = layer.beliefs[number]
+                    scores = watchers.show(
+                        speech, own, words, rows[row], state.applicable, objective.rates
+                    )
+                    child.score = prefix.score + scores[0 if objective.is_loss else 1]
+                    if target.fewest == 0 and objective.is_loss:
+                        child.score -= speech.price * watchers.corrections(speech, own)
+                child.bound = _bound(target, futures, objective, length, child.score, cost)
+                if child.bound >= floor:
+                    child.state, child.parent, child.edge = edge.target, last, state.first + branch
+                    child.cost, child.order = cost, (prefix.order << 24) + branch
+                    child.words, child.said = words, prefix.said | words
+                    child.mark, child.merged = prefix.mark ^ marks[edge.target], False
+                    child.looped = prefix.looped or visited == _PERHAPS_VISITED
+                    _keep(children, after[branch], names, bits[tally.children], key)
+        tally.parent += 1
+    return DONE

@@ -178,19 +178,17 @@ def compact(
 
 @kernel
 def append(
-    spans: Records,
-    steps: Records,
+    own: tuple[Records, Records],
     edge_numbers: Ints,
-    first_span: int,
-    first_step: int,
-    all_spans: Records,
-    all_steps: Records,
+    first: tuple[int, int],
+    out: tuple[Records, Records],
 ) -> None:
     """Copy one model's graph in behind the others', with the plan space's numbers for edges."""
+    (spans, steps), (first_span, first_step), (all_spans, all_steps) = own, first, out
     for index in range(len(spans)):
         span = all_spans[first_span + index]
         span.first, span.end = spans[index].first + first_step, spans[index].end + first_step
     for index in range(len(steps)):
-        step, own = all_steps[first_step + index], steps[index]
-        step.edge, step.target = edge_numbers[own.edge], own.target + first_span
-        step.waste = own.waste
+        step, old = all_steps[first_step + index], steps[index]
+        step.edge, step.target = edge_numbers[old.edge], old.target + first_span
+        step.waste = old.waste

@@ -1,73 +1,130 @@
 """Why the robot does what a person does not expect, in words that would change their mind."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import islice
 
 import numpy as np
 
-from trust_planner.belief.belief import Belief, Floats
-from trust_planner.belief.mind import marginal
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.planning.kernels.prefixes import TIE
+from trust_planner.planning.kernels.watchers import LEAST_GAIN
 from trust_planner.planning.plan import Expectations, Step
+from trust_planner.planning.scoring.differences import Difference
 from trust_planner.scenario.scenario import Scenario
 
 SURPRISING = 0.5
+_MOST_WORK = 2**23  # in models, over all the sets of features that are tried
+
+FindDifference = Callable[[str, Sequence[str]], Difference | None]
+"""Where a feature shows, to someone who lacks it and some others."""
 
 
-def with_reason(step: Step, expectations: Expectations, belief: Belief, scenario: Scenario) -> Step:
-    """The step, with its reason if it is surprising and another action is more expected."""
+def with_reason(
+    step: Step,
+    expectations: Expectations,
+    beliefs: Sequence[Belief],
+    scenario: Scenario,
+    find_difference: FindDifference,
+) -> Step:
+    """What a silent robot would answer, if the step is surprising and another is more expected."""
     if step.action not in expectations.actions:
         return replace(step, reason="This step changes nothing.")
-    own, likelihood = expectations.actions.index(step.action), expectations.likelihood
-    expected = belief.mean(likelihood)
+    own = expectations.actions.index(step.action)
+    expected = np.mean([belief.mean(expectations.table) for belief in beliefs], axis=0)
     if expected[own] >= SURPRISING or _is_most_expected(expected, own):
         return step
-    rival = int(np.argmax(expected >= expected.max() - TIE))
-    expected_action = expectations.actions[rival] if expected[rival] > 0 else ""
-    opening = "You may think that I cannot reach my goal from here."
-    if expected_action:
-        opening = f"You may expect me to {scenario.say(expected_action)}."
-    bits = _smallest_telling(belief, likelihood, own, scenario.settings.slip)
-    features = [scenario.features[bit] for bit in bits]
-    sentences = [feature.description for feature in features] or [
-        _plainly(likelihood[-1], own, rival)
-    ]
+    table, rival = expectations.table.trimmed(), _rival(expected)
+    # Where no words make the step the favourite, some may still say what is wrong with that one.
+    ruled_out = table.values[-1, rival] < expected[rival] - LEAST_GAIN
+    features = second_best = tuple[str, ...]()
+    for told, after in _tellings(_mean(beliefs, table), table, scenario.settings.slip):
+        if _is_most_expected(after, own):
+            features = told
+            break
+        if ruled_out and not second_best and after[rival] < max(after[own], 2 * LEAST_GAIN):
+            second_best = told
+    step = replace(step, reason_features=features or second_best)
+    if step.reason_features:
+        return with_sentences(step, expectations, beliefs, scenario, find_difference)
+    action = expectations.actions[rival] if expected[rival] > 0 else ""
+    opening = f"You may expect me to {scenario.say(action)}." if action else _STUCK
+    reason = f"{opening} {_plainly(table.values[-1], own, rival)}"
+    return replace(step, expected_action=action, reason=reason)
+
+
+def with_sentences(
+    step: Step,
+    expectations: Expectations,
+    beliefs: Sequence[Belief],
+    scenario: Scenario,
+    find_difference: FindDifference,
+) -> Step:
+    """The step with its `reason_features` in words, each after the action where it shows."""
+    if not step.reason_features:
+        return step
+    table, slip = expectations.table, scenario.settings.slip
+    belief, likelihood = _mean(beliefs, table), expectations.of(step.action)
+    descriptions = {feature.name: feature.description for feature in scenario.features}
+    openings: dict[str, list[str]] = {}
+    named = []
+    for feature in step.reason_features:
+        others = belief.told(set(step.reason_features) - {feature}, slip)
+        found = find_difference(feature, _lacked_with(feature, others, likelihood))
+        lead = "I will" if found and found.is_own else "You may expect me to"
+        opening = f"{lead} {scenario.say(found.action)}." if found else ""
+        openings.setdefault(opening, []).append(descriptions[feature])
+        named.append(found.action if found else "")
+    order = sorted(openings, key=lambda opening: (bool(opening), opening.startswith("I will")))
+    expected = belief.mean(table)
+    rival = expectations.actions[_rival(expected)] if expected.max() > 0 else ""
     return replace(
         step,
-        expected_action=expected_action,
-        reason=" ".join([opening, *sentences]),
-        reason_features=tuple(feature.name for feature in features),
+        expected_action=rival if rival != step.action else "",
+        reason=" ".join(filter(None, (text for it in order for text in (it, *openings[it])))),
+        named_actions=tuple(named),
     )
+
+
+_STUCK = "You may think that I cannot reach my goal from here."
+
+
+def _mean(beliefs: Sequence[Belief], table: ByModel) -> Belief:
+    return Belief(table.features, np.mean([it.over(table.features) for it in beliefs], axis=0))
+
+
+def _rival(expected: Floats) -> int:
+    return int(np.argmax(expected >= expected.max() - TIE))
 
 
 def _is_most_expected(expected: Floats, own: int) -> bool:
     return bool(expected[own] > 0 and expected[own] >= expected.max() - TIE)
 
 
-def _smallest_telling(belief: Belief, likelihood: Floats, own: int, slip: float) -> list[int]:
-    """The fewest features whose telling makes the action the most expected; the first such set."""
-    # Only the features that change something here are worth trying.
-    halves = (likelihood.reshape(-1, 2, 2**bit * likelihood.shape[1]) for bit in count())
-    bits = [
-        bit
-        for bit, own in zip(range(len(belief.features)), halves, strict=False)
-        if np.abs(own[:, 0] - own[:, 1]).max() > 1e-13
-    ]
-    names = tuple(belief.features[bit] for bit in bits)
-    likelihood = likelihood[np.arange(len(likelihood)) & ~sum(1 << bit for bit in bits) == 0]
-    sets: list[tuple[tuple[int, ...], Belief]] = (
-        [((), marginal(belief, names))] if likelihood[:, own].any() else []
-    )
-    while sets:
-        larger = []
+def _tellings(
+    belief: Belief, table: ByModel, slip: float
+) -> Iterator[tuple[tuple[str, ...], Floats]]:
+    """Sets of features, the smaller first, each with what is expected once it has been told."""
+
+    def every() -> Iterator[tuple[tuple[str, ...], Floats]]:
+        sets = [(tuple[str, ...](), belief)]
         for told, before in sets:
-            for index in range(told[-1] + 1 if told else 0, len(names)):
-                after = before.answered(names[index], True, slip)
-                if _is_most_expected(after.mean(likelihood), own):
-                    return [bits[place] for place in (*told, index)]
-                larger.append(((*told, index), after))
-        sets = larger
-    return []
+            for name in table.features[table.features.index(told[-1]) + 1 if told else 0 :]:
+                sets.append(((*told, name), before.answered(name, True, slip)))
+                yield sets[-1][0], sets[-1][1].mean(table)
+
+    return islice(every(), _MOST_WORK // len(table.values))
+
+
+def _lacked_with(feature: str, belief: Belief, likelihood: ByModel) -> list[str]:
+    """What else is unknown in the picture of the robot that this feature puts right the most."""
+    weights = ByModel(belief.features, belief.weights).halves(feature)[:, 0]
+    halves = ByModel(belief.features, likelihood.over(belief.features)).halves(feature)
+    gains = (weights + 1e-9) * (halves[:, 1] - halves[:, 0] + 1e-9)
+    model = int(gains.argmax())
+    others = (name for name in belief.features if name != feature)
+    return [name for bit, name in enumerate(others) if not model >> bit & 1]
 
 
 def _plainly(true_likelihood: Floats, own: int, rival: int) -> str:

@@ -4,23 +4,40 @@ A pass that has to drop no prefix that could win is a proof. Any other gives a p
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.belief import Belief, known_in
+from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
-from trust_planner.planning.kernels.compiled import Ints, Record, Records, enlarged
+from trust_planner.planning.kernels.compiled import DONE, Ints, Record, Records, enlarged, ranges
 from trust_planner.planning.kernels.distances import slack_of
-from trust_planner.planning.kernels.keyset import new_keyset
-from trust_planner.planning.kernels.prefixes import TIE, Layer, Objective
-from trust_planner.planning.search.space import PlanSpace, ranges
+from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
+from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Objective, Parents, Pass
+from trust_planner.planning.kernels.watchers import Speech
+from trust_planner.planning.search.space import PlanSpace
 
 _FIRST_WIDTH, _WIDENING = 4, 8
 _WORK_BETWEEN_CHECKS = 1_000_000
 _WIDTH_WORTH_LIKENESS = 1000
+_FEW_FEATURES, _FIRST_AT_ONCE = 6, 2
+
+
+class MoreFeaturesError(Exception):
+    """More features have turned out to matter, so the search must begin again."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    """What the robot may say along with its steps."""
+
+    price: float = 0.0
+    slip: float = 0.0
+    most: int = 0
 
 
 @dataclass(frozen=True)
@@ -28,22 +45,36 @@ class Incumbent:
     value: float
     cost: int
     actions: tuple[int, ...]
+    words: tuple[tuple[str, ...], ...]
 
     def beats(self, other: "Incumbent | None") -> bool:
-        """Ties go to the cheaper plan, then to the first in the alphabet."""
+        """Ties go to the cheaper plan, then to the alphabet, then to fewer and later words."""
         if other is None or abs(self.value - other.value) > TIE:
             return other is None or self.value > other.value
         if abs(self.cost - other.cost) > slack_of(self.cost, 1.0):
             return self.cost < other.cost
-        return self.actions < other.actions
+        return self._order < other._order
+
+    @property
+    def _order(self) -> tuple[object, ...]:
+        return self.actions, sum(map(len, self.words)), [len(words) for words in self.words]
 
 
 class BeamSearch:
-    """For one first belief. Without one, steps score nothing and the cheapest plan wins."""
+    """For the watchers' first beliefs. Without any, steps score nothing and the cheapest wins."""
 
-    def __init__(self, space: PlanSpace, objective: Objective, belief: Floats | None) -> None:
-        self._space, self._objective, self._belief = space, objective, belief
-        self._learns = belief is not None and objective.rates[0] > 0 and len(belief) > 1
+    def __init__(
+        self, space: PlanSpace, objective: Objective, beliefs: Sequence[Belief], voice: Voice
+    ) -> None:
+        self._space, self._objective, self._voice = space, objective, voice
+        self._features = features = space.features
+        self._beliefs = np.array([it.over(features) for it in beliefs]).reshape(
+            -1, 2 ** len(features)
+        )
+        speaking = [belief.knows for belief in beliefs if objective.is_loss]
+        self._chances = np.array([[own[it] for it in features] for own in speaking] or [[]])
+        self._moves = bool(beliefs and features and (objective.rates[0] or objective.is_loss))
+        """Whether the beliefs can change, and with them what later steps score."""
         self.best: Incumbent | None = None
         self.upper = math.inf
         """No plan's value is higher."""
@@ -54,20 +85,19 @@ class BeamSearch:
         """Look for plans worth at least `floor`."""
         space, states, width = self._space, self._space.arrays.states, self.width
         marks = np.zeros(len(states), np.int64)
-        marks[list(self._tracked)] = np.random.default_rng(0).integers(1, 2**62, len(self._tracked))
+        if self._tracked:
+            draw = np.random.default_rng(0)
+            marks[list(self._tracked)] = draw.integers(1, 2**62, len(self._tracked))
         names = np.empty(0, np.int64)
-        if self._belief is not None and (
-            width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
-        ):
+        worth_likeness = width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
+        if len(self._beliefs) and worth_likeness:
             names = space.find_likeness(marks, deadline)
-        peaks = self._peaks()
+        peaks, (speech, is_partial) = self._peaks(), self._speech()
         futures = space.futures(peaks, self._objective.charge, deadline)
-        visits = np.full(len(states), -2, np.int64)
-        layer = Layer(
-            np.array([(0, 0, 0, 0, 0, -1, -1, False, False)], prefixes.PREFIX),
-            np.array([self._belief if self._learns else []], np.float64),
-            space.first_members[None].copy(),
-        )
+        first = np.zeros(1, prefixes.PREFIX)
+        first["parent"] = first["edge"] = -1
+        beliefs = self._beliefs[None, : len(self._beliefs) * self._moves].copy()
+        layer = Layer(first, beliefs, space.graph.first_members[None].copy())
         trail, size, dropped = np.empty(256, prefixes.TRAIL), 0, -math.inf
         looped: list[tuple[float, list[int]]] = []
         length = 0
@@ -77,16 +107,17 @@ class BeamSearch:
             for name in prefixes.TRAIL.names or ():
                 trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
             size, length = size + len(layer.prefixes), length + 1
-            if self._belief is not None:
+            if len(self._beliefs):
                 new = space.unevaluated(layer.prefixes["state"])
                 space.evaluate(new, deadline)
                 self._refresh(peaks, new)
+            if speech.at_once and speech.gains is not space.gains:
+                speech = speech._replace(gains=space.gains)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
-            search = prefixes.Pass(
-                space.rows, peaks, futures, self._objective, marks, visits, names
+            search = Pass(space.rows, peaks, futures, self._objective, marks, speech, names)
+            children = _extend(
+                space.arrays, search, Parents(layer, 0, trail[:size], length, lowest), deadline
             )
-            parents = prefixes.Parents(layer, 0, 0, trail[:size], length, lowest)
-            children = _extend(space.arrays, search, parents, deadline)
             bounds = children.prefixes["bound"]
             at_goal = states["fewest"][children.prefixes["state"]] == 0
             if at_goal.any():
@@ -97,7 +128,22 @@ class BeamSearch:
                 dropped = max(dropped, float(bounds[going[ranked[width:]]].max()))
                 going = np.sort(going[ranked[:width]])
             layer = Layer._make(array.take(going, axis=0) for array in children)
-        self._conclude(floor, dropped, looped)
+            order = layer.prefixes["order"]
+            order[:] = np.sort(order).searchsorted(order)
+        self._conclude(floor, math.inf if is_partial else dropped, looped)
+
+    def _speech(self) -> tuple[Speech, bool]:
+        """And whether it holds the robot back. With nothing to beat, long wordings are too many."""
+        voice, count = self._voice, len(self._features)
+        at_once = most = min(voice.most, count) * self._moves
+        if self.best is None and count > _FEW_FEATURES:
+            at_once = min(most, _FIRST_AT_ONCE)
+        sets = 2**count if most else 1
+        scratch = np.zeros(sets, np.int64), np.empty(sets), np.empty((most + 1, sets))
+        speech = Speech(
+            at_once, most, voice.price, voice.slip, self._chances, np.empty((0, 0)), *scratch
+        )
+        return speech, at_once < most
 
     def _conclude(
         self, floor: float, dropped: float, looped: list[tuple[float, list[int]]]
@@ -112,64 +158,75 @@ class BeamSearch:
 
     def _finish(self, plans: Records, trail: Records) -> list[tuple[float, list[int]]]:
         """Keep the best whole plan. Return the better ones that loop, with where they do."""
-        edges = self._space.arrays.edges
-        valid = plans[~plans["looped"]]
-        if len(valid):
-            tied = valid[valid["bound"] >= valid["bound"].max() - TIE]
-            plan = tied[
-                np.argmax(tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0))
-            ]
-            actions = tuple(edges["action"][_edges_of(plan, trail)].tolist())
-            found = Incumbent(float(plan["bound"]), int(plan["cost"]), actions)
-            if found.beats(self.best):
-                self.best = found
+        edges, cores = self._space.arrays.edges, self._space.arrays.states["core"]
+        if len(tied := plans[~plans["looped"]]):
+            tied = tied[tied["bound"] >= tied["bound"].max() - TIE]
+            tied = tied[tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0)]
+            for plan in tied[tied["order"] == tied["order"].min()]:
+                steps, said = _steps_of(plan, trail)
+                words = tuple(known_in(features, self._features) for features in said)
+                actions = tuple(edges["action"][steps].tolist())
+                found = Incumbent(float(plan["bound"]), int(plan["cost"]), actions, words)
+                self.best = found if found.beats(self.best) else self.best
         looped = plans[plans["looped"]]
         results = []
         for plan in looped[np.argsort(-looped["bound"])[:32]]:
-            states, times = np.unique(
-                [0, *edges["target"][_edges_of(plan, trail)]], return_counts=True
-            )
-            results.append((float(plan["bound"]), states[times > 1].tolist()))
+            states = np.append(0, edges["target"][_steps_of(plan, trail)[0]])
+            _, which, times = np.unique(cores[states], return_inverse=True, return_counts=True)
+            results.append((float(plan["bound"]), states[times[which] > 1].tolist()))
         return results
 
     def _peaks(self) -> Floats:
-        """By edge: the most that the step can score; its very score if the belief is fixed."""
-        if self._belief is None:
+        """By edge: the most that the step can score; its very score if the beliefs are fixed."""
+        if not len(self._beliefs):
             return np.zeros(len(self._space.peaks))
-        if self._learns:
-            return self._space.peaks
-        peaks = np.ones(len(self._space.peaks))
-        self._refresh(peaks, np.flatnonzero(self._space.arrays.states["first_row"] >= 0))
+        peaks = (
+            self._space.peaks
+            if self._moves or not self._features
+            else np.ones(len(self._space.peaks))
+        )
+        evaluated = np.flatnonzero(self._space.arrays.states["first_row"] >= 0)
+        self._refresh(peaks, evaluated)
         return peaks
 
     def _refresh(self, peaks: Floats, numbers: Ints) -> None:
-        if len(numbers) and self._belief is not None and not self._learns:
+        if self._space.features != self._features:
+            raise MoreFeaturesError
+        if len(numbers) and peaks is not self._space.peaks:
             states = self._space.arrays.states[np.unique(numbers)]
             degrees = states["end"] - states["first"]
             rows = self._space.rows[ranges(states["first_row"], degrees)]
-            peaks[ranges(states["first"], degrees)] = rows @ self._belief
+            peaks[ranges(states["first"], degrees)] = rows @ self._beliefs.mean(axis=0)
 
 
-def _extend(
-    space: prefixes.Space, search: prefixes.Pass, parents: prefixes.Parents, deadline: Deadline
-) -> Layer:
+def _extend(space: prefixes.Space, search: Pass, parents: Parents, deadline: Deadline) -> Layer:
     own = space.states[parents.layer.prefixes["state"]]
-    most = int(np.sum(own["end"] - own["first"])) + 1
+    room = int(np.sum(own["end"] - own["first"])) * (1 + bool(search.speech.at_once)) + 1
     row_bytes = sum(array[0].nbytes for array in parents.layer) + 32
-    layer = Layer._make(np.empty((most, *it.shape[1:]), it.dtype) for it in parents.layer)
-    children, count = prefixes.Children(layer, new_keyset(most, 2), np.empty(most, np.int64)), 0
-    batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (most * row_bytes // 16))
-    for first in range(0, len(own), batch):
+    layer = Layer._make(np.empty((room, *it.shape[1:]), it.dtype) for it in parents.layer)
+    tally = np.zeros(1, prefixes.TALLY)
+    children = Children(layer, new_keyset(room, 2), np.empty(room, np.int64), tally)
+    batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (room * row_bytes // 16))
+    parent = count = 0
+    while parent < len(own):
         deadline.check()
         deadline.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
-        some = parents._replace(first=first, end=min(first + batch, len(own)))
-        count = prefixes.extend(space, search, some, children, count)
+        some = parents._replace(end=min(parent + batch, len(own)))
+        if prefixes.extend(space, search, some, children) != DONE:
+            room *= 2
+            layer = Layer._make(enlarged(array, room) for array in layer)
+            seen = enlarged_keyset(children.seen, room)
+            children = Children(layer, seen, enlarged(children.kept, room), tally)
+        parent, count = tally[0].item()
     return Layer._make(array[:count] for array in layer)
 
 
-def _edges_of(plan: Record, trail: Records) -> list[int]:
-    edges = []
-    while plan["parent"] >= 0:
-        edges.append(int(plan["edge"]))
-        plan = trail[plan["parent"]]
-    return edges[::-1]
+def _steps_of(plan: Record, trail: Records) -> tuple[list[int], list[int]]:
+    """Each step's edge, and its words."""
+    edges, words = [], []
+    parent, edge, said = int(plan["parent"]), int(plan["edge"]), int(plan["words"])
+    while parent >= 0:
+        edges.append(edge)
+        words.append(said)
+        _, parent, edge, said, _ = trail[parent].item()
+    return edges[::-1], words[::-1]

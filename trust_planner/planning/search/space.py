@@ -1,16 +1,17 @@
 """The plan space from one start, as graphs, with L for the states that the search has reached."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from trust_planner.belief.belief import Floats
+from trust_planner.belief.by_model import Floats, projection
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.expectations.cache import ExpectationCache
-from trust_planner.planning.kernels import likeness, prefixes, product
-from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints, Records, enlarged
-from trust_planner.planning.kernels.graph import GOAL, SPAN
-from trust_planner.planning.search.space_builder import SpaceBuilder
+from trust_planner.planning.kernels import likeness, prefixes, watchers
+from trust_planner.planning.kernels.compiled import INFINITE, Ints, Records, enlarged, ranges
+from trust_planner.planning.search.space_builder import SpaceGraph
 
 _FEW_STATES = 64
 
@@ -18,46 +19,25 @@ _FEW_STATES = 64
 class PlanSpace:
     """State 0 is the start. There is at least one plan."""
 
-    arrays: prefixes.Space
-    first_members: Records
     rows: Floats
     """L(m, s, a), with a row for each edge of an evaluated state and a column for each model."""
+    features: tuple[str, ...]
+    """Those that the models of the rows differ in. More may come as states are evaluated."""
     peaks: Floats
     """By edge: no belief can give the step a higher score."""
 
     def __init__(
-        self, builder: SpaceBuilder, backend: Backend, entries: ExpectationCache, deadline: Deadline
+        self, graph: SpaceGraph, actions: Sequence[str], backend: Backend, cache: ExpectationCache
     ) -> None:
-        self._encoding, self._backend, self.cache = builder.encoding, backend, entries
-        robot, parts = builder.robot.arrays, builder.parts
-        nodes = np.flatnonzero(builder.longest >= 0)
-        self.keys = robot.states.keys[nodes]
-        used = np.zeros(robot.edge_count[0], np.bool_)
-        for part in parts:
-            deadline.check()
-            used[part.steps["edge"]] = True
-        states, edges, edge_numbers = self._robot_graph(builder, nodes, used, deadline)
-        spans = np.empty(sum(len(part.spans) for part in parts), SPAN)
-        steps = np.empty(sum(len(part.steps) for part in parts), product.MEMBER_STEP)
-        self._classes = np.array([part.model_class for part in parts])
-        self._slacks = np.array([part.slack + part.least_waste for part in parts])
-        roots, first_span, first_step = [], 0, 0
-        parts.reverse()
-        while parts:  # each is let go as it is copied
-            part = parts.pop()
-            roots.append((first_span, part.slack))
-            product.append(
-                part.spans, part.steps, edge_numbers, first_span, first_step, spans, steps
-            )
-            first_span, first_step = first_span + len(part.spans), first_step + len(part.steps)
-        self.first_members = np.array(roots, prefixes.MEMBER)
-        self.arrays = prefixes.Space(states, edges, spans, steps)
+        self.graph, self._actions, self._backend, self._cache = graph, actions, backend, cache
+        self.keys, self.arrays, states = graph.keys, graph.arrays, graph.arrays.states
         prefixes.find_fewest_steps(self.arrays)
         lengths = np.maximum(states["most"] - states["fewest"] + 1, 0)
         states["first_future"] = np.cumsum(lengths) - lengths
         self.future_count = int(lengths.sum())
-        self.rows, self.row_count = np.empty((0, len(self._encoding.class_of))), 0
-        self.peaks = np.ones(len(edges))
+        self.features = backend.features
+        self.rows, self.row_count = np.empty((0, 2 ** len(self.features))), 0
+        self.peaks, self._gains = np.ones(len(self.arrays.edges)), np.empty((0, len(self.features)))
         self._futures: tuple[tuple[int, float], Records] | None = None
         self.likeness: Ints | None = None
         """The last result of `find_likeness` without marks."""
@@ -66,34 +46,18 @@ class PlanSpace:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
 
-    def _robot_graph(
-        self, builder: SpaceBuilder, nodes: Ints, used: Flags, deadline: Deadline
-    ) -> tuple[Records, Records, Ints]:
-        """The robot's nodes and edges that are on some plan, numbered afresh."""
-        robot, moves = builder.robot.arrays, self._encoding.machine.moves
-        spans = robot.spans[nodes]
-        applicable = spans["end"] - spans["first"]
-        old = ranges(spans["first"], applicable)
-        sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
-        old = old[used[old]]
-        actions = moves["action"][robot.edges["move"][old]]
-        deadline.check()
-        order = np.argsort(sources * len(self._encoding.actions) + actions, kind="stable")
-        old = old[order]
-        deadline.check()
-        edges = np.empty(len(old), prefixes.EDGE)
-        edges["action"], edges["cost"] = actions[order], moves["cost"][robot.edges["move"][old]]
-        edges["target"] = (np.cumsum(builder.longest >= 0) - 1)[robot.edges["target"][old]]
-        deadline.check()
-        numbers = np.empty(len(used), np.int64)
-        numbers[old] = np.arange(len(old))
-        states = np.empty(len(nodes), prefixes.STATE)
-        degrees = np.bincount(sources, minlength=len(nodes))
-        states["end"] = np.cumsum(degrees)
-        states["first"], states["first_row"] = states["end"] - degrees, -1
-        states["applicable"], states["most"] = applicable, builder.longest[nodes]
-        states["fewest"] = np.where(spans["first"] == GOAL, 0, states["most"] + 1)
-        return states, edges, numbers
+    @property
+    def gains(self) -> Floats:
+        """By row and feature: the most that knowing the feature adds to L."""
+        if (known := len(self._gains)) < self.row_count:
+            self._gains = enlarged(self._gains, self.row_count)
+            watchers.find_gains(self.rows[known : self.row_count], self._gains[known:])
+        return self._gains
+
+    def widen(self, features: tuple[str, ...]) -> None:
+        """Tell the models apart by these features, which include those so far."""
+        self.rows = self.rows[: self.row_count].take(projection(features, self.features), axis=1)
+        self.features, self._gains = features, np.empty((0, len(features)))
 
     def unevaluated(self, numbers: Ints) -> Ints:
         return numbers[self.arrays.states["first_row"][numbers] < 0]
@@ -111,27 +75,28 @@ class PlanSpace:
         end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
         deadline.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
-        values, peaks = self._likelihoods(Questions(self.keys[numbers], first, actions), deadline)
+        values = self._likelihoods(Questions(self.keys[numbers], first, actions), deadline)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
         self.rows[self.row_count : end] = values
-        self.peaks[edges] = peaks
+        self.peaks[edges] = values.max(axis=1)
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
 
-    def _likelihoods(self, questions: Questions, deadline: Deadline) -> tuple[Floats, Floats]:
-        """L by edge and model, and its upper bound by edge. A few states go through the entries,
-        which are kept for scoring and for searches from other starts."""
-        if len(questions.states) > _FEW_STATES:
-            found = self._backend.likelihoods(questions, deadline)
-            return found.value[:, self._encoding.class_of], found.high.max(axis=1)
-        values, peaks, names = [], [], self._encoding.actions
-        for index, entry in enumerate(self.cache.of(list(questions.states), deadline)):
-            own = questions.actions[questions.first[index] : questions.first[index + 1]]
-            columns = [entry.expectations.actions.index(names[action]) for action in own]
-            values.append(entry.expectations.likelihood.T[columns])
-            peaks.append(entry.high.max(axis=0)[columns])
-        return np.concatenate(values), np.concatenate(peaks)
+    def _likelihoods(self, questions: Questions, deadline: Deadline) -> Floats:
+        """L by edge and model. A few states go through the cache, which keeps them for scoring
+        and for searches from other starts."""
+        if len(questions.states) > _FEW_STATES and questions.actions.min(initial=0) >= 0:
+            tables = [self._backend.likelihoods(questions, deadline).by_action]
+        else:
+            tables, names = [], [*self._actions, ""]
+            for index, entry in enumerate(self._cache.of(list(questions.states), deadline)):
+                own = questions.actions[questions.first[index] : questions.first[index + 1]]
+                tables += (entry.expectations.of(names[action]) for action in own)
+        if not set(self._backend.features) <= set(self.features):
+            self.widen(self._backend.features)
+        columns = [table.over(self.features) for table in tables]
+        return np.column_stack([np.empty((self.rows.shape[1], 0)), *columns]).T
 
     def futures(self, peaks: Floats, charge: float, deadline: Deadline) -> Records:
         """What is at best still to be gained, from each state in each number of steps."""
@@ -184,20 +149,13 @@ class PlanSpace:
         return found[:limit]
 
     def wastes(self, actions: list[int]) -> Ints:
-        """By class: what the plan costs above the class's least; INFINITE if it is no candidate."""
-        members, state = self.first_members.copy(), 0
-        wastes = np.full(self._encoding.classes, INFINITE)
+        """By member: what the plan costs above its least; INFINITE if it is no candidate."""
+        members, state = self.graph.first_members.copy(), 0
         for action in actions:
             state = prefixes.follow(self.arrays, state, action, members)
             if state < 0:
-                return wastes
-        if self.arrays.states[state]["fewest"] == 0:
-            left = members["slack"]
-            wastes[self._classes] = np.where(left >= 0, self._slacks - left, INFINITE)
-        return wastes
-
-
-def ranges(firsts: Ints, lengths: Ints) -> Ints:
-    """The ranges of these lengths from these numbers on, one after another."""
-    ends = np.cumsum(lengths)
-    return np.arange(int(lengths.sum())) + np.repeat(firsts - (ends - lengths), lengths)
+                break
+        is_candidate = (members["slack"] >= 0) & (
+            state >= 0 and self.arrays.states[state]["fewest"] == 0
+        )
+        return np.where(is_candidate, self.graph.slacks - members["slack"], INFINITE)

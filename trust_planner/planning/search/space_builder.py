@@ -1,32 +1,46 @@
 """Collecting the plan space: each model's candidates that the robot can carry out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
-from trust_planner.planning.kernels import product
+from trust_planner.planning.kernels import prefixes, product
 from trust_planner.planning.kernels.compiled import (
     DONE,
     INFINITE,
+    Flags,
     Ints,
     Records,
     enlarged,
+    ranges,
 )
-from trust_planner.planning.kernels.graph import SPAN
+from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.states.encoding import Encoding
-from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
+from trust_planner.planning.states.graph import next_capacity, run_kernel
+from trust_planner.planning.states.model_classes import ModelClass
 
 
-@dataclass
-class Part:
+class SpaceGraph(NamedTuple):
+    """State 0 is the start. A *member* is a class of models with candidates in the space."""
+
+    keys: Ints  # the packed states
+    arrays: prefixes.Space
+    first_members: Records
+    classes: list[ModelClass]  # by member
+    slacks: Ints  # by member: the waste that its candidates may have
+
+
+class _Member(NamedTuple):
     """One class's candidates that the robot can carry out. Node 0 is the start."""
 
-    model_class: int
+    models: ModelClass
     spans: Records
     steps: Records
     least_waste: int
@@ -36,27 +50,86 @@ class Part:
 class SpaceBuilder:
     """Joins each class's candidates with the robot's graph. It can pause and go on."""
 
-    def __init__(self, encoding: Encoding, start: Ints) -> None:
-        self.encoding, self.start = encoding, start
-        self.robot = StateGraph.of(encoding, 0, useful=False)
-        self.robot.add(start[None])
+    def __init__(self, encoding: Encoding, backend: Backend, start: Ints) -> None:
+        self.encoding, self._backend, self._start = encoding, backend, start
+        self.robot = backend.robot_graph(start)
         self.longest = np.full(1, -1, np.int64)
-        self.parts: list[Part] = []
-        self._classes_done = self._nbytes = 0
-        self._capacity = 64
+        self._members: list[_Member] = []
+        self._done: set[ModelClass] = set()
+        self._nbytes, self._capacity = 0, 64
 
     @property
     def nbytes(self) -> int:
         return self._nbytes + self.robot.nbytes
 
-    def finish(self, backend: Backend, deadline: Deadline) -> None:
-        classes = range(self._classes_done, self.encoding.classes)
-        for candidates in backend.candidates(classes, self.start, deadline):
+    def finish(self, deadline: Deadline) -> SpaceGraph:
+        for models, candidates in self._backend.candidates(self._start, self._done, deadline):
             if candidates is not None:
-                self._add(candidates, deadline)
-            self._classes_done += 1
+                self._add(models, candidates, deadline)
+            self._done.add(models)
+        members, nodes = self._members, np.flatnonzero(self.longest >= 0)
+        used = np.zeros(self.robot.arrays.edge_count[0], np.bool_)
+        for member in members:
+            deadline.check()
+            used[member.steps["edge"]] = True
+        states, edges, edge_numbers = self._on_plans(nodes, used, deadline)
+        spans = np.empty(sum(len(member.spans) for member in members), SPAN)
+        steps = np.empty(sum(len(member.steps) for member in members), product.MEMBER_STEP)
+        classes = [member.models for member in members]
+        slacks = np.array([member.slack + member.least_waste for member in members])
+        roots, first = [], (0, 0)
+        members.reverse()
+        while members:  # each is let go as it is copied
+            member = members.pop()
+            roots.append((first[0], member.slack))
+            product.append((member.spans, member.steps), edge_numbers, first, (spans, steps))
+            first = first[0] + len(member.spans), first[1] + len(member.steps)
+        keys = self.robot.arrays.states.keys[nodes]
+        arrays = prefixes.Space(states, edges, spans, steps, self._levels(keys, states))
+        return SpaceGraph(keys, arrays, np.array(roots, prefixes.MEMBER), classes, slacks)
 
-    def _add(self, candidates: product.Candidates, deadline: Deadline) -> None:
+    def _on_plans(
+        self, nodes: Ints, used: Flags, deadline: Deadline
+    ) -> tuple[Records, Records, Ints]:
+        """The robot's nodes and edges that are on some plan, numbered afresh."""
+        robot = self.robot.arrays
+        spans = robot.spans[nodes]
+        applicable = spans["end"] - spans["first"]
+        old = ranges(spans["first"], applicable)
+        sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
+        old = old[used[old]]
+        actions = self.encoding.machine.moves["action"][robot.edges["move"][old]]
+        deadline.check()
+        order = np.argsort(sources * len(self.encoding.actions) + actions, kind="stable")
+        old = old[order]
+        deadline.check()
+        edges = np.empty(len(old), prefixes.EDGE)
+        edges["action"] = actions[order]
+        edges["cost"] = self.robot.costs(nodes[sources], robot.edges["move"][old])
+        edges["target"] = (np.cumsum(self.longest >= 0) - 1)[robot.edges["target"][old]]
+        deadline.check()
+        numbers = np.empty(len(used), np.int64)
+        numbers[old] = np.arange(len(old))
+        states = np.empty(len(nodes), prefixes.STATE)
+        degrees = np.bincount(sources, minlength=len(nodes))
+        states["end"] = np.cumsum(degrees)
+        states["first"], states["first_row"] = states["end"] - degrees, -1
+        states["applicable"], states["most"] = applicable, self.longest[nodes]
+        states["fewest"] = np.where(spans["first"] == GOAL, 0, states["most"] + 1)
+        return states, edges, numbers
+
+    def _levels(self, keys: Ints, states: Records) -> Floats:
+        """Each state's monotone resources. Sets the states' `core` to a number for all the rest."""
+        own = [resource for resource in self.encoding.resources if resource.monotone]
+        words = [self.encoding.layout.numbers[resource.term] for resource in own]
+        states["core"] = np.arange(len(keys))
+        if own:
+            rest = np.delete(keys, words, axis=1)
+            states["core"] = np.unique(rest, axis=0, return_inverse=True)[1].ravel()
+        levels = keys.view(np.float64)[:, words] * [resource.sign for resource in own]
+        return np.nan_to_num(np.ascontiguousarray(levels), nan=-np.inf)
+
+    def _add(self, models: ModelClass, candidates: product.Candidates, deadline: Deadline) -> None:
         joined = self._join(candidates, deadline)
         more = np.full(len(self.robot) - len(self.longest), -1)
         self.longest = np.concatenate([self.longest, more])
@@ -72,9 +145,7 @@ class SpaceBuilder:
             product.compact(joined, least, live, numbers, spans, steps)
             self._nbytes += spans.nbytes + steps.nbytes
             waste = int(least[0])
-            self.parts.append(
-                Part(self._classes_done, spans, steps, waste, candidates.slack - waste)
-            )
+            self._members.append(_Member(models, spans, steps, waste, candidates.slack - waste))
 
     def _join(self, candidates: product.Candidates, deadline: Deadline) -> product.Product:
         size = self._capacity
@@ -109,3 +180,19 @@ class SpaceBuilder:
 
         run_kernel(join, make_room, deadline)
         return joined
+
+
+def one_plan(keys: Ints, actions: Sequence[int], applicable: Sequence[int]) -> SpaceGraph:
+    """The space of a given plan alone, whatever it is like. Its steps cost nothing here."""
+    count = len(actions)
+    numbers, left = np.arange(count + 1), np.arange(count, -1, -1)
+    states, spans = np.zeros(count + 1, prefixes.STATE), np.zeros(count + 1, SPAN)
+    for own in (states, spans):
+        own["first"], own["end"] = numbers, np.minimum(numbers + 1, count)
+    states["first_row"], states["core"], states["applicable"] = -1, numbers, [*applicable, 1]
+    states["fewest"] = states["most"] = left
+    edges, steps = np.zeros(count, prefixes.EDGE), np.zeros(count, product.MEMBER_STEP)
+    edges["action"], steps["edge"] = actions, numbers[:-1]
+    edges["target"] = steps["target"] = numbers[1:]
+    arrays = prefixes.Space(states, edges, spans, steps, np.empty((count + 1, 0)))
+    return SpaceGraph(keys, arrays, np.zeros(1, prefixes.MEMBER), [], np.zeros(1, np.int64))

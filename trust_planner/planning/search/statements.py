@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.request import Request
-from trust_planner.planning.search.beam import BeamSearch
+from trust_planner.planning.search.beam import BeamSearch, Incumbent, Voice
 from trust_planner.planning.search.space import PlanSpace
 from trust_planner.scenario.settings import Settings
 
 
 class Choice(NamedTuple):
-    actions: tuple[int, ...]
+    best: Incumbent
     told: tuple[str, ...]
     gap: float
     exact: bool
@@ -50,20 +51,28 @@ def search_statements(
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
     ceiling = space.ceiling(objective, deadline)
     entries: list[_Entry] = []
+    voice, tellings = Voice(), request.tellings(space.features)
+    if request.strategy == "spoken":
+        voice = Voice(
+            settings.sentence_price, settings.slip, request.max_statements or MAX_TOGETHER
+        )
+        tellings = iter([()])
 
     def first_round() -> Iterator[_Entry]:
-        for order, told in enumerate(request.tellings()):
+        for order, told in enumerate(tellings):
             price = settings.telling_cost * len(told)
             if entries and ceiling - price < leader.value - TIE:
                 return
-            search = BeamSearch(space, objective, request.belief.told(told, settings.slip).weights)
+            search = BeamSearch(
+                space, objective, [it.told(told, settings.slip) for it in request.beliefs], voice
+            )
             entries.append(_Entry(told, price, order, search, ceiling - price))
             yield entries[-1]
 
     def choice(upper: float, exact: bool) -> Iterator[Choice]:
         if best := leader.search.best:
             gap = 0.0 if exact else max(0.0, upper - leader.value)
-            yield Choice(best.actions, leader.told, gap, exact)
+            yield Choice(best, leader.told, gap, exact)
 
     waiting = first_round()
     leader = entry = next(waiting)

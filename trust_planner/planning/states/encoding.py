@@ -1,4 +1,4 @@
-"""The ground task from one start on: its variables, its moves, and which models differ at all."""
+"""The ground task from one start on: its variables, its numbers and its moves."""
 
 import math
 from collections import defaultdict
@@ -8,17 +8,33 @@ from itertools import count
 
 import numpy as np
 
-from trust_planner.deadline import Deadline
+from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
-from trust_planner.planning.kernels.compiled import Flags, Ints
-from trust_planner.planning.states.packing import Change, Inference, Layout, Move, Test
+from trust_planner.planning.kernels.compiled import Ints
+from trust_planner.planning.states.packing import (
+    Change,
+    Inference,
+    Layout,
+    Move,
+    NumberChange,
+    Test,
+)
+from trust_planner.planning.states.resources import find_resources
 from trust_planner.planning.states.variables import find_groups
 from trust_planner.scenario.grounding.grounder import Operator, Signed
-from trust_planner.scenario.grounding.models import ModelSet
+from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
+from trust_planner.scenario.grounding.numbers import (
+    Amount,
+    Sum,
+    as_sum,
+    combined,
+    split_state,
+    value_of,
+)
 from trust_planner.scenario.grounding.reachability import reachable
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask
-from trust_planner.scenario.pddl.syntax import atom_of, text_of
+from trust_planner.scenario.pddl.syntax import Atom, atom_of, text_of, value_text
 
 _MOST_WHOLE_COST, _MOST_PARTS = 1e13, 10**6
 
@@ -26,48 +42,41 @@ _MOST_WHOLE_COST, _MOST_PARTS = 1e13, 10**6
 class Encoding:
     """Holds only what some model can reach from the start, deletions aside."""
 
-    def __init__(self, task: GroundTask, start: State, deadline: Deadline) -> None:
+    def __init__(self, task: GroundTask, start: State) -> None:
         self.task, self.start = task, start
         self._fact_numbers = {atom: number for number, atom in enumerate(task.facts)}
         self._true = self._facts_of(start)
-        reached, usable = reachable(task, self._true, task.models.all)
+        reached, usable = reachable(task, self._true, by_robot=False)
         operators = [task.operators[index] for index in usable]
-        deadline.check()
         self._choose_variables(operators, reached)
-        deadline.check()
         self.actions = sorted({operator.action for operator in operators})
         self.action_numbers = {action: number for number, action in enumerate(self.actions)}
-        costs = {operator.cost for operator in operators}
-        self.scale = _scale(costs)
+        costs = {it.cost for it in operators if not isinstance(it.cost, Sum)}
+        self.scale = _scale(costs, any(isinstance(it.cost, Sum) for it in operators))
         self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-10 * c for c in costs)
         """False where the costs lie so far apart that 64 bits cannot hold ten digits of each."""
-        self._guards: dict[ModelSet, int] = defaultdict(count().__next__)
-        moves = []
-        for index, operator in zip(usable, operators, strict=True):
-            deadline.check()
-            if move := self._move(operator, task.useful[index]):
-                moves.append(move)
+        numbers: dict[ModelSet, int] = defaultdict(count().__next__)
+        self.operator_guards = np.array([numbers[it.models] for it in task.operators], np.int64)
+        self.rule_guards = [numbers[rule.models] for rule in task.rules]
+        moves = [move for index in usable if (move := self._move(index))]
         self.inferences = [
-            Inference(tests, self._place[rule.head][0], rule.stratum, self._guards[rule.models])
-            for rule in task.rules
+            Inference(tests, self._place[rule.head][0], rule.stratum, guard)
+            for rule, guard in zip(task.rules, self.rule_guards, strict=True)
             if rule.head in self._place and (tests := self._tests(rule.body)) is not None
         ]
         goal = self._tests(task.goal[1])
         self.goal = goal or ()
-        goal_guard = self._guards[0 if goal is None else task.goal[0]]
+        self.goal_guard, self.always = numbers[NONE if goal is None else task.goal[0]], numbers[ALL]
+        self.guards = list(numbers)
+        """The different sets of models that have an operator, a rule or the goal."""
         self.machine, order = self.layout.machine(moves, self.inferences, self.goal)
         self.moves = [moves[index] for index in order]
-        self._move_guards = np.array([*(move.guard for move in self.moves), goal_guard])
-        self._useful_guards = np.array([*(move.useful_guard for move in self.moves), goal_guard])
-        self._find_classes()
-
-    def allowed(self, model_class: int, *, useful: bool) -> Flags:
-        """By move, and last for the goal: whether this class of models has it."""
-        return self.guards[model_class].take(self._useful_guards if useful else self._move_guards)
-
-    def having(self, guards: Flags) -> Flags:
-        """By move: whether one of these guards lets it through. Nothing is a goal."""
-        return np.append(guards[self._move_guards[:-1]], False)
+        self.operators = np.array([move.operator for move in self.moves], np.int64)
+        self.move_guards = np.append(self.operator_guards[self.operators], self.goal_guard)
+        """By move, and last for the goal."""
+        self.resources = find_resources(
+            self.layout, [*self.moves, Move(self.goal)], self.inferences
+        )
 
     def values_of(self, state: State) -> list[int] | None:
         """The state's value for each variable; None if it is not one that this encoding covers."""
@@ -84,17 +93,23 @@ class Encoding:
         values = self.values_of(state)
         if values is None:
             raise InputError("that state cannot be reached from this start.")
-        return self.layout.pack(values)
+        return self.layout.pack(values, split_state(state)[1] if self.layout.numbers else None)
 
     def facts_in(self, packed: Ints) -> State:
-        """The true facts of a packed state, of those that actions can change from here on."""
+        """What holds in a packed state, of what matters and can change from here on."""
         facts = (own[self.layout.values(packed, v)] for v, own in enumerate(self._variables))
-        return frozenset(text_of(self.task.facts[fact]) for fact in facts if fact is not None)
+        numbers = (it for it in self.layout.numbers_in(packed).items() if not math.isnan(it[1]))
+        texts = (text_of(self.task.facts[fact]) for fact in facts if fact is not None)
+        return frozenset([*texts, *(value_text(*pair) for pair in numbers)])
 
-    def facts_besides(self, variable: int, values: Ints) -> set[int]:
-        """The facts of the variable's other values."""
-        own = self._variables[variable]
-        return {fact for value, fact in enumerate(own) if fact is not None and value not in values}
+    def cost(self, action: str, packed: Ints) -> float:
+        """What the robot's action costs in that state, in the problem's own unit."""
+        cost = self.task.robot_costs[action]
+        return (
+            max(0.0, value_of(cost, self.layout.numbers_in(packed)))
+            if isinstance(cost, Sum)
+            else cost
+        )
 
     def _whole(self, cost: float) -> int:
         return max(round(cost * self.scale), int(cost > 0))
@@ -107,6 +122,7 @@ class Encoding:
     def _choose_variables(self, operators: list[Operator], reached: set[int]) -> None:
         deleted = {made >> 1 for op in operators for _, made in op.effects if made & 1}
         derived = sorted(fact for fact in reached if self.task.is_derived(fact))
+        compared = self._compared(operators)
         self._constant = self._true - deleted
         changing = reached - self._constant - set(derived)
         groups = find_groups(self.task, operators, changing, self._true)
@@ -127,6 +143,7 @@ class Encoding:
             [None, *group] if number in emptied or len(group) == 1 else list(group)
             for number, group in enumerate(groups)
         ]
+        derived = [fact for fact in derived if fact not in self.task.comparisons]
         every = [*self._variables, *([None, fact] for fact in derived)]
         self._place = {
             fact: (variable, value)
@@ -134,7 +151,18 @@ class Encoding:
             for value, fact in enumerate(own)
             if fact is not None
         }
-        self.layout = Layout([len(own) for own in every], len(groups))
+        self._place |= {fact: (variable, 0) for variable, fact in enumerate(compared, len(every))}
+        sums = [self.task.comparisons[fact] for fact in compared]
+        numbers = _numbers_read(sums, operators)
+        self.layout = Layout([len(own) for own in every], len(groups), numbers, sums)
+
+    def _compared(self, operators: list[Operator]) -> list[int]:
+        """The comparisons that something tests."""
+        task = self.task
+        tested = [task.goal[1], *(rule.body for rule in task.rules)]
+        for it in operators if task.comparisons else ():
+            tested += [it.preconditions, *(e[0] for e in it.effects), *(u[0] for u in it.updates)]
+        return sorted({need >> 1 for needs in tested for need in needs} & task.comparisons.keys())
 
     def _tests(self, literals: Iterable[Signed]) -> tuple[Test, ...] | None:
         """None if the literals can never hold together."""
@@ -154,7 +182,9 @@ class Encoding:
             tests.append((variable, value, negated))
         return tuple(tests)
 
-    def _move(self, operator: Operator, useful: ModelSet) -> Move | None:
+    def _move(self, index: int) -> Move | None:
+        check_time()
+        operator = self.task.operators[index]
         tests = self._tests(operator.preconditions)
         if tests is None:
             return None
@@ -181,23 +211,17 @@ class Encoding:
             for place, (when, variable, value) in enumerate(changes)
             if before.get(variable) != value or any(c[1] == variable for c in changes[:place])
         ]
-        if not changes:
+        updates = tuple(
+            NumberChange(when, term, *_plainest(term, amount, assigns))
+            for condition, term, amount, assigns in operator.updates
+            if term in self.layout.numbers and (when := self._tests(condition)) is not None
+        )
+        if not (changes or updates):
             return None
-        cost = self._whole(operator.cost)
-        guards = self._guards[operator.models], self._guards[useful]
-        return Move(tests, tuple(changes), self.action_numbers[operator.action], cost, *guards)
-
-    def _find_classes(self) -> None:
-        """Models that have the same moves are of one class, and share their tables."""
-        models = self.task.models.count
-        size = (models + 7) // 8
-        packed = np.frombuffer(b"".join(s.to_bytes(size, "little") for s in self._guards), np.uint8)
-        member = np.unpackbits(packed.reshape(-1, size), axis=1, count=models, bitorder="little")
-        numbers: dict[bytes, int] = defaultdict(count().__next__)
-        # From the last model down, so that class 0 is the robot's.
-        self.class_of = np.array([numbers[row.tobytes()] for row in member.T[::-1]][::-1])
-        self.guards: list[Flags] = [np.frombuffer(row, np.bool_).copy() for row in numbers]
-        self.classes = len(numbers)
+        move = Move(tests, tuple(changes), self.action_numbers[operator.action], 0, index, updates)
+        if isinstance(operator.cost, Sum):
+            return move._replace(cost_sum=as_sum(combined("*", operator.cost, self.scale)))
+        return move._replace(cost=self._whole(operator.cost))
 
 
 def _deletes_late(operator: Operator) -> bool:
@@ -206,10 +230,31 @@ def _deletes_late(operator: Operator) -> bool:
     return signs != sorted(signs, reverse=True)
 
 
-def _scale(costs: set[float]) -> float:
+def _numbers_read(sums: list[Sum], operators: list[Operator]) -> list[Atom]:
+    """Those that a condition or a cost reads, and those that these are computed from."""
+    waiting = [it for own in (*sums, *(op.cost for op in operators)) for it, _ in as_sum(own).terms]
+    sources = defaultdict[Atom, list[Atom]](list)
+    for update in (update for operator in operators for update in operator.updates):
+        sources[update.term] += [term for term, _ in as_sum(update.amount).terms]
+    read = set()
+    while waiting:
+        read.add(term := waiting.pop())
+        waiting += sources.pop(term, ())
+    return sorted(read)
+
+
+def _plainest(term: Atom, amount: Amount, assigns: bool) -> tuple[Amount, bool]:
+    """Adding 100 − x to x assigns 100, and assigning x + 5 adds 5."""
+    own = dict(as_sum(amount).terms).get(term)
+    if own == (1 if assigns else -1):
+        return combined("-", amount, Sum(0.0, ((term, own),))), not assigns
+    return amount, assigns
+
+
+def _scale(costs: set[float], others_vary: bool) -> float:
     """The factor that makes every cost whole, in any unit, as far as 64 bits allow."""
     values = sorted(cost for cost in costs if cost > 0) or [1.0]
-    parts = 1  # of the least cost
+    parts = 10**9 if others_vary else 1  # of the least cost
     for ratio in (cost / values[0] for cost in values):
         if abs(ratio * parts - round(ratio * parts)) > 1e-14 * ratio * parts:
             near = Fraction(ratio).limit_denominator(_MOST_PARTS)

@@ -1,6 +1,6 @@
 """A state graph that grows as kernels ask for room."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -13,9 +13,19 @@ from trust_planner.planning.kernels.compiled import (
     Records,
     enlarged,
 )
-from trust_planner.planning.kernels.graph import EDGE, SPAN, Graph, Machine, add_states, expand
-from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
-from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.kernels.graph import (
+    EDGE,
+    GOAL,
+    SPAN,
+    Graph,
+    Machine,
+    add_states,
+    expand,
+    expand_all,
+    find_costs,
+)
+from trust_planner.planning.kernels.keyset import KeySet, enlarged_keyset, new_keyset
+from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Layout
 
 
@@ -38,7 +48,14 @@ def next_capacity(capacity: int) -> int:
 
 
 class StateGraph:
-    def __init__(self, machine: Machine, layout: Layout, allowed: Flags, guards: Flags) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        layout: Layout,
+        allowed: Flags,
+        guards: Flags,
+        keeps_idle: bool = False,
+    ) -> None:
         self.machine, capacity = machine, 256
         self.arrays = Graph(
             new_keyset(capacity, layout.words),
@@ -48,17 +65,19 @@ class StateGraph:
             allowed,
             guards,
             np.zeros((2, layout.all_words), np.int64),
+            keeps_idle,
         )
 
     @classmethod
-    def of(cls, encoding: Encoding, model_class: int, *, useful: bool) -> "StateGraph":
-        allowed = encoding.allowed(model_class, useful=useful)
-        return cls(encoding.machine, encoding.layout, allowed, encoding.guards[model_class])
+    def of(cls, models: ModelClass, *, useful: bool) -> "StateGraph":
+        encoding, allowed = models.encoding, models.allowed if useful else models.having
+        return cls(encoding.machine, encoding.layout, allowed, models.guards)
 
     @classmethod
-    def past_goals(cls, encoding: Encoding, guards: Flags) -> "StateGraph":
-        """Every move that these guards let through, needless ones too, and from goals too."""
-        return cls(encoding.machine, encoding.layout, encoding.having(guards), guards)
+    def past_goals(cls, models: ModelClass) -> "StateGraph":
+        """Every move that the models have, needless ones too, and from goals too."""
+        encoding, allowed = models.encoding, np.append(models.having[:-1], False)
+        return cls(encoding.machine, encoding.layout, allowed, models.guards)
 
     def __len__(self) -> int:
         return int(self.arrays.states.size[0])
@@ -82,11 +101,30 @@ class StateGraph:
             states, spans = enlarged_keyset(old.states, capacity), enlarged(old.spans, capacity)
             self.arrays = old._replace(states=states, spans=spans)
 
+    def fix(self, states: Ints, spans: Records, edges: Records) -> None:
+        """Make it this whole graph, which is then never expanded."""
+        keys = KeySet(states, self.arrays.states.slots, np.array([len(states)]))
+        count = np.array([len(edges)])
+        self.arrays = self.arrays._replace(states=keys, spans=spans, edges=edges, edge_count=count)
+
     def add(self, states: Ints) -> Ints:
         """The node of each packed state."""
         nodes = np.empty(len(states), np.int64)
         run_kernel(lambda: add_states(self.arrays, states, nodes), self.make_room, Deadline())
         return nodes
+
+    def expand(self, nodes: Ints, make_room: Callable[[], None], deadline: Deadline) -> None:
+        """These nodes, or if there are none, all that can be reached."""
+        cursor = np.zeros(1, np.int64)
+        run_kernel(
+            lambda: expand_all(self.machine, self.arrays, nodes, cursor), make_room, deadline
+        )
+
+    def costs(self, nodes: Ints, moves: Ints) -> Ints:
+        """Of each move from its node."""
+        costs = np.empty(len(moves), np.int64)
+        find_costs(self.machine, self.arrays, nodes.astype(np.int64), moves.astype(np.int64), costs)
+        return costs
 
     def edges_from(self, state: Ints) -> Records:
         node = int(self.add(state[None])[0])
@@ -94,8 +132,34 @@ class StateGraph:
         first, end = self.arrays.spans[node].item()
         return self.arrays.edges[first:end]
 
+    def is_goal(self, state: Ints) -> bool:
+        self.edges_from(state)
+        return bool(self.arrays.spans["first"][self.add(state[None])[0]] == GOAL)
+
     def steps_from(self, state: Ints) -> dict[int, Ints]:
         """The packed state that each applicable action leads to."""
         edges = self.edges_from(state)
         actions = self.machine.moves["action"][edges["move"]].tolist()
         return dict(zip(actions, self.arrays.states.keys[edges["target"]], strict=True))
+
+    def outcome(self, state: Ints, action: int) -> tuple[bytes, int] | None:
+        """The state that the action leads to, and its cost; None if it does not apply."""
+        edges = self.edges_from(state)
+        edges = edges[self.machine.moves["action"][edges["move"]] == action]
+        if not len(edges):
+            return None
+        cost = self.costs(self.add(state[None]), edges["move"][:1])
+        return self.arrays.states.keys[edges["target"][0]].tobytes(), int(cost[0])
+
+    def cost_along(self, state: Ints, actions: Sequence[int]) -> float:
+        """Infinite if one of them does not apply."""
+        along = zip(self.follow(state, actions), actions, strict=False)
+        return sum((self.outcome(*pair) or (b"", np.inf))[1] for pair in along)
+
+    def follow(self, state: Ints, actions: Iterable[int]) -> Iterator[Ints]:
+        """The state, and the one after each action, for as long as they apply."""
+        yield state
+        for action in actions:
+            if (after := self.steps_from(state).get(action)) is None:
+                return
+            yield (state := after)

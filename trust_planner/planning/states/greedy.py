@@ -1,30 +1,76 @@
 """Any valid plan for the robot, for when the time does not allow a good one."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from trust_planner.deadline import Deadline
+from trust_planner.errors import BudgetError
 from trust_planner.planning.choices import TABLES_SHARE
-from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints, enlarged
-from trust_planner.planning.kernels.greedy import FACT, ORIGIN, PROGRESS, UNARY, Relaxation, descend
-from trust_planner.planning.kernels.heap import enlarged_heap, new_heap
-from trust_planner.planning.states.encoding import Encoding
+from trust_planner.planning.kernels.compiled import INFINITE, Ints, Records, enlarged
+from trust_planner.planning.kernels.graph import Graph
+from trust_planner.planning.kernels.greedy import (
+    FACT,
+    ORIGIN,
+    PROGRESS,
+    UNARY,
+    Relaxation,
+    descend,
+    reach_next_goal,
+)
+from trust_planner.planning.kernels.heap import Heap, enlarged_heap, new_heap
 from trust_planner.planning.states.graph import StateGraph, run_kernel
+from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Test
 
+_MEMORY_FOR_ONE_GOAL = 2**25
 _STEP_PRICE = 100  # a move of average cost counts twice this, and a free one once
 
 
-def greedy_plan(encoding: Encoding, start: Ints, deadline: Deadline) -> list[int] | None:
+def quick_plan(
+    robot: ModelClass, new_graph: Callable[[], StateGraph], start: Ints, deadline: Deadline
+) -> list[int] | None:
     """Return the numbers of the actions, or None once it is proven that there is no plan."""
-    graph = StateGraph.of(encoding, 0, useful=True)
-    allowed = graph.arrays.allowed
-    if not allowed[-1]:
+    if not robot.allowed[-1]:
         return None
+    actions, state = list[int](), start
+    with suppress(BudgetError):
+        small = replace(deadline.part(0.3), memory=min(deadline.memory, _MEMORY_FOR_ONE_GOAL))
+        while found := _search(
+            graph := new_graph(), state, partial(reach_next_goal, graph.machine), small
+        ):
+            if not found[0]:
+                return actions
+            actions, state = actions + found[0], found[1]
+    return greedy_plan(robot, new_graph(), start, deadline)
+
+
+def greedy_plan(
+    robot: ModelClass, graph: StateGraph, start: Ints, deadline: Deadline
+) -> list[int] | None:
+    relaxed = _relaxation(robot)
+
+    def greedily(arrays: Graph, origins: Records, heap: Heap, progress: Records) -> int:
+        return descend(graph.machine, arrays, relaxed, origins, heap, progress, 20 * _STEP_PRICE)
+
+    found = _search(graph, start, greedily, deadline)
+    return found[0] if found else None
+
+
+def _search(
+    graph: StateGraph,
+    start: Ints,
+    kernel: Callable[[Graph, Records, Heap, Records], int],
+    deadline: Deadline,
+) -> tuple[list[int], Ints] | None:
+    """The actions that a kernel finds, and the state that they lead to."""
     graph.add(start[None])
-    relaxed, progress = _relaxation(encoding, allowed), np.zeros(1, PROGRESS)
     origins, heap = np.empty(graph.capacity, ORIGIN), new_heap(graph.capacity)
+    progress = np.zeros(1, PROGRESS)
 
     def make_room() -> None:
         nonlocal origins, heap
@@ -32,26 +78,28 @@ def greedy_plan(encoding: Encoding, start: Ints, deadline: Deadline) -> list[int
         graph.make_room()
         origins, heap = enlarged(origins, graph.capacity), enlarged_heap(heap, graph.capacity)
 
-    def search() -> int:
-        detour = 20 * _STEP_PRICE
-        return descend(graph.machine, graph.arrays, relaxed, origins, heap, progress, detour)
-
-    run_kernel(search, make_room, deadline)
-    node, actions = int(progress["goal"][0]), []
+    run_kernel(lambda: kernel(graph.arrays, origins, heap, progress), make_room, deadline)
+    node = goal = int(progress["goal"][0])
+    actions = []
     while node > 0:
-        node, move = origins[node].item()
-        actions.append(encoding.moves[move].action)
-    return actions[::-1] if node == 0 else None
+        node, move, _ = origins[node].item()
+        actions.append(int(graph.machine.moves["action"][move]))
+    return (actions[::-1], graph.arrays.states.keys[goal]) if goal >= 0 else None
 
 
-def _relaxation(encoding: Encoding, allowed: Flags) -> Relaxation:
+def _relaxation(robot: ModelClass) -> Relaxation:
+    encoding, allowed = robot.encoding, robot.allowed
     first_fact, no_move = encoding.layout.first_fact, len(encoding.moves)
     unaries: list[tuple[int, ...]] = []
     needs: list[int] = []
     users = defaultdict(list)
 
     def add(tests: tuple[Test, ...], fact: int, move: int, price: int) -> None:
-        own = {first_fact[variable] + value for variable, value, negated in tests if not negated}
+        own = {
+            first_fact[variable] + value
+            for variable, value, negated in tests
+            if not negated and variable not in encoding.layout.comparisons
+        }
         for need in own:
             users[need].append(len(unaries))
         unaries.append((len(needs), len(needs) + len(own), fact, move, price, 0, 0))
@@ -64,7 +112,7 @@ def _relaxation(encoding: Encoding, allowed: Flags) -> Relaxation:
         for tests, variable, value in move.changes:
             add(move.tests + tests, first_fact[variable] + value, number, price)
     for rule in encoding.inferences:
-        if encoding.guards[0][rule.guard]:
+        if robot.guards[rule.guard]:
             add(rule.tests, first_fact[rule.variable] + 1, no_move, 0)
     add(encoding.goal, first_fact[-1], no_move, 0)
     facts: list[tuple[int, ...]] = []

@@ -1,13 +1,26 @@
 """Laying variables out in words, and moves out in the flat arrays that the kernels read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from trust_planner.deadline import check_time
 from trust_planner.planning.kernels.compiled import Ints
-from trust_planner.planning.kernels.graph import EFFECT, MOVE, RULE, TEST, VARIABLE, Machine
+from trust_planner.planning.kernels.graph import (
+    ADDS,
+    ASSIGNS,
+    EFFECT,
+    MOVE,
+    RULE,
+    SETS_BITS,
+    TERM,
+    TEST,
+    VARIABLE,
+    Machine,
+)
+from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
+from trust_planner.scenario.pddl.syntax import Atom
 
 _BITS_IN_WORD = 63
 
@@ -17,15 +30,22 @@ Change = tuple[tuple[Test, ...], int, int]
 """Where the tests hold, the variable takes the value."""
 
 
+class NumberChange(NamedTuple):
+    tests: tuple[Test, ...]
+    term: Atom
+    amount: Amount
+    assigns: bool
+
+
 class Move(NamedTuple):
     tests: tuple[Test, ...]
     changes: tuple[Change, ...] = ()
     action: int = -1
     cost: int = 0
-    guard: int = 0
-    """Which set of models has it."""
-    useful_guard: int = 0
-    """In which set of models it is not needless."""
+    """In whole units; 0 where it has a `cost_sum`, which is in those units too."""
+    operator: int = 0
+    updates: tuple[NumberChange, ...] = ()
+    cost_sum: Sum | None = None
 
 
 class Inference(NamedTuple):
@@ -38,29 +58,49 @@ class Inference(NamedTuple):
 
 
 class Layout:
-    """Where each variable's bits are. The first `stored` make up a state; the rest are derived."""
+    """Where each variable's bits are. The first `stored` make up a state, with the numbers.
 
-    def __init__(self, sizes: Sequence[int], stored: int) -> None:
-        self.sizes, self.stored = sizes, stored
+    The other variables are derived, and the last of them stand for the comparisons.
+    """
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        stored: int,
+        numbers: Sequence[Atom] = (),
+        comparisons: Sequence[Sum] = (),
+    ) -> None:
+        self.sizes, self.stored = [*sizes, *[1] * len(comparisons)], stored
+        self.comparisons = dict(enumerate(comparisons, len(sizes)))
         self.places: list[tuple[int, int, int]] = []
-        word = shift = 0
-        self.words = 1
-        for variable, size in enumerate(sizes):
+        self.fact_words = self._place(sizes[:stored], 0)
+        self.numbers = {term: word for word, term in enumerate(numbers, self.fact_words)}
+        self.words = self.fact_words + len(numbers)
+        self.all_words = self._place(sizes[stored:], self.words)
+        self.first_fact = [0, *np.cumsum(self.sizes, dtype=np.int64).tolist()]
+
+    def _place(self, sizes: Sequence[int], word: int) -> int:
+        """Lay variables out from this word on, and return the next free one."""
+        shift = 0
+        for size in sizes:
             bits = (size - 1).bit_length()
-            if shift + bits > _BITS_IN_WORD or variable == stored:
+            if shift + bits > _BITS_IN_WORD:
                 word, shift = word + 1, 0
             self.places.append((word, shift, (1 << bits) - 1))
             shift += bits
-            if variable < stored:
-                self.words = word + 1
-        self.all_words = word + 1
-        self.first_fact = [0, *np.cumsum(sizes, dtype=np.int64).tolist()]
+        return word + bool(sizes or not word)
 
-    def pack(self, values: Sequence[int]) -> Ints:
+    def pack(self, values: Sequence[int], numbers: Mapping[Atom, float] | None = None) -> Ints:
         words = [0] * self.words
         for value, (word, shift, _) in zip(values, self.places, strict=False):
             words[word] |= value << shift
-        return np.array(words, np.int64)
+        packed = np.array(words, np.int64)
+        for term, word in self.numbers.items():
+            packed.view(np.float64)[word] = (numbers or {}).get(term, np.nan)
+        return packed
+
+    def numbers_in(self, state: Ints) -> dict[Atom, float]:
+        return {term: float(state.view(np.float64)[word]) for term, word in self.numbers.items()}
 
     def values(self, states: Ints, variable: int) -> Ints:
         word, shift, mask = self.places[variable]
@@ -72,14 +112,24 @@ class Layout:
         """Return the arrays, and for each of their moves but the goal, its place in the list."""
         tests: list[tuple[int, bool, int, int]] = []
 
+        terms: list[tuple[int, float]] = []
+
+        def named(amount: Amount) -> int:
+            constant, own = as_sum(amount)
+            terms.extend([(len(own), constant), *((self.numbers[term], x) for term, x in own)])
+            return len(terms) - len(own) - 1
+
         def bits(variable: int, value: int) -> tuple[int, int, int]:
             word, shift, mask = self.places[variable]
             return word, mask << shift, value << shift
 
         def span(own: tuple[Test, ...]) -> tuple[int, int]:
             for variable, value, negated in own:
-                word, mask, shifted = bits(variable, value)
-                tests.append((word, negated, mask, shifted))
+                if variable in self.comparisons:
+                    tests.append((-1, negated, 0, named(self.comparisons[variable])))
+                else:
+                    word, mask, shifted = bits(variable, value)
+                    tests.append((word, negated, mask, shifted))
             return len(tests) - len(own), len(tests)
 
         triggers = [self._trigger(move) for move in moves]
@@ -89,10 +139,15 @@ class Layout:
         for move in (*(moves[index] for index in order), Move(goal)):
             check_time()
             first = len(effects)
-            effects += [
-                (*span(own), *bits(variable, value)) for own, variable, value in move.changes
-            ]
-            packed.append((*span(move.tests), first, len(effects), move.action, move.cost))
+            for own, variable, value in move.changes:
+                word, mask, shifted = bits(variable, value)
+                effects.append((*span(own), word, SETS_BITS, mask, shifted))
+            for own, term, amount, assigns in move.updates:
+                kind = ASSIGNS if assigns else ADDS
+                effects.append((*span(own), self.numbers[term], kind, 0, named(amount)))
+            costs = named(move.cost_sum) if move.cost_sum else -1, move.cost
+            ends = *span(move.tests), first, len(effects)
+            packed.append((*ends, move.action, *costs, bool(move.changes)))
         rules = [(*span(r.tests), r.stratum, r.guard, *bits(r.variable, 1)[:2]) for r in inferences]
         always = self.first_fact[self.stored]
         variables = [(*self.places[v], self.first_fact[v]) for v in range(self.stored)]
@@ -100,6 +155,7 @@ class Layout:
             np.array([*variables, (0, 0, 0, always)], VARIABLE),
             np.array(tests, TEST),
             np.array(effects, EFFECT),
+            np.array(terms, TERM),
             np.array(rules, RULE),
             np.array(packed, MOVE),
             np.searchsorted(sorted(triggers), np.arange(always + 2)),

@@ -1,18 +1,19 @@
 """A PDDL scenario and a person: the states where what they expect loses most against the robot."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from trust_planner.belief.belief import Belief, Floats
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
 from trust_planner.files import YamlFile, read_yaml
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.planner import Planner, warm_up
-from trust_planner.planning.scoring.reasons import with_reason
+from trust_planner.planning.scoring.reasons import with_reason, with_sentences
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.load import load_scenario
@@ -31,14 +32,19 @@ class _Situation:
     index: int
     state: State
     expectations: Expectations
-    action: str
+    actions: list[str]
+    """The robot's plan from there."""
     criticality: float
     losses: Floats
     """What each expected action loses against the robot's own."""
-    model_losses: Floats
+    model_losses: ByModel
     """What each model's expectation loses."""
     hopeless: float
     """The loss of an action that the robot cannot do, or cannot recover from."""
+
+    @property
+    def action(self) -> str:
+        return self.actions[0]
 
     def loss(self, belief: Belief) -> float:
         return float(belief.mean(self.model_losses))
@@ -109,7 +115,7 @@ class ScenarioPolicy:
                     raise
                 except NoPlanError:
                     continue
-                situations.append(self._situation(index, state, plan.actions[0], errand, deadline))
+                situations.append(self._situation(index, state, plan.actions, errand, deadline))
                 inexact += not plan.exact
         except BudgetError:
             if not situations:
@@ -120,7 +126,7 @@ class ScenarioPolicy:
         return situations, notes
 
     def _situation(
-        self, index: int, state: State, action: str, errand: float, deadline: Deadline
+        self, index: int, state: State, actions: list[str], errand: float, deadline: Deadline
     ) -> _Situation:
         """What the robot cannot do, or cannot recover from, loses a whole errand more than the
         worst that it can. So does expecting that it cannot go on at all."""
@@ -128,14 +134,15 @@ class ScenarioPolicy:
         values = self._planner.action_values(state, _left(deadline))
         finite = {name: value for name, value in values.items() if np.isfinite(value)}
         floor = min(finite.values()) - (errand or 1)
-        losses = np.array([values[action] - finite.get(a, floor) for a in expectations.actions])
-        hopeless = values[action] - floor
-        stuck = 1 - expectations.likelihood.sum(axis=1)
-        model_losses = expectations.likelihood @ losses + stuck * hopeless
+        losses = np.array([values[actions[0]] - finite.get(a, floor) for a in expectations.actions])
+        hopeless = values[actions[0]] - floor
+        features, likelihood = expectations.table
+        stuck = 1 - likelihood.sum(axis=1)
+        model_losses = ByModel(features, likelihood @ losses + stuck * hopeless)
         own = [finite.get(name, floor) for name in values]
         criticality = max(own) - float(np.mean(own))
         return _Situation(
-            index, state, expectations, action, criticality, losses, model_losses, hopeless
+            index, state, expectations, actions, criticality, losses, model_losses, hopeless
         )
 
     def _lessons(
@@ -154,10 +161,13 @@ class ScenarioPolicy:
         """A surprising step has the reason that a plan would give. Any other gets the feature
         whose telling takes away most of the loss."""
         scenario, expectations = self.scenario, situation.expectations
-        step = with_reason(Step(action=situation.action, cost=0), expectations, belief, scenario)
+        find = self._planner.difference_finder(situation.state, situation.actions)
+        step = with_reason(
+            Step(action=situation.action, cost=0), expectations, [belief], scenario, find
+        )
         if step.reason:
             return step
-        shares = belief.mean(expectations.likelihood) * situation.losses
+        shares = belief.mean(expectations.table) * situation.losses
         rival = expectations.actions[int(shares.argmax())] if shares.max() > _NOTHING else ""
         opening = "You might think that I cannot reach my goal from here."
         if rival:
@@ -166,11 +176,12 @@ class ScenarioPolicy:
             situation.loss(belief) - situation.loss(scenario.learning.told(belief, [name]))
             for name in belief.features
         ]
-        told = []
         if max(gains, default=0) > 0.1 * situation.loss(belief):
-            told = [scenario.features[int(np.argmax(gains))]]
-            because = told[0].description
-        elif rival and situation.losses[int(shares.argmax())] < situation.hopeless:
+            said = replace(step, reason_features=(belief.features[int(np.argmax(gains))],))
+            return replace(
+                with_sentences(said, expectations, [belief], scenario, find), expected_action=rival
+            )
+        if rival and situation.losses[int(shares.argmax())] < situation.hopeless:
             because = f"That would cost {amount(situation.losses[int(shares.argmax())])} more."
         else:
             because = "That would not get me to my goal." if rival else "I can."
@@ -179,7 +190,6 @@ class ScenarioPolicy:
             cost=0,
             expected_action=rival,
             reason=f"{opening} {because}",
-            reason_features=tuple(feature.name for feature in told),
         )
 
     def _after(self, belief: Belief, situation: _Situation, step: Step) -> Belief:
@@ -194,7 +204,7 @@ class ScenarioPolicy:
         name = f"the start, changed to {' '.join(changes)}" if changes else "the start"
         if changes and 0 < len(state) <= _FACTS_IN_A_NAME:
             name = " ".join(sorted(state))
-        expected = belief.mean(situation.expectations.likelihood)
+        expected = belief.mean(situation.expectations.table)
         return Example(
             name=name,
             index=situation.index,

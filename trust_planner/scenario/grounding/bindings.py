@@ -7,11 +7,12 @@ from math import prod
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
-from trust_planner.scenario.pddl.syntax import Atom
+from trust_planner.scenario.pddl.syntax import Atom, Parameters
 
 MAX_GROUND_ACTIONS = 500_000
 
 Row = tuple[str, ...]
+Binding = dict[str, str]
 Constraint = tuple[Atom, Collection[Atom]]
 """An atom with variables, and the facts that it must be among."""
 
@@ -69,3 +70,11 @@ def _growth(
     if all(term in bound or term not in ranges for term in atom):
         return 0
     return len(facts) / prod(max(1, len(ranges[term])) for term in set(atom) if term in bound)
+
+
+def fill(atom: Atom, binding: Binding) -> Atom:
+    return tuple(map(binding.get, atom, atom))
+
+
+def binding_of(parameters: Parameters, arguments: Row) -> Binding:
+    return {name: value for (name, _), value in zip(parameters, arguments, strict=True)}

@@ -1,26 +1,35 @@
 """Grounding every model in one pass. Nothing here depends on the state."""
 
 import math
-import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError
-from trust_planner.scenario.grounding.bindings import Constraint, Row, check_count, join
-from trust_planner.scenario.grounding.models import Models, ModelSet, Schema
+from trust_planner.scenario.grounding.amounts import Earlier, amounts
+from trust_planner.scenario.grounding.bindings import (
+    Binding,
+    Constraint,
+    Row,
+    binding_of,
+    check_count,
+    fill,
+    join,
+)
+from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
+from trust_planner.scenario.grounding.models import Models, Schema
+from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum, margin
 from trust_planner.scenario.pddl.syntax import (
     TRUE,
-    Arithmetic,
     Atom,
+    Comparison,
     Formula,
     Junction,
     Literal,
     Parameters,
-    Quantity,
     text_of,
 )
 
@@ -28,13 +37,19 @@ MAX_COST = 1e12
 
 Signed = int
 """A ground literal: twice its fact's number, plus 1 if it is negated."""
-Binding = dict[str, str]
 Condition = tuple[ModelSet, tuple[Signed, ...]]
 """It holds in those models, wherever all of those literals do."""
 GroundEffect = tuple[tuple[Signed, ...], Signed]
 """A condition on the state before the action, and the literal that it makes true."""
 
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+class GroundUpdate(NamedTuple):
+    """Its condition and its amount are of the state before the action."""
+
+    condition: tuple[Signed, ...]
+    term: Atom
+    amount: Amount
+    assigns: bool
 
 
 class Operator(NamedTuple):
@@ -44,7 +59,8 @@ class Operator(NamedTuple):
     models: ModelSet
     preconditions: tuple[Signed, ...]
     effects: tuple[GroundEffect, ...]
-    cost: float
+    updates: tuple[GroundUpdate, ...]
+    cost: Amount
 
 
 class Rule(NamedTuple):
@@ -63,14 +79,21 @@ class Grounder:
         self.models = models
         self.facts: list[Atom] = []
         self.numbers: dict[Atom, int] = {}
+        self.comparisons: dict[int, Sum] = {}
+        """The facts that stand for comparisons. Each holds where its sum is at least 0."""
+        self._earlier: Earlier = []
         self._rules: list[Rule] = []
         self._underived: list[Atom] = []
         self._stratum = self._top_stratum = len(models.domain.strata)
         self._ranges: dict[tuple[str, ...], dict[str, None]] = {}
         self._quantified = 0
-        self._fixed: dict[str, list[Atom]] = defaultdict(list)
-        for fact in sorted(models.fixed_facts):
-            self._fixed[fact[0]].append(fact)
+
+    @cached_property
+    def _fixed(self) -> dict[str, list[Atom]]:
+        fixed = defaultdict(list)
+        for fact in sorted(self.models.fixed_facts):
+            fixed[fact[0]].append(fact)
+        return fixed
 
     def objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
         if types not in self._ranges:
@@ -96,53 +119,60 @@ class Grounder:
 
     def operators(self, schema: Schema, arguments: Row) -> list[Operator]:
         """One operator for each way in which the models have this ground action."""
-        binding = binding_of(schema.parameters, arguments)
-        models = schema.models
-        # (the models that have it, its preconditions, its effects)
-        parts: list[tuple[ModelSet, tuple[Signed, ...], tuple[tuple[int, GroundEffect], ...]]] = []
+        binding, models = self.enter(schema, arguments), schema.models
+        needs: list[Condition] = []
         for formula, asking in schema.preconditions.items():
-            holding, needs = self.condition(formula, binding)
-            if holding != self.models.all and not (models := models & (holding | ~asking)):
+            possible = NONE
+            for holding, literals in self._ways(formula, binding):
+                possible |= holding
+                if literals:
+                    needs.append((asking & holding, literals))
+            if possible is not ALL and not (models := models & (possible | ~asking)):
                 return []
-            if needs:
-                parts.append((asking, needs, ()))
-        for effect, having in schema.effects.items():
-            order = 2 * (not effect.early) + effect.literal.positive
-            for inner in self._each(effect.variables, binding):
-                holding, needs = having, ()
-                if effect.condition is not TRUE:
-                    holding, needs = self.condition(effect.condition, inner)
-                if holding & having:
-                    made = self._signed(fill(effect.literal.atom, inner), effect.literal.positive)
-                    parts.append((holding & having, (), ((order, (needs, made)),)))
-        variants = [models]
-        for having in {part[0] for part in parts if models & ~part[0]}:
-            variants = [half for v in variants for half in (v & having, v & ~having) if half]
+        effects = self._effects(schema, binding)
+        updates, models = self._updates(schema, binding, models)
+        variants = [models] if models else []
+        for having in dict.fromkeys(part[0] for part in (*needs, *effects, *updates)):
+            if having is not ALL:
+                check_count(len(variants), f"the features of '{schema.name}'")
+                variants = [half for v in variants for half in (v & having, v & ~having) if half]
         action = text_of((schema.name, *arguments))
         costs = self._costs(schema, binding, action)
-        found = []
-        for variant in variants:
-            own = [part for part in parts if part[0] & variant]
-            needs = tuple({need: None for part in own for need in part[1]})
-            effects = tuple([e for _, e in sorted([item for part in own for item in part[2]])])
-            found += [
-                Operator(action, variant & paying, needs, effects, cost)
-                for cost, paying in costs.items()
-                if variant & paying
-            ]
-        return found
+        paid = {cost: self._is_payable(cost) for cost in costs}
+        return [
+            Operator(
+                action,
+                variant & paying,
+                (
+                    *{need: None for having, own in needs if having & variant for need in own},
+                    *paid[cost],
+                ),
+                tuple([effect for having, effect in effects if having & variant]),
+                tuple([update for having, update in updates if having & variant]),
+                cost,
+            )
+            for variant in variants
+            for cost, paying in costs.items()
+            if variant & paying
+        ]
+
+    def enter(self, schema: Schema, arguments: Row) -> Binding:
+        """The binding for a ground action, whose conditions come next."""
+        self._earlier = [pair for pair in schema.updates if pair[0].early]
+        return binding_of(schema.parameters, arguments)
 
     def condition(self, formula: Formula, binding: Binding) -> Condition:
-        everywhere = self.models.all
         if isinstance(formula, Literal):
             atom = fill(formula.atom, binding)
             if not self.is_fixed(atom[0]):
-                return everywhere, (self._signed(atom, formula.positive),)
+                return ALL, (self._signed(atom, formula.positive),)
             if atom[0] == "=":
-                holding = everywhere if atom[1] == atom[2] else 0
+                holding = ALL if atom[1] == atom[2] else NONE
             else:
-                holding = self.models.fixed_facts.get(atom, 0)
-            return holding if formula.positive else everywhere ^ holding, ()
+                holding = self.models.fixed_facts.get(atom, NONE)
+            return holding if formula.positive else ~holding, ()
+        if isinstance(formula, Comparison):
+            return self._any_of(self._ways(formula, binding))
         if isinstance(formula, Junction):
             parts = (self.condition(part, binding) for part in formula.parts)
         else:
@@ -169,18 +199,18 @@ class Grounder:
         return sorted(self._rules, key=lambda rule: rule.stratum)
 
     def _all_of(self, parts: Iterable[Condition]) -> Condition:
-        models = self.models.all
+        models = ALL
         needs: list[Signed] = []
         for holding, more in parts:
             if not (models := models & holding):
-                return 0, ()
+                return NONE, ()
             needs += more
         return models, tuple(dict.fromkeys(needs))
 
     def _any_of(self, parts: Iterable[Condition]) -> Condition:
-        possible, certain, ways = 0, 0, []
+        possible, certain, ways = NONE, NONE, []
         for holding, needs in parts:
-            if not needs and (certain := certain | holding) == self.models.all:
+            if not needs and (certain := certain | holding) == ALL:
                 return certain, ()
             if holding:
                 possible |= holding
@@ -213,44 +243,76 @@ class Grounder:
                 self._underived.append(atom)
         return 2 * number + (not positive)
 
-    def _costs(self, schema: Schema, binding: Binding, action: str) -> dict[float, ModelSet]:
-        costs: dict[float, ModelSet] = {}
+    def _ways(self, formula: Formula, binding: Binding) -> list[Condition]:
+        """A comparison is another condition in each set of models that has other values."""
+        if not isinstance(formula, Comparison):
+            return [self.condition(formula, binding)]
+        earlier, ways = [] if formula.early else self._earlier, list[Condition]()
+        sides = (amounts(self.models, it, binding, earlier) for it in (formula.left, formula.right))
+        for (left, having), (right, also) in product(*sides):
+            amount = margin(formula.operator, left, right)
+            if isinstance(amount, Sum):
+                ways.append((having & also, (self._comparison(amount),)))
+            elif amount >= 0:
+                ways.append((having & also, ()))
+        return ways
+
+    def _comparison(self, amount: Sum) -> Signed:
+        literal = self._signed(("", repr(amount)), True)
+        self.comparisons[literal >> 1] = amount
+        return literal
+
+    def _is_payable(self, cost: Amount) -> tuple[Signed, ...]:
+        """An action cannot be used where its cost has no value, or is negative."""
+        return (self._comparison(as_sum(margin(">=", cost, 0.0))),) if isinstance(cost, Sum) else ()
+
+    def _effects(self, schema: Schema, binding: Binding) -> list[tuple[ModelSet, GroundEffect]]:
+        found = []
+        for effect, having in schema.effects.items():
+            order = 2 * (not effect.early) + effect.literal.positive
+            for inner in self._each(effect.variables, binding):
+                holding, needs = ALL, tuple[Signed, ...]()
+                if effect.condition is not TRUE:
+                    holding, needs = self.condition(effect.condition, inner)
+                if holding & having:
+                    made = self._signed(fill(effect.literal.atom, inner), effect.literal.positive)
+                    found.append(((order, needs, made), holding & having))
+        found.sort(key=lambda it: it[0])
+        return [(having, (needs, made)) for (_, needs, made), having in found]
+
+    def _updates(
+        self, schema: Schema, binding: Binding, models: ModelSet
+    ) -> tuple[list[tuple[ModelSet, GroundUpdate]], ModelSet]:
+        """The updates, and those of the models in which all their amounts have a value."""
+        found = []
+        for update, having in schema.updates:
+            if update.term[0] not in self.models.numbers:
+                continue
+            earlier = [] if update.early else self._earlier
+            for inner in self._each(update.variables, binding):
+                holding, needs = self.condition(update.condition, inner)
+                term, valued = fill(update.term, inner), ~(holding & having)
+                for amount, knowing in amounts(self.models, update.amount, inner, earlier):
+                    own = GroundUpdate(needs, term, amount, update.assigns)
+                    found.append((holding & having & knowing, own))
+                    valued |= knowing
+                models &= valued
+        return found, models
+
+    def _costs(self, schema: Schema, binding: Binding, action: str) -> dict[Amount, ModelSet]:
+        costs: dict[Amount, ModelSet] = {}
         for quantity, paying in schema.costs.items():
-            for cost, models in self.values(quantity, binding):
-                if not 0 <= cost <= MAX_COST:
+            for cost, models in amounts(self.models, quantity, binding, []):
+                if not isinstance(cost, Sum) and not 0 <= cost <= MAX_COST:
                     raise InputError(
                         f"{action} costs {cost:g}. A cost must be from 0 to {MAX_COST:g}: "
                         "turn rewards into costs by subtracting them from a constant."
                     )
-                costs[cost] = costs.get(cost, 0) | (models & paying)
+                costs[cost] = costs.get(cost, NONE) | (models & paying)
         return costs
-
-    def values(self, quantity: Quantity, binding: Binding) -> Iterator[tuple[float, ModelSet]]:
-        """As in PDDL, a model in which a term has no value cannot use the action."""
-        if isinstance(quantity, tuple):
-            yield from self.models.values.get(fill(quantity, binding), {}).items()
-        elif not isinstance(quantity, Arithmetic):
-            yield quantity, self.models.all
-        else:
-            for choice in product(*(self.values(part, binding) for part in quantity.operands)):
-                models = reduce(operator.and_, (having for _, having in choice), self.models.all)
-                numbers = [number for number, _ in choice]
-                if len(numbers) < 2 and quantity.operator in "+-":
-                    numbers.insert(0, 0.0)
-                if models and not (quantity.operator == "/" and 0 in numbers[1:]):
-                    combine: Callable[[float, float], float] = _ARITHMETIC[quantity.operator]
-                    yield reduce(combine, numbers), models
 
 
 def _bindings(outer: Binding, variables: Parameters, rows: Iterable[Row]) -> Iterator[Binding]:
     for row in rows:
         check_time()
         yield outer | binding_of(variables, row)
-
-
-def fill(atom: Atom, binding: Binding) -> Atom:
-    return tuple(map(binding.get, atom, atom))
-
-
-def binding_of(parameters: Parameters, arguments: Row) -> Binding:
-    return {name: value for (name, _), value in zip(parameters, arguments, strict=True)}

@@ -1,24 +1,27 @@
-"""All 2^k models at once: each part of the domain and problem, with the models that have it."""
+"""All models at once: each part of the domain and problem, with the models that have it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from trust_planner.scenario.features import Feature, changing_predicates, may_define_values
+from trust_planner.scenario.features import Feature, changing_names, may_define_values
+from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet, unaware_of
+from trust_planner.scenario.pddl.expressions import TOTAL_COST
+from trust_planner.scenario.pddl.metric import priced_actions
 from trust_planner.scenario.pddl.syntax import (
     Action,
     Atom,
+    Comparison,
     Domain,
     Effect,
     Formula,
     Parameters,
     Problem,
     Quantity,
-    priced_actions,
+    Update,
+    leaves,
+    terms_in,
 )
-
-ModelSet = int
-"""Bit m is set for model m, which knows feature i if bit i of m is set. The last is the robot's."""
 
 _Choice = TypeVar("_Choice")
 
@@ -32,46 +35,42 @@ class Schema:
     models: ModelSet
     preconditions: dict[Formula, ModelSet]
     effects: dict[Effect, ModelSet]
+    updates: list[tuple[Update, ModelSet]]
     costs: dict[Quantity, ModelSet]
 
 
 class Models:
     def __init__(self, domain: Domain, problem: Problem, features: Sequence[Feature]) -> None:
         self.domain, self.problem = domain, problem
-        self.count: int = 2 ** len(features)
-        self.all: ModelSet = (1 << self.count) - 1
-        self.robot: ModelSet = 1 << (self.count - 1)
-        self.changing = changing_predicates(domain, features)
+        self.changing, changed_functions = changing_names(domain, features)
         actions = priced_actions(domain, problem)
-        self.schemas = {name: self._schema(action, self.all) for name, action in actions.items()}
+        self.schemas = {name: _schema(action, ALL) for name, action in actions.items()}
         self.fixed_facts: dict[Atom, ModelSet] = {
-            fact: self.all for fact in problem.facts if fact[0] not in self.changing
+            fact: ALL for fact in problem.facts if fact[0] not in self.changing
         }
-        self.values = {term: {value: self.all} for term, value in problem.values.items()}
-        for bit, feature in enumerate(features):
-            run = 2**bit
-            self._edit(feature, unaware=int(("0" * run + "1" * run) * (self.count // run // 2), 2))
-
-    @staticmethod
-    def _schema(action: Action, models: ModelSet) -> Schema:
-        return Schema(
-            action.name,
-            action.parameters,
-            models,
-            dict.fromkeys(action.preconditions, models),
-            dict.fromkeys(action.effects, models),
-            {action.cost: models},
-        )
+        self.values = {term: {value: ALL} for term, value in problem.values.items()}
+        # News is undone first, the latest first, so that the others edit the world as it was.
+        for bit, feature in sorted(
+            enumerate(features), key=lambda it: -it[0] - 1 if it[1].is_news else 0
+        ):
+            self._edit(feature, unaware_of(bit))
+        costs = {TOTAL_COST, *(term[0] for term in problem.metric)} - set(self._functions_read())
+        self.numbers = changed_functions - costs
+        """The functions whose values are part of a state."""
 
     def _edit(self, feature: Feature, unaware: ModelSet) -> None:
         for edit in feature.unaware:
             verb, _, part = edit.kind.partition("_")
             if edit.kind == "add_action":
-                self.schemas[edit.action] = self._schema(edit.subject, unaware)
+                self.schemas[edit.action] = _schema(edit.subject, unaware)
             elif edit.kind == "remove":
                 self.schemas[edit.action].models &= ~unaware
             elif edit.kind == "cost":
                 _choose(self.schemas[edit.action].costs, edit.value, unaware)
+            elif isinstance(edit.subject, Update):
+                own = self.schemas[edit.action].updates
+                own[:] = [(it, ms & ~unaware if it == edit.subject else ms) for it, ms in own]
+                own += [(edit.subject, unaware)] * (verb == "add")
             elif not edit.action and not set(edit.subject[1:]) <= self.problem.objects.keys():
                 continue  # it speaks of another problem's objects
             elif edit.kind == "set_value":
@@ -82,11 +81,38 @@ class Models:
                 if edit.action:
                     schema = self.schemas[edit.action]
                     parts = schema.effects if part == "effect" else schema.preconditions
-                before = parts.get(edit.subject, 0)
+                before = parts.get(edit.subject, NONE)
                 parts[edit.subject] = before | unaware if verb == "add" else before & ~unaware
+
+    def _functions_read(self) -> Iterator[str]:
+        formulas = [rule.body for rules in self.domain.derivations.values() for rule in rules]
+        quantities: list[Quantity] = []
+        for schema in self.schemas.values():
+            results: list[Effect | Update] = [
+                *schema.effects,
+                *(update for update, _ in schema.updates),
+            ]
+            formulas += [*schema.preconditions, *(result.condition for result in results)]
+            quantities += (update.amount for update, _ in schema.updates)
+            quantities += schema.costs
+        for leaf in (leaf for it in (*formulas, self.problem.goal) for leaf in leaves(it)):
+            quantities += (leaf.left, leaf.right) if isinstance(leaf, Comparison) else ()
+        return (term[0] for quantity in quantities for term in terms_in(quantity))
+
+
+def _schema(action: Action, models: ModelSet) -> Schema:
+    return Schema(
+        action.name,
+        action.parameters,
+        models,
+        dict.fromkeys(action.preconditions, models),
+        dict.fromkeys(action.effects, models),
+        [(update, models) for update in action.updates],
+        {action.cost: models},
+    )
 
 
 def _choose(choices: dict[_Choice, ModelSet], choice: _Choice, models: ModelSet) -> None:
     for other in choices:
         choices[other] &= ~models
-    choices[choice] = choices.get(choice, 0) | models
+    choices[choice] = choices.get(choice, NONE) | models

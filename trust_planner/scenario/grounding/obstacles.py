@@ -6,8 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from trust_planner.deadline import check_time
 from trust_planner.errors import BudgetError, InputError
-from trust_planner.scenario.grounding.grounder import Grounder, Signed, binding_of, fill
+from trust_planner.scenario.grounding.bindings import fill
+from trust_planner.scenario.grounding.grounder import Grounder, Signed
+from trust_planner.scenario.grounding.model_sets import ALL
 from trust_planner.scenario.grounding.models import Schema
 from trust_planner.scenario.grounding.reachability import reachable
 from trust_planner.scenario.grounding.stepping import State
@@ -25,9 +28,9 @@ class _Cause(NamedTuple):
     """What would become possible without it."""
 
 
-def why_no_plan(task: GroundTask, start: State, check_time: Callable[[], None]) -> str:
+def why_no_plan(task: GroundTask, start: State) -> str:
     """For a task that the robot is known not to solve."""
-    analysis, goals = _Analysis(task, start, check_time), conjuncts(task.models.problem.goal)
+    analysis, goals = _Analysis(task, start), conjuncts(task.models.problem.goal)
     for goal in goals:
         missing = analysis.missing(goal, {})
         if missing is None:
@@ -45,16 +48,22 @@ def why_no_plan(task: GroundTask, start: State, check_time: Callable[[], None]) 
     )
 
 
+def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[str]:
+    """The preconditions that keep a fact out of the robot's reach, if any do."""
+    analysis = _Analysis(task, start)
+    return analysis.blame(goal) if analysis.missing(goal, {}) else []
+
+
 class _Analysis:
-    def __init__(self, task: GroundTask, start: State, check_time: Callable[[], None]) -> None:
-        self._task, self._start, self._check_time = task, start, check_time
-        self._robot, self._grounder = task.models.robot, Grounder(task.models)
+    def __init__(self, task: GroundTask, start: State) -> None:
+        self._task, self._start = task, start
+        self._grounder = Grounder(task.models)
         self._is_possible = self._possibility(start)
 
     def missing(self, formula: Formula, binding: dict[str, str]) -> list[Literal] | None:
         """What the formula needs and can never have; None if unchanging facts make it false."""
         models, needs = self._grounder.condition(formula, binding)
-        if not models & self._robot:
+        if not models.has_robot:
             return None
         literals = (Literal(self._grounder.facts[need >> 1], not need & 1) for need in needs)
         return [one for one in literals if one.atom[0] and not self._is_possible(one)]
@@ -74,7 +83,7 @@ class _Analysis:
         for cause in causes[:_MOST_TRIED]:
             if len(found) == _MOST_NAMED or (found and cause.rank > found[0].rank):
                 break
-            self._check_time()
+            check_time()
             fact = {text_of(cause.gain.atom)}
             if self._possibility(self._start | fact if cause.gain.positive else self._start - fact)(
                 goal
@@ -85,7 +94,7 @@ class _Analysis:
     def _possibility(self, start: State) -> Callable[[Literal], bool]:
         task = self._task
         true = {number for number, fact in enumerate(task.facts) if text_of(fact) in start}
-        reached, usable = reachable(task, true, self._robot)
+        reached, usable = reachable(task, true, by_robot=True)
         deleted = {made >> 1 for i in usable for _, made in task.operators[i].effects if made & 1}
         somewhere = {text_of(task.facts[fact]) for fact in reached} | start
         always = start - {text_of(task.facts[fact]) for fact in deleted}
@@ -102,13 +111,13 @@ class _Analysis:
             return Literal(task.facts[signed >> 1], not signed & 1)
 
         for operator in task.operators:
-            for condition, made in operator.effects if operator.models & self._robot else ():
+            for condition, made in operator.effects if operator.models.has_robot else ():
                 ways[literal_of(made)].append((operator.action, operator.preconditions + condition))
         for rule in task.rules:
             ways[literal_of(2 * rule.head)].append(("", rule.body))
         wanted, waiting = {goal: ""}, [goal]
         for literal in waiting:
-            self._check_time()
+            check_time()
             for action, needs in ways[literal]:
                 for need in map(literal_of, needs):
                     if need not in wanted and not self._is_possible(need):
@@ -118,22 +127,23 @@ class _Analysis:
 
     def _blocked(self, schema: Schema, wanted: list[Literal]) -> Iterator[_Cause]:
         """Actions that would give something wanted, but for one unchanging precondition."""
-        robot = self._robot
-        needs = [need for need, models in schema.preconditions.items() if models & robot]
+        needs = [need for need, models in schema.preconditions.items() if models.has_robot]
         for effect, models in schema.effects.items():
             made = effect.literal
             targets = [
                 w.atom for w in wanted if (w.atom[0], w.positive) == (made.atom[0], made.positive)
             ]
-            if not targets or effect.variables or not models & schema.models & robot:
+            if not targets or effect.variables or not (models & schema.models).has_robot:
                 continue
             for left_out in (None, *needs):
                 others = [need for need in needs if need != left_out]
-                loose = replace(schema, models=robot, preconditions=dict.fromkeys(others, robot))
+                loose = replace(schema, models=ALL, preconditions=dict.fromkeys(others, ALL))
                 for arguments in self._grounder.arguments_of(loose, [(made.atom, targets)]):
-                    self._check_time()
-                    binding = binding_of(schema.parameters, arguments)
-                    if all(self.missing(need, binding) == [] for need in others):
+                    check_time()
+                    binding = self._grounder.enter(schema, arguments)
+                    if all(
+                        self.missing(need, binding) == [] for need in (*others, effect.condition)
+                    ):
                         gain = Literal(fill(made.atom, binding), made.positive)
                         yield from self._cause(schema, arguments, left_out, gain)
 
@@ -141,9 +151,9 @@ class _Analysis:
         self, schema: Schema, arguments: Atom, need: Formula | None, gain: Literal
     ) -> Iterator[_Cause]:
         action = text_of((schema.name, *arguments))
-        binding = binding_of(schema.parameters, arguments)
+        binding = self._grounder.enter(schema, arguments)
         if need is None:
-            if not any(o.models & self._robot for o in self._grounder.operators(schema, arguments)):
+            if not any(o.models.has_robot for o in self._grounder.operators(schema, arguments)):
                 yield _Cause(-9, f"the problem gives the cost of {action} no value", gain)
         elif self.missing(need, binding) is None:
             if isinstance(need, Literal):

@@ -4,23 +4,27 @@ from collections import defaultdict
 
 from trust_planner.deadline import check_time
 from trust_planner.scenario.grounding.grounder import Signed
-from trust_planner.scenario.grounding.models import ModelSet
 from trust_planner.scenario.grounding.task import GroundTask
 
 
-def reachable(task: GroundTask, true: set[int], models: ModelSet) -> tuple[set[int], list[int]]:
-    """Return the facts that some of the models can make true, and the operators they can use."""
+def reachable(task: GroundTask, true: set[int], *, by_robot: bool) -> tuple[set[int], list[int]]:
+    """Return the facts that the robot, or else any model, can make true, and the operators used."""
     possible: set[Signed] = {2 * fact + (fact not in true) for fact in range(len(task.facts))}
+    possible.update(2 * fact for fact in task.comparisons)
     # Each job waits for literals, then makes others possible. An operator's job has its index.
     jobs: list[tuple[tuple[Signed, ...], list[Signed], int]] = []
     for index, operator in enumerate(task.operators):
         check_time()
-        if operator.models & models:
+        if operator.models.has_robot or not by_robot:
             certain = [made for condition, made in operator.effects if not condition]
             jobs.append((operator.preconditions, certain, index))
             if len(certain) < len(operator.effects):
                 jobs += [(operator.preconditions + c, [m], -1) for c, m in operator.effects if c]
-    jobs += [(rule.body, [2 * rule.head], -1) for rule in task.rules if rule.models & models]
+    jobs += [
+        (rule.body, [2 * rule.head], -1)
+        for rule in task.rules
+        if rule.models.has_robot or not by_robot
+    ]
     usable = []
     waiting_for = defaultdict(list)
     while jobs:

@@ -1,15 +1,26 @@
 """One step of the robot at a time, without grounding the whole task."""
 
+import math
 from itertools import groupby
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
-from trust_planner.scenario.grounding.grounder import Grounder, Signed, binding_of, fill
+from trust_planner.scenario.grounding.amounts import amounts
+from trust_planner.scenario.grounding.bindings import binding_of, fill
+from trust_planner.scenario.grounding.grounder import Grounder, Operator, Signed
 from trust_planner.scenario.grounding.models import Models
-from trust_planner.scenario.pddl.syntax import Formula, Literal, action_text, atom_of, text_of
+from trust_planner.scenario.grounding.numbers import SPARE, rounded, split_state, value_of
+from trust_planner.scenario.pddl.syntax import (
+    Formula,
+    Literal,
+    action_text,
+    atom_of,
+    text_of,
+    value_text,
+)
 
 State = frozenset[str]
-"""The facts that are true, of those that an action can change."""
+"""The true facts, and numbers such as `(= (battery) 40)`, of those that an action can change."""
 
 
 class _Truth:
@@ -17,12 +28,13 @@ class _Truth:
 
     def __init__(self, grounder: Grounder, state: State) -> None:
         self.grounder, self.state = grounder, state
+        self.numbers = split_state(state)[1] if grounder.models.numbers else {}
         self.derived: set[int] = set()
 
     def of_formula(self, formula: Formula, binding: dict[str, str]) -> bool:
         models, needs = self.grounder.condition(formula, binding)
         self.derive()
-        return bool(models & self.grounder.models.robot) and self.of(needs)
+        return models.has_robot and self.of(needs)
 
     def of(self, literals: tuple[Signed, ...]) -> bool:
         facts = self.grounder.facts
@@ -32,20 +44,34 @@ class _Truth:
         )
 
     def derive(self) -> None:
-        robot = self.grounder.models.robot
-        for _, stratum in groupby(self.grounder.rules(), key=lambda rule: rule.stratum):
-            rules = [rule for rule in stratum if rule.models & robot]
-            check_time()
+        strata, comparisons = self.grounder.rules(), self.grounder.comparisons.items()
+        self.derived.update(fact for fact, it in comparisons if value_of(it, self.numbers) >= 0)
+        for _, stratum in groupby(strata, key=lambda rule: rule.stratum):
+            rules = [rule for rule in stratum if rule.models.has_robot]
             while new := {r.head for r in rules if r.head not in self.derived and self.of(r.body)}:
+                check_time()
                 self.derived |= new
+
+    def after(self, operator: Operator) -> State:
+        self.derive()
+        facts, numbers = self.grounder.facts, dict(self.numbers)
+        made = (made for condition, made in operator.effects if self.of(condition))
+        changes = {text_of(facts[literal >> 1]): not literal & 1 for literal in made}
+        for condition, term, amount, assigns in operator.updates:
+            if self.of(condition):
+                before = 0.0 if assigns else numbers.get(term, math.nan)
+                numbers[term] = rounded(before + value_of(amount, self.numbers))
+        kept = (it for it in self.state if it not in changes and not it.startswith("(= "))
+        valued = (value_text(*pair) for pair in numbers.items() if not math.isnan(pair[1]))
+        return frozenset([*kept, *filter(changes.get, changes), *valued])
 
 
 def is_goal(models: Models, state: State) -> bool:
     return _Truth(Grounder(models), state).of_formula(models.problem.goal, {})
 
 
-def step(models: Models, state: State, text: str) -> tuple[State, float]:
-    """Return the state after the robot's action and its cost, or say why it cannot be done."""
+def step(models: Models, state: State, text: str) -> State:
+    """Return the state after the robot's action, or say why it cannot be done."""
     action = action_text(text)
     name, *arguments = atom_of(action)
     if name not in models.domain.actions:
@@ -57,28 +83,21 @@ def step(models: Models, state: State, text: str) -> tuple[State, float]:
         if argument not in (objects := grounder.objects_of(types)):
             kind = " or ".join(types)
             raise InputError(f"'{argument}' in {action} is no {kind}. {suggest(argument, objects)}")
-    truth, binding = _Truth(grounder, state), binding_of(schema.parameters, tuple(arguments))
+    truth, binding = _Truth(grounder, state), grounder.enter(schema, tuple(arguments))
     for need in models.domain.actions[name].preconditions:
         if not truth.of_formula(need, binding):
             if isinstance(need, Literal):
                 need = Literal(fill(need.atom, binding), need.positive)
             raise InputError(f"the robot cannot do {action} there: it needs {need}.")
     for operator in grounder.operators(schema, tuple(arguments)):
-        if operator.models & models.robot:
-            truth.derive()
-            changes = {
-                text_of(grounder.facts[made >> 1]): not made & 1
-                for condition, made in operator.effects
-                if truth.of(condition)
-            }
-            after = frozenset(state).difference(changes).union(filter(changes.get, changes))
-            return after, operator.cost
-    raise InputError(f"the robot cannot do {action}: the problem gives its cost no value.")
+        if operator.models.has_robot and value_of(operator.cost, truth.numbers) >= -SPARE:
+            return truth.after(operator)
+    raise InputError(f"the robot cannot do {action}: its cost or an effect has no value there.")
 
 
-def duration(models: Models, action: str) -> float:
+def duration(models: Models, state: State, action: str) -> float:
     name, *arguments = atom_of(action)
     own = models.domain.actions[name]
-    binding = binding_of(own.parameters, tuple(arguments))
-    values = Grounder(models).values(own.duration or 0.0, binding)
-    return next((value for value, having in values if having & models.robot), 0.0)
+    found = amounts(models, own.duration or 0.0, binding_of(own.parameters, tuple(arguments)), [])
+    amount = next((amount for amount, having in found if having.has_robot), 0.0)
+    return value_of(amount, split_state(state)[1])

@@ -8,16 +8,17 @@ from trust_planner.scenario.pddl.sexpr import Group
 from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Action,
-    Arithmetic,
     Effect,
     Formula,
     Literal,
     Quantity,
+    Update,
     conjuncts,
     literals,
 )
 
 _TIMES = (["at", "start"], ["at", "end"], ["over", "all"])
+_END = "Move it to the end."
 
 
 def is_timed(group: Group) -> bool:
@@ -32,21 +33,25 @@ def untimed(group: Group) -> Group:
 
 
 def read_durative(action: Group, parts: Mapping[str, Group], scope: Scope) -> Action:
+    duration = _duration(action, parts, scope)
+    scopes = {early: replace(scope, duration=duration, early=early) for early in (True, False)}
     effects: list[Effect] = []
-    spent: list[Quantity] = []
+    updates: list[Update] = []
     for early, group in _phases(parts.get(":effect")):
-        results = list(scope.effects(group))
-        found = [effect for effect in results if isinstance(effect, Effect)]
-        spent += (amount for amount in results if not isinstance(amount, Effect))
-        if not early:
-            for effect in found:
-                _refuse_if_changed_at_start(effect.condition, effects, group)
-        effects += (replace(effect, early=early) for effect in found)
+        for result in scopes[early].effects(group):
+            if not early:
+                _refuse_if_changed_at_start(result.condition, effects, group)
+            if isinstance(result, Effect):
+                effects.append(replace(result, early=early))
+            elif early and (result.condition != TRUE or result.variables):
+                raise unsupported(group, "numeric effects at start under 'when' or 'forall'", _END)
+            else:
+                updates.append(replace(result, early=early))
     at_start = [effect for effect in effects if effect.early]
     certain = {effect.literal for effect in at_start if effect.condition == TRUE}
     preconditions: list[Formula] = []
     for early, group in _phases(parts.get(":condition")):
-        for condition in conjuncts(scope.formula(group)):
+        for condition in conjuncts(scopes[early].formula(group)):
             if not early and condition in certain:
                 continue
             if not early and isinstance(condition, Literal) and condition.negated in certain:
@@ -57,9 +62,8 @@ def read_durative(action: Group, parts: Mapping[str, Group], scope: Scope) -> Ac
             if not early and not isinstance(condition, Literal):
                 _refuse_if_changed_at_start(condition, at_start, group)
             preconditions.append(condition)
-    duration, spends = _duration(action, parts, scope), Arithmetic("+", tuple(spent))
-    own = action.word(1), scope.variables, tuple(preconditions), tuple(effects)
-    return Action(*own, duration, duration, spends if spent else None)
+    own = tuple(preconditions), tuple(effects), tuple(updates)
+    return Action(action.word(1), scope.variables, *own, duration)
 
 
 def needed_meanwhile(actions: Mapping[str, Action], places: Mapping[str, Group]) -> dict[str, str]:

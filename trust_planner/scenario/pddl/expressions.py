@@ -12,6 +12,7 @@ from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Arithmetic,
     Atom,
+    Comparison,
     Domain,
     Effect,
     Formula,
@@ -20,10 +21,12 @@ from trust_planner.scenario.pddl.syntax import (
     Parameters,
     Quantified,
     Quantity,
+    Update,
 )
 
 TOTAL_COST = "total-cost"
-_COMPARISONS = ("<", "<=", ">", ">=")
+AT_START = "at start"
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _ASSIGNMENTS = ("increase", "decrease", "assign", "scale-up", "scale-down")
 
 
@@ -86,6 +89,9 @@ class Scope:
     domain: Domain
     objects: Mapping[str, tuple[str, ...]]
     variables: Parameters = ()
+    duration: Quantity | None = None
+    """What ?duration stands for."""
+    early: bool = True
 
     def within(self, variables: Parameters) -> "Scope":
         return replace(self, variables=self.variables + variables)
@@ -95,7 +101,9 @@ class Scope:
         name = group.word(0)
         if name not in declared:
             raise group.error(f"unknown {kind} '{name}'. {suggest(name, declared)}")
-        group.expect(len(declared[name]))
+        # Other planners take a function that is declared without its parameters.
+        if declared[name] or kind == "predicate" or name == TOTAL_COST:
+            group.expect(len(declared[name]))
         return (name, *(self._term(group, index) for index in range(1, len(group))))
 
     def ground_atom(self, group: Group, kind: str = "predicate") -> Atom:
@@ -129,8 +137,8 @@ class Scope:
             variables = read_variables(group.group(1), 0, self.domain)
             body = self.within(variables).formula(group.group(2), positive)
             return Quantified((head == "forall") == positive, variables, body)
-        if head in _COMPARISONS or (head == "=" and not all(isinstance(x, str) for x in group)):
-            raise unsupported(group, "numeric conditions", "Use predicates for the levels.")
+        if head in _OPPOSITES or (head == "=" and any(map(self._is_numeric, group[1:]))):
+            return self._comparison(group, positive)
         if head == "preference" and head not in self.domain.predicates:
             raise unsupported(group, "preferences", "Make it a goal, or leave it out.")
         if head == "=":
@@ -140,8 +148,7 @@ class Scope:
 
     def effects(
         self, group: Group, condition: Formula = TRUE, variables: Parameters = ()
-    ) -> Iterator[Effect | Quantity]:
-        """Yield the effects on facts, and each quantity that is added to the total cost."""
+    ) -> Iterator[Effect | Update]:
         check_time()
         head = group.head
         if not group or head == "and":
@@ -157,12 +164,7 @@ class Scope:
             both = also if condition == TRUE else Junction(True, (condition, also))
             yield from self.effects(group.group(2), both, variables)
         elif head in _ASSIGNMENTS and head not in self.domain.predicates:
-            group.expect(2)
-            if head != "increase" or self._call(group, 1).head != TOTAL_COST:
-                raise unsupported(group, "numeric effects", "Only (total-cost) may be increased.")
-            if condition != TRUE or variables:
-                raise unsupported(group, "costs under 'when' or 'forall'", "Split the action.")
-            yield self.quantity(group, 2)
+            yield self._update(group, condition, variables)
         elif head == "not":
             group.expect(1)
             yield Effect(Literal(self.ground_atom(group.group(1)), False), condition, variables)
@@ -172,15 +174,38 @@ class Scope:
     def quantity(self, outer: Group, index: int) -> Quantity:
         """Read an item of a group as a number, a function's term, or arithmetic on those."""
         item = outer[index]
+        if item == "?duration" and self.duration is not None:
+            return Arithmetic(AT_START, (self.duration,))
         if isinstance(item, str) and item not in self.domain.functions:
             return read_number(item, outer)
         group = self._call(outer, index)
         if group.head in ("+", "-", "*", "/") and len(group) > 1:
             operands = tuple(self.quantity(group, place) for place in range(1, len(group)))
             return Arithmetic(group.head, operands)
-        if group.head == TOTAL_COST:
-            raise unsupported(outer, "costs that follow (total-cost)", "Use a fixed function.")
         return self.atom(group, "function")
+
+    def _is_numeric(self, item: Group | str) -> bool:
+        if isinstance(item, Group) or item == "?duration":
+            return True
+        return item not in self.objects and item in self.domain.functions
+
+    def _comparison(self, group: Group, positive: bool) -> Formula:
+        group.expect(2)
+        sides = self.quantity(group, 1), self.quantity(group, 2)
+        signs = ("<=", ">=") if group.head == "=" else (group.head,)
+        parts = [Comparison(it if positive else _OPPOSITES[it], *sides, self.early) for it in signs]
+        return parts[0] if len(parts) == 1 else Junction(positive, tuple(parts))
+
+    def _update(self, group: Group, condition: Formula, variables: Parameters) -> Update:
+        group.expect(2)
+        term, amount = self.atom(self._call(group, 1), "function"), self.quantity(group, 2)
+        if term[0] == TOTAL_COST and (condition != TRUE or variables):
+            raise unsupported(group, "costs under 'when' or 'forall'", "Split the action.")
+        if group.head == "decrease":
+            amount = Arithmetic("-", (amount,))
+        elif group.head.startswith("scale"):
+            amount = Arithmetic("*" if group.head == "scale-up" else "/", (term, amount))
+        return Update(term, amount, not group.head.endswith("crease"), condition, variables)
 
     def _call(self, outer: Group, index: int) -> Group:
         """A function without arguments may be written without its brackets."""

@@ -1,7 +1,6 @@
 """Reading a PDDL domain and problem. Sections may come in any order."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
@@ -13,16 +12,17 @@ from trust_planner.scenario.pddl.expressions import (
     read_variables,
     unsupported,
 )
+from trust_planner.scenario.pddl.metric import read_metric
 from trust_planner.scenario.pddl.sexpr import Group, read_groups
 from trust_planner.scenario.pddl.syntax import (
     Action,
-    Arithmetic,
     Atom,
     Derivation,
     Domain,
     Effect,
     Parameters,
     Problem,
+    Update,
     conjuncts,
     literals,
     text_of,
@@ -80,11 +80,7 @@ def read_problem(text: str, source: str, domain: Domain) -> Problem:
             scope.formula(group)  # what is not listed is false anyway
         else:
             facts.add(scope.ground_atom(group))
-    metric = ""
-    for given in sections[":metric"]:
-        metric = str(given[-1]).strip("()")
-        if given[1:-1] != ["minimize"] or metric not in (TOTAL_COST, "total-time"):
-            raise unsupported(given, "other metrics", "Use (:metric minimize (total-cost)).")
+    metric = read_metric(sections[":metric"][-1], scope, values) if sections[":metric"] else {}
     if len(sections[":goal"]) != 1:
         raise InputError(f"{source}: a problem needs exactly one (:goal ...).")
     goal = sections[":goal"][0]
@@ -188,24 +184,16 @@ def _read_actions(groups: list[Group], scope: Scope) -> None:
             domain.actions[name] = _instant_action(name, parts, inner)
         else:
             domain.actions[name] = read_durative(group, parts, inner)
-    free = Arithmetic("+", ())
-    if all(domain.actions[name].cost == free for name in places if places[name].head == ":action"):
-        for name, action in domain.actions.items():
-            if action.cost == free:
-                domain.actions[name] = replace(action, cost=1.0)
     domain.only_meanwhile = needed_meanwhile(domain.actions, places)
 
 
 def _instant_action(name: str, parts: dict[str, Group], scope: Scope) -> Action:
     given = parts.get(":precondition")
     results = list(scope.effects(parts[":effect"])) if ":effect" in parts else []
-    costs = tuple(result for result in results if not isinstance(result, Effect))
-    cost = costs[0] if len(costs) == 1 else Arithmetic("+", costs)
     return Action(
         name,
         scope.variables,
         conjuncts(scope.formula(given)) if given else (),
         tuple(result for result in results if isinstance(result, Effect)),
-        cost,
-        spends=cost if costs else None,
+        tuple(result for result in results if isinstance(result, Update)),
     )

@@ -1,7 +1,7 @@
 """A PDDL domain and problem, as read. Formulas have their negations on the literals."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from trust_planner.scenario.pddl.sexpr import read_group
 
@@ -17,6 +17,10 @@ def text_of(atom: Atom) -> str:
 
 def atom_of(text: str) -> Atom:
     return tuple(text[1:-1].split())
+
+
+def value_text(term: Atom, value: float) -> str:
+    return f"(= {text_of(term)} {repr(value).removesuffix('.0')})"
 
 
 def action_text(text: str) -> str:
@@ -62,7 +66,43 @@ class Quantified:
         return f"({'forall' if self.every else 'exists'} {names} {self.body})"
 
 
-Formula = Literal | Junction | Quantified
+@dataclass(frozen=True, slots=True)
+class Arithmetic:
+    operator: str
+    """One of + - * /; or, in what the reader makes, `at start` and `weight in the metric`."""
+    operands: tuple["Quantity", ...]
+
+
+Quantity = float | Atom | Arithmetic
+
+
+def quantity_text(quantity: Quantity) -> str:
+    if isinstance(quantity, Arithmetic):
+        return text_of((quantity.operator, *map(quantity_text, quantity.operands)))
+    return text_of(quantity) if isinstance(quantity, tuple) else f"{quantity:g}"
+
+
+def terms_in(quantity: Quantity | None) -> Iterator[Atom]:
+    if isinstance(quantity, Arithmetic):
+        yield from (term for operand in quantity.operands for term in terms_in(operand))
+    elif isinstance(quantity, tuple):
+        yield quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    operator: str
+    """One of < <= > >=."""
+    left: Quantity
+    right: Quantity
+    early: bool = True
+    """False where it is about the numbers after the start of a durative action."""
+
+    def __str__(self) -> str:
+        return text_of((self.operator, quantity_text(self.left), quantity_text(self.right)))
+
+
+Formula = Literal | Comparison | Junction | Quantified
 TRUE = Junction(True, ())
 
 
@@ -72,21 +112,16 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return (formula,)
 
 
-def literals(formula: Formula) -> Iterator[Literal]:
-    if isinstance(formula, Literal):
+def leaves(formula: Formula) -> Iterator[Literal | Comparison]:
+    if isinstance(formula, Literal | Comparison):
         yield formula
     else:
         for part in formula.parts if isinstance(formula, Junction) else (formula.body,):
-            yield from literals(part)
+            yield from leaves(part)
 
 
-@dataclass(frozen=True, slots=True)
-class Arithmetic:
-    operator: str
-    operands: tuple["Quantity", ...]
-
-
-Quantity = float | Atom | Arithmetic
+def literals(formula: Formula) -> Iterator[Literal]:
+    return (leaf for leaf in leaves(formula) if isinstance(leaf, Literal))
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,16 +134,33 @@ class Effect:
 
 
 @dataclass(frozen=True, slots=True)
+class Update:
+    """An effect on a number: it becomes the amount, or else rises by it."""
+
+    term: Atom
+    amount: Quantity
+    assigns: bool = False
+    condition: Formula = TRUE
+    variables: Parameters = ()
+    early: bool = False
+
+    def __str__(self) -> str:
+        verb, amount = "assign" if self.assigns else "increase", self.amount
+        if isinstance(amount, Arithmetic) and (amount.operator, len(amount.operands)) == ("-", 1):
+            verb, amount = verb.replace("increase", "decrease"), amount.operands[0]
+        return text_of((verb, text_of(self.term), quantity_text(amount)))
+
+
+@dataclass(frozen=True, slots=True)
 class Action:
     name: str
     parameters: Parameters
     preconditions: tuple[Formula, ...]
     effects: tuple[Effect, ...]
-    cost: Quantity
-    """Where the problem has no metric."""
-    duration: Quantity | None = field(default=None, repr=False)
-    spends: Quantity | None = field(default=None, repr=False)
-    """What it adds to (total-cost)."""
+    updates: tuple[Update, ...]
+    duration: Quantity | None = None
+    cost: Quantity = 1.0
+    """Set by `priced_actions`, as it depends on the problem's metric."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,18 +201,5 @@ class Problem:
     facts: frozenset[Atom]
     values: Mapping[Atom, float]
     goal: Formula
-    metric: str = ""
-    """`total-cost` or `total-time`."""
-
-
-def priced_actions(domain: Domain, problem: Problem) -> dict[str, Action]:
-    """The actions, each with the cost that the problem's metric gives it."""
-    actions = domain.actions
-    costs = {
-        n: a.spends if problem.metric == "total-cost" else a.duration for n, a in actions.items()
-    }
-    if not any(cost is not None for cost in costs.values()):
-        costs = dict.fromkeys(actions, 1.0) if problem.metric == "total-time" else {}
-    if not (costs and problem.metric):
-        return actions
-    return {name: replace(action, cost=costs[name] or 0.0) for name, action in actions.items()}
+    metric: Mapping[Atom, float] = field(default_factory=dict)
+    """The weight of each number in what is to be minimised."""

@@ -1,0 +1,135 @@
+"""The estimating back end: L from sampled models, on the robot's best plans alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from cachetools import LRUCache
+
+from trust_planner.belief.by_model import ByModel, Floats
+from trust_planner.deadline import Deadline
+from trust_planner.planning.estimates.network import Network, Tour
+from trust_planner.planning.estimates.sampling import Samples
+from trust_planner.planning.expectations.backend import Likelihoods, Questions
+from trust_planner.planning.kernels import sampled
+from trust_planner.planning.kernels.compiled import Ints, Records
+from trust_planner.planning.kernels.graph import EDGE, GOAL, SPAN
+from trust_planner.planning.kernels.labels import Labels
+from trust_planner.planning.kernels.product import STEP, Candidates
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.scenario.grounding.model_sets import ROBOT
+
+_LEAST_INFLUENCE = 1e-3
+_ROOTS_FOR_INFLUENCE = 150
+
+
+class Estimating:
+    name, is_exact, eager_below = "counting", False, 0.0
+
+    def __init__(self, network: Network, robot: Labels, tour: Tour | None, states: Ints) -> None:
+        """It answers for these states, which are the tour's if there is one."""
+        self._network, self._encoding = network, network.relaxation.encoding
+        self.tour, self.states, self.features = tour, states, tuple[str, ...]()
+        self._robot, self._others = robot, LRUCache[int, Labels](8)
+        self._roots = defaultdict(list)
+        nodes, self._levels = network.locate(states)
+        for root, node in enumerate(nodes.tolist()):
+            self._roots[node].append(root)
+
+    def fit(self, samples: Samples, names: Sequence[str], chances: Floats, most: int) -> None:
+        """Keep the features with the most influence. The others are averaged by their chances."""
+        count, widest = len(samples.features), int(np.diff(samples.first_columns).max())
+        scratch = np.empty(samples.count, np.int64), np.empty(count + 2, sampled.BRANCH)
+        bits, influence = np.zeros(count, np.int64), np.zeros(count)
+        self._samples = samples
+        self._tree = sampled.Tree(
+            samples.knows,
+            bits,
+            chances[samples.features],
+            influence,
+            *scratch,
+            np.empty((count + 1, widest + 1)),
+        )
+        self.features = ()
+        roots = (
+            np.argsort(self.tour.wasted, kind="stable") if self.tour else range(len(self.states))
+        )
+        for root in roots[
+            : max(_ROOTS_FOR_INFLUENCE, len(self.tour.cheapest()) if self.tour else len(roots))
+        ]:
+            self._table(root)
+        ranked = np.argsort(-influence, kind="stable")[:most]
+        kept = np.sort(ranked[influence[ranked] > _LEAST_INFLUENCE])
+        bits[kept] = 1 << np.arange(len(kept))
+        self.features = tuple(names[samples.features[index]] for index in kept)
+
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
+        return self._network.least_costs(self._robot, states)
+
+    def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
+        network = self._network
+        guards = network.relaxation.everyone.only(model).guards
+        if model != ROBOT and model not in self._others:
+            self._others[model] = network.find_labels(guards, deadline)
+        tour = network.tour(guards, self._others.get(model, self._robot), state, 1.0, 1)
+        return self._actions(tour.moves[tour.cheapest()]).tolist() if tour else None
+
+    def robot_graph(self, start: Ints) -> StateGraph:
+        graph, (spans, legs, moves) = (
+            StateGraph.of(self._network.relaxation.robot, useful=False),
+            self._legs(),
+        )
+        edges = np.empty(len(legs), EDGE)
+        edges["move"], edges["target"] = moves, legs["target"]
+        graph.fix(self.states, spans, edges)
+        return graph
+
+    def candidates(
+        self, start: Ints, done: set[ModelClass], deadline: Deadline
+    ) -> Iterator[tuple[ModelClass, Candidates | None]]:
+        assert self.tour
+        spans, legs, moves = self._legs()
+        steps = np.empty(len(legs), STEP)
+        steps["action"], steps["target"], steps["waste"] = (
+            self._actions(moves),
+            legs["target"],
+            legs["waste"],
+        )
+        if not done:
+            yield self._network.relaxation.robot, Candidates(spans, steps, self.tour.slack)
+
+    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
+        values = np.zeros((2 ** len(self.features), len(questions.actions)))
+        totals = np.zeros((len(values), len(questions.states)))
+        for index, (node, levels) in enumerate(
+            zip(*self._network.locate(questions.states), strict=True)
+        ):
+            deadline.check()
+            root = min(self._roots[node], key=lambda it: np.abs(self._levels[it] - levels).sum())
+            table, first = self._table(root), self._samples.first_links[root]
+            actions = self._actions(self._network.moves[first : first + table.shape[1]])
+            asked = slice(*questions.first[index : index + 2])
+            values[:, asked] = table @ (actions[:, None] == questions.actions[asked])
+            if first != GOAL:
+                totals[table.sum(axis=1) < 0.5, index] = -np.inf
+        return Likelihoods(ByModel(self.features, values), ByModel(self.features, totals))
+
+    def _table(self, root: int) -> Floats:
+        values = self._samples.of_root(root)
+        table = np.zeros((2 ** len(self.features), values.shape[1]))
+        sampled.tabulate(self._tree, values, table)
+        return table
+
+    def _actions(self, moves: Ints) -> Ints:
+        return self._encoding.machine.moves["action"].take(moves)
+
+    def _legs(self) -> tuple[Records, Records, Ints]:
+        """Each stop's span, and the legs and their moves in that order."""
+        assert self.tour
+        order = np.argsort(self.tour.legs["source"], kind="stable")
+        legs, spans = self.tour.legs[order], np.empty(len(self.states), SPAN)
+        bounds = legs["source"].searchsorted(np.arange(len(spans) + 1))
+        spans["first"], spans["end"] = bounds[:-1], bounds[1:]
+        spans[self.tour.at_goal] = GOAL, GOAL
+        return spans, legs, self.tour.moves[order]

@@ -1,0 +1,152 @@
+"""Inside the search: what may be said before a step, and what words and step do to the watchers."""
+
+from typing import NamedTuple
+
+from numba.extending import register_jitable
+
+from trust_planner.belief.belief import move_weight
+from trust_planner.belief.by_model import Floats
+from trust_planner.belief.learning import after_watching, is_misled
+from trust_planner.planning.kernels.compiled import Ints, allocating_helper, helper, kernel
+
+for _function in (after_watching, is_misled, move_weight):
+    register_jitable(_function)
+
+LEAST_GAIN = 0.05 - 1e-9
+"""Leaving out any word must lower the step's expectedness by this much."""
+
+
+class Speech(NamedTuple):
+    """Features are bits, as in the numbers of models."""
+
+    at_once: int  # the most features before one step; 0 for a silent robot
+    in_all: int
+    price: float
+    slip: float
+    first_chances: Floats  # by watcher and feature
+    gains: Floats  # by row of likelihoods and feature: the most that knowing it adds in any model
+    wordings: Ints  # scratch: sets of features, of which the first is the empty one
+    expected: Floats  # scratch, by set of features: the step's expectedness once they are said
+    told: Floats  # scratch: the mean belief after each of several features
+
+
+@kernel
+def find_gains(rows: Floats, gains: Floats) -> None:
+    for row in range(len(rows)):
+        for bit in range(gains.shape[1]):
+            gain = 0.0
+            for model in range(rows.shape[1]):
+                gain = max(gain, rows[row, model | 1 << bit] - rows[row, model])
+            gains[row, bit] = gain
+
+
+@helper
+def _count(features: int) -> int:
+    count = 0
+    while features:
+        features, count = features & (features - 1), count + 1
+    return count
+
+
+@helper
+def _chance(weights: Floats, bit: int) -> float:
+    chance = 0.0
+    for first in range(1 << bit, len(weights), 2 << bit):
+        for model in range(first, first + (1 << bit)):
+            chance += weights[model]
+    return chance
+
+
+@helper
+def _mean(weights: Floats, likelihood: Floats) -> float:
+    mean = 0.0
+    for model in range(len(weights)):
+        mean += weights[model] * likelihood[model]
+    return mean
+
+
+@allocating_helper
+def list_wordings(
+    speech: Speech, beliefs: Floats, likelihood: Floats, row: int, said: int, room: float
+) -> int:
+    """List the sets of features that may be said and paid for out of `room`. Returns how many.
+
+    Telling is linear, so the watchers' mean belief gives their mean expectedness.
+    """
+    most = min(speech.at_once, speech.in_all - _count(said))
+    if speech.price * most > room:
+        most = int(room / speech.price)
+    useful, mean = 0, speech.told[0]
+    for bit in range(speech.gains.shape[1] if most else 0):
+        useful |= (speech.gains[row, bit] >= LEAST_GAIN) << bit
+    useful &= ~said
+    if not useful:
+        return 1
+    mean[:] = 0
+    for watcher in range(len(beliefs)):
+        for model in range(len(mean)):
+            mean[model] += beliefs[watcher, model] / len(beliefs)
+    for bit in range(speech.gains.shape[1]):
+        if useful >> bit & 1 and speech.gains[row, bit] * (1 - _chance(mean, bit)) < LEAST_GAIN:
+            useful ^= 1 << bit
+    # Depth first, each set after its subsets: a set grows by the features below its lowest.
+    speech.expected[0], count, depth, words, bit = _mean(mean, likelihood), 1, 0, 0, 0
+    while depth or useful >> bit:
+        if depth and (depth == most or words >> bit & 1):
+            while not words >> bit & 1:
+                bit += 1
+            depth, words, bit = depth - 1, words ^ 1 << bit, bit + 1
+        elif useful >> bit & 1:
+            depth, words = depth + 1, words | 1 << bit
+            speech.told[depth] = speech.told[depth - 1]
+            move_weight(speech.told[depth], bit, True, speech.slip)
+            speech.expected[words], bit = _mean(speech.told[depth], likelihood), 0
+            if _bears_on_step(speech, words):
+                speech.wordings[count] = words
+                count += 1
+        else:
+            bit += 1
+    return count
+
+
+@helper
+def _bears_on_step(speech: Speech, words: int) -> bool:
+    for bit in range(speech.gains.shape[1]):
+        others = words & ~(1 << bit)
+        if others != words and speech.expected[words] - speech.expected[others] < LEAST_GAIN:
+            return False
+    return True
+
+
+@allocating_helper
+def show(
+    speech: Speech,
+    beliefs: Floats,
+    words: int,
+    likelihood: Floats,
+    applicable: int,
+    rates: tuple[float, float, float],
+) -> tuple[float, float]:
+    """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
+    before = after = 0.0
+    for watcher in range(len(beliefs)):
+        weights = beliefs[watcher]
+        for bit in range(speech.gains.shape[1]):
+            if words >> bit & 1:
+                move_weight(weights, bit, True, speech.slip)
+        before += _mean(weights, likelihood)
+        moved = after_watching(weights, likelihood, applicable, rates)
+        for model in range(len(weights)):
+            weights[model] = moved[model]
+        after += _mean(weights, likelihood)  # Eq. 6
+    return before / len(beliefs) - speech.price * _count(words), after / len(beliefs)
+
+
+@allocating_helper
+def corrections(speech: Speech, beliefs: Floats) -> int:
+    features = 0
+    for watcher in range(len(beliefs)):
+        for bit in range(speech.first_chances.shape[1]):
+            chance = _chance(beliefs[watcher], bit)
+            features |= is_misled(speech.first_chances[watcher, bit], chance) << bit
+    return _count(features)

@@ -1,0 +1,87 @@
+"""Where a feature shows: the action that it forbids, allows or prices differently."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from cachetools import LRUCache, cachedmethod
+
+from trust_planner.deadline import Deadline
+from trust_planner.planning.expectations.backend import Backend
+from trust_planner.planning.kernels.compiled import Ints
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass, bits_of
+from trust_planner.scenario.grounding.model_sets import ROBOT
+
+
+class Difference(NamedTuple):
+    action: str
+    is_own: bool
+    """Whether the robot will do it. Otherwise the person expects it to."""
+
+
+class Differences:
+    def __init__(self, everyone: ModelClass, names: Sequence[str], backend: Backend) -> None:
+        self._everyone, self._encoding, self._backend = everyone, everyone.encoding, backend
+        self._bits = {name: 1 << bit for bit, name in enumerate(names)}
+        self._classes = LRUCache[int, ModelClass](64)
+        self._found = LRUCache[object, Difference | None](1024)
+
+    def find(
+        self,
+        feature: str,
+        lacked: Sequence[str],
+        state: Ints,
+        own: Sequence[str],
+        deadline: Deadline,
+    ) -> Difference | None:
+        """On the plan of someone who lacks the feature and those others, or else on the robot's."""
+        key = feature, tuple(lacked), state.tobytes(), tuple(own)
+        if key not in self._found:
+            bit, numbers = self._bits[feature], self._encoding.action_numbers
+            model = ~(bit | sum(self._bits[name] for name in lacked))
+            steps = [numbers[action] for action in own if action in numbers]
+            found = next(self._in_order(bit, model, state, steps, deadline), None)
+            named = found is not None and Difference(self._encoding.actions[found], found in steps)
+            self._found[key] = named or None
+        return self._found[key]
+
+    def _in_order(
+        self, bit: int, model: int, state: Ints, own: list[int], deadline: Deadline
+    ) -> Iterator[int]:
+        """Where it shows, the most telling first. A person expects their dearer plans too."""
+        cheapest = self._backend.cheapest(model, state, deadline) or []
+        expected = list(self._differing(cheapest, state, model, bit))
+        yield from (action for action in expected if action not in own)
+        yield from self._differing(own, state, ROBOT, bit)
+        yield from expected
+        graph, others = StateGraph.of(self._class_of(model), useful=True), []
+        for action, after in graph.steps_from(state).items():
+            if action not in own[:1] and (rest := self._backend.cheapest(model, after, deadline)):
+                others.append([action, *rest])
+        for plan in sorted(others, key=lambda plan: graph.cost_along(state, plan)):
+            yield from self._differing(plan, state, model, bit)
+
+    def _differing(self, actions: list[int], state: Ints, model: int, bit: int) -> Iterator[int]:
+        """The actions of the model's plan that would go otherwise with that feature flipped."""
+        touched = self._touched[bit] if not self._everyone.features_in_rules else set(actions)
+        last = max((n for n, action in enumerate(actions) if action in touched), default=-1)
+        one, other = (StateGraph.past_goals(self._class_of(it)) for it in (model, model ^ bit))
+        for action, before in zip(actions[: last + 1], one.follow(state, actions), strict=False):
+            if action in touched and one.outcome(before, action) != other.outcome(before, action):
+                yield action
+
+    @cachedmethod(lambda self: self._classes)
+    def _class_of(self, model: int) -> ModelClass:
+        return self._everyone.only(model)
+
+    @cached_property
+    def _touched(self) -> dict[int, set[int]]:
+        """By feature: the actions that it may change."""
+        touched, encoding = defaultdict(set), self._encoding
+        bits = [bits_of(guard.features) for guard in encoding.guards]
+        for move, guard in zip(encoding.moves, encoding.move_guards.tolist(), strict=False):
+            for bit in bits[guard]:
+                touched[bit].add(move.action)
+        return touched

@@ -1,0 +1,101 @@
+"""A whole `Plan` from its actions and words, with one back end's expectations."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from trust_planner.deadline import Deadline
+from trust_planner.planning.expectations.backend import Backend
+from trust_planner.planning.expectations.cache import ExpectationCache
+from trust_planner.planning.kernels.compiled import Ints
+from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
+from trust_planner.planning.request import Request
+from trust_planner.planning.scoring.differences import Differences
+from trust_planner.planning.scoring.reasons import FindDifference, with_reason, with_sentences
+from trust_planner.planning.scoring.scores import watch
+from trust_planner.planning.states.graph import StateGraph
+from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.scenario.grounding.model_sets import ROBOT
+from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.scenario import Scenario
+
+
+class InvalidPlanError(Exception):
+    """A plan from an estimate is not one that the robot can carry out."""
+
+
+class Scorer:
+    def __init__(self, scenario: Scenario, everyone: ModelClass, backend: Backend) -> None:
+        self._scenario, self._encoding, self._backend = scenario, everyone.encoding, backend
+        self._robot = everyone.only(ROBOT)
+        self.cache = ExpectationCache(everyone, scenario.prior.features, backend)
+        self._differences = Differences(everyone, scenario.prior.features, backend)
+        self._last: tuple[object, list[Ints]] = None, []
+
+    def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
+        """The packed start, and the state after each action. One that does not apply is idle."""
+        if self._last[0] != (key := (start, tuple(actions))):
+            robot, states = StateGraph.past_goals(self._robot), [self._encoding.pack(start)]
+            for action in actions:
+                number = self._encoding.action_numbers.get(action, -1)
+                states.append(robot.steps_from(states[-1]).get(number, states[-1]))
+            self._last = key, states
+        return self._last[1]
+
+    def expectations_along(self, plan: Plan, deadline: Deadline) -> list[Expectations]:
+        states = self.states_along(plan.start, plan.actions)[:-1]
+        return [entry.expectations for entry in self.cache.of(states, deadline)]
+
+    def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
+        states = self.states_along(request.start, actions)
+        # A given plan has been checked, and may have idle steps.
+        if request.actions is None and self._encoding.resources:
+            arrives = StateGraph.of(self._robot, useful=False).is_goal(states[-1])
+            if not arrives or any(one is other for one, other in pairwise(states)):
+                raise InvalidPlanError
+        along = zip(actions, states, strict=False)
+        steps = tuple(Step(action=it, cost=self._encoding.cost(it, state)) for it, state in along)
+        return Plan(
+            strategy=request.strategy,
+            steps=steps,
+            cost=math.fsum(step.cost for step in steps),
+            start=request.start,
+            prior=self._scenario.prior,
+            beliefs_before=request.beliefs,
+            beliefs_after=request.beliefs,
+            quality="unscored",
+            gap=None,
+            backend=self._backend.name,
+        )
+
+    def scored(
+        self,
+        plan: Plan,
+        told: tuple[str, ...],
+        words: Sequence[tuple[str, ...]],
+        deadline: Deadline,
+    ) -> Plan:
+        """An unscored plan with its steps' scores and sentences, after these statements."""
+        scenario = self._scenario
+        if not plan.beliefs_before:  # nobody is surprised
+            calm = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
+            return replace(plan, steps=tuple(map(calm, plan.steps)))
+        first = last = tuple(scenario.learning.told(it, told) for it in plan.beliefs_before)
+        states, actions = self.states_along(plan.start, plan.actions), plan.actions
+        expectations = self.expectations_along(plan, deadline)
+        steps = list(plan.steps)
+        for index, features in enumerate(words):
+            steps[index] = replace(steps[index], reason_features=features)
+        in_words = with_sentences if plan.strategy == "spoken" else with_reason
+        for index, seen in enumerate(list(watch(steps, expectations, first, scenario.learning))):
+            find = self.finder(states[index], actions[index:], deadline)
+            step = in_words(seen.step, expectations[index], seen.before, scenario, find)
+            steps[index], last = replace(step, knows=mean_chances(seen.after)), seen.after
+        plan = replace(plan, beliefs_before=first, beliefs_after=last)
+        return replace(plan, steps=tuple(steps), statement_features=told)
+
+    def finder(self, state: Ints, actions: Sequence[str], deadline: Deadline) -> FindDifference:
+        """For a robot that has these actions left."""
+        return partial(self._differences.find, state=state, own=actions, deadline=deadline)

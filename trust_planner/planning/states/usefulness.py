@@ -1,0 +1,92 @@
+"""Which operators are not needless: what follows, clause by clause, from wanting the goal."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from trust_planner.deadline import check_time
+from trust_planner.planning.kernels.compiled import Flags, Ints
+from trust_planner.planning.kernels.doubts import CLAUSE, UNPROVEN, prove
+from trust_planner.planning.states.encoding import Encoding
+from trust_planner.scenario.grounding.grounder import Operator, Signed
+from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
+
+Clause = tuple[int, int, int, int]
+
+
+class Usefulness:
+    """A node is a wanted literal, a number that is wanted higher or lower, or a useful operator."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        task, self._encoding = encoding.task, encoding
+        numbers = enumerate(encoding.layout.numbers, len(task.facts))
+        self._higher = {term: 2 * number for number, term in numbers}
+        first_operator = 2 * (len(task.facts) + len(self._higher))
+        self.move_nodes = first_operator + encoding.operators
+        self._root = first_operator + len(task.operators)
+        guards = encoding.operator_guards.tolist()
+        own = map(self._of_operator, range(first_operator, self._root), task.operators, guards)
+        flat = np.fromiter(chain.from_iterable(chain(self._of_goal_and_rules(), *own)), np.int32)
+        clauses = flat.view(CLAUSE)
+        # Less of a resource is never wanted, though a refill may ask that it is not full.
+        less = [self._higher[it.term] + (it.sign > 0) for it in encoding.resources if it.monotone]
+        clauses = clauses[~np.isin(clauses["then"], less)] if less else clauses
+        self._clauses = clauses[np.argsort(clauses["given"], kind="stable")]
+        self._first = np.searchsorted(self._clauses["given"], np.arange(self._root + 2))
+
+    def proofs(self, guards: Flags, known: Ints | None = None) -> Ints:
+        """For each node, the clause that proves it where these guards hold. Known proofs stay."""
+        proofs = np.full(self._root + 1, UNPROVEN) if known is None else known.copy()
+        proofs[self._root] = len(self._clauses)
+        prove(self._first, self._clauses, guards, proofs, np.empty(len(proofs), np.int64))
+        return proofs
+
+    def guards_behind(self, nodes: Iterable[int], proofs: Ints, known: Ints) -> set[int]:
+        """The guards that the proofs of these nodes rest on, beyond what is known."""
+        guards, waiting, seen = set(), list(nodes), set()
+        while waiting:
+            if known[node := waiting.pop()] == UNPROVEN and node not in seen:
+                given, also, _, guard = self._clauses[proofs[node]].item()
+                seen.add(node)
+                guards.add(guard)
+                waiting += given, also
+        return guards
+
+    def _of_goal_and_rules(self) -> Iterator[Clause]:
+        encoding, task, root = self._encoding, self._encoding.task, self._root
+        yield from ((root, root, literal, encoding.goal_guard) for literal in task.goal[1])
+        for flip in (0, 1):
+            for rule, guard in zip(task.rules, encoding.rule_guards, strict=True):
+                yield from ((2 * rule.head + flip, root, need ^ flip, guard) for need in rule.body)
+            for fact, compared in task.comparisons.items():
+                for term, weight in compared.terms:
+                    if term in self._higher:
+                        way = self._higher[term] + (weight < 0)
+                        yield 2 * fact + flip, root, way ^ flip, encoding.always
+
+    def _of_operator(self, node: int, operator: Operator, guard: int) -> list[Clause]:
+        check_time()
+        root, results = self._root, list(operator.effects)
+        clauses = [(node, root, need, guard) for need in operator.preconditions]
+        clauses += ((node, root, read, guard) for read in self._read_by(operator.cost))
+        for condition, term, amount, assigns in operator.updates:
+            if term in self._higher:
+                either = assigns or isinstance(amount, Sum)
+                for lower in (0, 1) if either else (as_sum(amount).constant < 0,):
+                    results.append((condition, way := self._higher[term] + lower))
+                    clauses += ((way, root, read, guard) for read in self._read_by(amount))
+        for condition, made in results:
+            clauses.append((made, root, node, guard))
+            for literal in condition:
+                clauses += (made, root, literal, guard), (made, root, literal ^ 1, guard)
+                # Keeping a useful action from undoing what is wanted is useful too.
+                clauses += (
+                    (node, made ^ 1, literal ^ 1, guard),
+                    (made ^ 1, node, literal ^ 1, guard),
+                )
+        return clauses
+
+    def _read_by(self, amount: Amount) -> list[Signed]:
+        terms = amount.terms if isinstance(amount, Sum) else ()
+        return [self._higher[it] + way for it, _ in terms if it in self._higher for way in (0, 1)]
