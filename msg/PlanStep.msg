@@ -7,6 +7,7 @@ float64 cost
 float64 explicability     # how natural the step is once the person has learned from it, 0 to 1
 float64 expectedness      # the same as it happens: low is surprising
 string expected_action    # on a surprising step, what the person expects in its place
-string reason             # on a surprising step, what to say to them
+string reason             # for spoken, what to say before the step; else the answer if asked
 string[] reason_features  # the features that the reason tells
+string[] named_actions    # for each of those, the action that it bears on, or nothing
 float64[] knows           # after this step, the chance for each of the plan's features

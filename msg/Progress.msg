@@ -1,10 +1,10 @@
 # One moment of an executor's errand. A late subscriber gets those before it too.
 
-string PLANNED="planned"    # the plan is on ~/plan
+string PLANNED="planned"    # the plan is on ~/plan; carries goal
 string SAID="said"          # carries told
 string STARTED="started"
 string DONE="done"
-string FAILED="failed"      # carries add_facts and drop_facts
+string FAILED="failed"      # carries add_facts, drop_facts and the news
 string PAUSED="paused"      # until ~/resume is called
 string FINISHED="finished"  # the goal is reached
 string GAVE_UP="gave_up"
@@ -20,5 +20,8 @@ string[] people      # who is watching
 string[] told        # the features that the words tell
 string[] add_facts   # what the failure has shown to be true
 string[] drop_facts  # and to be true no more
+string news          # the same as a sentence, which those watching have witnessed
+string news_name     # of its feature
+string goal          # a new errand's, as PDDL; empty: as before
 string[] features
-float64[] knows      # the chance, by now, that the plan's person knows each feature
+float64[] knows      # the chance, by now, that those watching know each feature, in the mean

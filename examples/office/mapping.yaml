@@ -34,10 +34,12 @@ actions:
     drive: {from: from, to: to}
     on_failure:
       drop_facts: ["(door {from} {to})", "(door {to} {from})"]
+      news: The staff door between {from} and {to} is shut.
   ride-lift:
     drive: {from: from, to: to}
     on_failure:
       drop_facts: ["(lift {from} {to})", "(lift {to} {from})"]
+      news: The lift is out of order.
   load:
     wait: 1.0
   unload:

@@ -15,7 +15,7 @@ needs_ros = pytest.mark.skipif(bool(missing_ros()), reason=missing_ros())
 @needs_ros
 def test_the_demo_shows_the_belief_moving_and_draws_the_route(tmp_path):
     (tmp_path / "rescue-route.png").write_text("an earlier picture")
-    words = [*DEMO, "--silent", "--no-feedback", "--pace", "8"]
+    words = [*DEMO, "--strategy", "active", "--silent", "--no-feedback", "--pace", "8"]
     done = subprocess.run(words, capture_output=True, text=True, timeout=400, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     [last_step] = [line for line in done.stdout.splitlines() if "collect valuable A" in line]

@@ -9,7 +9,9 @@ from browser import needs_chromium, rendered
 from scenario_kit import changed_example
 from shared_files import EXAMPLES, SHARED, needs_shared
 
+from trust_planner import People, Planner, load_scenario
 from trust_planner.cli.main import COMMANDS, main
+from trust_planner.reports.plan_steps import learning_along
 
 OFFICE = EXAMPLES / "office"
 
@@ -102,8 +104,42 @@ def test_the_report_opens_and_shows_a_script_as_text(run, tmp_path):
     page = rendered(tmp_path / "plan.html", tmp_path)
     assert "<script" not in page
     assert "&lt;script&gt;document.title='taken'&lt;/script&gt;" in page
-    assert (page.count("<section"), page.count("<img"), page.count("http")) == (4, 2, 1)
+    assert (page.count("<section"), page.count("<img"), page.count("http")) == (4, 3, 1)
     assert "The optimal plan costs 0.5 less" in page
+    assert 'class="differs"' in page
+    assert "as in every plan</summary>" in page
+
+
+def test_the_report_counts_the_words_in_what_is_learned():
+    planner = Planner(load_scenario(EXAMPLES / "rescue"))
+    optimal, active = (planner.plan(strategy=name) for name in ("optimal", "active"))
+    assert (
+        optimal.knows["avoids_heat"]
+        < 0.5
+        < learning_along(optimal, planner)[-1].knows["avoids_heat"]
+    )
+    assert learning_along(active, planner)[-1].knows["crosses_short_passages"] > 0.95
+    first = learning_along(planner.plan(max_statements=2), planner)[0]
+    assert first.knows == pytest.approx(planner.scenario.prior.knows)
+
+
+def test_several_people_are_planned_for_scored_and_answered(run, tmp_path):
+    office, store = load_scenario(OFFICE), tmp_path / "people.sqlite"
+    with People(store) as people:
+        for feature in office.prior.features:
+            people.feedback("expert", "told", office, feature=feature)
+    expert = "--strategy", "spoken", "--store", store, "--person", "expert"
+    assert json.loads(run("plan", OFFICE, *expert, "--json")[1])["reasons"] == []
+    both = *expert, "--person", "novice"
+    plan = json.loads(run("plan", OFFICE, *both, "--json")[1])
+    assert plan["reasons"]
+    assert "The 2 watchers know" in run("plan", OFFICE, *both)[1]
+    (tmp_path / "plan").write_text("\n".join(plan["actions"]))
+    scored = json.loads(run("score", OFFICE, tmp_path / "plan", *both, "--json")[1])
+    assert (scored["reasons"], scored["loss"]) == (plan["reasons"], pytest.approx(plan["loss"]))
+    answer = json.loads(run("why", OFFICE, *both, "--about", "kitchen", "--json")[1])
+    assert (answer["verdict"], answer["features"]) == ("cannot", ["avoids_wet_floors"])
+    assert run("why", OFFICE, "--about", "nothing")[0] == 2
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])

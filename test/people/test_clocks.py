@@ -15,19 +15,6 @@ HOUR, YEAR = 3600, 365 * 86400
 BOOT = 50 - time.time()
 
 
-@pytest.fixture
-def set_clock(monkeypatch):
-    """Moves this process's wall clock, or its steady one, so many seconds from the true one."""
-    wall, steady = time.time_ns, time.monotonic
-
-    def move(seconds=0, uptime=0):
-        monkeypatch.setattr(time, "time_ns", lambda: wall() + int(seconds * 1e9))
-        monkeypatch.setattr(time, "time", lambda: wall() / 1e9 + seconds)
-        monkeypatch.setattr(time, "monotonic", lambda: steady() + uptime)
-
-    return move
-
-
 def says(people, scenario, answer, person="ana", **fields):
     """Whether the person is then believed to know it."""
     people.feedback(person, "knows", scenario, feature=HEAT, answer=answer, **fields)

@@ -110,5 +110,6 @@ def test_a_store_of_format_1_opens(tmp_path, planner):
         [plan] = people.export("ana")["plans"]
         assert plan["done"] == planner.plan().actions
         told = planner.plan().belief_after.told(["crosses_short_passages"], 0.05)
-        assert people.belief("ana", planner.scenario).weights == pytest.approx(told.weights)
+        unfading = planner.scenario.with_settings(half_life=None)
+        assert people.belief("ana", unfading).weights == pytest.approx(told.weights)
         assert people.history("ana", planner.scenario)[-1].after == pytest.approx(told.knows)

@@ -33,13 +33,14 @@ def stage(planner, tmp_path):
     node, namespace = planner.client.node, f"/robot_{secrets.token_hex(4)}"
     person, processes = f"person-{secrets.token_hex(4)}", {}
 
-    def start(actions=None, routes=None, scenario=RESCUE, **parameters):
+    def start(actions=None, routes=None, scenario=RESCUE, speech=None, **parameters):
         mapping = yaml.safe_load(RESCUE.with_name("mapping.yaml").read_text())
         mapping["actions"] |= {"collect": {"wait": 0}} | (actions or {})
         mapping["routes"] = routes or mapping["routes"]
+        mapping |= {"speech": speech} if speech else {}
         (tmp_path / "mapping.yaml").write_text(yaml.safe_dump(mapping))
         usual = {"planner": planner.client.name, "mapping": str(tmp_path / "mapping.yaml")}
-        usual |= {"person": person, "stay": True}
+        usual |= {"person": person, "stay": True, "wait_for": ["watching"]}
         command = NodeCommand("executor", ["execute", str(scenario)], usual | parameters)
         processes.update(stack.enter_context(running(commands_of([command], namespace), tmp_path)))
         return processes["executor"]

@@ -134,9 +134,10 @@ def test_a_topic_says_who_is_watching(kind, stage):
     timer.cancel()
     assert stage.watch.moments("done")[-1].people == names
     assert stage.watch.belief().events == 0
-    for name in names:  # they are corrected, though the plan is another's
+    assert stage.watch.plans[-1].people == names
+    for name in names:
         stage.watch.person = name
-        stage.watch.until(lambda: stage.watch.knows()["crosses_short_passages"] > 0.9)
+        assert stage.watch.knows()["avoids_heat"] > 0.9
         assert stage.watch.belief().events > 2
 
 
@@ -156,9 +157,9 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     stage.start(driver="none", study_plan=str(saved))
     command = NodeCommand("keyboard", ["keyboard", "rescue"], {"person": watch.person})
     words = commands_of([command], stage.namespace)["keyboard"]
-    for topic in ("feedback", "belief"):
+    for topic in ("feedback", "belief", "why_not"):
         words += ["-r", f"trust_planner/{topic}:={planner.client.name}/{topic}"]
-    answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2"]}
+    answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2", "Why not room D?"]}
     with (
         screen.open("w") as output,
         subprocess.Popen(words, stdin=subprocess.PIPE, stdout=output, text=True) as keyboard,
@@ -171,6 +172,7 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     assert keyboard.returncode == 0
     assert len(watch.moments("planned")) == 1
     assert not watch.speech
+    assert "I do: at step" in screen.read_text()
     assert CORRECTION in screen.read_text()
     capsys.readouterr()
     export = ["belief", "export", watch.person, "--format", "csv", "--store", str(planner.store)]
@@ -186,7 +188,7 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
 def test_a_plan_without_true_scores_is_named_in_the_log(start_node, stage, tmp_path):
     folder = hard_scenario(tmp_path)
     node = start_node(folder, "--time-limit", 4)
-    stage.start(scenario=folder, planner=node.client.name, driver="none", people_topic="nobody")
+    stage.start(scenario=folder, planner=node.client.name, driver="none")
     stage.watch.until(lambda: stage.watch.plans and stage.watch.moments("started"))
     assert not stage.watch.plans[0].exact
     assert re.search("WARN.*(no scores|are estimates)", stage.log())

@@ -76,7 +76,7 @@ def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
 def test_a_request_that_a_restart_cuts_off_is_sent_again(stage, start_node, tmp_path, number):
     scenario = hard_scenario(tmp_path)
     node = start_node(scenario, "--time-limit", 600, folder=scenario)
-    stage.start(scenario=scenario, planner=node.client.name, driver="none")
+    stage.start(scenario=scenario, planner=node.client.name, driver="none", soft_limit=0)
     stage.watch.until(lambda: node.diagnostics()[1]["waiting requests"] == "1")
     node.process.send_signal(number)
     node.process.wait(DEADLINE)
@@ -129,4 +129,5 @@ def test_it_goes_on_with_a_new_plan_in_the_world_that_it_has_found(stage, planne
     assert "new plan" in stage.log()
     done = [it.action for it in watch.moments("done")]
     assert done[4:7] == ["(move room-d room-c)", "(move room-c room-a)", "(collect a room-a)"]
-    assert watch.belief().events == len(done) - 5 * (cause == "forget")
+    # Five steps and the witnessed news came before the forgetting.
+    assert watch.belief().events == len(done) + 1 - 6 * (cause == "forget")

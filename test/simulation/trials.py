@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from std_msgs.msg import Empty, String
+from std_msgs.msg import Empty
 
 from trust_planner import load_scenario, msg
 from trust_planner.execution.geometry import Pose2D
@@ -30,6 +30,7 @@ DEADLINE = 400
 RESCUE = scenario_file("rescue")
 FLOOR = Floor.of(load_mapping(mapping_beside(RESCUE), load_scenario(RESCUE)))
 ACTIVE_ROUTE = ["entrance", "room-c", "room-d", "room-b", "room-a"]
+CHEAPEST_ROUTE = ["entrance", "room-c", "room-d", "room-c", "room-a", "room-b"]
 CORRECTION = "A short passage beside a fire does me no harm."
 
 
@@ -38,12 +39,12 @@ class Watch:
 
     def __init__(self, client, namespace, person, is_running):
         self.client, self.person, self._is_running = client, person, is_running
-        self.seen, self.plans, self.speech = record(client.node, namespace), [], []
+        self.seen, self.plans = record(client.node, namespace), []
+        self.speech = self.seen.speech
         listen = client.node.create_subscription
         listen(
             msg.Plan, f"{namespace}/executor/plan", lambda it: self.plans.append(it), qos.HISTORY
         )
-        listen(String, f"{namespace}/speech", lambda it: self.speech.append(it.data), 100)
         client.node.create_publisher(Empty, f"{namespace}/watching", qos.LATCHED)
 
     def until(self, condition):
@@ -102,7 +103,8 @@ def check_the_blocked_corridor(watch):
     there_and_back = ["entrance", "room-c", "room-d", "room-c", "room-a", "room-b"]
     assert rooms_visited(watch.seen.trail) == there_and_back
     assert_clear_of_walls(watch.seen.trail)
-    assert watch.belief().events == len(watch.moments("done")) == 9
+    assert watch.belief().events == len(watch.moments("done")) + 1 == 10  # a witness of the news
+    assert watch.knows()[failure.news_name] > 0.9
 
 
 def check_feedback_in_mid_plan(watch):
@@ -119,14 +121,15 @@ def check_feedback_in_mid_plan(watch):
     assert_clear_of_walls(watch.seen.trail)
 
 
-def check_the_correction(watch):
+def check_the_spoken_plan(watch):
+    """One sentence makes the cheapest way the expected one, and nobody is misled."""
     watch.finished()
-    watch.until(lambda: CORRECTION in watch.speech and watch.moments("thought"))
-    assert rooms_visited(watch.seen.trail) == ACTIVE_ROUTE
-    assert "Long corridors beside a fire overheat me." in watch.speech[0]
-    last_step, correction, _ = [it for it in watch.seen.reports if it.kind != "thought"][-3:]
-    assert (last_step.action, correction.text) == ("(collect a room-a)", CORRECTION)
-    assert last_step.knows[1] < 0.5 < 0.9 < watch.knows()["crosses_short_passages"]
+    watch.until(lambda: watch.speech and watch.moments("thought"))
+    [plan], [sentence] = watch.plans, watch.speech
+    assert rooms_visited(watch.seen.trail) == CHEAPEST_ROUTE
+    assert "Long corridors beside a fire overheat me." in sentence
+    assert [it.text for it in watch.moments("thought")] == ["I did not know that."]
+    assert list(watch.belief().knows) == pytest.approx(list(plan.knows), abs=1e-9)
 
 
 def check_gazebo(watch):
@@ -183,7 +186,7 @@ TRIALS = {
         "/blocked": Trial(check_the_blocked_corridor, block=("room-d", "room-b")),
     },
     "feedback_in_mid_plan": {"/asked": Trial(check_feedback_in_mid_plan)},
-    "correction": {"/talker": Trial(check_the_correction, speak=True, person=SIMULATED_PERSON)},
+    "spoken": {"/talker": Trial(check_the_spoken_plan, speak=True, person=SIMULATED_PERSON)},
 }
 
 

@@ -169,12 +169,18 @@ def _require_known(store: "Store", person: str) -> None:
 
 
 def _beliefs(store: "Store", person: str, scenario: "Scenario | None") -> dict[str, Any]:
+    from trust_planner.people.news import is_news
+
     domains = {}
     for name in [scenario.domain_name] if scenario else store.log.domains(person):
-        _, events, mind = store.log.latest(person, name)
-        own = mind.belief(scenario.prior).knows if scenario else mind.knows
-        dormant = [feature for feature in mind.knows if feature not in own]
-        domains[name] = {"events": events, "knows": mind.knows | own, "dormant": dormant}
+        settings, events = (
+            scenario.learning if scenario else None,
+            store.log.latest(person, name).events,
+        )
+        held = store.log.knows(person, name, settings)
+        own = store.log.belief(person, settings).belief.knows if settings else held
+        dormant = [feature for feature in held if feature not in own and not is_news(feature)]
+        domains[name] = {"events": events, "knows": held | own, "dormant": dormant}
     return {"person": person, "domains": domains}
 
 

@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> int:
 
     opened = open_planner(args)
     reading, scenario = opened.seconds, opened.planner.scenario
-    plans = opened.planner.compare(opened.belief, opened.seconds_left, args.max_statements)
+    plans = opened.planner.compare(opened.beliefs, opened.seconds_left, args.max_statements)
     plans = {name: replace(plan, seconds=reading + plan.seconds) for name, plan in plans.items()}
     if args.json:
         print(json.dumps({name: plan.to_json() for name, plan in plans.items()}, indent=2))
@@ -28,5 +28,5 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         from trust_planner.reports.plan_page import write_plan_page
 
-        write_plan_page(args.report, plans, "active", scenario)
+        write_plan_page(args.report, plans, "spoken", opened.planner)
     return 0

@@ -16,7 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name", nargs="?", default="rescue", metavar="NAME", help="an example or a scenario file"
     )
-    parser.add_argument("--strategy", choices=STRATEGIES, default="active")
+    parser.add_argument(
+        "--strategy",
+        choices=STRATEGIES,
+        default="spoken",
+        help="default: spoken; if silent, active",
+    )
     parser.add_argument(
         "--block", nargs=2, default=[], metavar="PLACE", help="shut the corridor between these"
     )
@@ -31,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from trust_planner.execution.errand import strategy_of
     from trust_planner.execution.mapping_file import load_mapping, mapping_beside
     from trust_planner.scenario.load import load_scenario
     from trust_planner.simulation.demo_spec import DemoSpec, scenario_file
@@ -69,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     if floor:
         from trust_planner.reports.route import route_picture
 
-        drawn = route_picture(scenario, floor, args.strategy, seen)
+        drawn = route_picture(scenario, floor, strategy_of(args.strategy, not args.silent), seen)
         try:
             picture.write_bytes(drawn)
         except OSError as error:

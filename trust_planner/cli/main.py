@@ -12,8 +12,9 @@ from trust_planner.errors import NoPlanError, TrustPlannerError
 # Each command is a module of this package with `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
     "plan": "find a cheap plan that a watching person finds natural",
-    "compare": "show the optimal, explicable and active plans side by side",
+    "compare": "show the four strategies' plans side by side",
     "score": "score a plan from any planner",
+    "why": "answer why the plan has no step with some action or object",
     "check": "read a scenario, and say which features change what a person expects",
     "explain": "show the few critical states of a policy",
     "belief": "show, draw, export, update or forget what is held about a person",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
-from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT
+from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 
 if TYPE_CHECKING:
     from trust_planner.belief.belief import Belief
@@ -44,8 +44,13 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def add_person_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--person", metavar="NAME", help="start from this person's stored belief")
+def add_person_options(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    parser.add_argument(
+        "--person",
+        action="append" if several else "store",
+        metavar="NAME",
+        help="start from this person's stored belief" + "; repeat it for each watcher" * several,
+    )
     parser.add_argument(
         "--store", type=Path, metavar="FILE", help="where it is stored; default: the node's store"
     )
@@ -53,25 +58,44 @@ def add_person_options(parser: argparse.ArgumentParser) -> None:
 
 def add_planning_options(parser: argparse.ArgumentParser) -> None:
     add_scenario_options(parser)
-    add_person_options(parser)
+    add_person_options(parser, several=True)
+    add_statements_option(parser)
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="also write a page")
+
+
+def add_strategy_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--strategy",
+        choices=STRATEGIES,
+        default=default,
+        type=str.lower,
+        help=f"default: {default}",
+    )
+
+
+def add_statements_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-statements",
         type=int,
         default=0,
         metavar="N",
-        help="tell up to N features before the first step; default: 0",
+        help="tell up to N features before the first step; for spoken, in all (default 0: any)",
     )
-    parser.add_argument("--report", type=Path, metavar="FILE.html", help="also write a page")
+
+
+def beliefs_of(args: argparse.Namespace, scenario: "Scenario") -> "list[Belief]":
+    if (named := getattr(args, "person", None)) is None:
+        if getattr(args, "store", None):
+            raise InputError("--store holds many people. Name one with --person.")
+        return [scenario.prior]
+    from trust_planner.people.store import stored_belief
+
+    people = [named] if isinstance(named, str) else dict.fromkeys(named)
+    return [stored_belief(args.store, person, scenario) for person in people]
 
 
 def belief_of(args: argparse.Namespace, scenario: "Scenario") -> "Belief":
-    if getattr(args, "person", None) is None:
-        if getattr(args, "store", None):
-            raise InputError("--store holds many people. Name one with --person.")
-        return scenario.prior
-    from trust_planner.people.store import stored_belief
-
-    return stored_belief(args.store, args.person, scenario)
+    return beliefs_of(args, scenario)[0]
 
 
 @dataclass(frozen=True)
@@ -79,7 +103,7 @@ class Opened:
     """A planner for the command's files. Its clock runs from when they began to be read."""
 
     planner: "Planner"
-    belief: "Belief"
+    beliefs: "list[Belief]"
     began: float
     time_limit: float
 
@@ -101,7 +125,7 @@ def open_planner(args: argparse.Namespace) -> Opened:
     with Deadline(args.time_limit).enforced("the files were not read"):
         scenario = load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
     reading = time.perf_counter() - began
-    belief = belief_of(args, scenario)
+    beliefs = beliefs_of(args, scenario)
     # After the files, so that a mistake in them is reported without a wait.
     from trust_planner.planning.planner import Planner
 
@@ -111,7 +135,7 @@ def open_planner(args: argparse.Namespace) -> Opened:
         planner = Planner(scenario, args.backend, args.memory_limit * 2**30)
     finally:
         notice.cancel()
-    return Opened(planner, belief, time.perf_counter() - reading, args.time_limit)
+    return Opened(planner, beliefs, time.perf_counter() - reading, args.time_limit)
 
 
 def say(message: str) -> None:

@@ -3,17 +3,25 @@
 import argparse
 import json
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from trust_planner.cli.options import add_planning_options, open_planner, say
+from trust_planner.cli.options import (
+    Opened,
+    add_planning_options,
+    add_strategy_option,
+    open_planner,
+    say,
+)
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import PLAN_FORMATS, STRATEGIES
+
+if TYPE_CHECKING:
+    from trust_planner.planning.plan import Plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_planning_options(parser)
-    parser.add_argument(
-        "--strategy", choices=STRATEGIES, default="active", type=str.lower, help="default: active"
-    )
+    add_strategy_option(parser, "active")
     parser.add_argument(
         "--format", choices=PLAN_FORMATS, help="print the steps alone, for another program"
     )
@@ -26,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json and args.format:
         raise InputError("--json and --format both say what to print. Keep one.")
     opened = open_planner(args)
-    planner, belief = opened.planner, opened.belief
-    plan = planner.plan(belief, args.strategy, opened.seconds_left, args.max_statements)
+    planner = opened.planner
+    plan = planner.plan(opened.beliefs, args.strategy, opened.seconds_left, args.max_statements)
     plan = replace(plan, seconds=opened.seconds)
     if args.json:
         print(json.dumps(plan.to_json(), indent=2))
@@ -37,14 +45,18 @@ def run(args: argparse.Namespace) -> int:
         print(plan_text(plan, planner.scenario))
     if plan.message:
         say(plan.message)
-    if args.report:
-        from trust_planner.reports.plan_page import write_plan_page
-
-        plans = {
-            name: plan
-            if name == args.strategy
-            else planner.plan(belief, name, args.time_limit, args.max_statements)
-            for name in STRATEGIES
-        }
-        write_plan_page(args.report, plans, args.strategy, planner.scenario)
+    write_report(args, opened, plan)
     return 0
+
+
+def write_report(args: argparse.Namespace, opened: Opened, plan: "Plan") -> None:
+    if not args.report:
+        return
+    from trust_planner.reports.plan_page import write_plan_page
+
+    planner, limits = opened.planner, (args.time_limit, args.max_statements)
+    plans = {
+        name: plan if name == plan.strategy else planner.plan(opened.beliefs, name, *limits)
+        for name in STRATEGIES
+    }
+    write_plan_page(args.report, plans, plan.strategy, planner)

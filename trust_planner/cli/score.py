@@ -5,14 +5,28 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from trust_planner.cli.options import add_person_options, add_scenario_options, open_planner
+from trust_planner.cli.options import (
+    add_person_options,
+    add_scenario_options,
+    add_statements_option,
+    open_planner,
+)
 from trust_planner.errors import InputError
+from trust_planner.planning.choices import STRATEGIES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scenario_options(parser)
     parser.add_argument("plan", type=Path, metavar="PLAN_FILE", help="IPC or PlanSys2 spelling")
-    add_person_options(parser)
+    add_person_options(parser, several=True)
+    parser.add_argument(
+        "--strategy",
+        choices=STRATEGIES,
+        default="given",
+        type=str.lower,
+        help="spoken finds the best words for the plan; the others score it as silent",
+    )
+    add_statements_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -22,7 +36,9 @@ def run(args: argparse.Namespace) -> int:
     actions = read_plan(args.plan)
     opened = open_planner(args)
     try:
-        plan = opened.planner.score(actions, opened.belief, opened.seconds_left)
+        plan = opened.planner.score(
+            actions, opened.beliefs, opened.seconds_left, None, args.strategy, args.max_statements
+        )
     except InputError as error:
         raise InputError(f"{args.plan}: {error}") from None
     plan = replace(plan, seconds=opened.seconds)

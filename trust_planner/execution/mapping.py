@@ -8,6 +8,7 @@ from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Point
 from trust_planner.scenario.features import filled_in
 from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.scenario import Scenario
 
 DEFAULT_TIME_LIMIT = 120.0
 
@@ -44,6 +45,8 @@ class Motion:
     time_limit: float = DEFAULT_TIME_LIMIT
     add_facts: tuple[str, ...] = ()
     drop_facts: tuple[str, ...] = ()
+    news: str = ""
+    """What to say of a failure. Its {parameters} stand for the objects' phrases."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ class Mapping:
     """The points on the way between two places, for one of the two directions."""
     frame: str = "map"
     building: Building | None = None
+    speech: Motion | None = None
+    """A call that says its {text}, and ends when that is said."""
 
     def motion(self, action: str) -> Motion:
         """The motion of a ground action, such as (move a b)."""
@@ -87,6 +92,20 @@ class Mapping:
             does = Call(does.kind, does.name, does.type, filled(does.fields, given), does.where)
         added, dropped = filled(motion.add_facts, given), filled(motion.drop_facts, given)
         return Motion(does, (), motion.time_limit, added, dropped)
+
+    def news(self, action: str, scenario: Scenario) -> str:
+        """What the robot says when a ground action has failed."""
+        name, *arguments = atom_of(action)
+        motion = self.motions[name]
+        phrases = (scenario.phrases.get(it, it) for it in arguments)
+        words = dict(zip(motion.parameters, phrases, strict=True))
+        if motion.news:
+            return " ".join(filled(motion.news, words).split())
+        if not (motion.add_facts or motion.drop_facts):
+            return f"I could not {scenario.say(action)}."
+        if isinstance(does := motion.does, Drive) and does.origin:
+            return f"The way from {words[does.origin]} to {words[does.to]} is blocked."
+        return f"I tried to {scenario.say(action)} that way, and could not."
 
     def path(self, origin: str, to: str) -> list[Point]:
         """The points to pass after leaving a place, with the other place last."""

@@ -25,6 +25,7 @@ from trust_planner.scenario.features import PLACEHOLDER
 from trust_planner.scenario.scenario import Scenario
 
 SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
+SPEECH_TIME_LIMIT = 30.0
 KINDS = ("drive", "wait", "service", "action")
 
 
@@ -43,6 +44,7 @@ def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
         reader.routes(),
         file.data.get("frame", "map"),
         reader.building(),
+        reader.speech(),
     )
 
 
@@ -114,8 +116,9 @@ class _Reader:
             raise self.file.error(keys, f"'{name}' needs exactly one of {', '.join(KINDS)}.")
         does = self.does(kinds[0], [*keys, kinds[0]], entry[kinds[0]], parameters)
         changes = entry.get("on_failure", {})
-        for key, facts in changes.items():
-            for number, fact in enumerate(facts):
+        self.check_placeholders([*keys, "on_failure", "news"], changes.get("news"), parameters)
+        for key in ("add_facts", "drop_facts"):
+            for number, fact in enumerate(changes.get(key, ())):
                 self.check_fact([*keys, "on_failure", key, number], fact, parameters)
         return Motion(
             does,
@@ -123,7 +126,19 @@ class _Reader:
             float(entry.get("time_limit", DEFAULT_TIME_LIMIT)),
             tuple(changes.get("add_facts", ())),
             tuple(changes.get("drop_facts", ())),
+            changes.get("news", "").strip(),
         )
+
+    def speech(self) -> Motion | None:
+        if (entry := self.file.data.get("speech")) is None:
+            return None
+        kinds = [kind for kind in KINDS if kind in entry]
+        if len(kinds) != 1:
+            raise self.file.error(["speech"], "speech needs exactly one of service and action.")
+        does = self.does(kinds[0], ["speech", kinds[0]], entry[kinds[0]], ["text"])
+        if filled(fields := entry[kinds[0]].get("fields", {}), {"text": ""}) == fields:
+            raise self.file.error(["speech"], 'one of its fields must be "{text}".')
+        return Motion(does, ("text",), float(entry.get("time_limit", SPEECH_TIME_LIMIT)))
 
     def does(
         self, kind: str, keys: KeyPath, value: Any, parameters: Collection[str]

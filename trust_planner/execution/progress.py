@@ -19,5 +19,8 @@ class Progress:
     told: Sequence[str] = ()
     add_facts: Sequence[str] = ()
     drop_facts: Sequence[str] = ()
+    news: str = ""
+    news_name: str = ""
+    goal: str = ""
     features: Sequence[str] = ()
     knows: Sequence[float] = ()

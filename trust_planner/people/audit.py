@@ -14,7 +14,7 @@ from trust_planner.people.plans import FollowedPlan
 
 def audit(database: sqlite3.Connection) -> None:
     """Raise DatabaseError if a store, just upgraded from format 1, contradicts itself."""
-    log, plans = EventLog(database), PlanTable(database, lambda: 0.0)
+    log, plans = EventLog(database, lambda: 0), PlanTable(database, lambda: 0.0)
     held = "SELECT person, domain FROM events UNION SELECT person, domain FROM snapshots"
     try:
         people = set(log.people())
@@ -30,7 +30,7 @@ def audit(database: sqlite3.Connection) -> None:
 
 def _check_replay(log: EventLog, person: str, domain: str) -> None:
     stored, replayed = {it.sort_key: it for it in log.snapshots(person, domain)}, Snapshot()
-    for event in log.events(person, domain):
+    for event in log.events(person, domain):  # format 1 has no half-life, so nothing fades
         _require(event.context.domain == domain and _is_whole(event), "an event is garbled")
         replayed = Snapshot(event.sort_key, replayed.events + 1, event.applied_to(replayed.mind))
         if snapshot := stored.pop(event.sort_key, None):

@@ -1,7 +1,7 @@
 """The store's two times, which never run backwards whatever the computer's clock does."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SECOND = 10**9
 JITTER = SECOND // 2
@@ -45,6 +45,11 @@ class StoreClock:
             self.shift, self.shifted_since = self.latest + SQUEEZED_DELAY - reading, reading
         self.latest = max(self.latest, reading + self.shift)
         self.last_uptime = self.uptime()
+
+    def now(self) -> int:
+        """The present store time. Reading it leaves no trace, whatever the clock says."""
+        (clock := replace(self)).advance(time.time_ns())
+        return clock.latest
 
     def time_of(self, stamp: int) -> int:
         """The store time of a stamp by the computer's clock."""

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,9 @@ from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
-from trust_planner.people.events import Event, settings_from, settings_text, time_in
+from trust_planner.people.events import Event, settings_from, settings_text, sort_key_of, time_in
+from trust_planner.people.fading import faded, is_set_back, replay
+from trust_planner.people.news import is_news
 from trust_planner.people.schema import CHECKED, INTACT
 
 MAX_PEOPLE = 100_000
@@ -55,12 +57,14 @@ class Change(NamedTuple):
 class EventLog:
     """Write inside `Store.transaction`, which replays whatever the writes have made stale."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._run = database.execute
-        self._contexts: dict[int, BeliefSettings] = {}
-        self._numbers: dict[str, int] = {}
+    def __init__(self, database: sqlite3.Connection, now: Callable[[], int]) -> None:
+        """`now` gives the store time."""
+        self._run, self._now = database.execute, now
+        self._contexts: LRUCache[int, BeliefSettings] = LRUCache(256)
+        self._numbers: LRUCache[str, int] = LRUCache(256)
         self._latest: LRUCache[tuple[str, str], Snapshot] = LRUCache(256)
-        self._written: dict[tuple[str, str], list[Event]] = {}
+        self._written: dict[tuple[str, str], list[str]] = {}
+        """The sort keys from which each mind is stale."""
         self._to_announce: dict[tuple[str, str], list[Event]] = {}
 
     def drop_caches(self) -> None:
@@ -76,7 +80,24 @@ class EventLog:
     def belief(self, person: str, context: BeliefSettings) -> Change:
         """The person's belief over the context's features."""
         latest = self.latest(person, context.domain)
-        return Change(person, context, latest.mind.belief(context.prior), latest.events)
+        mind = faded(latest.mind, context, time_in(latest.sort_key or "0"), self._now())
+        return Change(person, context, mind.belief(context.prior), latest.events)
+
+    def mind(self, person: str, domain: str, context: BeliefSettings | None = None) -> Mind:
+        """As it is now, faded by these settings or else by those of the last event."""
+        sort_key, _, mind = self.latest(person, domain)
+        if not (last := self._last_event(person, domain)):
+            return mind
+        return faded(mind, context or last.context, time_in(sort_key), self._now())
+
+    def knows(
+        self, person: str, domain: str, context: BeliefSettings | None = None
+    ) -> dict[str, float]:
+        """Each chance now, dormant ones too, but for news that was over by the last event."""
+        last = self._last_event(person, domain)
+        current = last.context.prior.features if last else ()
+        chances = self.mind(person, domain, context).knows
+        return {name: it for name, it in chances.items() if name in current or not is_news(name)}
 
     def latest(self, person: str, domain: str) -> Snapshot:
         if (person, domain) not in self._latest:
@@ -119,32 +140,40 @@ class EventLog:
     def add(self, event: Event) -> None:
         person, domain = event.person, event.context.domain
         self._check_limits(event)
+        stale_from = event.sort_key
+        if is_set_back(event.stamp, event.sort_key):
+            last = self._last_event(person, domain)
+            if last and not is_set_back(last.stamp, last.sort_key):
+                stale_from = sort_key_of(event.stamp, "")  # days have faded that never passed
         likelihood = None if event.likelihood is None else _packed(event.likelihood)
         row = [getattr(event, name) for name in _PLAIN]
         row += [event.answer, self.number_of(event.context), likelihood, domain]
         self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 14}?)", row)
-        self._written.setdefault((person, domain), []).append(event)
+        self._written.setdefault((person, domain), []).append(stale_from)
         self.announce(event)
 
     def remove(self, event: Event) -> None:
         key = event.person, event.context.domain
         self._run(f"DELETE FROM events {_OF_PERSON} AND place = ?", (*key, event.sort_key))
-        self._written.setdefault(key, []).append(event)
+        self._written.setdefault(key, []).append(event.sort_key)
         self.announce(event)
 
     def erase(self, person: str) -> int:
         """Before any other write, delete a person's rows, and return how many events they had."""
-        self._latest.clear()
+        self.drop_caches()
         for table in ("people", "snapshots"):
             self._run(f"DELETE FROM {table} WHERE person = ?", (person,))
-        return self._run("DELETE FROM events WHERE person = ?", (person,)).rowcount
+        count = self._run("DELETE FROM events WHERE person = ?", (person,)).rowcount
+        used = "SELECT context FROM events UNION SELECT context FROM notices WHERE context NOT NULL"
+        self._run(f"DELETE FROM contexts WHERE number NOT IN ({used})")
+        return count
 
     def replay(self) -> list[Change]:
         """Bring every snapshot up to date with the writes since the last call."""
         changes = []
         written, self._written = self._written, {}
-        for (person, domain), events in written.items():
-            self._replay(person, domain, min(event.sort_key for event in events))
+        for (person, domain), sort_keys in written.items():
+            self._replay(person, domain, min(sort_keys))
         announced, self._to_announce = self._to_announce, {}
         for (person, _), events in announced.items():
             ids = tuple(dict.fromkeys(event.id for event in events))
@@ -188,8 +217,8 @@ class EventLog:
             sort_key, count, mind = self._last_snapshot(*key)
         if count % SNAPSHOT_EVERY:
             self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, sort_key))
-        for event in self.events(*key, after=sort_key):
-            sort_key, count, mind = event.sort_key, count + 1, event.applied_to(mind)
+        for event, _, after in replay(self.events(*key, after=sort_key), mind, sort_key):
+            sort_key, count, mind = event.sort_key, count + 1, after
             if count % SNAPSHOT_EVERY == 0:
                 self._save_snapshot(key, Snapshot(sort_key, count, mind))
         if count % SNAPSHOT_EVERY:
@@ -202,6 +231,11 @@ class EventLog:
         weights = b"".join(part.values.astype("<f8").tobytes() for part in parts)
         row = (*key, snapshot.sort_key, snapshot.events, features, weights)
         self._run(f"INSERT INTO snapshots ({CHECKED['snapshots']}) VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _last_event(self, person: str, domain: str) -> Event | None:
+        query = f"{_EVENTS} AND person = ? AND domain = ? ORDER BY place DESC LIMIT 1"
+        row = self._run(query, (person, domain)).fetchone()
+        return None if row is None else self._event(row)
 
     def _last_snapshot(self, person: str, domain: str) -> Snapshot:
         row = self._run(f"{_SNAPSHOTS} ORDER BY place DESC LIMIT 1", (person, domain)).fetchone()

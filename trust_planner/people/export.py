@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from trust_planner.belief.mind import Mind
 from trust_planner.people.events import WATCHED, Event, settings_text
+from trust_planner.people.fading import replay
+from trust_planner.people.news import is_news
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.schema import FORMAT_VERSION
 from trust_planner.people.store import Store
@@ -52,13 +54,13 @@ class Moment(NamedTuple):
 
 def history(store: Store, person: str, domain: str) -> list[Moment]:
     """Replay a person's events from the first. Call it inside `store.reading()`."""
-    moments, mind = [], Mind()
-    for event in store.log.events(person, domain):
-        belief = mind.belief(event.context.prior)
-        before = mind.knows | belief.knows
+    moments = []
+    for event, before, after in replay(store.log.events(person, domain), Mind()):
+        belief = before.belief(event.context.prior)
         expected = None if event.likelihood is None else float(belief.mean(event.likelihood))
-        mind = event.applied_to(mind)
-        moments.append(Moment(event, before, mind.knows, expected))
+        chances = after.knows.items()
+        shown = {name: it for name, it in chances if name in belief.features or not is_news(name)}
+        moments.append(Moment(event, before.knows | belief.knows, shown, expected))
     return moments
 
 
@@ -74,12 +76,15 @@ def export_json(store: Store, person: str) -> dict[str, Any]:
 
 
 def export_csv(store: Store, person: str) -> str:
-    """A row for each event, with the chance of each feature after it."""
+    """A row for each event, with the chance of each feature but news after it."""
     with store.reading():
         moments = [m for name in store.log.domains(person) for m in history(store, person, name)]
-    features = dict.fromkeys(f"knows_{name}" for moment in moments for name in moment.after)
+    names = dict.fromkeys(name for moment in moments for name in moment.after)
+    features = [f"knows_{name}" for name in names if not is_news(name)]
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*_COLUMNS, *features], lineterminator="\n")
+    writer = csv.DictWriter(
+        text, [*_COLUMNS, *features], extrasaction="ignore", lineterminator="\n"
+    )
     writer.writeheader()
     for moment in moments:
         row = _row(moment) | {f"knows_{name}": chance for name, chance in moment.after.items()}
@@ -92,7 +97,7 @@ def moment_json(moment: Moment) -> dict[str, Any]:
 
 
 def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
-    mind, moments = store.log.latest(person, domain).mind, history(store, person, domain)
+    mind, moments = store.log.mind(person, domain), history(store, person, domain)
     contexts = {
         text: n
         for n, text in enumerate(dict.fromkeys(settings_text(m.event.context) for m in moments))

@@ -16,7 +16,7 @@ from trust_planner.people.events import (
     time_in,
 )
 from trust_planner.people.messages import Feedback, Observation, PendingMessage
-from trust_planner.people.plans import FollowedPlan, ScenarioRef, State, Transition
+from trust_planner.people.plans import FollowedPlan, PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
 from trust_planner.scenario.pddl.syntax import action_text
@@ -39,6 +39,9 @@ class ScenarioSource(Protocol):
 
     def settings(self, scenario: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
         """Of the named scenario, or else of the ref, or else of one that has the feature."""
+
+    def renewed(self, route: PlannedRoute) -> ScenarioRef:
+        """The ref of today for a route whose own has an old key."""
 
     def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods: ...
 
@@ -104,7 +107,7 @@ class Follower:
             raise EarlyStepError
         is_repeat = is_done and step not in plan.guessed
         time = plan.stamps[step] if is_repeat or (is_done and not seen.stamp) else self.pending.time
-        people = () if seen.unseen else seen.people or (plan.person,)
+        people = () if seen.unseen else seen.people or plan.people
         stamps = {
             person: seen.stamp or self.pending.reading
             for person in people
@@ -204,13 +207,17 @@ class Follower:
         action = action_text(action) if action.strip() else planned[0].action
         if planned and action == planned[0].action and plan.on_route:
             return planned[0]
-        return self.scenarios.transition(plan.route.ref, plan.state, action)
+        return self.scenarios.transition(self._ref(plan), plan.state, action)
+
+    def _ref(self, plan: FollowedPlan) -> ScenarioRef:
+        route = plan.route
+        return self.scenarios.renewed(route) if route.ref.has_old_key else route.ref
 
     def _likelihoods(self, plan: FollowedPlan, step: int) -> tuple[StepLikelihoods, str]:
         """What people may expect at a step, and its action."""
         if (at_step := plan.at_step(step)) is None:
             raise InputError(f"plan '{plan.id}' has no step {step}.")
-        return self.scenarios.likelihoods(plan.route.ref, at_step[0]), at_step[1]
+        return self.scenarios.likelihoods(self._ref(plan), at_step[0]), at_step[1]
 
     def _can_expect(self, plan: FollowedPlan, step: int, action: str) -> bool:
         return action in self._likelihoods(plan, step)[0].expectations.actions
@@ -237,7 +244,7 @@ class Follower:
         ]
 
     def _about_feature(self, feedback: Feedback, sort_key: str, plan: FollowedPlan | None) -> Event:
-        ref = plan.route.ref if plan else None
+        ref = self._ref(plan) if plan else None
         context = self.scenarios.settings(feedback.scenario, ref, feedback.feature)
         if feedback.feature not in context.prior.features:
             hint = suggest(feedback.feature, context.prior.features)

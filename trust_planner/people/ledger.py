@@ -15,6 +15,7 @@ from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower, WorkPendingError
 from trust_planner.people.messages import Feedback, Observation, PendingMessage
+from trust_planner.people.news import News
 from trust_planner.people.plans import FollowedPlan, PlannedRoute
 from trust_planner.people.store import Store
 
@@ -77,7 +78,8 @@ class Ledger:
         """Follow a plan that was made from what was held at the moment `since`. Return its id."""
         store, alone = self.store, not self.store.has_node()
         with store.transaction(durable=not store.for_node):
-            if store.forgotten_at(person)[1] > store.clock.uptime(since):
+            people, then = (person, *(route.people or ())), store.clock.uptime(since)
+            if any(store.forgotten_at(it)[1] > then for it in people):
                 raise InputError("that person was forgotten meanwhile. Ask again.")
             if parent and store.plans.get(parent.id).done != parent.done:
                 raise InputError("from_plan moved on during the search. Ask again.")
@@ -88,6 +90,10 @@ class Ledger:
     def plan(self, plan_id: str) -> FollowedPlan:
         with self.store.reading():
             return self.store.plans.get(plan_id)
+
+    def newest_news(self, scenario: str) -> tuple[News, ...]:
+        with self.store.reading():
+            return self.store.plans.newest_news(scenario)
 
     def belief(self, person: str, settings: BeliefSettings) -> Change:
         with self.store.reading():
@@ -199,4 +205,7 @@ class Ledger:
     def _people_in(self, pending: PendingMessage) -> tuple[str, ...]:
         message = pending.message
         named = (message.person,) if isinstance(message, Feedback) else message.people
-        return named if any(named) else (self.store.plans.get(message.plan_id).person,)
+        if any(named):
+            return named
+        plan = self.store.plans.get(message.plan_id)
+        return (plan.person,) if isinstance(message, Feedback) else plan.people

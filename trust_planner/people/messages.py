@@ -2,8 +2,9 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from trust_planner.errors import InputError, suggest
 
@@ -109,6 +110,12 @@ class PendingMessage:
             wrong = f"before 1970 or more than {MAX_HOURS_AHEAD} hours ahead"
             raise InputError(f"a stamp is {wrong}. Set the clocks.")
         return PendingMessage(message.checked(), scenarios, reading, now, now - delay)
+
+
+def asked_and_told(features: Sequence[str], **about: Any) -> list[Feedback]:
+    """A question shows that someone lacks these features, and its answer tells them."""
+    asked = [Feedback(kind="knows", feature=it, answer=False, **about) for it in features]
+    return asked + [Feedback(kind="told", feature=it, **about) for it in features]
 
 
 def answer_of(text: str) -> bool | None:

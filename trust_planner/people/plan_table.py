@@ -9,6 +9,7 @@ from dataclasses import replace
 from cachetools import LRUCache
 
 from trust_planner.errors import InputError
+from trust_planner.people.news import News
 from trust_planner.people.plans import FollowedPlan, PlannedRoute, transitions_from
 from trust_planner.people.schema import CHECKED, INTACT
 
@@ -18,6 +19,7 @@ CLOSED_PLAN_HOURS = 24
 
 _OPEN = "phase IN ('waiting', 'started', 'done')"
 _PLAN = f"SELECT person, closed, progress, course FROM plans WHERE id = ? AND {INTACT['plans']}"
+_AMONG_PEOPLE = "?1 IN (SELECT value FROM json_each(course, '$[4]'))"
 _OLDEST = "SELECT id FROM plans WHERE phase = ? ORDER BY touched LIMIT 1"
 
 
@@ -27,9 +29,11 @@ class PlanTable:
     def __init__(self, database: sqlite3.Connection, uptime: Callable[[], float]) -> None:
         self._run, self._uptime = database.execute, uptime
         self._recent: LRUCache[str, FollowedPlan] = LRUCache(MAX_OPEN_PLANS)
+        self._news: dict[str, tuple[News, ...]] = {}
 
     def drop_caches(self) -> None:
         self._recent.clear()
+        self._news.clear()
 
     def get(self, plan_id: str) -> FollowedPlan:
         if plan_id not in self._recent:
@@ -45,8 +49,20 @@ class PlanTable:
         return self._recent[plan_id]
 
     def of_person(self, person: str) -> list[FollowedPlan]:
-        query = "SELECT id FROM plans WHERE person = ? ORDER BY touched"
+        """Their own, and those that are for them among others."""
+        query = f"SELECT id FROM plans WHERE person = ?1 OR {_AMONG_PEOPLE} ORDER BY touched"
         return [self.get(plan_id) for (plan_id,) in self._run(query, (person,)).fetchall()]
+
+    def newest_news(self, scenario: str) -> tuple[News, ...]:
+        """The news in the world of a scenario's newest plan."""
+        if scenario not in self._news:
+            opening = f"[{json.dumps(scenario)},"
+            query = (
+                "SELECT id FROM plans WHERE substr(course, 1, ?) = ? ORDER BY rowid DESC LIMIT 1"
+            )
+            row = self._run(query, (len(opening), opening)).fetchone()
+            self._news[scenario] = self.get(row[0]).route.ref.news if row else ()
+        return self._news[scenario]
 
     def count_open(self) -> int:
         return int(self._run(f"SELECT count(*) FROM plans WHERE {_OPEN}").fetchone()[0])
@@ -69,7 +85,7 @@ class PlanTable:
             self._make_room(by_force)
         row = (plan.id, person, *self._changing(plan), route.text)
         self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self._recent[plan.id] = plan
+        self._recent[plan.id], self._news[route.scenario] = plan, route.ref.news
         return plan
 
     def update(self, plan: FollowedPlan) -> None:
@@ -93,7 +109,11 @@ class PlanTable:
         self._recent.clear()
 
     def erase(self, person: str) -> int:
-        self._recent.clear()
+        for plan in self.of_person(person):
+            others = tuple(it for it in plan.people if it != person)
+            route = replace(plan.route, people=others)
+            self._run("UPDATE plans SET course = ? WHERE id = ?", (route.text, plan.id))
+        self.drop_caches()
         return self._run("DELETE FROM plans WHERE person = ?", (person,)).rowcount
 
     def _make_room(self, by_force: bool) -> None:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
+from trust_planner.people.news import News
+
 State = frozenset[str]
 AT_GOAL = "it reached its goal"
 
@@ -20,6 +22,13 @@ class ScenarioRef:
     drop_facts: tuple[str, ...] = ()
     key: str = ""
     """The scenario's own key, where it was handed over in Python and may differ from its file."""
+    news: tuple[News, ...] = ()
+    """Those of the changes that not everyone has seen."""
+
+    @property
+    def has_old_key(self) -> bool:
+        """Format 1's keys were made another way, and match no scenario."""
+        return len(self.key) == 64
 
 
 class Transition(NamedTuple):
@@ -42,16 +51,23 @@ class PlannedRoute:
     ref: ScenarioRef
     start: State
     transitions: tuple[Transition, ...]
+    people: tuple[str, ...] | None = None
+    """Whom it is for, unless that is its person alone."""
+    strategy: str = "given"
 
     @cached_property
     def text(self) -> str:
-        return json.dumps([self.scenario, asdict(self.ref), sorted(self.start), self.transitions])
+        route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
+        return json.dumps([*route, self.people, self.strategy])
 
     @classmethod
     def from_text(cls, text: str) -> "PlannedRoute":
-        scenario, ref, start, transitions = json.loads(text)
+        scenario, ref, start, transitions, *more = json.loads(text)
+        people, strategy = more or (None, "given")  # format 1 has neither
         ref |= {name: tuple(ref[name]) for name in ("add_facts", "drop_facts")}
-        return cls(scenario, ScenarioRef(**ref), frozenset(start), transitions_from(transitions))
+        ref["news"] = tuple(map(News.from_json, ref.get("news", ())))
+        route = scenario, ScenarioRef(**ref), frozenset(start), transitions_from(transitions)
+        return cls(*route, None if people is None else tuple(people), strategy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +82,10 @@ class FollowedPlan:
     """Why it takes no more steps."""
     guessed: tuple[int, ...] = ()
     """The steps that were never reported, and count as done as planned."""
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        return (self.person,) if self.route.people is None else self.route.people
 
     @property
     def phase(self) -> str:

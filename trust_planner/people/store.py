@@ -53,7 +53,7 @@ class Store:
         self._run = self._database.execute
         self._version = None
         self._durable: bool | None = None
-        self.log = EventLog(self._database)
+        self.log = EventLog(self._database, lambda: self.clock.now())
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
         self._tidied = self._plan_idle_time = -math.inf
 
@@ -219,7 +219,7 @@ class Store:
 def stored_belief(path: str | PathLike[str] | None, person: str, scenario: "Scenario") -> Belief:
     """What a store holds of a person, or the prior for a stranger. None is the node's store."""
     with existing_store(path) as store, store.reading():
-        return store.log.latest(person_id(person), scenario.domain_name).mind.belief(scenario.prior)
+        return store.log.belief(person_id(person), scenario.learning).belief
 
 
 def existing_store(path: str | PathLike[str] | None, *, read_only: bool = True) -> Store:

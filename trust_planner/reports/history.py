@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from trust_planner.people.export import Moment
+from trust_planner.people.news import is_news
 
 LEVELS = "▁▂▃▄▅▆▇█"
 LINE_WIDTH = 60
@@ -24,6 +25,8 @@ def curves(moments: Sequence[Moment]) -> dict[str, list[float | None]]:
     found: dict[str, list[float | None]] = {}
     for number, moment in enumerate(moments):
         for name, chance in moment.after.items():
+            if is_news(name):  # it comes and goes, and the list of events has it
+                continue
             if name not in found:
                 found[name] = [*[None] * number, moment.before[name]]
             found[name].append(chance)

@@ -1,34 +1,93 @@
 """The plan report's charts, as PNG."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from io import BytesIO
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from trust_planner.execution.mapping import Drive
+from trust_planner.execution.mapping import Mapping as Places
 from trust_planner.planning.plan import Plan
+from trust_planner.reports.plan_text import sentences
+
+if TYPE_CHECKING:
+    from trust_planner.reports.plan_steps import Learned
 
 COLOURS = {"optimal": "#0072b2", "explicable": "#d55e00", "active": "#009e73", "spoken": "#cc79a7"}
 _MARKERS = {"optimal": "s", "explicable": "^", "active": "o", "spoken": "D"}
+_NAMED_PLACES = 20
+_PLACE_LABEL: dict[str, Any] = {"textcoords": "offset points", "fontsize": 8, "parse_math": False}
 
 
-def belief_chart(plans: Mapping[str, Plan]) -> bytes:
+def belief_chart(learning: Mapping[str, Sequence["Learned"]], features: Sequence[str]) -> bytes:
     """The chance that the person knows each feature, step by step, with a panel for each plan."""
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
-    panels = figure.subplots(1, len(plans), sharey=True, squeeze=False)[0]
-    for axes, (name, plan) in zip(panels, plans.items(), strict=True):
-        history = [plan.belief_before.knows, *(step.knows or {} for step in plan.steps)]
-        for index, feature in enumerate(plan.knows):
-            chances = [knows[feature] for knows in history if knows]
-            axes.plot(chances, marker=".", linestyle=("-", "--")[index // 10], label=f" {feature}")
-        axes.set_title(f"{name} plan", color=COLOURS[name])
-        axes.set(xlabel="steps watched", ylim=(-0.03, 1.03))
+    figure, panels = _panels(learning, 2.6, sharey=True)
+    for name, axes in panels.items():
+        moments = learning[name]
+        for index, feature in enumerate(features):
+            chances = [moment.knows[feature] for moment in moments]
+            style = ("-", "--", ":")[index // 10 % 3]
+            [line] = axes.plot(chances, linestyle=style, label=f" {feature}")
+            told = [n for n, moment in enumerate(moments) if feature in moment.told]
+            axes.plot(told, [chances[n] for n in told], "o", color=line.get_color())
+        axes.set(ylim=(-0.03, 1.05))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(alpha=0.25)
-    panels[0].set_ylabel("chance that the person knows it")
-    legend = panels[-1].legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False)
-    for label in legend.get_texts():
+    figure.supxlabel("steps watched", fontsize="medium")
+    figure.supylabel("chance of knowing it", fontsize="medium")
+    handles = axes.get_legend_handles_labels()
+    for label in figure.legend(*handles, loc="outside right upper", frameon=False).get_texts():
         label.set_parse_math(False)
+    return _png(figure)
+
+
+def routes_chart(plans: Mapping[str, Plan], mapping: Places, phrases: Mapping[str, str]) -> bytes:
+    """Each plan's route over the mapping's places, with the number of the step that gets there."""
+    figure, panels = _panels(plans, 3.3, sharex=True, sharey=True)
+    for name, axes in panels.items():
+        for one, other in mapping.routes:
+            xs, ys, _ = zip(mapping.places[one], *mapping.path(one, other), strict=True)
+            axes.plot(xs, ys, color="#e4e8ee", linewidth=6, zorder=0)
+        axes.plot(*list(zip(*mapping.places.values(), strict=True))[:2], "o", color="#b6bec9")
+        arrivals: dict[str, list[str]] = {}
+        for number, action in enumerate(plans[name].actions, 1):
+            if isinstance(drive := mapping.motion(action).does, Drive):
+                if drive.origin and not arrivals:
+                    arrivals[drive.origin] = ["start"]
+                arrivals.setdefault(drive.to, []).append(str(number))
+        for a, b in pairwise(mapping.route(plans[name].actions)):
+            arrow = {"arrowstyle": "-|>", "color": COLOURS[name], "lw": 2, "shrinkB": 4}
+            axes.annotate("", b[:2], a[:2], arrowprops=arrow)
+        is_small = len(mapping.places) <= _NAMED_PLACES
+        for place in mapping.places if is_small else arrivals:
+            words = phrases.get(place, place).removeprefix("the ") * is_small
+            label = f"{words}\n{', '.join(arrivals.get(place, ()))}".strip()
+            axes.annotate(label, mapping.places[place][:2], (4, 4), **_PLACE_LABEL)
+        axes.margins(0.16)
+        axes.set_aspect("equal")
+        axes.set_axis_off()
+    return _png(figure)
+
+
+def loss_chart(plans: Mapping[str, Plan], sentence_price: float) -> bytes:
+    """What each plan's loss is made of."""
+    figure = Figure(figsize=(6.5, 2.2), layout="constrained")
+    axes = figure.subplots()
+    surprise = np.array([plan.surprise for plan in plans.values()])
+    words = sentence_price * np.array([sentences(plan) for plan in plans.values()])
+    detour = np.array([plan.loss for plan in plans.values()]) - surprise - words
+    axes.barh(list(plans), surprise, color="#cc3311", label="surprise")
+    axes.barh(list(plans), words, left=surprise, color="#7aa6e0", label="sentences")
+    axes.barh(list(plans), detour, left=surprise + words, color="#586272", label="detour")
+    axes.use_sticky_edges = False
+    axes.set(xlabel="loss (less is better)", xlim=(0, None))
+    axes.invert_yaxis()
+    axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False)
     return _png(figure)
 
 
@@ -52,6 +111,18 @@ def trade_chart(plans: Mapping[str, Plan], chosen: Plan, cost_weight: float) -> 
     axes.grid(alpha=0.25)
     axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, markerscale=0.7)
     return _png(figure)
+
+
+def _panels(names: Collection[str], height: float, **shared: Any) -> tuple[Figure, dict[str, Axes]]:
+    rows = (len(names) + 1) // 2
+    figure = Figure(figsize=(10, height * rows), layout="constrained")
+    grid = figure.subplots(rows, min(2, len(names)), squeeze=False, **shared).ravel()
+    for axes in grid[len(names) :]:
+        axes.remove()
+    panels = dict(zip(names, grid, strict=False))
+    for name, axes in panels.items():
+        axes.set_title(f"{name} plan", color=COLOURS[name])
+    return figure, panels
 
 
 def _png(figure: Figure) -> bytes:

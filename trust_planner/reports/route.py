@@ -117,7 +117,8 @@ def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     if not moments:
         return
-    chances, features = np.array([it.knows for _, it in moments]), moments[0][1].features
+    features = moments[0][1].features  # news comes later, and the notes have it
+    chances = np.array([it.knows[: len(features)] for _, it in moments])
     lines = [
         axes.plot(curve, ".-", linewidth=2.2, color=_FEATURE_COLOURS[n % len(_FEATURE_COLOURS)])[0]
         for n, curve in enumerate(chances.T)

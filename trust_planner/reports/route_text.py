@@ -49,7 +49,7 @@ class Commentary:
             heading = [legend, "", names.rstrip()] if self._features else []
             return [moment.text, *heading, self._row("    at first", moment)]
         if moment.kind == "planned":
-            moved = list(moment.knows) != self._knows
+            moved = self._chances(moment) != self._knows
             return [self._row("    by now", moment)] * moved + [f"    {moment.text}"]
         if moment.kind == "done":
             self._steps += 1
@@ -61,11 +61,15 @@ class Commentary:
             return [f'    Simulated person: "{moment.text}"']
         return [] if moment.kind in ("started", *ENDINGS) else [moment.text]
 
+    def _chances(self, moment: Progress) -> list[float]:
+        """News comes after the scenario's features, and has no column."""
+        return list(moment.knows)[: len(self._features)]
+
     def _row(self, label: str, moment: Progress) -> str:
-        self._knows = list(moment.knows)
+        self._knows = self._chances(moment)
         cells = (
             f"{chance:4.2f} {'#' * round(10 * chance):.<10}".ljust(len(name))
-            for name, chance in zip(moment.features, moment.knows, strict=True)
+            for name, chance in zip(self._features, self._knows, strict=False)
         )
         return "  ".join([label.ljust(_LABEL_WIDTH), *cells]).rstrip()
 

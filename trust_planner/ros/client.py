@@ -80,6 +80,9 @@ class Client:
     def explain(self, **fields: Any) -> Any:
         return self.call(srv.ExplainPolicy, "explain_policy", **fields)
 
+    def why_not(self, **fields: Any) -> Any:
+        return self.call(srv.WhyNot, "why_not", **fields)
+
     def get_belief(self, **fields: Any) -> Any:
         return self.call(srv.GetBelief, "get_belief", **fields)
 

@@ -3,18 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
-from trust_planner.errors import NoPlanError
+from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.people.following import StepLikelihoods
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.plan import Plan
+from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.load import load_policy
+from trust_planner.service.requests import WorldChange
 from trust_planner.service.scenario_cache import ScenarioCache
 from trust_planner.service.signature import Signature
 
@@ -75,35 +78,82 @@ class TransitionJob(Job[Transition]):
 
 
 @dataclass(frozen=True)
+class RenewJob(Job[ScenarioRef]):
+    route: str
+    """As it is stored."""
+
+    def run(self, cache: ScenarioCache, *_: object) -> Result[ScenarioRef]:
+        ref = cache.renewed(PlannedRoute.from_text(self.route))
+        return Result(ref, cache.signature(ref))
+
+
+@dataclass(frozen=True)
+class ChangeJob(Job[ScenarioRef]):
+    state: State | None
+    change: WorldChange
+
+    def run(self, cache: ScenarioCache, *_: object) -> Result[ScenarioRef]:
+        ref = cache.changed(self.ref, self.state, self.change)[0]
+        return Result(ref, cache.signature(ref))
+
+
+@dataclass(frozen=True)
 class PlanJob(Job[PlanResult]):
     """Reports each unproven plan on the way."""
 
     state: State | None
-    goal: str
-    add_facts: tuple[str, ...]
-    drop_facts: tuple[str, ...]
-    belief: Belief
+    change: WorldChange
+    beliefs: tuple[Belief, ...]
+    """They may cover news that the change undoes."""
     strategy: str
     max_statements: int
+    soft_limit: float = field(default=0.0, compare=False)
 
     def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[PlanResult]:
-        changes = self.goal, self.add_facts, self.drop_facts
-        ref, start = cache.changed(self.ref, self.state, *changes)
-        signature = cache.signature(ref)
+        ref, start = cache.changed(self.ref, self.state, self.change)
+        signature, planner = cache.signature(ref), cache.planner(ref)
+        beliefs = [Mind(belief.parts).belief(planner.scenario.prior) for belief in self.beliefs]
 
         def found(plan: Plan) -> PlanResult:
             return PlanResult(plan, cache.route(ref, start, plan.actions))
 
-        plan = cache.planner(ref).plan(
-            belief=self.belief,
-            strategy=self.strategy,
-            time_limit=_left(deadline),
-            max_statements=self.max_statements,
-            start=start,
-            on_progress=lambda best: None if best.exact else report(found(best)),
-        )
+        def plan_within(seconds: float) -> Plan:
+            return planner.plan(
+                belief=beliefs,
+                strategy=self.strategy,
+                time_limit=seconds,
+                max_statements=self.max_statements,
+                start=start,
+                on_progress=lambda best: None if best.exact else report(found(best)),
+            )
+
+        plan = self._first_scored(plan_within, deadline) or plan_within(_left(deadline))
         result = found(plan)
         return Result(result, signature, plan.exact, _prefetch(cache, result.route))
+
+    def _first_scored(self, plan_within: Callable[[float], Plan], limit: Deadline) -> Plan | None:
+        """Ever longer tries. Stopping a search from outside would cost the worker its tables."""
+        seconds = self.soft_limit
+        while 0 < seconds < limit.left / 2:
+            with suppress(BudgetError):
+                if (plan := plan_within(seconds)).quality != "unscored":
+                    return plan
+            seconds *= 3
+        return None
+
+
+@dataclass(frozen=True)
+class WhyNotJob(Job[Answer]):
+    start: State
+    actions: tuple[str, ...]
+    strategy: str
+    about: str
+
+    def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Answer]:
+        planner = cache.planner(self.ref)
+        plan = planner.score(self.actions, [], _left(deadline.part(0.2, 0.5)), self.start)
+        answer = planner.why_not(replace(plan, strategy=self.strategy), self.about, _left(deadline))
+        return Result(answer, cache.signature(self.ref), answer.exact)
 
 
 class PolicySettingsJob(Job[BeliefSettings | None]):

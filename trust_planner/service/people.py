@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any, Self
 
@@ -14,11 +15,14 @@ from trust_planner.people.messages import (
     Observation,
     PendingMessage,
     answer_of,
+    asked_and_told,
     person_id,
 )
+from trust_planner.people.news import fresh_name
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
+from trust_planner.planning.why_not import Answer
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.scenario_cache import ScenarioCache
 
@@ -54,13 +58,42 @@ class People:
         """What to pass to `Planner.plan`. A stranger has the scenario's prior."""
         return self._ledger.belief(person_id(person), scenario.learning).belief
 
-    def follow(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
-        """Open a plan that starts at the scenario's start, and return its id."""
+    def news(
+        self,
+        scenario: Scenario,
+        sentence: str,
+        *,
+        add_facts: Iterable[str] = (),
+        drop_facts: Iterable[str] = (),
+        witnesses: Iterable[str] = (),
+    ) -> Scenario:
+        """The scenario after a change that only these people have seen. Plan in that one."""
+        changed = scenario.with_news(sentence, add_facts, drop_facts, name := fresh_name())
+        if name in changed.prior.features:
+            told = Feedback(kind="told", feature=name, scenario=self._scenarios.adopt(changed).key)
+            self._record(*(replace(told, person=person) for person in _people(witnesses)))
+        return changed
+
+    def why_not(self, person: str, planner: Planner, plan: Plan, name: str) -> Answer:
+        """`Planner.why_not`, with the person's asking and the answer recorded."""
+        answer, key = planner.why_not(plan, name), self._scenarios.adopt(planner).key
+        self._record(*asked_and_told(answer.features, person=person, scenario=key))
+        return answer
+
+    def follow(
+        self,
+        person: str | Iterable[str],
+        planner: Planner | Scenario,
+        plan: Plan | Sequence[str],
+    ) -> str:
+        """Open a plan for one person or several, from the scenario's start, and return its id."""
+        people = _people(person)
         cache = self._scenarios
         ref = cache.adopt(planner)
         actions = plan.actions if isinstance(plan, Plan) else plan
         route = cache.route(ref, cache.scenario(ref).start, actions)
-        return self._ledger.open_plan(person_id(person), route)
+        route = replace(route, people=None if len(people) == 1 else people)
+        return self._ledger.open_plan(people[0] if people else person_id(""), route)
 
     def observe(
         self,
@@ -72,21 +105,22 @@ class People:
         unseen: bool = False,
         stamp: float = 0.0,
     ) -> None:
-        """The robot did this step, from 1. By default its own action, seen by the plan's person."""
-        watchers = (people,) if isinstance(people, str) else tuple(people)
+        """The robot did this step, from 1. By default its own action, seen by the plan's people."""
         self._record(
             Observation(
                 plan_id=plan_id,
                 step=step,
                 action=action,
-                people=watchers,
+                people=_people(people),
                 unseen=unseen,
                 stamp=_nanoseconds(stamp),
             )
         )
 
-    def watch(self, person: str, planner: Planner | Scenario, plan: Plan | Sequence[str]) -> str:
-        """The person saw a whole plan. Return its id, for feedback about its steps."""
+    def watch(
+        self, person: str | Iterable[str], planner: Planner | Scenario, plan: Plan | Sequence[str]
+    ) -> str:
+        """They saw a whole plan. Return its id, for feedback about its steps."""
         plan_id = self.follow(person, planner, plan)
         steps = range(1, len(plan.steps if isinstance(plan, Plan) else plan) + 1)
         self._record(*(Observation(plan_id=plan_id, step=step) for step in steps))
@@ -150,6 +184,10 @@ class People:
         pending = [PendingMessage.of(message, self._scenarios) for message in messages]
         if refusals := self._ledger.record(pending, step_wait).refusals:
             raise refusals[0]
+
+
+def _people(given: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(person_id, [given] if isinstance(given, str) else given)))
 
 
 def _nanoseconds(stamp: float) -> int:

@@ -94,14 +94,16 @@ class Recorder:
     async def catch_up(self, name: str, deadline: Deadline, share: float = 1.0) -> None:
         """Give the messages so far about a person or a plan up to that share of the time."""
         now, limit = time.monotonic(), share * deadline.time_limit
-
-        def is_due() -> bool:
-            return bool(self.waiting) and self.ledger.is_due(self._inbox.copy(), name, now)
-
-        while self.waiting and not self._store_error and deadline.seconds < limit:
-            if not await self.call(is_due, deadline):
+        while not self._store_error and deadline.seconds < limit:
+            if not await self.is_due(name, now, deadline):
                 return
             await pause(deadline)
+
+    async def is_due(self, name: str, since: float, deadline: Deadline) -> bool:
+        """Whether a message about a person or a plan came by then, and is not stored yet."""
+        return bool(self.waiting) and await self.call(
+            lambda: self.ledger.is_due(self._inbox.copy(), name, since), deadline
+        )
 
     def close(self) -> None:
         """Store the messages that have come. Raises StoreError if some are lost."""

@@ -4,11 +4,24 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from trust_planner.errors import InputError
-from trust_planner.people.messages import check_name
+from trust_planner.people.messages import MAX_WATCHERS, check_name, person_id
+from trust_planner.people.news import PREFIX, is_news
+from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.plan import Plan
 
 MAX_REQUEST_CHARACTERS = 2 * 2**20
 MAX_CHANGED_FACTS = 20_000
+MAX_NEWS_CHARACTERS = 2_000
+
+
+class WorldChange(NamedTuple):
+    """What a request changes in its scenario."""
+
+    goal: str = ""
+    add_facts: tuple[str, ...] = ()
+    drop_facts: tuple[str, ...] = ()
+    news: str = ""
+    news_name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +36,32 @@ class PlanRequest:
     goal: str = ""
     add_facts: tuple[str, ...] = ()
     drop_facts: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    unseen: bool = False
+    news: str = ""
+    witnesses: tuple[str, ...] = ()
+    news_name: str = ""
+    soft_limit: float = 0.0
+
+    @property
+    def change(self) -> WorldChange:
+        facts, news = (self.add_facts, self.drop_facts), " ".join(self.news.split())
+        return WorldChange(self.goal.strip(), *facts, news, self.news_name)
+
+    def audience(self, parent: FollowedPlan | None) -> tuple[str, tuple[str, ...]]:
+        """Whose plan it is, and who is watching."""
+        people = tuple(dict.fromkeys(map(person_id, self.people)))
+        if parent and not (people or self.person):
+            return parent.person, () if self.unseen else parent.people or (parent.person,)
+        person = person_id(self.person or (people[0] if people else ""))
+        return person, () if self.unseen else people or (person,)
 
     def check(self) -> None:
-        for field in ("person", "strategy", "from_plan"):
+        for field in ("person", "strategy", "from_plan", "news_name"):
             check_name(getattr(self, field), field)
+        self._check_people_and_news()
+        if not self.soft_limit >= 0:
+            raise InputError(f"soft_limit must be 0 or more seconds, not {self.soft_limit}.")
         facts = (*self.add_facts, *self.drop_facts)
         size = sum(map(len, (self.problem, self.goal, *facts)))
         if size > MAX_REQUEST_CHARACTERS or len(facts) > MAX_CHANGED_FACTS:
@@ -40,6 +75,22 @@ class PlanRequest:
             raise InputError(
                 "give a problem or from_plan, not both. With from_plan, say what has changed "
                 "through goal, add_facts and drop_facts."
+            )
+
+    def _check_people_and_news(self) -> None:
+        if max(len(self.people), len(self.witnesses)) > MAX_WATCHERS:
+            raise InputError(f"the request names more people than the limit of {MAX_WATCHERS:,}.")
+        if self.unseen and self.people:
+            raise InputError("give people or unseen, not both.")
+        if len(self.news) > MAX_NEWS_CHARACTERS:
+            raise InputError(f"news is a sentence of at most {MAX_NEWS_CHARACTERS:,} characters.")
+        if (self.witnesses or self.news_name) and not self.news.strip():
+            raise InputError(
+                "witnesses and news_name need news: without it, everyone sees a change."
+            )
+        if self.news_name and not (is_news(self.news_name) and len(self.news_name) <= 200):
+            raise InputError(
+                f"news_name must start with '{PREFIX}', and have up to 200 characters."
             )
 
 
@@ -58,6 +109,7 @@ class Planned(NamedTuple):
     plan: Plan
     scenario: str
     person: str
+    people: tuple[str, ...]
     id: str = ""
     """Empty where the node does not follow it."""
     note: str = ""

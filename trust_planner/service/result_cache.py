@@ -52,8 +52,9 @@ class ResultCache:
     def drop_personal(self) -> None:
         """Drop all that was made from a belief."""
         with self._lock:
-            for job in [job for job in self._kept if getattr(job, "belief", None)]:
-                del self._kept[job]
+            for job in list(self._kept):
+                if getattr(job, "belief", None) or getattr(job, "beliefs", None):
+                    del self._kept[job]
 
     def close(self) -> None:
         self._pool.close()

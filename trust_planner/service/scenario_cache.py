@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
@@ -11,11 +12,13 @@ from cachetools import LRUCache
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError
 from trust_planner.people.following import StepLikelihoods
+from trust_planner.people.news import news_in, scenario_with
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.service.requests import WorldChange
 from trust_planner.service.signature import Signature, is_fresh, signature_of
 
 T = TypeVar("T")
@@ -75,26 +78,37 @@ class ScenarioCache:
             str(scenario.files[0].absolute()) if scenario.files else "", key=scenario.key
         )
 
+    def renewed(self, route: PlannedRoute) -> ScenarioRef:
+        """An adopted scenario of its name, or else its file, if the route is the same there."""
+        path, adopted = route.ref.path, reversed(self._adopted.values())
+        refs = [ScenarioRef(path, key=it.key) for it in adopted if it.name == route.scenario]
+        for ref in [*refs, ScenarioRef(path)]:
+            with suppress(InputError):
+                again = self.route(ref, route.start, (it.action for it in route.transitions))
+                if again.transitions == route.transitions:
+                    return ref
+        raise _made_in_python()
+
     def changed(
-        self,
-        ref: ScenarioRef,
-        state: State | None,
-        goal: str,
-        add: Iterable[str],
-        drop: Iterable[str],
+        self, ref: ScenarioRef, state: State | None, change: WorldChange
     ) -> tuple[ScenarioRef, State]:
-        """Split changes into the state and the ref, which keeps their net effect alone."""
-        scenario = self.scenario(ref)
-        if not (goal or add or drop):
+        """Split a change into the state and the ref, which keeps its net effect and the news."""
+        scenario, facts = self.scenario(ref), (change.add_facts, change.drop_facts)
+        if not (change.goal or any(facts)):
             return ref, scenario.start if state is None else state
-        changed = scenario.changed(state, goal, add, drop)
+        if change.news:
+            changed = scenario.changed(state, change.goal)
+            changed = changed.with_news(change.news, *facts, change.news_name)
+        else:
+            changed = scenario.changed(state, change.goal, *facts)
         first = self.scenario(ScenarioRef(ref.path, ref.problem))
         before, after = first.fixed_facts, changed.fixed_facts
         return replace(
             ref,
-            goal=goal or ref.goal,
+            goal=change.goal or ref.goal,
             add_facts=tuple(sorted(after - before)),
             drop_facts=tuple(sorted(before - after)),
+            news=news_in(changed),
         ), changed.start
 
     def settings(self, key: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
@@ -150,7 +164,7 @@ def _with_changes(scenario: Scenario, ref: ScenarioRef) -> Scenario:
         scenario = scenario.with_problem(ref.problem)
     if ref.goal or ref.add_facts or ref.drop_facts:
         scenario = scenario.changed(None, ref.goal, ref.add_facts, ref.drop_facts)
-    return scenario
+    return scenario_with(scenario, ref.news) if ref.news else scenario
 
 
 def _made_in_python() -> InputError:

@@ -9,8 +9,9 @@ from typing import Any, cast
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, TrustPlannerError, suggest
 from trust_planner.people.following import StepLikelihoods, WorkPendingError
-from trust_planner.people.plans import ScenarioRef, State, Transition
-from trust_planner.service.jobs import Job, LikelihoodJob, SettingsJob, T, TransitionJob
+from trust_planner.people.news import News, is_news, settings_with
+from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.service.jobs import Job, LikelihoodJob, RenewJob, SettingsJob, T, TransitionJob
 from trust_planner.service.options import Options
 from trust_planner.service.result_cache import ResultCache
 
@@ -23,10 +24,15 @@ class WorkerScenarios:
     results: ResultCache
     options: Options
     on_done: Callable[[], None]
+    newest_news: Callable[[str], tuple[News, ...]]
     _asked: dict[Job[Any], Future[Any]] = field(default_factory=dict)
 
     def settings(self, scenario: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
         files = self.options.scenario_files
+        if ref and ref.news and (not scenario or files.path(scenario) == ref.path):
+            return self._ask(SettingsJob(ref))
+        if is_news(feature):
+            return self._with_news(scenario, feature)
         if scenario or ref or len(files.paths) < 2:
             path = ref.path if ref and not scenario else files.path(scenario)
             return self._ask(SettingsJob(ScenarioRef(path)))
@@ -42,11 +48,24 @@ class WorkerScenarios:
             raise InputError(f"'{feature}' is in {' and '.join(having)}. Name the scenario.")
         return next(iter(having.values()))
 
+    def renewed(self, route: PlannedRoute) -> ScenarioRef:
+        return self._ask(RenewJob(route.ref, route.text))
+
     def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods:
         return self._ask(LikelihoodJob(ref, state))
 
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
         return self._ask(TransitionJob(ref, state, action))
+
+    def _with_news(self, scenario: str, name: str) -> BeliefSettings:
+        """For news that is told without its plan: the newest plan of a scenario must have it."""
+        files = self.options.scenario_files
+        for own, path in (
+            {scenario: files.path(scenario)}.items() if scenario else files.paths.items()
+        ):
+            if name in (names := [it.name for it in self.newest_news(own)]):
+                return settings_with(self._ask(SettingsJob(ScenarioRef(path))), names)
+        raise InputError(f"unknown news '{name}'. Give the plan_id of a plan that has it.")
 
     def _ask(self, job: Job[T]) -> T:
         if job not in self._asked:

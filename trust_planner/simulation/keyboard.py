@@ -1,5 +1,6 @@
 """What a real person is shown after each step, and what their typed answers mean."""
 
+import re
 from typing import Any
 
 from trust_planner.errors import InputError
@@ -11,21 +12,26 @@ HELP = """Type an answer and press Enter:
   s N   the last step surprised me, from 0 (not at all) to 10 (wholly)
   e N   in its place I expected action N
   y N   I believe statement N          n N   I do not
+  w NAME   why not NAME? Name a place, a thing or an action
   Enter alone lets a paused robot go on, and q quits."""
 
 
 class KeyboardSession:
     def __init__(self, scenario: Scenario, name: str) -> None:
         self.name, self._tracker = name, StateTracker(scenario)
+        self._statements = scenario.features
         self._step: Progress | None = None
         self._choices: tuple[str, ...] = ()
+        self._plan_id = ""
 
     def introduction(self) -> str:
-        features = enumerate(self._tracker.scenario.features, 1)
+        features = enumerate(self._statements, 1)
         return "\n".join([HELP, *(f'Statement {n}: "{it.description}"' for n, it in features)])
 
     def show(self, progress: Progress) -> str:
         """The text for a moment of the errand. It gives away no plan and no chance."""
+        if progress.kind in ("started", "done") or not self._plan_id:
+            self._plan_id = progress.plan_id
         if expectations := self._tracker.follow(progress):
             self._step, self._choices = progress, expectations.actions
             say = self._tracker.scenario.say
@@ -37,6 +43,14 @@ class KeyboardSession:
         texts = {"said": f'The robot: "{progress.text}"', "paused": "Press Enter to go on."}
         return texts.get(progress.kind, progress.text * (progress.kind not in _UNSHOWN))
 
+    def question(self, line: str) -> dict[str, str] | None:
+        """The fields of the WhyNot request that a line stands for, if it is one."""
+        if not (asked := _QUESTION.fullmatch(line.strip())):
+            return None
+        if not self._plan_id:
+            raise InputError("The robot has no plan yet.")
+        return {"plan_id": self._plan_id, "about": asked[1], "person": self.name}
+
     def feedback(self, line: str) -> dict[str, Any]:
         """The fields of the HumanFeedback that a line stands for."""
         key, number = line.strip().lower()[:1], line.strip()[1:].strip()
@@ -44,7 +58,7 @@ class KeyboardSession:
             raise InputError(HELP)
         scenario, count = self._tracker.scenario, int(number)
         if key in "yn":
-            feature = scenario.features[_within(count, 1, len(scenario.features)) - 1].name
+            feature = self._statements[_within(count, 1, len(self._statements)) - 1].name
             answer = "yes" if key == "y" else "no"
             about = {"person": self.name, "scenario": scenario.name, "feature": feature}
             return about | {"kind": "knows", "answer": answer}
@@ -57,6 +71,7 @@ class KeyboardSession:
         return step | {"kind": "expected", "action": action}
 
 
+_QUESTION = re.compile(r"(?:why not|why|w)\s+(.+?)[\s?]*", re.IGNORECASE)
 _UNSHOWN = ("planned", "started")
 
 

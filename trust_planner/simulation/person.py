@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trust_planner.belief.belief import Belief
+from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError, suggest
+from trust_planner.execution.history import Change
 from trust_planner.execution.progress import ENDINGS, Progress
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
@@ -15,7 +17,7 @@ from trust_planner.scenario.scenario import Scenario
 
 
 class StateTracker:
-    """People see the true state, and every change to the world."""
+    """People see the true state, and every change to the world that is not news."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._at_first = scenario
@@ -26,10 +28,13 @@ class StateTracker:
 
     def follow(self, progress: Progress) -> Expectations | None:
         """For a step that is done, return what each model expected in its place."""
-        if progress.kind == "failed" and (progress.add_facts or progress.drop_facts):
-            changes = progress.add_facts, progress.drop_facts
-            self._enter(self.scenario.changed(self.state, "", *changes))
-        elif progress.kind in ENDINGS:  # the next errand starts afresh
+        if progress.add_facts or progress.drop_facts or progress.goal:
+            facts, news = (
+                (progress.add_facts, progress.drop_facts),
+                (progress.news, progress.news_name),
+            )
+            self._enter(Change(*facts, progress.goal, *news).applied_to(self.scenario, self.state))
+        elif progress.kind in ENDINGS:  # the next executor starts afresh
             self._enter(self._at_first)
         if progress.kind != "done":
             return None
@@ -62,6 +67,11 @@ class SimulatedPerson:
 
     def watch(self, progress: Progress) -> Reaction | None:
         expectations = self._tracker.follow(progress)
+        features = self._tracker.scenario.prior.features
+        if features != self.mind.features:  # they know of news only if they are there
+            is_there = self.name in progress.people
+            met = Belief.from_chances(dict.fromkeys(features, is_there))
+            self.mind = Mind(self.mind.parts).belief(met)
         if self.name not in progress.people:
             return None
         if expectations:

@@ -10,6 +10,7 @@ from trust_planner.execution.progress import ENDINGS, Progress
 class Recording:
     reports: list[Progress] = field(default_factory=list)
     """Among the executor's reports are the simulated person's, of the kind `thought`."""
+    speech: list[str] = field(default_factory=list)
     trail: list[Pose2D] = field(default_factory=list)
     trail_lengths: list[int] = field(default_factory=list)
     """How long the trail was at each moment of the reports."""

@@ -10,7 +10,7 @@ from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
 
 WINDOW = 11.089
 _MARGIN = 0.3
-_LANES = -0.42, -0.21, 0.24  # the middle is left for the turtle's own trail
+_LANES = -0.42, -0.21, 0.21, 0.42  # the middle is left for the turtle's own trail
 
 
 class WindowTransform(NamedTuple):

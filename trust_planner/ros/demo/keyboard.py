@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trust_planner.errors import InputError
+from trust_planner.errors import TrustPlannerError
 from trust_planner.planning.planner import warm_up
 from trust_planner.ros.demo.watcher import Watcher
 from trust_planner.ros.parameters import parameter, read_parameters
@@ -42,8 +42,10 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
 
 def _answer(line: str, session: KeyboardSession, watcher: Watcher) -> str:
     try:
+        if question := session.question(line):
+            return watcher.ask(question)
         stored = watcher.send(session.feedback(line))
-    except InputError as error:
+    except TrustPlannerError as error:
         return str(error)
     return "Recorded." if stored else "NOT recorded: see the log of the node trust_planner."
 

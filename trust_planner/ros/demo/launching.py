@@ -22,13 +22,13 @@ from trust_planner.simulation.floor import Floor
 _TRUTHS = ("true", "false", "True", "False")
 _ARGUMENTS = (
     ("scenario", "rescue", "an example, or a scenario file with a mapping.yaml beside it", None),
-    ("strategy", "active", "what the plan is chosen for", STRATEGIES),
+    ("strategy", "spoken", "what the plan is chosen for", STRATEGIES),
     ("gui", "true", "show the simulator", _TRUTHS),
     ("stay", LaunchConfiguration("gui"), "keep running after the errand", _TRUTHS),
     ("rviz", "false", "start RViz", _TRUTHS),
     ("namespace", "", "of every node", None),
     ("person", SIMULATED_PERSON, "a real person's id leaves the simulated one out", None),
-    ("speak", "true", "say reasons, statements and corrections", _TRUTHS),
+    ("speak", "true", "say reasons, news and corrections", _TRUTHS),
     ("feedback", "true", "the simulated person sends feedback", _TRUTHS),
     ("study_plan", "", "a saved plan, to play with pauses and without reasons", None),
     ("store", "", "keep what people know in this file; by default it is thrown away", None),

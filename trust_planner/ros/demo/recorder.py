@@ -6,6 +6,7 @@ from typing import Any
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.time import Time
+from std_msgs.msg import String
 
 from trust_planner import msg
 from trust_planner.ros import qos
@@ -33,5 +34,8 @@ def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording
 
     for topic in ("executor/progress", "person/thoughts"):
         node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, qos.HISTORY)
+    node.create_subscription(
+        String, f"{namespace}/speech", lambda it: seen.speech.append(it.data), 100
+    )
     node.create_subscription(Odometry, f"{namespace}/{odometry}", move, 1000)
     return seen

@@ -89,6 +89,6 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
                     pen.lower(colour, width)
         pen.jump(floor.start)
         pen.lower("#000000", 2)
-        runtime.log.info("Optimal is blue, explicable is orange, and active is green.")
+        runtime.log.info("Optimal is blue, explicable orange, active green, and spoken pink.")
         runtime.node.create_publisher(Empty, "~/drawn", qos.LATCHED).publish(Empty())
         runtime.stop.wait()

@@ -30,6 +30,11 @@ class Watcher:
         self._client.feedback(id=(event_id := secrets.token_hex(8)), **fields)
         return self._runtime.until(lambda: self._client.announcement(event_id), STORE_SECONDS)
 
+    def ask(self, fields: dict[str, str]) -> str:
+        """The robot's answer to “why not?”, or why there is none."""
+        response = self._client.why_not(**fields)
+        return f'The robot: "{response.answer}"' if response.success else str(response.message)
+
     def resume(self) -> None:
         if self._runtime.until(self._resume.service_is_ready, STORE_SECONDS):
             self._runtime.until(self._resume.call_async(Trigger.Request()).done, STORE_SECONDS)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
+from rclpy.time import Time
+
 from trust_planner import srv
 from trust_planner.ros.client import Client, NoAnswerError
 from trust_planner.ros.runtime import AbsentError, NodeRuntime
@@ -14,6 +16,8 @@ Event = tuple[str, str]
 """A person, and the id of an event of theirs."""
 
 ANNOUNCEMENT_SECONDS = 0.5
+PROMPT_SECONDS = 0.15
+"""After so long without an announcement, ask whether the node is still at work on the event."""
 MAX_TRIES = 10
 
 
@@ -24,6 +28,7 @@ class Delivery:
         self.absence: AbsentError | None = None
         """Once `patience` has run out, it is not waited for again."""
         self.stored: set[Event] = set()
+        self._clock_offset = self._last_stamp = 0
         self._own_ids: set[str] = set()
         self.client = Client(runtime.node, name, runtime.until)
         self.client.on_belief, self.client.beliefs = self._take_belief, deque(maxlen=0)
@@ -48,27 +53,42 @@ class Delivery:
                     return response
         raise NoAnswerError(f"the node {self.client.name} ended {MAX_TRIES} times at one request.")
 
-    def belief(self, person: str) -> Any:
-        return self.call(srv.GetBelief, "get_belief", person=person, scenario=self._scenario)
+    def belief(self, person: str, plan_id: str = "") -> Any:
+        fields = {"person": person, "scenario": self._scenario, "plan_id": plan_id}
+        response = self.call(srv.GetBelief, "get_belief", no_wait=True, **fields)
+        if response.success:
+            offset = Time.from_msg(response.belief.stamp).nanoseconds - self._now()
+            self._clock_offset = offset * (abs(offset) > 10**9)  # any less is the way here
+        return response
+
+    def stamp(self) -> Any:
+        """The present by the node's clock, so that what is sent again keeps its place."""
+        self._last_stamp = max(self._last_stamp + 1, self._now() + self._clock_offset)
+        return Time(nanoseconds=self._last_stamp).to_msg()
 
     def expect(self, events: Collection[Event]) -> None:
         """These are the executor's own, and no news when they are announced."""
         self._own_ids.update(event_id for _, event_id in events)
 
-    def send(self, events: Collection[Event], *tries: Callable[[], None]) -> bool:
-        """Publish by each way in turn until the events are stored. Return whether they are."""
+    def send(self, events: Collection[Event], plan_id: str, *tries: Callable[[], None]) -> bool:
+        """Publish by each way in turn until the node has the events. Return whether it does."""
         self.expect(events)
         for publish in tries:
             self.wait_for_node()
             publish()
-            if self._confirms(events):
+            if self._confirms(events, PROMPT_SECONDS):
                 return True
-            # The node answers this only after it has dealt with the person's messages.
-            self.belief(next(iter(events))[0])
-        return self._confirms(events)
+            # On a hard task that may take long, and the robot does not wait for it.
+            is_at_work = self.belief(next(iter(events))[0], plan_id).pending
+            if is_at_work or self._confirms(events, ANNOUNCEMENT_SECONDS):
+                return True
+        return self._confirms(events, ANNOUNCEMENT_SECONDS)
 
-    def _confirms(self, events: Collection[Event]) -> bool:
-        return self._runtime.until(lambda: self.stored.issuperset(events), ANNOUNCEMENT_SECONDS)
+    def _confirms(self, events: Collection[Event], seconds: float) -> bool:
+        return self._runtime.until(lambda: self.stored.issuperset(events), seconds)
+
+    def _now(self) -> int:
+        return int(self._runtime.node.get_clock().now().nanoseconds)
 
     def _take_belief(self, belief: Any) -> None:
         own = self._own_ids.intersection(belief.event_ids)

@@ -1,11 +1,13 @@
 """The robot as the executor sees it: something that performs motions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from std_msgs.msg import String
 
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.execution.errand import StepFailedError
 from trust_planner.execution.geometry import Point, Pose2D, bearing
-from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait
+from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait, filled
 from trust_planner.ros.executor.calls import ActionCaller, ServiceCaller
 from trust_planner.ros.executor.cmd_vel import Base, CmdVelDriver
 from trust_planner.ros.executor.nav2 import Nav2Caller, Nav2Driver
@@ -13,13 +15,17 @@ from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import with_fields
 from trust_planner.ros.runtime import NodeRuntime
 
+DISCOVERY_SECONDS = 2.0
+
 
 class MotionRunner:
     def __init__(
         self, runtime: NodeRuntime, options: ExecutorOptions, mapping: Mapping, base: Base
     ) -> None:
         self._runtime, self._mapping, self._options = runtime, mapping, options
-        motions = [motion.does for motion in mapping.motions.values()]
+        self._speech = runtime.node.create_publisher(String, "speech", 100)
+        self._voice = mapping.speech if options.speak and not options.rehearse else None
+        motions = [it.does for it in (*mapping.motions.values(), self._voice) if it]
         calls = [it for it in motions if isinstance(it, Call) and not options.rehearse]
         self._callers = {(it.name, it.type): self._caller(it) for it in calls}
         self.driver: CmdVelDriver | Nav2Driver | None = None
@@ -35,8 +41,24 @@ class MotionRunner:
     def wait_until_ready(self) -> None:
         for part in filter(None, [self.driver, *self._callers.values()]):
             self._await(part)
+        if self._options.speak and not self._voice:  # or the first sentence would reach nobody
+            self._runtime.until(self._speech.get_subscription_count, DISCOVERY_SECONDS)
 
-    def perform(self, motion: Motion) -> None:
+    def speak(self, text: str) -> bool:
+        self._speech.publish(String(data=text))
+        if not (self._voice and isinstance(call := self._voice.does, Call)):
+            return True
+        caller, fields = self._callers[call.name, call.type], filled(call.fields, {"text": text})
+        try:
+            if not caller.is_ready():
+                raise StepFailedError(f"{caller.needs} is not there.")
+            caller.call(with_fields(caller.request(), fields), self._voice.time_limit)
+        except TrustPlannerError as error:  # an errand is worth more than its words
+            self._runtime.log.warning(f"A sentence counts as not said: {error}")
+            return False
+        return True
+
+    def perform(self, motion: Motion, on_failure: Callable[[StepFailedError], None]) -> None:
         runtime, does = self._runtime, motion.does
         for part in (self.driver, *self._callers.values()):
             if isinstance(part, Nav2Caller):
@@ -47,9 +69,13 @@ class MotionRunner:
             runtime.until(lambda: False, does.seconds, runtime.now)
         elif isinstance(does, Call):
             self._await(caller := self._callers[does.name, does.type])
-            caller.call(with_fields(caller.request(), does.fields), motion.time_limit)
+            try:
+                caller.call(with_fields(caller.request(), does.fields), motion.time_limit)
+            except StepFailedError as failure:
+                on_failure(failure)
+                raise
         else:
-            self._drive(does, motion.time_limit)
+            self._drive(does, motion.time_limit, on_failure)
 
     def _caller(self, call: Call) -> ServiceCaller | ActionCaller:
         about = self._runtime, call.name, call.type
@@ -69,11 +95,14 @@ class MotionRunner:
         """A server that is away says nothing about the world, so it fails no step."""
         self._runtime.expect(part.needs, part.is_ready, self._options.patience)
 
-    def _drive(self, drive: Drive, seconds: float) -> None:
+    def _drive(
+        self, drive: Drive, seconds: float, on_failure: Callable[[StepFailedError], None]
+    ) -> None:
         passed = [self._mapping.places[drive.origin]] if drive.origin else []
         try:
             self._pass(self._mapping.path(drive.origin, drive.to), passed, seconds)
         except StepFailedError as failure:
+            on_failure(failure)
             # The next plan starts from where this step began, so the robot must too.
             try:
                 self._pass(passed[::-1] if drive.origin else [], [], seconds)

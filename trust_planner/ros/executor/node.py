@@ -6,10 +6,12 @@ from functools import partial
 from visualization_msgs.msg import Marker
 
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
+from trust_planner.execution.audience import Audience
 from trust_planner.execution.errand import Errand, Rules, check_saved_plan
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
 from trust_planner.interop.plan_files import read_plan
+from trust_planner.people.messages import person_id
 from trust_planner.ros.executor.cmd_vel import Base
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
@@ -38,7 +40,8 @@ def run(
         else:
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         rules, watchers = _rules(options, scenario), Watchers(runtime, options)
-        planner = RosPlannerConnection(runtime, options, scenario)
+        audience = Audience(person_id(options.person), watchers.present)
+        planner = RosPlannerConnection(runtime, options, scenario, audience)
         reporter = RosReporter(runtime, options.pause)
         base = turtle(mapping) if options.driver == "turtlesim" else Base()
         motions = MotionRunner(runtime, options, mapping, base)
@@ -53,8 +56,8 @@ def run(
             mapping=mapping,
             planner=planner,
             reporter=reporter,
-            watchers=watchers.present,
-            perform=motions.perform,
+            robot=motions,
+            audience=audience,
             rules=rules,
         )
         failure = _failure_of(errand)
@@ -82,8 +85,12 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
     study = read_plan(options.study_plan) if options.study_plan else None
     if study is not None:
         check_saved_plan(scenario, study, options.study_plan)
+    if options.goals and study is not None:
+        raise InputError("a study plays its saved plan alone. Leave out goals or study_plan.")
+    for goal in options.goals:
+        scenario.changed(goal=goal)  # a mistake shows before the robot sets off
     caps = {"max_retries": options.max_retries, "max_replans": options.max_replans}
-    return Rules(speak=options.speak, study=study, **caps)
+    return Rules(speak=options.speak, goals=options.goals, study=study, **caps)
 
 
 def _wait_for_topics(runtime: NodeRuntime, options: ExecutorOptions) -> None:

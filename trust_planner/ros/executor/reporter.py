@@ -1,4 +1,4 @@
-"""What the executor tells those around it: its progress, its speech and its pauses."""
+"""What the executor tells those around it: its progress and its pauses."""
 
 import threading
 from collections.abc import Callable
@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 from rclpy.duration import Duration
-from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from trust_planner import msg
@@ -19,15 +18,12 @@ class RosReporter:
     def __init__(self, runtime: NodeRuntime, pause_seconds: float) -> None:
         self._runtime, self._pause_seconds = runtime, pause_seconds or float("inf")
         self._paused = threading.Event()
-        self._speech = runtime.node.create_publisher(String, "speech", 100)
         self._progress = runtime.node.create_publisher(msg.Progress, "~/progress", qos.HISTORY)
         runtime.node.create_service(Trigger, "~/resume", self._resume)
 
     def report(self, progress: Progress) -> None:
         stamp = self._runtime.node.get_clock().now().to_msg()
         self._progress.publish(msg.Progress(stamp=stamp, **asdict(progress)))
-        if progress.kind == "said":
-            self._speech.publish(String(data=progress.text))
         prefix = {"said": "Says: ", "started": f"Step {progress.step}: "}.get(progress.kind, "")
         if progress.kind != "done":
             self._runtime.log.info(prefix + progress.text)

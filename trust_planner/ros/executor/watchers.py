@@ -8,7 +8,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
 from trust_planner.errors import InputError
-from trust_planner.people.messages import person_id
+from trust_planner.people.messages import MAX_WATCHERS, person_id
 from trust_planner.ros import qos
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import interface
@@ -40,7 +40,7 @@ class Watchers:
         self._runtime.until(lambda: self._people is not None, LATCHED_SECONDS)
 
     def present(self) -> list[str]:
-        return list(self._people or ())
+        return list(dict.fromkeys(self._people or ()))[:MAX_WATCHERS]
 
     def _take(self, message: Any) -> None:
         people = []

@@ -9,6 +9,7 @@ from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation, answer_of
 from trust_planner.planning.plan import Step
+from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import Example
 from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest
 
@@ -28,6 +29,12 @@ def plan_request(request: Any) -> PlanRequest:
         goal=request.goal,
         add_facts=tuple(request.add_facts),
         drop_facts=tuple(request.drop_facts),
+        people=tuple(request.people),
+        unseen=request.unseen,
+        news=request.news,
+        witnesses=tuple(request.witnesses),
+        news_name=request.news_name,
+        soft_limit=request.soft_limit,
     )
 
 
@@ -74,12 +81,15 @@ def plan_message(planned: Planned, seconds: float) -> Any:
         id=planned.id,
         scenario=planned.scenario,
         person=planned.person,
+        people=list(planned.people),
         strategy=plan.strategy,
         steps=[_step_message(step) for step in plan.steps],
         cost=_figure(plan.cost),
         explicability=_figure(plan.explicability),
         static_explicability=_figure(plan.static_explicability),
         objective=_figure(plan.objective),
+        surprise=_figure(plan.surprise),
+        loss=_figure(plan.loss),
         quality=plan.quality,
         exact=plan.exact,
         gap=_figure(plan.gap),
@@ -92,6 +102,13 @@ def plan_message(planned: Planned, seconds: float) -> Any:
         backend=plan.backend,
         seconds=seconds,
     )
+
+
+def fill_answer(response: Any, answer: Answer) -> None:
+    response.verdict, response.answer = answer.verdict, answer.answer
+    response.features, response.foil = list(answer.features), list(answer.foil)
+    response.extra_cost, response.step = _figure(answer.extra_cost), answer.step
+    response.exact = bool(answer.exact)
 
 
 def belief_message(change: Change, stamp: Any) -> Any:
@@ -142,6 +159,7 @@ def _step_message(step: Step) -> Any:
         expected_action=step.expected_action,
         reason=step.reason,
         reason_features=list(step.reason_features),
+        named_actions=list(step.named_actions),
         knows=_figures((step.knows or {}).values()),
     )
 

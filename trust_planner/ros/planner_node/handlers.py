@@ -58,6 +58,7 @@ class Handlers:
             (srv.GetBelief, "~/get_belief", self._get_belief),
             (srv.ForgetPerson, "~/forget_person", self._forget_person),
             (srv.ExplainPolicy, "~/explain_policy", self._explain),
+            (srv.WhyNot, "~/why_not", self._why_not),
             (srv.PlanActiveExplicable, "~/plan_active_explicable", self._plan),
         ):
             callback = self._answering(handler)
@@ -116,10 +117,16 @@ class Handlers:
         response.critical_states = [conversions.critical_state_message(it, now) for it in found]
         self._markers.publish(to_markers(found, now))
 
+    async def _why_not(self, request: Any, response: Any) -> None:
+        service = self._service()
+        asked = request.plan_id, request.about, request.person, service.deadline(request.time_limit)
+        conversions.fill_answer(response, await self._searches.run(service.why_not(*asked)))
+
     async def _get_belief(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked = request.person, request.scenario, service.deadline()
-        change = await self._lookups.run(service.belief(*asked))
+        deadline = service.deadline()
+        asked = request.person, request.scenario, deadline, request.plan_id, not request.no_wait
+        change, response.pending = await self._lookups.run(service.belief_so_far(*asked))
         response.belief = conversions.belief_message(change, self._node.get_clock().now().to_msg())
         response.message = "" if change.events else "No event is held, so this is the prior."
 

@@ -1,0 +1,30 @@
+"""`trust-planner why`."""
+
+import argparse
+import json
+
+from trust_planner.cli.options import add_planning_options, add_strategy_option, open_planner, say
+from trust_planner.cli.plan import write_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_planning_options(parser)
+    add_strategy_option(parser, "spoken")
+    parser.add_argument(
+        "--about", required=True, metavar="NAME", help="an action or an object, or its phrase"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from trust_planner.reports.plan_text import answer_text
+
+    opened = open_planner(args)
+    planner, half = opened.planner, opened.seconds_left / 2
+    plan = planner.plan(opened.beliefs, args.strategy, half, args.max_statements)
+    answer = planner.why_not(plan, args.about, opened.seconds_left)
+    fields = answer.to_json() | {"actions": plan.actions, "seconds": opened.seconds}
+    print(json.dumps(fields, indent=2) if args.json else answer_text(answer, plan))
+    if not answer.exact:
+        say("Another way with such a step may be cheaper: the task is too large to prove it.")
+    write_report(args, opened, plan)
+    return 0

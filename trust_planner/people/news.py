@@ -1,0 +1,84 @@
+"""News as the store holds it: its names, what it changed, and how much of it is kept."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from trust_planner.belief.belief import Belief
+from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.mind import Mind
+from trust_planner.scenario.features import Edit, Feature
+from trust_planner.scenario.scenario import Scenario
+
+PREFIX = "news:"
+MAX_NEWS = 32
+"""The pieces that a world holds, and that lie dormant in a mind. The oldest give way."""
+
+
+class News(NamedTuple):
+    name: str
+    sentence: str
+    undoing: tuple[tuple[str, tuple[str, ...], float | None], ...]
+    """The kind, subject and value of each edit that gives back the world as it was."""
+
+    @classmethod
+    def from_json(cls, row: list[Any]) -> "News":
+        name, sentence, edits = row
+        return cls(name, sentence, tuple((kind, tuple(it), value) for kind, it, value in edits))
+
+
+def fresh_name() -> str:
+    return f"{PREFIX}{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
+def is_news(feature: str) -> bool:
+    return feature.startswith(PREFIX)
+
+
+def witness_event_id(name: str) -> str:
+    return f"{name}/witnessed"
+
+
+def news_in(scenario: Scenario) -> tuple[News, ...]:
+    return tuple(
+        News(it.name, it.description, tuple((e.kind, e.subject, e.value) for e in it.unaware))
+        for it in scenario.features
+        if it.is_news
+    )[-MAX_NEWS:]
+
+
+def scenario_with(scenario: Scenario, news: Iterable[News]) -> Scenario:
+    """A scenario whose world has changed already, with the features that tell of it."""
+    features = tuple(
+        Feature(
+            name,
+            sentence,
+            scenario.settings.slip,
+            tuple(Edit(kind, subject=subject, value=value) for kind, subject, value in undoing),
+            is_news=True,
+        )
+        for name, sentence, undoing in news
+    )
+    prior = settings_with(scenario.learning, [it.name for it in features]).prior
+    return replace(scenario, features=scenario.features + features, prior=prior)
+
+
+def settings_with(settings: BeliefSettings, names: Iterable[str]) -> BeliefSettings:
+    """With this news too, which nobody is likely to know."""
+    old, new = settings.prior, Belief.from_chances(dict.fromkeys(names, settings.slip))
+    if not new.features:
+        return settings
+    prior = Belief.of_parts(old.features + new.features, old.parts + new.parts)
+    return replace(settings, prior=prior)
+
+
+def without_stale_news(mind: Mind, prior: Belief) -> Mind:
+    """Some stays dormant, since an event may be of a scenario that has not had the news."""
+    names = [name for part in mind.parts for name in part.features]
+    stale = [name for name in names if is_news(name) and name not in prior.features][:-MAX_NEWS]
+    if not stale:
+        return mind
+    parts = (part.summed_to([it for it in part.features if it not in stale]) for part in mind.parts)
+    return Mind(tuple(part for part in parts if part.features))
