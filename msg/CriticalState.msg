@@ -4,9 +4,12 @@ string name
 string action
 string[] action_names
 float64[] action_probabilities
-float64 score                   # the sum of the cluster's criticalities
+float64 score                   # what is at stake; by criticality, the sum over its cluster
 uint64 cluster_size
 string sentence                 # for a person to read
 uint64 index                    # of the state in its source
 bool has_pose
 geometry_msgs/PoseStamped pose
+string kind                     # critical; failure, which lost an episode; or shortfall, which cost points
+float64[] observation           # flattened; empty where the source has none
+string other_action             # what the sentence sets beside the action

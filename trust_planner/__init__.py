@@ -13,6 +13,7 @@ __path__ = extend_path(__path__, __name__)
 _HOMES = {
     "Belief": "belief.belief",
     "InputError": "errors",
+    "Monitor": "policies.monitor",
     "NoPlanError": "errors",
     "People": "service.people",
     "Plan": "planning.plan",
@@ -21,6 +22,7 @@ _HOMES = {
     "StoreError": "people.database",
     "TrustPlannerError": "errors",
     "check_scenario": "planning.checkup",
+    "contrast_policies": "policies.contrast",
     "explain_policy": "policies.explain",
     "format_plan": "interop.plan_files",
     "load_policy": "policies.load",

@@ -72,6 +72,23 @@ def test_failures_have_one_message_and_a_status(words, status, message, capsys):
     assert message in err
 
 
+def test_contrast_two_networks_with_clips(capsys, tmp_path):
+    onnx = pytest.importorskip("onnx")
+    pytest.importorskip("pygame")
+    model = onnx.load(EXAMPLES / "cartpole" / "network.onnx")
+    model.graph.initializer[-1].CopyFrom(onnx.numpy_helper.from_array(np.float32([9, 0]), "b2"))
+    onnx.save(model, tmp_path / "leaning.onnx")
+    files = [EXAMPLES / "cartpole" / "policy.yaml", tmp_path / "leaning.onnx"]
+    options = ["--set", "episodes=2", "--budget", 1, "--clips", tmp_path, "--json"]
+    assert main(["contrast", *map(str, files + options)]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert min(result["returns"]) == 500 > max(result["other_returns"])
+    (example,) = result["examples"]
+    assert example["return"] < example["other_return"]
+    assert "leaning ends in a fall" in example["sentence"]
+    assert Image.open(tmp_path / "example-01.gif").n_frames > 5
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "trust_planner", "explain", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)

@@ -6,8 +6,9 @@ from matplotlib.colors import to_rgb
 from PIL import Image
 from shared_files import EXAMPLES
 
-from trust_planner import explain_policy, load_policy
+from trust_planner import explain_policy, load_policy, policy_from_function
 from trust_planner.policies.sources.tabular import policy_from_arrays
+from trust_planner.reports.policy_clips import clip_of, example_gif
 from trust_planner.reports.policy_pictures import example_png, explanation_png, overview_png
 from trust_planner.reports.policy_report import policy_report
 from trust_planner.reports.policy_text import policy_text
@@ -43,6 +44,40 @@ def test_any_logged_observation_can_be_drawn(shape):
     rng = np.random.default_rng(0)
     policy = policy_from_arrays(q=rng.random((9, 30)), observations=rng.random((9, *shape)))
     assert has_colour(explanation_png(policy, explain_policy(policy, budget=1)), CHOSEN)
+
+
+def test_a_clip_shows_the_state_and_then_two_endings():
+    pytest.importorskip("onnxruntime")
+    pytest.importorskip("pygame")
+    policy = load_policy(EXAMPLES / "cartpole" / "policy.yaml", episodes=2)
+    result = explain_policy(policy, budget=1)
+    clip = clip_of(policy, result[0])
+    before, other = (np.asarray(clip.frame(run, clip.step)) for run in (0, 1))
+    assert np.array_equal(before, other)
+    cart = np.flatnonzero(before[233].max(axis=1) < 30).mean()
+    assert (cart - 230) / 460 * 4.8 == pytest.approx(result[0].observation[0], abs=0.03)
+    assert clip.frame(0, 500) != clip.frame(1, 500)
+    assert Image.open(BytesIO(example_gif(policy, result[0]))).n_frames > 20
+    page = policy_report(policy, result)
+    assert page.index("In 2 runs it scored 500") < page.index("data:image/gif")
+
+
+def test_exhaust_fades_as_it_does_when_every_step_is_drawn():
+    gymnasium = pytest.importorskip("gymnasium")
+    pytest.importorskip("Box2D")
+    policy = policy_from_function(
+        lambda seen: np.where(seen[:, 3] < -0.3, 2, 0), environment="LunarLander-v3", episodes=1
+    )
+    example = max(explain_policy(policy), key=lambda it: it.step)
+    env = gymnasium.make("LunarLander-v3", render_mode="rgb_array")
+    env.reset(seed=0)
+    for action in example.runs[0].actions:
+        env.step(action)
+        last = env.render()
+    clip = clip_of(policy, example)
+    shown = clip.frame(0, len(example.runs[0].actions))
+    expected = Image.fromarray(last).resize(shown.size, Image.Resampling.BILINEAR)
+    assert np.abs(np.int16(shown) - np.int16(expected)).mean() < 0.05
 
 
 def test_users_text_stays_text():

@@ -1,5 +1,6 @@
 """Debugging: a policy's own actions beside a trusted Q."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ from trust_planner.errors import InputError
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
+from trust_planner.policies.pairing import on_same_states
 from trust_planner.policies.policy import Policy, Scene
+from trust_planner.policies.sources.observations import ObservationScene
 
 
 def source_to_draw(source: Source, trusted: "Source | None") -> Source:
@@ -24,9 +27,13 @@ def _is_bare(source: Source) -> bool:
 
 def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple[Policy, Array]:
     """Return the policy's behaviour with the trusted Q, and what it loses in each state."""
+    policy, trusted = on_same_states(policy, trusted, deadline)
     q = trusted.solved(deadline)
     if q is None:
         raise InputError(f"{trusted.name}: has no Q to check against. Give `q` or a model.")
+    vectors = getattr(policy.scene, "continuous_actions", None)
+    if vectors is not None:
+        return _beside_critic(policy, vectors, trusted)
     own = behaviour_of(policy, deadline)
     width = own.distributions.shape[1]
     only_actions = policy.q is None and policy.probabilities is None
@@ -68,3 +75,19 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
         )
     loss = np.nansum(probabilities * (best[:, None] - q), axis=1)
     return checked, np.where(loss > 1e-9 * np.abs(best), loss, 0.0)
+
+
+def _beside_critic(policy: Policy, vectors: Array, trusted: Policy) -> tuple[Policy, Array]:
+    """No actor is at its critic's very best, so the loss is against the trusted actor's action."""
+    agent, scene = trusted.agent, copy(policy.scene)
+    theirs = getattr(trusted.scene, "continuous_actions", None)
+    if not (agent and agent.critic and theirs is not None and theirs.shape == vectors.shape):
+        raise InputError(f"{trusted.name} needs a `critic` of the same actions as {policy.name}.")
+    assert isinstance(scene, ObservationScene)
+    q = np.column_stack(
+        [agent.value_of(scene.observations, it) for it in (vectors, theirs)]
+    ).astype(np.float64)
+    scene.action_names = ("its own action", "the trusted action")
+    loss = q[:, 1] - q[:, 0]
+    checked = replace(policy, scene=scene, q=q, actions=np.zeros(len(q), np.int64))
+    return checked, np.where(loss > 1e-6 * np.abs(q[:, 1]), loss, 0.0)

@@ -13,25 +13,27 @@ from trust_planner.errors import BudgetError, InputError, suggest
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
 from trust_planner.policies.check import beside_trusted
 from trust_planner.policies.clusters import canonical_turns, cluster_samples, cluster_states
-from trust_planner.policies.explanation import Example, Explanation, amount
-from trust_planner.policies.load import load_policy
+from trust_planner.policies.examples import example_of
+from trust_planner.policies.explanation import Explanation
+from trust_planner.policies.load import load_trusted
 from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALUATE, Array
 from trust_planner.policies.person import Person
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.selection import Lessons
+from trust_planner.policies.trust import examples_by_branching, examples_by_stakes
 
 if TYPE_CHECKING:
     from trust_planner.policies.load import Source
 
 MAX_BUDGET = 1_000
-SELECTIONS = ("criticality", "value")
+SELECTIONS = ("trust", "criticality", "value")
 PICKS = ("nearest", "random")
 
 
 def explain_policy(
     source: "Source",
     budget: int = 5,
-    select: str = "criticality",
+    select: str | None = None,
     symmetry: bool = False,
     pick: str = "nearest",
     seed: int = 0,
@@ -42,28 +44,97 @@ def explain_policy(
     *,
     estimate: bool = True,
 ) -> Explanation:
-    """Return up to `budget` examples, each from another cluster of states.
+    """Return up to `budget` examples, each of another kind.
 
-    `select` ranks clusters by summed "criticality" or by their gain in estimated "value".
+    `select` is "trust": where things went wrong, and where most is at stake. That is the default,
+    except on grid worlds and maps. Or it ranks clusters of states, by their summed "criticality"
+    or by their gain in estimated "value"; `symmetry`, `pick` and `check_against` go with these.
     `symmetry` merges a grid state with its rotations and mirror images. `pick` shows the state
     "nearest" its cluster's mean, or one at "random" by `seed`. `check_against` ranks clusters by
     what the policy loses against that source's Q. `belief` is the person's; only a scenario reads
     it. `estimate=False` skips the estimated values, which are most of the work on a large model.
     """
-    _check_options(budget, select, pick, seed, time_limit)
+    check_limits(budget, time_limit)
+    _check_options(select, pick, seed)
     deadline = Deadline(time_limit, progress)
     if not isinstance(source, Policy):
-        if symmetry or check_against is not None or (select, pick) != ("criticality", "nearest"):
+        if symmetry or check_against is not None or select == "value" or pick != "nearest":
             raise InputError(
                 "a scenario's examples go by what the person expects. "
                 "Leave out `select`, `pick`, `symmetry` and `check_against`."
             )
         return source.explain(budget, belief, deadline)
+    if select is None:
+        is_by_clusters = symmetry or pick == "random" or check_against is not None
+        select = "criticality" if is_by_clusters else source.select
+    if select == "trust" and check_against is None:
+        if symmetry or pick == "random":
+            raise InputError("`symmetry` and `pick` go with clusters. Select by criticality.")
+        explanation = _by_trust(source, budget, deadline)
+    else:
+        trusted = None if check_against is None else _trusted(check_against, source, deadline)
+        picks = seed if pick == "random" else None
+        explanation = _by_clusters(
+            source, budget, select, symmetry, picks, trusted, estimate, deadline
+        )
+    outcomes = source.outcomes
+    return replace(
+        explanation,
+        performance=performance_of(source),
+        returns=tuple(outcomes.returns.tolist() if outcomes else ()),
+        failed_episodes=outcomes.failures if outcomes else (),
+    )
+
+
+def performance_of(policy: Policy) -> str:
+    if policy.outcomes:
+        return policy.outcomes.summary()
+    if policy.model is None and policy.select == "trust":
+        return "It was not run in an environment, so how well it really does is not known."
+    return ""
+
+
+def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
+    behaviour, notes = behaviour_of(policy, deadline), list(policy.notes)
+    if getattr(policy.scene, "rollouts", None):
+        examples = examples_by_branching(policy, behaviour, budget, notes, deadline)
+    else:
+        if policy.q is not None or not policy.sampled:
+            _refuse_if_nothing_stands_out(policy, behaviour)
+        elif not np.ptp(behaviour.criticality):
+            notes.append("With no Q to say what is at stake, these are its rarest actions.")
+        examples = examples_by_stakes(policy, behaviour, budget, deadline)
+    if len(examples) < budget:
+        notes.append("Every other state is like one of these.")
+    return Explanation(
+        policy=policy.name,
+        examples=tuple(examples),
+        states=len(policy),
+        clusters=len(examples),
+        rare_states=0,
+        optimal_value=_optimal_value(policy, deadline),
+        select="trust",
+        notes=tuple(notes),
+        seconds=deadline.seconds,
+    )
+
+
+def _by_clusters(
+    source: Policy,
+    budget: int,
+    select: str,
+    symmetry: bool,
+    seed: int | None,
+    trusted: Policy | None,
+    estimate: bool,
+    deadline: Deadline,
+) -> Explanation:
+    """With a `seed`, each cluster's example is drawn at random."""
     policy, losses = source, None
-    if check_against is not None:
+    if trusted is not None:
         if select == "value":
             raise InputError("`check_against` ranks clusters by loss. Leave out `select value`.")
-        policy, losses = beside_trusted(source, _trusted(check_against), deadline)
+        policy, losses = beside_trusted(source, trusted, deadline)
     behaviour, optimal_value = behaviour_of(policy, deadline), _optimal_value(policy, deadline)
     stakes = behaviour.criticality if losses is None else losses[behaviour.states]
     if losses is None:
@@ -75,7 +146,7 @@ def explain_policy(
     )
     if losses is not None:
         lessons.show_only_losses()
-    if pick == "random":
+    if seed is not None:
         lessons.pick_at_random(seed)
     else:
         lessons.pick_nearest()
@@ -92,10 +163,12 @@ def explain_policy(
     elif estimate:
         values = _estimate(policy, behaviour, lessons, ranked, notes, deadline)
     values += [None] * (len(ranked) + 1 - len(values))
-    examples = [
-        replace(_example(policy, behaviour, lessons, cluster, losses), estimated_value=value)
-        for cluster, value in zip(ranked, values[1:], strict=True)
-    ]
+    examples = []
+    for cluster, value in zip(ranked, values[1:], strict=True):
+        row, size = lessons.examples[cluster], lessons.sizes[cluster]
+        loss = None if losses is None else losses[behaviour.states[row]]
+        example = example_of(policy, behaviour, row, lessons.scores[cluster], size, loss)
+        examples.append(replace(example, estimated_value=value))
     return Explanation(
         policy=policy.name,
         examples=tuple(examples),
@@ -105,25 +178,35 @@ def explain_policy(
         optimal_value=optimal_value,
         uninformed_value=values[0],
         checked=losses is not None,
+        select="value" if select == "value" else "criticality",
         notes=(*policy.notes, *notes),
         seconds=deadline.seconds,
     )
 
 
-def _check_options(budget: int, select: str, pick: str, seed: int, time_limit: float) -> None:
+def check_limits(budget: int, time_limit: float) -> None:
     if not (isinstance(budget, Integral) and 1 <= budget <= MAX_BUDGET):
         raise InputError(f"the budget must be from 1 to {MAX_BUDGET:,} examples, not {budget}.")
-    for option, value, known in (("select", select, SELECTIONS), ("pick", pick, PICKS)):
-        if value not in known:
-            raise InputError(f"unknown {option} '{value}'. {suggest(value, known)}")
-    if seed < 0:
-        raise InputError(f"the seed must not be negative, as {seed} is.")
     if not time_limit > 0:
         raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
 
 
-def _trusted(given: "Source | str | os.PathLike[str]") -> Policy:
-    trusted = load_policy(given) if isinstance(given, str | os.PathLike) else given
+def _check_options(select: str | None, pick: str, seed: int) -> None:
+    for option, value, known in (("select", select, SELECTIONS), ("pick", pick, PICKS)):
+        if value is not None and value not in known:
+            raise InputError(f"unknown {option} '{value}'. {suggest(value, known)}")
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, as {seed} is.")
+
+
+def _trusted(
+    given: "Source | str | os.PathLike[str]", source: Policy, deadline: Deadline
+) -> Policy:
+    trusted = (
+        load_trusted(given, source, time_limit=deadline.left)
+        if isinstance(given, str | os.PathLike)
+        else given
+    )
     if not isinstance(trusted, Policy):
         raise InputError("a scenario has no table of Q to check against.")
     return trusted
@@ -233,37 +316,3 @@ def _optimal_value(policy: Policy, deadline: Deadline) -> float | None:
     if policy.model is None:
         return None
     return float(np.nansum(np.fmax.reduce(policy.model.optimal_q(deadline), axis=1)) / len(policy))
-
-
-def _example(
-    policy: Policy, behaviour: Behaviour, lessons: Lessons, cluster: int, losses: Array | None
-) -> Example:
-    row = lessons.examples[cluster]
-    state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
-    other = None
-    if policy.q is None:
-        sequel = f"It gives that a probability of {behaviour.distributions[row, action]:.0%}"
-    else:
-        q = policy.q[state]
-        best, worst = int(np.nanargmax(q)), int(np.nanargmin(q))
-        if losses is not None or (q[action] == q[worst] < q[best]):
-            other, loss = best, q[best] - q[action] if losses is None else losses[state]
-            sequel = f"The policy loses {amount(loss)} here against {scene.action_names[best]}"
-        elif q[worst] < q[action]:
-            other, sequel = worst, scene.instead(state, worst, float(q[action] - q[worst]))
-        else:
-            sequel = "No action is better or worse there"
-    return Example(
-        name=scene.name(state),
-        index=state,
-        action=scene.action_taken(state, action),
-        action_names=scene.action_names,
-        action_probabilities=tuple(map(float, behaviour.distributions[row])),
-        score=float(lessons.scores[cluster]),
-        cluster_size=int(lessons.sizes[cluster]),
-        sentence=f"{scene.doing(state, action)}. {sequel}.",
-        criticality=float(behaviour.criticality[row]),
-        other_action="" if other is None else scene.action_names[other],
-        pose=scene.pose(state, action),
-        other_pose=None if other is None else scene.pose(state, other),
-    )

@@ -1,8 +1,11 @@
 """The result: small, picklable, and free of heavy imports."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, overload
+
+CUT_SHORT = "The time limit cut the search short. With more time it may find more."
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,19 @@ class Pose:
     y: float
     yaw: float
     frame: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One way that an episode goes, from its start."""
+
+    seed: int
+    actions: tuple[Any, ...] = field(repr=False)
+    total: float
+    ending: str
+    label: str = ""
+    result: str = ""
+    """How it ends, in words."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,10 +56,26 @@ class Example:
     """In a scenario they are the person's expectation, since the robot's action is certain."""
     reason: str = ""
     """In a scenario: why the robot does not do what the person expects."""
+    kind: str = "critical"
+    """Or "failure", the decision that lost an episode; "shortfall", one that only cost points;
+    or "difference", where two policies part."""
+    observation: list[Any] | None = field(default=None, hash=False)
+    action_values: tuple[float | None, ...] = ()
+    """The policy's Q, where it has one. None marks an action that is not open."""
+    episode: int | None = None
+    step: int | None = None
+    runs: tuple[Run, ...] = ()
+    """What happened, and then what would have happened otherwise."""
 
     def to_json(self) -> dict[str, Any]:
-        fields = asdict(self)
-        return {"state": fields.pop("name"), **fields}
+        fields = asdict(replace(self, runs=(), observation=None))
+        del fields["runs"]
+        # JSON has no NaN.
+        fields["observation"] = json.loads(
+            json.dumps(self.observation), parse_constant=lambda _: None
+        )
+        own, other, *_ = *(run.total for run in self.runs), None, None
+        return {"state": fields.pop("name"), **fields, "return": own, "other_return": other}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,12 +91,24 @@ class Explanation(Sequence[Example]):
     uninformed_value: float | None = None
     checked: bool = False
     """Whether scores are losses against a trusted Q."""
+    select: str = "criticality"
+    performance: str = ""
+    """How the policy really did. Every output opens with it."""
+    returns: tuple[float, ...] = ()
+    failed_episodes: tuple[int, ...] = ()
+    other_policy: str = ""
+    """In a contrast, with its returns from the same starts."""
+    other_returns: tuple[float, ...] = ()
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
 
     @property
     def message(self) -> str:
-        return " ".join(self.notes)
+        return " ".join(filter(None, (self.performance, *self.notes)))
+
+    @property
+    def by_clusters(self) -> bool:
+        return self.select in ("criticality", "value")
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -79,6 +123,11 @@ class Explanation(Sequence[Example]):
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         return {
+            "performance": self.performance,
+            "returns": list(self.returns),
+            "failed_episodes": list(self.failed_episodes),
+            **({"other_returns": list(self.other_returns)} if self.other_policy else {}),
+            "select": self.select,
             "states": self.states,
             "clusters": self.clusters,
             "rare_states": self.rare_states,
@@ -93,3 +142,7 @@ class Explanation(Sequence[Example]):
 def amount(value: float) -> str:
     """A number for a sentence: three figures, and no exponent at everyday sizes."""
     return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -27,6 +27,7 @@ _READERS = {
     "goals": "floor",
     "network": "network",
     "environment": "gym_table",
+    "observations": "bag",
     "domain": "scenario",
     "problem": "scenario",
 }
@@ -45,7 +46,7 @@ def load_policy(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Source:
-    """Read a YAML, `.npz` or `.onnx` file. `settings` add to its keys, or take their place."""
+    """Read a YAML, `.npz` or `.onnx` file, or a bag. `settings` add to its keys or replace them."""
     path = Path(path).expanduser()
     deadline = Deadline(time_limit, progress)
     deadline.report(f"reading {path.name}")
@@ -61,11 +62,30 @@ def load_policy(
     return source
 
 
+def load_beside(path: str | os.PathLike[str], first: Source, **settings: Any) -> Source:
+    """A second policy. A bare network or table is run on what the first was run on."""
+    shared = dict(getattr(first, "keys", {}))
+    if Path(path).suffix.lower() == ".npz" and "environment" in shared:
+        shared.pop("observation_names", None)
+    elif Path(path).suffix.lower() != ".onnx":
+        shared = {}
+    return load_policy(path, **(shared | settings))
+
+
+def load_trusted(path: str | os.PathLike[str], first: Source, **limits: Any) -> Source:
+    """What a policy is checked against is a Q, so a bare network need not say so."""
+    if Path(path).suffix.lower() == ".onnx":
+        return load_beside(path, first, output="q", **limits)
+    return load_policy(path, **limits)
+
+
 def _described(path: Path, settings: dict[str, Any]) -> tuple[YamlFile, str]:
     """Every source is described by keys, whether or not its file is YAML."""
     settings = {key: _plain(value) for key, value in settings.items()}
     if path.suffix.lower() == ".npz":
-        return YamlFile(path, settings, None), "tabular"
+        return YamlFile(path, settings, None), "lookup" if "environment" in settings else "tabular"
+    if path.suffix.lower() in (".mcap", ".db3") or (path / "metadata.yaml").is_file():
+        return YamlFile(path, {"observations": path.name, **settings}, None), "bag"
     if path.suffix.lower() == ".onnx":
         return YamlFile(path, {"network": path.name, **settings}, None), "network"
     if path.suffix.lower() in (".pgm", ".png", ".bmp", ".npy", ".pt", ".pth", ".zip", ".pkl"):
@@ -90,6 +110,8 @@ def _plain(value: Any) -> Any:
     """A Python value as YAML would give it."""
     if isinstance(value, os.PathLike):
         return str(Path(value).absolute())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
     return value.tolist() if hasattr(value, "tolist") else value

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from trust_planner.deadline import Deadline
-from trust_planner.policies.explanation import Pose, amount
+from trust_planner.policies.agent import Agent
+from trust_planner.policies.explanation import Pose
 from trust_planner.policies.model import Array, Model
+from trust_planner.policies.outcomes import Outcomes, points
 
 
 class Scene:
@@ -14,17 +17,24 @@ class Scene:
 
     def __init__(self, action_names: Sequence[str], state_names: Array | None = None) -> None:
         self.action_names = tuple(action_names)
-        self._state_names = state_names
+        self.state_names = state_names
 
     def name(self, state: int) -> str:
-        return f"state {state}" if self._state_names is None else str(self._state_names[state])
+        return f"state {state}" if self.state_names is None else str(self.state_names[state])
 
     def pose(self, state: int, action: int) -> Pose | None:
+        return None
+
+    def observation(self, state: int) -> list[Any] | None:
         return None
 
     def action_taken(self, state: int, action: int) -> str:
         """The name of what the policy does, where that is finer than the nearest listed action."""
         return self.action_names[action]
+
+    def words_for(self, state: int, action: int) -> str:
+        """The same, for a sentence."""
+        return self.action_taken(state, action)
 
     def doing(self, state: int, action: int) -> str:
         """What the robot does there, as a sentence without its full stop."""
@@ -32,7 +42,7 @@ class Scene:
 
     def instead(self, state: int, action: int, loss: float) -> str:
         """What a worse action would lead to, likewise."""
-        return f"Choosing {self.action_names[action]} would lose {amount(loss)} in value"
+        return f"Choosing {self.action_names[action]} would cost it {points(loss)} in the long run"
 
 
 @dataclass(kw_only=True, eq=False)
@@ -55,6 +65,14 @@ class Policy:
     temperature: float | None = None
     sampled: bool = False
     """Whether the states are samples of a continuous space, where no fixed eps means anything."""
+    select: str = "trust"
+    """The selection that is used unless another is asked for."""
+    agent: Agent | None = None
+    """Where the policy can be asked about other observations than these."""
+    outcomes: Outcomes | None = None
+    """Where it was run in an environment."""
+    keys: dict[str, Any] = field(default_factory=dict)
+    """Those that say what it was run on, for a second policy to share."""
     name: str = "policy"
     files: tuple[Path, ...] = ()
     notes: list[str] = field(default_factory=list)

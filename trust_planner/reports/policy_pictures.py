@@ -14,16 +14,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.load import Source
-from trust_planner.reports.policy_views import (
-    CHOSEN,
-    INK,
-    OTHER,
-    PLAIN,
-    Panel,
-    Part,
-    overview_of,
-    panels_of,
-)
+from trust_planner.reports.policy_clips import CHOSEN, INK, OTHER, PLAIN
+from trust_planner.reports.policy_text import title
+from trust_planner.reports.policy_views import Panel, Part, overview_of, panels_of
 
 MAX_CLOSE_UPS = 12
 """In the picture of the whole explanation."""
@@ -40,7 +33,8 @@ _STYLE: Any = {
 def explanation_png(source: Source, explanation: Explanation) -> bytes:
     """The overview where the source has one, else each example; then the curve."""
     overview = overview_of(source, explanation)
-    parts = [overview] if overview else []
+    parts = [_words([explanation.performance])] if explanation.performance else []
+    parts += filter(None, (_returns(explanation), overview))
     parts += [
         _example(source, example, f"{number}. {example.sentence}")
         for number, example in enumerate(explanation[:MAX_CLOSE_UPS], 1)
@@ -52,9 +46,7 @@ def explanation_png(source: Source, explanation: Explanation) -> bytes:
         )
     if curve := _curve(explanation):
         parts.append(curve)
-    return _png(
-        [*parts, _words(explanation.notes or [""])], f"Critical states of {explanation.policy}"
-    )
+    return _png([*parts, _words(explanation.notes or [""])], title(explanation))
 
 
 def example_png(source: Source, example: Example, caption: bool = True) -> bytes:
@@ -68,18 +60,23 @@ def overview_png(source: Source, explanation: Explanation) -> bytes | None:
     return _png([overview]) if overview else None
 
 
+def returns_png(explanation: Explanation) -> bytes | None:
+    returns = _returns(explanation)
+    return _png([returns]) if returns else None
+
+
 def curve_png(explanation: Explanation) -> bytes | None:
     curve = _curve(explanation)
     return _png([curve]) if curve else None
 
 
-def _png(parts: Sequence[Part], title: str = "") -> bytes:
+def _png(parts: Sequence[Part], heading: str = "") -> bytes:
     heights = [height for _, height in parts]
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((_WIDTH, sum(heights) + 0.4 * bool(title)), layout="constrained")
-        if title:
-            figure.suptitle(title[:100], weight="bold")
+        figure = Figure((_WIDTH, sum(heights) + 0.4 * bool(heading)), layout="constrained")
+        if heading:
+            figure.suptitle(heading[:100], weight="bold")
         slots = figure.add_gridspec(len(parts), 1, height_ratios=heights)
         for row, (draw, _) in enumerate(parts):
             draw(figure.add_subfigure(slots[row]))
@@ -103,9 +100,14 @@ def _words(paragraphs: Sequence[str]) -> Part:
 
 def _example(source: Source, example: Example, caption: str) -> Part:
     panels, lines = panels_of(source, example), _wrapped(caption)
+    is_certain = max(example.action_probabilities, default=1) == 1
+    is_rated = is_certain and bool(example.action_values) and example.pose is None
+    bars: list[Panel] = [partial(_bars, example, is_rated)]
+    if panels and is_certain and not example.action_values:  # one full bar says nothing new
+        bars = []
 
     def draw(figure: Any) -> None:
-        order: list[Panel] = [*panels[:1], partial(_bars, example), *panels[1:]]
+        order: list[Panel] = [*panels[:1], *bars, *panels[1:]]
         for panel, axes in zip(
             order, figure.subplots(1, len(order), squeeze=False)[0], strict=True
         ):
@@ -113,26 +115,63 @@ def _example(source: Source, example: Example, caption: str) -> Part:
         if lines:
             figure.suptitle("\n".join(lines), x=0.02, ha="left", fontsize=10)
 
-    bars = min(len(example.action_names), _MAX_BARS)
-    return draw, (2.8 if panels else 0.8 + 0.25 * bars) + 0.2 * len(lines)
+    count = min(len(example.action_names), _MAX_BARS)
+    return draw, (2.8 if panels else 0.8 + 0.25 * count) + 0.2 * len(lines)
 
 
-def _bars(example: Example, axes: Any) -> None:
+def _bars(example: Example, is_rated: bool, axes: Any) -> None:
+    """The chance of each action; or where the choice is certain, how far each is from the best."""
     chances, names = np.array(example.action_probabilities), example.action_names
     chosen = names.index(example.action) if example.action in names else int(chances.argmax())
+    labels = [f"{chance:.0%}" for chance in chances]
+    if is_rated:
+        values = np.array(example.action_values, np.float64)
+        gaps = np.nanmax(values) - values
+        chances = np.nan_to_num(1 - 0.9 * gaps / (np.nanmax(gaps) or 1))
+        labels = [
+            "not open" if np.isnan(gap) else f"−{amount(gap)}" if gap else "best" for gap in gaps
+        ]
     colours = [OTHER if name == example.other_action else PLAIN for name in names]
     colours[chosen] = CHOSEN
     marked = np.array([colour != PLAIN for colour in colours])
     kept = np.sort(np.argsort(-chances - marked, kind="stable")[:_MAX_BARS])
     bars = axes.barh(range(len(kept)), chances[kept], color=[colours[at] for at in kept])
-    axes.bar_label(bars, [f"{chance:.0%}" for chance in chances[kept]], padding=3, fontsize=9)
+    axes.bar_label(bars, [labels[at] for at in kept], padding=3, fontsize=9)
     axes.set_yticks(range(len(kept)), [names[at][:48] for at in kept])
     for label, at in zip(axes.get_yticklabels(), kept, strict=True):
         label.set_color(colours[at] if marked[at] else INK)
     axes.set(xlim=(0, 1.15), xticks=[0, 0.5, 1], title=example.probabilities_are)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
+    if is_rated:
+        axes.set(xlim=(0, 1.3), xticks=[], title="how it rates each action")
     axes.spines[["top", "right"]].set_visible(False)
     axes.invert_yaxis()
+
+
+def _returns(explanation: Explanation) -> Part | None:
+    def draw(figure: Any) -> None:
+        axes = figure.add_subplot(xlabel="run", ylabel="points")
+        returns, failed = np.array(explanation.returns), list(explanation.failed_episodes)
+        axes.plot(returns, "o", color=CHOSEN, label=explanation.policy[:40])
+        if explanation.other_returns:
+            axes.plot(
+                explanation.other_returns,
+                "D",
+                color=OTHER,
+                fillstyle="none",
+                label=explanation.other_policy[:40],
+            )
+        elif failed:
+            axes.plot(
+                failed, returns[failed], "X", color="#c62828", markersize=11, label="went badly"
+            )
+        if explanation.other_returns or failed:
+            axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.margins(y=0.15)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.spines[["top", "right"]].set_visible(False)
+
+    return (draw, 1.8) if explanation.returns else None
 
 
 def _curve(explanation: Explanation) -> Part | None:

@@ -1,30 +1,40 @@
 """Critical states as one HTML page."""
 
+from base64 import b64encode
+from functools import partial
+
 from trust_planner.deadline import Deadline, Progress
-from trust_planner.policies.explanation import Explanation, amount
+from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.load import Source
 from trust_planner.reports.page import render_page
-from trust_planner.reports.policy_pictures import curve_png, example_png, overview_png
-from trust_planner.reports.policy_text import summary
+from trust_planner.reports.policy_clips import example_gif
+from trust_planner.reports.policy_pictures import curve_png, example_png, overview_png, returns_png
+from trust_planner.reports.policy_text import heading, small_print, summary, title
 
 MAX_PICTURES = 50
 """Later examples are given in words alone."""
+MAX_CLIPS = 12
 
 
 def policy_report(
     source: Source, explanation: Explanation, progress: Progress | None = None
 ) -> str:
-    deadline, pictures = Deadline(progress=progress), []
+    deadline, pictures, clips = Deadline(progress=progress), [], []
     for number, example in enumerate(explanation[:MAX_PICTURES], 1):
         deadline.report(f"drawing example {number}")
         pictures.append(example_png(source, example, caption=False))
+        gif = example_gif(source, example) if number <= MAX_CLIPS else None
+        clips.append(gif and f"data:image/gif;base64,{b64encode(gif).decode()}")
     return render_page(
         "policy.html",
-        title=f"Critical states of {explanation.policy}",
+        title=title(explanation),
         explanation=explanation,
         summary=summary(explanation),
+        returns=returns_png(explanation),
         overview=overview_png(source, explanation),
         pictures=pictures,
+        clips=clips,
         curve=curve_png(explanation),
-        amount=amount,
+        heading=partial(heading, explanation),
+        small_print=partial(small_print, explanation),
     )

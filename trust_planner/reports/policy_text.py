@@ -3,11 +3,43 @@
 import shutil
 import textwrap
 
-from trust_planner.policies.explanation import Explanation, amount
+from trust_planner.policies.explanation import Example, Explanation, amount, counted
+
+_HEADINGS = {
+    "failure": "Where it goes wrong",
+    "shortfall": "Where it could do better",
+    "critical": "Where much is at stake",
+    "difference": "Where they part ways",
+}
+
+
+def title(explanation: Explanation) -> str:
+    if explanation.other_policy:
+        return f"{explanation.policy} beside {explanation.other_policy}"
+    return f"Critical states of {explanation.policy}"
+
+
+def heading(explanation: Explanation, example: Example) -> str:
+    if explanation.by_clusters:
+        return f"{example.name}: {example.action}"
+    return _HEADINGS[example.kind]
+
+
+def small_print(explanation: Explanation, example: Example) -> str:
+    if not explanation.by_clusters:
+        return f"{example.name}; {counted(example.cluster_size, 'state')} of this kind"
+    figures = [f"{'loss' if explanation.checked else 'score'} {amount(example.score)}"]
+    figures.append(f"stands for {counted(example.cluster_size, 'state')}")
+    if example.estimated_value is not None:
+        figures.append(f"estimated value {amount(example.estimated_value)}")
+    return ", ".join(figures)
 
 
 def summary(explanation: Explanation) -> str:
-    text = f"{counted(explanation.states, 'state')} in {counted(explanation.clusters, 'cluster')}."
+    text = counted(explanation.states, "state")
+    if not explanation.by_clusters:
+        return f"{text} looked at."
+    text += f" in {counted(explanation.clusters, 'cluster')}."
     if explanation.optimal_value is not None:
         text += f" The best policy's mean value is {amount(explanation.optimal_value)}."
     if explanation.uninformed_value is not None:
@@ -17,10 +49,6 @@ def summary(explanation: Explanation) -> str:
     return text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def policy_text(explanation: Explanation) -> str:
     width = max(40, min(100, shutil.get_terminal_size((100, 24)).columns))
 
@@ -28,17 +56,14 @@ def policy_text(explanation: Explanation) -> str:
         text = "".join(letter if letter.isprintable() else " " for letter in text)
         return textwrap.fill(text, width, initial_indent=first or indent, subsequent_indent=indent)
 
-    lines = [wrapped(f"{explanation.policy}: {summary(explanation)}")]
+    opening = f"{explanation.performance} {summary(explanation)}".strip()
+    lines = [wrapped(opening if explanation.other_policy else f"{explanation.policy}: {opening}")]
     lines += [wrapped(note) for note in explanation.notes]
     for number, example in enumerate(explanation, 1):
-        figures = [f"{'loss' if explanation.checked else 'score'} {amount(example.score)}"]
-        figures.append(f"stands for {counted(example.cluster_size, 'state')}")
-        if example.estimated_value is not None:
-            figures.append(f"estimated value {amount(example.estimated_value)}")
         lines += [
             "",
-            wrapped(f"{example.name}: {example.action}", "    ", f"{number:>2}. "),
+            wrapped(heading(explanation, example), "    ", f"{number:>2}. "),
             wrapped(example.sentence, "    "),
-            wrapped(f"[{', '.join(figures)}]", "    "),
+            wrapped(f"[{small_print(explanation, example)}]", "    "),
         ]
     return "\n".join(lines)

@@ -1,6 +1,7 @@
 """How each kind of source is drawn: the whole of it, and one example close up."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -22,8 +23,8 @@ from trust_planner.policies.sources.grid import MOVES, GridScene
 from trust_planner.policies.sources.gym_table import TableScene
 from trust_planner.policies.sources.observations import ObservationScene
 from trust_planner.policies.sources.occupancy import OCCUPIED, UNKNOWN
+from trust_planner.reports.policy_clips import CHOSEN, INK, OTHER, PLAIN, clip_of
 
-CHOSEN, OTHER, PLAIN, INK = "#0b62c4", "#8e1fa8", "#a9b4c2", "#1c2430"
 Panel = Callable[[Axes], object]
 Part = tuple[Callable[[Any], None], float]
 """What draws into a figure, and the height in inches that it wants."""
@@ -58,30 +59,38 @@ def panels_of(source: Source, example: Example) -> list[Panel]:
     """The pictures that go beside an example's action bars."""
     if not isinstance(source, Policy):
         return []
-    scene, frames = source.scene, None
+    scene = source.scene
     if isinstance(scene, GridScene):
         return [partial(_grid_close_up, scene, example)]
     if isinstance(scene, FloorScene):
         return [partial(_floor_close_up, source, scene, example)]
     if isinstance(scene, TableScene):
-        frames = scene.frames(example.index, scene.action_names.index(example.action))
-    elif isinstance(scene, ObservationScene):
-        frames = scene.rollouts.frames(example.index) if scene.rollouts else None
-        if frames is None:
-            return [partial(_observation, scene, example)]
-    if frames is None:
-        return []
-    after = "a likeliest outcome" if isinstance(scene, TableScene) else "after the action"
-    return [partial(_frame, frames[0], "the state"), partial(_frame, frames[1], after)]
+        frames = scene.frames(example.index, scene.action_names.index(example.action)) or ()
+        titles = ("the state", "a likeliest outcome")
+        return [partial(_frame, *pair) for pair in zip(frames, titles, strict=False)]
+    if clip := clip_of(source, example):
+        panels: list[Panel] = [
+            partial(_frame, np.asarray(clip.frame(0, clip.step)), "the decision")
+        ]
+        for number, (run, colour) in enumerate(zip(clip.runs, (CHOSEN, OTHER), strict=False)):
+            lines = [
+                *textwrap.wrap(run.label, 34, max_lines=3),
+                *textwrap.wrap(f"ends in {run.result}", 34),
+            ]
+            last = np.asarray(clip.frame(number, clip.times[-1]))
+            panels.append(partial(_frame, last, "\n".join(lines), colour=colour))
+        return panels
+    return [partial(_observation, scene, example)] if isinstance(scene, ObservationScene) else []
 
 
-def _frame(pixels: Array, title: str, axes: Axes) -> None:
+def _frame(pixels: Array, title: str, axes: Axes, colour: str = INK) -> None:
     axes.imshow(pixels, cmap="gray")
-    axes.set(xticks=[], yticks=[], title=title)
+    axes.set(xticks=[], yticks=[])
+    axes.set_title(title, color=colour)
 
 
 def _observation(scene: ObservationScene, example: Example, axes: Axes) -> None:
-    values = scene.observations[example.index].astype(np.float64)
+    values = np.array(example.observation, np.float64)
     if values.ndim == 3 and values.shape[0] <= 4 < values.shape[2]:
         values = np.moveaxis(values, 0, 2)
     if values.ndim in (2, 3):

@@ -15,7 +15,7 @@ from trust_planner.people.following import StepLikelihoods
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.why_not import Answer
-from trust_planner.policies.explanation import Explanation
+from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
 from trust_planner.service.requests import WorldChange
 from trust_planner.service.scenario_cache import ScenarioCache
@@ -168,7 +168,7 @@ class PolicySettingsJob(Job[BeliefSettings | None]):
 @dataclass(frozen=True)
 class ExplainJob(Job[Explanation]):
     budget: int
-    select: str
+    select: str | None
     seed: int
     belief: Belief | None
 
@@ -186,7 +186,8 @@ class ExplainJob(Job[Explanation]):
             time_limit=_left(deadline),
             estimate=False,
         )
-        return Result(explanation, signature, final=deadline.left > deadline.time_limit / 10)
+        is_final = deadline.left > deadline.time_limit / 10 and CUT_SHORT not in explanation.notes
+        return Result(explanation, signature, final=is_final)
 
 
 def _left(deadline: Deadline) -> float:

@@ -172,7 +172,7 @@ class Service:
         person, belief = person_id(request.person), None
         if settings := await self._results.get(PolicySettingsJob(ref), deadline):
             belief = (await self._belief(person, settings, deadline)).belief
-        select = request.select.strip().lower() or "criticality"
+        select = request.select.strip().lower() or None
         job = ExplainJob(ref, request.budget or 5, select, request.seed, belief)
         return await self._results.get(job, deadline)
 

@@ -17,7 +17,9 @@ def test_q_probabilities_and_logits():
     def chances(seen):
         return np.exp(logits(seen)) / np.exp(logits(seen)).sum(axis=1, keepdims=True)
 
-    assert policy_from_function(logits, SEEN).q == pytest.approx(logits(SEEN))
+    assert policy_from_function(logits, SEEN, output="q").q == pytest.approx(logits(SEEN))
+    with pytest.raises(InputError, match="Set `output`"):
+        policy_from_function(logits, SEEN)
     for policy in (
         policy_from_function(chances, SEEN),
         policy_from_function(logits, SEEN, output="logits"),

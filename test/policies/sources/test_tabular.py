@@ -3,7 +3,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from trust_planner import InputError, explain_policy, load_policy
+from trust_planner import InputError, explain_policy, load_policy, policy_from_arrays
 
 Q = np.array([[0.0, 4.0, np.nan], [1.0, 1.0, 4.0], [np.nan] * 3])
 
@@ -112,6 +112,36 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused_unread(tmp_path):
         load_policy(tmp_path / "large.npz")
 
 
+def test_a_greedy_choice_is_certain():
+    (example,) = explain_policy(policy_from_arrays(q=[[1, 1.1, 0.9]]))
+    assert (example.action_probabilities, example.action_values) == ((0, 1, 0), (1, 1.1, 0.9))
+
+
+def test_a_model_shows_where_the_actions_err_though_their_own_q_does_not_know():
+    transitions, rewards = corridor()
+    q = [[0, 1], [9, 0], [0, 2], [0, 0]]
+    policy = policy_from_arrays(transitions=transitions, rewards=rewards, discount=0.9, q=q)
+    first = explain_policy(policy)[0]
+    assert (first.index, first.kind, first.other_action) == (1, "shortfall", "action 1")
+
+
+def test_infinite_ranges_and_continuous_actions_in_a_log():
+    ranges = np.random.default_rng(0).uniform(1, 4, (200, 5))
+    ranges[::3, 2], ranges[7] = np.inf, 0.2
+    speeds = np.where(ranges.min(axis=1) < 0.5, -0.1, 0.5)
+    result = explain_policy(policy_from_arrays(observations=ranges, actions=speeds))
+    assert (result[0].index, result[0].action) == (7, "[-0.1]")
+    assert np.isfinite([example.observation for example in result]).all()
+
+
+def test_logs_of_other_observations_are_not_paired_by_row():
+    first, second = (policy_from_arrays(q=np.eye(2), observations=[0, n]) for n in (1, 2))
+    with pytest.raises(InputError, match="do not hold the same states"):
+        explain_policy(first, check_against=second)
+
+
 def test_one_lump_is_reported(npz):
     path = npz(q=np.column_stack([np.linspace(-1, 1, 500), np.zeros(500)]))
-    assert "One cluster holds 100%" in explain_policy(load_policy(path)).message
+    assert (
+        "One cluster holds 100%" in explain_policy(load_policy(path), select="criticality").message
+    )

@@ -183,6 +183,7 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         model=model,
         probabilities=drives.actions[:, None] == np.arange(len(HEADINGS)),
         features=drives.places,
+        select="criticality",
         visits=drives.visits * np.where(drives.kinds == OPEN, OPEN_FLOOR_SHARE, 1),
         files=(*floor.files, *(keepout.files if keepout else ())),
         notes=notes,

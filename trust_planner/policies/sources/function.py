@@ -1,140 +1,288 @@
 """A black box that can be called: from a batch of observations to Q, probabilities or actions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.special import softmax
-from scipy.stats import qmc
 
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
+from trust_planner.policies.agent import OUTPUTS, SCALINGS, Agent
 from trust_planner.policies.model import Array
-from trust_planner.policies.policy import Policy
+from trust_planner.policies.outcomes import Outcomes
+from trust_planner.policies.policy import Policy, numbered_actions
+from trust_planner.policies.rollouts import roll_out
 from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES, Arrays
+from trust_planner.policies.sources.environment import environment_in
 from trust_planner.policies.sources.observations import (
     ObservationScene,
     batches,
     observations_in,
     vector_name,
+    with_ranges,
 )
+from trust_planner.policies.sources.samples import nearest_sample, sample_actions
 from trust_planner.policies.sources.tabular import policy_of
+from trust_planner.policies.sources.vocabulary import Vocabulary, vocabulary_of
+from trust_planner.policies.spaces import Actions, Layout, joined
 
-OUTPUTS = ("q", "probabilities", "logits", "action")
 _WIDTH_OF_A_LAYER = 256  # sizes the batches, since a network's memory follows its widest layer
+_FREQUENCIES = np.sqrt([2, 3, 5, 7, 11, 13]) * 100
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What a policy is run on: a log's rows, or an environment's first observation."""
+
+    layout: Layout
+    rows: Array
+    actions: Actions | None = None
+    notes: Sequence[str] = ()
 
 
 def policy_from_function(
-    function: Callable[[Array], Any],
-    observations: Any,
+    function: Callable[[Any], Any],
+    observations: Any = None,
     *,
+    environment: str | Callable[..., Any] | None = None,
+    environment_options: dict[str, Any] | None = None,
+    wrappers: Sequence[Any] = (),
+    episodes: int = 20,
+    seed: int = 0,
     output: str | None = None,
-    critic: Callable[[Array, Array], Any] | None = None,
+    action_scaling: str | None = None,
+    critic: Callable[[Any, Array], Any] | None = None,
     action_bounds: Any = None,
     action_samples: int | None = None,
-    features: Callable[[Array], Any] | None = None,
+    features: Callable[[Any], Any] | None = None,
     action_names: Sequence[str] | None = None,
     observation_names: Sequence[str] | None = None,
     temperature: float | None = None,
     name: str = "the function",
     progress: Progress | None = None,
 ) -> Policy:
-    """Run `function` on the observations, in batches.
+    """Run `function` on batches of the observations, or in a Gymnasium `environment`.
 
-    `output` says what it returns: "q", "probabilities", "logits", or a continuous "action".
-    Continuous actions need a `critic` of (observations, actions), which scores `action_samples`
-    actions spread between `action_bounds` (lows, highs). `features` replaces the observation
-    in clustering, for example by a hidden layer.
+    `output` says what it returns: "q", "probabilities", "logits", or the "action" itself.
+    A `critic` of (observations, actions) scores `action_samples` continuous actions spread between
+    `action_bounds` (lows, highs). `features` replaces the observation in telling states apart.
     """
-    if output is not None and output not in OUTPUTS:
-        raise InputError(f"{name}: unknown output '{output}'. {suggest(output, OUTPUTS)}")
-    if (critic is None and output == "action") or (critic and output not in (None, "action")):
-        raise InputError(f"{name}: a critic goes with continuous actions, and they need one.")
-    deadline = Deadline(progress=progress)
-    names = {"action_names": action_names, "observation_names": observation_names}
-    arrays = Arrays(name, {"observations": observations, **names})
-    observations = observations_in(arrays, "observations")
-    result = _in_batches(function, name, deadline, observations)
-    notes = []
-    if critic is not None:
-        arrays.arrays["action"] = result
-        taken = arrays.numbers("action", "states", "action values")
-        del arrays.arrays["action"]
-        samples = _sample_actions(taken, action_bounds, action_samples, name)
-        scores = [
-            _in_batches(critic, name, deadline, observations, np.tile(sample, (len(taken), 1)))
-            for sample in samples
-        ]
-        # Twin critics give two values, of which training takes the lower.
-        arrays.arrays["q"] = np.column_stack([score.min(axis=1) for score in scores])
-        arrays.arrays["actions"] = _nearest_sample(taken, samples)
-        arrays.arrays["action_names"] = [vector_name(sample) for sample in samples]
-        notes.append(f"The critic scored {len(samples)} sampled actions in each state.")
+    keys = {key: value for key, value in locals().items() if value is not None}
+    if (observations is None) == (environment is None):
+        raise InputError(f"{name}: give `observations` or an `environment`, and not both.")
+    if not (episodes >= 1 and seed >= 0):
+        raise InputError(f"{name}: `episodes` must be at least 1, and `seed` at least 0.")
+    setting = setting_of(keys, name)
+
+    def on_rows(given: Callable[..., Any]) -> Callable[..., Array]:
+        return lambda rows, *more: _checked(given(setting.layout.native(rows), *more), rows, name)
+
+    keys |= {key: on_rows(keys[key]) for key in ("critic", "features") if key in keys}
+    return policy_from_rows(on_rows(function), keys, name, Deadline(progress=progress), setting)
+
+
+def setting_of(keys: dict[str, Any], name: str) -> Setting:
+    if "environment" in keys:
+        with environment_in(keys).opened() as env:
+            layout = Layout.of_space(env.observation_space)
+            first = layout.row(env.reset(seed=int(keys.get("seed", 0)))[0])
+            return Setting(layout, first[None], Actions.of_space(env.action_space))
+    given, parts = keys["observations"], None
+    if isinstance(given, Mapping):
+        parts, given = joined(given)
+    rows = observations_in(Arrays(name, {"observations": given}), "observations")
+    rows, notes = with_ranges(rows)
+    return Setting(parts or Layout.of_rows(rows), rows, None, notes)
+
+
+def policy_from_rows(
+    function: Callable[[Array], Array],
+    keys: dict[str, Any],
+    name: str,
+    deadline: Deadline,
+    setting: Setting | None = None,
+) -> Policy:
+    """`function`, and the keys `critic` and `features`, take rows as `Layout` has them."""
+    setting = setting or setting_of(keys, name)
+    agent = _agent(function, keys, name, setting, deadline)
+    if "environment" in keys:
+        return policy_in_environment(agent, keys, deadline)
+    policy = policy_on(agent, setting.rows, keys, deadline)
+    policy.notes += setting.notes
+    return policy
+
+
+def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline) -> Policy:
+    environment, episodes = environment_in(keys), int(keys.get("episodes", 20))
+    rollouts = roll_out(environment, agent, episodes, int(keys.get("seed", 0)), deadline)
+    rows, space = rollouts.observations, agent.actions
+    words = vocabulary_of(environment.name, space.count or len(space.lows), rows[0])
+    if environment.wrappers:  # they may have changed what the values mean
+        words = replace(words, senses=())
+    policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions)
+    assert isinstance(policy.scene, ObservationScene)
+    policy.scene.rollouts, policy.outcomes = rollouts, Outcomes(rollouts, words)
+    if (done := len(rollouts.endings)) < episodes:
+        policy.notes.append(f"There was time for {done} of {episodes} runs. Raise the time limit.")
+    return policy
+
+
+def policy_on(
+    agent: Agent,
+    rows: Array,
+    keys: dict[str, Any],
+    deadline: Deadline,
+    words: Vocabulary = Vocabulary(),  # noqa: B008 (it is frozen)
+    taken: Array | None = None,
+) -> Policy:
+    """What the agent makes of these observations. `taken` is what it really did there."""
+    names = keys.get("action_names", words.actions or None)
+    seen_names = keys.get("observation_names", words.observations or agent.layout.names())
+    arrays = Arrays(agent.name, {"observations": rows, "observation_names": seen_names})
+    table, notes = arrays.arrays, []
+    if agent.output != "action":
+        result = _in_batches(agent.function, agent.name, deadline, rows)
+        is_logits = agent.output == "logits"
+        table["q" if agent.output == "q" else "probabilities"] = (
+            softmax(result, axis=1) if is_logits else result
+        )
+    elif taken is None:
+        taken = agent.taken(_in_batches(agent.function, agent.name, deadline, rows))
+    vectors = None
+    if agent.actions.count:
+        table["action_names"] = numbered_actions(agent.actions.count) if names is None else names
+        table |= {} if taken is None else {"actions": taken}
     else:
-        if output is None:
-            adds_up = (result >= 0).all() and np.allclose(result.sum(axis=1), 1, atol=1e-3)
-            output = "probabilities" if adds_up else "q"
-            notes.append(f"The output is read as {output}. If it is not, set `output`.")
-        if output == "logits":
-            output, result = "probabilities", softmax(result, axis=1)
-        arrays.arrays[output] = result
-    if features is not None:
-        arrays.arrays["features"] = _in_batches(features, name, deadline, observations)
-    policy = policy_of(arrays, temperature, deadline)
-    if critic is not None and isinstance(policy.scene, ObservationScene):
-        policy.scene.continuous_actions = taken
-    policy.name = name
+        given = Arrays(agent.name, {"action": taken, "action_names": names})
+        vectors = given.numbers("action", "states", "action values")
+        names = given.names("action_names", "action values")
+        table |= _sampled(agent, rows, vectors, deadline)
+        if agent.critic:
+            notes.append(f"The critic scored {len(table['action_names'])} sampled actions.")
+    if "features" in keys:
+        table["features"] = _in_batches(keys["features"], agent.name, deadline, rows)
+    elif agent.layout.is_one_number:  # states whose numbers are near need not be alike
+        table["features"] = np.sin(rows * _FREQUENCIES)
+    policy = policy_of(arrays, keys.get("temperature"), deadline)
+    scene = policy.scene
+    assert isinstance(scene, ObservationScene)
+    scene.layout, scene.words, scene.continuous_actions = agent.layout, words, vectors
+    scene.value_names = () if vectors is None or names is None else list(map(str, names))
+    policy.name, policy.agent = agent.name, agent
     policy.notes += notes
     return policy
 
 
-def _in_batches(
-    function: Callable[..., Any], name: str, deadline: Deadline, *inputs: Array
-) -> Array:
+def _sampled(agent: Agent, rows: Array, vectors: Array, deadline: Deadline) -> dict[str, Any]:
+    lows, highs = agent.actions.lows, agent.actions.highs
+    if not agent.actions.is_bounded:
+        lows, highs = vectors.min(axis=0), vectors.max(axis=0)
+        if agent.critic and (lows == highs).all():
+            raise InputError(f"{agent.name}: its action never changes. Give `action_bounds`.")
+    samples = sample_actions(lows, highs, agent.samples, len(rows))
+    table = {
+        "actions": nearest_sample(vectors, samples),
+        "action_names": [vector_name(sample) for sample in samples],
+    }
+    if agent.critic:
+        critics = (partial(agent.value_of, action=sample) for sample in samples)
+        table["q"] = np.hstack([_in_batches(it, agent.name, deadline, rows) for it in critics])
+    return table
+
+
+def _agent(
+    function: Callable[[Array], Array],
+    keys: dict[str, Any],
+    name: str,
+    setting: Setting,
+    deadline: Deadline,
+) -> Agent:
+    space, scaling = setting.actions, keys.get("action_scaling", "none")
+    for key, known in (("output", OUTPUTS), ("action_scaling", SCALINGS)):
+        if keys.get(key, known[0]) not in known:
+            raise InputError(f"{name}: unknown {key} '{keys[key]}'. {suggest(keys[key], known)}")
+    result = _in_batches(function, name, deadline, setting.rows[:: 1 + len(setting.rows) // 200])
+    output = keys.get("output") or _output_shown(result, space, "critic" in keys, name)
+    width = result.shape[1]
+    if space is None and output != "action":
+        space = Actions(width)
+    elif space is None and width == 1 and result.dtype.kind != "f" and "critic" not in keys:
+        chosen = _in_batches(function, name, deadline, setting.rows)
+        space = Actions(
+            len(keys.get("action_names", ())) or min(int(chosen.max()) + 1, MAX_ACTIONS)
+        )
+    elif space is None:
+        space = Actions(0, np.full(width, -np.inf), np.full(width, np.inf))
+    wanted = (1 if space.count else len(space.lows)) if output == "action" else space.count
+    if width != wanted:
+        raise InputError(
+            f"{name}: gives {width} values as {output}, which do not fit the actions, "
+            f"{space.space}. Check `output` and `output_name`."
+        )
+    if "critic" in keys and space.count:
+        raise InputError(f"{name}: a critic goes with continuous actions.")
+    if "action_bounds" in keys and not space.count:
+        space = _between(space, keys["action_bounds"], name)
+    if space.count or not space.is_bounded:
+        scaling = "none"
+    return Agent(
+        name=name,
+        function=function,
+        output=output,
+        layout=setting.layout,
+        actions=space,
+        scaling=scaling,
+        critic=keys.get("critic"),
+        samples=keys.get("action_samples"),
+    )
+
+
+def _output_shown(result: Array, space: Actions | None, has_critic: bool, name: str) -> str:
+    """Q, logits and torques all look alike, so this takes only what leaves no doubt."""
+    is_one_choice = result.shape[1] == 1 and (result.dtype.kind != "f" or space is not None)
+    if has_critic or is_one_choice or (space is not None and not space.count):
+        return "action"
+    adds_up = (result >= 0).all() and np.allclose(result.sum(axis=1), 1, atol=1e-3)
+    if adds_up and result.shape[1] > 1:
+        return "probabilities"
+    raise InputError(
+        f"{name}: does not show what its output is. Set `output` to q (each action's value), "
+        "logits, probabilities or action (such as torques), as in --set output=q."
+    )
+
+
+def _between(space: Actions, bounds: Any, name: str) -> Actions:
+    width = len(space.lows)
+    try:
+        lows, highs = (np.broadcast_to(np.ravel(limit), width).astype(float) for limit in bounds)
+    except (TypeError, ValueError):
+        raise InputError(f"{name}: `action_bounds` must be [lows, highs], {width} each.") from None
+    if not (np.isfinite(highs - lows).all() and (lows <= highs).all() and (lows < highs).any()):
+        raise InputError(f"{name}: give `action_bounds` as finite [lows, highs] with room between.")
+    return replace(space, lows=lows, highs=highs)
+
+
+def _checked(result: Any, rows: Array, name: str) -> Array:
+    array = np.asarray(result)
+    if array.shape[:1] != rows.shape[:1] or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"{name}: gave {array.dtype} of shape {array.shape} for "
+            f"{len(rows):,} observations. It must give a row of numbers for each."
+        )
+    return array.reshape(len(array), -1)
+
+
+def _in_batches(function: Callable[..., Any], name: str, deadline: Deadline, rows: Array) -> Array:
     results = []
-    for batch in batches(inputs[0], _WIDTH_OF_A_LAYER):
-        deadline.report(f"running the policy on observation {batch.start:,} of {len(inputs[0]):,}")
-        result = np.asarray(function(*(rows[batch] for rows in inputs)))
-        if result.shape[:1] != inputs[0][batch].shape[:1] or result.dtype.kind not in "biuf":
-            raise InputError(
-                f"{name}: gave {result.dtype} of shape {result.shape} for "
-                f"{len(inputs[0][batch]):,} observations. It must give a row of numbers for each."
-            )
-        results.append(result.reshape(len(result), -1))
-        if results[0].shape[1] * len(inputs[0]) > 4 * MAX_TABLE_VALUES:
+    for batch in batches(rows, _WIDTH_OF_A_LAYER):
+        deadline.check(f"running the policy on observation {batch.start:,} of {len(rows):,}")
+        results.append(_checked(function(rows[batch]), rows[batch], name))
+        if results[0].shape[1] * len(rows) > 4 * MAX_TABLE_VALUES:
             raise InputError(
                 f"{name}: its outputs are past the limit of {4 * MAX_TABLE_VALUES:,} values. "
                 "Use fewer observations, or a narrower layer."
             )
     return np.concatenate(results)
-
-
-def _sample_actions(taken: Array, bounds: Any, count: int | None, name: str) -> Array:
-    """The same actions in every state, so that distributions can be compared between states."""
-    width = taken.shape[1]
-    count = int(count or 0) or (9 if width == 1 else 25 if width == 2 else 64)
-    if not 2 <= count <= min(MAX_ACTIONS, MAX_TABLE_VALUES // len(taken)):
-        most = min(MAX_ACTIONS, MAX_TABLE_VALUES // len(taken))
-        raise InputError(f"{name}: `action_samples` must be from 2 to {most:,}, not {count}.")
-    try:
-        limits = (taken.min(axis=0), taken.max(axis=0)) if bounds is None else bounds
-        lows, highs = (np.broadcast_to(np.ravel(limit), width).astype(float) for limit in limits)
-    except (TypeError, ValueError):
-        raise InputError(f"{name}: `action_bounds` must be [lows, highs], {width} each.") from None
-    if not (np.isfinite(highs - lows).all() and (lows <= highs).all() and (lows < highs).any()):
-        raise InputError(f"{name}: give `action_bounds` as finite [lows, highs] with room between.")
-    side = round(count ** (1 / width))
-    if side**width == count:
-        shares = np.indices([side] * width).reshape(width, -1).T / (side - 1)
-    else:
-        shares = qmc.Halton(width, seed=0).random(count)
-    samples: Array = lows + shares * (highs - lows)
-    return samples
-
-
-def _nearest_sample(taken: Array, samples: Array) -> Array:
-    span = np.ptp(samples, axis=0)
-    span[span == 0] = 1
-    nearest: Array = KDTree(samples / span).query(taken / span)[1]
-    return nearest

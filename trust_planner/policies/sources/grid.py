@@ -118,6 +118,7 @@ def grid_policy(
         features=np.sort(entered, axis=1),
         symmetries=_SYMMETRIES,
         temperature=float(temperature),
+        select="criticality",
     )
 
 

@@ -8,14 +8,30 @@ from scipy.sparse.csgraph import dijkstra
 
 from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile
+from trust_planner.policies.agent import Agent
 from trust_planner.policies.explanation import amount
 from trust_planner.policies.model import Array, Model
+from trust_planner.policies.outcomes import Outcomes, points
 from trust_planner.policies.policy import Policy, Scene, numbered_actions
-from trust_planner.policies.sources.environment import ENVIRONMENT_KEYS, Environment
+from trust_planner.policies.rollouts import roll_out
+from trust_planner.policies.sources.environment import (
+    ENVIRONMENT_KEYS,
+    EPISODE_KEYS,
+    Environment,
+    environment_in,
+)
 from trust_planner.policies.sources.keys import DISCOUNT, NAMES, POSITIVE, mapping, validated
+from trust_planner.policies.sources.vocabulary import vocabulary_of
+from trust_planner.policies.spaces import Actions, Layout
 
 _SCHEMA = mapping(
-    {**ENVIRONMENT_KEYS, "discount": DISCOUNT, "temperature": POSITIVE, "action_names": NAMES}
+    {
+        **ENVIRONMENT_KEYS,
+        **EPISODE_KEYS,
+        "discount": DISCOUNT,
+        "temperature": POSITIVE,
+        "action_names": NAMES,
+    }
 )
 Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
 """For each state and action: chance, next state, reward, and whether the episode ends."""
@@ -27,11 +43,20 @@ class TableScene(Scene):
     ) -> None:
         super().__init__(names)
         self._environment, self._table, self._columns = environment, table, columns
+        self.words = vocabulary_of(environment.name, len(names))
 
     def name(self, state: int) -> str:
         if self._columns is None:
             return super().name(state)
         return "row {}, column {}".format(*divmod(state, self._columns))
+
+    def observation(self, state: int) -> list[int]:
+        return [state]
+
+    def doing(self, state: int, action: int) -> str:
+        if self.words.describe is None:
+            return super().doing(state, action)
+        return f"{self.words.describe(state)}, the robot chooses {self.action_names[action]}"
 
     def instead(self, state: int, action: int, loss: float) -> str:
         outcomes = self._table[state][action]
@@ -39,7 +64,7 @@ class TableScene(Scene):
         reward = sum(chance * reward for chance, _, reward, _ in outcomes)
         effects = [f"end the episode with a chance of {ending:.0%}"] if ending else []
         effects += [f"earn {amount(reward)} at once"] if reward else []
-        effects += [f"lose {amount(loss)} in value"]
+        effects += [f"cost it {points(loss)} in the long run"]
         return f"Choosing {self.action_names[action]} would {', and '.join(effects)}"
 
     def frames(self, state: int, action: int) -> tuple[Array, Array] | None:
@@ -62,22 +87,36 @@ class TableScene(Scene):
 
 def read(file: YamlFile, deadline: Deadline) -> Policy:
     keys = validated(file, _SCHEMA)
-    environment = Environment(keys["environment"], keys.get("environment_options", {}))
+    environment = environment_in(keys)
     with environment.opened() as env:
         world = env.unwrapped
+        spaces = env.observation_space, env.action_space
     if not isinstance(getattr(world, "P", None), dict):
         raise file.error(
             ["environment"], f"'{environment.name}' has no transition table. Name a `network`."
         )
     count, width = len(world.P), int(world.action_space.n)
-    names = keys.get("action_names") or environment.action_names(width) or numbered_actions(width)
+    words = vocabulary_of(environment.name, width)
+    names = keys.get("action_names") or words.actions or numbered_actions(width)
     if len(names) != width:
         raise file.error(["action_names"], f"the environment has {width} actions to name.")
     columns = getattr(world, "ncol", getattr(world, "shape", [None])[-1])
     starts = np.flatnonzero(getattr(world, "initial_state_distrib", np.ones(count)))
+    model = _model(world.P, width, starts, float(keys.get("discount", 0.99)))
+    q = np.nan_to_num(model.optimal_q(deadline))
+    agent = Agent(
+        name=environment.name,
+        function=lambda rows: q[rows[:, 0]],
+        output="q",
+        layout=Layout.of_space(spaces[0]),
+        actions=Actions.of_space(spaces[1]),
+    )
+    episodes, seed = int(keys.get("episodes", 20)), int(keys.get("seed", 0))
     return Policy(
         scene=TableScene(list(map(str, names)), environment, world.P, columns),
-        model=_model(world.P, width, starts, float(keys.get("discount", 0.99))),
+        model=model,
+        agent=agent,
+        outcomes=Outcomes(roll_out(environment, agent, episodes, seed, deadline), words),
         temperature=keys.get("temperature"),
         notes=["The policy is the optimal one for the environment's own table."],
     )

@@ -1,121 +1,53 @@
 """An ONNX network, run on logged observations or on its own rollouts."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import InputError, suggest
-from trust_planner.files import YamlFile
+from trust_planner.errors import suggest
+from trust_planner.files import YamlFile, read_yaml
+from trust_planner.policies.agent import OUTPUTS, SCALINGS
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
-from trust_planner.policies.sources.arrays import MAX_ARRAY_BYTES, read_npz
-from trust_planner.policies.sources.environment import ENVIRONMENT_KEYS, Environment, roll_out
-from trust_planner.policies.sources.function import OUTPUTS, policy_from_function
+from trust_planner.policies.sources.arrays import read_npz
+from trust_planner.policies.sources.bag import TOPICS, bag_in, read_bag
+from trust_planner.policies.sources.environment import ROLLOUT_KEYS
+from trust_planner.policies.sources.function import policy_from_rows, setting_of
 from trust_planner.policies.sources.keys import (
     NAMES,
     POSITIVE,
     TEXT,
-    import_extra,
     mapping,
     named_file,
     validated,
 )
-from trust_planner.policies.sources.observations import ObservationScene, observations_in
+from trust_planner.policies.sources.onnx_file import Network
+from trust_planner.policies.spaces import Layout
 
-_PASSED_ON = {
-    "output": {"enum": list(OUTPUTS)},
-    "action_bounds": {"type": "array", "minItems": 2, "maxItems": 2},
-    "action_samples": {"type": "integer", "minimum": 2},
-    "action_names": NAMES,
-    "observation_names": NAMES,
-    "temperature": POSITIVE,
-}
+_NAMES = ("action_names", "observation_names")
 _SCHEMA = mapping(
     {
         **dict.fromkeys(("network", "critic", "observations", "hidden_layer", "output_name"), TEXT),
-        **ENVIRONMENT_KEYS,
-        "episodes": {"type": "integer", "minimum": 1, "maximum": 100_000},
-        "seed": {"type": "integer", "minimum": 0, "maximum": 2**32},
-        **_PASSED_ON,
+        **ROLLOUT_KEYS,
+        **dict.fromkeys(_NAMES, NAMES),
+        "topics": TOPICS,
+        "output": {"enum": list(OUTPUTS)},
+        "inputs": {
+            "type": "object",
+            "additionalProperties": {"type": ["number", "boolean", "string"]},
+        },
+        "normalize": {"type": ["string", "object"]},
+        "action_scaling": {"enum": list(SCALINGS)},
+        "action_bounds": {"type": "array", "minItems": 2, "maxItems": 2},
+        "action_samples": {"type": "integer", "minimum": 2},
+        "temperature": POSITIVE,
     }
 )
-
-
-class Network:
-    """One tensor of an ONNX file, as a function of batches. By default it is the first output."""
-
-    def __init__(self, path: Path, tensor: str | None = None) -> None:
-        onnx, runtime = import_extra("onnx", "onnx"), import_extra("onnxruntime", "onnx")
-        self._path = path
-        options = runtime.SessionOptions()
-        options.log_severity_level = 4
-        try:
-            model = onnx.load(path, load_external_data=False)
-            stored = (entry for item in model.graph.initializer for entry in item.external_data)
-            beside = {path.parent / entry.value for entry in stored if entry.key == "location"}
-            self.files = (path, *sorted(beside))
-            if sum(file.stat().st_size for file in self.files) > MAX_ARRAY_BYTES:
-                raise InputError(f"{path}: is past the limit of {MAX_ARRAY_BYTES >> 20:,} MiB.")
-            onnx.load_external_data_for_model(model, str(path.parent))
-            self._tensor = tensor or model.graph.output[0].name
-            known = [name for node in model.graph.node for name in node.output]
-            if self._tensor not in known:
-                raise InputError(
-                    f"{path}: has no tensor '{tensor}'. {suggest(self._tensor, known)}"
-                )
-            if all(output.name != self._tensor for output in model.graph.output):
-                model.graph.output.add().name = self._tensor
-            self._session = runtime.InferenceSession(
-                model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-            )
-            self._inputs = self._session.get_inputs()
-            kinds = {item.name: item.type.tensor_type.elem_type for item in model.graph.input}
-            self._types = [
-                onnx.helper.tensor_dtype_to_np_dtype(kinds[i.name]) for i in self._inputs
-            ]
-        except InputError:
-            raise
-        except Exception as error:  # protobuf and onnxruntime share no base class of errors
-            raise InputError(f"{path}: cannot be loaded as ONNX: {error}") from None
-
-    def __call__(self, *batch: Array) -> Array:
-        if len(batch) == 2 and len(self._inputs) == 1:  # a critic of both, laid end to end
-            batch = (np.hstack([rows.reshape(len(rows), -1) for rows in batch]),)
-        if len(batch) != len(self._inputs):
-            raise InputError(
-                f"{self._path}: has {len(self._inputs)} inputs. A policy takes the observation "
-                "alone, and a critic takes the observation and the action."
-            )
-        shape, count = self._inputs[0].shape, len(batch[0])
-        if len(shape) > 1 and not isinstance(shape[0], int):
-            return self._run(batch).reshape(count, -1)
-        # Exported for one size of batch, or for no batch at all.
-        size = shape[0] if len(shape) > 1 else 1
-        results = [
-            self._run([rows.take(range(start, start + size), 0, mode="clip") for rows in batch])
-            for start in range(0, count, size)
-        ]
-        return np.concatenate([result.reshape(size, -1) for result in results])[:count]
-
-    def _run(self, batch: Any) -> Array:
-        feed = {}
-        for rows, wanted, dtype in zip(batch, self._inputs, self._types, strict=True):
-            lead, tail = ([len(rows)], wanted.shape[1:]) if wanted.shape[1:] else ([], [-1])
-            # Only flat rows are folded: reshaping an image would scramble its channels.
-            foldable = rows.ndim <= 2 or len(tail) == 1
-            if foldable and all(isinstance(length, int) for length in tail):
-                fits = tail == [-1] or np.prod(tail) == rows[0].size
-                rows = rows.reshape(*lead, *tail) if fits else rows
-            feed[wanted.name] = np.ascontiguousarray(rows, dtype)
-        try:
-            return np.asarray(self._session.run([self._tensor], feed)[0])
-        except Exception as error:
-            raise InputError(
-                f"{self._path}: takes {[item.shape for item in self._inputs]}, and failed on "
-                f"{[list(rows.shape) for rows in feed.values()]}: {' '.join(str(error).split())}"
-            ) from None
+_SHOWN_BY_OPERATION = {"Softmax": "probabilities", "LogSoftmax": "logits", "ArgMax": "action"}
+_SHOWN_BY_NAME = {"q": "q", "qvalues": "q", "logits": "logits", "actionlogits": "logits"}
 
 
 def read(file: YamlFile, deadline: Deadline) -> Policy:
@@ -123,43 +55,97 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
     path = named_file(file, "network")
     if ("observations" in keys) == ("environment" in keys):
         raise file.error(
-            [], "a network needs `observations` (an .npz log) or an `environment`, and not both."
+            [], "a network needs `observations` (a log) or an `environment`, and not both."
         )
+    shared = {key: keys[key] for key in (*ROLLOUT_KEYS, *_NAMES, "topics") if key in keys}
     network = Network(path, keys.get("output_name"))
-    critic = Network(named_file(file, "critic")) if "critic" in keys else None
-    files = [*network.files, *(critic.files if critic else ())]
-    defaults: dict[str, Any] = {}
-    rollouts = None
+    networks = {"network": network}
+    if "critic" in keys:
+        networks["critic"] = Network(named_file(file, "critic"), is_critic=True)
+    if "hidden_layer" in keys:
+        networks["features"] = Network(path, keys["hidden_layer"])
+    files = [each for it in networks.values() for each in it.files]
     if "observations" in keys:
-        files.append(named_file(file, "observations"))
-        log = read_npz(files[-1])
-        observations = observations_in(log, "observations")
-        defaults = {name: log.arrays.get(name) for name in ("action_names", "observation_names")}
-    else:
-        environment = Environment(keys["environment"], keys.get("environment_options", {}))
-        with environment.opened() as env:
-            space = env.action_space
-        if hasattr(space, "low") != (critic is not None):
-            raise file.error(
-                ["environment"], f"its actions are {space}. Continuous ones alone need a `critic`."
-            )
-        if critic:
-            defaults["action_bounds"] = (space.low, space.high)
-        else:
-            defaults["action_names"] = environment.action_names(getattr(space, "n", 0))
-        episodes, seed = int(keys.get("episodes", 20)), int(keys.get("seed", 0))
-        rollouts = roll_out(environment, network, episodes, seed, deadline)
-        observations = rollouts.observations
-    policy = policy_from_function(
-        network,
-        observations,
-        critic=critic,
-        features=Network(path, keys["hidden_layer"]) if "hidden_layer" in keys else None,
-        name=str(path),
-        progress=deadline.check,
-        **(defaults | {key: keys[key] for key in _PASSED_ON if key in keys}),
-    )
-    assert isinstance(policy.scene, ObservationScene)
-    policy.scene.rollouts = rollouts
-    policy.files = tuple(files)
+        shared["observations"] = file.path.parent / keys["observations"]
+        keys = _with_log(file, keys, files, deadline)
+        shared |= {"topics": keys["topics"]} if "topics" in keys else {}
+    given, known = keys.get("inputs", {}), [it.name for it in network.inputs]
+    for name in given.keys() - known:
+        raise file.error(["inputs"], f"the network has no input '{name}'. {suggest(name, known)}")
+    setting = setting_of(keys, str(path))
+    normalize = _normalizer(file, setting.layout, files) if "normalize" in keys else None
+    for key, each in networks.items():
+        each.connect(setting.layout, setting.rows, given)
+        keys[key] = each if normalize is None else _after(normalize, each)
+    if "observation_names" not in keys and "observations" in keys and setting.layout.is_plain:
+        keys |= {"observation_names": network.value_names()}
+    name = network.tensor.lower().replace("_", "")
+    if shown := _SHOWN_BY_OPERATION.get(network.last_operation, _SHOWN_BY_NAME.get(name)):
+        keys.setdefault("output", shown)
+    if network.last_operation == "Tanh":  # it can only mean the whole range of the actions
+        keys.setdefault("action_scaling", "unit")
+    policy = policy_from_rows(keys["network"], keys, str(path), deadline, setting)
+    policy.files, policy.keys = tuple(files), shared
     return policy
+
+
+def _with_log(
+    file: YamlFile, keys: dict[str, Any], files: list[Path], deadline: Deadline
+) -> dict[str, Any]:
+    if bag := bag_in(file):
+        log = read_bag(bag, keys.get("topics"), deadline)
+        files += log.files
+        found = {"observation_names": log.names, **keys, "topics": log.topics}
+        return found | {"observations": log.observations}
+    files.append(named_file(file, "observations"))
+    arrays = read_npz(files[-1]).arrays
+    names = {name: arrays.pop(name) for name in _NAMES if name in arrays}
+    if not arrays:
+        raise file.error(["observations"], "the log holds no `observations`.")
+    return {**names, **keys, "observations": arrays.get("observations", arrays)}
+
+
+def _after(normalize: Callable[[Array], Array], network: Network) -> Callable[..., Array]:
+    return lambda rows, actions=None: network(normalize(rows), actions)
+
+
+def _normalizer(file: YamlFile, layout: Layout, files: list[Path]) -> Callable[[Array], Array]:
+    """As VecNormalize does it. A dictionary's entries have `KEY_mean` and `KEY_var`."""
+    figures = file.data["normalize"]
+    if isinstance(figures, str):
+        files.append(path := named_file(file, "normalize"))
+        if path.suffix.lower() == ".pkl":
+            raise file.error(
+                ["normalize"],
+                "a pickle is never opened. Save its figures: "
+                "numpy.savez('stats.npz', mean=env.obs_rms.mean, var=env.obs_rms.var)",
+            )
+        figures = read_npz(path).arrays if path.suffix.lower() == ".npz" else read_yaml(path).data
+    size = sum(part.size for part in layout.parts)
+    mean, variance, clip = np.zeros(size), np.ones(size), np.full(size, np.inf)
+    ends = np.cumsum([part.size for part in layout.parts])
+    spans = {
+        f"{it.name}_": slice(end - it.size, end) for it, end in zip(layout.parts, ends, strict=True)
+    }
+    try:
+        for prefix, span in {"": slice(None), **spans}.items():
+            if f"{prefix}mean" in figures:
+                mean[span] = np.ravel(figures[f"{prefix}mean"])
+                variance[span] = np.ravel(figures[f"{prefix}var"]) + figures.get("epsilon", 1e-8)
+                clip[span] = figures.get("clip", 10)
+        if np.isinf(clip).all() and "mean" not in figures:
+            raise KeyError
+        if not (np.isfinite(mean).all() and (variance > 0).all()):
+            raise ValueError
+    except (KeyError, TypeError, ValueError):
+        raise file.error(
+            ["normalize"], f"normalize: needs `mean` and `var`, each one number or {size}."
+        ) from None
+    scale, floor = variance**-0.5, -clip
+
+    def normalize(rows: Array) -> Array:
+        scaled = (rows.reshape(len(rows), -1) - mean) * scale
+        clipped: Array = np.minimum(np.maximum(scaled, floor), clip).reshape(rows.shape)
+        return clipped
+
+    return normalize

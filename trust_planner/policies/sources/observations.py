@@ -1,7 +1,8 @@
 """Observations of a black box: words for one, and features for clustering them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -9,16 +10,18 @@ from sklearn.decomposition import PCA
 from trust_planner.deadline import Deadline
 from trust_planner.policies.explanation import amount
 from trust_planner.policies.model import Array
+from trust_planner.policies.outcomes import points
 from trust_planner.policies.policy import Scene
+from trust_planner.policies.rollouts import Rollouts
 from trust_planner.policies.sources.arrays import Arrays
-
-if TYPE_CHECKING:
-    from trust_planner.policies.sources.environment import Rollouts
+from trust_planner.policies.sources.vocabulary import Vocabulary
+from trust_planner.policies.spaces import Layout
 
 MAX_FEATURES = 6
 """Wider observations are reduced to this many principal components."""
 _VALUES_AT_ONCE = 2_000_000
-_NAMED_IN_A_SENTENCE = 6
+_NAMED_IN_A_SENTENCE = 3
+_LEVELS = ("unusually low", "low", "middling", "high", "unusually high")
 
 
 class ObservationScene(Scene):
@@ -27,31 +30,79 @@ class ObservationScene(Scene):
         self.observations = observations_in(arrays, "observations")
         arrays.lengths["values"] = self.observations[0].size
         self.observation_names = arrays.names("observation_names", "values")
+        self.layout = Layout.of_rows(self.observations)
+        self.words = Vocabulary()
         self.rollouts: Rollouts | None = None
         self.continuous_actions: Array | None = None
+        self.value_names: Sequence[str] = ()
+        """Of the values of a continuous action."""
 
     def name(self, state: int) -> str:
         if self.rollouts is not None:
             return "episode {}, step {}".format(*self.rollouts.locate(state))
-        return f"observation {state}" if self._state_names is None else super().name(state)
+        return f"observation {state}" if self.state_names is None else super().name(state)
+
+    def observation(self, state: int) -> list[Any]:
+        return list(np.atleast_1d(self.observations[state]).tolist())
 
     def action_taken(self, state: int, action: int) -> str:
         if self.continuous_actions is None:
             return super().action_taken(state, action)
         return vector_name(self.continuous_actions[state])
 
+    def words_for(self, state: int, action: int) -> str:
+        vectors = self.continuous_actions
+        return self.action_words(action if vectors is None else vectors[state])
+
+    def action_words(self, action: Any) -> str:
+        if np.ndim(action) == 0:
+            return self.action_names[int(action)]
+        if not self.value_names:
+            return vector_name(np.asarray(action))
+        pairs = zip(self.value_names, action, strict=True)
+        return ", ".join(f"{name} {amount(round(value, 6))}" for name, value in pairs)
+
     def doing(self, state: int, action: int) -> str:
-        values, seen = self.observations[state].ravel(), ""
-        if len(values) <= _NAMED_IN_A_SENTENCE and self.observation_names is not None:
-            pairs = zip(self.observation_names, values, strict=True)
-            seen = f" ({', '.join(f'{name} {amount(float(value))}' for name, value in pairs)})"
-        elif len(values) <= _NAMED_IN_A_SENTENCE:
-            seen = f" {vector_name(values)}"
-        return f"At {self.name(state)}{seen} the robot chooses {self.action_taken(state, action)}"
+        return f"{self.situation(state)}, the robot chooses “{self.words_for(state, action)}”"
+
+    def instead(self, state: int, action: int, loss: float) -> str:
+        return f"By its own estimate, “{self.action_names[action]}” would cost it {points(loss)}"
+
+    def situation(self, state: int) -> str:
+        """The opening of a sentence, from the few values that are least ordinary there."""
+        values = self.observations[state].ravel()
+        if self.state_names is not None:
+            return f"At {self.state_names[state]}"
+        if self.layout.is_one_number:
+            describe = self.words.describe or "In state {}".format
+            return describe(int(values[0]))
+        names = self.observation_names
+        if names is None and self.observations.ndim > 2:
+            return "In the situation pictured"
+        usual = self.observations[:: 1 + self.observations.size // _VALUES_AT_ONCE]
+        usual = usual.reshape(len(usual), -1).astype(np.float64)
+        senses = self.words.senses
+        pivots = np.array([sense[2] for sense in senses]) if senses else usual.mean(axis=0)
+        spreads = np.sqrt(((usual - pivots) ** 2).mean(axis=0))
+        offsets = (values - pivots) / np.where(spreads > 0, spreads, np.inf)
+        phrases: dict[str, str] = {}
+        for at in np.argsort(-np.abs(offsets), kind="stable"):
+            name = f"value {at}" if names is None else str(names[at])
+            value, is_above = amount(round(float(values[at]), 4)), bool(offsets[at] > 0)
+            if not senses:
+                level = _LEVELS[np.searchsorted((-2, -0.7, 0.7, 2), offsets[at])]
+                # Neighbouring readings of one sensor would say the same.
+                phrases.setdefault(name.partition("[")[0], f"{name} is {level} ({value})")
+            elif sense := senses[at][is_above]:
+                phrases.setdefault(str(sense), f"{sense} ({name} {value})")
+            if len(phrases) == _NAMED_IN_A_SENTENCE:
+                break
+        *first, last = phrases.values()
+        return f"{'While' if senses else 'When'} {', '.join(first)}{' and ' * bool(first)}{last}"
 
 
 def vector_name(values: Array) -> str:
-    return f"[{', '.join(amount(float(value)) for value in values.ravel())}]"
+    return f"[{', '.join(amount(round(float(value), 6)) for value in values.ravel())}]"
 
 
 def observations_in(arrays: Arrays, name: str) -> Array:
@@ -68,28 +119,61 @@ def batches(rows: Array, width: int = 1) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(rows), size))
 
 
-def features_of(arrays: Arrays, name: str, deadline: Deadline) -> Array:
+def with_ranges(rows: Array) -> tuple[Array, list[str]]:
+    """A laser reads infinity where nothing is in range, and minus infinity where it is too near."""
+    if rows.dtype.kind != "f" or np.isfinite([rows.min(), rows.max()]).all():
+        return rows, []
+    endless = np.isinf(rows)
+    readings = rows[endless.any(axis=0) & np.isfinite(rows)]
+    readings = readings if readings.size else rows[np.isfinite(rows)]
+    if not (endless.any() and readings.size):
+        return rows, []
+    low, high = readings.min(), readings.max()
+    note = f"Infinite readings count as the furthest finite one, {amount(float(high))}."
+    return np.where(endless, rows.clip(low, high), rows), [note]
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
     """Each value scaled to unit spread, then reduced by PCA if there are many."""
+
+    mean: Array
+    scale: Array
+    """0 for a value that never changes."""
+    axes: Array | None
+
+    @classmethod
+    def fitted(cls, rows: Array, most: int = MAX_FEATURES) -> "Projection":
+        rows = rows.reshape(len(rows), -1)
+        mean = rows.mean(axis=0, dtype=np.float64)
+        squares = sum(((rows[batch] - mean) ** 2).sum(axis=0) for batch in batches(rows))
+        spread = np.sqrt(squares / len(rows))
+        changes = (rows.max(axis=0) > rows.min(axis=0)) & (spread > 0)
+        scale = np.divide(1, spread, out=np.zeros(len(mean)), where=changes)
+        if rows.shape[1] <= most:
+            return cls(mean, scale, None)
+        if not scale.any():
+            return cls(mean, scale, np.zeros((len(mean), 1)))
+        sample = rows[_sample(rows, mean, scale)]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            pca = PCA(min(most, len(sample)), random_state=0).fit((sample - mean) * scale)
+        return cls(mean, scale, pca.components_.T * scale[:, None])
+
+    def __call__(self, rows: Array) -> Array:
+        rows = rows.reshape(len(rows), -1)
+        if self.axes is None:
+            scaled: Array = (rows - self.mean) * self.scale
+            return scaled
+        return np.concatenate([(rows[batch] - self.mean) @ self.axes for batch in batches(rows)])
+
+
+def features_of(arrays: Arrays, name: str, deadline: Deadline) -> Array:
     rows = observations_in(arrays, name)
-    rows = rows.reshape(len(rows), -1)
-    lows, highs = rows.min(axis=0).astype(np.float64), rows.max(axis=0).astype(np.float64)
-    if not max(np.abs(lows).max(), np.abs(highs).max()) < 1e100 or np.isnan(lows).any():
+    if not -1e100 < float(rows.min()) <= float(rows.max()) < 1e100:
         hint = "is not a finite number. Give a missing reading a value, such as the sensor's range"
         arrays.refuse(name, ~(np.abs(rows.astype(np.float64)) < 1e100), hint)
-    mean = rows.mean(axis=0, dtype=np.float64)
-    squares = sum(((rows[batch] - mean) ** 2).sum(axis=0) for batch in batches(rows))
-    spread = np.sqrt(squares / len(rows))
-    scale = np.divide(1, spread, out=np.zeros(len(mean)), where=(highs > lows) & (spread > 0))
-    if rows.shape[1] <= MAX_FEATURES or not scale.any():
-        kept = slice(MAX_FEATURES)
-        scaled: Array = (rows[:, kept] - mean[kept]) * scale[kept]
-        return scaled
     deadline.check("reducing the observations")
-    sample = rows[_sample(rows, mean, scale)]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        pca = PCA(min(MAX_FEATURES, len(sample)), random_state=0).fit((sample - mean) * scale)
-    axes = pca.components_.T * scale[:, None]
-    return np.concatenate([(rows[batch] - mean) @ axes for batch in batches(rows)])
+    return Projection.fitted(rows)(rows)
 
 
 def _sample(rows: Array, mean: Array, scale: Array) -> Array:

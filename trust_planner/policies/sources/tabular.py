@@ -12,7 +12,14 @@ from trust_planner.policies.model import Array, Model
 from trust_planner.policies.policy import Policy, Scene, numbered_actions
 from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_STATES, Arrays, read_npz
 from trust_planner.policies.sources.keys import NAMES, POSITIVE, mapping, validated
-from trust_planner.policies.sources.observations import ObservationScene, features_of
+from trust_planner.policies.sources.observations import (
+    ObservationScene,
+    features_of,
+    observations_in,
+    vector_name,
+    with_ranges,
+)
+from trust_planner.policies.sources.samples import nearest_sample, sample_actions
 
 _SCHEMA = mapping({"temperature": POSITIVE, "action_names": NAMES, "observation_names": NAMES})
 _KNOWN = (
@@ -49,6 +56,16 @@ def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> 
     q = arrays.numbers("q", "states", "actions", gaps=True) if "q" in arrays else None
     probabilities = _probabilities(arrays) if "probabilities" in arrays else None
     model = _model(arrays) if "transitions" in arrays or "transitions_data" in arrays else None
+    vectors, value_names = None, None
+    if "observations" in arrays:
+        arrays.arrays["observations"], notes = with_ranges(observations_in(arrays, "observations"))
+        ignored += notes
+        if not {"q", "probabilities", "rewards"} & set(arrays.arrays) and _are_vectors(arrays):
+            vectors = arrays.numbers("actions", "states", "action values")
+            value_names = arrays.names("action_names", "action values")
+            samples = sample_actions(vectors.min(axis=0), vectors.max(axis=0), None, len(vectors))
+            arrays.arrays["actions"] = nearest_sample(vectors, samples)
+            arrays.arrays["action_names"] = [vector_name(sample) for sample in samples]
     names = arrays.names("action_names", "actions")
     actions = None
     if "actions" in arrays:
@@ -71,7 +88,9 @@ def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> 
     scene = Scene(labels, arrays.names("state_names", "states"))
     features = None
     if "observations" in arrays:
-        scene = ObservationScene(labels, arrays)
+        scene = seen = ObservationScene(labels, arrays)
+        seen.continuous_actions = vectors
+        seen.value_names = () if value_names is None else list(map(str, value_names))
         features = features_of(
             arrays, "features" if "features" in arrays else "observations", deadline
         )
@@ -90,6 +109,23 @@ def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> 
         sampled="observations" in arrays,
         notes=ignored,
     )
+
+
+def _are_vectors(arrays: Arrays) -> bool:
+    """Continuous actions have several values, or one that is not always a choice's number."""
+    actions = np.asarray(arrays.arrays.get("actions", 0))
+    if actions.dtype.kind not in "iuf" or actions.ndim not in (1, 2) or not actions.size:
+        return False
+    is_one_named_value = (
+        actions.dtype.kind == "f" and np.size(arrays.arrays.get("action_names", ())) == 1
+    )
+    are_numbers = (
+        actions.size == len(actions) and ((actions >= 0) & (actions == actions.round())).all()
+    )
+    if are_numbers and not is_one_named_value:
+        return False
+    arrays.arrays["actions"] = actions.reshape(len(actions), -1)
+    return True
 
 
 def _probabilities(arrays: Arrays) -> Array:

@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation, answer_of
@@ -139,6 +141,9 @@ def critical_state_message(example: Example, stamp: Any) -> Any:
         sentence=example.sentence,
         index=int(example.index),
         has_pose=example.pose is not None,
+        kind=example.kind,
+        observation=_figures(np.ravel(example.observation or ()).tolist()),
+        other_action=example.other_action,
     )
     if pose := example.pose:
         state.pose.header.stamp, state.pose.header.frame_id = stamp, pose.frame

@@ -113,7 +113,7 @@ class Handlers:
         asked, deadline = conversions.explain_request(request), service.deadline(request.time_limit)
         found = await self._searches.run(service.explain(asked, deadline))
         now = self._node.get_clock().now().to_msg()
-        response.message = found.message
+        response.message, response.returns = found.message, list(found.returns)
         response.critical_states = [conversions.critical_state_message(it, now) for it in found]
         self._markers.publish(to_markers(found, now))
 

@@ -26,7 +26,7 @@ def to_markers(explanation: Explanation, stamp: Any) -> MarkerArray:
         shape.pose.position.z = 0.5 if text else 0.05
         markers.append(shape)
 
-    paragraphs = list(explanation.notes)
+    paragraphs = [explanation.performance, *explanation.notes]
     other = "best action" if explanation.checked else "worst action"
     for number, example in enumerate(explanation, 1):
         paragraphs.append(f"{number}. {example.sentence}")

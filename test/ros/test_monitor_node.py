@@ -1,0 +1,67 @@
+"""The monitor node as its own process, and a network's explanation, over real DDS."""
+
+import secrets
+import sys
+
+import pytest
+from shared_files import EXAMPLES
+
+from trust_planner.ros.installed import missing_ros
+
+if missing_ros():
+    pytest.skip(missing_ros(), allow_module_level=True)
+pytest.importorskip("onnxruntime")
+pytest.importorskip("gymnasium")
+
+from rclpy.node import Node
+from std_msgs.msg import Float32MultiArray
+from trust_planner.msg import PolicyWarning
+
+import trust_planner as tp
+from trust_planner.ros.processes import running
+from trust_planner.ros.running import ros_context, spinning
+from trust_planner.ros.waiting import wait_for
+
+CARTPOLE = EXAMPLES / "cartpole" / "policy.yaml"
+
+
+def test_it_warns_as_the_library_does_and_when_it_cannot_score(tmp_path):
+    name, heard = f"/robot_{secrets.token_hex(4)}", []
+    words = ["monitor", str(CARTPOLE), "--set", "episodes=3", "--ros-args", "-r", f"__ns:={name}"]
+    command = [sys.executable, "-m", "trust_planner", *words, "-p", "timeout:=1"]
+    policy = tp.load_policy(CARTPOLE, episodes=3)
+    monitor = tp.Monitor(policy)
+    with running({"monitor": command}, tmp_path) as started, ros_context() as context:
+        node = Node("supervisor", namespace=name, context=context)
+        publisher = node.create_publisher(Float32MultiArray, "policy_monitor/observation", 10)
+        node.create_subscription(PolicyWarning, "policy_monitor/warning", heard.append, 100)
+
+        def answer_to(values, is_it):
+            heard.clear()
+            for _ in range(300):  # the subscription is best effort
+                publisher.publish(Float32MultiArray(data=values))
+                if wait_for(lambda: any(map(is_it, heard)), 0.3):
+                    break
+            return next(filter(is_it, heard))
+
+        with spinning(node):
+            usual = policy.scene.observations[300].tolist()
+            for values in (usual, [0.0, 0.0, 0.15, 1.0]):
+                expected = monitor.score(values)
+                warning = answer_to(values, lambda it, e=expected: it.criticality == e.criticality)
+                assert (warning.critical, warning.unfamiliar) == expected[:2]
+                assert warning.warning == bool(warning.message) == (values != usual)
+            assert answer_to([1.0], lambda it: "shape (4,)" in it.message).warning
+            heard.clear()
+            assert wait_for(lambda: any("nothing new" in it.message for it in heard), 30)
+    assert started["monitor"].returncode == 0
+
+
+def test_the_planner_node_says_how_a_network_did(start_node):
+    client = start_node("--policy", CARTPOLE).client
+    answer = client.explain(budget=2, time_limit=120.0)
+    assert answer.message.startswith("In 20 runs it scored 500")
+    assert list(answer.returns) == [500] * 20
+    assert [(it.kind, len(it.observation)) for it in answer.critical_states] == [
+        ("critical", 4)
+    ] * 2

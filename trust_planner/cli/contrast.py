@@ -1,0 +1,44 @@
+"""`trust-planner contrast`: where two policies part ways, and what comes of it."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from trust_planner.cli import policy_options as options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="FIRST", help="a policy, as for explain")
+    add(
+        "second",
+        type=Path,
+        metavar="SECOND",
+        help="another; a bare .onnx file is run on what the first is run on",
+    )
+    options.add_limits(parser)
+    options.add_keys(parser).add_argument(
+        "--set-second",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a key of the second policy alone; the other keys hold for both",
+    )
+    options.add_outputs(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from trust_planner.policies.contrast import contrast_policies
+    from trust_planner.policies.load import load_beside, load_policy
+
+    options.check_options(args)
+    with options.progress_line() as progress:
+        keys = options.keys_of(args)
+        keys.update(time_limit=0.6 * args.time_limit, progress=progress)
+        first = load_policy(args.source, **keys)
+        second = load_beside(args.second, first, **keys | options.settings_of(args.set_second))
+        reading = first.seconds + second.seconds
+        left = max(args.time_limit - reading, 1e-9)
+        contrast = contrast_policies(first, second, args.budget, left, progress)
+    options.write_outputs(args, first, replace(contrast, seconds=contrast.seconds + reading))
+    return 0

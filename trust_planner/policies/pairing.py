@@ -1,0 +1,56 @@
+"""Two policies on the same states."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trust_planner.deadline import Deadline
+from trust_planner.errors import InputError
+from trust_planner.policies.policy import Policy
+from trust_planner.policies.sources.function import policy_on
+from trust_planner.policies.sources.observations import ObservationScene
+
+
+def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[Policy, Policy]:
+    """The second is run on the first's states, or if only the first can be run, the other way."""
+    scene, other = first.scene, second.scene
+    if not isinstance(scene, ObservationScene):
+        names = scene.state_names, other.state_names
+        if isinstance(other, ObservationScene) and other.rollouts:
+            raise _unpaired(first, second)
+        if names[0] is not None and names[1] is not None and not np.array_equal(names[0], names[1]):
+            raise _unpaired(first, second)
+        return first, second
+    if not isinstance(other, ObservationScene):
+        if scene.rollouts is None:
+            return first, second
+        if not scene.layout.is_one_number or scene.observations.max() >= len(second):
+            raise _unpaired(first, second)
+        second.solved(deadline)
+        rows, tables = scene.observations[:, 0], ("q", "probabilities", "actions")
+        taken = {name: it[rows] for name in tables if (it := getattr(second, name)) is not None}
+        return first, replace(second, model=None, features=None, **taken)
+    if np.array_equal(scene.observations, other.observations):
+        return first, second
+    if scene.observations.shape[1:] == other.observations.shape[1:]:
+        if second.agent:
+            return first, _run_on(second, scene, deadline)
+        if first.agent:
+            return _run_on(first, other, deadline), second
+    raise _unpaired(first, second)
+
+
+def _run_on(policy: Policy, scene: ObservationScene, deadline: Deadline) -> Policy:
+    own = policy.scene
+    assert policy.agent is not None
+    assert isinstance(own, ObservationScene)
+    names = own.action_names if own.continuous_actions is None else own.value_names or None
+    keys = {"action_names": names, "observation_names": scene.observation_names}
+    return replace(policy_on(policy.agent, scene.observations, keys, deadline), name=policy.name)
+
+
+def _unpaired(first: Policy, second: Policy) -> InputError:
+    return InputError(
+        f"{first.name} and {second.name} do not hold the same states in the same order, and "
+        "neither can be run on the other's. Give a network or logs of the same observations."
+    )

@@ -1,0 +1,30 @@
+"""A few continuous actions that stand for all, so that states can be compared by their actions."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.stats import qmc
+
+from trust_planner.errors import InputError
+from trust_planner.policies.model import Array
+from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES
+
+
+def sample_actions(lows: Array, highs: Array, count: int | None, states: int) -> Array:
+    width, most = len(lows), min(MAX_ACTIONS, MAX_TABLE_VALUES // states)
+    count = int(count or 0) or min(most, 9 if width == 1 else 25 if width == 2 else 64)
+    if not 2 <= count <= most:
+        raise InputError(f"`action_samples` must be from 2 to {most:,}, not {count}.")
+    side = round(count ** (1 / width))
+    if side**width == count:
+        shares = np.indices([side] * width).reshape(width, -1).T / (side - 1)
+    else:
+        shares = qmc.Halton(width, seed=0).random(count)
+    samples: Array = lows + shares * (highs - lows)
+    return samples
+
+
+def nearest_sample(taken: Array, samples: Array) -> Array:
+    span = np.ptp(samples, axis=0)
+    span[span == 0] = 1
+    nearest: Array = KDTree(samples / span).query(taken / span)[1]
+    return nearest

@@ -1,0 +1,226 @@
+"""The selection for trust: where things went wrong, then the moments with most at stake."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from trust_planner.deadline import Deadline
+from trust_planner.errors import BudgetError
+from trust_planner.policies.behaviour import Behaviour
+from trust_planner.policies.branching import Brancher, NotRepeatableError, branching, holding
+from trust_planner.policies.examples import branched_example, example_of
+from trust_planner.policies.explanation import CUT_SHORT, Example, counted
+from trust_planner.policies.habits import Habits
+from trust_planner.policies.kinds import Kinds
+from trust_planner.policies.mistakes import Finding, MistakeSearch
+from trust_planner.policies.model import Array
+from trust_planner.policies.outcomes import MATERIAL, Outcomes
+from trust_planner.policies.policy import Policy
+
+NOT_REPEATABLE = (
+    "The environment does not repeat itself from the same seed, so no other action could be tried."
+)
+_FAILURES_SEARCHED = 6
+_SHORTFALLS_SEARCHED = 8
+_TRIED_FOR_EACH_EXAMPLE = 5
+
+
+def own_stakes(policy: Policy, behaviour: Behaviour) -> Array:
+    """By the policy's own Q or certainty. With neither, by how rare its action is."""
+    if np.ptp(behaviour.criticality) > 0 or policy.q is not None:
+        return behaviour.criticality
+    shares = np.bincount(behaviour.actions)[behaviour.actions] / len(behaviour.actions)
+    return np.asarray(1 - np.log(shares))
+
+
+def examples_by_stakes(
+    policy: Policy, behaviour: Behaviour, budget: int, deadline: Deadline
+) -> list[Example]:
+    """Without an environment. A model knows where the policy errs, and those states come first."""
+    kinds, stakes = Kinds(policy, behaviour, deadline), own_stakes(policy, behaviour)
+    examples, rows, losses = [], [], np.zeros(len(stakes))
+    if policy.model is not None:
+        best = policy.model.optimal_q(deadline)[behaviour.states]
+        values = np.fmax.reduce(best, axis=1)
+        losses = values - best[np.arange(len(best)), behaviour.actions]
+        losses = np.where(losses > 1e-6 * np.nanmax(np.abs(values)), losses, np.nan)
+        rows = kinds.pick(losses, most_faults(budget))
+    faults = len(rows)
+    rows += kinds.pick(stakes, budget - faults, rows)
+    for place, (row, size) in enumerate(zip(rows, kinds.sizes(rows), strict=True)):
+        if place < faults:
+            assert policy.model is not None
+            informed = replace(policy, q=policy.model.known_q)
+            example = example_of(informed, behaviour, row, losses[row], size, losses[row])
+            examples.append(replace(example, kind="shortfall"))
+        else:
+            examples.append(example_of(policy, behaviour, row, stakes[row], size))
+    return examples
+
+
+def most_faults(budget: int) -> int:
+    """Some room is kept for what the policy does well."""
+    return budget - (budget + 2) // 5
+
+
+def examples_by_branching(
+    policy: Policy, behaviour: Behaviour, budget: int, notes: list[str], deadline: Deadline
+) -> list[Example]:
+    assert policy.outcomes is not None
+    assert policy.agent is not None
+    outcomes, kinds = policy.outcomes, Kinds(policy, behaviour, deadline)
+    habits = Habits(outcomes, policy.agent)
+    stakes = own_stakes(policy, behaviour)
+    shown: dict[int, tuple[str, Finding | None]] = {}
+    with branching(outcomes.rollouts, policy.agent, deadline) as brancher:
+        searches: list[MistakeSearch] = []
+        tried: dict[int, Finding] = {}
+        allowed, is_whole = deadline.part(0.85), True
+        try:
+            searches += _searches(brancher, outcomes, habits, kinds, allowed.part(0.2))
+            is_whole = _search(brancher, searches, kinds, allowed.part(0.75))
+            shown = _faults(outcomes, kinds, searches, most_faults(budget))
+            brancher.deadline = allowed
+            open_stakes = np.where(_in_failed_episodes(outcomes), np.nan, np.sqrt(stakes))
+            count = _TRIED_FOR_EACH_EXAMPLE * budget * (len(shown) < budget)
+            for state in kinds.pick(open_stakes, count, list(shown)):
+                if finding := worst_detour(brancher, outcomes, state):
+                    tried[state] = finding
+        except BudgetError:
+            is_whole = False
+        except NotRepeatableError:
+            notes.append(NOT_REPEATABLE)
+            shown = _faults(outcomes, kinds, searches, most_faults(budget))
+        if not is_whole:
+            notes.append(CUT_SHORT)
+        measured = np.full(len(stakes), np.nan)
+        measured[list(tried)] = [at_stake(finding) for finding in tried.values()]
+        for each in (measured, stakes):
+            for state in kinds.pick(each, budget - len(shown), list(shown)):
+                shown[state] = "critical", tried.get(state)
+    examples = []
+    for (state, (kind, finding)), size in zip(shown.items(), kinds.sizes([*shown]), strict=True):
+        if finding:
+            examples.append(branched_example(policy, behaviour, finding, kind, size))
+            continue
+        result, sequel = outcomes.result(outcomes.rollouts.recorded(state)), ""
+        if kind == "failure":
+            sequel = f"The run ends in {result}, but no one decision was found to be the cause"
+        elif policy.q is None:
+            sequel = f"The run ends in {result}"
+        example = example_of(policy, behaviour, state, stakes[state], size, sequel=sequel)
+        examples.append(replace(example, kind=kind))
+    if (failed := int(outcomes.failed.sum())) > _FAILURES_SEARCHED:
+        notes.append(f"Of the {counted(failed, 'bad run')}, {_FAILURES_SEARCHED} were looked into.")
+    return examples
+
+
+def _in_failed_episodes(outcomes: Outcomes) -> Array:
+    if outcomes.failed.all():
+        return np.zeros(outcomes.rollouts.starts[-1], np.bool_)
+    return np.repeat(outcomes.failed, np.diff(outcomes.rollouts.starts))
+
+
+def _searches(
+    brancher: Brancher, outcomes: Outcomes, habits: Habits, kinds: Kinds, allowed: Deadline
+) -> list[MistakeSearch]:
+    """Failures, first those that end unlike each other. Then other episodes, by how far they fall
+    short and how oddly they act."""
+    rollouts, shortfalls = outcomes.rollouts, outcomes.returns.max() - outcomes.returns
+    at_the_end = np.full(rollouts.starts[-1], np.nan)
+    at_the_end[rollouts.starts[1:][outcomes.failed] - 1] = shortfalls[outcomes.failed]
+    unlike = [rollouts.locate(state)[0] for state in kinds.pick(at_the_end, _FAILURES_SEARCHED)]
+    worst_first = np.argsort(-shortfalls, kind="stable").tolist()
+    failures = list(dict.fromkeys([*unlike, *(it for it in worst_first if outcomes.failed[it])]))
+    search = partial(MistakeSearch, brancher, outcomes, habits)
+    searches = list(map(search, failures[:_FAILURES_SEARCHED]))
+    short = [
+        it
+        for it in worst_first
+        if not outcomes.failed[it] and shortfalls[it] > MATERIAL / 2 * outcomes.span
+    ]
+    others = [search(it) for it in short[: 3 * _SHORTFALLS_SEARCHED] if allowed.left > 0]
+
+    def promise(each: MistakeSearch) -> float:
+        oddest = sum(map(each.oddness, each.suspects(2)))
+        return float(shortfalls[each.episode] * (0.1 + oddest**2))
+
+    return [*searches, *sorted(others, key=promise, reverse=True)[:_SHORTFALLS_SEARCHED]]
+
+
+def _search(
+    brancher: Brancher, searches: list[MistakeSearch], kinds: Kinds, allowed: Deadline
+) -> bool:
+    """One episode may use half the time that is left. True if none was cut short."""
+    is_whole = True
+    for search in searches:
+        share = allowed.part(1.0 if search is searches[-1] else 0.5)
+        for step, deadline in (
+            (search.look, share.part(0.7)),
+            (partial(search.confirm, kinds), share),
+        ):
+            brancher.deadline = deadline
+            try:
+                step()
+            except BudgetError:
+                is_whole = False
+    return is_whole
+
+
+def _faults(
+    outcomes: Outcomes, kinds: Kinds, searches: list[MistakeSearch], room: int
+) -> dict[int, tuple[str, Finding | None]]:
+    """Each failure's likeliest cause, then shortfalls and second causes in turn. None are alike."""
+    failures = [it for it in searches if it.is_failed]
+    ranked: list[tuple[int, str, Finding | None]] = [
+        (finding.state, "failure", finding) for it in failures for finding in it.found[:1]
+    ]
+    for search in [it for it in failures if not it.found][:1]:  # shown even with no known cause
+        likeliest = [it.state for it in search.candidates()] + search.suspects(1)
+        ranked.append(
+            ((*likeliest, outcomes.rollouts.states(search.episode)[-1])[0], "failure", None)
+        )
+    seconds = [("failure", finding) for it in failures for finding in it.found[1:]]
+    weighted = [
+        (finding.gain * (0.2 + search.oddness(finding.state) ** 2) / place, finding)
+        for search in searches
+        for place, finding in enumerate(search.found, 1)
+        if not search.is_failed
+    ]
+    others = [("shortfall", finding) for _, finding in sorted(weighted, key=lambda it: -it[0])]
+    in_turn = filter(None, chain.from_iterable(zip_longest(seconds, others)))
+    ranked += [(finding.state, kind, finding) for kind, finding in in_turn]
+    shown: dict[int, tuple[str, Finding | None]] = {}
+    for state, kind, finding in ranked:
+        is_full = (
+            kind == "shortfall" and sum(it == kind for it, _ in shown.values()) > room * 2 // 3
+        )
+        if len(shown) < room and not is_full and kinds.is_new(state, list(shown)):
+            shown[state] = kind, finding
+    return dict(sorted(shown.items(), key=lambda it: it[1][0]))
+
+
+def worst_detour(brancher: Brancher, outcomes: Outcomes, state: int) -> Finding | None:
+    """The other action that costs most, held no longer than it takes to do most of that harm."""
+    total = outcomes.returns[outcomes.rollouts.locate(state)[0]]
+
+    def tried(action: object, steps: int) -> Finding:
+        run = brancher.branch(state, detour := holding(action, steps))
+        return Finding(state, detour, run, run.total - total)
+
+    options = [tried(action, brancher.holds[-1]) for action in brancher.alternatives(state)]
+    worst = min(options, key=lambda it: it.gain, default=None)
+    for steps in brancher.holds[-2::-1] if worst else ():
+        assert worst is not None
+        shorter = tried(worst.detour.action, steps)
+        if shorter.gain >= min(0.5 * worst.gain, 0):
+            break
+        worst = shorter
+    return worst
+
+
+def at_stake(finding: Finding) -> float:
+    """A slip of one step that costs as much as a long one is the more telling."""
+    return max(0.0, -finding.gain) / float(np.sqrt(finding.detour.steps))

@@ -1,0 +1,1 @@
+"""The node that warns a supervisor of critical and unfamiliar states."""

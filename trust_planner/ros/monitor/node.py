@@ -1,0 +1,135 @@
+"""The monitor node: it scores each observation, and says when a supervisor should take over."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from trust_planner import msg
+from trust_planner.errors import InputError
+from trust_planner.policies.load import load_policy
+from trust_planner.policies.model import Array
+from trust_planner.policies.monitor import Alert, Monitor
+from trust_planner.policies.sources.messages import Topic
+from trust_planner.ros.interfaces import interface
+from trust_planner.ros.parameters import parameter, read_parameters
+from trust_planner.ros.runtime import NodeRuntime, StoppedError, node_runtime
+
+_OBSERVATIONS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""It fits a reliable publisher and a sensor's alike."""
+_UNSCORED = Alert(False, True, 0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class MonitorOptions:
+    share: float = parameter(0.05, "The share of the time that counts as critical.", (0, 0.99))
+    unfamiliar_share: float = parameter(0.01, "The same, for unfamiliar.", (0, 0.99))
+    topics: tuple[str, ...] = parameter((), "By default the bag's, or else ~/observation.")
+    timeout: float = parameter(0.0, "Seconds of silence that warn; 0: never.", (0, 86400))
+    time_limit: float = parameter(60.0, "Seconds for setting the thresholds.", (1, 86400))
+
+
+def run(path: Path, keys: dict[str, Any], ros_arguments: Sequence[str]) -> None:
+    with node_runtime("policy_monitor", ros_arguments) as runtime:
+
+        def stop_if_asked(_: str) -> None:
+            if runtime.stop.is_set():
+                raise StoppedError
+
+        options = read_parameters(runtime.node, MonitorOptions)
+        limits: dict[str, Any] = {"time_limit": options.time_limit, "progress": stop_if_asked}
+        policy = load_policy(path, **limits, **keys)
+        limits["time_limit"] -= policy.seconds
+        monitor = Monitor(policy, options.share, options.unfamiliar_share, **limits)
+        for note in (*policy.notes, *monitor.notes):
+            runtime.log.info(note)
+        names = options.topics or getattr(policy, "keys", {}).get("topics") or ["~/observation"]
+        watch = Watch(runtime, monitor, names, options.timeout)
+        runtime.log.info(f"Ready. Watching {', '.join(map(str, watch.topics))}.")
+        watch.subscribe()
+        runtime.stop.wait()
+
+
+class Watch:
+    """Each message of the first topic is scored, together with the latest of each other one."""
+
+    def __init__(
+        self, runtime: NodeRuntime, monitor: Monitor, names: Sequence[str], timeout: float
+    ) -> None:
+        self._runtime, self._monitor, node = runtime, monitor, runtime.node
+        parts = (name.partition(":") for name in names)
+        self.topics = [Topic(node.resolve_topic_name(name), field) for name, _, field in parts]
+        self._latest: dict[Topic, Array] = {}
+        self._heard = dict.fromkeys(self.topics, runtime.now())
+        self._timeout, self._count, self._said = timeout, 0, ""
+        self._publisher = node.create_publisher(msg.PolicyWarning, "~/warning", 100)
+        if timeout:
+            node.create_timer(timeout / 2, self._warn_of_silence)
+
+    def subscribe(self) -> None:
+        """A topic's type is its publisher's, so each is waited for."""
+        node = self._runtime.node
+        for name in dict.fromkeys(it.name for it in self.topics):
+            kind = interface(self._type_of(name), "msg")
+            node.create_subscription(kind, name, partial(self._receive, name), _OBSERVATIONS)
+
+    def _type_of(self, name: str) -> str:
+        found: list[Any] = []
+
+        def is_published() -> bool:
+            found.extend(self._runtime.node.get_publishers_info_by_topic(name))
+            return bool(found)
+
+        self._runtime.expect(f"a publisher of {name}", is_published, math.inf)
+        return str(found[0].topic_type)
+
+    def _receive(self, name: str, message: Any) -> None:
+        try:
+            for topic in self.topics:
+                if topic.name == name:
+                    self._heard[topic] = self._runtime.now()
+                    self._latest[topic] = topic.numbers(message)
+            if name != self.topics[0].name:
+                return
+            self._count += 1
+            if absent := [it for it in self.topics if it not in self._latest] or self._silent():
+                raise InputError(f"nothing new has come on {absent[0].name}.")
+            parts = [self._latest[topic] for topic in self.topics]
+            row = parts[0] if len(parts) == 1 else np.concatenate([it.ravel() for it in parts])
+            self._publish(self._monitor.score(row))
+        except InputError as error:
+            self._publish(_UNSCORED, f"Not scored: {error}")
+
+    def _silent(self) -> list[Topic]:
+        limit = self._runtime.now() - (self._timeout or math.inf)
+        return [topic for topic, heard in self._heard.items() if heard < limit]
+
+    def _warn_of_silence(self) -> None:
+        if silent := self._silent():
+            self._publish(_UNSCORED, f"Not scored: nothing new has come on {silent[0].name}.")
+
+    def _publish(self, alert: Alert, trouble: str = "") -> None:
+        states = ["a critical"] * alert.critical + ["an unfamiliar"] * alert.unfamiliar
+        text = trouble or (f"The robot is in {' and '.join(states)} state." if states else "")
+        self._publisher.publish(
+            msg.PolicyWarning(
+                stamp=self._runtime.node.get_clock().now().to_msg(),
+                count=self._count,
+                warning=alert.warning,
+                critical=alert.critical,
+                unfamiliar=alert.unfamiliar,
+                criticality=alert.criticality,
+                unfamiliarity=alert.unfamiliarity,
+                critical_threshold=self._monitor.critical_threshold,
+                unfamiliar_threshold=self._monitor.unfamiliar_threshold,
+                message=text,
+            )
+        )
+        if text and text != self._said:
+            self._runtime.log.warning(text, throttle_duration_sec=1.0)
+        self._said = text
