@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,14 @@ from common import ROOT, interval, publish, table
 import trust_planner as tp
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import follow
+from trust_planner.planning.scoring.scores import watch
 
 sys.path.insert(0, str(ROOT / "benchmarks"))
 from floors import write_floor
 
 PROBLEMS, ROOMS, FEATURES = 200, 16, 6
-ASSUMED = "as assumed"
+ASSUMED, DEAF = "as assumed", "does not listen"
+SAID = ", its reasons said"
 
 
 def plans_of_space(space, members, visited=(0,)):
@@ -48,11 +51,18 @@ def best_by_static_explicability(planner, belief):
     return planner.score(best, belief)
 
 
-def choose_plans(scenario, belief):
-    planner = tp.Planner(scenario)
-    return planner.compare(belief) | {
+def with_words(planner, beliefs):
+    """The plans, of which the spoken one and those so named say their reasons."""
+    plans = planner.compare(beliefs)
+    said = {name + SAID: plans[name] for name in ("optimal", "active")}
+    spoken = plans.pop("spoken")
+    return plans | said | {"spoken": spoken}
+
+
+def choose_plans(planner, belief):
+    return with_words(planner, belief) | {
         "active, 2 statements": planner.plan(belief, max_statements=2),
-        "active, η = 1": tp.Planner(scenario.with_settings(openness=1)).plan(belief),
+        "active, η = 1": tp.Planner(planner.scenario.with_settings(openness=1)).plan(belief),
         "best static": best_by_static_explicability(planner, belief),
     }
 
@@ -76,53 +86,94 @@ def people(scenario, belief, draw):
     found = {
         name: (tp.Planner(scenario.with_settings(**own)), belief) for name, own in kinds.items()
     }
-    return found | {"another prior": (found[ASSUMED][0], random_belief(scenario, draw))}
+    assumed = found[ASSUMED][0]
+    return found | {"another prior": (assumed, random_belief(scenario, draw)), DEAF: found[ASSUMED]}
+
+
+def groups(scenario, belief, draw):
+    def everything(chance):
+        return tp.Belief.from_chances(dict.fromkeys(scenario.prior.features, chance))
+
+    novice, expert = everything(0.1), everything(0.95)
+    return {
+        "three at random": [belief, random_belief(scenario, draw), random_belief(scenario, draw)],
+        "an expert and two novices": [expert, novice, novice],
+        "a novice and two experts": [novice, expert, expert],
+    }
+
+
+def watched(name, plan, least_cost, watcher, beliefs, listens=True):
+    """What comes of a plan for people who have these beliefs, and learn as `watcher` has it."""
+    learning, settings = watcher.scenario.learning, watcher.settings
+    silent = [replace(step, reason_features=()) for step in plan.steps]
+    steps = plan.steps if name.startswith("spoken") or name.endswith(SAID) else silent
+    words = [*plan.statement_features, *(it for step in steps for it in step.reason_features)]
+    first = tuple(learning.told(it, plan.statement_features * listens) for it in beliefs)
+    expectations = list(map(watcher.expectations, watcher.scenario.walk(plan.actions)[:-1]))
+    seen = list(watch(steps if listens else silent, expectations, first, learning))
+    expectedness, last = np.array([it.step.expectedness for it in seen]), seen[-1].after
+    corrected = [learning.told(it, plan.correction_features * listens) for it in last]
+    surprise, detour = (1 - expectedness).sum(), plan.cost / least_cost - 1
+    sentences = len(words) + len(plan.correction_features)
+    return {
+        "extra cost": 100 * detour,
+        "explicability": np.mean([it.step.explicability for it in seen]),
+        "surprise": surprise,
+        "surprises": (expectedness < 0.5).sum(),
+        "sentences": sentences,
+        "loss": surprise + settings.sentence_price * sentences + settings.detour_price * detour,
+        "knows": np.mean([list(it.knows.values()) for it in last]),
+        "corrected": np.mean([list(it.knows.values()) for it in corrected]),
+    }
 
 
 def measure(folder):
-    """For each (measure, person, plan), its value on every problem that has a plan."""
+    """For each (measure, audience, plan), its value on every problem that has a plan."""
     results, seed, solved = defaultdict(list), 0, 0
+
+    def record(audience, plans, *watching):
+        assert all(plan.exact for plan in plans.values())
+        for name, plan in plans.items():
+            for key, value in watched(name, plan, plans["optimal"].cost, *watching).items():
+                results[key, audience, name].append(value)
+
     while solved < PROBLEMS:
         seed += 1
         scenario = tp.load_scenario(write_floor(folder, ROOMS, FEATURES, seed=seed))
-        draw, slip = np.random.default_rng(seed), scenario.settings.slip
+        draw, planner = np.random.default_rng(seed), tp.Planner(scenario)
         belief = random_belief(scenario, draw)
         try:
-            plans = choose_plans(scenario, belief)
+            plans = choose_plans(planner, belief)
         except tp.NoPlanError:
             continue
-        assert all(plan.exact for plan in plans.values())
         solved += 1
         results["first", "", ""].append(np.mean(list(belief.knows.values())))
-        for person, (watcher, first) in people(scenario, belief, draw).items():
-            for name, plan in plans.items():
-                seen = watcher.score(plan.actions, first.told(plan.statement_features, slip))
-                corrected = seen.belief_after.told(plan.correction_features, slip)
-                for key, value in {
-                    "extra cost": 100 * (plan.cost / plans["optimal"].cost - 1),
-                    "explicability": seen.explicability,
-                    "expectedness": np.mean([step.expectedness for step in seen.steps]),
-                    "surprises": sum(step.expectedness < 0.5 for step in seen.steps),
-                    "knows": np.mean(list(seen.knows.values())),
-                    "corrected": np.mean(list(corrected.knows.values())),
-                }.items():
-                    results[key, person, name].append(value)
-    return {key: np.array(values) for key, values in results.items()}
+        for person, (watcher, first) in (kinds := people(scenario, belief, draw)).items():
+            record(person, plans, watcher, [first], person != DEAF)
+        for group, beliefs in (mixed := groups(scenario, belief, draw)).items():
+            for_one = {"spoken, for the first alone": planner.plan(beliefs[0], "spoken")}
+            record(group, with_words(planner, beliefs) | for_one, planner, beliefs)
+    return {key: np.array(values) for key, values in results.items()}, list(kinds), list(mixed)
 
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
-        results = measure(Path(folder))
-    persons = list(dict.fromkeys(person for _, person, _ in results if person))
-    names = list(dict.fromkeys(name for _, _, name in results if name))
+        results, persons, mixed = measure(Path(folder))
+
+    def plans_for(audience):
+        return [name for key, own, name in results if (key, own) == ("loss", audience)]
+
     columns = {
         "extra cost": ("extra cost, %", 1),
         "explicability": ("explicability", 3),
-        "expectedness": ("expectedness", 3),
-        "surprises": ("surprising steps", 2),
+        "surprise": ("surprise", 2),
+        "surprises": ("steps under 0.5", 2),
+        "sentences": ("sentences", 1),
+        "loss": ("loss", 2),
         "knows": ("knows", 3),
         "corrected": ("knows, with corrections", 3),
     }
+    names = plans_for(ASSUMED)
     rows = [
         [name, *(interval(results[key, ASSUMED, name], d) for key, (_, d) in columns.items())]
         for name in names
@@ -132,14 +183,23 @@ def run():
         "benefit", f"{text}\n\nBefore any plan, *knows* is {interval(results['first', '', ''])}."
     )
 
-    def gain(person, name):
-        return results["expectedness", person, name] - results["expectedness", person, "optimal"]
+    def gain(person, name, key="surprise"):
+        return results[key, person, "optimal"] - results[key, person, name]
 
-    rows = [[person, *(interval(gain(person, n), 3, "+") for n in names[1:])] for person in persons]
-    publish("benefit-people", table(["simulated person", *names[1:]], rows).replace(" -0", " −0"))
-    rows = []
-    for name in (name for name in names if name != "active"):
-        lead = gain(ASSUMED, "active") - gain(ASSUMED, name)
-        counts = [(lead > 1e-9).sum(), (abs(lead) <= 1e-9).sum(), (lead < -1e-9).sum()]
-        rows.append([name, *counts])
-    publish("benefit-wins", table(["against", "active is more expected", "the same", "less"], rows))
+    rows = [[name, *(interval(gain(it, name), 2) for it in persons)] for name in names[1:]]
+    publish("benefit-people", table(["plan", *persons], rows).replace(" -0", " −0"))
+
+    def means(group, name):
+        keys = ("surprise", "sentences", "loss")
+        return ", ".join(f"{results[key, group, name].mean():.2f}" for key in keys)
+
+    rows = [[name, *(means(group, name) for group in mixed)] for name in plans_for(mixed[0])]
+    publish("benefit-groups", table(["plan", *mixed], rows))
+
+    def wins(audience, name, key):
+        lead = gain(audience, "spoken", key) - gain(audience, name, key)
+        return f"{(lead > 1e-9).sum()}, {(abs(lead) <= 1e-9).sum()}, {(lead < -1e-9).sum()}"
+
+    rivals = [(name, key) for name in ("active", "active" + SAID) for key in ("surprise", "loss")]
+    rows = [[it, *(wins(it, *rival) for rival in rivals)] for it in (*persons, *mixed)]
+    publish("benefit-wins", table(["watching", *(f"{n}: {key}" for n, key in rivals)], rows))

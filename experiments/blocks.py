@@ -4,7 +4,7 @@ import random
 from itertools import pairwise
 
 import numpy as np
-from common import EXAMPLES, interval, new_figure, publish, save, table
+from common import EXAMPLES, interval, new_figure, publish, published_plans, save, table
 
 import trust_planner as tp
 from trust_planner.reports.plan_charts import COLOURS
@@ -86,7 +86,7 @@ def draw_curves(curves):
 
 def cost_table(scenario):
     draw = random.Random(0)
-    compared = [tp.Planner(random_problem(scenario, draw)).compare() for _ in range(100)]
+    compared = [published_plans(tp.Planner(random_problem(scenario, draw))) for _ in range(100)]
     rows = [
         [
             n,

@@ -10,6 +10,11 @@ ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES, DOCS = ROOT / "examples", ROOT / "docs"
 
 
+def published_plans(planner):
+    """The paper's three strategies, whose robot is silent."""
+    return {name: planner.plan(strategy=name) for name in ("optimal", "explicable", "active")}
+
+
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

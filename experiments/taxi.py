@@ -4,7 +4,7 @@ import random
 from itertools import product
 
 import numpy as np
-from common import EXAMPLES, new_figure, publish, save, table
+from common import EXAMPLES, new_figure, publish, published_plans, save, table
 
 import trust_planner as tp
 from trust_planner.reports.plan_charts import COLOURS
@@ -68,7 +68,7 @@ def claims(plans):
 
 def run():
     scenario = tp.load_scenario(EXAMPLES / "taxi")
-    plans = tp.Planner(scenario).compare()
+    plans = published_plans(tp.Planner(scenario))
     rows = [
         [
             name,
@@ -80,7 +80,9 @@ def run():
     ]
     publish("taxi", table(["strategy", "paper", "ours"], rows).replace(", -", ", −"))
     draw_town(scenario, plans)
-    compared = [tp.Planner(scenario.with_problem(random_problem(n))).compare() for n in range(MAPS)]
+    compared = [
+        published_plans(tp.Planner(scenario.with_problem(random_problem(n)))) for n in range(MAPS)
+    ]
     towns = [claims(plans) for plans in compared]
     rows = [[claim, sum(town[claim] for town in towns)] for claim in towns[0]]
     whole = [plans for plans, town in zip(compared, towns, strict=True) if all(town.values())]
