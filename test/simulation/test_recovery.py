@@ -17,6 +17,7 @@ from simulation.executor_kit import hard_scenario
 from simulation.trials import DEADLINE, RESCUE
 from std_srvs.srv import Trigger
 
+from trust_planner import msg
 from trust_planner.ros.waiting import wait_for
 
 
@@ -58,6 +59,8 @@ def held_at(stage, *steps, **parameters):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
+    reports, topic = [], f"{planner.client.name}/observed_action"
+    stage.node.create_subscription(msg.ObservedAction, topic, lambda it: reports.append(it), 100)
     errand = held_at(stage, 3, 8)
     for step in (3, 8):
         errand.reached(step)
@@ -69,6 +72,9 @@ def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
     stage.watch.until(planner.client.is_active)
     [plan], belief = stage.watch.plans, stage.watch.belief()
     assert belief.events == 8
+    stamps = {(it.stamp.sec, it.stamp.nanosec, it.step) for it in reports}
+    assert len(stamps) == len({it.step for it in reports})  # a step is sent again with its own
+    assert min(stamps)[0] > 0
     assert list(belief.knows) == pytest.approx(list(plan.knows))
 
 
@@ -83,6 +89,26 @@ def test_a_request_that_a_restart_cuts_off_is_sent_again(stage, start_node, tmp_
     (scenario / "problem.pddl").write_bytes(RESCUE.with_name("problem.pddl").read_bytes())
     start_node(scenario, folder=scenario, namespace=node.client.name.rpartition("/")[0])
     stage.watch.finished()
+
+
+def test_the_robot_does_not_wait_for_beliefs_to_be_worked_out(stage, planner):
+    errand = held_at(stage, 3)
+    errand.reached(3)
+    planner.process.terminate()  # so that it has nothing in memory
+    planner.process.wait(DEADLINE)
+    planner.start_again()
+    stage.watch.until(lambda: planner.client.is_active() and len(planner.workers()) == 2)
+    for worker in (workers := planner.workers()):
+        worker.suspend()
+    errand.go_on()
+    stage.watch.finished()
+    so_far = planner.client.get_belief(person=stage.watch.person, no_wait=True)
+    for worker in workers:
+        worker.resume()
+    assert (so_far.pending, so_far.belief.events) == (True, 2)
+    [plan], belief = stage.watch.plans, stage.watch.belief()
+    assert list(belief.knows) == pytest.approx(list(plan.knows))
+    assert "WARN" not in stage.log()
 
 
 def test_it_waits_while_the_node_is_inactive(stage, planner):
