@@ -119,14 +119,16 @@ def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
         return
     features = moments[0][1].features  # news comes later, and the notes have it
     chances = np.array([it.knows[: len(features)] for _, it in moments])
+    most_moved = np.sort(np.argsort(-np.ptp(chances, axis=0))[: len(_FEATURE_COLOURS)])
+    features, chances = [features[it] for it in most_moved], chances[:, most_moved]
     lines = [
-        axes.plot(curve, ".-", linewidth=2.2, color=_FEATURE_COLOURS[n % len(_FEATURE_COLOURS)])[0]
+        axes.plot(curve, ".-", linewidth=2.2, color=_FEATURE_COLOURS[n])[0]
         for n, curve in enumerate(chances.T)
     ]
-    labels, steps = [], 0
+    labels, steps, every = [], 0, 1 + len(moments) // 18
     for place, (number, moment) in enumerate(moments):
         steps += moment.kind == "done"
-        labels.append(letters.get(number, "") if moment.told else str(steps))
+        labels.append(letters.get(number, "") if moment.told else str(steps) * (not steps % every))
         if moment.told:
             axes.axvspan(place - 1, place, color=_SPEECH, alpha=0.25, linewidth=0)
     axes.set_xticks(range(len(labels)), labels)

@@ -9,7 +9,7 @@ from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.recording import Recording
 
-_LABEL_WIDTH = 40
+_LABEL_WIDTH, _MOST_COLUMNS = 40, 5
 _MAP_COLUMNS, _MAP_ROWS = 76, 19
 
 
@@ -47,6 +47,13 @@ class Commentary:
             legend = "The columns are the chance that the simulated person knows each feature."
             names = "  ".join([" " * _LABEL_WIDTH, *(f"{name:15}" for name in self._features)])
             heading = [legend, "", names.rstrip()] if self._features else []
+            if len(self._features) > _MOST_COLUMNS:
+                self._knows = self._chances(moment)
+                return [
+                    moment.text,
+                    "Each line has the simulated person's chances that it moves.",
+                    "",
+                ]
             return [moment.text, *heading, self._row("    at first", moment)]
         if moment.kind == "planned":
             moved = self._chances(moment) != self._knows
@@ -66,7 +73,11 @@ class Commentary:
         return list(moment.knows)[: len(self._features)]
 
     def _row(self, label: str, moment: Progress) -> str:
-        self._knows = self._chances(moment)
+        before, self._knows = self._knows or [], self._chances(moment)
+        if len(self._features) > _MOST_COLUMNS:
+            shifts = zip(self._features, before, self._knows, strict=False)
+            moved = (f"{name} {now:.2f}" for name, was, now in shifts if abs(now - was) >= 0.02)
+            return f"{label.ljust(_LABEL_WIDTH)}  {', '.join(moved)}".rstrip()
         cells = (
             f"{chance:4.2f} {'#' * round(10 * chance):.<10}".ljust(len(name))
             for name, chance in zip(self._features, self._knows, strict=False)
