@@ -21,6 +21,21 @@ def test_those_who_missed_the_news_are_told_and_witnesses_are_not(people, rescue
     assert "is shut" in words(tp.Planner(again).plan(people.belief("ana", again), "spoken"))
 
 
+def test_news_outlasts_the_process(people, rescue, tmp_path):
+    shut = people.news(rescue, "The passage is shut.", drop_facts=DOOR, witnesses=["ana"])
+    plan_id, name = people.follow("ben", shut, tp.Planner(shut).plan()), shut.prior.features[-1]
+    with tp.People(tmp_path / "people.sqlite") as later:
+        later.feedback("ben", "told", feature=name, plan_id=plan_id)
+        later.observe(plan_id, 1)
+        world = later.scenario(plan_id)
+        assert world.start != shut.start
+        assert [later.belief(it, world).knows[name] > 0.9 for it in ("ana", "ben", "cleo")] == [
+            True,
+            True,
+            False,
+        ]
+
+
 def test_stale_news_does_not_pile_up(people, rescue):
     for _ in range(2 * MAX_NEWS):
         people.news(rescue, "The passage is shut.", drop_facts=DOOR, witnesses="ana")

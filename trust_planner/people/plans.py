@@ -54,20 +54,21 @@ class PlannedRoute:
     people: tuple[str, ...] | None = None
     """Whom it is for, unless that is its person alone."""
     strategy: str = "given"
+    cost: float | None = None
 
     @cached_property
     def text(self) -> str:
         route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
-        return json.dumps([*route, self.people, self.strategy])
+        return json.dumps([*route, self.people, self.strategy, self.cost])
 
     @classmethod
     def from_text(cls, text: str) -> "PlannedRoute":
         scenario, ref, start, transitions, *more = json.loads(text)
-        people, strategy = more or (None, "given")  # format 1 has neither
+        people, *choice = more or [None]  # format 1 has no more
         ref |= {name: tuple(ref[name]) for name in ("add_facts", "drop_facts")}
         ref["news"] = tuple(map(News.from_json, ref.get("news", ())))
         route = scenario, ScenarioRef(**ref), frozenset(start), transitions_from(transitions)
-        return cls(*route, None if people is None else tuple(people), strategy)
+        return cls(*route, None if people is None else tuple(people), *choice)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from trust_planner.belief.belief import Belief
@@ -13,7 +13,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.people.following import StepLikelihoods
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
-from trust_planner.planning.plan import Plan
+from trust_planner.planning.plan import Plan, Step
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
@@ -147,12 +147,24 @@ class WhyNotJob(Job[Answer]):
     start: State
     actions: tuple[str, ...]
     strategy: str
+    cost: float | None
+    """None for a plan that the node did not make."""
     about: str
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Answer]:
-        planner = cache.planner(self.ref)
-        plan = planner.score(self.actions, [], _left(deadline.part(0.2, 0.5)), self.start)
-        answer = planner.why_not(replace(plan, strategy=self.strategy), self.about, _left(deadline))
+        planner, cost = cache.planner(self.ref), self.cost
+        if cost is None:
+            cost = planner.score(self.actions, [], _left(deadline.part(0.3)), self.start).cost
+        plan = Plan(
+            strategy=self.strategy,
+            steps=tuple(Step(action=action, cost=0) for action in self.actions),
+            cost=cost,
+            start=self.start,
+            prior=planner.scenario.prior,
+            beliefs_before=(),
+            beliefs_after=(),
+        )
+        answer = planner.why_not(plan, self.about, _left(deadline))
         return Result(answer, cache.signature(self.ref), answer.exact)
 
 

@@ -89,11 +89,19 @@ class People:
         """Open a plan for one person or several, from the scenario's start, and return its id."""
         people = _people(person)
         cache = self._scenarios
-        ref = cache.adopt(planner)
+        ref = cache.lasting_ref(planner)
+        scenario = planner.scenario if isinstance(planner, Planner) else planner
         actions = plan.actions if isinstance(plan, Plan) else plan
-        route = cache.route(ref, cache.scenario(ref).start, actions)
+        route = cache.route(ref, scenario.start, actions)
         route = replace(route, people=None if len(people) == 1 else people)
         return self._ledger.open_plan(people[0] if people else person_id(""), route)
+
+    def scenario(self, plan_id: str) -> Scenario:
+        """A plan's world, with its news, from where that plan stands."""
+        plan, cache = self._ledger.plan(plan_id), self._scenarios
+        cache.refresh()
+        ref = cache.renewed(plan.route) if plan.route.ref.has_old_key else plan.route.ref
+        return cache.scenario(ref).changed(plan.state)
 
     def observe(
         self,

@@ -78,6 +78,21 @@ class ScenarioCache:
             str(scenario.files[0].absolute()) if scenario.files else "", key=scenario.key
         )
 
+    def lasting_ref(self, given: Scenario | Planner) -> ScenarioRef:
+        """As `adopt`. A scenario that is its file but for news gets a ref for any process."""
+        adopted = self.adopt(given)
+        if news := news_in(scenario := self._adopted[adopted.key]):
+            with suppress(InputError):
+                before, after = (
+                    self.scenario(ScenarioRef(adopted.path)).fixed_facts,
+                    scenario.fixed_facts,
+                )
+                added, dropped = tuple(sorted(after - before)), tuple(sorted(before - after))
+                ref = ScenarioRef(adopted.path, add_facts=added, drop_facts=dropped, news=news)
+                if self.scenario(ref).key == scenario.key:
+                    return ref
+        return adopted
+
     def renewed(self, route: PlannedRoute) -> ScenarioRef:
         """An adopted scenario of its name, or else its file, if the route is the same there."""
         path, adopted = route.ref.path, reversed(self._adopted.values())

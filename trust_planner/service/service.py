@@ -137,7 +137,10 @@ class Service:
             plan, route = best[0].plan, best[0].route
             note = f"This is the best plan so far: {error}"
         route = replace(
-            route, people=None if people == (person,) else people, strategy=job.strategy
+            route,
+            people=None if people == (person,) else people,
+            strategy=job.strategy,
+            cost=plan.cost,
         )
         follow = partial(self.recorder.ledger.open_plan, person, route, parent, deadline.began)
         try:
@@ -159,7 +162,7 @@ class Service:
         person, route = person or plan.person, plan.route
         actions = tuple(transition.action for transition in route.transitions)
         ref = await self._ref_of(route, self._tracked(deadline, person))
-        job = WhyNotJob(ref, route.start, actions, route.strategy, about)
+        job = WhyNotJob(ref, route.start, actions, route.strategy, route.cost, about)
         answer = await self._results.get(job, deadline)
         for feedback in asked_and_told(answer.features, person=person, plan_id=plan_id):
             self.submit(feedback, delay=deadline.seconds)
