@@ -84,8 +84,8 @@ def test_contrast_two_networks_with_clips(capsys, tmp_path):
     result = json.loads(capsys.readouterr().out)
     assert min(result["returns"]) == 500 > max(result["other_returns"])
     (example,) = result["examples"]
-    assert example["return"] < example["other_return"]
-    assert "leaning ends in a fall" in example["sentence"]
+    assert example["return"] > example["other_return"]
+    assert "leaning in a fallen pole" in example["sentence"]
     assert Image.open(tmp_path / "example-01.gif").n_frames > 5
 
 

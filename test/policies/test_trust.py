@@ -55,7 +55,7 @@ def test_the_decision_that_lost_an_episode_comes_first_and_its_branch_is_true():
 
 def test_a_sound_policy_has_no_fault_and_much_at_stake():
     result = explain_policy(cartpole(balance))
-    assert "None went badly" in result.performance
+    assert "none went badly" in result.performance
     assert [example.kind for example in result] == ["critical"] * 5
     assert result[0].runs[1].total < 80
     assert result.examples == explain_policy(cartpole(balance)).examples
@@ -145,8 +145,9 @@ def test_a_contrast_finds_the_parting_that_matters(order):
     policies = [cartpole(balance, name="old"), cartpole(faulty, name="new")][::order]
     result = contrast_policies(*policies)
     assert is_in_fault(result[0].observation)
-    assert "new chooses “push left” and old “push right”" in result[0].sentence
-    assert result[0].runs[0].total < result[0].runs[1].total == 80
+    assert (result[0].action, result[0].other_action) == ("push right", "push left")[::order]
+    old, new = result[0].runs[::order]
+    assert (old.total, old.has_failed, new.has_failed) == (80, False, True)
     assert len(result.returns) == len(result.other_returns) == 20
 
 

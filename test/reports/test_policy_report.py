@@ -59,7 +59,7 @@ def test_a_clip_shows_the_state_and_then_two_endings():
     assert clip.frame(0, 500) != clip.frame(1, 500)
     assert Image.open(BytesIO(example_gif(policy, result[0]))).n_frames > 20
     page = policy_report(policy, result)
-    assert page.index("In 2 runs it scored 500") < page.index("data:image/gif")
+    assert page.index("It scored 500") < page.index("data:image/gif")
 
 
 def test_exhaust_fades_as_it_does_when_every_step_is_drawn():

@@ -60,7 +60,7 @@ def test_it_warns_as_the_library_does_and_when_it_cannot_score(tmp_path):
 def test_the_planner_node_says_how_a_network_did(start_node):
     client = start_node("--policy", CARTPOLE).client
     answer = client.explain(budget=2, time_limit=120.0)
-    assert answer.message.startswith("In 20 runs it scored 500")
+    assert answer.message.startswith("In 20 runs, none went badly. It scored 500")
     assert list(answer.returns) == [500] * 20
     assert [(it.kind, len(it.observation)) for it in answer.critical_states] == [
         ("critical", 4)

@@ -73,9 +73,8 @@ class Brancher:
         for taken in play(env, self.agent, act, rollouts.observations[state], step):
             actions.append(taken.action)
             total += taken.reward
-            if len(actions) % 8 == 0:
-                self._check()
-        return rollouts.run_of(episode, np.array(actions), total, taken.ending)
+            self._check(len(actions))
+        return rollouts.run_of(episode, np.array(actions), total, taken)
 
     def alternatives(self, state: int) -> list[Any]:
         """The other choices; or for a vector its middle, and each value at either end."""
@@ -111,8 +110,9 @@ class Brancher:
                 break
         return False
 
-    def _check(self) -> None:
-        self.deadline.check("trying other actions")
+    def _check(self, step: int = 0) -> None:
+        if step % 64 == 0 or self.deadline.left < 0:
+            self.deadline.check("trying other actions")
 
     def _restored(self, state: int) -> Any:
         """The environment in that state: a copy where that is sound and quicker, else a replay."""
@@ -134,8 +134,7 @@ class Brancher:
         observation = self._env.reset(seed=self.rollouts.seed + episode)[0]
         for number, action in enumerate(self.rollouts.actions[state - step : state], 1):
             observation = self._env.step(self.agent.actions.native(action))[0]
-            if number % 8 == 0:
-                self._check()
+            self._check(number)
         if not self._is_at(observation, state):
             raise NotRepeatableError
 

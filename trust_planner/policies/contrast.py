@@ -21,7 +21,8 @@ from trust_planner.policies.pairing import on_same_states
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.rollouts import MAX_EPISODE_STEPS
 from trust_planner.policies.sources.observations import ObservationScene
-from trust_planner.policies.trust import NOT_REPEATABLE, own_stakes
+from trust_planner.policies.stakes import own_stakes
+from trust_planner.policies.trust import NOT_REPEATABLE
 
 _APART = 0.1
 """Continuous actions differ from this share of their range on."""
@@ -30,10 +31,11 @@ _APART = 0.1
 class _Side:
     """One policy in its own states, and what the other would do in them."""
 
-    def __init__(self, own: Policy, other: Policy, deadline: Deadline) -> None:
-        self.other = other
+    def __init__(self, own: Policy, other: Policy, is_first: bool, deadline: Deadline) -> None:
+        self.other, self._is_first = other, is_first
         self.policy, self.guest = on_same_states(own, other, deadline)
         self.behaviour, theirs = (behaviour_of(it, deadline) for it in (self.policy, self.guest))
+        self._guests = theirs
         vectors = [
             getattr(it.scene, "continuous_actions", None) for it in (self.policy, self.guest)
         ]
@@ -83,21 +85,27 @@ class _Side:
         return [self._example(row, size) for row, size in zip(self.shown, sizes, strict=True)]
 
     def _example(self, row: int, size: int) -> Example:
+        """Whoever came to the state, the first policy's action and run stand first."""
         policy, guest, runs, scene = self.policy, self.guest, self.shown[row], self.policy.scene
-        state = int(self.behaviour.states[row])
+        state, outcomes = int(self.behaviour.states[row]), policy.outcomes
         actions = int(self.behaviour.actions[row]), int(self.theirs[row])
         example = example_of(policy, self.behaviour, row, self.stakes[row], size)
         own, theirs = scene.words_for(state, actions[0]), self._their_words(state, actions[1])
+        if not self._is_first:
+            example = replace(
+                example_of(guest, self._guests, row, self.stakes[row], size),
+                name=f"{example.name} of {policy.name}",
+                episode=example.episode,
+                step=example.step,
+            )
+            policy, guest, own, theirs, runs = guest, policy, theirs, own, runs[::-1]
         where = f"In {example.name}"
         if isinstance(scene, ObservationScene):
             where = scene.situation(state)
         sentences = [f"{where}, {policy.name} chooses “{own}” and {guest.name} “{theirs}”."]
-        if runs and policy.outcomes:
+        if runs and outcomes:
             labels = f"{policy.name}: “{own}”", f"{guest.name}: “{theirs}”"
-            first, second = (
-                replace(run, label=label, result=policy.outcomes.result(run))
-                for run, label in zip(runs, labels, strict=True)
-            )
+            first, second = map(outcomes.labelled, runs, labels)
             sentences.append(
                 f"From there {policy.name} ends in {first.result}, "
                 f"and {guest.name} in {second.result}."
@@ -146,9 +154,12 @@ def contrast_policies(
         raise InputError("a scenario cannot be contrasted. To set strategies side by side: compare")
     if first.name == second.name:
         first, second = replace(first, name="the first"), replace(second, name="the second")
-    sides, notes = [_Side(first, second, deadline)], list(dict.fromkeys(first.notes + second.notes))
+    sides, notes = (
+        [_Side(first, second, True, deadline)],
+        list(dict.fromkeys(first.notes + second.notes)),
+    )
     if _were_run_alike(first, second):
-        sides.append(_Side(second, first, deadline))
+        sides.append(_Side(second, first, False, deadline))
         _branch(sides, budget, notes, deadline)
     side = sides[0]
     room = budget - sum(len(it.shown) for it in sides)

@@ -37,7 +37,7 @@ def example_of(
     runs: tuple[Run, ...] = ()
     if rollouts and policy.outcomes:
         own, label = rollouts.recorded(state), f"What it does: “{scene.words_for(state, action)}”"
-        runs = (replace(own, label=label, result=policy.outcomes.result(own)),)
+        runs = (policy.outcomes.labelled(own, label),)
     values = () if policy.q is None else policy.q[state]
     return Example(
         name=scene.name(state),
@@ -96,24 +96,18 @@ def branched_example(
     result, otherwise = outcomes.result(own), outcomes.result(other)
     if kind == "failure" and not outcomes.is_failure(other.total, other.ending):
         left = len(own.actions) - step - 1
-        when = (
-            "in the end"
-            if own.ending == "time"
-            else f"{counted(left, 'step')} later"
-            if left
-            else "at once"
-        )
-        sequel = f"That is where it goes wrong: {when} comes {result}. "
-        sequel += f"With {instead}, the run would have ended in {otherwise}"
+        when = f" {counted(left, 'step')} later" if left else " at once"
+        sequel = f"That loses the run, which ends{when * (own.ending != 'time')} in {result}. "
+        sequel += f"With {instead}, it would have ended in {otherwise}"
     elif abs(finding.gain) < NOTICEABLE * outcomes.span:
         sequel = f"Little hangs on it: the run ends in {result}, and would with {instead} too"
     else:
         sequel = f"The run ends in {result}. With {instead}, it would have "
-        if outcomes.ending(own.total, own.ending) == outcomes.ending(other.total, other.ending):
+        if outcomes.ending(own) == outcomes.ending(other):
             sequel += f"scored {amount(abs(finding.gain))} {'more' if finding.gain > 0 else 'less'}"
         else:
             sequel += f"ended in {otherwise}"
     example = example_of(policy, behaviour, finding.state, abs(finding.gain), size, sequel=sequel)
-    runs = (*example.runs, replace(other, label=f"Instead: {instead}", result=otherwise))
+    runs = (*example.runs, outcomes.labelled(other, f"Instead: {instead}"))
     name = name if np.ndim(other.actions[step]) == 0 else vector_name(np.array(other.actions[step]))
     return replace(example, kind=kind, other_action=name, runs=runs)

@@ -26,9 +26,12 @@ class Run:
     actions: tuple[Any, ...] = field(repr=False)
     total: float
     ending: str
+    first_value: float
+    """Of the last observation. In some environments it tells a crash from leaving the screen."""
     label: str = ""
     result: str = ""
     """How it ends, in words."""
+    has_failed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,8 @@ from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.observations import ObservationScene, Projection
-from trust_planner.policies.trust import NOT_REPEATABLE, at_stake, own_stakes, worst_detour
+from trust_planner.policies.stakes import at_stake, own_stakes, slips
+from trust_planner.policies.trust import NOT_REPEATABLE
 
 _LANDMARKS = 96
 _FEATURES = 8
@@ -132,15 +133,12 @@ class Monitor:
         try:
             with branching(outcomes.rollouts, policy.agent, deadline.part(0.8)) as brancher:
                 for state in nearest:
-                    finding = worst_detour(brancher, outcomes, int(state))
-                    episode, step = outcomes.rollouts.locate(state)
-                    is_ending = (
-                        len(outcomes.rollouts.states(episode)) - step <= 2 * brancher.holds[-1]
-                    )
-                    lost = outcomes.good - outcomes.returns[episode]
+                    episode = outcomes.rollouts.locate(state)[0]
+                    left = outcomes.rollouts.states(episode).stop - state
                     # Just before a failure nothing is left to lose, but a warning is due.
-                    is_lost = outcomes.failed[episode] and is_ending
-                    measured.append(max(at_stake(finding) if finding else 0.0, lost * is_lost))
+                    is_lost = outcomes.failed[episode] and left <= 2 * brancher.holds[-1]
+                    found = [at_stake(it, outcomes) for it in slips(brancher, outcomes, int(state))]
+                    measured.append(1.0 if is_lost else float(np.mean(found or [0.0])))
         except NotRepeatableError:
             self.notes.append(f"{NOT_REPEATABLE} Critical means that the action is rare.")
             return stakes

@@ -1,6 +1,7 @@
 """How a policy really did: which episodes went badly, and that in words."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,37 +46,44 @@ class Outcomes:
             return shortfall > NOTICEABLE
         return shortfall > (0.5 if ending == "time" else 0.75)
 
-    def ending(self, total: float, ending: str) -> str:
+    def ending(self, run: Run) -> str:
         """What follows "ends in"."""
-        if ending in self._words.endings:
-            return self._words.endings[ending]
-        if ending == "time" and self._best_ending == "time" and not self._words.bad_endings:
-            return "a poor result" if self.is_failure(total, ending) else "a normal result"
-        if ending == "time":
-            return "a time-out" if self.is_failure(total, ending) else "a clean finish"
-        return "failure" if self.is_failure(total, ending) else "success"
+        words, has_failed = self._words, self.is_failure(run.total, run.ending)
+        if words.edge and has_failed and abs(run.first_value) > words.edge and run.ending != "time":
+            return "leaving the screen"
+        if run.ending in words.endings:
+            return words.endings[run.ending]
+        if run.ending == "time" and self._best_ending == "time" and not words.bad_endings:
+            return "a poor result" if has_failed else "a normal result"
+        if run.ending == "time":
+            return "a time-out" if has_failed else "a clean finish"
+        return "failure" if has_failed else "success"
 
     def result(self, run: Run) -> str:
-        return f"{self.ending(run.total, run.ending)} ({points(run.total)})"
+        return f"{self.ending(run)} ({points(run.total)})"
+
+    def labelled(self, run: Run, label: str) -> Run:
+        has_failed = bool(self.is_failure(run.total, run.ending))
+        return replace(run, label=label, result=self.result(run), has_failed=has_failed)
 
     def summary(self) -> str:
-        returns, aimless = self.returns, self.rollouts.aimless
-        low, mean, high = (amount(it) for it in (returns.min(), returns.mean(), returns.max()))
-        scored = f"{mean} on average, from {low} to {high}" if low != high else f"{mean} each time"
-        text = f"In {counted(len(returns), 'run')} it scored {scored}; "
-        text += f"acting at random scores about {amount(aimless)}."
-        if returns.mean() - aimless <= MATERIAL * self.span:
-            text += " So it does hardly better than that, or worse."
-        elif not self.failed.any():
-            text += " None went badly."
-        if self.failed.any():
+        returns, rollouts = self.returns, self.rollouts
+        is_aimless = returns.mean() - rollouts.aimless <= MATERIAL * self.span
+        text = f"In {counted(len(returns), 'run')}, "
+        if self.failures:
             ways = Counter(
-                self.ending(returns[it], self.rollouts.endings[it]) for it in self.failures
+                self.ending(rollouts.recorded(rollouts.starts[it])) for it in self.failures
             )
             listed = ", ".join(f"{count:,} in {way}" for way, count in ways.most_common())
             listed = listed if len(ways) > 1 else f"in {next(iter(ways))}"
-            text += f" {self.failed.sum():,} of {len(returns):,} went badly, ending {listed}."
-        return text
+            text += f"{len(self.failures):,} went badly, ending {listed}. "
+        else:
+            text += "it did hardly better than chance. " if is_aimless else "none went badly. "
+        low, mean, high = (amount(it) for it in (returns.min(), returns.mean(), returns.max()))
+        scored = f"{mean} on average, from {low} to {high}" if low != high else f"{mean} each time"
+        return (
+            f"{text}It scored {scored}; acting at random scores about {amount(rollouts.aimless)}."
+        )
 
 
 def points(total: float) -> str:

@@ -46,7 +46,8 @@ def _run_on(policy: Policy, scene: ObservationScene, deadline: Deadline) -> Poli
     assert isinstance(own, ObservationScene)
     names = own.action_names if own.continuous_actions is None else own.value_names or None
     keys = {"action_names": names, "observation_names": scene.observation_names}
-    return replace(policy_on(policy.agent, scene.observations, keys, deadline), name=policy.name)
+    moved = policy_on(policy.agent, scene.observations, keys, deadline, scene.words)
+    return replace(moved, name=policy.name)
 
 
 def _unpaired(first: Policy, second: Policy) -> InputError:

@@ -58,11 +58,14 @@ class Rollouts:
     def recorded(self, state: int) -> Run:
         episode = self.locate(state)[0]
         actions = self.actions[self.states(episode)]
-        return self.run_of(episode, actions, self.returns[episode], self.endings[episode])
+        last = Step(self.observations[self.states(episode)[-1]], None, 0.0, self.endings[episode])
+        return self.run_of(episode, actions, self.returns[episode], last)
 
-    def run_of(self, episode: int, actions: Array, total: float, ending: str) -> Run:
+    def run_of(self, episode: int, actions: Array, total: float, last: Step) -> Run:
         listed = map(tuple, actions.tolist()) if actions.ndim > 1 else actions.tolist()
-        return Run(self.seed + episode, tuple(listed), float(total), ending)
+        return Run(
+            self.seed + episode, tuple(listed), float(total), last.ending, float(last.row.flat[0])
+        )
 
     def locate(self, state: int) -> tuple[int, int]:
         episode = int(np.searchsorted(self.starts, state, side="right")) - 1
@@ -107,7 +110,7 @@ def roll_out(
             doing = f"running episode {episode + 1} of {episodes}"
             first = agent.layout.row(env.reset(seed=seed + episode)[0])
             for step in play(env, agent, agent.act, first):
-                if len(steps) % 16 == 0:
+                if len(steps) % 64 == 0 or deadline.left < 0:
                     deadline.check(doing)
                 steps.append(step)
                 if len(steps) * first.nbytes > MAX_ARRAY_BYTES or len(steps) > MAX_ROLLOUT_STEPS:
@@ -116,7 +119,7 @@ def roll_out(
                         f"{MAX_ARRAY_BYTES >> 20:,} MiB in episode {episode + 1}. Lower `episodes`."
                     )
             starts.append(len(steps))
-        aimless = _aimless_return(env, agent, seed, deadline.part(0.1))
+        aimless = _aimless_return(env, agent, seed, deadline)
         as_registered = env.spec and not (environment.options or environment.wrappers)
         solved = env.spec.reward_threshold if as_registered else None
     rows, actions, rewards, endings = zip(*steps, strict=True)
@@ -135,10 +138,17 @@ def roll_out(
     )
 
 
-def _aimless_return(env: Any, agent: Agent, seed: int, allowed: Deadline) -> float:
+def _aimless_return(env: Any, agent: Agent, seed: int, deadline: Deadline) -> float:
+    allowed = deadline.part(0.2)
     rng, returns = np.random.default_rng(seed), list[float]()
     while not returns or (len(returns) < _AIMLESS_EPISODES and allowed.left > 0):
         first = agent.layout.row(env.reset(seed=seed + len(returns))[0])
         steps = play(env, agent, lambda _: agent.actions.at_random(rng), first)
-        returns.append(sum(step.reward for step in steps))
+        total = 0.0
+        for step in steps:
+            total += step.reward
+            if allowed.left < 0 and returns:
+                return float(np.mean(returns))
+            deadline.check("" if deadline.left > 0 else "acting at random")
+        returns.append(total)
     return float(np.mean(returns))

@@ -9,7 +9,7 @@ import numpy as np
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.policies.behaviour import Behaviour
-from trust_planner.policies.branching import Brancher, NotRepeatableError, branching, holding
+from trust_planner.policies.branching import Brancher, NotRepeatableError, branching
 from trust_planner.policies.examples import branched_example, example_of
 from trust_planner.policies.explanation import CUT_SHORT, Example, counted
 from trust_planner.policies.habits import Habits
@@ -18,6 +18,7 @@ from trust_planner.policies.mistakes import Finding, MistakeSearch
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import MATERIAL, Outcomes
 from trust_planner.policies.policy import Policy
+from trust_planner.policies.stakes import most_telling, own_stakes, slips
 
 NOT_REPEATABLE = (
     "The environment does not repeat itself from the same seed, so no other action could be tried."
@@ -25,14 +26,6 @@ NOT_REPEATABLE = (
 _FAILURES_SEARCHED = 6
 _SHORTFALLS_SEARCHED = 8
 _TRIED_FOR_EACH_EXAMPLE = 5
-
-
-def own_stakes(policy: Policy, behaviour: Behaviour) -> Array:
-    """By the policy's own Q or certainty. With neither, by how rare its action is."""
-    if np.ptp(behaviour.criticality) > 0 or policy.q is not None:
-        return behaviour.criticality
-    shares = np.bincount(behaviour.actions)[behaviour.actions] / len(behaviour.actions)
-    return np.asarray(1 - np.log(shares))
 
 
 def examples_by_stakes(
@@ -76,7 +69,7 @@ def examples_by_branching(
     shown: dict[int, tuple[str, Finding | None]] = {}
     with branching(outcomes.rollouts, policy.agent, deadline) as brancher:
         searches: list[MistakeSearch] = []
-        tried: dict[int, Finding] = {}
+        tried: list[Finding] = []
         allowed, is_whole = deadline.part(0.85), True
         try:
             searches += _searches(brancher, outcomes, habits, kinds, allowed.part(0.2))
@@ -86,8 +79,7 @@ def examples_by_branching(
             open_stakes = np.where(_in_failed_episodes(outcomes), np.nan, np.sqrt(stakes))
             count = _TRIED_FOR_EACH_EXAMPLE * budget * (len(shown) < budget)
             for state in kinds.pick(open_stakes, count, list(shown)):
-                if finding := worst_detour(brancher, outcomes, state):
-                    tried[state] = finding
+                tried += slips(brancher, outcomes, state)
         except BudgetError:
             is_whole = False
         except NotRepeatableError:
@@ -95,11 +87,10 @@ def examples_by_branching(
             shown = _faults(outcomes, kinds, searches, most_faults(budget))
         if not is_whole:
             notes.append(CUT_SHORT)
-        measured = np.full(len(stakes), np.nan)
-        measured[list(tried)] = [at_stake(finding) for finding in tried.values()]
-        for each in (measured, stakes):
-            for state in kinds.pick(each, budget - len(shown), list(shown)):
-                shown[state] = "critical", tried.get(state)
+    for slip in most_telling(tried, outcomes, kinds, shown, budget - len(shown)):
+        shown[slip.state] = "critical", slip
+    for state in kinds.pick(stakes, budget - len(shown), list(shown)):
+        shown[state] = "critical", None
     examples = []
     for (state, (kind, finding)), size in zip(shown.items(), kinds.sizes([*shown]), strict=True):
         if finding:
@@ -200,27 +191,3 @@ def _faults(
         if len(shown) < room and not is_full and kinds.is_new(state, list(shown)):
             shown[state] = kind, finding
     return dict(sorted(shown.items(), key=lambda it: it[1][0]))
-
-
-def worst_detour(brancher: Brancher, outcomes: Outcomes, state: int) -> Finding | None:
-    """The other action that costs most, held no longer than it takes to do most of that harm."""
-    total = outcomes.returns[outcomes.rollouts.locate(state)[0]]
-
-    def tried(action: object, steps: int) -> Finding:
-        run = brancher.branch(state, detour := holding(action, steps))
-        return Finding(state, detour, run, run.total - total)
-
-    options = [tried(action, brancher.holds[-1]) for action in brancher.alternatives(state)]
-    worst = min(options, key=lambda it: it.gain, default=None)
-    for steps in brancher.holds[-2::-1] if worst else ():
-        assert worst is not None
-        shorter = tried(worst.detour.action, steps)
-        if shorter.gain >= min(0.5 * worst.gain, 0):
-            break
-        worst = shorter
-    return worst
-
-
-def at_stake(finding: Finding) -> float:
-    """A slip of one step that costs as much as a long one is the more telling."""
-    return max(0.0, -finding.gain) / float(np.sqrt(finding.detour.steps))

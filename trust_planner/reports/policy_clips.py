@@ -16,6 +16,7 @@ from trust_planner.policies.rollouts import Rollouts
 from trust_planner.policies.spaces import Actions
 
 CHOSEN, OTHER, PLAIN, INK = "#0b62c4", "#8e1fa8", "#a9b4c2", "#1c2430"
+BAD, _GOOD = "#c62828", "#14823b"
 _SIZE = (460, 340)
 _BEFORE, _AFTER, _AT_THE_END = 16, 64, 24  # steps
 _WARM_UP = 10
@@ -122,10 +123,12 @@ def _composed(clip: Clip, time: int, font: ImageFont.FreeTypeFont) -> Image.Imag
         write(run.label, left, 0, "white")
         is_over, gone = time >= len(run.actions), time - clip.step
         status = f"{counted(abs(gone), 'step')} {'after' if gone > 0 else 'before'} the decision"
-        if is_over or not gone:
-            status = f"It ends in {run.result}" if is_over else "The decision is now"
-            draw.rectangle(
-                (left, _BAND, left + _SIZE[0] - 1, height + 2 * _BAND - 1), None, colour, 3
-            )
-        write(status, left, _BAND + height, INK)
+        band = (left, _BAND + height, left + _SIZE[0] - 1, height + 2 * _BAND - 1)
+        if is_over:  # a crash can look much like a landing
+            status = f"It ends in {run.result}"
+            draw.rectangle(band, BAD if run.has_failed else _GOOD)
+        elif not gone:
+            status = "The decision is now"
+            draw.rectangle(band, INK)
+        write(status, left, _BAND + height, "white" if is_over or not gone else INK)
     return picture

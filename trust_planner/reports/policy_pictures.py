@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.load import Source
-from trust_planner.reports.policy_clips import CHOSEN, INK, OTHER, PLAIN
+from trust_planner.reports.policy_clips import BAD, CHOSEN, INK, OTHER, PLAIN
 from trust_planner.reports.policy_text import title
 from trust_planner.reports.policy_views import Panel, Part, overview_of, panels_of
 
@@ -162,9 +162,7 @@ def _returns(explanation: Explanation) -> Part | None:
                 label=explanation.other_policy[:40],
             )
         elif failed:
-            axes.plot(
-                failed, returns[failed], "X", color="#c62828", markersize=11, label="went badly"
-            )
+            axes.plot(failed, returns[failed], "X", color=BAD, markersize=11, label="went badly")
         if explanation.other_returns or failed:
             axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
         axes.margins(y=0.15)

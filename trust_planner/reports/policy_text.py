@@ -38,7 +38,7 @@ def small_print(explanation: Explanation, example: Example) -> str:
 def summary(explanation: Explanation) -> str:
     text = counted(explanation.states, "state")
     if not explanation.by_clusters:
-        return f"{text} looked at."
+        return "" if explanation.other_policy else f"{text} looked at."
     text += f" in {counted(explanation.clusters, 'cluster')}."
     if explanation.optimal_value is not None:
         text += f" The best policy's mean value is {amount(explanation.optimal_value)}."

@@ -85,10 +85,16 @@ class ObservationScene(Scene):
         pivots = np.array([sense[2] for sense in senses]) if senses else usual.mean(axis=0)
         spreads = np.sqrt(((usual - pivots) ** 2).mean(axis=0))
         offsets = (values - pivots) / np.where(spreads > 0, spreads, np.inf)
+        is_pixel = np.concatenate([np.full(it.size, len(it.shape) > 2) for it in self.layout.parts])
+        if is_pixel.any() and not self.layout.is_plain:
+            offsets[is_pixel] = np.nan
         phrases: dict[str, str] = {}
-        for at in np.argsort(-np.abs(offsets), kind="stable"):
+        for at in np.argsort(-np.abs(offsets), kind="stable")[: np.isfinite(offsets).sum()]:
             name = f"value {at}" if names is None else str(names[at])
-            value, is_above = amount(round(float(values[at]), 4)), bool(offsets[at] > 0)
+            value, is_above = (
+                amount(float(f"{values[at]:.2g}") if abs(values[at]) < 10 else float(values[at])),
+                bool(offsets[at] > 0),
+            )
             if not senses:
                 level = _LEVELS[np.searchsorted((-2, -0.7, 0.7, 2), offsets[at])]
                 # Neighbouring readings of one sensor would say the same.
@@ -97,6 +103,8 @@ class ObservationScene(Scene):
                 phrases.setdefault(str(sense), f"{sense} ({name} {value})")
             if len(phrases) == _NAMED_IN_A_SENTENCE:
                 break
+        if not phrases:
+            return "In the situation pictured"
         *first, last = phrases.values()
         return f"{'While' if senses else 'When'} {', '.join(first)}{' and ' * bool(first)}{last}"
 

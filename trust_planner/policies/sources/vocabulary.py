@@ -20,6 +20,8 @@ class Vocabulary:
     endings: dict[str, str] = field(default_factory=dict)
     """By the names of `rollouts.ending_of`."""
     bad_endings: tuple[str, ...] = ()
+    edge: float = 0.0
+    """A run that fails with its first value further out than this has left the screen."""
     describe: Callable[[int], str] | None = None
     """For an observation that is one number."""
 
@@ -50,8 +52,9 @@ _LANDER = {
         ("", "touching down", 0.0),
         ("", "touching down", 0.0),
     ),
-    "endings": {"penalty": "a crash or a flight off the screen", "reward": "a landing"},
+    "endings": {"penalty": "a crash", "reward": "a landing"},
     "bad_endings": ("penalty",),
+    "edge": 0.95,
 }
 _CAR = {
     "observations": ("position", "speed"),
@@ -85,8 +88,9 @@ _KNOWN: dict[str, list[Vocabulary]] = {
                 ("leaning left", "leaning right", 0.0),
                 ("tipping left", "tipping right", 0.0),
             ),
-            dict.fromkeys(("reward", "penalty"), "a fall of the pole or a run off the track"),
+            dict.fromkeys(("reward", "penalty"), "a fallen pole"),
             ("reward", "penalty"),
+            edge=2.33,
         )
     ],
     "CliffWalking": [Vocabulary(("up", "right", "down", "left"))],
