@@ -46,7 +46,7 @@ def write_model(scenario, model, folder):
     models, domain, problem = scenario.models, scenario.domain, scenario.problem
 
     def own(parts):
-        return [part for part, having in parts.items() if having >> model & 1]
+        return [part for part, having in parts.items() if having.given(model, ~model)]
 
     def declared(names):
         return " ".join(
@@ -55,7 +55,7 @@ def write_model(scenario, model, folder):
         )
 
     actions = []
-    for schema in (s for s in models.schemas.values() if s.models >> model & 1):
+    for schema in (s for s in models.schemas.values() if s.models.given(model, ~model)):
         (cost,) = own(schema.costs)
         cost = 0 if cost == Arithmetic("+", ()) else cost
         actions.append(
@@ -104,7 +104,7 @@ def symk_command(tolerance):
 def one_call_per_model(scenario, command, limit):
     """The time of all the calls, or a lower bound if they pass the limit or run out of memory."""
     spent = 0.0
-    for model in reversed(range(scenario.models.count)):
+    for model in reversed(range(2 ** len(scenario.features))):
         with tempfile.TemporaryDirectory() as name:
             write_model(scenario, model, Path(name))
             began = time.perf_counter()
@@ -119,14 +119,14 @@ def one_call_per_model(scenario, command, limit):
     return Timing(spent, True)
 
 
-def run(command, folder, limit):
+def run(command, folder, limit, memory=PEER_MEMORY):
     process = subprocess.Popen(
         command,
         cwd=folder,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (PEER_MEMORY, PEER_MEMORY)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)),
     )
     try:
         process.communicate(timeout=max(limit, 0.01))

@@ -52,23 +52,19 @@ def faster_peer(scenario, limit):
 def papers_method(scenario, actions, call_limit):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
-    solver = planner.solver(scenario.start, planner.deadline(60))
-    states, draw = solver.states_along(scenario.start, actions[:-1]), random.Random(0)
+    solver, models = planner.solvers(scenario.start).exact, 2 ** len(scenario.features)
+    states, draw = solver.scorer.states_along(scenario.start, actions[:-1]), random.Random(0)
     times, whole = [], True
     for _ in range(SAMPLED_CALLS):
-        model_class, state = draw.randrange(solver.encoding.classes), draw.choice(states)
-        backend = (
-            tp.Planner(scenario, backend="symk")
-            .solver(scenario.start, planner.deadline(60))
-            .backend
-        )
+        fresh = tp.Planner(scenario, backend="symk").solvers(scenario.start).exact
+        model_class, state = fresh.everyone.only(draw.randrange(models)), draw.choice(states)
         began = time.perf_counter()
         try:
-            backend.listed(model_class, state, planner.deadline(call_limit))
+            fresh.backend.listed(model_class, state, planner.deadline(call_limit))
         except tp.NoPlanError:
             whole = False
         times.append(time.perf_counter() - began)
-    estimate = scenario.models.count * len(states) * fmean(times)
+    estimate = models * len(states) * fmean(times)
     if (
         whole
         and estimate < LONGEST_REAL_RUN
@@ -80,7 +76,7 @@ def papers_method(scenario, actions, call_limit):
 
 
 def all_calls(scenario):
-    return scenario.models.count * len(tp.Planner(scenario).states_near_plans(10_000))
+    return 2 ** len(scenario.features) * len(tp.Planner(scenario).states_near_plans(10_000))
 
 
 def bound(timing, value):
@@ -110,8 +106,8 @@ def suite_table(paths, folder, peer_limit, call_limit):
         by_peer.append(theirs.seconds / seconds)
         by_paper.append(paper.seconds / seconds)
         print(
-            f"| {name.removesuffix('.yaml')} | {scenario.models.count} | {len(plan['actions'])} "
-            f"| {seconds:.3f} | {plan['mb']:.0f} | {exactness(plan)} "
+            f"| {name.removesuffix('.yaml')} | {1 << len(scenario.features)} "
+            f"| {len(plan['actions'])} | {seconds:.3f} | {plan['mb']:.0f} | {exactness(plan)} "
             f"| {second_request(scenario):.0f}× | {bound(theirs, theirs.seconds)} ({peer}) "
             f"| {bound(theirs, by_peer[-1])} | {bound(paper, paper.seconds)} ({how}) "
             f"| {bound(paper, by_paper[-1])} |",

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
 
 SPARE = 1e-9
 
@@ -19,10 +21,18 @@ class Action:
     preconditions: tuple
     effects: tuple  # (condition's literals, literal)
     cost: float
+    needs_fuel: float = -math.inf
+    burns: float = 0
+    fills_to: float | None = None
+
+
+class State(NamedTuple):
+    facts: frozenset
+    fuel: float = 0
 
 
 def holds(literals, state):
-    return all((fact in state) == sign for fact, sign in literals)
+    return all((fact in state.facts) == sign for fact, sign in literals)
 
 
 class Model:
@@ -44,8 +54,11 @@ class Model:
                         wanted |= {(f, s) for f, _ in condition for s in (True, False)}
                     if name in useful and (fact, not sign) in wanted:
                         wanted |= {(f, not s) for f, s in condition}
+                if action.fills_to and "fuel" in wanted:
+                    useful.add(name)
                 if name in useful:
                     wanted |= {literal for clause in action.preconditions for literal in clause}
+                    wanted |= {"fuel"} if action.needs_fuel > -math.inf else set()
             if before == (len(wanted), len(useful)):
                 return useful
 
@@ -54,10 +67,10 @@ class Model:
         for name, action in self.actions.items():
             if all(any(holds([one], state) for one in clause) for clause in action.preconditions):
                 made = [literal for condition, literal in action.effects if holds(condition, state)]
-                after = state - {f for f, sign in made if not sign} | {
-                    f for f, sign in made if sign
-                }
-                if after != state:
+                facts = state.facts - {f for f, sign in made if not sign}
+                fuel = action.fills_to or state.fuel - action.burns
+                after = State(facts | {f for f, sign in made if sign}, fuel)
+                if after != state and state.fuel >= action.needs_fuel:
                     steps[name] = after
         return steps
 
@@ -69,6 +82,8 @@ class Model:
             _, length, cost, here = waiting.pop()
             if holds(self.goal, here):
                 return cost, length
+            if len(done) > 300:  # where the fuel can fall for ever
+                raise TooManyPlansError
             if here not in done:
                 done.add(here)
                 for name, after in self.steps(here).items():
@@ -93,6 +108,7 @@ class Model:
                     self.least(after),
                 )
                 fidgets = price == 0 and abs(there - here) < SPARE and fewer >= steps
+                fidgets |= price > 0 and after.facts == state.facts and there > here - SPARE
                 affordable = cost + price + there <= self.tolerance * least * (1 + SPARE)
                 if name in self.useful and affordable and not fidgets:
                     extend(after, (*plan, name), cost + price)
@@ -136,24 +152,30 @@ class Naive:
             plan
             for plan in {plan for model in self.models for plan in model.candidates(self.start)}
             if (states := self.states(plan)) and holds(self.robot.goal, states[-1])
-            if len(set(states)) == len(states) and self.cost(plan) <= most * (1 + SPARE)
+            if not any(a.facts == b.facts and a.fuel >= b.fuel for a, b in combinations(states, 2))
+            if self.cost(plan) <= most * (1 + SPARE)
             if self.least or "max_cost_ratio" not in self.settings or not self.cost(plan)
         )
 
-    def score(self, plan, belief, adoption=None):
+    def expectedness(self, belief, state, name):
+        chances = [model.likelihood(state, name) for model in self.models]
+        return math.fsum(map(math.prod, zip(belief, chances, strict=True)))
+
+    def watched(self, belief, state, name, adoption=None):
         alpha = self.settings["adoption"] if adoption is None else adoption
         eta, noise, n = self.settings["openness"], self.settings["noise"], len(belief)
+        chances = [model.likelihood(state, name) for model in self.models]
+        evidence = [(1 - noise) * c + noise / len(self.robot.steps(state)) for c in chances]
+        fit = [((1 - eta) * b + eta / n) * e for b, e in zip(belief, evidence, strict=True)]
+        fit = fit if any(fit) else evidence if any(evidence) else belief
+        return [(1 - alpha) * b + alpha * f / sum(fit) for b, f in zip(belief, fit, strict=True)]
+
+    def score(self, plan, belief, adoption=None):
         first, before, after = belief, [], []
         for state, name in zip(self.states(plan), plan, strict=False):
-            chances = [model.likelihood(state, name) for model in self.models]
-            evidence = [(1 - noise) * c + noise / len(self.robot.steps(state)) for c in chances]
-            fit = [((1 - eta) * b + eta / n) * e for b, e in zip(belief, evidence, strict=True)]
-            fit = fit if any(fit) else evidence if any(evidence) else belief
-            before.append(math.fsum(map(math.prod, zip(belief, chances, strict=True))))
-            belief = [
-                (1 - alpha) * b + alpha * f / sum(fit) for b, f in zip(belief, fit, strict=True)
-            ]
-            after.append(math.fsum(map(math.prod, zip(belief, chances, strict=True))))
+            before.append(self.expectedness(belief, state, name))
+            belief = self.watched(belief, state, name, adoption)
+            after.append(self.expectedness(belief, state, name))
         explicability = sum(after) / len(after) if after else 1
         whole = [model.candidates(self.start).get(plan, 0) for model in self.models]
         return {
@@ -191,3 +213,51 @@ class Naive:
         top = max(options)[0]
         order, _, plan = min(option[1:] for option in options if option[0] >= top - SPARE)
         return top, tellings[order], plan
+
+    def wordings(self, plan, first, most):
+        """Every way to put words before the steps: its surprise and sentences, and the words."""
+        bits = range(len(first[0]).bit_length() - 1)
+
+        def chance(belief, bit):
+            return sum(b for model, b in enumerate(belief) if model >> bit & 1)
+
+        def misled(bit, beliefs):
+            pairs = zip(first, beliefs, strict=True)
+            return any(chance(b, bit) < min(0.5, chance(a, bit) - 0.01) for a, b in pairs)
+
+        def extend(beliefs, words, surprise):
+            said = [bit for own in words for bit in own]
+            if len(words) == len(plan):
+                yield surprise, len(said) + sum(misled(bit, beliefs) for bit in bits), words
+                return
+            step, unsaid = (states[len(words)], plan[len(words)]), set(bits) - set(said)
+            sizes = range(min(len(unsaid), most - len(said)) + 1)
+            expected = {
+                own: fmean(self.expectedness(self.told(b, own), *step) for b in beliefs)
+                for size in sizes
+                for own in combinations(sorted(unsaid), size)
+            }
+            for own, value in expected.items():
+                fewer = combinations(own, len(own) - 1) if own else ()
+                if all(value - expected[rest] >= 0.05 - SPARE for rest in fewer):
+                    after = [self.watched(self.told(b, own), *step) for b in beliefs]
+                    yield from extend(after, (*words, own), surprise + 1 - value)
+
+        states = self.states(plan)
+        return extend(first, (), 0)
+
+    def spoken(self, beliefs, max_statements=0, plans=None):
+        """The least loss, and each plan and words that has it and wins the ties."""
+        options = []
+        for plan in plans or self.space():
+            detour = self.cost(plan) / self.least - 1 if self.least else 0
+            for surprise, sentences, words in self.wordings(plan, beliefs, max_statements or 99):
+                loss = surprise + self.settings["sentence_price"] * sentences
+                loss += self.settings["detour_price"] * detour
+                counts = [len(own) for own in words]
+                options.append(
+                    (loss, (round(self.cost(plan), 9), plan, sum(counts), counts), words)
+                )
+        least = min(options)[0]
+        tied = [option[1:] for option in options if option[0] <= least + SPARE]
+        return least, [(order[1], words) for order, words in tied if order == min(tied)[0]]

@@ -5,10 +5,11 @@ from copy import deepcopy
 from itertools import product
 
 import yaml
-from naive import Action, Naive
+from naive import Action, Naive, State
 
 PLACES = ["a", "b", "c", "d"]
 FLAGS = ["(f0)", "(f1)", "(f2)", "(f3)"]
+NUMBERS = ["needs_fuel", "burns", "fills_to"]
 COSTS = [[1], [1, 2, 3], [0, 1, 1, 2], [0, 0.5, 1.25, 2.1], [2**0.5, 1.0, 3**0.5, 10**0.5 / 2]]
 
 
@@ -16,8 +17,12 @@ def text(literal):
     return literal[0] if literal[1] else f"(not {literal[0]})"
 
 
+def numeric(action, **forms):
+    return "".join(form.format(action[key]) for key, form in forms.items() if key in action)
+
+
 class RandomTask:
-    def __init__(self, seed):
+    def __init__(self, seed, numbers=False):
         self.random = draw = random.Random(seed)
         self.costs = draw.choice(COSTS)
         links = [(a, b) for a, b in product(PLACES, PLACES) if a != b and draw.random() < 0.6]
@@ -55,6 +60,32 @@ class RandomTask:
         ):
             if draw.random() < 0.3:
                 self.settings[name] = draw.choice(values)
+        self.settings["sentence_price"] = draw.choice([0, 0.05, 0.2, 0.2])
+        self.settings["detour_price"] = draw.choice([0, 1, 1, 10])
+        self.fuel = 0
+        if numbers:
+            self.add_numbers()
+
+    def add_numbers(self):
+        """Fuel that going burns, a counter that nothing reads, and a feature that cannot matter."""
+        draw, world = self.random, self.world
+        tank = draw.choice([2, 3, 4.5, 30])
+        self.fuel, burns = draw.choice([0, 1, min(tank, 2.5), tank]), draw.choice([1, 1, 1.5])
+        world["actions"]["go"] |= {"needs_fuel": burns, "burns": burns}
+        world["actions"]["fill"] = {
+            "parameters": ["?x"],
+            "needs": [[("(at ?x)", True)], [("(site ?x)", True)]],
+            "effects": [],
+            "cost": draw.choice([cost for cost in self.costs if cost]),
+            "fills_to": tank,
+        }
+        world["fixed"].add("(link z a)")
+        world["values"]["(length z a)"] = 1
+        extra = [{"drop_fact": "(link z a)"}, {"action": "fill", "remove": True}]
+        extra.append({"action": "go", "drop_precondition": f"(>= (fuel) {burns})"})
+        is_gone = {"action": "go", "remove": True} in self.edits
+        self.edits = self.edits[:2] + draw.sample(extra[: 3 - is_gone], draw.randint(0, 2))
+        self.priors = [draw.choice([0.2, 0.5, 0.9]) for _ in self.edits]
 
     def literal(self, sign=0.5):
         return self.random.choice(FLAGS), self.random.random() < sign
@@ -108,6 +139,8 @@ class RandomTask:
                     del world["actions"][edit["action"]]
                 case "cost", cost:
                     action["cost"] = cost
+                case "drop_precondition", str():
+                    del action["needs_fuel"]
                 case "drop_precondition", literal:
                     action["needs"].remove([literal])
                 case "add_precondition", literal:
@@ -121,7 +154,7 @@ class RandomTask:
     @staticmethod
     def instances(world, name):
         action = world["actions"][name]
-        for places in product(PLACES, repeat=len(action["parameters"])):
+        for places in product([*PLACES, "z"], repeat=len(action["parameters"])):
 
             def fill(fact, places=places):
                 for parameter, place in zip(action["parameters"], places, strict=True):
@@ -138,12 +171,13 @@ class RandomTask:
                         tuple(clause for clause in needs if clause not in fixed),
                         tuple((when, (fill(f), sign)) for when, (f, sign) in action["effects"]),
                         world["values"][fill(cost)] if isinstance(cost, str) else cost,
+                        **{it: action[it] for it in NUMBERS if it in action},
                     ),
                 )
 
     def naive(self):
         models = [self.ground(model) for model in range(2 ** len(self.edits))]
-        return Naive(models, self.goal, self.start, self.settings)
+        return Naive(models, self.goal, State(self.start, self.fuel), self.settings)
 
     def write(self, folder):
         actions = "".join(
@@ -151,21 +185,24 @@ class RandomTask:
             + " ".join(
                 text(c[0]) if len(c) == 1 else f"(or {' '.join(map(text, c))})" for c in a["needs"]
             )
+            + numeric(a, needs_fuel=" (>= (fuel) {})", fills_to=" (< (fuel) {})")
             + ")\n :effect (and "
+            + numeric(a, burns="(decrease (fuel) {}) (increase (trips) 1) ")
+            + numeric(a, fills_to="(assign (fuel) {}) ")
             + " ".join(f"(when {text(c[0])} {text(e)})" if c else text(e) for c, e in a["effects"])
             + f" (increase (total-cost) {a['cost']})))\n"
             for name, a in self.world["actions"].items()
         )
         (folder / "domain.pddl").write_text(
-            "(define (domain random) (:requirements :adl :action-costs)\n"
+            "(define (domain random) (:requirements :adl :action-costs :numeric-fluents)\n"
             f"(:predicates (at ?x) (link ?x ?y) (site ?x) {' '.join(FLAGS)})\n"
-            f"(:functions (length ?x ?y) (total-cost))\n{actions})"
+            f"(:functions (length ?x ?y) (fuel) (trips) (total-cost))\n{actions})"
         )
         values = [f"(= {term} {value})" for term, value in self.world["values"].items()]
         facts = " ".join(sorted([*self.start, *self.world["fixed"], *values]))
         (folder / "problem.pddl").write_text(
-            f"(define (problem one) (:domain random) (:objects {' '.join(PLACES)})\n"
-            f"(:init (= (total-cost) 0) {facts})\n"
+            f"(define (problem one) (:domain random) (:objects {' '.join(PLACES)} z)\n"
+            f"(:init (= (total-cost) 0) (= (trips) 0) (= (fuel) {self.fuel}) {facts})\n"
             f"(:goal (and {' '.join(map(text, self.goal))})) (:metric minimize (total-cost)))"
         )
         features = {}

@@ -2,6 +2,8 @@
 
 import math
 import os
+import random
+from itertools import chain
 
 import pytest
 from naive import TooManyPlansError
@@ -10,26 +12,28 @@ from unified_planning.engines import SequentialPlanValidator, ValidationResultSt
 from unified_planning.io import PDDLReader
 
 import trust_planner as tp
+from trust_planner.planning.expectations import exact
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.search import beam
 
 BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 4))
 
 
-def cases(batch, folder, count=60):
+def cases(batch, folder, count=60, numbers=False):
     """Yield the tasks of a batch whose plans the enumerator can list."""
     listed = 0
     for seed in range(batch * count, (batch + 1) * count):
-        task = RandomTask(seed)
-        naive, scenario = task.naive(), tp.load_scenario(task.write(folder))
+        task = RandomTask(seed, numbers)
+        scenario = tp.load_scenario(task.write(folder))
         try:
+            naive = task.naive()
             for plan in naive.space():
                 naive.score(plan, scenario.prior.weights)
         except TooManyPlansError:
             continue
         listed += 1
         yield seed, naive, scenario
-    assert listed > 0.8 * count
+    assert listed > 0.7 * count
 
 
 def check_strategies(seed, naive, scenario):
@@ -49,11 +53,37 @@ def check_strategies(seed, naive, scenario):
         found = plan.to_json() | {"belief": list(plan.belief_after.weights)}
         for name, value in naive.score(actions, naive.told(prior, told)).items():
             assert found[name] == pytest.approx(value, abs=1e-8), (seed, name)
+    check_spoken(seed, naive, planner)
 
 
+def check_spoken(seed, naive, planner):
+    draw, names = random.Random(seed), planner.scenario.prior.features
+    if len(naive.space()) > 60:
+        return
+    others = [{it: draw.choice([0, 0.1, 0.5, 0.95]) for it in names} for _ in range(seed % 3)]
+    beliefs, most = [planner.scenario.prior, *map(tp.Belief.from_chances, others)], seed // 3 % 3
+    weights = [list(belief.weights) for belief in beliefs]
+    given = draw.choice(naive.space())
+    for plan, among in (
+        (planner.plan(beliefs, "spoken", max_statements=most), None),
+        (planner.score(given, beliefs, strategy="spoken", max_statements=most), [given]),
+    ):
+        loss, winners = naive.spoken(weights, most, among)
+        words = tuple(tuple(map(names.index, step.reason_features)) for step in plan.steps)
+        assert (plan.exact, plan.loss) == (True, pytest.approx(loss, abs=1e-8)), seed
+        assert (tuple(plan.actions), words) in winners, seed
+
+
+def differs(naive, action, bit):
+    """Whether the feature alone changes the action, between some two models."""
+    own = [model.actions.get(action) for model in naive.models]
+    return any(own[model] != own[model ^ 1 << bit] for model in range(len(own)))
+
+
+@pytest.mark.parametrize("numbers", [False, True])
 @pytest.mark.parametrize("batch", range(BATCHES))
-def test_every_figure_matches(batch, tmp_path):
-    for case in cases(batch, tmp_path):
+def test_every_figure_matches(batch, numbers, tmp_path):
+    for case in cases(batch, tmp_path, numbers=numbers):
         check_strategies(*case)
 
 
@@ -65,8 +95,25 @@ def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     monkeypatch.setattr(Counting, "eager_below", 0)
     monkeypatch.setattr(beam, "_FIRST_WIDTH", 1)
     monkeypatch.setattr(beam, "_WIDTH_WORTH_LIKENESS", batch % 2)
-    for case in cases(batch, tmp_path):
+    monkeypatch.setattr(beam, "_FEW_FEATURES", 0)
+    monkeypatch.setattr(exact, "_FEW_FEATURES", 0)
+    monkeypatch.setattr(exact, "_SPLIT_AT_ONCE", 1)
+    for case in chain(cases(batch, tmp_path), cases(batch, tmp_path, numbers=True)):
         check_strategies(*case)
+
+
+@pytest.mark.parametrize("numbers", [False, True])
+def test_a_sentence_names_an_action_that_its_feature_changes(numbers, tmp_path):
+    named = 0
+    for seed, naive, scenario in cases(0, tmp_path, 40 * BATCHES, numbers):
+        plans = tp.Planner(scenario).compare().values() if naive.least < math.inf else ()
+        for step in (step for plan in plans for step in plan.steps):
+            for feature, action in zip(step.reason_features, step.named_actions, strict=True):
+                if action:
+                    assert differs(naive, action, int(feature[1:])), seed
+                    assert scenario.say(action) in step.reason
+                    named += 1
+    assert named > 10
 
 
 def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monkeypatch):
@@ -86,9 +133,10 @@ def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monke
     assert short > 0
 
 
-def test_unified_planning_finds_the_plans_valid(tmp_path):
+@pytest.mark.parametrize("numbers", [False, True])
+def test_unified_planning_finds_the_plans_valid(numbers, tmp_path):
     checked = 0
-    for _, naive, scenario in cases(0, tmp_path, 30):
+    for _, naive, scenario in cases(0, tmp_path, 30, numbers):
         if 0 < naive.least < math.inf:
             reader = PDDLReader()
             problem = reader.parse_problem(*(str(file) for file in scenario.files[1:]))

@@ -35,3 +35,12 @@ def test_the_engine_returns_the_problems_own_actions():
         assert float(result.metrics["cost"]) == 20
         problem.add_goal(problem.fluent("lies-in")(problem.object("a"), problem.object("room-b")))
         assert engine.solve(problem).status == PlanGenerationResultStatus.UNSOLVABLE_PROVEN
+
+
+def test_the_engine_plans_with_numbers():
+    tp.register_engine()
+    folder = EXAMPLES / "hospital"
+    problem = PDDLReader().parse_problem(folder / "domain.pddl", folder / "deliveries-1.pddl")
+    with OneshotPlanner(name="trust-planner", params={"strategy": "optimal"}) as planner:
+        assert planner.supports(problem.kind)
+        assert len(planner.solve(problem).plan.actions) == 15

@@ -80,7 +80,7 @@ def test_an_action_whose_cost_has_no_value_cannot_be_used(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("(way ?a ?b))", "(> (fuel)))", r"domain.pddl:2: .*two"),
+        ("(way ?a ?b))", "(> (fuel)))", r"domain.pddl:2: '>' takes 2, not 1"),
         ("(at ?b))", "(decrease (fule) 1))", r"domain.pddl:3: unknown function 'fule'"),
         (
             "(way ?a ?b))",

@@ -92,7 +92,8 @@ class Belief:
 
     def mean(self, table: ByModel) -> Any:
         """Σ b(m)·x(m), for a value or a row of values of each model."""
-        return self.over(table.features) @ table.values
+        # Not `@`: on a busy machine, waking BLAS's threads takes far longer than the sum.
+        return np.einsum("m,m...->...", self.over(table.features), table.values)[()]
 
     def likeliest(self, count: int) -> list[tuple[tuple[str, ...], float]]:
         """The heaviest models: the features that each knows, and its weight."""

@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 MAX_TOGETHER = 14
 """The most features that a part of a belief, or an exact search, holds together."""
-_MAX_LISTED = 22
+MAX_LISTED = 22
 
 
 class ByModel(NamedTuple):
@@ -55,7 +55,7 @@ class ByModel(NamedTuple):
 @lru_cache(256)
 def projection(features: tuple[str, ...], some: tuple[str, ...]) -> NDArray[np.int64]:
     """For each model of the features, the model of some of them that agrees with it."""
-    if len(features) > _MAX_LISTED:
+    if len(features) > MAX_LISTED:
         raise InputError(
             f"{len(features)} features have too many models to list. Use `knows` and `likeliest` "
             "of a belief, and `table` of expectations."

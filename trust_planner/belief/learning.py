@@ -67,6 +67,16 @@ def after_watching(
     return moved
 
 
+def chance_of_all(belief: Belief, likelihoods: Iterable[ByModel]) -> float:
+    """Σ b(m)·Π L(m), by Bayes' rule a step at a time, so that the parts stay small."""
+    chance = 1.0
+    for likelihood in likelihoods:
+        if not (chance := chance * belief.mean(likelihood)):
+            break
+        belief = _moved(belief, likelihood, lambda b, x: b * x / np.sum(b * x))
+    return float(chance)
+
+
 def is_misled(before: float, after: float) -> bool:
     """Whether a feature's chance has fallen so that it needs a correction."""
     return after < min(0.5, before - 0.01)

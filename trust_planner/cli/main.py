@@ -1,6 +1,8 @@
 """The entry point: picks a command, loads only its module, and turns errors into exit statuses."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -26,6 +28,7 @@ COMMANDS = {
     "simulate": "run a simulated person, the built-in robot or the turtlesim artist",
     "demo": "run the node, a simulated robot and a simulated person",
 }
+_YOUNG_OBJECTS = 200_000
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
@@ -44,6 +47,13 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     return parser
+
+
+def command() -> int:
+    """`main` in a process of its own, whose modules last to the end and need no collecting."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

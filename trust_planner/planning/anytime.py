@@ -11,8 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, NoPlanError, OutOfMemoryError
+from trust_planner.planning.estimates.backend import Estimating
 from trust_planner.planning.expectations.exact import TooManyFeaturesError
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Plan
@@ -25,8 +27,6 @@ from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.greedy import quick_plan
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_ESTIMATE_WIDTH = 32
-
 
 class AnytimePlanner:
     def __init__(
@@ -35,6 +35,7 @@ class AnytimePlanner:
         self._solvers, self._request, self._on_progress = solvers, request, on_progress
         self._best: Plan | None = None
         self._least_cost: int | None = None
+        self._has_too_many_features = False
 
     def run(self, deadline: Deadline) -> Plan | None:
         """Return None if there is no plan. Raises BudgetError if none was found in time."""
@@ -46,16 +47,18 @@ class AnytimePlanner:
             return self._best
         if self._best is None:
             with suppress(BudgetError):  # the exact search may still get there
-                self._estimate(
-                    deadline if isinstance(stop, TooManyFeaturesError) else deadline.part(0.9)
-                )
+                self._estimate(deadline)
             with suppress(BudgetError):
                 if self._best is None and self._least_cost != INFINITE:
                     self._find_any_plan(deadline.part(0.8))
             if self._least_cost == INFINITE:
                 return None
+            if self._has_too_many_features:
+                stop = TooManyFeaturesError()
         if not isinstance(stop, OutOfMemoryError | TooManyFeaturesError):
-            stop = self._search(solvers.exact, deadline, deadline)
+            # Letting go of large tables takes a while too.
+            rest = deadline.part(0.9 if self._best else 1.0)
+            stop = self._search(solvers.exact, rest, rest)
         if isinstance(stop, OutOfMemoryError) and not (
             self._best and self._best.quality == "bounded"
         ):
@@ -89,7 +92,7 @@ class AnytimePlanner:
             self._solvers.exact.scorer,
         )
         states = np.array(scorer.states_along(request.start, request.actions or ()))
-        backend = estimator.backend(states, deadline, with_tour=request.actions is None)
+        backend = estimator.backend(states, deadline.part(0.8), with_tour=request.actions is None)
         if estimator.knows_least_costs:
             self._least_cost = (
                 int(backend.least_costs(states[:1], deadline)[0]) if backend else INFINITE
@@ -102,15 +105,22 @@ class AnytimePlanner:
                 [self._solvers.exact.encoding.moves[move].action for move in moves]
             )
         for solver in estimator.solvers(backend, request.beliefs, deadline):
-            if not self._estimate_with(solver, request, deadline) and self._best:
+            own, so_far = solver.backend, self._best
+            assert isinstance(own, Estimating)
+            self._has_too_many_features = own.sure_features > MAX_TOGETHER
+            # A rough estimate is no ground for a detour.
+            keeps_route = (own.is_rough and so_far) or not self._estimate_with(
+                solver, request, deadline
+            )
+            if keeps_route and so_far:
                 self._estimate_with(
-                    solver, replace(request, actions=tuple(self._best.actions)), deadline
+                    solver, replace(request, actions=tuple(so_far.actions)), deadline
                 )
 
     def _estimate_with(self, solver: Solver, request: Request, deadline: Deadline) -> bool:
         """False at a plan that runs out of a resource, which merging states had hidden."""
         try:
-            for plan in solver.plans(request, deadline, _ESTIMATE_WIDTH):
+            for plan in solver.plans(request, deadline):
                 self._offer(replace(plan, gap=self._widest_gap(plan)))
                 self._solvers.estimated = solver
         except InvalidPlanError:

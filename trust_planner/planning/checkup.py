@@ -74,7 +74,8 @@ def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None
     if not solver.backend.is_exact:
         checkup.warnings.append("The scenario is too large to check exactly: these are estimates.")
     (first,) = solver.scorer.cache.of([encoding.pack(scenario.start)], deadline)
-    stuck = first.log_totals._replace(values=np.isinf(first.log_totals.values).astype(float))
+    table, has_arrived = first.expectations.table, scenario.is_goal(scenario.start)
+    stuck = table._replace(values=(table.values.sum(axis=1) < 0.5) * float(not has_arrived))
     checkup.stuck_weight = float(scenario.prior.mean(stuck))
     # Of many features, those that make no difference to it are left out of the list.
     few = len(scenario.features) <= MAX_TOGETHER

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.solvers import Solvers
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.planning.warm_up import exercise_kernels
+from trust_planner.planning.warm_up import warm_up
 from trust_planner.planning.why_not import Answer, answer
 from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.obstacles import why_no_plan
@@ -33,13 +32,8 @@ from trust_planner.scenario.settings import Settings
 Watchers = Belief | Sequence[Belief] | None
 """One belief, or one for each person who is watching. None is the scenario's prior."""
 
-_WORKING_SHARE = 0.97  # of a time limit; the rest is for a kernel to come back
-
-
-@cache
-def warm_up() -> None:
-    """Load the compiled kernels, so that no time limit pays for it. The first run compiles them."""
-    exercise_kernels()
+_WORKING_SHARE = 0.96  # of a time limit; the rest is for a kernel to come back
+_FEW_FACTS = 100
 
 
 class Planner:
@@ -55,7 +49,7 @@ class Planner:
             raise InputError(f"unknown back end '{backend}'. {suggest(backend, BACKENDS)}")
         if not memory_limit > 0:
             raise InputError(f"the memory limit must be above 0, not {memory_limit}.")
-        warm_up()
+        warm_up(len(scenario.problem.facts) > _FEW_FACTS)
         self.scenario, self.backend, self.memory_limit = scenario, backend, memory_limit
         self._task: GroundTask | None = None
         self._solvers: Solvers | None = None

@@ -1,6 +1,7 @@
 """Requests answered with one back end: each strategy's search, and its plans as they improve."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,8 @@ from statistics import fmean
 import numpy as np
 from cachetools import LRUCache
 
-from trust_planner.belief.by_model import MAX_TOGETHER, ByModel
+from trust_planner.belief.by_model import MAX_TOGETHER
+from trust_planner.belief.learning import chance_of_all
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
@@ -30,7 +32,7 @@ from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
-_KEPT_SPACES = 8
+_KEPT_SPACES, _ESTIMATE_WIDTH = 8, 32
 _COSTS_ROUNDED = (
     "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."
@@ -39,9 +41,17 @@ _IDLE_FEATURES = "It misleads about a feature that only goes together with those
 
 
 class Solver:
-    def __init__(self, scenario: Scenario, everyone: ModelClass, backend: Backend) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        everyone: ModelClass,
+        backend: Backend,
+        scorer: Scorer | None = None,
+    ) -> None:
+        """A scorer with another back end gives the figures of the plans that this one chooses."""
         self.scenario, self.everyone, self.backend = scenario, everyone, backend
-        self.encoding, self.scorer = everyone.encoding, Scorer(scenario, everyone, backend)
+        self.encoding, own = everyone.encoding, Scorer(scenario, everyone, backend)
+        self.scorer, self._cache = scorer or own, own.cache
         self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
         self._least_costs: dict[State, int] = {}
 
@@ -52,9 +62,7 @@ class Solver:
             self._least_costs = {start: cost}
         return self._least_costs[start]
 
-    def plans(
-        self, request: Request, deadline: Deadline, widest: float = math.inf
-    ) -> Iterator[Plan]:
+    def plans(self, request: Request, deadline: Deadline) -> Iterator[Plan]:
         """Yield ever better plans and bounds, the last proven. Yields nothing if there is none."""
         least = self.least_cost(request.start, deadline)
         actions = request.actions
@@ -82,7 +90,7 @@ class Solver:
                 search.run_pass(-math.inf, deadline)
             yield from self._tellings(request, self._named(search.best.actions), deadline)
         else:
-            yield from self._searched(request, space, widest, deadline)
+            yield from self._searched(request, space, deadline)
 
     def scored(
         self,
@@ -94,7 +102,7 @@ class Solver:
     ) -> Plan:
         """The figures of any plan that the robot can carry out."""
         encoding = self.encoding
-        plan = self.scorer.scored(self.scorer.unscored(request, actions), told, words, deadline)
+        plan = self.scorer.scored(request, actions, told, words, deadline)
         least_cost = min(plan.cost, self.least_cost(request.start, deadline) / encoding.scale)
         is_exact = encoding.keeps_costs and self.backend.is_exact
         return replace(
@@ -110,19 +118,18 @@ class Solver:
         if not plan.beliefs_before:
             return 1.0
         backend, encoding = self.backend, self.encoding
-        if isinstance(backend, ExactBackend):
-            space = self.space(plan.start, deadline)
-            totals = self.scorer.cache.of([encoding.pack(plan.start)], deadline)[0].log_totals
-            wastes = space.wastes([encoding.action_numbers.get(it, -1) for it in plan.actions])
-            logs = np.where(wastes < INFINITE, -backend.rationality * wastes, -np.inf)
-            own = backend.by_model(space.graph.classes, np.append(logs, -np.inf))
-            chances = np.exp(own.values - np.nan_to_num(totals.over(own.features), neginf=0))
-        else:
+        if not isinstance(backend, ExactBackend):
             along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
-            chances = np.ones(2 ** len(backend.features))
-            for expectations, action in along:
-                chances *= expectations.of(action).over(backend.features)
-        return fmean(it.mean(ByModel(backend.features, chances)) for it in plan.beliefs_before)
+            steps = [expectations.of(action) for expectations, action in along]
+            return fmean(chance_of_all(belief, steps) for belief in plan.beliefs_before)
+        space = self.space(plan.start, deadline)
+        first = self.scorer.cache.of([encoding.pack(plan.start)], deadline)[0]
+        wastes = space.wastes([encoding.action_numbers.get(it, -1) for it in plan.actions])
+        chances = backend.plan_chances(
+            dict(zip(space.graph.classes, wastes.tolist(), strict=True)),
+            dict(zip(first.classes, first.log_totals.tolist(), strict=True)),
+        )
+        return fmean(it.mean(chances) for it in plan.beliefs_before)
 
     def space(self, start: State, deadline: Deadline) -> PlanSpace:
         packed = self.encoding.pack(start)
@@ -134,7 +141,7 @@ class Solver:
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
             graph = space.finish(deadline)
-            space = PlanSpace(graph, self.encoding.actions, self.backend, self.scorer.cache)
+            space = PlanSpace(graph, self.encoding.actions, self.backend, self._cache)
             self._spaces[key] = space
         return space
 
@@ -146,19 +153,18 @@ class Solver:
         applicable = [len(entry.expectations.applicable) or 1 for entry in entries]
         numbers = [self.encoding.action_numbers.get(action, -1) for action in actions]
         graph = one_plan(np.array(states), numbers, applicable)
-        return PlanSpace(graph, self.encoding.actions, self.backend, self.scorer.cache)
+        return PlanSpace(graph, self.encoding.actions, self.backend, self._cache)
 
-    def _searched(
-        self, request: Request, space: PlanSpace, widest: float, deadline: Deadline
-    ) -> Iterator[Plan]:
+    def _searched(self, request: Request, space: PlanSpace, deadline: Deadline) -> Iterator[Plan]:
         if len(space.keys) < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), deadline)
         objective, plan, last = self._objective(request, space, deadline), None, None
+        widest = math.inf if self.backend.is_exact else _ESTIMATE_WIDTH
         choices = search_statements(
             request, space, objective, self.scenario.settings, widest, deadline
         )
         try:
-            for best, told, gap, proven in choices:
+            for best, told, gap, proven in choices if self.backend.is_exact else deque(choices, 1):
                 if plan is None or (best, told) != last:
                     actions, last = request.actions or self._named(best.actions), (best, told)
                     plan = self.scored(request, actions, deadline, told, best.words)
@@ -174,7 +180,7 @@ class Solver:
                     space.widen(self.scenario.prior.features)
                     raise MoreFeaturesError
         except MoreFeaturesError:
-            yield from self._searched(request, space, widest, deadline)
+            yield from self._searched(request, space, deadline)
 
     def _objective(self, request: Request, space: PlanSpace, deadline: Deadline) -> Objective:
         settings, scale = self.scenario.settings, self.encoding.scale

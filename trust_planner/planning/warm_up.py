@@ -1,4 +1,6 @@
-"""A tiny task that calls every kernel once."""
+"""Loading the compiled kernels with a tiny task, so that no time limit pays for compiling them."""
+
+from functools import cache
 
 import numpy as np
 
@@ -6,12 +8,14 @@ from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions, Projection
 from trust_planner.planning.expectations.patterns import View
+from trust_planner.planning.kernels.compiled import finished_mark
 from trust_planner.planning.kernels.keyset import enlarged_keyset
 from trust_planner.planning.request import Request
 from trust_planner.planning.solvers import Solvers
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.greedy import greedy_plan, quick_plan
+from trust_planner.planning.states.model_classes import influential
 from trust_planner.scenario.features import Edit, Feature
 from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.task import ground
@@ -23,7 +27,9 @@ _DOMAIN = """(define (domain steps) (:predicates (at ?x))
 _PROBLEM = "(define (problem walk) (:objects a b c) (:init (at a)) (:goal (at c)))"
 
 
-def exercise_kernels() -> None:
+@cache
+def warm_up(everything: bool = True) -> None:
+    """Load all the kernels, or those that small tasks use. The first run compiles all."""
     domain, deadline = read_domain(_DOMAIN, "warm-up"), Deadline()
     problem, feature = (
         read_problem(_PROBLEM, "warm-up", domain),
@@ -34,6 +40,9 @@ def exercise_kernels() -> None:
     solvers, start = Solvers(scenario, encoding, "counting"), encoding.pack(scenario.start)
     request, everyone = Request(scenario.start, (scenario.prior,), "spoken"), solvers.exact.everyone
     list(solvers.exact.plans(request, deadline))
+    mark = finished_mark()
+    if mark.exists() and not everything:
+        return
     backend = solvers.estimator.backend(start[None], deadline, with_tour=True)
     assert backend
     list(solvers.estimator.solvers(backend, request.beliefs, deadline))
@@ -44,5 +53,7 @@ def exercise_kernels() -> None:
     projection.distances(encoding.machine.moves["cost"].copy(), spend=True)
     space = solvers.exact.space(scenario.start, deadline)
     space.find_likeness(np.zeros(len(space.keys), np.int64), deadline)
+    influential([robot], np.zeros((1, 1)), 0, 0)
     graph = StateGraph.of(robot, useful=True)
     enlarged_keyset(graph.arrays.states, 2 * graph.capacity)
+    mark.touch()

@@ -16,7 +16,7 @@ import psutil
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, TrustPlannerError
-from trust_planner.planning.planner import warm_up
+from trust_planner.planning.warm_up import warm_up
 from trust_planner.service.jobs import Job
 from trust_planner.service.scenario_cache import ScenarioCache
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,12 +21,15 @@ from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_LEAST_INFLUENCE = 1e-3
-_ROOTS_FOR_INFLUENCE = 150
+_LEAST_INFLUENCE, _SURE_INFLUENCE, _ENOUGH_SAMPLES = 1e-3, 3e-3, 128
+_ROOTS_FOR_INFLUENCE, _FEATURES_OF_A_STEP = 150, 8
 
 
 class Estimating:
     name, is_exact, eager_below = "counting", False, 0.0
+    is_stepwise = leaves_out = is_rough = False
+    sure_features = 0
+    """How many features plainly matter."""
 
     def __init__(self, network: Network, robot: Labels, tour: Tour | None, states: Ints) -> None:
         """It answers for these states, which are the tour's if there is one."""
@@ -51,18 +55,29 @@ class Estimating:
             *scratch,
             np.empty((count + 1, widest + 1)),
         )
-        self.features = ()
-        roots = (
-            np.argsort(self.tour.wasted, kind="stable") if self.tour else range(len(self.states))
-        )
-        for root in roots[
-            : max(_ROOTS_FOR_INFLUENCE, len(self.tour.cheapest()) if self.tour else len(roots))
-        ]:
+        self._names, tour = [names[it] for it in samples.features], self.tour
+        roots = np.argsort(tour.wasted, kind="stable") if tour else np.arange(len(self.states))
+        enough = max(_ROOTS_FOR_INFLUENCE, len(tour.cheapest())) if tour else len(roots)
+        self._keep(roots[:enough].tolist(), most)
+        self.leaves_out = int(np.sum(influence > _LEAST_INFLUENCE)) > most
+        self.is_rough = samples.count < _ENOUGH_SAMPLES and not samples.are_all_drawn
+        self.sure_features = 0 if self.is_rough else int(np.sum(influence > _SURE_INFLUENCE))
+
+    def stepwise(self) -> "Estimating":
+        """One that keeps each state's own features: better for scores, but no use to a search."""
+        own = copy(self)
+        own.is_stepwise, own._tree = True, self._tree._replace(bits=self._tree.bits.copy())
+        return own
+
+    def _keep(self, roots: Sequence[int], most: int) -> None:
+        bits, influence = self._tree.bits, self._tree.influence
+        bits[:], influence[:], self.features = 0, 0, ()
+        for root in roots:
             self._table(root)
         ranked = np.argsort(-influence, kind="stable")[:most]
         kept = np.sort(ranked[influence[ranked] > _LEAST_INFLUENCE])
         bits[kept] = 1 << np.arange(len(kept))
-        self.features = tuple(names[samples.features[index]] for index in kept)
+        self.features = tuple(self._names[index] for index in kept)
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         return self._network.least_costs(self._robot, states)
@@ -100,20 +115,20 @@ class Estimating:
             yield self._network.relaxation.robot, Candidates(spans, steps, self.tour.slack)
 
     def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:
+        roots = [
+            min(self._roots[node], key=lambda it: np.abs(self._levels[it] - levels).sum())
+            for node, levels in zip(*self._network.locate(questions.states), strict=True)
+        ]
+        if self.is_stepwise:
+            self._keep(roots, _FEATURES_OF_A_STEP)
         values = np.zeros((2 ** len(self.features), len(questions.actions)))
-        totals = np.zeros((len(values), len(questions.states)))
-        for index, (node, levels) in enumerate(
-            zip(*self._network.locate(questions.states), strict=True)
-        ):
+        for index, root in enumerate(roots):
             deadline.check()
-            root = min(self._roots[node], key=lambda it: np.abs(self._levels[it] - levels).sum())
             table, first = self._table(root), self._samples.first_links[root]
             actions = self._actions(self._network.moves[first : first + table.shape[1]])
             asked = slice(*questions.first[index : index + 2])
             values[:, asked] = table @ (actions[:, None] == questions.actions[asked])
-            if first != GOAL:
-                totals[table.sum(axis=1) < 0.5, index] = -np.inf
-        return Likelihoods(ByModel(self.features, values), ByModel(self.features, totals))
+        return Likelihoods(ByModel(self.features, values), (), np.empty((0, len(questions.states))))
 
     def _table(self, root: int) -> Floats:
         values = self._samples.of_root(root)

@@ -16,6 +16,8 @@ from trust_planner.planning.estimates.sampling import MOST_SAMPLES, Samples
 from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.labels import Labels
 from trust_planner.planning.plan import mean_chances
+from trust_planner.planning.scoring.differences import Differences
+from trust_planner.planning.scoring.scorer import Scorer
 from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.greedy import quick_plan
 from trust_planner.planning.states.model_classes import ModelClass
@@ -24,7 +26,8 @@ from trust_planner.scenario.scenario import Scenario
 _WHOLE_NODES, _NEAR_NODES, _TOUR_STOPS = 60_000, 30_000, 400
 # Each round's samples, and the features that its search tells apart.
 _ROUNDS = ((48, 7), (512, 10), (MOST_SAMPLES, 12))
-_SAMPLING_SHARE, _IMPROVING_SHARE = 0.6, 0.25
+_SAMPLING_SHARE, _IMPROVING_SHARE = 0.7, 0.25
+_USE_GROWS, _AMPLE = 2.0, 16  # in times of the last round
 
 
 class Estimator:
@@ -64,19 +67,31 @@ class Estimator:
         chances = np.array(list(mean_chances(beliefs or [scenario.prior]).values()))
         least = int(backend.least_costs(backend.states[:1], deadline)[0]) % INFINITE
         samples = Samples(network, backend.states, chances, self._people, least)
+        everyone = self._relaxation.everyone
+        differences = Differences(everyone, scenario.prior.features, backend)
+        in_use = 0.0
         for count, features in _ROUNDS:
-            before = samples.count
+            before, began = samples.count, deadline.seconds
             samples.draw(1, deadline)
-            samples.draw(count if beliefs else 1, deadline.part(_SAMPLING_SHARE))
+            samples.draw(
+                count if beliefs else 1,
+                deadline.part(_SAMPLING_SHARE, deadline.left - _USE_GROWS * in_use),
+            )
             if samples.count < 1.25 * before + 1:
                 deadline.check()
                 return
-            is_last = samples.are_all_drawn or not beliefs
+            is_last, drawn = samples.are_all_drawn or not beliefs, deadline.seconds
             own = copy(backend)
             most = _ROUNDS[-1][1] if is_last else features
             own.fit(samples, scenario.prior.features, chances, most)
-            yield Solver(scenario, self._relaxation.everyone, own)
-            if is_last or samples.count < count:
+            scorer = Scorer(
+                scenario, everyone, own.stepwise() if own.leaves_out else own, differences
+            )
+            yield Solver(scenario, everyone, own, scorer)
+            in_use = deadline.seconds - drawn
+            # Past the second round, more samples change little, and must not crowd out a proof.
+            is_ample = count == _ROUNDS[0][0] or deadline.left > _AMPLE * (deadline.seconds - began)
+            if is_last or samples.count < count or not is_ample:
                 return
 
     def _network_around(self, states: Ints, deadline: Deadline) -> Network | None:

@@ -70,8 +70,8 @@ class Network:
             encoding.move_guards[self.moves],
             self._graph.costs(links["source"], self.moves),
         )
-        idle = links["source"] == links["target"]
-        links["fidgets"] = idle | ~encoding.machine.moves["changes_facts"][self.moves]
+        facts = self.cores[:, : encoding.layout.fact_words]
+        links["fidgets"] = (facts[links["source"]] == facts[links["target"]]).all(axis=1)
         sources = self.cores[np.append(links["source"], 0)] if relaxation.resources else self.cores
         uses = relaxation.uses(np.append(self.moves, len(encoding.moves)), sources)
         incoming = np.argsort(links["target"], kind="stable")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from trust_planner.belief.by_model import ByModel
+from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
@@ -22,8 +22,9 @@ class Questions(NamedTuple):
 class Likelihoods(NamedTuple):
     by_action: ByModel
     """L(m, s, a), with a column for each action that was asked about."""
-    log_totals: ByModel
-    """log Z, the weight of all candidates, with a column for each state. -inf stands for none."""
+    classes: tuple[ModelClass, ...]
+    log_totals: Floats
+    """log Z, the weight of all candidates, by class and state. An estimate has no classes."""
 
 
 class Backend(Protocol):
@@ -31,6 +32,8 @@ class Backend(Protocol):
 
     name: str
     is_exact: bool
+    is_stepwise: bool
+    """Whether it is to be asked about one state at a time, each with features of its own."""
 
     @property
     def features(self) -> tuple[str, ...]:

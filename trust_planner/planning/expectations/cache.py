@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from trust_planner.belief.by_model import ByModel
+from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.kernels.compiled import Ints
@@ -20,7 +20,8 @@ _MOST_IN_RULES = 8
 
 class StateExpectations(NamedTuple):
     expectations: Expectations
-    log_totals: ByModel
+    classes: tuple[ModelClass, ...]
+    log_totals: Floats
 
 
 class ExpectationCache:
@@ -38,7 +39,10 @@ class ExpectationCache:
         wanted = {state.tobytes(): state for state in states}
         found = {key: self._kept[key] for key in wanted if key in self._kept}
         if new := {key: state for key, state in wanted.items() if key not in found}:
-            found.update(zip(new, self._compute(list(new.values()), deadline), strict=True))
+            asked = list(new.values())
+            batches = [[state] for state in asked] if self._backend.is_stepwise else [asked]
+            entries = (entry for batch in batches for entry in self._compute(batch, deadline))
+            found.update(zip(new, entries, strict=True))
             self._kept.update(found)
         return [found[state.tobytes()] for state in states]
 
@@ -47,7 +51,7 @@ class ExpectationCache:
         allowed = [sorted({a for graph in anyone for a in graph.steps_from(s)}) for s in states]
         first = np.cumsum([0, *map(len, allowed)])
         flat = np.array([action for own in allowed for action in own], np.int64)
-        found, totals = self._backend.likelihoods(
+        found, classes, totals = self._backend.likelihoods(
             Questions(np.array(states), first, flat), deadline
         )
         entries = []
@@ -60,10 +64,11 @@ class ExpectationCache:
                 tuple(self._actions[action] for action in sorted(robot.steps_from(state))),
                 self._names,
             )
-            own = ByModel(totals.features, totals.values[:, index].copy())
-            entries.append(StateExpectations(expectations, own))
+            entries.append(StateExpectations(expectations, classes, totals[:, index].copy()))
         return entries
 
 
 def _size(entry: StateExpectations) -> int:
-    return min(_MOST_KEPT_BYTES, entry.expectations.table.values.nbytes + 2000)
+    return min(
+        _MOST_KEPT_BYTES, entry.expectations.table.values.nbytes + entry.log_totals.nbytes + 2000
+    )

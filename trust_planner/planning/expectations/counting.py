@@ -68,7 +68,7 @@ class Counting(ExactBackend):
         if features := models.features_in_rules:
             raise DisagreementError(features)
         self._tables.abstractions.sharers = max(
-            len(self.classes), 2 ** min(self._relevant.bit_count(), 6)
+            len(self.classes), 2 ** min(self._split_on.bit_count(), 6)
         )
         with self._tables.table(models, deadline) as table:
             roots = table.cover(states, self._tolerance, deadline)

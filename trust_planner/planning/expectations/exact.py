@@ -1,22 +1,29 @@
 """What the exact back ends share: classes of models, which split as features turn out to matter."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
 
-from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats
+from trust_planner.belief.by_model import MAX_LISTED, MAX_TOGETHER, ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.planning.expectations.backend import Likelihoods, Questions
-from trust_planner.planning.kernels.compiled import Ints
+from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.planning.states.model_classes import ModelClass, bits_of, class_numbers
+from trust_planner.planning.states.model_classes import (
+    ModelClass,
+    bits_of,
+    class_numbers,
+    influential,
+)
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
 _SPLIT_AT_ONCE = 3  # more would tell apart models that agree; fewer, solve more classes in vain
+_FEW_FEATURES = 6  # so few cost less to carry along than to find one by one
+_MOST_SPLIT_ON, _ENOUGH_TO_JUDGE = 62, 32
 
 Result = TypeVar("Result")
 Job = Callable[[ModelClass, Deadline], Result]
@@ -24,6 +31,9 @@ Job = Callable[[ModelClass, Deadline], Result]
 
 class TooManyFeaturesError(BudgetError):
     """Neither time nor memory would make it exact."""
+
+    def __init__(self, cause: str = "too many features matter to this errand") -> None:
+        super().__init__(cause)
 
 
 class DisagreementError(Exception):
@@ -35,7 +45,7 @@ class DisagreementError(Exception):
 
 class ExactBackend(ABC):
     name: str
-    is_exact = True
+    is_exact, is_stepwise = True, False
 
     def __init__(
         self, everyone: ModelClass, names: Sequence[str], tolerance: float, rationality: float
@@ -45,11 +55,12 @@ class ExactBackend(ABC):
         self._everyone, self._robot = everyone, everyone.only(ROBOT)
         self.classes = {everyone: None}
         """They share no model, and leave none out."""
-        self._relevant = 0
+        self._split_on = self._relevant = 0
+        """The features that tell classes apart, and those of them that have changed an L."""
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(self._names[bit.bit_length() - 1] for bit in bits_of(self._relevant))
+        return self._named(self._relevant)
 
     @property
     @abstractmethod
@@ -97,13 +108,34 @@ class ExactBackend(ABC):
         classes, sums = zip(*each, strict=True)
         terms, totals = np.split(np.array(sums), [len(questions.actions)], axis=1)
         whole = np.where(np.isfinite(totals), totals, 0).repeat(np.diff(questions.first), axis=1)
-        return Likelihoods(
-            self.by_model(classes, np.exp(terms - whole)), self.by_model(classes, totals)
-        )
+        values = np.exp(terms - whole)
+        if self._relevant != self._split_on:
+            self._admit(influential(classes, values, self._split_on, self._relevant))
+        return Likelihoods(self._by_model(classes, values, self._relevant), classes, totals)
 
-    def by_model(self, classes: Sequence[ModelClass], values: Floats) -> ByModel:
-        """From values by class. A model that is in none of them takes the last value."""
-        return ByModel(self.features, values[class_numbers(classes, bits_of(self._relevant))])
+    def plan_chances(
+        self, wastes: Mapping[ModelClass, float], log_totals: Mapping[ModelClass, float]
+    ) -> ByModel:
+        """P(a plan | m), from what it wastes in the classes whose candidate it may be."""
+        classes, features = [*self.classes], self._split_on
+        waste = np.array([it.look_up(wastes, INFINITE) for it in classes])
+        logs = -self.rationality * waste - [it.look_up(log_totals, 0.0) for it in classes]
+        chances = np.exp(np.where(waste < INFINITE, logs, -np.inf))
+        if features.bit_count() > MAX_TOGETHER:
+            features = influential(classes, chances[:, None], features, 0)
+            _check_count(features, MAX_LISTED)
+        return self._by_model(classes, chances, features)
+
+    def _by_model(self, classes: Sequence[ModelClass], values: Floats, features: int) -> ByModel:
+        numbers = class_numbers(classes, bits_of(features))
+        return ByModel(self._named(features), values[numbers])
+
+    def _named(self, features: int) -> tuple[str, ...]:
+        return tuple(self._names[bit.bit_length() - 1] for bit in bits_of(features))
+
+    def _admit(self, relevant: int) -> None:
+        _check_count(relevant, MAX_TOGETHER)
+        self._relevant = relevant
 
     def _cheapest_candidates(
         self, models: ModelClass, state: Ints, deadline: Deadline
@@ -126,19 +158,38 @@ class ExactBackend(ABC):
             except DisagreementError as error:
                 return error.with_traceback(None)
 
+        began, done, waiting = deadline.seconds, 0, len(classes)
         while classes:
             wave, classes = classes, []
             for models, result in zip(wave, self._map(attempt, wave, deadline), strict=True):
                 if isinstance(result, DisagreementError):
-                    classes += self._split(models, result.features)
+                    classes += (parts := self._split(models, result.features))
+                    waiting += len(parts)
                 else:
                     yield models, result
+                done, waiting = done + 1, waiting - 1
+                # With many features, waiting for the limit would only hold the estimate back.
+                is_late = waiting * (deadline.seconds - began) > done * deadline.left
+                if (
+                    is_late
+                    and done >= _ENOUGH_TO_JUDGE
+                    and self._split_on.bit_count() > MAX_TOGETHER
+                ):
+                    raise BudgetError("the time limit is too short for an exact answer")
 
     def _split(self, models: ModelClass, features: list[int]) -> list[ModelClass]:
-        relevant = self._relevant | sum(features)
-        if relevant.bit_count() > MAX_TOGETHER:
-            raise TooManyFeaturesError(f"more than {MAX_TOGETHER} features matter to this errand")
-        self._relevant, parts = relevant, models.split(features[:_SPLIT_AT_ONCE])
+        features = features[:_SPLIT_AT_ONCE]
+        _check_count(self._split_on | sum(features), _MOST_SPLIT_ON)
+        if len(self.classes) >= 2**MAX_TOGETHER:
+            raise TooManyFeaturesError
+        self._split_on, parts = self._split_on | sum(features), models.split(features)
+        if self._split_on.bit_count() <= _FEW_FEATURES:
+            self._relevant = self._split_on
         del self.classes[models]
         self.classes.update(dict.fromkeys(parts))
         return parts
+
+
+def _check_count(features: int, most: int) -> None:
+    if features.bit_count() > most:
+        raise TooManyFeaturesError

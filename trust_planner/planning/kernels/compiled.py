@@ -7,10 +7,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
 from trust_planner.belief import belief, learning
+from trust_planner.planning.kernels.numba_options import WITHOUT_RUNTIME, load_quickly
 
 Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -41,25 +41,35 @@ _SOURCES = [
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 
-def _compiler(**options: Any) -> Callable[[_Function], _Function]:
-    """`_nrt` is private to numba. It is for speed alone, so a numba that lacks it does without."""
-    shared: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    if not hasattr(cpu_target.options, "_nrt"):
-        options.pop("_nrt", None)
+_CACHED: list[Any] = []
 
+
+def _compiler(**options: Any) -> Callable[[_Function], _Function]:
     def compile_lazily(function: _Function) -> _Function:
         function.__qualname__ += f"_{_VERSION}"
-        return cast(_Function, njit(**options | shared)(function))
+        compiled = njit(nogil=True, error_model="numpy", **options)(function)
+        if options.get("cache"):
+            load_quickly(compiled)
+            _CACHED.append(compiled)
+        return cast(_Function, compiled)
 
     return compile_lazily
 
 
-# Without its memory runtime numba counts no references, which would cost more than the work.
-kernel = _compiler(cache=True, _nrt=False)
+kernel = _compiler(cache=True, **WITHOUT_RUNTIME)
 allocating_kernel = _compiler(cache=True)
 # For what only kernels call.
-helper = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-allocating_helper = _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+helper = _compiler(forceinline=True, **_INNER, **WITHOUT_RUNTIME)
+allocating_helper = _compiler(**_INNER)
+
+
+def finished_mark() -> Path:
+    """A file beside the compiled kernels, which is there once all of them are."""
+    mark = Path(_CACHED[0].stats.cache_path) / f"compiled-{_VERSION}"
+    if any(it.stats.cache_misses for it in _CACHED):
+        mark.unlink(missing_ok=True)
+    return mark
 
 
 def records(**fields: type) -> np.dtype[Any]:

@@ -65,8 +65,12 @@ def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: 
         and after.lower - before.lower <= slack_of(before.lower, 1.0)
     ):
         return INFINITE
-    if cost and after.lower >= before.lower and not machine.moves[edge.move].changes_facts:
-        return INFINITE
+    keys, word = graph.states.keys, 0
+    if cost and after.lower >= before.lower and machine.fact_words < keys.shape[1]:
+        while word < machine.fact_words and keys[source, word] == keys[edge.target, word]:
+            word += 1
+        if word == machine.fact_words:  # it changes numbers alone
+            return INFINITE
     waste: int = cost + after.lower - before.lower
     return waste
 

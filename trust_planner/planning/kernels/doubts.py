@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trust_planner.belief.by_model import Floats
 from trust_planner.planning.kernels.compiled import (
     INFINITE,
     Flags,
@@ -20,6 +21,7 @@ from trust_planner.planning.kernels.heap import Heap, pop, push
 # Once `given` and `also` hold, so does `then`, in the models of the guard.
 CLAUSE = records(given=np.int32, also=np.int32, then=np.int32, guard=np.int32)
 UNPROVEN = -1
+_SAME = 1e-13
 
 
 class Doubts(NamedTuple):
@@ -71,3 +73,17 @@ def find_doubts(
             if slack >= 0 and is_exact(nodes[edge.target]):
                 doubts.met[edge.move] = doubts.doubtful[edge.move]
                 _offer(doubts, edge.target, slack)
+
+
+@kernel
+def find_influence(known: Ints, unknown: Ints, values: Floats, found: int) -> int:
+    """Add the features that tell two classes apart on their own, where their values differ."""
+    for one in range(len(known)):
+        for other in range(one):
+            apart = known[one] & unknown[other] | unknown[one] & known[other]
+            if apart & (apart - 1) == 0 and apart & ~found:
+                for column in range(values.shape[1]):
+                    if abs(values[one, column] - values[other, column]) > _SAME:
+                        found |= apart
+                        break
+    return found

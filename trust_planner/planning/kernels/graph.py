@@ -32,7 +32,7 @@ RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, guard=_i32, word=_i
 # cost_sum: -1, or the sum that it costs in place of `cost`.
 MOVE = records(
     first_test=_i32, end_test=_i32, first_effect=_i32, end_effect=_i32, action=_i32,
-    cost_sum=_i32, cost=_i64, changes_facts=np.bool_,
+    cost_sum=_i32, cost=_i64,
 )  # fmt: skip
 # A sum is named by its first term, which holds the constant and how many terms follow.
 TERM = records(word=_i64, weight=np.float64)
@@ -56,6 +56,7 @@ class Machine(NamedTuple):
     rules: Records
     moves: Records  # the last is the goal, which has tests alone
     first_move: Ints  # by fact: the moves that are tried where it holds start here
+    fact_words: int
 
 
 class Graph(NamedTuple):

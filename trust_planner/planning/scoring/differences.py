@@ -43,25 +43,24 @@ class Differences:
             model = ~(bit | sum(self._bits[name] for name in lacked))
             steps = [numbers[action] for action in own if action in numbers]
             found = next(self._in_order(bit, model, state, steps, deadline), None)
-            named = found is not None and Difference(self._encoding.actions[found], found in steps)
-            self._found[key] = named or None
+            self._found[key] = found and Difference(self._encoding.actions[found[0]], found[1])
         return self._found[key]
 
     def _in_order(
         self, bit: int, model: int, state: Ints, own: list[int], deadline: Deadline
-    ) -> Iterator[int]:
+    ) -> Iterator[tuple[int, bool]]:
         """Where it shows, the most telling first. A person expects their dearer plans too."""
         cheapest = self._backend.cheapest(model, state, deadline) or []
         expected = list(self._differing(cheapest, state, model, bit))
-        yield from (action for action in expected if action not in own)
-        yield from self._differing(own, state, ROBOT, bit)
-        yield from expected
+        yield from ((action, False) for action in expected if action not in own)
+        yield from ((action, True) for action in self._differing(own, state, ROBOT, bit))
+        yield from ((action, False) for action in expected)
         graph, others = StateGraph.of(self._class_of(model), useful=True), []
         for action, after in graph.steps_from(state).items():
             if action not in own[:1] and (rest := self._backend.cheapest(model, after, deadline)):
                 others.append([action, *rest])
         for plan in sorted(others, key=lambda plan: graph.cost_along(state, plan)):
-            yield from self._differing(plan, state, model, bit)
+            yield from ((action, False) for action in self._differing(plan, state, model, bit))
 
     def _differing(self, actions: list[int], state: Ints, model: int, bit: int) -> Iterator[int]:
         """The actions of the model's plan that would go otherwise with that feature flipped."""

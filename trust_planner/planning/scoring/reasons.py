@@ -13,6 +13,7 @@ from trust_planner.planning.kernels.watchers import LEAST_GAIN
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.scoring.differences import Difference
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.scenario.settings import Settings
 
 SURPRISING = 0.5
 _MOST_WORK = 2**23  # in models, over all the sets of features that are tried
@@ -85,6 +86,31 @@ def with_sentences(
         reason=" ".join(filter(None, (text for it in order for text in (it, *openings[it])))),
         named_actions=tuple(named),
     )
+
+
+def with_more_words(
+    step: Step,
+    expectations: Expectations,
+    beliefs: Sequence[Belief],
+    said: set[str],
+    most: float,
+    settings: Settings,
+) -> Step:
+    """With up to so many more of the unsaid features, where they pay on this step alone."""
+    table = expectations.of(step.action)
+    kept = tuple(name for name in step.reason_features if name in table.features)
+    belief = _mean(beliefs, table).told(kept, settings.slip)
+    price, best, words = (
+        max(settings.sentence_price, LEAST_GAIN),
+        belief.mean(table),
+        tuple[str, ...](),
+    )
+    for told, after in _tellings(belief, table, settings.slip):
+        if len(told) > most or best + price * len(told) >= table.values.max():
+            break
+        if said.isdisjoint(told) and after - price * len(told) > best:
+            best, words = after - price * len(told), told
+    return replace(step, reason_features=(*kept, *words))
 
 
 _STUCK = "You may think that I cannot reach my goal from here."

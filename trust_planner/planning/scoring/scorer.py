@@ -13,7 +13,12 @@ from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
 from trust_planner.planning.request import Request
 from trust_planner.planning.scoring.differences import Differences
-from trust_planner.planning.scoring.reasons import FindDifference, with_reason, with_sentences
+from trust_planner.planning.scoring.reasons import (
+    FindDifference,
+    with_more_words,
+    with_reason,
+    with_sentences,
+)
 from trust_planner.planning.scoring.scores import watch
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
@@ -27,11 +32,17 @@ class InvalidPlanError(Exception):
 
 
 class Scorer:
-    def __init__(self, scenario: Scenario, everyone: ModelClass, backend: Backend) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        everyone: ModelClass,
+        backend: Backend,
+        differences: Differences | None = None,
+    ) -> None:
         self._scenario, self._encoding, self._backend = scenario, everyone.encoding, backend
         self._robot = everyone.only(ROBOT)
         self.cache = ExpectationCache(everyone, scenario.prior.features, backend)
-        self._differences = Differences(everyone, scenario.prior.features, backend)
+        self._differences = differences or Differences(everyone, scenario.prior.features, backend)
         self._last: tuple[object, list[Ints]] = None, []
 
     def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
@@ -72,27 +83,31 @@ class Scorer:
 
     def scored(
         self,
-        plan: Plan,
+        request: Request,
+        actions: Sequence[str],
         told: tuple[str, ...],
         words: Sequence[tuple[str, ...]],
         deadline: Deadline,
     ) -> Plan:
-        """An unscored plan with its steps' scores and sentences, after these statements."""
-        scenario = self._scenario
+        """The plan with its steps' scores and sentences, after these statements."""
+        scenario, plan = self._scenario, self.unscored(request, actions)
         if not plan.beliefs_before:  # nobody is surprised
             calm = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
             return replace(plan, steps=tuple(map(calm, plan.steps)))
         first = last = tuple(scenario.learning.told(it, told) for it in plan.beliefs_before)
-        states, actions = self.states_along(plan.start, plan.actions), plan.actions
-        expectations = self.expectations_along(plan, deadline)
-        steps = list(plan.steps)
-        for index, features in enumerate(words):
-            steps[index] = replace(steps[index], reason_features=features)
-        in_words = with_sentences if plan.strategy == "spoken" else with_reason
-        for index, seen in enumerate(list(watch(steps, expectations, first, scenario.learning))):
+        states, steps = self.states_along(plan.start, actions), []
+        is_spoken, said = plan.strategy == "spoken", {name for own in words for name in own}
+        for index, expected in enumerate(self.expectations_along(plan, deadline)):
+            step = replace(plan.steps[index], reason_features=words[index] if words else ())
+            if is_spoken and self._backend.is_stepwise:  # the search knew fewer features
+                room = (request.max_statements or math.inf) - len(said)
+                step = with_more_words(step, expected, last, said, room, scenario.settings)
+                said.update(step.reason_features)
+            (seen,) = watch([step], [expected], last, scenario.learning)
             find = self.finder(states[index], actions[index:], deadline)
-            step = in_words(seen.step, expectations[index], seen.before, scenario, find)
-            steps[index], last = replace(step, knows=mean_chances(seen.after)), seen.after
+            in_words = with_sentences if is_spoken else with_reason
+            step, last = in_words(seen.step, expected, last, scenario, find), seen.after
+            steps.append(replace(step, knows=mean_chances(last)))
         plan = replace(plan, beliefs_before=first, beliefs_after=last)
         return replace(plan, steps=tuple(steps), statement_features=told)
 

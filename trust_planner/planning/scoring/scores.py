@@ -12,10 +12,9 @@ from trust_planner.scenario.scenario import Scenario
 
 
 class Watched(NamedTuple):
-    """A step with its scores, and the watchers' beliefs before its words and after it."""
+    """A step with its scores, and the watchers' beliefs after it."""
 
     step: Step
-    before: tuple[Belief, ...]
     after: tuple[Belief, ...]
 
 
@@ -33,7 +32,7 @@ def watch(
         expectedness = fmean(belief.mean(likelihood) for belief in told)
         explicability = fmean(belief.mean(likelihood) for belief in after)  # Eq. 6
         scored = replace(step, explicability=explicability, expectedness=expectedness)
-        yield Watched(scored, beliefs, after)
+        yield Watched(scored, after)
         beliefs = after
 
 

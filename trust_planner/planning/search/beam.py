@@ -196,7 +196,9 @@ class BeamSearch:
             states = self._space.arrays.states[np.unique(numbers)]
             degrees = states["end"] - states["first"]
             rows = self._space.rows[ranges(states["first_row"], degrees)]
-            peaks[ranges(states["first"], degrees)] = rows @ self._beliefs.mean(axis=0)
+            peaks[ranges(states["first"], degrees)] = np.einsum(
+                "em,m->e", rows, self._beliefs.mean(axis=0)
+            )
 
 
 def _extend(space: prefixes.Space, search: Pass, parents: Parents, deadline: Deadline) -> Layer:

@@ -5,14 +5,15 @@ that only some of them have, they all expect the same, and the other features ca
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
+from trust_planner.belief.by_model import Floats
 from trust_planner.planning.kernels.compiled import Flags, Ints
-from trust_planner.planning.kernels.doubts import UNPROVEN
+from trust_planner.planning.kernels.doubts import UNPROVEN, find_influence
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.usefulness import Usefulness
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
@@ -54,6 +55,13 @@ class ModelClass:
 
     def has(self, model: int) -> bool:
         return not (self.known & ~model or self.unknown & model)
+
+    def look_up(self, values: Mapping["ModelClass", float], default: float) -> float:
+        """The value of this class, or of one that it was split from."""
+        own: ModelClass | None = self
+        while own is not None and own not in values:
+            own = own.parent
+        return default if own is None else values[own]
 
     @cached_property
     def having(self) -> Flags:
@@ -101,10 +109,17 @@ class ModelClass:
             [*guards, *self._usefulness.guards_behind(nodes, possible, certain)]
         )
 
-    @property
+    @cached_property
     def features_in_rules(self) -> list[int]:
-        """A rule or a goal that only some models have can help or hinder, so it cannot wait."""
-        return self.features_of({*self.encoding.rule_guards, self.encoding.goal_guard})
+        """A rule or a goal that only some models have can help or hinder, so it cannot wait.
+
+        Nor can an endless drain, beside which the other models' needs would keep each level apart.
+        """
+        encoding = self.encoding
+        drains = (
+            it for own in encoding.resources for it in encoding.move_guards[own.endless_drains]
+        )
+        return self.features_of({*encoding.rule_guards, encoding.goal_guard, *drains})
 
     @property
     def _certain_guards(self) -> Flags:
@@ -128,8 +143,20 @@ def bits_of(features: int) -> list[int]:
     return [1 << bit for bit in range(features.bit_length()) if features >> bit & 1]
 
 
+def influential(classes: Sequence[ModelClass], values: Floats, among: int, found: int) -> int:
+    """Add to `found` the features that change a row of values. The classes differ only `among`."""
+    features = bits_of(among)
+
+    def packed(own: int) -> int:
+        return sum(1 << place for place, feature in enumerate(features) if own & feature)
+
+    known, unknown = np.array([(packed(it.known), packed(it.unknown)) for it in classes]).T.copy()
+    found = find_influence(known, unknown, np.ascontiguousarray(values), packed(found))
+    return sum(feature for place, feature in enumerate(features) if found >> place & 1)
+
+
 def class_numbers(classes: Sequence[ModelClass], features: Sequence[int]) -> Ints:
-    """For each model of these features, which of the classes has it; -1 if none."""
+    """For each model of these features, one of the classes that has it."""
     numbers = np.full((2,) * len(features), -1)
     for number, own in enumerate(classes):
         axes = (1 if own.known & it else 0 if own.unknown & it else slice(None) for it in features)

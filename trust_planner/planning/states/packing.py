@@ -147,7 +147,7 @@ class Layout:
                 effects.append((*span(own), self.numbers[term], kind, 0, named(amount)))
             costs = named(move.cost_sum) if move.cost_sum else -1, move.cost
             ends = *span(move.tests), first, len(effects)
-            packed.append((*ends, move.action, *costs, bool(move.changes)))
+            packed.append((*ends, move.action, *costs))
         rules = [(*span(r.tests), r.stratum, r.guard, *bits(r.variable, 1)[:2]) for r in inferences]
         always = self.first_fact[self.stored]
         variables = [(*self.places[v], self.first_fact[v]) for v in range(self.stored)]
@@ -159,6 +159,7 @@ class Layout:
             np.array(rules, RULE),
             np.array(packed, MOVE),
             np.searchsorted(sorted(triggers), np.arange(always + 2)),
+            self.fact_words,
         )
         return machine, order
 

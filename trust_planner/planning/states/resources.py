@@ -49,6 +49,12 @@ class Resource:
         steps = set(drains.values())
         self.is_wide = len(drains) < len(self.changes) or len(steps) != 2 or sum(steps) != 0
 
+    @property
+    def endless_drains(self) -> Flags:
+        """By move: whether it lowers the level for free, however low that is."""
+        drains: Flags = (self._rates == np.inf) & (self._floors == -np.inf)
+        return drains
+
     def wear(self, allowed: Flags) -> tuple[float, float]:
         """(least, rate): a level of least + rate·cost is enough for any plan of that cost."""
         least = float(self._floors.max(where=allowed, initial=-np.inf))

@@ -12,8 +12,9 @@ from trust_planner.errors import BudgetError, InputError, NoPlanError, suggest
 from trust_planner.files import YamlFile, read_yaml
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.planning.plan import Expectations, Step
-from trust_planner.planning.planner import Planner, warm_up
+from trust_planner.planning.planner import Planner
 from trust_planner.planning.scoring.reasons import with_reason, with_sentences
+from trust_planner.planning.warm_up import warm_up
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.load import load_scenario

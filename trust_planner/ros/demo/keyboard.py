@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.planning.planner import warm_up
+from trust_planner.planning.warm_up import warm_up
 from trust_planner.ros.demo.watcher import Watcher
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime

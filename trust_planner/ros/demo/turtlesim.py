@@ -9,7 +9,8 @@ from std_msgs.msg import Empty
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
-from trust_planner.planning.planner import Planner, warm_up
+from trust_planner.planning.planner import Planner
+from trust_planner.planning.warm_up import warm_up
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.ros import qos
 from trust_planner.ros.interfaces import turtlesim_interface
