@@ -223,7 +223,7 @@ class Naive:
 
         def misled(bit, beliefs):
             pairs = zip(first, beliefs, strict=True)
-            return any(chance(b, bit) < min(0.5, chance(a, bit) - 0.01) for a, b in pairs)
+            return any(chance(b, bit) < min(0.5, chance(a, bit) - 0.01) - SPARE for a, b in pairs)
 
         def extend(beliefs, words, surprise):
             said = [bit for own in words for bit in own]

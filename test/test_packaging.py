@@ -21,4 +21,4 @@ def test_examples_and_launch_files_ship():
 def test_the_sample_parameters_are_the_defaults():
     text = (shipped("config") / "trust_planner.yaml").read_text()
     defaults = {name: value for name, value in asdict(Options()).items() if value}
-    assert yaml.safe_load(text)["/**"]["ros__parameters"] == defaults
+    assert yaml.safe_load(text)["/**"]["ros__parameters"] == defaults | {"open_to_network": False}

@@ -79,7 +79,7 @@ def chance_of_all(belief: Belief, likelihoods: Iterable[ByModel]) -> float:
 
 def is_misled(before: float, after: float) -> bool:
     """Whether a feature's chance has fallen so that it needs a correction."""
-    return after < min(0.5, before - 0.01)
+    return after < min(0.5, before - 0.01) - 1e-9  # an even chance is not a rounding away
 
 
 def misled(before: Sequence[Belief], after: Sequence[Belief]) -> tuple[str, ...]:
