@@ -10,6 +10,7 @@ from scenario_kit import changed_example, scenario_of
 from shared_files import EXAMPLES
 
 import trust_planner as tp
+from trust_planner.scenario.grounding.task import ground
 from trust_planner.scenario.load import SCHEMA
 from trust_planner.scenario.settings import RANGES
 
@@ -173,3 +174,29 @@ def test_mutated_files_give_a_plan_or_our_own_error(example, tmp_path):
             outcomes.add(type(error))
         path.write_text(whole)
     assert {tp.Plan, tp.InputError, tp.NoPlanError} <= outcomes
+
+
+def test_a_changed_world_grounds_only_what_it_touches():
+    def described(task):
+        def literals(own):
+            return sorted((task.facts[it >> 1], it & 1) for it in own)
+
+        return [
+            (it.action, it.models, literals(it.preconditions), it.updates, it.cost)
+            for it in task.operators
+        ], literals(task.goal[1])
+
+    site = tp.load_scenario(EXAMPLES / "hospital")
+    first = ground(site.models, site.operator_cache)
+    for changed in (
+        site.changed(goal="(or (delivered kit) (delivered meal))"),
+        site.changed(add_facts=["(shut s1 sw1)", "(= (battery) 9)", "(= (metres w1 nw1) 3)"]),
+        site.with_news("It is wet.", add_facts=["(wet n1)"], drop_facts=["(hall w2 nw2)"]),
+        site,
+    ):
+        task = ground(changed.models, changed.operator_cache)
+        assert described(task)[0] == described(ground(changed.models))[0]
+        assert len({*map(id, task.operators)} & {*map(id, first.operators)}) > 0.9 * len(
+            first.operators
+        )
+    assert described(task) == described(first)

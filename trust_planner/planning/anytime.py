@@ -79,7 +79,7 @@ class AnytimePlanner:
         try:
             self._least_cost = solver.least_cost(self._request.start, patience)
             for plan in solver.plans(self._request, patience):
-                patience.time_limit = deadline.time_limit
+                patience.time_limit, self._solvers.estimated = deadline.time_limit, None
                 self._offer(plan)
         except BudgetError as error:
             return error.with_traceback(None)

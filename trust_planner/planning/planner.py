@@ -199,7 +199,7 @@ class Planner:
     def solvers(self, start: State) -> Solvers:
         """The tables in use if they cover this start, and otherwise new ones."""
         if self._task is None:
-            self._task = ground(self.scenario.models)
+            self._task = ground(self.scenario.models, self.scenario.operator_cache)
         if self._solvers is None or self._solvers.exact.encoding.values_of(start) is None:
             self._solvers = None
             self._solvers = Solvers(self.scenario, Encoding(self._task, start), self.backend)

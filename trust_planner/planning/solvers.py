@@ -31,7 +31,7 @@ class Solvers:
         self.rationality = 1 / min(encoding.task.positive_costs) if given is None else given
         self.exact = self._exact_solver(SymkBackend if backend == "symk" else Counting)
         self.estimated: Solver | None = None
-        """The one that made the last estimated plan."""
+        """The one that made the last plan, if that was an estimate."""
 
     @cached_property
     def estimator(self) -> Estimator:
@@ -64,7 +64,7 @@ class Solvers:
     ) -> Result:
         """A job about these states, or the plans from the first: exact if that is soon done."""
         with suppress(BudgetError):
-            return job(self.exact, self.first_try(deadline, is_hurried=False))
+            return job(self.exact, self.first_try(deadline, is_hurried=self.estimated is not None))
         best = None
         with suppress(BudgetError):
             if backend := self.estimator.backend(states, deadline.part(0.5), with_tour=with_tour):

@@ -16,6 +16,7 @@ from trust_planner.scenario.features import MAX_FEATURES, Feature, filled_in
 from trust_planner.scenario.grounding import stepping
 from trust_planner.scenario.grounding.models import Models
 from trust_planner.scenario.grounding.numbers import rounded, split_state
+from trust_planner.scenario.grounding.operator_cache import OperatorCache
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.news import still_news, undoing
 from trust_planner.scenario.pddl.expressions import Scope
@@ -44,6 +45,7 @@ class Scenario:
     settings: Settings = field(default_factory=Settings)
     phrases: Mapping[str, str] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
+    operator_cache: OperatorCache = field(default_factory=OperatorCache)
 
     def __repr__(self) -> str:
         return f"<Scenario '{self.name}' with the features {list(self.prior.features)}>"

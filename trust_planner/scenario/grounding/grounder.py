@@ -86,7 +86,8 @@ class Grounder:
         self._underived: list[Atom] = []
         self._stratum = self._top_stratum = len(models.domain.strata)
         self._ranges: dict[tuple[str, ...], dict[str, None]] = {}
-        self._quantified = 0
+        self.quantified = 0
+        """How many bindings of quantifiers it has tried."""
 
     @cached_property
     def _fixed(self) -> dict[str, list[Atom]]:
@@ -94,6 +95,18 @@ class Grounder:
         for fact in sorted(self.models.fixed_facts):
             fixed[fact[0]].append(fact)
         return fixed
+
+    @property
+    def needs_rules(self) -> bool:
+        return bool(self._rules or self._underived)
+
+    def going_on(self, models: Models) -> "Grounder":
+        """One for like models, which keeps this one's numbers and rules so far."""
+        own = Grounder(models)
+        own.facts, own.numbers = self.facts.copy(), self.numbers.copy()
+        own.comparisons, own._rules = self.comparisons.copy(), self._rules.copy()
+        own._underived = self._underived.copy()
+        return own
 
     def objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
         if types not in self._ranges:
@@ -229,9 +242,9 @@ class Grounder:
             return (binding,)
         ranges = [self.objects_of(types) for _, types in variables]
         count = math.prod(map(len, ranges))
-        self._quantified += count
+        self.quantified += count
         # Most bindings of a quantifier end at an unchanging fact, so they count for less.
-        check_count(max(count, self._quantified // 20), "a 'forall' or 'exists'")
+        check_count(max(count, self.quantified // 20), "a 'forall' or 'exists'")
         return _bindings(binding, variables, product(*ranges))
 
     def _signed(self, atom: Atom, positive: bool) -> Signed:

@@ -38,6 +38,14 @@ class Schema:
     updates: list[tuple[Update, ModelSet]]
     costs: dict[Quantity, ModelSet]
 
+    def atoms_read(self) -> Iterator[Atom]:
+        """The facts and terms of its conditions, amounts and costs, with their variables."""
+        updates = [update for update, _ in self.updates]
+        results: list[Effect | Update] = [*self.effects, *updates]
+        yield from _atoms_in([*self.preconditions, *(result.condition for result in results)])
+        for quantity in (*(update.amount for update in updates), *self.costs):
+            yield from terms_in(quantity)
+
 
 class Models:
     def __init__(self, domain: Domain, problem: Problem, features: Sequence[Feature]) -> None:
@@ -54,7 +62,9 @@ class Models:
             enumerate(features), key=lambda it: -it[0] - 1 if it[1].is_news else 0
         ):
             self._edit(feature, unaware_of(bit))
-        costs = {TOTAL_COST, *(term[0] for term in problem.metric)} - set(self._functions_read())
+        costs = {TOTAL_COST, *(term[0] for term in problem.metric)} - {
+            it[0] for it in self._atoms_read()
+        }
         self.numbers = changed_functions - costs
         """The functions whose values are part of a state."""
 
@@ -84,20 +94,19 @@ class Models:
                 before = parts.get(edit.subject, NONE)
                 parts[edit.subject] = before | unaware if verb == "add" else before & ~unaware
 
-    def _functions_read(self) -> Iterator[str]:
-        formulas = [rule.body for rules in self.domain.derivations.values() for rule in rules]
-        quantities: list[Quantity] = []
+    def _atoms_read(self) -> Iterator[Atom]:
+        bodies = [rule.body for rules in self.domain.derivations.values() for rule in rules]
+        yield from _atoms_in([*bodies, self.problem.goal])
         for schema in self.schemas.values():
-            results: list[Effect | Update] = [
-                *schema.effects,
-                *(update for update, _ in schema.updates),
-            ]
-            formulas += [*schema.preconditions, *(result.condition for result in results)]
-            quantities += (update.amount for update, _ in schema.updates)
-            quantities += schema.costs
-        for leaf in (leaf for it in (*formulas, self.problem.goal) for leaf in leaves(it)):
-            quantities += (leaf.left, leaf.right) if isinstance(leaf, Comparison) else ()
-        return (term[0] for quantity in quantities for term in terms_in(quantity))
+            yield from schema.atoms_read()
+
+
+def _atoms_in(formulas: list[Formula]) -> Iterator[Atom]:
+    for leaf in (leaf for formula in formulas for leaf in leaves(formula)):
+        if isinstance(leaf, Comparison):
+            yield from (*terms_in(leaf.left), *terms_in(leaf.right))
+        else:
+            yield leaf.atom
 
 
 def _schema(action: Action, models: ModelSet) -> Schema:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from trust_planner.scenario.grounding.bindings import check_count
-from trust_planner.scenario.grounding.grounder import Condition, Grounder, Operator, Rule
+from trust_planner.scenario.grounding.grounder import Condition, Operator, Rule
 from trust_planner.scenario.grounding.models import Models
 from trust_planner.scenario.grounding.numbers import Amount, Sum
+from trust_planner.scenario.grounding.operator_cache import OperatorCache
 from trust_planner.scenario.pddl.syntax import Atom
 
 
@@ -33,16 +33,8 @@ class GroundTask:
         return self.facts[fact][0] not in self.models.changing
 
 
-def ground(models: Models) -> GroundTask:
-    grounder = Grounder(models)
-    calls = []
-    for schema in models.schemas.values():
-        calls += [(schema, arguments) for arguments in grounder.arguments_of(schema)]
-        check_count(len(calls), f"the action '{schema.name}'")
-    operators = []
-    for schema, arguments in calls:
-        operators += grounder.operators(schema, arguments)
-        check_count(len(operators), f"the action '{schema.name}'")
+def ground(models: Models, cache: OperatorCache | None = None) -> GroundTask:
+    grounder, operators = (cache or OperatorCache()).operators(models)
     goal = grounder.condition(models.problem.goal, {})
     rules = grounder.rules()
     return GroundTask(models, grounder.facts, grounder.comparisons, operators, rules, goal)
