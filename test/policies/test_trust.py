@@ -61,6 +61,12 @@ def test_a_sound_policy_has_no_fault_and_much_at_stake():
     assert result.examples == explain_policy(cartpole(balance)).examples
 
 
+def test_an_environment_may_be_an_instance():
+    env = gymnasium.make("CartPole-v1", max_episode_steps=80)
+    given = explain_policy(policy_from_function(faulty, environment=env))
+    assert given[0].sentence == explain_policy(cartpole(faulty))[0].sentence
+
+
 def test_bad_luck_is_not_blamed_on_a_decision(npz, tmp_path):
     q = np.nan_to_num(table_of(tmp_path, "FrozenLake-v1").model.known_q)
     result = explain_policy(load_policy(npz(q=q), environment="FrozenLake-v1"))
@@ -70,7 +76,9 @@ def test_bad_luck_is_not_blamed_on_a_decision(npz, tmp_path):
 
 def test_a_table_that_goes_in_circles(npz, tmp_path):
     trusted = table_of(tmp_path, TAXI)
-    assert len({example.action for example in explain_policy(trusted)}) == 5
+    lessons = explain_policy(trusted)
+    assert len({it.action for it in lessons}) == 5
+    assert len({it.other_action for it in lessons}) >= 4
     actions = np.nan_to_num(trusted.model.known_q).argmax(axis=1)
     state = int(trusted.outcomes.rollouts.observations[3, 0])
     actions[state] = 5

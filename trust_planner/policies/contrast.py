@@ -87,7 +87,10 @@ class _Side:
     def _example(self, row: int, size: int) -> Example:
         """Whoever came to the state, the first policy's action and run stand first."""
         policy, guest, runs, scene = self.policy, self.guest, self.shown[row], self.policy.scene
-        state, outcomes = int(self.behaviour.states[row]), policy.outcomes
+        state = int(self.behaviour.states[row])
+        # What counts as a failure is set by the better of the two.
+        known = filter(None, (policy.outcomes, self.other.outcomes))
+        outcomes = max(known, key=lambda it: it.returns.mean(), default=None)
         actions = int(self.behaviour.actions[row]), int(self.theirs[row])
         example = example_of(policy, self.behaviour, row, self.stakes[row], size)
         own, theirs = scene.words_for(state, actions[0]), self._their_words(state, actions[1])

@@ -1,5 +1,6 @@
 """One state as an example, with its sentence."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,9 @@ from trust_planner.policies.outcomes import NOTICEABLE
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.observations import ObservationScene, vector_name
 
+_REPEATED = 0.15
+"""What a warning against an action is worth, for each time that it was given before."""
+
 
 def example_of(
     policy: Policy,
@@ -20,10 +24,12 @@ def example_of(
     size: int,
     loss: float | None = None,
     sequel: str = "",
+    told: Sequence[str] = (),
 ) -> Example:
-    """`loss` is against a trusted Q. A `sequel` takes the place of what the policy's Q says."""
+    """`loss` is against a trusted Q. A `sequel` takes the place of what the policy's Q says.
+    `told` are the other actions of earlier examples, which this one avoids repeating."""
     state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
-    other, said = _by_its_own_account(policy, behaviour, row, loss)
+    other, said = _by_its_own_account(policy, behaviour, row, loss, told)
     names, chances = scene.action_names, behaviour.distributions[row]
     meaning = Example.probabilities_are
     rollouts = scene.rollouts if isinstance(scene, ObservationScene) else None
@@ -62,7 +68,7 @@ def example_of(
 
 
 def _by_its_own_account(
-    policy: Policy, behaviour: Behaviour, row: int, loss: float | None
+    policy: Policy, behaviour: Behaviour, row: int, loss: float | None, told: Sequence[str]
 ) -> tuple[int | None, str]:
     state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
     if policy.q is None and policy.probabilities is None:
@@ -75,6 +81,8 @@ def _by_its_own_account(
         loss = q[best] - q[action] if loss is None else loss
         return best, f"The policy loses {amount(loss)} here against {scene.action_names[best]}"
     if q[worst] < q[action]:
+        fresh = _REPEATED ** np.array([told.count(name) for name in scene.action_names]).clip(0, 9)
+        worst = int(np.nanargmax((q[action] - q) * fresh))
         return worst, scene.instead(state, worst, float(q[action] - q[worst]))
     return None, "No action is better or worse there"
 

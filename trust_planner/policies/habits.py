@@ -11,7 +11,7 @@ import numpy as np
 from trust_planner.policies.agent import Agent
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import Outcomes
-from trust_planner.policies.sources.observations import Projection, batches
+from trust_planner.policies.sources.observations import Projection, batches, thinned
 
 _FEATURES = 12
 _MAX_EPISODES = 24
@@ -33,8 +33,10 @@ class Habits:
         good = best_first[~outcomes.failed[best_first]]
         self._episodes = (good if len(good) > 2 else best_first)[:_MAX_EPISODES]
         states = np.array([self._sample(rollouts.states(it)) for it in self._episodes])
-        self._projection = Projection.fitted(rollouts.observations, _FEATURES)
-        self._points = self._projection(rollouts.observations[states.ravel()]).astype(np.float32)
+        self._projection = Projection.fitted(thinned(rollouts.observations), _FEATURES)
+        self._points = self._projection(thinned(rollouts.observations)[states.ravel()]).astype(
+            np.float32
+        )
         self._squares = (self._points**2).sum(axis=1)
         self._actions = rollouts.actions[states]
 
@@ -89,7 +91,7 @@ class Habits:
         return np.asarray(np.minimum(2 * dissent, 1) * jump / (jump.max() or 1))
 
     def _votes(self, episode: int, rows: Array) -> Array:
-        places = self._projection(rows).astype(np.float32)
+        places = self._projection(thinned(rows)).astype(np.float32)
         distances = (self._squares - 2 * places @ self._points.T).reshape(
             len(rows), -1, _STATES_OF_EACH
         )

@@ -13,6 +13,7 @@ ALIKE = 0.25
 """States nearer than this are of one kind. Two drawn at random lie about 1 apart."""
 _OTHER_ACTION = 0.5
 _MAX_PROFILE = 16
+_GRACE = 3.0  # seconds: a search that used up the time must still be shown
 
 
 class Kinds:
@@ -65,7 +66,7 @@ class Kinds:
         for row in taken:
             np.minimum(nearest, self.distances(row), out=nearest)
         while len(picked) < count:
-            self._deadline.check("choosing examples")
+            self._deadline.check("choosing examples", grace=_GRACE)
             worth = np.round(weights * np.where(nearest < ALIKE, 0, nearest), 9)
             if not worth.any():
                 break

@@ -79,10 +79,8 @@ class MistakeSearch:
         top = max((it.gain for it in self._best.values()), default=0.0)
 
         def blame(finding: Finding) -> float:
-            return (
-                1.5 * (self.oddness(finding.state) + drops[finding.state] / top)
-                + finding.gain / top
-            )
+            lost = 1.5 * drops[finding.state] + finding.gain
+            return 3 * self.oddness(finding.state) ** 2 + lost / top
 
         gainers = [it for it in self._best.values() if it.gain >= max(self._least(), 0.2 * top)]
         return sorted(gainers, key=blame, reverse=True)

@@ -14,7 +14,12 @@ from trust_planner.policies.branching import NotRepeatableError, branching
 from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
-from trust_planner.policies.sources.observations import ObservationScene, Projection
+from trust_planner.policies.sources.observations import (
+    ObservationScene,
+    Projection,
+    thinned,
+    thinning,
+)
 from trust_planner.policies.stakes import at_stake, own_stakes, slips
 from trust_planner.policies.trust import NOT_REPEATABLE
 
@@ -23,8 +28,6 @@ _FEATURES = 8
 _FOLDS = 4
 _MAX_STATES = 20_000
 _MAX_VALUES = 20_000_000
-_MAX_WIDTH = 1_024
-"""Of a wider observation, such as an image, so many evenly spread values are looked at."""
 _BY_Q, _BY_PROBABILITIES, _BY_LOGITS, _BY_LANDMARKS = range(4)
 _MODES = {"q": _BY_Q, "probabilities": _BY_PROBABILITIES, "logits": _BY_LOGITS}
 
@@ -73,11 +76,10 @@ class Monitor:
         self._shape, self._dtype = (1, *seen.shape[1:]), seen.dtype
         self._readings = seen.min(), seen.max()
         self._mode = _MODES.get(agent.output, _BY_LANDMARKS)
-        self._stride = -(-seen[0].size // _MAX_WIDTH) | 1  # odd, and so over the channels in turn
-        self._stride += 2 * (self._stride % 3 == 0)
+        self._stride = thinning(seen[0].size)
         count = min(len(seen), _MAX_STATES, max(200, _MAX_VALUES // seen[0].size))
         states = np.sort(np.random.default_rng(0).choice(len(seen), count, replace=False))
-        rows = seen[states].reshape(count, -1)[:, :: self._stride].astype(np.float64)
+        rows = thinned(seen)[states].astype(np.float64)
         self._space, self._landmarks = _fitted(rows, agent.layout.is_one_number)
         deadline = Deadline(time_limit, progress)
         if self._mode == _BY_LANDMARKS:

@@ -36,6 +36,8 @@ class Rollouts:
     """Episode e starts from seed + e, at state starts[e]. So any state can be played again."""
 
     environment: Environment
+    id: str
+    """That of the environment, where it is registered."""
     seed: int
     starts: Array
     """One more than the episodes: the last is the number of states."""
@@ -120,13 +122,17 @@ def roll_out(
                     )
             starts.append(len(steps))
         aimless = _aimless_return(env, agent, seed, deadline)
-        as_registered = env.spec and not (environment.options or environment.wrappers)
+        name = env.spec.id if env.spec else ""
+        as_registered = isinstance(environment.maker, str) and not (
+            environment.options or environment.wrappers
+        )
         solved = env.spec.reward_threshold if as_registered else None
     rows, actions, rewards, endings = zip(*steps, strict=True)
     if not np.isfinite(rewards).all():
         raise InputError(f"'{environment.name}' gave a reward that is not a finite number.")
     return Rollouts(
         environment=environment,
+        id=name,
         seed=seed,
         starts=np.array(starts),
         observations=np.array(rows),

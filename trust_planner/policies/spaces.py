@@ -94,7 +94,12 @@ class Layout:
     def names(self) -> list[str] | None:
         if self.is_plain:
             return None
-        return [name for part in self.parts for name in indexed(part.name, part.size)]
+        stems = [f"value {it.name}" if it.name.isdigit() else it.name for it in self.parts]
+        return [
+            name
+            for stem, it in zip(stems, self.parts, strict=True)
+            for name in indexed(stem, it.size)
+        ]
 
 
 def indexed(name: str, count: int) -> list[str]:

@@ -33,7 +33,7 @@ def examples_by_stakes(
 ) -> list[Example]:
     """Without an environment. A model knows where the policy errs, and those states come first."""
     kinds, stakes = Kinds(policy, behaviour, deadline), own_stakes(policy, behaviour)
-    examples, rows, losses = [], [], np.zeros(len(stakes))
+    examples, rows, losses = list[Example](), [], np.zeros(len(stakes))
     if policy.model is not None:
         best = policy.model.optimal_q(deadline)[behaviour.states]
         values = np.fmax.reduce(best, axis=1)
@@ -49,7 +49,8 @@ def examples_by_stakes(
             example = example_of(informed, behaviour, row, losses[row], size, losses[row])
             examples.append(replace(example, kind="shortfall"))
         else:
-            examples.append(example_of(policy, behaviour, row, stakes[row], size))
+            told = [example.other_action for example in examples]
+            examples.append(example_of(policy, behaviour, row, stakes[row], size, told=told))
     return examples
 
 
@@ -173,7 +174,10 @@ def _faults(
         ranked.append(
             ((*likeliest, outcomes.rollouts.states(search.episode)[-1])[0], "failure", None)
         )
-    seconds = [("failure", finding) for it in failures for finding in it.found[1:]]
+    twice = sorted(
+        (it for it in failures if it.found[1:]), key=lambda it: -it.oddness(it.found[1].state)
+    )
+    seconds = [("failure", it.found[1]) for it in twice]
     weighted = [
         (finding.gain * (0.2 + search.oddness(finding.state) ** 2) / place, finding)
         for search in searches

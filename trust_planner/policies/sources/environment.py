@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -28,14 +28,15 @@ _PACKAGES = {
 
 @dataclass(frozen=True)
 class Environment:
-    maker: str | Callable[..., Any]
-    """An id, or a class or function that takes the options."""
+    maker: Any
+    """An id, a class or function that takes the options, or an instance, which is used as it is."""
     options: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Any] = ()
 
     @property
     def name(self) -> str:
-        return str(getattr(self.maker, "__name__", self.maker))
+        maker = getattr(getattr(self.maker, "spec", None), "id", self.maker)
+        return str(getattr(maker, "__name__", maker))
 
     @contextmanager
     def opened(self, **options: Any) -> Iterator[Any]:
@@ -57,11 +58,14 @@ class Environment:
                     f"the environment '{self.name}' needs a library: {error}"
                 ) from None
             finally:
-                env.close()
+                if isinstance(self.maker, str) or callable(self.maker):
+                    env.close()
 
     def _made(self, gymnasium: Any, options: dict[str, Any]) -> Any:
         if callable(self.maker):
             env = self.maker(**options)
+        elif not isinstance(self.maker, str):
+            env = self.maker
         else:
             for package, stems in _PACKAGES.items():
                 if self.name.startswith(stems):

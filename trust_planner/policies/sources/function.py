@@ -47,7 +47,7 @@ def policy_from_function(
     function: Callable[[Any], Any],
     observations: Any = None,
     *,
-    environment: str | Callable[..., Any] | None = None,
+    environment: Any = None,
     environment_options: dict[str, Any] | None = None,
     wrappers: Sequence[Any] = (),
     episodes: int = 20,
@@ -119,9 +119,11 @@ def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline
     environment, episodes = environment_in(keys), int(keys.get("episodes", 20))
     rollouts = roll_out(environment, agent, episodes, int(keys.get("seed", 0)), deadline)
     rows, space = rollouts.observations, agent.actions
-    words = vocabulary_of(environment.name, space.count or len(space.lows), rows[0])
+    words = vocabulary_of(rollouts.id, space.count or len(space.lows), rows[0])
     if environment.wrappers:  # they may have changed what the values mean
-        words = replace(words, senses=())
+        words = replace(words, senses=(), edge=0.0)
+    if not space.count and space.space.dtype.kind != "f":
+        words = replace(words, actions=())
     policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions)
     assert isinstance(policy.scene, ObservationScene)
     policy.scene.rollouts, policy.outcomes = rollouts, Outcomes(rollouts, words)

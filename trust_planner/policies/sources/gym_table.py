@@ -63,7 +63,9 @@ class TableScene(Scene):
         ending = sum(chance for chance, _, _, ends in outcomes if ends)
         reward = sum(chance * reward for chance, _, reward, _ in outcomes)
         effects = [f"end the episode with a chance of {ending:.0%}"] if ending else []
-        effects += [f"earn {amount(reward)} at once"] if reward else []
+        effects += (
+            [f"{'earn' if reward > 0 else 'lose'} {amount(abs(reward))} at once"] if reward else []
+        )
         effects += [f"cost it {points(loss)} in the long run"]
         return f"Choosing {self.action_names[action]} would {', and '.join(effects)}"
 

@@ -84,6 +84,13 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         keys.setdefault("output", shown)
     if network.last_operation == "Tanh":  # it can only mean the whole range of the actions
         keys.setdefault("action_scaling", "unit")
+    is_continuous = setting.actions is not None and not setting.actions.count
+    if is_continuous and network.may_need_squashing and "action_scaling" not in keys:
+        raise file.error(
+            ["network"],
+            "it seems to give a mean and a spread. Set `action_scaling` to tanh if the action is "
+            "the mean's tanh, as in SAC, or else to none.",
+        )
     policy = policy_from_rows(keys["network"], keys, str(path), deadline, setting)
     policy.files, policy.keys = tuple(files), shared
     return policy

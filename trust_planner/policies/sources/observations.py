@@ -127,6 +127,16 @@ def batches(rows: Array, width: int = 1) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(rows), size))
 
 
+def thinning(width: int) -> int:
+    """The stride that leaves about a thousand values. It visits an image's channels in turn."""
+    stride = -(-width // 1_024) | 1
+    return stride + 2 * (stride % 3 == 0)
+
+
+def thinned(rows: Array) -> Array:
+    return rows.reshape(len(rows), -1)[:, :: thinning(rows[0].size)]
+
+
 def with_ranges(rows: Array) -> tuple[Array, list[str]]:
     """A laser reads infinity where nothing is in range, and minus infinity where it is too near."""
     if rows.dtype.kind != "f" or np.isfinite([rows.min(), rows.max()]).all():

@@ -14,6 +14,7 @@ from trust_planner.policies.sources.onnx_inputs import Input, Take, matched
 from trust_planner.policies.spaces import Layout, indexed
 
 _PASSING_ON = {"Cast", "Clip", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
+_SCALING_DEPTH = 6
 _ONES = ("mask", "determin")
 """A spare input with this in its name is 1: every action is open, and none is drawn."""
 
@@ -46,13 +47,16 @@ class Network:
             if self.tensor not in outputs:
                 model.graph.output.add().name = self.tensor
             self.last_operation = _last_operation(makers, self.tensor)
-            self.session = runtime.InferenceSession(
+            # A mean beside a bounded log of its spread, as SAC's actor gives before it squashes.
+            bounded = [_is_bounded(makers, name) for name in (self.tensor, *outputs[1:2])]
+            self.may_need_squashing = bounded == [False, True]
+            self._session = runtime.InferenceSession(
                 model.SerializeToString(), options, providers=["CPUExecutionProvider"]
             )
             kinds = {item.name: item.type.tensor_type.elem_type for item in model.graph.input}
             self.inputs = [
                 Input(it.name, onnx.helper.tensor_dtype_to_np_dtype(kinds[it.name]), (*it.shape,))
-                for it in self.session.get_inputs()
+                for it in self._session.get_inputs()
             ]
         except InputError:
             raise
@@ -127,7 +131,7 @@ class Network:
                 feed[name] = values if shape is None else values.reshape(shape)
             for each, value in self._spare.items():
                 feed[each.name] = each.filled(value, count)
-            results = self.session.run(self._tensors, feed)
+            results = self._session.run(self._tensors, feed)
             first: Array = results[0].reshape(count, -1)
             return (
                 first if len(results) == 1 else np.hstack([it.reshape(count, -1) for it in results])
@@ -159,3 +163,16 @@ def _last_operation(makers: Mapping[str, Any], tensor: str) -> str:
             break
         node = makers[node.input[0]]
     return str(node.op_type)
+
+
+def _is_bounded(makers: Mapping[str, Any], tensor: str) -> bool:
+    """Whether it is a tanh or a clip, perhaps shifted and scaled."""
+    names = [tensor]
+    for _ in range(_SCALING_DEPTH):
+        nodes = [makers[name] for name in names if name in makers]
+        if any(node.op_type in ("Tanh", "Clip") for node in nodes):
+            return True
+        names = [
+            name for it in nodes if it.op_type in {"Add", "Mul", *_PASSING_ON} for name in it.input
+        ]
+    return False
