@@ -58,6 +58,5 @@ def running_node(folder, *arguments, parameters=None, ready=True, namespace=None
             try:
                 client.wait_until_ready(has_ended=lambda: process.poll() is not None)
             except Exception as error:
-                error.add_note(log.read_text())
-                raise
+                raise RuntimeError(f"{error}\n{log.read_text()}") from error
         yield RunningNode(client, process, store, log)

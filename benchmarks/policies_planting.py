@@ -120,7 +120,8 @@ TEACHERS = {
 def fitted(kind, inputs, targets):
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
     model = kind(hidden_layer_sizes=(64, 64), max_iter=60, learning_rate_init=0.003, random_state=0)
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         model.fit((inputs - mean) / spread, targets)
     weights, biases = list(model.coefs_), list(model.intercepts_)
     weights[0], biases[0] = weights[0] / spread[:, None], biases[0] - mean / spread @ weights[0]

@@ -17,10 +17,11 @@ from trust_planner.people.audit import audit
 from trust_planner.people.schema import APPLICATION_ID, FORMAT_VERSION
 
 BUSY_SECONDS = 30
-_FAULTS_OF_THE_SYSTEM = {
-    getattr(sqlite3, f"SQLITE_{name}")
-    for name in ("PERM", "READONLY", "IOERR", "FULL", "CANTOPEN", "PROTOCOL", "LOCKED")
-}
+# By SQLite's own words, since Python 3.10 does not pass on its codes.
+_FAULTS_OF_THE_SYSTEM = re.compile(
+    "access permission denied|attempt to write a readonly|disk I/O error|database or disk is full"
+    "|unable to open database|locking protocol|database (table|schema) is locked"
+)
 
 
 class StoreError(TrustPlannerError):
@@ -45,10 +46,9 @@ def named_errors(path: Path) -> Iterator[None]:
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
         raise  # our own mistakes, and no fault of the file
     except (sqlite3.DatabaseError, OSError, zlib.error, UnicodeDecodeError) as error:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
+        if str(error).startswith("database is locked"):
             raise StoreBusyError(f"another program keeps the store {path} locked.") from None
-        if isinstance(error, OSError) or code in _FAULTS_OF_THE_SYSTEM:
+        if isinstance(error, OSError) or _FAULTS_OF_THE_SYSTEM.match(str(error)):
             cause = getattr(error, "strerror", None) or error
             remedy = "Check its path, its owner and the free space on its disk."
             raise StoreError(f"the store {path} cannot be used: {cause}. {remedy}") from None

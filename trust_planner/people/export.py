@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from trust_planner.belief.mind import Mind
@@ -32,7 +32,8 @@ class Moment(NamedTuple):
 
     @property
     def time(self) -> datetime:
-        return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=self.event.stamp // 1000)
+        epoch = datetime.fromtimestamp(0, timezone.utc)
+        return epoch + timedelta(microseconds=self.event.stamp // 1000)
 
     @property
     def changes(self) -> dict[str, float]:

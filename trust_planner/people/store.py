@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from trust_planner.belief.belief import Belief
 from trust_planner.people import database
@@ -57,7 +57,7 @@ class Store:
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
         self._tidied = self._plan_idle_time = -math.inf
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "Store":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -163,7 +163,8 @@ def _fitted(rows: Array, is_one_number: bool) -> tuple[Array, Array]:
     places = np.unique((rows - projection.mean) * scale @ axes.T, axis=0)
     if len(places) > _LANDMARKS and not is_one_number:
         sample = places[np.random.default_rng(0).permutation(len(places))[:5_000]]
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             places = (
                 KMeans(_LANDMARKS, n_init=1, max_iter=20, random_state=0)
                 .fit(sample)

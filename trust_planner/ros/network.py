@@ -18,6 +18,7 @@ from trust_planner.errors import InputError
 from trust_planner.ros.isolation import CONFINABLE, NO_DEFAULT_PROFILE, PEER_VARIABLES
 from trust_planner.ros.parameters import Spec
 from trust_planner.ros.running import ros_context
+from trust_planner.shipped import module_command
 
 PARAMETER = "open_to_network"
 SPEC = Spec(False, "Let other computers reach this node, and so what is held about people.")
@@ -104,7 +105,7 @@ def _is_opened(name: str, ros_arguments: Sequence[str]) -> bool:
     once. So a short-lived node in another process is asked."""
     if not any(PARAMETER in word or word == "--params-file" for word in ros_arguments):
         return False
-    words = [sys.executable, "-P", "-m", __name__, name, *ros_arguments]
+    words = [*module_command(__name__), name, *ros_arguments]
     return subprocess.run(words, capture_output=True, check=False).stdout.endswith(b"True\n")
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any
 
 from trust_planner.belief.belief import Belief
 from trust_planner.errors import InputError
@@ -38,7 +38,7 @@ class People:
         self._store = Store(store)
         self._ledger, self._scenarios = Ledger(self._store), ScenarioCache()
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "People":
         return self
 
     def __exit__(self, *_: object) -> None:

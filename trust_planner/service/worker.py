@@ -19,6 +19,7 @@ import psutil
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, TrustPlannerError
 from trust_planner.service.jobs import Job, Report, Result, T
+from trust_planner.shipped import module_command
 
 GRACE_SECONDS = 0.3
 """How long past its time limit a worker may run before it is ended."""
@@ -39,7 +40,7 @@ class Worker:
         arguments = [str(theirs.fileno()), backend, str(memory_limit), *modules]
         folders = {"TMPDIR": self._scratch, "TRUST_PLANNER_SCRATCH": self._scratch}
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-m", "trust_planner.service.worker_main", *arguments],
+            [*module_command("trust_planner.service.worker_main"), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],

@@ -46,7 +46,8 @@ class Environment:
         if os.environ.get("SDL_VIDEODRIVER", "dummy") == "dummy":  # highway-env would draw nothing
             os.environ["SDL_VIDEODRIVER"] = "offscreen"
         gymnasium = import_extra("gymnasium", "gym")
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             try:
                 env = self._made(gymnasium, self.options | options)
             except Exception as error:  # an environment's constructor may raise anything

@@ -108,7 +108,10 @@ def _read_image(path: Path) -> tuple[Array, Array]:
     )
     formats = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as image:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            image = Image.open(path, formats=formats)
+        with image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             if image.mode.startswith("I"):  # 16 bits, which Pillow would clip and not scale
