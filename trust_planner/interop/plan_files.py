@@ -11,25 +11,45 @@ from trust_planner.planning.plan import Plan
 from trust_planner.scenario.pddl.syntax import action_text
 
 _PAUSE = 0.02  # between steps: above the 0.01 within which VAL takes two times for one
-_LINE = re.compile(r"(?:(\d+\.?\d*(?:e[-+]?\d+)?)\s*:\s*)?(\([^()]+\))\s*(?:\[[^\[\]]*\])?")
+_TIME = r"(\d+\.?\d*(?:e[-+]?\d+)?)"
+_STEPS = (
+    re.compile(rf"(?:{_TIME}\s*:\s*)?\(([^()]+)\)\s*(?:\[[^\[\]]*\]\s*){{0,2}}"),  # IPC, POPF, LPG
+    re.compile(rf"(?:step\s+)?{_TIME}\s*:\s*([^():]+)"),  # FF
+    re.compile(r"()([a-z][^():\[\]]*) \(\d+\)"),  # Fast Downward's log, with the cost
+)
+_LPG_FIGURES = re.compile(r"\[d:[\d.]+; c:[\d.]+\]")
+_PLAN_FOLLOWS = re.compile(
+    r";+ solution found|; plan found with metric|ff: found legal plan|plan computed:|found plan:"
+    r"|(\[t=.*\] )?solution found!"
+)
 
 
 def read_plan(path: str | PathLike[str]) -> list[str]:
-    """The actions of a file with a step a line, in the order of their start times if it has any."""
-    steps = []
-    for number, line in enumerate(read_text(Path(path)).splitlines(), 1):
-        line = line.partition(";")[0].strip().lower()
-        if line in ("", "plan:"):
-            continue
-        found = _LINE.fullmatch(line)
-        if not found or not found[2][1:-1].strip():
-            raise InputError(
+    """The actions of a file with a step a line, in the order of their start times if it has any.
+
+    Of a planner's whole log, the last plan.
+    """
+    lines = [it.strip().lower() for it in read_text(Path(path)).splitlines()]
+    begin = max((n for n, line in enumerate(lines, 1) if _PLAN_FOLLOWS.match(line)), default=0)
+    steps: list[tuple[str | None, str]] = []
+    stray = None
+    for number, line in enumerate(lines[begin:], begin + 1):
+        line = _LPG_FIGURES.sub("", line).partition(";")[0].strip()
+        found = next(filter(None, (form.fullmatch(line) for form in _STEPS)), None)
+        if found and found[2].strip():
+            if stray:  # a log has other lines around its plan, and none within
+                raise stray
+            if found[2].strip() != "reach-goal":  # FF's own, for a goal with `or`
+                steps.append((found[1], action_text(found[2])))
+        elif line not in ("", "plan:") and (steps or not begin):
+            stray = stray or InputError(
                 f"{path}:{number}: expected one step, such as (move a b) or "
                 f"0.000: (move a b) [5.000], but found {line[:70]!r}."
             )
-        steps.append((found[1], action_text(found[2])))
-    if all(time is not None for time, _ in steps):
-        steps.sort(key=lambda step: float(step[0]))
+    if stray and not begin:
+        raise stray
+    if all(time for time, _ in steps):
+        steps.sort(key=lambda step: float(step[0] or 0))
     return [action for _, action in steps]
 
 

@@ -62,26 +62,30 @@ def load_scenario(
 
 def _read_scenario(file: YamlFile) -> Scenario:
     file.validate(SCHEMA)
-    paths, texts = {}, {}
-    for key in ("domain", "problem", "human_domain"):
-        if key in file.data:
-            paths[key] = file.path.parent / file.data[key].replace("\\", "/")
-            try:
-                texts[key] = read_text(paths[key])
-            except InputError as error:
-                raise file.error([key], str(error)) from None
-    domain = read_domain(texts["domain"], str(paths["domain"]))
-    problem = read_problem(texts["problem"], str(paths["problem"]), domain)
+    domains, problems, human = (_named(file, key) for key in ("domain", "problem", "human_domain"))
+    domain = read_domain(*domains[0], *domains[1:])
+    problem = read_problem(*problems[0], domain)
     generated = None
-    if "human_domain" in paths:
+    if human:
         if file.data.get("features"):
             raise file.error(["human_domain"], "give either human_domain or features, not both.")
-        source = str(paths["human_domain"])
-        generated = differences(domain, read_domain(texts["human_domain"], source), problem, source)
+        generated = differences(domain, read_domain(*human[0]), problem, human[0][1])
     stem = file.path.stem
     name = file.path.absolute().parent.name if stem.lower() == "scenario" else stem
     scenario = build_scenario(name, domain, problem, file, generated)
-    return replace(scenario, files=(file.path, *paths.values()))
+    paths = (Path(path) for _, path in domains + problems + human)
+    return replace(scenario, files=(file.path, *paths))
+
+
+def _named(file: YamlFile, key: str) -> list[tuple[str, str]]:
+    """The text and the path of each file that a key names."""
+    names = file.data.get(key, [])
+    names = [names] if isinstance(names, str) else names
+    paths = [file.path.parent / name.replace("\\", "/") for name in names]
+    try:
+        return [(read_text(path), str(path)) for path in paths]
+    except InputError as error:
+        raise file.error([key], str(error)) from None
 
 
 def build_scenario(

@@ -63,12 +63,13 @@ def _refuse_nan(file: YamlFile, value: Any, keys: KeyPath) -> None:
 def named_file(file: YamlFile, key: str) -> Path:
     """The file that a key names, relative to the YAML file."""
     path = file.path.parent / str(file.data[key])
-    try:
+    remedy, name = "Paths start at this file's folder.", path.name.rpartition("\\")[2]
+    with suppress(OSError):
         if path.is_file():
             return path
-    except OSError:
-        pass
-    raise file.error([key], f"{key}: there is no file {path}. Paths start at this file's folder.")
+        if (file.path.parent / name).is_file():
+            remedy = f"There is a {name} beside this file: if that is it, write `{key}: {name}`."
+    raise file.error([key], f"{key}: there is no file {path}. {remedy}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -78,6 +78,10 @@ class OccupancyMap:
 
 
 def read_map(file: YamlFile) -> OccupancyMap:
+    origin = file.data.get("origin") if isinstance(file.data, dict) else None
+    # Some map savers write this for a map that has no orientation.
+    if isinstance(origin, list) and origin[2:] and str(origin[2]).lower().lstrip("-+.") == "nan":
+        origin[2] = 0.0
     keys = validated(file, _SCHEMA)
     image = named_file(file, "image")
     grey, see_through = _read_image(image)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.node import SubscriptionEventCallbacks  # its own module has another name in Humble
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 

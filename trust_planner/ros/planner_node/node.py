@@ -43,8 +43,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         self._health = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         # On the steady clock, so that it reports while simulated time stands still.
         self.create_timer(1.0, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self.add_on_set_parameters_callback(self._check_parameters)
-        self.add_post_set_parameters_callback(self._take_parameters)
+        self.add_on_set_parameters_callback(self._take_parameters)
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = _refusing_impossible_transitions(service.callback)
@@ -126,17 +125,15 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
             raise InputError("the node is not active. Activate it with `ros2 lifecycle set`.")
         return self._planning
 
-    def _check_parameters(self, given: list[Parameter]) -> SetParametersResult:
+    def _take_parameters(self, given: list[Parameter]) -> SetParametersResult:
+        """Checks and takes them in one, since Humble has no callback for afterwards."""
         try:
-            parameters.updated(self.options, given, configured=self._planning is not None)
+            self.options = parameters.updated(self.options, given, self._planning is not None)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        return SetParametersResult(successful=True)
-
-    def _take_parameters(self, given: list[Parameter]) -> None:
-        self.options = parameters.updated(self.options, given, configured=False)
         if self._planning:
             self._planning.options = self.options
+        return SetParametersResult(successful=True)
 
     def _report(self) -> None:
         service, broken = self._planning, self._diagnostics.broken_scenarios

@@ -27,6 +27,7 @@ from trust_planner.scenario.pddl.syntax import (
     literals,
     text_of,
 )
+from trust_planner.scenario.pddl.terminal import is_script, script_sections
 
 _SECTIONS = {
     "domain": ":requirements :types :constants :predicates :functions :derived :action "
@@ -40,9 +41,15 @@ _ACTION_PARTS = {
 _REFUSED = {":constraints": "constraints", ":process": "processes", ":event": "events"}
 
 
-def read_domain(text: str, source: str) -> Domain:
-    name, sections = _definition(text, source, "domain")
-    domain = Domain(name)
+def read_domain(text: str, source: str, *others: tuple[str, str]) -> Domain:
+    """With the texts and sources of other files, their union, as PlanSys2 makes it."""
+    names, sections = [], defaultdict[str, list[Group]](list)
+    for file in (text, source), *others:
+        name, own = _definition(*file, "domain")
+        names.append(name)
+        for title, groups in own.items():
+            sections[title] += groups
+    domain = Domain("_".join(dict.fromkeys(names)))
     for section in sections[":types"]:
         for kind, parents in read_typed_list(section, 1):
             domain.supertypes.setdefault(kind, set()).update(parents)
@@ -64,7 +71,12 @@ def read_domain(text: str, source: str) -> Domain:
 
 
 def read_problem(text: str, source: str, domain: Domain) -> Problem:
-    _, sections = _definition(text, source, "problem")
+    if is_script(text):
+        sections = script_sections(text, source)
+        if not sections[":goal"]:
+            raise InputError(f"{source}: the script sets no goal. Add a line `set goal (and ...)`.")
+    else:
+        _, sections = _definition(text, source, "problem")
     scope = Scope(domain, _objects(sections[":objects"], domain))
     facts: set[Atom] = set()
     values: dict[Atom, float] = {}
