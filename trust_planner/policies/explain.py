@@ -19,7 +19,7 @@ from trust_planner.policies.by_clusters import (
 from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.load import load_trusted
 from trust_planner.policies.policy import Policy
-from trust_planner.policies.trust import examples_by_branching, examples_by_stakes
+from trust_planner.policies.trust import examples_by_branching, examples_by_stakes, model_losses
 
 if TYPE_CHECKING:
     from trust_planner.policies.load import Source
@@ -79,7 +79,7 @@ def explain_policy(
     outcomes = source.outcomes
     return replace(
         explanation,
-        performance=performance_of(source),
+        performance=performance_of(source) or explanation.performance,
         returns=tuple(outcomes.returns.tolist() if outcomes else ()),
         failed_episodes=outcomes.failures if outcomes else (),
     )
@@ -105,7 +105,14 @@ def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
         examples = examples_by_stakes(policy, behaviour, budget, deadline)
     if len(examples) < budget:
         notes.append("Every other state is like one of these.")
+    performance = ""
+    if policy.model is not None:
+        sound = np.isnan(model_losses(policy, behaviour, deadline))
+        performance = (
+            f"By its model, it takes a best action in {sound.sum():,} of {len(sound):,} states."
+        )
     return Explanation(
+        performance=performance,
         policy=policy.name,
         examples=tuple(examples),
         states=len(policy),

@@ -33,6 +33,10 @@ _READERS = {
 }
 
 
+class UnknownOutputError(InputError):
+    """A network does not show whether it gives Q, logits or actions."""
+
+
 def policy_name(path: str | os.PathLike[str]) -> str:
     """The name by which a request picks it: the file's stem, or if that is generic its folder."""
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
@@ -74,9 +78,12 @@ def load_beside(path: str | os.PathLike[str], first: Source, **settings: Any) ->
 
 def load_trusted(path: str | os.PathLike[str], first: Source, **limits: Any) -> Source:
     """What a policy is checked against is a Q, so a bare network need not say so."""
-    if Path(path).suffix.lower() == ".onnx":
+    if Path(path).suffix.lower() != ".onnx":
+        return load_policy(path, **limits)
+    try:
+        return load_beside(path, first, **limits)
+    except UnknownOutputError:
         return load_beside(path, first, output="q", **limits)
-    return load_policy(path, **limits)
 
 
 def _described(path: Path, settings: dict[str, Any]) -> tuple[YamlFile, str]:

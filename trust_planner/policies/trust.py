@@ -28,18 +28,23 @@ _SHORTFALLS_SEARCHED = 8
 _TRIED_FOR_EACH_EXAMPLE = 5
 
 
+def model_losses(policy: Policy, behaviour: Behaviour, deadline: Deadline) -> Array:
+    """What each action loses against the model's best. NaN where nothing, or with no model."""
+    if policy.model is None:
+        return np.full(len(behaviour.states), np.nan)
+    best = policy.model.optimal_q(deadline)[behaviour.states]
+    values = np.fmax.reduce(best, axis=1)
+    losses = values - best[np.arange(len(best)), behaviour.actions]
+    return np.where(losses > 1e-6 * np.fmax.reduce(np.abs(values)), losses, np.nan)
+
+
 def examples_by_stakes(
     policy: Policy, behaviour: Behaviour, budget: int, deadline: Deadline
 ) -> list[Example]:
     """Without an environment. A model knows where the policy errs, and those states come first."""
     kinds, stakes = Kinds(policy, behaviour, deadline), own_stakes(policy, behaviour)
-    examples, rows, losses = list[Example](), [], np.zeros(len(stakes))
-    if policy.model is not None:
-        best = policy.model.optimal_q(deadline)[behaviour.states]
-        values = np.fmax.reduce(best, axis=1)
-        losses = values - best[np.arange(len(best)), behaviour.actions]
-        losses = np.where(losses > 1e-6 * np.nanmax(np.abs(values)), losses, np.nan)
-        rows = kinds.pick(losses, most_faults(budget))
+    losses = model_losses(policy, behaviour, deadline)
+    examples, rows = list[Example](), kinds.pick(losses, most_faults(budget))
     faults = len(rows)
     rows += kinds.pick(stakes, budget - faults, rows)
     for place, (row, size) in enumerate(zip(rows, kinds.sizes(rows), strict=True)):

@@ -166,6 +166,9 @@ def test_a_network_loses_nothing_to_itself_on_another_seed(tmp_path):
     policy = load_policy(CARTPOLE / "policy.yaml", episodes=2, seed=7)
     for trusted in (load_policy(CARTPOLE / "policy.yaml", episodes=2), CARTPOLE / "network.onnx"):
         assert "loses value in 0 states" in explain_policy(policy, check_against=trusted).message
+    chances = linear(tmp_path / "chances.onnx", [np.eye(4, 2)], last="Softmax")
+    with pytest.raises(InputError, match="has no Q"):
+        explain_policy(policy, check_against=chances)
     left = linear(tmp_path / "left.onnx", [np.zeros((4, 2))], last="ArgMax")
     result = explain_policy(load_policy(left, environment="CartPole-v1"), check_against=policy)
     assert {(it.action, it.other_action) for it in result} == {("push left", "push right")}

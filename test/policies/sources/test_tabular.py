@@ -121,7 +121,9 @@ def test_a_model_shows_where_the_actions_err_though_their_own_q_does_not_know():
     transitions, rewards = corridor()
     q = [[0, 1], [9, 0], [0, 2], [0, 0]]
     policy = policy_from_arrays(transitions=transitions, rewards=rewards, discount=0.9, q=q)
-    first = explain_policy(policy)[0]
+    result = explain_policy(policy)
+    first = result[0]
+    assert result.message.startswith("By its model, it takes a best action in 3 of 4 states.")
     assert (first.index, first.kind, first.other_action) == (1, "shortfall", "action 1")
 
 

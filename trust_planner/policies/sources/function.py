@@ -11,6 +11,7 @@ from scipy.special import softmax
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
 from trust_planner.policies.agent import OUTPUTS, SCALINGS, Agent
+from trust_planner.policies.load import UnknownOutputError
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import Outcomes
 from trust_planner.policies.policy import Policy, numbered_actions
@@ -250,7 +251,7 @@ def _output_shown(result: Array, space: Actions | None, has_critic: bool, name: 
     adds_up = (result >= 0).all() and np.allclose(result.sum(axis=1), 1, atol=1e-3)
     if adds_up and result.shape[1] > 1:
         return "probabilities"
-    raise InputError(
+    raise UnknownOutputError(
         f"{name}: does not show what its output is. Set `output` to q (each action's value), "
         "logits, probabilities or action (such as torques), as in --set output=q."
     )
