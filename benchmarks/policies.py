@@ -78,8 +78,8 @@ def scaling(title, paths):
     """The second file has ten times the states of the first."""
     (small, _, _), (large, memory, result) = (apart(run_ours, path) for path in paths)
     print(
-        f"{title}: {result.states:,} states, {result.clusters:,} clusters, {large:.1f} s, "
-        f"{memory:,.0f} MB; {large / small:.1f} times the time of a tenth. {result.message}"
+        f"{title}: {result.states:,} states, {large:.1f} s, "
+        f"{memory:,.0f} MB; {large / small:.1f} times the time of a tenth. {' '.join(result.notes)}"
     )
 
 
