@@ -47,7 +47,7 @@ def weights_on_truth(planners, strategy, noise, draw):
         for action in planner.plan(belief, strategy).actions:
             expected = planner.expectations(state)
             seen = draw.choice(expected.applicable) if draw.random() < noise else action
-            belief = learning.watched(belief, expected.of(seen), len(expected.applicable))
+            belief = learning.watched(belief, expected.sight(seen))
             state = planner.apply(state, action)
         history.append(belief.weights[-1])
     return history

@@ -4,6 +4,8 @@ import argparse
 
 import benefit
 import blocks
+import real_people
+import recovery
 import rescue
 import taxi
 from common import DOCS, EXAMPLES
@@ -22,6 +24,8 @@ EXPERIMENTS = {
     "taxi": taxi.run,
     "grids": grids,
     "benefit": benefit.run,
+    "people": real_people.run,
+    "recovery": recovery.run,
 }
 
 if __name__ == "__main__":

@@ -164,6 +164,13 @@ class Naive:
     def watched(self, belief, state, name, adoption=None):
         alpha = self.settings["adoption"] if adoption is None else adoption
         eta, noise, n = self.settings["openness"], self.settings["noise"], len(belief)
+        if adoption is None:
+            costs = [m.actions[name].cost if name in m.actions else math.inf for m in self.models]
+            against = [1 - min(costs) / cost if cost else 0 for cost in costs]
+            belief = [
+                b * (1 - self.settings["proof"] * x) for b, x in zip(belief, against, strict=True)
+            ]
+            belief = [b / sum(belief) for b in belief]
         chances = [model.likelihood(state, name) for model in self.models]
         evidence = [(1 - noise) * c + noise / len(self.robot.steps(state)) for c in chances]
         fit = [((1 - eta) * b + eta / n) * e for b, e in zip(belief, evidence, strict=True)]

@@ -65,6 +65,7 @@ class RandomTask:
         self.fuel = 0
         if numbers:
             self.add_numbers()
+        self.settings["proof"] = draw.choice([0, 0, 0.9])
 
     def add_numbers(self):
         """Fuel that going burns, a counter that nothing reads, and a feature that cannot matter."""

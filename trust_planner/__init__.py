@@ -24,6 +24,7 @@ _HOMES = {
     "check_scenario": "planning.checkup",
     "contrast_policies": "policies.contrast",
     "explain_policy": "policies.explain",
+    "fit_scenario": "people.fitting.fit",
     "format_plan": "interop.plan_files",
     "load_policy": "policies.load",
     "load_scenario": "scenario.load",

@@ -286,7 +286,7 @@ def test_one_bad_message_spares_its_batch(service, heard):
         service.submit(Observation(plan_id=planned.id, step=1.0))
         told(service, "after")
     assert wait_for(lambda: announced(heard) == ["before", "after"], 10)
-    assert wait_for(lambda: len(heard.refusals) == 1, 10)
+    assert wait_for(lambda: len(heard.refusals) == 1 and heard.failures, 10)
     heard.failures.clear()
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,19 @@ from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats
 
 REVIVAL = 0.01
 """The weight spread over all models before `expected` and `surprise`, so that none stays out."""
+
+
+Rates = tuple[float, float, float, float]
+"""α, η, ε and κ."""
+
+
+class Sight(NamedTuple):
+    """One step, as a watcher takes it in."""
+
+    likelihood: ByModel
+    applicable: int
+    reluctance: ByModel | None = None
+    """From 0 to 1: how much a model speaks against the action, whatever the goal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,39 +38,49 @@ class BeliefSettings:
     noise: float
     slip: float
     half_life: float | None = None
+    proof: float = 0.0
 
-    def watched(self, belief: Belief, likelihood: ByModel, applicable: int) -> Belief:
-        rates = self.adoption, self.openness, self.noise
-        return _moved(belief, likelihood, lambda b, x: after_watching(b, x, applicable or 1, rates))
+    @property
+    def rates(self) -> Rates:
+        return self.adoption, self.openness, self.noise, self.proof
+
+    def watched(self, belief: Belief, sight: Sight) -> Belief:
+        if self.proof and sight.reluctance:
+            belief = _moved(belief, sight.reluctance, partial(after_proof, proof=self.proof))
+        rule = partial(after_watching, applicable=sight.applicable, rates=self.rates)
+        return _moved(belief, sight.likelihood, rule)
 
     def told(self, belief: Belief, features: Iterable[str]) -> Belief:
         return belief.told(features, self.slip)
 
     def expected(self, belief: Belief, likelihood: ByModel, choices: int) -> Belief:
         """The person says that they expected this action, one of so many."""
-        chances = (1 - self.slip) * likelihood.values + self.slip / choices
-        return _moved(belief, likelihood._replace(values=chances), _after_feedback)
+        chances = answer_chances(likelihood.values, choices, self.slip)
+        return _moved(belief, likelihood._replace(values=chances), after_feedback)
 
     def surprised(self, belief: Belief, likelihood: ByModel, surprise: float) -> Belief:
-        agreement = surprise * (1 - likelihood.values) + (1 - surprise) * likelihood.values
-        chances = (1 - self.slip) * agreement + self.slip / 2
-        return _moved(belief, likelihood._replace(values=chances), _after_feedback)
+        chances = answer_chances(agreement(likelihood.values, surprise), 2, self.slip)
+        return _moved(belief, likelihood._replace(values=chances), after_feedback)
 
     def faded(self, belief: Belief, days: int) -> Belief:
         """After so many whole days, on its way back to the prior."""
         if self.half_life is None or days < 1:
             return belief
-        kept, features = 0.5 ** (days / self.half_life), belief.features
+        lives, features = days / self.half_life, belief.features
         parts = belief.parts if len(features) > MAX_TOGETHER else [belief.gathered(features)[0]]
-        mixed = (ByModel(own, kept * b + (1 - kept) * self.prior.over(own)) for own, b in parts)
+        mixed = (ByModel(own, after_fading(b, self.prior.over(own), lives)) for own, b in parts)
         return Belief.of_parts(features, mixed)
 
 
-def after_watching(
-    weights: Floats, likelihood: Floats, applicable: int, rates: tuple[float, float, float]
-) -> Floats:
+def after_proof(weights: Floats, reluctance: Floats, proof: float) -> Floats:
+    """What the robot plainly does counts against the models in which it could not, or hardly."""
+    kept: Floats = weights * (1 - proof * reluctance)
+    return kept / float(kept.sum())
+
+
+def after_watching(weights: Floats, likelihood: Floats, applicable: int, rates: Rates) -> Floats:
     """Eq. 11, for a step that is one of |A| = applicable. The search compiles this function."""
-    adoption, openness, noise = rates
+    adoption, openness, noise, _ = rates
     evidence = (1 - noise) * likelihood + noise / applicable
     fit = ((1 - openness) * weights + openness / len(weights)) * evidence
     total = fit.sum()
@@ -65,6 +90,11 @@ def after_watching(
         return weights.copy()
     moved: Floats = (1 - adoption) * weights + adoption * (fit / total)
     return moved
+
+
+def after_fading(weights: Floats, prior: Floats, half_lives: float) -> Floats:
+    kept: float = 0.5**half_lives
+    return kept * weights + (1 - kept) * prior
 
 
 def chance_of_all(belief: Belief, likelihoods: Iterable[ByModel]) -> float:
@@ -89,7 +119,16 @@ def misled(before: Sequence[Belief], after: Sequence[Belief]) -> tuple[str, ...]
     return tuple(it for it in features if any(is_misled(a[it], b[it]) for a, b in chances))
 
 
-def _after_feedback(weights: Floats, chances: Floats) -> Floats:
+def agreement(likelihood: Floats, surprise: float) -> Floats:
+    return surprise * (1 - likelihood) + (1 - surprise) * likelihood
+
+
+def answer_chances(meant: Floats, choices: int, slip: float) -> Floats:
+    """Of one of so many answers, which each model would mean with those chances."""
+    return (1 - slip) * meant + slip / choices
+
+
+def after_feedback(weights: Floats, chances: Floats) -> Floats:
     """Bayes' rule, for feedback that has these chances."""
     fit: Floats = ((1 - REVIVAL) * weights + REVIVAL / len(weights)) * chances
     return fit / float(fit.sum())

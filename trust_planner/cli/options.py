@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario
 
 
-def add_scenario_options(parser: argparse.ArgumentParser) -> None:
+def add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a scenario file, or DOMAIN.pddl")
     parser.add_argument("pddl_problem", nargs="?", metavar="PROBLEM.pddl", help="after a domain")
     parser.add_argument("--problem", metavar="FILE", help="a problem in place of the scenario's")
@@ -30,18 +31,22 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="replace a setting, such as tolerance=1.2; may be repeated",
     )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_scenario_options(parser: argparse.ArgumentParser) -> None:
+    add_file_options(parser)
     parser.add_argument("--backend", choices=BACKENDS, default="auto", type=str.lower)
     parser.add_argument(
-        "--time-limit", type=_positive, default=30.0, metavar="SECONDS", help="default: 30"
+        "--time-limit", type=positive, default=30.0, metavar="SECONDS", help="default: 30"
     )
     parser.add_argument(
         "--memory-limit",
-        type=_positive,
+        type=positive,
         default=DEFAULT_MEMORY_LIMIT / 2**30,
         metavar="GIB",
         help="for the tables and the search; default: %(default)g",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def add_person_options(parser: argparse.ArgumentParser, several: bool = False) -> None:
@@ -116,14 +121,19 @@ class Opened:
         return max(1e-6, self.time_limit - self.seconds)
 
 
-def open_planner(args: argparse.Namespace) -> Opened:
+def scenario_of(args: argparse.Namespace) -> "Scenario":
     from trust_planner.scenario.load import load_scenario
 
     if args.problem and args.pddl_problem:
         raise InputError("two problems are given. Keep either PROBLEM.pddl or --problem.")
-    began = time.perf_counter()
     with Deadline(args.time_limit).enforced("the files were not read"):
-        scenario = load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
+        return load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
+
+
+def open_planner(args: argparse.Namespace) -> Opened:
+    import_module("trust_planner.scenario.load")  # before the clock starts
+    began = time.perf_counter()
+    scenario = scenario_of(args)
     reading = time.perf_counter() - began
     beliefs = beliefs_of(args, scenario)
     # After the files, so that a mistake in them is reported without a wait.
@@ -149,7 +159,7 @@ def _setting(text: str) -> tuple[str, str]:
     return name.strip().lower(), value
 
 
-def _positive(text: str) -> float:
+def positive(text: str) -> float:
     try:
         if float(text) > 0:
             return float(text)

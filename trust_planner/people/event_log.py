@@ -26,9 +26,9 @@ SNAPSHOT_EVERY = 32
 
 _COLUMNS = (
     "person, id, kind, stamp, place, plan_id, step, action, feature, surprise, choices, "
-    "answer, context, likelihood"
+    "answer, context, likelihood, reluctance"
 )
-_PLAIN = _COLUMNS.replace("place", "sort_key").split(", ")[:-3]
+_PLAIN = _COLUMNS.replace("place", "sort_key").split(", ")[:-4]
 _OF_PERSON = "WHERE person = ? AND domain = ?"
 _EVENTS = f"SELECT {_COLUMNS} FROM events WHERE {INTACT['events']}"
 _SNAPSHOTS = (
@@ -145,10 +145,10 @@ class EventLog:
             last = self._last_event(person, domain)
             if last and not is_set_back(last.stamp, last.sort_key):
                 stale_from = sort_key_of(event.stamp, "")  # days have faded that never passed
-        likelihood = None if event.likelihood is None else _packed(event.likelihood)
+        tables = (it and _packed(it) for it in (event.likelihood, event.reluctance))
         row = [getattr(event, name) for name in _PLAIN]
-        row += [event.answer, self.number_of(event.context), likelihood, domain]
-        self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 14}?)", row)
+        row += [event.answer, self.number_of(event.context), *tables, domain]
+        self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 15}?)", row)
         self._written.setdefault((person, domain), []).append(stale_from)
         self.announce(event)
 
@@ -242,12 +242,13 @@ class EventLog:
         return Snapshot() if row is None else _snapshot(*row)
 
     def _event(self, row: tuple[Any, ...]) -> Event:
-        *plain, answer, context, likelihood = row
+        *plain, answer, context, likelihood, reluctance = row
         return Event(
             **dict(zip(_PLAIN, plain, strict=True)),
             answer=None if answer is None else bool(answer),
             context=self.context(context),
             likelihood=likelihood and _unpacked(likelihood, self.context(context)),
+            reluctance=reluctance and _unpacked(reluctance, self.context(context)),
         )
 
 

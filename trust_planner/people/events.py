@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.by_model import ByModel
-from trust_planner.belief.learning import BeliefSettings
+from trust_planner.belief.learning import BeliefSettings, Sight
 from trust_planner.belief.mind import Mind
 
 WATCHED = "watched"
@@ -14,7 +14,7 @@ WATCHED = "watched"
 
 @lru_cache(32)
 def settings_text(settings: BeliefSettings) -> str:
-    names = "domain", "adoption", "openness", "noise", "slip", "half_life"
+    names = "domain", "adoption", "openness", "noise", "slip", "half_life", "proof"
     parts = [(part.features, part.values.tolist()) for part in settings.prior.parts]
     prior = {"features": settings.prior.features, "parts": parts}
     return json.dumps({name: getattr(settings, name) for name in names} | prior)
@@ -50,6 +50,7 @@ class Event:
     surprise: float | None = None
     likelihood: ByModel | None = None
     """L(m, s, action), over the features that it depends on."""
+    reluctance: ByModel | None = None
     choices: int = 0
     """For a watched step |A|, the robot's actions; for `expected` N, those of any model."""
 
@@ -59,7 +60,9 @@ class Event:
             return mind.answered(context.prior, self.feature, bool(self.answer), context.slip)
         belief = mind.belief(context.prior)
         if self.kind == WATCHED:
-            return mind.believing(context.watched(belief, likelihood, self.choices))
+            return mind.believing(
+                context.watched(belief, Sight(likelihood, self.choices, self.reluctance))
+            )
         if self.surprise is None:
             return mind.believing(context.expected(belief, likelihood, self.choices))
         return mind.believing(context.surprised(belief, likelihood, self.surprise))

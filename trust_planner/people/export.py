@@ -115,6 +115,8 @@ def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
                 "choices": event.choices,
                 "likelihood": event.likelihood and event.likelihood.values.tolist(),
                 "likelihood_features": event.likelihood and event.likelihood.features,
+                "reluctance": event.reluctance and event.reluctance.values.tolist(),
+                "reluctance_features": event.reluctance and event.reluctance.features,
             }
             for moment in moments
             for event in [moment.event]

@@ -12,10 +12,14 @@ from trust_planner.people.news import without_stale_news
 DAY = 86400 * SECOND
 
 
+def whole_days(since: int, until: int) -> int:
+    """Between two store times. A clock that was not set measures none."""
+    return max(0, (until - since) // DAY) if since >= UNSET else 0
+
+
 def faded(mind: Mind, settings: BeliefSettings, since: int, until: int) -> Mind:
-    """After the whole days between two store times. A clock that was not set measures none."""
-    days = (until - since) // DAY
-    if days < 1 or since < UNSET or settings.half_life is None:
+    days = whole_days(since, until)
+    if not days or settings.half_life is None:
         return mind
     return mind.believing(settings.faded(mind.belief(settings.prior), days))
 

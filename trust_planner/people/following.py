@@ -226,6 +226,7 @@ class Follower:
         if not stamps:
             return []
         likelihoods, action = self._likelihoods(plan, step)
+        sight = likelihoods.expectations.sight(action)
         return [
             Event(
                 person=person,
@@ -237,8 +238,9 @@ class Follower:
                 plan_id=plan.id,
                 step=step,
                 action=action,
-                likelihood=likelihoods.likelihood(action),
-                choices=max(1, len(likelihoods.expectations.applicable)),
+                likelihood=sight.likelihood.trimmed(),
+                reluctance=sight.reluctance,
+                choices=sight.applicable,
             )
             for person, stamp in stamps.items()
         ]

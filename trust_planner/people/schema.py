@@ -12,7 +12,7 @@ CHECKED = {
     "people": "person",
     "contexts": "number, text",
     "events": "person, domain, place, id, kind, stamp, context, plan_id, step, action, feature, "
-    "answer, surprise, choices, likelihood",
+    "answer, surprise, choices, likelihood, reluctance",
     "snapshots": "person, domain, place, events, features, weights",
     "plans": "id, person, phase, touched, closed, progress, course",
     "notices": "person, context, event_id",
@@ -52,6 +52,7 @@ PRAGMA application_id = {APPLICATION_ID}
     """
 ALTER TABLE people ADD checksum INTEGER;
 ALTER TABLE contexts ADD checksum INTEGER;
+ALTER TABLE events ADD reluctance BLOB;
 ALTER TABLE events ADD checksum INTEGER;
 ALTER TABLE snapshots ADD checksum INTEGER;
 ALTER TABLE plans ADD checksum INTEGER;

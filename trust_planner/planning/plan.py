@@ -9,6 +9,7 @@ import numpy as np
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.by_model import ByModel, Floats
+from trust_planner.belief.learning import Sight
 
 Quality = Literal["exact", "bounded", "estimated", "unscored"]
 _QUALITIES = {
@@ -31,6 +32,8 @@ class Expectations:
     """Those of the actions that the robot can do here."""
     features: tuple[str, ...]
     """All of the scenario's."""
+    reluctances: tuple[ByModel | None, ...]
+    """By applicable action."""
 
     @property
     def likelihood(self) -> Floats:
@@ -44,6 +47,11 @@ class Expectations:
         if action not in self.actions:
             return ByModel((), np.zeros(1))
         return ByModel(self.table.features, self.table.values[:, self.actions.index(action)])
+
+    def sight(self, action: str) -> Sight:
+        """What watching the robot do it gives a person to go by."""
+        reluctances = dict(zip(self.applicable, self.reluctances, strict=True))
+        return Sight(self.of(action), len(self.applicable) or 1, reluctances.get(action))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,7 @@ from trust_planner.planning.scoring import scores
 from trust_planner.planning.scoring.scorer import Scorer
 from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, Voice
 from trust_planner.planning.search.space import PlanSpace
-from trust_planner.planning.search.space_builder import SpaceBuilder, one_plan
+from trust_planner.planning.search.space_builder import SpaceBuilder, SpaceGraph, one_plan
 from trust_planner.planning.search.statements import search_statements
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
@@ -141,7 +141,7 @@ class Solver:
         self._spaces[key] = space
         if isinstance(space, SpaceBuilder):
             graph = space.finish(deadline)
-            space = PlanSpace(graph, self.encoding.actions, self.backend, self._cache)
+            space = self._new_space(graph)
             self._spaces[key] = space
         return space
 
@@ -153,7 +153,12 @@ class Solver:
         applicable = [len(entry.expectations.applicable) or 1 for entry in entries]
         numbers = [self.encoding.action_numbers.get(action, -1) for action in actions]
         graph = one_plan(np.array(states), numbers, applicable)
-        return PlanSpace(graph, self.encoding.actions, self.backend, self._cache)
+        return self._new_space(graph)
+
+    def _new_space(self, graph: SpaceGraph) -> PlanSpace:
+        # An estimate leaves proof to the scores, as it does the features that the search lacks.
+        with_proof = self.backend.is_exact and self.scenario.settings.proof > 0
+        return PlanSpace(graph, self.encoding.actions, self.backend, self._cache, with_proof)
 
     def _searched(self, request: Request, space: PlanSpace, deadline: Deadline) -> Iterator[Plan]:
         if len(space.keys) < self.backend.eager_below:
@@ -193,8 +198,8 @@ class Solver:
             offset = settings.detour_price if least else 0.0
             weight = charge = offset / max(1, least)
         most_cost = INFINITE - 1 if ratio is None else least + slack_of(least, ratio)
-        adoption = settings.adoption if request.strategy in ("active", "spoken") else 0.0
-        rates = adoption, settings.openness, settings.noise
+        learns = request.strategy in ("active", "spoken")
+        rates = self.scenario.learning.rates if learns else (0.0, 0.0, 0.0, 0.0)
         return Objective(weight, charge, most_cost, rates, request.strategy == "spoken", offset)
 
     def _tellings(

@@ -151,9 +151,14 @@ def _one_line(file: YamlFile, keys: KeyPath, text: str) -> str:
 
 
 def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
+    names, priors = [feature.name for feature in features], file.data.get("priors") or {}
+    for name, chance in priors.items():
+        if name not in names:
+            raise file.error(["priors", name], f"unknown feature '{name}'. {suggest(name, names)}")
+        if "prior" in file.data or not 0 <= chance <= 1:
+            raise file.error(["priors", name], "give a chance from 0 to 1, and no top-level prior.")
     if "prior" not in file.data:
-        return Belief.from_chances({feature.name: feature.prior for feature in features})
-    names = [feature.name for feature in features]
+        return Belief.from_chances({it.name: priors.get(it.name, it.prior) for it in features})
     for name, given in (file.data.get("features") or {}).items():
         if "prior" in given:
             raise file.error(

@@ -57,7 +57,7 @@ class Scenario:
     @cached_property
     def learning(self) -> BeliefSettings:
         own = self.settings
-        rates = own.adoption, own.openness, own.noise, own.slip, own.half_life
+        rates = own.adoption, own.openness, own.noise, own.slip, own.half_life, own.proof
         return BeliefSettings(self.domain.name, self.prior, *rates)
 
     @cached_property

@@ -15,6 +15,7 @@ RANGES = {
     "adoption": (0, 1, "[]"),
     "openness": (0, 1, "[]"),
     "noise": (0, 1, "[)"),
+    "proof": (0, 1, "[)"),
     "max_cost_ratio": (1, math.inf, "[)"),
     "slip": (0, 0.5, "()"),
     "telling_cost": (0, math.inf, "[)"),
@@ -34,6 +35,7 @@ class Settings:
     adoption: float = 0.5
     openness: float = 0.0
     noise: float = 0.0
+    proof: float = 0.0
     max_cost_ratio: float | None = None
     slip: float = 0.05
     telling_cost: float = 0.02

@@ -86,8 +86,7 @@ class SimulatedPerson:
         if step.action not in actions:
             return None
         own, chances = actions.index(step.action), self.mind.mean(table)
-        choices = len(expectations.applicable)
-        self.mind = scenario.learning.watched(self.mind, expectations.of(step.action), choices)
+        self.mind = scenario.learning.watched(self.mind, expectations.sight(step.action))
         rival = int(np.argmax(chances))
         if chances[own] >= SURPRISING or (chances[own] > 0 and chances[own] >= chances[rival]):
             return None

@@ -1,5 +1,6 @@
 """What every model expects in the states that a plan passes, for scores and reasons."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from cachetools import LRUCache
 from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import Backend, Questions
+from trust_planner.planning.expectations.reluctance import reluctance
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.states.graph import StateGraph
@@ -26,11 +28,12 @@ class StateExpectations(NamedTuple):
 
 class ExpectationCache:
     def __init__(self, everyone: ModelClass, names: tuple[str, ...], backend: Backend) -> None:
-        self._actions, self._names, self._backend = everyone.encoding.actions, names, backend
+        self._actions, self._backend = everyone.encoding.actions, backend
         self._kept = LRUCache[bytes, StateExpectations](_MOST_KEPT_BYTES, _size)
         # Models that derive the same facts can be asked as one for the actions that any allows.
         self._anyone = everyone.split(everyone.features_in_rules[:_MOST_IN_RULES])
-        self._robot = everyone.only(ROBOT)
+        self._robot, self.names = everyone.only(ROBOT), names
+        self.reluctance = cache(partial(reluctance, everyone.encoding.task, names))
 
     def get(self, state: Ints) -> StateExpectations | None:
         return self._kept.get(state.tobytes())
@@ -58,11 +61,13 @@ class ExpectationCache:
         for index, state in enumerate(states):
             values = found.values[:, first[index] : first[index + 1]].copy()
             values.flags.writeable = False  # it is kept, and users get it
+            own = tuple(self._actions[action] for action in sorted(robot.steps_from(state)))
             expectations = Expectations(
                 tuple(self._actions[action] for action in allowed[index]),
                 ByModel(found.features, values),
-                tuple(self._actions[action] for action in sorted(robot.steps_from(state))),
-                self._names,
+                own,
+                self.names,
+                tuple(map(self.reluctance, own)),
             )
             entries.append(StateExpectations(expectations, classes, totals[:, index].copy()))
         return entries

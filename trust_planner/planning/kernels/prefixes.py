@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trust_planner.belief.by_model import Floats
+from trust_planner.belief.learning import Rates
 from trust_planner.planning.kernels import watchers
 from trust_planner.planning.kernels.compiled import (
     DONE,
@@ -62,7 +63,7 @@ class Objective(NamedTuple):
     cost_weight: float  # γ per whole unit of cost
     charge: float  # the price of such a unit in a future's gain: γ times the fewest steps of a plan
     most_cost: int
-    rates: tuple[float, float, float]  # α, η and ε
+    rates: Rates
     is_loss: bool  # the value is −loss, a sum over the steps, and not Eq. 2 with its mean
     offset: float
 
@@ -79,6 +80,7 @@ class Pass(NamedTuple):
     """What stays the same from one length of prefix to the next."""
 
     rows: Floats  # L by edge and model
+    reluctances: Floats  # the same, with no columns where they count for nothing
     peaks: Floats
     futures: Records
     objective: Objective
@@ -253,7 +255,7 @@ def _keep(children: Children, members: Records, names: Ints, bits: Ints, key: In
 @allocating_kernel
 def extend(space: Space, search: Pass, parents: Parents, children: Children) -> int:
     """Add the children that may reach the floor: each step, with each wording that bears on it."""
-    rows, peaks, futures, objective, marks, speech, names = search
+    rows, reluctances, peaks, futures, objective, marks, speech, names = search
     layer, end, trail, length, floor = parents
     tally, widest = children.tally[0], 0
     for number in range(tally.parent, end):
@@ -292,9 +294,8 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
                 if beliefs.shape[1]:
                     own = beliefs[tally.children]
                     own[:] = layer.beliefs[number]
-                    scores = watchers.show(
-                        speech, own, words, rows[row], state.applicable, objective.rates
-                    )
+                    sight = rows[row], state.applicable, reluctances[row]
+                    scores = watchers.show(speech, own, words, sight, objective.rates)
                     child.score = prefix.score + scores[0 if objective.is_loss else 1]
                     if target.fewest == 0 and objective.is_loss:
                         child.score -= speech.price * watchers.corrections(speech, own)

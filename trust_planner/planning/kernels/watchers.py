@@ -6,10 +6,10 @@ from numba.extending import register_jitable
 
 from trust_planner.belief.belief import move_weight
 from trust_planner.belief.by_model import Floats
-from trust_planner.belief.learning import after_watching, is_misled
+from trust_planner.belief.learning import Rates, after_proof, after_watching, is_misled
 from trust_planner.planning.kernels.compiled import Ints, allocating_helper, helper, kernel
 
-for _function in (after_watching, is_misled, move_weight):
+for _function in (after_proof, after_watching, is_misled, move_weight):
     register_jitable(_function)
 
 LEAST_GAIN = 0.05 - 1e-9
@@ -123,19 +123,19 @@ def show(
     speech: Speech,
     beliefs: Floats,
     words: int,
-    likelihood: Floats,
-    applicable: int,
-    rates: tuple[float, float, float],
+    sight: tuple[Floats, int, Floats],
+    rates: Rates,
 ) -> tuple[float, float]:
     """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
-    before = after = 0.0
+    (likelihood, applicable, reluctance), before, after = sight, 0.0, 0.0
     for watcher in range(len(beliefs)):
         weights = beliefs[watcher]
         for bit in range(speech.gains.shape[1]):
             if words >> bit & 1:
                 move_weight(weights, bit, True, speech.slip)
         before += _mean(weights, likelihood)
-        moved = after_watching(weights, likelihood, applicable, rates)
+        moved = after_proof(weights, reluctance, rates[3]) if len(reluctance) else weights
+        moved = after_watching(moved, likelihood, applicable, rates)
         for model in range(len(weights)):
             weights[model] = moved[model]
         after += _mean(weights, likelihood)  # Eq. 6

@@ -26,9 +26,9 @@ def watch(
 ) -> Iterator[Watched]:
     """Everyone hears a step's `reason_features`, and then watches it."""
     for step, expected in zip(steps, expectations, strict=False):
-        likelihood = expected.of(step.action)
+        likelihood = (sight := expected.sight(step.action)).likelihood
         told = [learning.told(belief, step.reason_features) for belief in beliefs]
-        after = tuple(learning.watched(it, likelihood, len(expected.applicable)) for it in told)
+        after = tuple(learning.watched(it, sight) for it in told)
         expectedness = fmean(belief.mean(likelihood) for belief in told)
         explicability = fmean(belief.mean(likelihood) for belief in after)  # Eq. 6
         scored = replace(step, explicability=explicability, expectedness=expectedness)

@@ -73,7 +73,9 @@ class BeamSearch:
         )
         speaking = [belief.knows for belief in beliefs if objective.is_loss]
         self._chances = np.array([[own[it] for it in features] for own in speaking] or [[]])
-        self._moves = bool(beliefs and features and (objective.rates[0] or objective.is_loss))
+        self._moves = bool(
+            beliefs and features and (objective.rates[0] or objective.rates[3] or objective.is_loss)
+        )
         """Whether the beliefs can change, and with them what later steps score."""
         self.best: Incumbent | None = None
         self.upper = math.inf
@@ -114,7 +116,9 @@ class BeamSearch:
             if speech.at_once and speech.gains is not space.gains:
                 speech = speech._replace(gains=space.gains)
             lowest = max(floor, self.best.value if self.best else -1e300) - TIE
-            search = Pass(space.rows, peaks, futures, self._objective, marks, speech, names)
+            search = Pass(
+                space.rows, space.reluctances, peaks, futures, self._objective, marks, speech, names
+            )
             children = _extend(
                 space.arrays, search, Parents(layer, 0, trail[:size], length, lowest), deadline
             )

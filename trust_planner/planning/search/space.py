@@ -1,14 +1,15 @@
 """The plan space from one start, as graphs, with L for the states that the search has reached."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from trust_planner.belief.by_model import Floats, projection
+from trust_planner.belief.by_model import MAX_TOGETHER, Floats, projection
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend, Questions
 from trust_planner.planning.expectations.cache import ExpectationCache
+from trust_planner.planning.expectations.exact import TooManyFeaturesError
 from trust_planner.planning.kernels import likeness, prefixes, watchers
 from trust_planner.planning.kernels.compiled import INFINITE, Ints, Records, enlarged, ranges
 from trust_planner.planning.search.space_builder import SpaceGraph
@@ -21,13 +22,20 @@ class PlanSpace:
 
     rows: Floats
     """L(m, s, a), with a row for each edge of an evaluated state and a column for each model."""
+    reluctances: Floats
+    """By row and model too. Without proof it has no columns."""
     features: tuple[str, ...]
     """Those that the models of the rows differ in. More may come as states are evaluated."""
     peaks: Floats
     """By edge: no belief can give the step a higher score."""
 
     def __init__(
-        self, graph: SpaceGraph, actions: Sequence[str], backend: Backend, cache: ExpectationCache
+        self,
+        graph: SpaceGraph,
+        actions: Sequence[str],
+        backend: Backend,
+        cache: ExpectationCache,
+        with_proof: bool,
     ) -> None:
         self.graph, self._actions, self._backend, self._cache = graph, actions, backend, cache
         self.keys, self.arrays, states = graph.keys, graph.arrays, graph.arrays.states
@@ -35,7 +43,8 @@ class PlanSpace:
         lengths = np.maximum(states["most"] - states["fewest"] + 1, 0)
         states["first_future"] = np.cumsum(lengths) - lengths
         self.future_count = int(lengths.sum())
-        self.features = backend.features
+        self.features, self._with_proof = backend.features, with_proof
+        self.reluctances = np.empty((0, 2 ** len(self.features) * with_proof))
         self.rows, self.row_count = np.empty((0, 2 ** len(self.features))), 0
         self.peaks, self._gains = np.ones(len(self.arrays.edges)), np.empty((0, len(self.features)))
         self._futures: tuple[tuple[int, float], Records] | None = None
@@ -44,7 +53,10 @@ class PlanSpace:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in (*self.arrays, self.keys, self.rows, self.peaks))
+        return sum(
+            array.nbytes
+            for array in (*self.arrays, self.keys, self.rows, self.reluctances, self.peaks)
+        )
 
     @property
     def gains(self) -> Floats:
@@ -54,9 +66,18 @@ class PlanSpace:
             watchers.find_gains(self.rows[known : self.row_count], self._gains[known:])
         return self._gains
 
-    def widen(self, features: tuple[str, ...]) -> None:
-        """Tell the models apart by these features, which include those so far."""
-        self.rows = self.rows[: self.row_count].take(projection(features, self.features), axis=1)
+    def widen(self, more: Iterable[str]) -> None:
+        """Tell the models apart by these features too."""
+        wanted = {*self.features, *more}
+        if len(wanted) == len(self.features):
+            return
+        if len(wanted) > MAX_TOGETHER:
+            raise TooManyFeaturesError
+        features = tuple(name for name in self._cache.names if name in wanted)
+        models = projection(features, self.features)
+        self.rows = self.rows[: self.row_count].take(models, axis=1)
+        if self._with_proof:
+            self.reluctances = self.reluctances[: self.row_count].take(models, axis=1)
         self.features, self._gains = features, np.empty((0, len(features)))
 
     def unevaluated(self, numbers: Ints) -> Ints:
@@ -75,10 +96,19 @@ class PlanSpace:
         end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
         deadline.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
+        names = (self._actions[it] if it >= 0 else "" for it in actions)
+        reluctances = list(map(self._cache.reluctance, names)) if self._with_proof else []
+        self.widen(name for it in reluctances if it for name in it.features)
         values = self._likelihoods(Questions(self.keys[numbers], first, actions), deadline)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
         self.rows[self.row_count : end] = values
+        if self._with_proof:
+            self.reluctances = enlarged(self.reluctances, len(self.rows))
+            for row, own in enumerate(reluctances, self.row_count):
+                self.reluctances[row] = own.over(self.features) if own else 0
+        else:
+            self.reluctances = np.empty((end, 0))
         self.peaks[edges] = values.max(axis=1)
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
@@ -93,8 +123,7 @@ class PlanSpace:
             for index, entry in enumerate(self._cache.of(list(questions.states), deadline)):
                 own = questions.actions[questions.first[index] : questions.first[index + 1]]
                 tables += (entry.expectations.of(names[action]) for action in own)
-        if not set(self._backend.features) <= set(self.features):
-            self.widen(self._backend.features)
+        self.widen(self._backend.features)
         columns = [table.over(self.features) for table in tables]
         return np.column_stack([np.empty((self.rows.shape[1], 0)), *columns]).T
 
@@ -125,7 +154,9 @@ class PlanSpace:
         states, spans = self.arrays.states, self.arrays.member_spans
         self.evaluate(np.arange(len(states)), deadline)
         labels = np.empty(len(self.peaks), np.int64)
-        likeness.label_edges(states, self.arrays.edges, self.rows.view(np.int64), marks, labels)
+        rows = self.rows[: self.row_count]
+        rows = np.hstack([rows, self.reluctances[: len(rows)]]) if self._with_proof else rows
+        likeness.label_edges(states, self.arrays.edges, rows.view(np.int64), marks, labels)
         names, renamed = np.zeros(len(spans), np.int64), np.empty(len(spans), np.int64)
         for _ in range(states["most"].max() + 1):
             deadline.check()

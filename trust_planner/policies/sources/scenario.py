@@ -196,7 +196,7 @@ class ScenarioPolicy:
     def _after(self, belief: Belief, situation: _Situation, step: Step) -> Belief:
         """The person sees the action, and hears the reason."""
         learning, expected = self.scenario.learning, situation.expectations
-        seen = learning.watched(belief, expected.of(step.action), len(expected.applicable))
+        seen = learning.watched(belief, expected.sight(step.action))
         return learning.told(seen, step.reason_features)
 
     def _example(self, situation: _Situation, step: Step, belief: Belief, size: int) -> Example:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from trust_planner.scenario.grounding.grounder import Condition, Operator, Rule
 from trust_planner.scenario.grounding.models import Models
@@ -18,6 +19,10 @@ class GroundTask:
     operators: list[Operator]
     rules: list[Rule]
     goal: Condition
+
+    @cached_property
+    def by_action(self) -> dict[str, list[Operator]]:
+        return {action: list(own) for action, own in groupby(self.operators, lambda it: it.action)}
 
     @cached_property
     def robot_costs(self) -> dict[str, Amount]:
