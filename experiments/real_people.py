@@ -13,14 +13,15 @@ from trust_planner.belief.learning import after_proof, after_watching
 NAMES = "tolerance", "rationality", "adoption", "openness", "noise", "proof"
 DEFAULTS = [1.1], [1.0], [0.5], [0], [0], [0]
 PLANNING = [1.1, 1.25, 1.5, 2.0], [0.5, 1.0, 2.0]
-NOISE = [0, 0.05, 0.2, 0.4]
+NOISE, PROOF = [0, 0.05, 0.2, 0.4], [0, 0.5, 0.75, 0.9]
 LEARNING = [0.5, 0.75, 1.0], [0, 0.05, 0.1, 0.2], NOISE
 RULES = {
     "the default settings, not fitted": DEFAULTS,
     "the paper's update (α = η = 1)": (*PLANNING, [1], [1], NOISE, [0]),
     "Bayes' rule (α = 1, η = 0)": (*PLANNING, [1], [0], NOISE, [0]),
     "ours, without `proof`": (*PLANNING, *LEARNING, [0]),
-    "**ours, with `proof`**": (*PLANNING, *LEARNING, [0, 0.5, 0.75, 0.9]),
+    "**ours, with `proof`**": (*PLANNING, *LEARNING, PROOF),
+    "the same, with ζ and β at their defaults": (*DEFAULTS[:2], *LEARNING, PROOF),
 }
 
 
@@ -92,9 +93,14 @@ def run():
     for name, grid in RULES.items():
         cells, best = left_out(sets, grid)
         rows.append([name, *cells])
-    apart = [left_out([own], grid)[0][0] for own in sets]
-    rows.append(["the same, with settings for each set", *apart])
+    apart = [left_out([own], (*PLANNING, *LEARNING, PROOF))[0][0] for own in sets]
+    rows.append(["ours with `proof`, and settings for each set", *apart])
     rows.append(['"a colour that it stepped on is safe"', simple_rule(sets[0]), "", ""])
-    chosen = ", ".join(f"`{name}: {value:g}`" for name, value in zip(NAMES, best, strict=True))
+    chosen = ", ".join(
+        f"`{name}: {value:g}`" for name, value in list(zip(NAMES, best, strict=True))[2:]
+    )
     header = ["correlation / root mean square error", "tiles", "gems", "words"]
-    publish("people", f"{table(header, rows)}\n\nThe best settings for all three are {chosen}.")
+    publish(
+        "people",
+        f"{table(header, rows)}\n\nWith ζ and β at their defaults, the best settings are {chosen}.",
+    )

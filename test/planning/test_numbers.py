@@ -118,3 +118,12 @@ def test_the_first_answers_are_near_the_exact_one():
         [step.expectedness for step in exact.steps], abs=0.02
     )
     assert all(plan.loss - plan.gap <= exact.loss + 1e-9 for plan in early if plan.loss)
+
+
+def test_nobody_expects_a_load_that_only_makes_room_by_being_handed_over():
+    scenario = hospital(1).changed(add_facts=["(at sterile)"], drop_facts=["(at dock)"])
+    expected = tp.Planner(scenario).expectations(scenario.start)
+    assert "(load kit sterile)" in expected.applicable
+    assert not expected.of("(load kit sterile)").values.any()
+    full = hospital(1).changed(add_facts=["(on-tray kit)", "(= (on-board) 3)"])
+    assert "(hand-over kit theatre)" in cheapest(full)

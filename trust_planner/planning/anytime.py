@@ -40,9 +40,8 @@ class AnytimePlanner:
     def run(self, deadline: Deadline) -> Plan | None:
         """Return None if there is no plan. Raises BudgetError if none was found in time."""
         solvers = self._solvers
-        stop = self._search(
-            solvers.exact, deadline, solvers.first_try(deadline, bool(self._on_progress))
-        )
+        with solvers.first_try(deadline, bool(self._on_progress)) as until_first:
+            stop = self._search(solvers.exact, deadline, until_first)
         if stop is None:
             return self._best
         if self._best is None:

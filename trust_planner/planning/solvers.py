@@ -1,7 +1,7 @@
 """The solvers of one encoding: the exact one, and those that stand in when it takes too long."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from trust_planner.errors import BudgetError
 from trust_planner.planning.estimates.estimator import Estimator
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.counting import Counting
+from trust_planner.planning.expectations.exact import ExactBackend
 from trust_planner.planning.expectations.symk_backend import SymkBackend
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.solver import Solver
@@ -45,14 +46,22 @@ class Solvers:
             else None
         )
 
-    def first_try(self, deadline: Deadline, is_hurried: bool) -> Deadline:
+    @contextmanager
+    def first_try(self, deadline: Deadline, is_hurried: bool) -> Iterator[Deadline]:
         """How long to try for an exact answer before making an estimate."""
-        if self._backend == "symk":
-            return deadline.part(0.8)
+        backend = self.exact.backend
+        assert isinstance(backend, ExactBackend)
         is_large = len(self._scenario.features) > MAX_TOGETHER or self.exact.encoding.layout.numbers
-        if is_hurried or (is_large and deadline.left < _FIRST_TRY_SECONDS):
-            return deadline.part(_FIRST_TRY_SHARE / 2, _HURRIED_SECONDS)
-        return deadline.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS)
+        backend.is_hurried = self._backend != "symk"
+        try:
+            if self._backend == "symk":
+                yield deadline.part(0.8)
+            elif is_hurried or (is_large and deadline.left < _FIRST_TRY_SECONDS):
+                yield deadline.part(_FIRST_TRY_SHARE / 2, _HURRIED_SECONDS)
+            else:
+                yield deadline.part(_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS)
+        finally:
+            backend.is_hurried = False
 
     def soonest(
         self,
@@ -63,8 +72,8 @@ class Solvers:
         with_tour: bool = False,
     ) -> Result:
         """A job about these states, or the plans from the first: exact if that is soon done."""
-        with suppress(BudgetError):
-            return job(self.exact, self.first_try(deadline, is_hurried=self.estimated is not None))
+        with suppress(BudgetError), self.first_try(deadline, self.estimated is not None) as own:
+            return job(self.exact, own)
         best = None
         with suppress(BudgetError):
             if backend := self.estimator.backend(states, deadline.part(0.5), with_tour=with_tour):

@@ -7,6 +7,7 @@ from copy import copy
 import numpy as np
 
 from trust_planner.belief.belief import Belief
+from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.planning.estimates.backend import Estimating
@@ -90,8 +91,9 @@ class Estimator:
             yield Solver(scenario, everyone, own, scorer)
             in_use = deadline.seconds - drawn
             # Past the second round, more samples change little, and must not crowd out a proof.
-            is_ample = count == _ROUNDS[0][0] or deadline.left > _AMPLE * (deadline.seconds - began)
-            if is_last or samples.count < count or not is_ample:
+            is_ample = deadline.left > _AMPLE * (deadline.seconds - began)
+            goes_on = own.is_rough or (is_ample and own.sure_features > MAX_TOGETHER)
+            if is_last or samples.count < count or not goes_on:
                 return
 
     def _network_around(self, states: Ints, deadline: Deadline) -> Network | None:

@@ -19,12 +19,13 @@ from trust_planner.planning.states.model_classes import bits_of
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
 
 MOST_SAMPLES = 4096
+_FEW_FEATURES = 24
 _MARGIN = 0.01  # of a resource's range: needs that differ by less count as the same
 _FEW_GRAINS, _MOST_GRAINS = 32, 64
 
 
 class Samples:
-    """The robot's model comes first, then each that lacks one feature, then random ones."""
+    """The robot's model comes first; of few features, each that lacks one; then random ones."""
 
     def __init__(
         self,
@@ -125,7 +126,8 @@ def _draw(chances: Floats) -> Flags:
     knows = draw.random((MOST_SAMPLES, count)) < chances
     if 2**count <= MOST_SAMPLES:
         knows = np.vstack([knows, np.arange(2**count)[:, None] >> np.arange(count) & 1 == 1])
-    knows = np.vstack([np.ones(count, np.bool_), ~np.eye(count, dtype=np.bool_), knows])
+    lacking_one = ~np.eye(count, dtype=np.bool_)[: count * (count <= _FEW_FEATURES)]
+    knows = np.vstack([np.ones(count, np.bool_), lacking_one, knows])
     rows = np.packbits(np.column_stack([knows, np.ones(len(knows), np.bool_)]), axis=1)
     firsts = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True)[1]
     return knows[np.sort(firsts)[:MOST_SAMPLES]]

@@ -55,8 +55,10 @@ class ExactBackend(ABC):
         self._everyone, self._robot = everyone, everyone.only(ROBOT)
         self.classes = {everyone: None}
         """They share no model, and leave none out."""
-        self._split_on = self._relevant = 0
-        """The features that tell classes apart, and those of them that have changed an L."""
+        self._suspected = self._split_on = self._relevant = 0
+        """The features behind some doubt, those that tell classes apart, and those that matter."""
+        self.is_hurried = False
+        """Whether to stop at a doubt, once more features are suspected than may matter."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -178,7 +180,9 @@ class ExactBackend(ABC):
                     raise BudgetError("the time limit is too short for an exact answer")
 
     def _split(self, models: ModelClass, features: list[int]) -> list[ModelClass]:
-        features = features[:_SPLIT_AT_ONCE]
+        self._suspected, features = self._suspected | sum(features), features[:_SPLIT_AT_ONCE]
+        if self.is_hurried and self._suspected.bit_count() > MAX_TOGETHER:
+            raise BudgetError("many features may matter")
         _check_count(self._split_on | sum(features), _MOST_SPLIT_ON)
         if len(self.classes) >= 2**MAX_TOGETHER:
             raise TooManyFeaturesError

@@ -1,5 +1,6 @@
 """Which operators are not needless: what follows, clause by clause, from wanting the goal."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -11,6 +12,7 @@ from trust_planner.planning.kernels.doubts import CLAUSE, UNPROVEN, prove
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.scenario.grounding.grounder import Operator, Signed
 from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
+from trust_planner.scenario.pddl.syntax import Atom
 
 Clause = tuple[int, int, int, int]
 
@@ -26,6 +28,10 @@ class Usefulness:
         self.move_nodes = first_operator + encoding.operators
         self._root = first_operator + len(task.operators)
         guards = encoding.operator_guards.tolist()
+        self._makers = defaultdict[Signed, list[tuple[Operator, int]]](list)
+        for operator, guard in zip(task.operators, guards, strict=True) if self._higher else ():
+            for _, made in operator.effects:
+                self._makers[made].append((operator, guard))
         own = map(self._of_operator, range(first_operator, self._root), task.operators, guards)
         flat = np.fromiter(chain.from_iterable(chain(self._of_goal_and_rules(), *own)), np.int32)
         clauses = flat.view(CLAUSE)
@@ -68,7 +74,7 @@ class Usefulness:
     def _of_operator(self, node: int, operator: Operator, guard: int) -> list[Clause]:
         check_time()
         root, results = self._root, list(operator.effects)
-        clauses = [(node, root, need, guard) for need in operator.preconditions]
+        clauses: list[Clause] = []
         clauses += ((node, root, read, guard) for read in self._read_by(operator.cost))
         for condition, term, amount, assigns in operator.updates:
             if term in self._higher:
@@ -76,6 +82,13 @@ class Usefulness:
                 for lower in (0, 1) if either else (as_sum(amount).constant < 0,):
                     results.append((condition, way := self._higher[term] + lower))
                     clauses += ((way, root, read, guard) for read in self._read_by(amount))
+        for need in operator.preconditions:
+            if (loan := self._loan(operator, need)) is None:
+                clauses.append((node, root, need, guard))
+            else:
+                way, free = loan
+                clauses += ((made, root, need, guard) for _, made in results if made != way)
+                clauses += ((node, root, need, other) for other in free)
         for condition, made in results:
             clauses.append((made, root, node, guard))
             for literal in condition:
@@ -87,6 +100,33 @@ class Usefulness:
                 )
         return clauses
 
+    def _loan(self, operator: Operator, need: Signed) -> tuple[Signed, set[int]] | None:
+        """Unloading frees no more room than loading took, so room is no reason to load.
+
+        If the operator uses up a need that was made at that price: the way in which it moves the
+        number, and the guards of the operators that make the need for less.
+        """
+        if not self._higher or ((), need ^ 1) not in operator.effects:
+            return None
+        for term, change in _changes(operator).items():
+            makers = self._makers[need] if term in self._higher else []
+            free = [guard for it, guard in makers if _changes(it).get(term, 0) / change > -1]
+            if len(free) < len(makers):
+                return self._higher[term] + (change < 0), set(free)
+        return None
+
     def _read_by(self, amount: Amount) -> list[Signed]:
         terms = amount.terms if isinstance(amount, Sum) else ()
         return [self._higher[it] + way for it, _ in terms if it in self._higher for way in (0, 1)]
+
+
+def _changes(operator: Operator) -> dict[Atom, float]:
+    """By how much it moves each number that it always moves by the same."""
+    terms = [update.term for update in operator.updates]
+    return {
+        term: amount
+        for condition, term, amount, assigns in operator.updates
+        if not (condition or assigns or isinstance(amount, Sum))
+        and amount
+        and terms.count(term) == 1
+    }
