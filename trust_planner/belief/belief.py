@@ -83,6 +83,8 @@ class Belief:
 
     def over(self, features: tuple[str, ...]) -> Floats:
         """The weight of each model of some of the features."""
+        if self.parts and self.parts[0].features == features:
+            return self.parts[0].values
         wanted = set(features)
         parts = [it.summed_to(features) for it in self.parts if not wanted.isdisjoint(it.features)]
         weights = parts[0].over(features) if parts else np.ones(1)
@@ -131,6 +133,8 @@ class Belief:
 
         Where that is too many, the most certain of the rest are cut loose. Chances stay the same.
         """
+        if len(self.parts) == 1 and self.parts[0].features == features:
+            return self.parts[0], []
         wanted = set(features)
         linked = [name for it in self.parts if wanted.intersection(it.features) for name in it[0]]
         extra = [name for name in linked if name not in wanted]

@@ -32,6 +32,8 @@ def with_reason(
     """What a silent robot would answer, if the step is surprising and another is more expected."""
     if step.action not in expectations.actions:
         return replace(step, reason="This step changes nothing.")
+    if (step.expectedness or 0) >= SURPRISING:
+        return step
     own = expectations.actions.index(step.action)
     expected = np.mean([belief.mean(expectations.table) for belief in beliefs], axis=0)
     if expected[own] >= SURPRISING or _is_most_expected(expected, own):

@@ -10,7 +10,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.kernels.compiled import Ints
-from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
+from trust_planner.planning.plan import Expectations, Plan, Step
 from trust_planner.planning.request import Request
 from trust_planner.planning.scoring.differences import Differences
 from trust_planner.planning.scoring.reasons import (
@@ -98,7 +98,9 @@ class Scorer:
         states, steps = self.states_along(plan.start, actions), []
         is_spoken, said = plan.strategy == "spoken", {name for own in words for name in own}
         for index, expected in enumerate(self.expectations_along(plan, deadline)):
-            step = replace(plan.steps[index], reason_features=words[index] if words else ())
+            step = plan.steps[index]
+            if words and words[index]:
+                step = replace(step, reason_features=words[index])
             if is_spoken and self._backend.is_stepwise:  # the search knew fewer features
                 room = (request.max_statements or math.inf) - len(said)
                 step = with_more_words(step, expected, last, said, room, scenario.settings)
@@ -106,10 +108,15 @@ class Scorer:
             (seen,) = watch([step], [expected], last, scenario.learning)
             find = self.finder(states[index], actions[index:], deadline)
             in_words = with_sentences if is_spoken else with_reason
-            step, last = in_words(seen.step, expected, last, scenario, find), seen.after
-            steps.append(replace(step, knows=mean_chances(last)))
-        plan = replace(plan, beliefs_before=first, beliefs_after=last)
-        return replace(plan, steps=tuple(steps), statement_features=told)
+            steps.append(in_words(seen.step, expected, last, scenario, find))
+            last = seen.after
+        return replace(
+            plan,
+            steps=tuple(steps),
+            statement_features=told,
+            beliefs_before=first,
+            beliefs_after=last,
+        )
 
     def finder(self, state: Ints, actions: Sequence[str], deadline: Deadline) -> FindDifference:
         """For a robot that has these actions left."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings, misled
-from trust_planner.planning.plan import Expectations, Plan, Step
+from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
 from trust_planner.scenario.scenario import Scenario
 
 
@@ -29,9 +29,11 @@ def watch(
         likelihood = (sight := expected.sight(step.action)).likelihood
         told = [learning.told(belief, step.reason_features) for belief in beliefs]
         after = tuple(learning.watched(it, sight) for it in told)
-        expectedness = fmean(belief.mean(likelihood) for belief in told)
-        explicability = fmean(belief.mean(likelihood) for belief in after)  # Eq. 6
-        scored = replace(step, explicability=explicability, expectedness=expectedness)
+        expectedness = fmean([belief.mean(likelihood) for belief in told])
+        explicability = fmean([belief.mean(likelihood) for belief in after])  # Eq. 6
+        scored = replace(
+            step, explicability=explicability, expectedness=expectedness, knows=mean_chances(after)
+        )
         yield Watched(scored, after)
         beliefs = after
 
