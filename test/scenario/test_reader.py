@@ -81,6 +81,7 @@ def test_an_action_whose_cost_has_no_value_cannot_be_used(tmp_path):
     ("old", "new", "message"),
     [
         ("(way ?a ?b))", "(> (fuel)))", r"domain.pddl:2: '>' takes 2, not 1"),
+        ("(at ?b))", "(decrease (fuel) (* #t 2)))", "continuous effects are not supported"),
         ("(at ?b))", "(decrease (fule) 1))", r"domain.pddl:3: unknown function 'fule'"),
         (
             "(way ?a ?b))",

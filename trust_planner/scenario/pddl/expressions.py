@@ -176,6 +176,9 @@ class Scope:
         item = outer[index]
         if item == "?duration" and self.duration is not None:
             return Arithmetic(AT_START, (self.duration,))
+        if item == "#t":
+            remedy = "Make it an effect at start, with ?duration in place of #t."
+            raise unsupported(outer, "continuous effects", remedy)
         if isinstance(item, str) and item not in self.domain.functions:
             return read_number(item, outer)
         group = self._call(outer, index)
