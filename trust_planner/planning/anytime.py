@@ -85,12 +85,13 @@ class AnytimePlanner:
         return None
 
     def _estimate(self, deadline: Deadline) -> None:
-        request, estimator, scorer = (
-            self._request,
-            self._solvers.estimator,
-            self._solvers.exact.scorer,
-        )
-        states = np.array(scorer.states_along(request.start, request.actions or ()))
+        request, estimator, exact = self._request, self._solvers.estimator, self._solvers.exact
+        if request.actions is None and self._least_cost not in (None, INFINITE):
+            with suppress(BudgetError):  # then the estimates keep near a plan that is the cheapest
+                start = exact.encoding.pack(request.start)
+                self._offer_unscored(exact.backend.cheapest(ROBOT, start, deadline.part(0.1)) or [])
+        known = request.actions or (self._best.actions if self._best else ())
+        states = np.array(exact.scorer.states_along(request.start, known))
         backend = estimator.backend(states, deadline.part(0.8), with_tour=request.actions is None)
         if estimator.knows_least_costs:
             self._least_cost = (
@@ -98,23 +99,17 @@ class AnytimePlanner:
             )
         if backend is None:
             return
-        if backend.tour:
+        if backend.tour and self._best is None:
             moves = backend.tour.moves[backend.tour.cheapest()]
-            self._offer_unscored(
-                [self._solvers.exact.encoding.moves[move].action for move in moves]
-            )
+            self._offer_unscored([exact.encoding.moves[move].action for move in moves])
         for solver in estimator.solvers(backend, request.beliefs, deadline):
             own, so_far = solver.backend, self._best
             assert isinstance(own, Estimating)
             self._has_too_many_features = own.sure_features > MAX_TOGETHER
-            # A rough estimate is no ground for a detour.
-            keeps_route = (own.is_rough and so_far) or not self._estimate_with(
-                solver, request, deadline
-            )
-            if keeps_route and so_far:
-                self._estimate_with(
-                    solver, replace(request, actions=tuple(so_far.actions)), deadline
-                )
+            may_detour = not (own.is_rough and so_far)
+            if not (may_detour and self._estimate_with(solver, request, deadline)) and so_far:
+                same_route = replace(request, actions=tuple(so_far.actions))
+                self._estimate_with(solver, same_route, deadline)
 
     def _estimate_with(self, solver: Solver, request: Request, deadline: Deadline) -> bool:
         """False at a plan that runs out of a resource, which merging states had hidden."""
