@@ -29,8 +29,9 @@
   <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- unified-planning and a recent numba come from pip: see docs/install.md. -->
+  <!-- unified-planning, segno, waitress and a recent numba come from pip: see docs/install.md. -->
   <exec_depend>python3-cachetools</exec_depend>
+  <exec_depend>python3-flask</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>

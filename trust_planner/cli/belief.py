@@ -113,7 +113,7 @@ def _export(args: argparse.Namespace) -> None:
 
     with existing_store(args.store) as store:
         with store.reading():
-            if not store.plans.of_person(args.person):
+            if not (store.plans.of_person(args.person) or store.answers.of_person(args.person)):
                 _require_known(store, args.person)
         if args.format == "csv":
             sys.stdout.write(export_csv(store, args.person))

@@ -22,6 +22,8 @@ COMMANDS = {
     "contrast": "show where two policies part ways, and what comes of it",
     "belief": "show, draw, export, update or forget what is held about a person",
     "fit": "estimate the priors and the settings of learning from people's feedback",
+    "console": "serve pages for watchers, the operator and a study's participants",
+    "study": "print a study's results, and export its answers",
     "serve": "run the ROS 2 node",
     "execute": "run the ROS 2 node that carries out a plan on a robot",
     "monitor": "run the ROS 2 node that warns of a policy's critical and unfamiliar states",

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -118,6 +119,19 @@ class EventLog:
 
     def snapshots(self, person: str, domain: str) -> list[Snapshot]:
         return [_snapshot(*row) for row in self._run(_SNAPSHOTS, (person, domain))]
+
+    def snapshot_until(self, person: str, domain: str, sort_key: str) -> Snapshot:
+        """The last one that has no event after that sort key."""
+        query = f"{_SNAPSHOTS} AND place <= ? ORDER BY place DESC LIMIT 1"
+        row = self._run(query, (person, domain, sort_key)).fetchone()
+        return Snapshot() if row is None else _snapshot(*row)
+
+    def mind_after(self, event: Event) -> Mind:
+        """As it was just after one of the stored events."""
+        key = event.person, event.context.domain
+        sort_key, _, mind = self.snapshot_until(*key, event.sort_key)
+        since = takewhile(lambda it: it.sort_key <= event.sort_key, self.events(*key, sort_key))
+        return [mind, *(after for *_, after in replay(since, mind, sort_key))][-1]
 
     def at_step(self, plan_id: str, step: int) -> list[Event]:
         """Everyone's events about a step: that they watched it, and their feedback."""
@@ -238,8 +252,7 @@ class EventLog:
         return None if row is None else self._event(row)
 
     def _last_snapshot(self, person: str, domain: str) -> Snapshot:
-        row = self._run(f"{_SNAPSHOTS} ORDER BY place DESC LIMIT 1", (person, domain)).fetchone()
-        return Snapshot() if row is None else _snapshot(*row)
+        return self.snapshot_until(person, domain, "~")  # a sort key begins with a digit
 
     def _event(self, row: tuple[Any, ...]) -> Event:
         *plain, answer, context, likelihood, reluctance = row

@@ -73,6 +73,7 @@ def export_json(store: Store, person: str) -> dict[str, Any]:
             "person": person,
             "domains": {name: _domain(store, person, name) for name in store.log.domains(person)},
             "plans": [_plan(plan) for plan in store.plans.of_person(person)],
+            "answers": [answer._asdict() for answer in store.answers.of_person(person)],
         }
 
 
@@ -89,7 +90,7 @@ def export_csv(store: Store, person: str) -> str:
     writer.writeheader()
     for moment in moments:
         row = _row(moment) | {f"knows_{name}": chance for name, chance in moment.after.items()}
-        writer.writerow({column: _as_text(value) for column, value in row.items()})
+        writer.writerow({column: as_cell(value) for column, value in row.items()})
     return text.getvalue()
 
 
@@ -147,6 +148,6 @@ def _row(moment: Moment) -> dict[str, Any]:
     return dict(zip(_COLUMNS, values, strict=True))
 
 
-def _as_text(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     """A spreadsheet would run text that begins with one of these signs."""
     return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in (*"=+-@",) else value

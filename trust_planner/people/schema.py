@@ -19,6 +19,8 @@ CHECKED = {
     "clock": "latest, shift, shifted_since, last_uptime, uptime_at_boot",
     "settings": "salt, plan_idle_time",
     "forgotten": "mark, time, uptime",
+    "answers": "person, study, design, condition, page, part, shown, question, answer, score, "
+    "stamp",
 }
 """The columns of each table, but for its checksum. `place` is a sort key, `course` a route."""
 INTACT = {table: f"intact(checksum, {columns})" for table, columns in CHECKED.items()}
@@ -66,6 +68,11 @@ CREATE TABLE clock (
     checksum INTEGER);
 CREATE TABLE settings (salt BLOB, plan_idle_time REAL, checksum INTEGER);
 CREATE TABLE forgotten (mark BLOB PRIMARY KEY, time INTEGER, uptime REAL, checksum INTEGER);
+CREATE TABLE answers (
+    person TEXT NOT NULL, study TEXT NOT NULL, design TEXT, condition TEXT, page INTEGER,
+    part TEXT, shown TEXT, question TEXT, answer TEXT, score REAL, stamp INTEGER, checksum INTEGER);
+CREATE UNIQUE INDEX answers_by_person ON answers (person, page, question);
+CREATE INDEX answers_by_study ON answers (study, page);
 INSERT INTO clock SELECT ifnull(max(stamp), 0), 0, 0, 0, -:monotonic, NULL FROM events;
 INSERT INTO settings VALUES (randomblob(16), 3600, NULL);
 -- From seconds since 1970 to an uptime of about 0, in the same order.

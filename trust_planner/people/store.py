@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from trust_planner.belief.belief import Belief
 from trust_planner.people import database
+from trust_planner.people.answer_table import AnswerTable
 from trust_planner.people.clock import StoreClock
 from trust_planner.people.database import StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
 from trust_planner.people.messages import person_id
+from trust_planner.people.overview import Overview
 from trust_planner.people.plan_table import PlanTable
 from trust_planner.people.schema import CHECKED, INTACT
 
@@ -55,6 +57,7 @@ class Store:
         self._durable: bool | None = None
         self.log = EventLog(self._database, lambda: self.clock.now())
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
+        self.answers, self.overview = AnswerTable(self._database), Overview(self._database)
         self._tidied = self._plan_idle_time = -math.inf
 
     def __enter__(self) -> "Store":
@@ -68,6 +71,15 @@ class Store:
 
     def has_node(self) -> bool:
         return self.for_node or database.node_is_running(self.path)
+
+    @property
+    def version(self) -> object:
+        """Inside `reading`: it changes whenever another connection has written."""
+        return self._version
+
+    def key_for(self, purpose: str) -> bytes:
+        """Inside `reading`: a secret that lasts as long as the store. No id has a line end."""
+        return hmac.digest(self._salt, f"\n{purpose}".encode(), "sha256")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -145,13 +157,13 @@ class Store:
         return self._run(query, (self._mark(person),)).fetchone() or (0, -math.inf)
 
     def forget(self, person: str) -> int:
-        """Leave no trace of a person, here or in a live node. Count their events and plans."""
+        """Leave no trace of a person, here or in a live node. Count events, plans and answers."""
         with self.transaction():
             self.clock.advance(time.time_ns())
             row = self._mark(person), self.clock.latest, self.clock.uptime()
             self._run(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", row)
             self._run("DELETE FROM notices WHERE person = ?", (person,))
-            count = self.log.erase(person) + self.plans.erase(person)
+            count = sum(table.erase(person) for table in (self.log, self.plans, self.answers))
             if self.has_node():
                 self._run("INSERT INTO notices (person) VALUES (?)", (person,))
         deadline = time.monotonic() + NODE_PATIENCE

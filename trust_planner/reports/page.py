@@ -1,6 +1,7 @@
 """The frame of every HTML report: one file that works offline, in which users' text stays text."""
 
 from base64 import b64encode
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,12 @@ from trust_planner.errors import InputError
 
 def render_page(template: str, *, title: str, **context: Any) -> str:
     """Fill a template that extends `base.html`. The filter `png` turns bytes into an address."""
+    page = _environment().get_template(template)
+    return page.render(title=title, version=__version__, **context)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -20,13 +27,15 @@ def render_page(template: str, *, title: str, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["png"] = lambda data: f"data:image/png;base64,{b64encode(data).decode()}"
-    return environment.get_template(template).render(title=title, version=__version__, **context)
+    return environment
 
 
-def write_output(path: Path, content: str | bytes) -> None:
-    """Write a page or a picture, making its folder if need be."""
+def write_output(path: Path, content: str | bytes, private: bool = False) -> None:
+    """Write a page or a picture, making its folder if need be. A private one is its owner's."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if private and not path.exists():
+            path.touch(mode=0o600)
         path.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from None

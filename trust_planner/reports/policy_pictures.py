@@ -14,9 +14,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.load import Source
+from trust_planner.policies.policy import Policy
 from trust_planner.reports.policy_clips import BAD, CHOSEN, INK, OTHER, PLAIN
 from trust_planner.reports.policy_text import title
-from trust_planner.reports.policy_views import Panel, Part, overview_of, panels_of
+from trust_planner.reports.policy_views import Panel, Part, overview_of, panels_of, state_panel
 
 MAX_CLOSE_UPS = 12
 """In the picture of the whole explanation."""
@@ -55,6 +56,12 @@ def example_png(source: Source, example: Example, caption: bool = True) -> bytes
     return _png([_example(source, example, example.sentence if caption else ""), *notes])
 
 
+def state_png(policy: Policy, example: Example, answered: bool) -> bytes:
+    """The state alone, for a phone. Unless it is `answered`, nothing in it shows the action."""
+    panel = state_panel(policy, example, answered)
+    return _png([(lambda figure: panel(figure.add_subplot()), 3.6)], width=4.6)
+
+
 def overview_png(source: Source, explanation: Explanation) -> bytes | None:
     overview = overview_of(source, explanation)
     return _png([overview]) if overview else None
@@ -70,11 +77,11 @@ def curve_png(explanation: Explanation) -> bytes | None:
     return _png([curve]) if curve else None
 
 
-def _png(parts: Sequence[Part], heading: str = "") -> bytes:
+def _png(parts: Sequence[Part], heading: str = "", width: float = _WIDTH) -> bytes:
     heights = [height for _, height in parts]
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((_WIDTH, sum(heights) + 0.4 * bool(heading)), layout="constrained")
+        figure = Figure((width, sum(heights) + 0.4 * bool(heading)), layout="constrained")
         if heading:
             figure.suptitle(heading[:100], weight="bold")
         slots = figure.add_gridspec(len(parts), 1, height_ratios=heights)

@@ -3,7 +3,9 @@
 import math
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -81,6 +83,47 @@ def panels_of(source: Source, example: Example) -> list[Panel]:
             panels.append(partial(_frame, last, "\n".join(lines), colour=colour))
         return panels
     return [partial(_observation, scene, example)] if isinstance(scene, ObservationScene) else []
+
+
+def state_panel(policy: Policy, example: Example, answered: bool) -> Panel:
+    """One picture of the state. Only an `answered` one may show what the policy does there."""
+    scene = policy.scene
+    if isinstance(scene, GridScene):
+        return partial(_grid_state, scene, example, answered)
+    if isinstance(scene, FloorScene):
+        return partial(_floor_state, policy, scene, example, answered)
+    if panels := panels_of(policy, example):
+        return panels[0]
+
+    def name_alone(axes: Axes) -> None:
+        axes.text(0.5, 0.5, textwrap.fill(example.name, 30), ha="center", va="center", size=16)
+        axes.set_axis_off()
+
+    return name_alone
+
+
+def _grid_state(scene: GridScene, example: Example, answered: bool, axes: Axes) -> None:
+    chances = tuple(float(answered and name == example.action) for name in MOVES)
+    _grid_close_up(scene, replace(example, action_probabilities=chances), axes)
+    world, *here = scene.locate(example.index)
+    for row, column in product(map(int, axes.get_yticks()), map(int, axes.get_xticks())):
+        if (surface := scene.surfaces[scene.worlds[world][row, column]]).reward:
+            axes.text(column, row + 0.4, amount(surface.reward), ha="center", size=9)
+    axes.add_patch(Circle((here[1], here[0]), 0.17, color=CHOSEN))
+    axes.set(xticks=[], yticks=[], title="The dot is the robot. Numbers are points.")
+
+
+def _floor_state(
+    policy: Policy, scene: FloorScene, example: Example, answered: bool, axes: Axes
+) -> None:
+    rows, columns = scene.states.shape
+    _floor_plan(axes, policy, scene, (slice(0, rows), slice(0, columns))).remove()
+    axes.plot(*np.transpose(scene.goals), "*", color="#14823b", markersize=15)
+    axes.plot(*scene.position(example.index), "o", color=CHOSEN)
+    if answered:
+        length = 0.1 * max(scene.floor.cells.shape) * scene.floor.resolution
+        _floor_arrows(axes, replace(example, other_pose=None), length)
+    axes.set(xticks=[], yticks=[], title="The dot is the robot. A star is a goal.")
 
 
 def _frame(pixels: Array, title: str, axes: Axes, colour: str = INK) -> None:

@@ -1,0 +1,30 @@
+# The design of Hanni and Zhang's study: three groups each watch one silent plan. The wording is
+# ours, and has not been tried on anyone. Put in the consent text that your ethics board approved.
+title: Watching a taxi
+consent: |
+  You will watch a simulated taxi and answer questions about it, for about ten minutes.
+  Your answers and their times are stored under a random id. You can withdraw and erase them on any page.
+instructions: |
+  This taxi will fetch four of the eight guests, and tries to earn as much as it can. Guests A, B, G and H pay 10, and the others 5.
+
+  Each block that it drives costs 0.5 in light traffic, and 2.5 in heavy traffic. Traffic here is usually light. The taxi knows how it is today.
+scenario: ../taxi
+labels: {x0y0: "A: 10", x5y0: "B: 10", x3y2: "C: 5", x3y4: "D: 5", x3y1: "E: 5", x4y3: "F: 5", x6y5: "G: 10", x5y6: "H: 10"}
+conditions:
+  optimal: {strategy: optimal}
+  explicable: {strategy: explicable}
+  active: {strategy: active}
+after_each:
+  traffic: {ask: "Do you think that the traffic is heavy or light?", feature: heavy_traffic, choices: [heavy, light]}
+at_end:
+  expected: {ask: The taxi did what I expected.}
+  understood: {ask: I understand why it took this route.}
+  good: {ask: The route was a good one.}
+  # The six dimensions of the NASA Task Load Index, on seven points. This is not its validated form.
+  mental_demand: {ask: "How much thinking did this take?", ends: &amount [very little, very much]}
+  physical_demand: {ask: "How much physical work did this take?", ends: *amount}
+  temporal_demand: {ask: "How much time pressure did you feel?", ends: *amount}
+  performance: {ask: "How well do you think that you did?", ends: [very badly, very well]}
+  effort: {ask: "How much effort did you put in?", ends: *amount}
+  frustration: {ask: "How much frustration did you feel?", ends: *amount}
+debrief: The traffic was heavy.

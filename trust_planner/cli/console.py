@@ -1,0 +1,53 @@
+"""`trust-planner console`: pages for watchers, the operator and a study's participants."""
+
+import argparse
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+from trust_planner.cli.nodes import add_ros_arguments
+from trust_planner.cli.options import say
+from trust_planner.people.messages import person_id
+from trust_planner.ros.installed import missing_ros, require_ros
+
+DEFAULT_PORT = 8470
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Where ROS is installed, it also shows the words of the executor."
+    add = parser.add_argument
+    add("scenario", nargs="?", metavar="SCENARIO", help="default: that of the errand under way")
+    add("--store", metavar="FILE", help="default: the node's")
+    add("--study", action="append", default=[], metavar="FILE", help="run it; may be repeated")
+    add("--person", action="append", default=[], metavar="NAME", help="print this watcher's link")
+    add("--port", type=int, default=DEFAULT_PORT, metavar="N", help="default: %(default)s; 0: any")
+    add("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on; default: loopback")
+    add("--url", default="", metavar="ADDRESS", help="what links begin with, as behind a proxy")
+    add("--no-ros", action="store_true", help="go by the store alone")
+    add_ros_arguments(parser, "open_to_network:=true")
+
+
+def run(args: argparse.Namespace) -> int:
+    from trust_planner.console.operator import link_lines
+    from trust_planner.console.server import serving
+    from trust_planner.console.studies.design import load_study
+
+    if args.ros_args:
+        require_ros()
+    studies, people = list(map(load_study, args.study)), list(map(person_id, args.person))
+    scenario = str(Path(args.scenario).absolute()) if args.scenario else ""
+    os.nice(10)  # the robot's own planning goes first
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    where = {"host": args.host, "port": args.port, "url": args.url}
+    with serving(args.store, scenario, studies, **where) as site, suppress(KeyboardInterrupt):
+        if args.host not in ("127.0.0.1", "::1", "localhost"):
+            say("other computers can reach the console, and plain HTTP hides no link from them.")
+        print(link_lines(site, people, [it.name for it in studies]), flush=True)
+        if args.no_ros or missing_ros():
+            signal.pause()
+        else:
+            from trust_planner.ros.console import relay_progress
+
+            relay_progress(site.hear, ["--ros-args", *args.ros_args])
+    return 0

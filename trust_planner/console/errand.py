@@ -1,0 +1,79 @@
+"""The errand under way, as the store and the executor's reports have it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from trust_planner.console.site import Site
+from trust_planner.errors import InputError
+from trust_planner.execution.mapping import Mapping
+from trust_planner.execution.progress import Progress
+from trust_planner.people.plans import AT_GOAL, FollowedPlan, ScenarioRef
+from trust_planner.people.store import Store
+from trust_planner.reports.route_map import RouteMap, route_map
+from trust_planner.scenario.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Errand:
+    plan: FollowedPlan
+    earlier: FollowedPlan | None
+    """The plan that this one took over from."""
+    scenario: Scenario | None
+    mapping: Mapping | None
+    report: Progress | None
+    """The executor's last about this plan."""
+
+    @cached_property
+    def done(self) -> list[str]:
+        return [it.action for it in self.plan.done]
+
+    @cached_property
+    def ahead(self) -> list[str]:
+        has_given_up = self.report and self.report.kind == "gave_up"
+        if self.plan.closed or has_given_up or not self.plan.on_route:
+            return []
+        return [it.action for it in self.plan.route.transitions[len(self.done) :]]
+
+    @property
+    def status(self) -> str:
+        if self.ahead:
+            count = len(self.done) + len(self.ahead)
+            has_set_off = self.done or self.earlier or self.report
+            return f"{'Now' if has_set_off else 'Planned'}: step {len(self.done) + 1} of {count}"
+        if self.plan.closed == AT_GOAL:
+            return "The errand is done"
+        return "The robot has stopped" if self.plan.on_route else "The robot has left its plan"
+
+    @property
+    def map(self) -> RouteMap | None:
+        with suppress(InputError):  # the mapping lacks a place
+            if self.mapping and self.scenario:
+                before = [it.action for it in self.earlier.done] if self.earlier else []
+                phrases = self.scenario.phrases
+                return route_map(self.mapping, before + self.done, self.ahead, phrases)
+        return None
+
+    def say(self, action: str) -> str:
+        return self.scenario.say(action) if self.scenario else action
+
+
+def errand_in(site: Site, store: Store) -> Errand | None:
+    """The executor's plan if it reports one, since anyone may ask the node for others."""
+    plans = [store.plans.get(it) for it in store.overview.latest_plans()]
+    reported = dict.fromkeys(it.plan_id for it in reversed(site.heard) if it.plan_id)
+    with suppress(InputError):
+        own = [store.plans.get(it) for it in list(reported)[:2]]
+        plans = own if own and not own[0].closed else plans
+    if not plans:
+        return None
+    plan, *others = plans
+    earlier = next((it for it in others if it.stamps[-1] + 1 == plan.stamps[0]), None)
+    report = next((it for it in reversed(site.heard) if it.plan_id == plan.id), None)
+    scenario = site.scenario(plan.route.ref)
+    return Errand(plan, earlier, scenario, scenario and site.mapping(scenario), report)
+
+
+def world_of(site: Site, errand: Errand | None) -> ScenarioRef | None:
+    """The scenario that beliefs are shown in: the errand's, with its news, or else the given."""
+    return errand.plan.route.ref if errand and errand.scenario else site.default

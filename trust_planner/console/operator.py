@@ -1,0 +1,148 @@
+"""The operator's pages: the errand, who knows what, the briefing, trends, and people's links."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import segno
+from flask import Blueprint, Response, request
+
+from trust_planner.console.errand import errand_in, world_of
+from trust_planner.console.pages import in_words, page, unless_unchanged
+from trust_planner.console.site import Site
+from trust_planner.console.trends import trends
+from trust_planner.people.messages import person_id
+from trust_planner.people.store import Store
+from trust_planner.reports.trend_chart import trend_chart
+
+PEOPLE_ON_A_PAGE = 25
+
+
+class Known(NamedTuple):
+    """One feature, over everyone."""
+
+    name: str
+    words: str
+    knowers: int
+    """How many people probably know it."""
+    mean: float
+
+
+class Knowledge(NamedTuple):
+    domain: str
+    people: dict[str, dict[str, float]]
+    features: list[Known]
+    """The least known first."""
+
+
+def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
+    """`studies` has each one's title by its name."""
+    pages = Blueprint("operator", __name__, url_prefix="/operator/<token>")
+    home = f"/operator/{site.links.operator}"
+
+    @pages.url_value_preprocessor
+    def check(_: str | None, values: dict[str, Any] | None) -> None:
+        site.links.check_operator((values or {}).pop("token"))
+
+    @pages.get("")
+    def show() -> str:
+        search, number = request.args.get("search", ""), request.args.get("page", 1, type=int)
+        with site.reading() as store:
+            knowledge = _knowledge(site, store)
+            found = [it for it in knowledge.people if search.strip().lower() in it.lower()]
+            count = max(1, math.ceil(len(found) / PEOPLE_ON_A_PAGE))
+            number = min(max(number, 1), count)
+            listed = found[(number - 1) * PEOPLE_ON_A_PAGE :][:PEOPLE_ON_A_PAGE]
+            return page(
+                "operator",
+                "The robot and its people",
+                home=home,
+                errand=errand_in(site, store),
+                knowledge=knowledge,
+                domains=store.overview.domains(),
+                seen={
+                    it: datetime.fromtimestamp(store.overview.last_stamp(it) / 1e9) for it in listed
+                },
+                in_words=in_words,
+                search=search,
+                number=number,
+                count=count,
+                studies={
+                    name: (title, len(store.answers.consents(name)))
+                    for name, title in studies.items()
+                },
+            )
+
+    @pages.get("/errand")
+    def errand() -> Response:
+        with site.reading() as store:
+            return unless_unchanged(page("errand", "The errand", errand=errand_in(site, store)))
+
+    @pages.get("/trends")
+    def over_time() -> str:
+        found = trends(site, request.args["domain"])
+        with site.drawing:
+            charts = [it.points and trend_chart(it.points, it.unit, it.joined) for it in found]
+        return page("trends", "Over time", trends=list(zip(found, charts, strict=True)))
+
+    @pages.get("/briefing")
+    def briefing() -> str:
+        with site.reading() as store:
+            knowledge = _knowledge(site, store)
+        few = [it for it in knowledge.features if 2 * it.knowers < max(1, len(knowledge.people))]
+        return page(
+            "briefing",
+            "What to know about this robot",
+            nobody=[it for it in few if not it.knowers],
+            few=[it for it in few if it.knowers],
+            today=datetime.now(),
+        )
+
+    @pages.get("/link")
+    def link() -> str:
+        if study := request.args.get("study"):
+            whom, address = f"the study {study}", study_link(site, study)
+        else:
+            whom = person_id(request.args["person"])
+            address = watcher_link(site, whom)
+        code = segno.make(address, micro=False).png_data_uri(scale=6)
+        return page("link", f"The link for {whom}", address=address, code=code, study=study)
+
+    return pages
+
+
+def link_lines(site: Site, people: Sequence[str] = (), studies: Sequence[str] = ()) -> str:
+    """What the console prints when it starts."""
+    lines = [f"The operator's page: {site.address}/operator/{site.links.operator}"]
+    lines += [f"The page for {it}: {watcher_link(site, it)}" for it in people]
+    return "\n".join(lines + [f"The study {it}: {study_link(site, it)}" for it in studies])
+
+
+def watcher_link(site: Site, person: str) -> str:
+    return f"{site.address}/watch/{site.links.token('watcher', person)}"
+
+
+def study_link(site: Site, name: str) -> str:
+    return f"{site.address}/study/{site.links.token('study', name)}"
+
+
+def _knowledge(site: Site, store: Store) -> Knowledge:
+    """In the domain that is asked for, or else the errand's, or else the one with most people."""
+    worlds = map(site.scenario, (world_of(site, errand_in(site, store)), site.default))
+    scenarios = {it.domain_name: it for it in reversed(list(worlds)) if it}
+    first = next(reversed(scenarios), "") or next(iter(store.overview.domains()), "")
+    domain = request.args.get("domain") or first
+    names = store.overview.people(domain)
+    if scenario := scenarios.get(domain):
+        people = {it: store.log.belief(it, scenario.learning).belief.knows for it in names}
+        words = {it.name: it.description for it in scenario.features}
+    else:
+        people = {it: store.log.knows(it, domain) for it in names}
+        words = {name: name.replace("_", " ") for own in people.values() for name in own}
+    features = []
+    for name, text in words.items():
+        chances = [own[name] for own in people.values() if name in own]
+        count = sum(in_words(it) == "probably" for it in chances)
+        features.append(Known(name, text, count, sum(chances) / max(1, len(chances))))
+    return Knowledge(domain, people, sorted(features, key=lambda it: (it.knowers, it.mean)))

@@ -1,0 +1,114 @@
+"""What all pages share: the store, the scenarios, and one thread for whatever is slow."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from os import PathLike
+from typing import TypeVar
+
+from cachetools import LRUCache
+
+from trust_planner.console.links import Links
+from trust_planner.console.responder import Responder
+from trust_planner.errors import InputError
+from trust_planner.execution.mapping import Mapping
+from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+from trust_planner.execution.progress import Progress
+from trust_planner.people.plans import ScenarioRef, State
+from trust_planner.people.store import Store
+from trust_planner.planning.plan import Expectations
+from trust_planner.scenario.scenario import Scenario
+from trust_planner.service.scenario_cache import ScenarioCache
+
+T = TypeVar("T")
+_MOMENT = 0.2  # seconds that a page waits for what it can do without
+
+
+class Site:
+    """Safe across threads. Pages are read through a connection that no planner holds up."""
+
+    def __init__(self, store: str | PathLike[str] | None, scenario: str = "") -> None:
+        self._scenarios = ScenarioCache()
+        self.default = ScenarioRef(scenario) if scenario else None
+        if self.default:
+            self._scenarios.scenario(self.default)
+        self._responder = Responder(store)
+        self._reader = Store(self._responder.store.path, read_only=True)
+        self._lock, self._worker = threading.RLock(), ThreadPoolExecutor(1)
+        self._expected: LRUCache[object, Future[Expectations]] = LRUCache(64)
+        self._mappings: LRUCache[str, Mapping | None] = LRUCache(32)
+        self._changes = 0
+        self.heard: deque[Progress] = deque(maxlen=200)
+        """The executor's reports, where there is one. Read them inside `reading`."""
+        self.drawing = threading.Lock()
+        """Matplotlib is not safe across threads."""
+        self.address = ""
+        with self.reading() as opened:
+            self.links = Links(opened.key_for("links"))
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+        self._responder.close()
+        with self._lock:
+            self._reader.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Store]:
+        with self._lock, self._reader.reading():
+            yield self._reader
+
+    @property
+    def version(self) -> object:
+        """Inside `reading`: equal while nothing that a page shows has changed."""
+        return self._reader.version, self._changes
+
+    def do(self, work: Callable[[Responder], T]) -> T:
+        """Never call it inside `reading`."""
+        return self._worker.submit(work, self._responder).result()
+
+    def hear(self, progress: Progress) -> None:
+        with self._lock:
+            self.heard.append(progress)
+            self._changes += 1
+
+    def forget(self, person: str) -> None:
+        self.do(lambda responder: responder.forget(person))
+        with self._lock:
+            self.heard = deque((it for it in self.heard if person not in it.people), maxlen=200)
+            self._changes += 1
+
+    def scenario(self, ref: ScenarioRef | None) -> Scenario | None:
+        """Inside `reading`. None where its files are gone, or it was made in Python."""
+        with suppress(InputError):
+            self._scenarios.refresh()
+            return ref and self._scenarios.scenario(ref)
+        return None
+
+    def mapping(self, scenario: Scenario) -> Mapping | None:
+        """Inside `reading`."""
+        if scenario.key not in self._mappings:
+            self._mappings[scenario.key] = drawable_mapping(scenario)
+        return self._mappings[scenario.key]
+
+    def expectations(self, ref: ScenarioRef, state: State) -> Expectations | None:
+        """Inside `reading`. None until they are worked out, which changes the version."""
+        if (ref, state) not in self._expected:
+            work = self._worker.submit(self._responder.expectations, ref, state)
+            self._expected[ref, state] = work
+            if not wait([work], _MOMENT).done:
+                work.add_done_callback(self._note_change)
+        work = self._expected[ref, state]
+        return work.result() if work.done() and not work.exception() else None
+
+    def _note_change(self, _: object) -> None:
+        self._changes += 1
+
+
+def drawable_mapping(scenario: Scenario) -> Mapping | None:
+    """The one beside the scenario, if it has places and is for this problem."""
+    with suppress(InputError):
+        mapping = load_mapping(mapping_beside(scenario.files[0]), scenario)
+        return mapping if mapping.places else None
+    return None

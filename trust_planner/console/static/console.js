@@ -1,0 +1,85 @@
+// Keeps a page's live parts up to date, and sends taps without leaving it.
+"use strict";
+
+const PATIENCE = 5000, TAP_PATIENCE = 60000;  // milliseconds
+const sources = new WeakMap();
+let taps = 0, tapping = false, pressing = false;
+
+const parsed = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+
+// Replace the parts that have changed. What is open, typed or focused stays so.
+function update(page) {
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (!fresh || fresh.innerHTML === sources.get(part)) continue;
+    const focused = part.contains(document.activeElement) && document.activeElement.id;
+    const open = [...part.querySelectorAll("details[open][id]")].map((it) => it.id);
+    const typed = [...part.querySelectorAll("input[type=text][id]")].map((it) => [it.id, it.value]);
+    sources.set(part, fresh.innerHTML);
+    part.replaceChildren(...fresh.childNodes);
+    for (const id of open) document.getElementById(id)?.setAttribute("open", "");
+    for (const [id, value] of typed) Object.assign(document.getElementById(id) ?? {}, { value });
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+}
+
+function setConnection(text) {
+  const banner = document.getElementById("connection");
+  if (banner.textContent !== text) banner.textContent = text;
+}
+
+async function poll(address, tag = "") {
+  const tapsBefore = taps;
+  try {
+    if (!document.hidden) {
+      const options = { headers: { "If-None-Match": tag }, signal: AbortSignal.timeout(PATIENCE) };
+      const response = await fetch(address, options);
+      if (response.status !== 304 && !response.ok && response.status !== 403) throw new Error();
+      const page = response.ok && (await parsed(response));
+      // A button must not change under a finger, nor an older page replace a tap's.
+      if (page && !pressing && !tapping && taps === tapsBefore) {
+        update(page);
+        tag = response.headers.get("ETag");
+      }
+      setConnection(response.status === 403 ? "This link is no longer valid." : "");
+    }
+  } catch {
+    setConnection("No connection to the robot. This page may be out of date. Trying again…");
+  }
+  setTimeout(poll, 1000, address, tag);
+}
+
+function showReply(text) {
+  document.getElementById("reply-text").textContent = text;
+  document.getElementById("reply").hidden = false;
+}
+
+async function tap(event) {
+  event.preventDefault();
+  if (tapping) return;
+  const body = new URLSearchParams(new FormData(event.target));
+  if (event.submitter?.name) body.set(event.submitter.name, event.submitter.value);
+  tapping = true;
+  showReply("One moment…");
+  try {
+    const options = { method: "POST", body, signal: AbortSignal.timeout(TAP_PATIENCE) };
+    const page = await parsed(await fetch(location.pathname, options));
+    update(page);
+    showReply(page.getElementById("reply-text").textContent);
+  } catch {
+    showReply("That may not have reached the robot. Please try again.");
+  }
+  tapping = false;
+  taps += 1;
+}
+
+for (const part of document.querySelectorAll("[data-live]")) sources.set(part, part.innerHTML);
+for (const it of document.querySelectorAll("[data-poll]")) poll(it.dataset.poll || location.pathname);
+for (const it of document.querySelectorAll("[data-load]")) fetch(it.dataset.load).then(parsed).then(update);
+for (const it of document.querySelectorAll("[data-print]")) it.addEventListener("click", () => print());
+if (document.getElementById("reply")) {
+  document.addEventListener("submit", tap);
+  document.addEventListener("pointerdown", () => (pressing = true));
+  for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => (pressing = false));
+  document.getElementById("reply-close").addEventListener("click", () => (document.getElementById("reply").hidden = true));
+}

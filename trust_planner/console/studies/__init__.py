@@ -1,0 +1,1 @@
+"""Studies in a browser: the file, each participant's pages, and the results."""

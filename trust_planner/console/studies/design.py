@@ -1,0 +1,139 @@
+"""A study's file. docs/console.md has its keys."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from trust_planner.files import YamlFile, read_yaml
+from trust_planner.planning.choices import STRATEGIES
+from trust_planner.policies.sources.keys import TEXT, mapping, validated
+
+QUIZ = "quiz"
+MAX_QUESTIONS = 50
+
+_WORDS = {"type": "string", "minLength": 1, "description": "Put quotes around yes, no and numbers."}
+_PAIR = {"type": "array", "items": _WORDS, "minItems": 2, "maxItems": 2}
+_COUNT = {"type": "integer", "minimum": 0, "maximum": 100}
+_QUESTION = mapping(
+    {
+        "ask": TEXT,
+        "kind": {"enum": ["scale", "choice", "text", "knows", "surprise", "expected"]},
+        "points": {"type": "integer", "minimum": 2, "maximum": 21},
+        "ends": _PAIR,
+        "choices": {"type": "array", "items": _WORDS, "minItems": 2, "uniqueItems": True},
+        "feature": TEXT,
+    },
+    "ask",
+)
+_QUESTIONS = {"type": "object", "additionalProperties": _QUESTION, "maxProperties": MAX_QUESTIONS}
+_KEYS = {
+    "scale": {"points", "ends"},
+    "surprise": {"points", "ends"},
+    "choice": {"choices"},
+    "knows": {"feature", "choices"},
+}
+_PLAN = mapping(
+    {"strategy": {"enum": list(STRATEGIES)}, "plan": TEXT, "speak": {"type": "boolean"}}
+)
+_EXAMPLES = mapping(
+    {
+        "examples": {"enum": ["critical", "random"]},
+        "count": _COUNT | {"minimum": 1},
+        "policy": TEXT,
+    },
+    "examples",
+)
+
+
+class Option(NamedTuple):
+    value: str
+    words: str
+    score: float | None = None
+
+
+class Question(NamedTuple):
+    name: str
+    kind: str
+    ask: str
+    options: tuple[Option, ...] = ()
+    """None for text; those of `expected` come with its step."""
+    ends: tuple[str, ...] = ()
+    feature: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    file: YamlFile
+    after_each: tuple[Question, ...]
+    at_end: tuple[Question, ...]
+
+    @property
+    def conditions(self) -> dict[str, dict[str, Any]]:
+        return dict(self.file.data["conditions"])
+
+    def text(self, key: str) -> str:
+        return str(self.file.data.get(key, "")).strip()
+
+    def path(self, given: str) -> Path:
+        """A file that the study names, from its own folder."""
+        return (self.file.path.parent / Path(given).expanduser()).resolve()
+
+
+def load_study(path: str | PathLike[str]) -> Study:
+    file = read_yaml(Path(path))
+    has_plans = isinstance(file.data, dict) and "scenario" in file.data
+    keys = validated(file, _schema(has_plans))
+    if not (has_plans or "policy" in keys):
+        raise file.error([], "a study needs a `scenario` or a `policy`.")
+    for name, condition in keys["conditions"].items() if has_plans else ():
+        if not ("strategy" in condition or "plan" in condition):
+            raise file.error(["conditions", name], f"'{name}' needs a `strategy` or a `plan`.")
+    after_each, at_end = (
+        tuple(_question(file, part, name, has_plans) for name in keys.get(part, {}))
+        for part in ("after_each", "at_end")
+    )
+    return Study(file.path.stem, keys["title"], file, after_each, at_end)
+
+
+def _schema(has_plans: bool) -> dict[str, Any]:
+    own: dict[str, Any] = {"policy": TEXT, QUIZ: _COUNT}
+    if has_plans:
+        own = {"scenario": TEXT, "labels": {"type": "object", "additionalProperties": _WORDS}}
+    condition = _PLAN if has_plans else _EXAMPLES
+    shared = {
+        **dict.fromkeys(("title", "consent", "instructions", "debrief", "completion_code"), _WORDS),
+        "conditions": {"type": "object", "additionalProperties": condition, "minProperties": 1},
+        "after_each": _QUESTIONS,
+        "at_end": _QUESTIONS,
+    }
+    return mapping(shared | own, "title", "consent", "conditions")
+
+
+def _question(file: YamlFile, part: str, name: str, has_plans: bool) -> Question:
+    keys, place = file.data[part][name], [part, name]
+    kind = keys.get("kind", "knows" if "feature" in keys else "choice" if "choices" in keys else "")
+    kind = kind or "scale"
+    if not name or name == QUIZ:
+        raise file.error(place, f"a question cannot be called '{name}'. Rename it.")
+    if extra := sorted(set(keys) - {"ask", "kind"} - _KEYS.get(kind, set())):
+        raise file.error([*place, extra[0]], f"a {kind} question takes no `{extra[0]}`.")
+    if (needed := {"knows": "feature", "choice": "choices"}.get(kind)) and needed not in keys:
+        raise file.error(place, f"a {kind} question needs `{needed}`.")
+    if kind in ("knows", "surprise", "expected") and not has_plans:
+        raise file.error(place, f"a {kind} question needs a `scenario`.")
+    if kind in ("surprise", "expected") and part != "after_each":
+        raise file.error(place, f"a {kind} question is about a step. Move it to `after_each`.")
+    question = Question(name, kind, keys["ask"])
+    if kind == "knows":
+        if len(words := keys.get("choices", ["yes", "no"])) != 2:
+            raise file.error(place, "give two choices: that of one who knows it, then the other.")
+        options = Option("yes", words[0], 1.0), Option("no", words[1], 0.0)
+        return question._replace(options=options, feature=keys["feature"])
+    if kind in ("scale", "surprise"):
+        points = (Option(str(n), str(n), n) for n in range(1, int(keys.get("points", 7)) + 1))
+        ends = tuple(keys.get("ends", ["not at all", "completely"]))
+        return question._replace(options=tuple(points), ends=ends)
+    return question._replace(options=tuple(Option(it, it) for it in keys.get("choices", ())))

@@ -1,0 +1,122 @@
+"""A scenario's plan, played step by step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from trust_planner.console.responder import Responder
+from trust_planner.console.site import drawable_mapping
+from trust_planner.console.studies.design import Option, Question, Study
+from trust_planner.console.studies.material import Material, Page
+from trust_planner.errors import InputError, suggest
+from trust_planner.execution.errand import check_saved_plan
+from trust_planner.interop.plan_files import read_plan
+from trust_planner.people.answer_table import StudyAnswer
+from trust_planner.planning.planner import Planner
+from trust_planner.reports.route_map import RouteMap, route_map
+from trust_planner.scenario.load import load_scenario
+
+
+def plan_materials(study: Study) -> dict[str, Material]:
+    scenario = load_scenario(study.path(study.text("scenario")))
+    features = scenario.prior.features
+    for part in ("after_each", "at_end"):
+        for it in getattr(study, part):
+            if it.feature and it.feature not in features:
+                hint = suggest(it.feature, features)
+                raise study.file.error([part, it.name], f"unknown feature '{it.feature}'. {hint}")
+    planner = Planner(scenario)
+    return {name: PlanMaterial(study, planner, keys) for name, keys in study.conditions.items()}
+
+
+class PlanMaterial:
+    def __init__(self, study: Study, planner: Planner, keys: dict[str, Any]) -> None:
+        self._study, self._planner, scenario = study, planner, planner.scenario
+        strategy = keys.get("strategy", "given")
+        if "plan" in keys:
+            actions = read_plan(path := study.path(keys["plan"]))
+            check_saved_plan(scenario, actions, str(path))
+            plan = planner.score(actions, strategy=strategy)
+        else:
+            plan = planner.plan(strategy=strategy)
+        if not plan.steps:
+            raise InputError(f"{study.file.path}: the plan has no steps to show.")
+        speaks = keys.get("speak", strategy == "spoken")
+        self._actions = plan.actions
+        self._told = [step.reason_features if speaks else () for step in plan.steps]
+        self._mapping, self._labels = drawable_mapping(scenario), study.file.data.get("labels")
+        places = self._mapping.places if self._mapping else {}
+        for name in (it for it in self._labels or () if it not in places):
+            hint = suggest(name, places)
+            raise study.file.error(["labels", name], f"the mapping has no place '{name}'. {hint}")
+        self._states = scenario.walk(plan.actions)
+        self._pages = [
+            Page(
+                "step",
+                f"Step {number}: {scenario.say(step.action)}",
+                shown=step.action,
+                questions=[it for own in study.after_each if (it := self._asked(own, number))],
+                said=[step.reason] if self._told[number - 1] else [],
+                map=self._map(number),
+            )
+            for number, step in enumerate(plan.steps, 1)
+        ]
+        self.outline: object = self._actions, self._told
+        self.start = self._map(0)
+        self.last_words: Sequence[str] = plan.corrections
+
+    def pages(self, person: str) -> list[Page]:
+        return self._pages
+
+    def record(self, responder: Responder, answers: Sequence[StudyAnswer]) -> None:
+        """All at once, since a plan that waited for a slow participant would close as idle."""
+        person, scenario = answers[0].person, self._planner.scenario
+        if responder.history(person, scenario):
+            return  # the console stopped between this and the last page's answers
+        plan_id = responder.follow(person, self._planner, self._actions)
+        pages = sorted({it.page for it in answers if it.part == "step"})
+        for step, page in enumerate(pages, 1):
+            for feature in self._told[step - 1]:
+                responder.feedback(person, "told", scenario, feature=feature, plan_id=plan_id)
+            responder.observe(plan_id, step)
+            own = [it for it in answers if it.page == page]
+            self._feed_back(responder, own, self._study.after_each, plan_id, step)
+        last = [it for it in answers if it.part == "end"]
+        self._feed_back(responder, last, self._study.at_end, plan_id, 0)
+
+    def _feed_back(
+        self,
+        responder: Responder,
+        answers: Sequence[StudyAnswer],
+        questions: Sequence[Question],
+        plan_id: str,
+        step: int,
+    ) -> None:
+        asked = {it.name: it for it in questions}
+        for answer in (it for it in answers if it.question):
+            question = asked[answer.question]
+            fields: dict[str, Any] = {"feature": question.feature, "answer": answer.answer}
+            if question.kind == "expected":
+                fields = {"step": step + 1, "action": answer.answer}
+            elif question.kind == "surprise":
+                share = (int(answer.answer) - 1) / (len(question.options) - 1)
+                fields = {"step": step, "surprise": share}
+            elif question.kind != "knows":
+                continue
+            responder.feedback(answer.person, question.kind, plan_id=plan_id, **fields)
+
+    def _asked(self, question: Question, done: int) -> Question | None:
+        """The next step is asked about only where there is a choice."""
+        if question.kind != "expected":
+            return question
+        if done == len(self._actions):
+            return None
+        actions = self._planner.expectations(self._states[done]).actions
+        say, right = self._planner.scenario.say, self._actions[done]
+        options = tuple(Option(it, say(it), float(it == right)) for it in actions)
+        return question._replace(options=options) if len(options) > 1 else None
+
+    def _map(self, done: int) -> RouteMap | None:
+        actions, phrases = self._actions, self._planner.scenario.phrases
+        return self._mapping and route_map(
+            self._mapping, actions[:done], actions[done:], phrases, self._labels, show_ahead=False
+        )

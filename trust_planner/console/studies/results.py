@@ -1,0 +1,103 @@
+"""A study's results: each condition's means with intervals, and every answer as CSV."""
+
+import csv
+import io
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from scipy import stats
+
+from trust_planner.console.studies.design import Study
+from trust_planner.people.answer_table import StudyAnswer
+from trust_planner.people.export import as_cell
+
+_PARTS = {"step": "after_each", "example": "after_each", "end": "at_end"}
+
+
+class Estimate(NamedTuple):
+    """The mean over participants, with its 95% interval where there is one."""
+
+    measure: str
+    condition: str
+    participants: int
+    mean: float
+    low: float | None
+    high: float | None
+
+
+def head_counts(study: Study, answers: Sequence[StudyAnswer]) -> dict[str, dict[str, int]]:
+    counts = {name: {"begun": 0, "finished": 0} for name in study.conditions}
+    for it in (it for it in answers if it.part in ("consent", "finished")):
+        own = counts.setdefault(it.condition, {"begun": 0, "finished": 0})
+        own["begun" if it.part == "consent" else "finished"] += 1
+    return counts
+
+
+def estimates(study: Study, answers: Sequence[StudyAnswer], by_step: bool) -> list[Estimate]:
+    """Of those who finished. One person's answers go together, so each person counts once."""
+    finished = {it.person for it in answers if it.part == "finished"}
+    first = 2 if study.text("instructions") else 1
+    scores: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(dict)
+    shares: dict[str, bool] = {}
+    for it in (it for it in answers if it.question and it.person in finished):
+        when = " (at the end)" if it.part == "end" else ""
+        if by_step and _PARTS.get(it.part) == "after_each":
+            when = f" ({it.part} {it.page - first + 1})"
+        for name, score, shares[name + when] in _scores(study, it):
+            people = scores[name + when].setdefault(it.condition, {})
+            people.setdefault(it.person, []).append(score)
+    order = list(head_counts(study, answers))
+    return [
+        Estimate(measure, name, len(means), fmean(means), *_interval(means, shares[measure]))
+        for measure, groups in scores.items()
+        for name in sorted(groups, key=order.index)
+        for means in [[fmean(own) for own in groups[name].values()]]
+    ]
+
+
+def answers_csv(answers: Sequence[StudyAnswer]) -> str:
+    """A row for each answer, consent and completion code, of those who did not finish too."""
+    finished = {it.person for it in answers if it.part == "finished"}
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    fields = "condition", "page", "part", "shown", "question", "answer", "score"
+    writer.writerow(("participant", "finished", *fields, "time"))
+    for it in (it for it in answers if it.question or it.part in ("consent", "finished")):
+        time = datetime.fromtimestamp(it.stamp / 1e9, timezone.utc).isoformat()
+        own = (getattr(it, name) for name in fields)
+        writer.writerow(map(as_cell, (it.person, int(it.person in finished), *own, time)))
+    return text.getvalue()
+
+
+def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, bool]]:
+    """Each measure that an answer adds to, its score there, and whether that is a share."""
+    asked = getattr(study, _PARTS.get(answer.part, ""), ())
+    question = next((it for it in asked if it.name == answer.question), None)
+    name, kind = answer.question, question.kind if question else "quiz"
+    if question and kind == "choice":
+        for it in question.options:
+            yield f"{name}: share of '{it.words}'", float(it.value == answer.answer), True
+    elif answer.score is None:
+        return
+    elif question and kind == "knows":
+        yield f"{name}: share of '{question.options[0].words}'", answer.score, True
+    elif question and question.ends:
+        yield f"{name}: 1 to {len(question.options)}", answer.score, False
+    else:
+        yield f"{name}: share right", answer.score, True
+
+
+def _interval(means: list[float], is_share: bool) -> tuple[float | None, float | None]:
+    """Wilson's where each person is a yes or a no, and otherwise Student's."""
+    count, mean = len(means), fmean(means)
+    if is_share and set(means) <= {0, 1}:
+        low, high = stats.binomtest(round(sum(means)), count).proportion_ci(method="wilson")
+        return float(low), float(high)
+    if count < 2:
+        return None, None
+    half = float(stats.t.ppf(0.975, count - 1)) * stdev(means) / math.sqrt(count)
+    low, high = mean - half, mean + half
+    return (max(0.0, low), min(1.0, high)) if is_share else (low, high)

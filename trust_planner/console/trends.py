@@ -1,0 +1,103 @@
+"""Whether the robot is becoming better understood: surprise, sentences and detours over time."""
+
+import random
+from collections import defaultdict
+from datetime import datetime
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from trust_planner.console.site import Site
+from trust_planner.people.clock import SECOND
+from trust_planner.people.event_log import SNAPSHOT_EVERY
+from trust_planner.people.events import WATCHED
+from trust_planner.people.fading import replay
+
+_PERIODS = {"second": 1, "10 seconds": 10, "minute": 60, "10 minutes": 600, "hour": 3600}
+_PERIODS |= {"day": 86400, "week": 7 * 86400, "30 days": 30 * 86400, "year": 365 * 86400}
+_MOST_PERIODS = 40
+_MOST_STRETCHES = 150  # of 32 events each
+_MOST_PLANS, _PLANNING_SECONDS = 200, 2.0
+
+
+class Trend(NamedTuple):
+    title: str
+    unit: str
+    note: str
+    points: list[tuple[datetime, float]]
+    joined: bool = True
+
+
+def trends(site: Site, domain: str) -> list[Trend]:
+    with site.reading() as store:
+        if not (span := store.overview.span(domain)):
+            return []
+        seconds = (span[1] - span[0]) / SECOND
+        period = next((it for it, n in _PERIODS.items() if seconds < _MOST_PERIODS * n), "year")
+        length = _PERIODS[period] * SECOND
+        start = span[0] - span[0] % length
+        tallies = sorted(store.overview.tallies(domain, start, length).items())
+        stretches = store.overview.stretches(domain)
+        plans = [store.plans.get(it) for it in store.overview.started_plans(_MOST_PLANS)]
+        plans = [
+            plan
+            for plan in plans
+            if (own := site.scenario(plan.route.ref)) and own.domain_name == domain
+        ]
+
+    def when(number: int) -> datetime:
+        return _local(start + number * length)
+
+    sample = random.Random(0).sample(stretches, min(len(stretches), _MOST_STRETCHES))
+    surprises = defaultdict(list)
+    for person, after in sample:
+        for stamp, surprise in _surprises(site, person, domain, after):
+            if stamp >= start:
+                surprises[(stamp - start) // length].append(surprise)
+    share = f", in a random {len(sample) / len(stretches):.0%} of the events" if sample else ""
+    detours = sorted(site.do(lambda it: list(it.detours(plans, _PLANNING_SECONDS))))
+    return [
+        Trend(
+            "Surprise, estimated",
+            "per step watched, 0 to 1",
+            "How little the model says that people expected each step. "
+            f"The mean for each {period}{share * (len(sample) < len(stretches))}.",
+            [(when(number), fmean(own)) for number, own in sorted(surprises.items())],
+        ),
+        Trend(
+            "Surprise, as reported",
+            "per 100 steps watched",
+            f"Taps on “that surprised me” and other ratings, added up for each {period}.",
+            [(when(n), 100 * it.surprise / it.watched) for n, it in tallies if it.watched],
+        ),
+        Trend(
+            "Sentences",
+            "per 100 steps watched",
+            f"Features that someone was told, counted for each {period}.",
+            [(when(n), 100 * it.told / it.watched) for n, it in tallies if it.watched],
+        ),
+        Trend(
+            "Cost of detours",
+            "% above the least cost",
+            f"A dot for each of the last {len(detours)} plans. The store keeps plans for a day. "
+            "On a large task the least cost is an estimate.",
+            [(_local(stamp), 100 * extra) for stamp, extra in detours],
+            joined=False,
+        ),
+    ]
+
+
+def _surprises(site: Site, person: str, domain: str, after: str) -> list[tuple[int, float]]:
+    """The stamp of each step that was watched in one stretch, and 1 − its expectedness."""
+    with site.reading() as store:
+        mind = store.log.snapshot_until(person, domain, after).mind
+        events = list(islice(store.log.events(person, domain, after), SNAPSHOT_EVERY))
+    return [
+        (event.stamp, 1 - float(before.belief(event.context.prior).mean(event.likelihood)))
+        for event, before, _ in replay(events, mind, after)
+        if event.kind == WATCHED and event.likelihood
+    ]
+
+
+def _local(stamp: int) -> datetime:
+    return datetime.fromtimestamp(stamp / SECOND)

@@ -1,0 +1,178 @@
+"""The watcher's page: what the robot does and says, taps, one question, and what it believes."""
+
+import time
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+from flask import Blueprint, Response, abort, jsonify, request
+
+from trust_planner.belief.belief import Belief
+from trust_planner.console.errand import Errand, errand_in, world_of
+from trust_planner.console.pages import in_words, page, unless_unchanged
+from trust_planner.console.site import Site
+from trust_planner.errors import InputError, NoPlanError
+from trust_planner.people.plans import FollowedPlan
+from trust_planner.people.store import Store
+from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.scenario import Scenario
+
+QUESTION_GAP = 300
+"""Seconds from one answer to the next question."""
+_WORTH_ASKING = 0.1  # how far from certain a chance must be
+_MOST_CHOICES = 4
+_THANKS = "Thank you. I will bear that in mind."
+
+
+class StepCard(NamedTuple):
+    plan_id: str
+    number: int
+    words: str
+    others: list[tuple[str, str]]
+    """Each action that they may have expected, and its words."""
+    names: list[tuple[str, str]]
+    """What sets those apart from the step, and its words."""
+
+
+def watcher_pages(site: Site) -> Blueprint:
+    pages = Blueprint("watcher", __name__, url_prefix="/watch/<token>")
+    rendered: LRUCache[str, str] = LRUCache(1024)
+    rendered_at: object = None
+
+    @pages.get("")
+    def show(token: str) -> Response:
+        nonlocal rendered_at
+        person = site.links.name("watcher", token)
+        with site.reading() as store:
+            if rendered_at != (now := (site.version, time.monotonic() // 30)):
+                rendered.clear()
+                rendered_at = now
+            if person not in rendered:
+                rendered[person] = _page(site, store, person)
+            return unless_unchanged(rendered[person])
+
+    @pages.post("")
+    def tap(token: str) -> tuple[str, int]:
+        person = site.links.name("watcher", token)
+        try:
+            reply, status = _reply(site, person), 200
+        except (InputError, NoPlanError) as error:
+            reply, status = f"That did not work: {error}", 400
+        with site.reading() as store:
+            return _page(site, store, person, reply), status
+
+    @pages.get("/records.json")
+    def records(token: str) -> Response:
+        person = site.links.name("watcher", token)
+        return jsonify(site.do(lambda responder: responder.export(person)))
+
+    return pages
+
+
+def best_question(belief: Belief) -> str:
+    """The feature whose answer holds the most information, or "" if all are nearly certain.
+
+    Every answer is wrong with the same chance, so that is the one nearest to an even chance.
+    """
+    doubts = {name: min(chance, 1 - chance) for name, chance in belief.knows.items()}
+    best = max(doubts, key=doubts.__getitem__, default="")
+    return best if doubts.get(best, 0) >= _WORTH_ASKING else ""
+
+
+def _reply(site: Site, person: str) -> str:
+    form = request.form
+    tap, plan_id = form["tap"], form.get("plan", "")
+    if tap == "forget":
+        site.forget(person)
+        return "I have forgotten you. If we meet again, I will start afresh."
+    if tap == "why":
+        about = form["about"]
+        return site.do(lambda responder: responder.answer(person, plan_id, about))
+    if tap in ("surprise", "expected"):
+        step = form.get("step", 0, type=int)
+        action = form["action"] if tap == "expected" else ""
+        return site.do(lambda responder: responder.react(person, plan_id, step, action)) or _THANKS
+    with site.reading() as store:
+        ref = world_of(site, errand_in(site, store))
+    if tap != "knew" or not ref or form["answer"] not in ("yes", "no"):
+        abort(400)
+    answer = form["feature"], form["answer"] == "yes", f"tap/knew/{form['turn']}"
+    site.do(lambda responder: responder.knew(person, ref, *answer))
+    return _THANKS
+
+
+def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
+    errand = errand_in(site, store)
+    scenario = site.scenario(world_of(site, errand))
+    shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": "", "names": []}
+    if scenario:
+        belief = store.log.belief(person, scenario.learning).belief
+        words = {it.name: it.description for it in scenario.features}
+        chances = [(words[name], chance) for name, chance in belief.knows.items()]
+        answered = store.overview.last_stamp(person, "knows")
+        if abs(time.time() - answered / 1e9) > QUESTION_GAP and (feature := best_question(belief)):
+            shown |= {"question": words[feature], "feature": feature, "turn": answered}
+        if errand and errand.scenario:
+            shown |= _steps(site, errand, scenario, belief)
+            shown["said"] = _said(site, store, errand, person, words)
+    else:
+        held = (store.log.knows(person, domain) for domain in store.log.domains(person))
+        chances = [(name.replace("_", " "), it) for own in held for name, it in own.items()]
+    groups: dict[str, list[str]] = {"probably": [], "perhaps": [], "probably not": []}
+    for text, chance in chances:
+        groups[in_words(chance)].append(text)
+    return page(
+        "watcher",
+        "What the robot is doing",
+        person=person,
+        is_known=bool(store.log.domains(person)),
+        records=f"{request.path}/records.json",
+        errand=errand,
+        groups=groups,
+        reply=reply,
+        **shown,
+    )
+
+
+def _steps(site: Site, errand: Errand, scenario: Scenario, belief: Belief) -> dict[str, Any]:
+    def card(plan: FollowedPlan, number: int) -> StepCard | None:
+        if not (at_step := plan.at_step(number)):
+            return None
+        (state, action), others = at_step, []
+        if expectations := site.expectations(plan.route.ref, state):
+            own = belief if set(expectations.table.features) <= set(belief.features) else None
+            shares = own.mean(expectations.table) if own else expectations.table.values.mean(0)
+            ranked = sorted(zip(-shares, expectations.actions, strict=True))
+            others = [it for _, it in ranked if it != action][:_MOST_CHOICES]
+        apart = ([it for it in atom_of(other) if it not in atom_of(action)] for other in others)
+        names = dict.fromkeys(own[-1] for own in apart if own)
+        return StepCard(
+            plan.id,
+            number,
+            scenario.say(action),
+            [(it, scenario.say(it)) for it in others],
+            [(it, _phrase(scenario, it)) for it in names],
+        )
+
+    plan = errand.plan
+    last = plan if plan.done else errand.earlier
+    return {
+        "now": card(plan, len(plan.done) + 1) if errand.ahead else None,
+        "before": card(last, len(last.done)) if last and last.done else None,
+        "names": [_phrase(scenario, it) for it in list(scenario.problem.objects)[:500]],
+    }
+
+
+def _phrase(scenario: Scenario, name: str) -> str:
+    return name if name in scenario.models.schemas else scenario.phrases.get(name, name)
+
+
+def _said(
+    site: Site, store: Store, errand: Errand, person: str, words: dict[str, str]
+) -> list[str]:
+    """The last words to this person: the executor's own, or else the features that were told."""
+    plans = [it.id for it in (errand.earlier, errand.plan) if it]
+    if errand.report:
+        own = (it for it in site.heard if person in it.people and it.plan_id in plans)
+        return [it.text for it in own if it.kind == "said"][-2:]
+    told = (name for it in plans for name in store.overview.told_in(person, it))
+    return [words[name] for name in dict.fromkeys(told) if name in words][-2:]

@@ -1,0 +1,70 @@
+"""A plan's route over a mapping's places, laid out for the template `route_map.html`."""
+
+from collections.abc import Iterable, Sequence
+from collections.abc import Mapping as Names
+from typing import NamedTuple
+
+from trust_planner.execution.geometry import Point
+from trust_planner.execution.mapping import Drive, Mapping
+
+_SIZE, _MARGIN = 320, 40
+_NAMED_PLACES = 20
+
+
+class RouteMap(NamedTuple):
+    """Lines are SVG points, in a picture of this width and height."""
+
+    width: float
+    height: float
+    ways: list[str]
+    done: list[str]
+    ahead: list[str]
+    places: list[tuple[float, float, str]]
+    robot: tuple[float, float] | None
+    where: str
+
+
+def route_map(
+    mapping: Mapping,
+    done: Sequence[str],
+    ahead: Sequence[str],
+    phrases: Names[str, str],
+    labels: Names[str, str] | None = None,
+    *,
+    show_ahead: bool = True,
+) -> RouteMap:
+    """The robot stands between the actions that are done and those ahead."""
+
+    def drives(actions: Sequence[str]) -> list[Drive]:
+        return [it for action in actions if isinstance(it := mapping.motion(action).does, Drive)]
+
+    past, coming = drives(done), drives(ahead)
+    here = past[-1].to if past else coming[0].origin if coming else ""
+    points = [*mapping.places.values(), *(it for via in mapping.routes.values() for it in via)]
+    xs, ys = [it.x for it in points], [it.y for it in points]
+    left, top = min(xs), max(ys)
+    scale = _SIZE / (max(max(xs) - left, top - min(ys)) or 1)
+
+    def at(point: Point) -> tuple[float, float]:
+        x, y = scale * (point.x - left), scale * (top - point.y)
+        return round(_MARGIN + x, 1), round(_MARGIN + y, 1)
+
+    def lines(ends: Iterable[tuple[str, str]]) -> list[str]:
+        paths = ([mapping.places[a], *mapping.path(a, b)] for a, b in ends if a)
+        return [" ".join("{},{}".format(*at(point)) for point in path) for path in paths]
+
+    if labels is None:
+        goal = coming[0].to if coming and show_ahead else ""
+        named = mapping.places if len(mapping.places) <= _NAMED_PLACES else (goal or here,)
+        labels = {it: phrases.get(it, it).removeprefix("the ") for it in named}
+    right, bottom = at(Point(max(xs), min(ys)))
+    return RouteMap(
+        width=right + _MARGIN,
+        height=bottom + _MARGIN / 2,
+        ways=lines(mapping.routes),
+        done=lines((it.origin, it.to) for it in past),
+        ahead=lines((it.origin, it.to) for it in coming if show_ahead),
+        places=[(*at(point), labels.get(name, "")) for name, point in mapping.places.items()],
+        robot=at(mapping.places[here]) if here else None,
+        where=phrases.get(here, here),
+    )
