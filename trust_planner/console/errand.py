@@ -71,7 +71,7 @@ def errand_in(site: Site, store: Store) -> Errand | None:
     earlier = next((it for it in others if it.stamps[-1] + 1 == plan.stamps[0]), None)
     report = next((it for it in reversed(site.heard) if it.plan_id == plan.id), None)
     scenario = site.scenario(plan.route.ref)
-    return Errand(plan, earlier, scenario, scenario and site.mapping(scenario), report)
+    return Errand(plan, earlier, scenario, site.mapping(scenario) if scenario else None, report)
 
 
 def world_of(site: Site, errand: Errand | None) -> ScenarioRef | None:

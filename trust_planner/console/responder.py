@@ -30,12 +30,12 @@ class Responder(People):
         self._scenarios.refresh()
         return self._scenarios.likelihoods(ref, state, ANSWER_SECONDS).expectations
 
-    def react(self, person: str, plan_id: str, step: int, expected: str = "") -> str:
+    def react(self, person: str, plan_id: str, step: int, expected: str | None) -> str:
         """Record that a step surprised them, or what they expected. Return the robot's reason."""
-        kind = "expected" if expected else "surprise"
+        kind = "surprise" if expected is None else "expected"
         event_id = f"tap/{kind}/{plan_id}/{step}"
         tap = Feedback(kind=kind, person=person, plan_id=plan_id, step=step, id=event_id)
-        self._record(replace(tap, action=expected, surprise=0.0 if expected else 1.0))
+        self._record(replace(tap, action=expected or "", surprise=0.0 if expected else 1.0))
         plan = self._ledger.plan(plan_id)
         reasoned = self._reasoned(tap, plan)
         # A tap on a step that is under way moves to the step's end, and would undo the telling.

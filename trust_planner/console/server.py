@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask, abort
-from waitress import create_server
+from waitress.server import create_server
 from waitress.wasyncore import close_all
 from werkzeug.exceptions import HTTPException
 

@@ -83,7 +83,7 @@ class Site:
         """Inside `reading`. None where its files are gone, or it was made in Python."""
         with suppress(InputError):
             self._scenarios.refresh()
-            return ref and self._scenarios.scenario(ref)
+            return self._scenarios.scenario(ref) if ref else None
         return None
 
     def mapping(self, scenario: Scenario) -> Mapping | None:

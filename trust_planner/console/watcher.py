@@ -89,7 +89,7 @@ def _reply(site: Site, person: str) -> str:
         return site.do(lambda responder: responder.answer(person, plan_id, about))
     if tap in ("surprise", "expected"):
         step = form.get("step", 0, type=int)
-        action = form["action"] if tap == "expected" else ""
+        action = form["action"] if tap == "expected" else None
         return site.do(lambda responder: responder.react(person, plan_id, step, action)) or _THANKS
     with site.reading() as store:
         ref = world_of(site, errand_in(site, store))

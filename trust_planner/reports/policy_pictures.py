@@ -58,8 +58,11 @@ def example_png(source: Source, example: Example, caption: bool = True) -> bytes
 
 def state_png(policy: Policy, example: Example, answered: bool) -> bytes:
     """The state alone, for a phone. Unless it is `answered`, nothing in it shows the action."""
-    panel = state_panel(policy, example, answered)
-    return _png([(lambda figure: panel(figure.add_subplot()), 3.6)], width=4.6)
+
+    def draw(figure: Any) -> None:
+        state_panel(policy, example, answered)(figure.add_subplot())
+
+    return _png([(draw, 3.6)], width=4.6)
 
 
 def overview_png(source: Source, explanation: Explanation) -> bytes | None:

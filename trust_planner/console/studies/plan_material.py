@@ -96,6 +96,8 @@ class PlanMaterial:
             question = asked[answer.question]
             fields: dict[str, Any] = {"feature": question.feature, "answer": answer.answer}
             if question.kind == "expected":
+                if self._told[step]:
+                    continue  # the event would go after words that came after the answer
                 fields = {"step": step + 1, "action": answer.answer}
             elif question.kind == "surprise":
                 share = (int(answer.answer) - 1) / (len(question.options) - 1)
@@ -117,6 +119,8 @@ class PlanMaterial:
 
     def _map(self, done: int) -> RouteMap | None:
         actions, phrases = self._actions, self._planner.scenario.phrases
-        return self._mapping and route_map(
+        if not self._mapping:
+            return None
+        return route_map(
             self._mapping, actions[:done], actions[done:], phrases, self._labels, show_ahead=False
         )

@@ -1,0 +1,55 @@
+from statistics import fmean
+
+import pytest
+
+from trust_planner.console.trends import trends
+
+DAY = 86400
+
+
+def test_the_operator_sees_people_trends_and_a_briefing(page, expect, console, people, rescue):
+    scenario, name = rescue.scenario, "<b>&?#/ana"
+    people.feedback(name, "knows", scenario, feature="crosses_short_passages", answer=True)
+    plan_id = people.follow("ben", rescue, rescue.plan(strategy="active"))
+    site = console()
+    page.goto(f"{site.address}/operator/{site.links.operator}")
+    expect(page.get_by_role("row", name="Long corridors")).to_contain_text("nobody")
+    expect(page.get_by_role("row", name=name)).to_contain_text("crosses_short_passages 99%")
+    people.observe(plan_id, 1, unseen=True)
+    expect(page.locator("#errand")).to_contain_text("go to room C (done)")
+    page.get_by_role("link", name="A briefing").click()
+    expect(page.locator(".card")).to_have_text(["Long corridors beside a fire overheat me."])
+    people.observe(plan_id, 2)
+    page.go_back()
+    page.reload()
+    expect(page.locator("#trends img")).to_have_count(4)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.get_by_label("Find a person").fill("ANA")
+    page.get_by_label("Find a person").press("Enter")
+    expect(page.locator(".name")).to_have_text([name])
+    page.get_by_role("link", name=name).click()
+    page.get_by_role("link", name="/watch/").click()
+    expect(page.locator("#belief")).to_contain_text(name)
+
+
+def test_trends_agree_with_each_persons_history(console, people, rescue):
+    plan, scenario = rescue.plan(strategy="explicable"), rescue.scenario
+    for day in range(6):  # past several snapshots
+        plan_id = people.follow("ana", rescue, plan)
+        for step in range(1, len(plan.steps) + 1):
+            people.observe(plan_id, step, stamp=(20_000 + day) * DAY + step)
+    people.feedback("ana", "surprise", plan_id=plan_id, step=1, surprise=0.5, stamp=20_005 * DAY)
+    people.feedback("ana", "told", scenario, feature="avoids_heat", stamp=20_005 * DAY + 99)
+    people.watch("study:one:1", rescue, plan)
+    watched = [it for it in people.history("ana", scenario) if it.event.kind == "watched"]
+    count = len(plan.steps)
+    days = [watched[n * count :][:count] for n in range(6)]
+    estimated, reported, said, detours = (
+        [value for _, value in it.points] for it in trends(console(), scenario.domain_name)
+    )
+    assert estimated == pytest.approx([fmean(1 - it.expectedness for it in day) for day in days])
+    assert reported == pytest.approx([0] * 5 + [50 / count])
+    assert said == pytest.approx([0] * 5 + [100 / count])
+    extra = 100 * (plan.cost / rescue.plan(strategy="optimal").cost - 1)
+    assert extra > 0
+    assert detours == pytest.approx([extra] * 6)

@@ -1,0 +1,160 @@
+"""Every participant here is simulated."""
+
+import csv
+import json
+from dataclasses import replace
+from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
+
+import pytest
+from shared_files import EXAMPLES
+
+import trust_planner as tp
+from trust_planner.cli.main import main
+from trust_planner.console.operator import study_link
+from trust_planner.console.studies.design import load_study
+from trust_planner.console.studies.policy_material import policy_materials
+from trust_planner.console.studies.session import RunningStudy
+from trust_planner.reports.policy_pictures import state_png
+
+GRIDS = EXAMPLES / "studies" / "critical-states.yaml"
+HEAD = f"title: T\nconsent: <b>May we?</b>\nscenario: {EXAMPLES / 'rescue'}\n"
+PLANS = f"""{HEAD}conditions: {{silent: {{strategy: active}}}}
+after_each:
+  heat: {{ask: "Does heat harm it?", feature: avoids_heat}}
+  odd: {{ask: That was odd., kind: surprise, points: 5}}
+  next: {{ask: "What next?", kind: expected}}
+at_end: {{remarks: {{ask: "Remarks?", kind: text}}}}
+"""
+
+
+def written(tmp_path, text):
+    (file := tmp_path / "trial.yaml").write_text(text)
+    return file
+
+
+def answer(page):
+    """The first choice of each question, by keyboard."""
+    for question in page.locator("fieldset:has(input)").all():
+        question.locator("input").first.press("Space")
+    for text in page.locator("textarea").all():
+        text.fill("=1+1")
+    with page.expect_navigation():
+        page.locator("button.main").press("Enter")
+
+
+def results(capsys, *words):
+    assert main(["study", *map(str, words), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_path, capsys):
+    site = console(file := written(tmp_path, PLANS))
+    page.goto(study_link(site, "trial"))
+    assert page.locator(".prose").inner_text() == "<b>May we?</b>"
+    assert results(capsys, file, "--store", store)["conditions"]["silent"]["begun"] == 0
+    for _ in range(3):
+        answer(page)
+    console(file, port=urlsplit(site.address).port)
+    page.reload()
+    assert page.locator("h2").inner_text().startswith("Step 3: ")
+    assert page.request.post(page.url, form={"page": "3"}).status == 400
+    assert "Step 3: " in page.request.post(page.url, form={"page": "2", "answer-0": "1"}).text()
+    while not page.locator("#code").count():
+        answer(page)
+    code = page.locator("#code").inner_text()
+    page.reload()
+    assert page.locator("#code").inner_text() == code
+
+    [person], actions = people.names(), rescue.plan(strategy="active").actions
+    events = [it.event for it in people.history(person, rescue.scenario)]
+    assert [it.action for it in events if it.kind == "watched"] == actions
+    assert [it.answer for it in events if it.kind == "knows"] == [True] * len(actions)
+    assert [it.surprise for it in events if it.kind == "surprise"] == [0] * len(actions)
+    assert [it.kind for it in events[:4]] == ["surprise", "watched", "knows", "expected"]
+    found = results(capsys, file, "--store", store, "--csv", tmp_path / "out.csv")
+    assert found["conditions"] == {"silent": {"begun": 1, "finished": 1}}
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [row["answer"] for row in rows[-2:]] == ["'=1+1", code]
+
+    page.get_by_text("Withdraw, and forget me").click()
+    page.get_by_role("button", name="erase my answers").click()
+    page.get_by_text("You have withdrawn").wait_for()
+    assert person.encode() not in store.read_bytes()
+
+
+def test_a_policy_study_with_a_reload(page, console, store, capsys):
+    page.goto(study_link(console(GRIDS), "critical-states"))
+    headings = []
+    while not page.locator("#code").count():
+        headings.append(page.locator("h2").inner_text())
+        if headings[-1] == "Quiz 2 of 6":
+            picture = page.locator("img").get_attribute("src")
+            page.reload()
+            assert page.locator("img").get_attribute("src") == picture
+        answer(page)
+    assert [it.split()[0] for it in headings[2:-1]] == ["Example"] * 5 + ["Quiz"] * 6
+    measures = [it["measure"] for it in results(capsys, GRIDS, "--store", store)["results"]]
+    assert measures[:3] == ["agree: 1 to 7", "quiz: share right", "trust: 1 to 7 (at the end)"]
+
+
+def test_the_control_is_drawn_afresh_and_nobody_is_shown_the_quiz():
+    def shown(material, person, part):
+        return {it.shown for it in material.pages(person) if it.part == part}
+
+    critical, control = policy_materials(load_study(GRIDS)).values()
+    policy = tp.load_policy(EXAMPLES / "grids" / "worlds.yaml")
+    assert shown(critical, "a", "example") == {it.name for it in tp.explain_policy(policy)}
+    assert shown(control, "a", "example") != shown(control, "b", "example")
+    quiz = shown(critical, "a", "quiz")
+    for person in map(str, range(30)):
+        assert shown(control, person, "quiz") == quiz
+        assert len(shown(control, person, "example") - quiz) == 5
+
+
+@pytest.mark.parametrize("file", ["grids/worlds.yaml", "floor/policy.yaml"])
+def test_a_quiz_picture_is_the_same_whatever_the_answer(file):
+    policy = tp.load_policy(EXAMPLES / file)
+    [one] = tp.explain_policy(policy, 1, estimate=False)
+    other = replace(one, action=one.other_action, pose=one.other_pose, sentence="")
+    other = replace(other, action_probabilities=one.action_probabilities[::-1])
+    assert state_png(policy, one, False) == state_png(policy, other, False)
+    assert state_png(policy, one, True) != state_png(policy, other, True)
+
+
+def test_groups_stay_even_and_get_intervals(console, store, tmp_path, capsys):
+    text = f"""{HEAD}conditions: {{a: {{strategy: optimal}}, b: {{strategy: spoken}}}}
+at_end: {{liked: {{ask: Liked.}}, again: {{ask: "Again?", choices: ["yes", "no"]}}}}"""
+    link = study_link(console(file := written(tmp_path, text)), "trial")
+    for number in range(8):  # each two in a row are in different groups
+        own, form = urlopen(link).url, {"answer-0": number // 2, "answer-1": int(number < 2)}
+        for page in range(20 if number < 6 else 2):
+            urlopen(own, urlencode(form | {"page": page}).encode()).close()
+    found = results(capsys, file, "--store", store)
+    assert list(found["conditions"].values()) == [{"begun": 4, "finished": 3}] * 2
+    figures = [[it["mean"], it["low"], it["high"]] for it in found["results"]]
+    assert figures[:2] == [pytest.approx([2, -0.484, 4.484], abs=1e-3)] * 2  # t = 4.303
+    assert figures[2:4] == [pytest.approx([2 / 3, 0.208, 0.939], abs=1e-3)] * 2
+    with pytest.raises(tp.InputError, match="differ from those"):
+        console(written(tmp_path, text.replace("spoken", "explicable")))
+
+
+def test_the_taxi_study_has_three_different_plans():
+    running = RunningStudy(load_study(EXAMPLES / "studies" / "taxi.yaml"))
+    assert len({repr(it.outline) for it in running._materials.values()}) == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("after_each", "after_eech", r":5: unknown key 'after_eech'. Did you mean 'after_each'"),
+        ("avoids_heat", "avoids_meat", r":6: unknown feature .* 'avoids_heat'"),
+        ("kind: text", "kind: surprise", r":9: .* Move it to `after_each`"),
+        ("kind: text", "choices: [yes, no]", "Put quotes around yes"),
+        ("kind: text", "kind: text, points: 3", "takes no `points`"),
+        ("strategy: active", "speak: true", "needs a `strategy` or a `plan`"),
+    ],
+)
+def test_mistakes_in_the_file_are_named(tmp_path, old, new, message):
+    with pytest.raises(tp.InputError, match=message):
+        RunningStudy(load_study(written(tmp_path, PLANS.replace(old, new))))

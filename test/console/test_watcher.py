@@ -1,0 +1,144 @@
+import json
+import signal
+import subprocess
+import sys
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import pytest
+from shared_files import EXAMPLES
+
+from trust_planner.belief.belief import Belief
+from trust_planner.console.operator import watcher_link
+from trust_planner.console.watcher import best_question
+from trust_planner.execution.progress import Progress
+
+HEAT = "Long corridors beside a fire overheat me."
+
+
+def words(planner, belief):
+    return " ".join(step.reason for step in planner.plan(belief, "spoken").steps)
+
+
+def kinds(people, person, planner):
+    return [moment.event.kind for moment in people.history(person, planner.scenario)]
+
+
+def test_a_tap_changes_the_belief_and_the_next_words(page, expect, console, people, rescue):
+    scenario = rescue.scenario
+    people.feedback("ana", "knows", scenario, feature="avoids_heat", answer=True)
+    before = people.belief("ana", scenario)
+    assert HEAT not in words(rescue, before)
+    people.follow("ana", rescue, rescue.plan(before, "spoken"))
+    page.goto(watcher_link(console(), "ana"))
+    expect(page.locator("#probably")).to_contain_text(HEAT)
+    page.get_by_role("button", name="That surprised me").click()
+    expect(page.locator("#reply")).to_contain_text(HEAT)
+    expect(page.locator("#probably")).not_to_contain_text(HEAT)
+    assert HEAT in words(rescue, people.belief("ana", scenario))
+
+
+def test_it_follows_the_robot_and_works_by_keyboard(page, expect, console, people, rescue):
+    plan_id = people.follow("ana", rescue, rescue.plan(strategy="active"))
+    page.goto(watcher_link(site := console(), "ana"))
+    expect(page.locator("#now-expected-1")).to_have_text("go to room D")
+    page.keyboard.press("Tab")
+    people.observe(plan_id, 1)
+    site.hear(Progress(kind="said", text="To you.", plan_id=plan_id, people=["ana"]))
+    site.hear(Progress(kind="said", text="To another.", plan_id=plan_id, people=["ben"]))
+    expect(page.locator("#now")).to_contain_text("To you.")
+    expect(page.locator("#now")).to_contain_text("step 2 of")
+    expect(page.get_by_role("img")).to_have_accessible_name("A map. The robot is at room C.")
+    expect(page.locator("#now-surprise")).to_be_focused()
+    assert "To another." not in page.content()
+    page.locator("#before-summary").press("Enter")
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#reply")).to_contain_text(HEAT)
+    first, *_ = people.history("ana", rescue.scenario)
+    assert (first.event.step, first.event.action) == (1, "(move entrance room-d)")
+    assert kinds(people, "ana", rescue) == ["expected", "watched", "told"]
+
+
+def test_questions_go_both_ways(page, expect, console, people, rescue):
+    people.follow("ana", rescue, plan := rescue.plan(strategy="active"))
+    page.goto(watcher_link(console(), "ana"))
+    expect(page.locator("#question")).to_contain_text(HEAT)
+    page.get_by_role("button", name="Yes, I knew").click()
+    expect(page.locator("#question form")).to_have_count(0)
+    expect(page.locator("#probably")).to_contain_text(HEAT)
+    assert kinds(people, "ana", rescue) == ["knows"]
+    page.get_by_role("button", name="Why not room D?").click()
+    expect(page.locator("#reply-text")).to_have_text(rescue.why_not(plan, "room-d").answer)
+    page.locator("#about").fill("<i>moon</i>")
+    page.locator("#about").press("Enter")
+    expect(page.locator("#reply")).to_contain_text("'<i>moon</i>' is no action and no object")
+
+
+def test_a_lost_connection_is_shown_and_mended(page, expect, console, people, rescue):
+    plan_id = people.follow("ana", rescue, rescue.plan(strategy="active"))
+    page.goto(link := watcher_link(console(), "ana"))
+    console.stop()
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+    page.locator("#now-surprise").click()
+    expect(page.locator("#reply")).to_contain_text("may not have reached")
+    people.observe(plan_id, 1)
+    console(port=urlsplit(link).port)
+    expect(page.locator("#now")).to_contain_text("step 2 of")
+    expect(page.locator("#connection")).to_be_empty()
+    assert kinds(people, "ana", rescue) == ["watched"]
+
+
+def test_forget_me_and_nobody_else(page, expect, console, people, rescue, store):
+    name = "<img src=x onerror=alert(1)>"
+    people.watch(["ben", name], rescue, rescue.plan())
+    page.goto(link := watcher_link(console(), name))
+    expect(page.locator("#belief")).to_contain_text(f"It knows you as {name}.")
+    held = page.request.get(f"{link}/records.json")
+    assert held.json()["person"] == name
+    assert '"ben"' not in held.text()
+    assert "ben" not in page.content()
+    page.get_by_text("Forget me", exact=True).click()
+    page.get_by_role("button", name="erase my records").click()
+    expect(page.locator("#belief")).to_contain_text("holds nothing about you")
+    assert people.names() == ["ben"]
+    assert name.encode() not in store.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("chances", "asked"), [({"a": 0.8, "b": 0.4}, "b"), ({"a": 0.97, "b": 0.02}, ""), ({}, "")]
+)
+def test_the_question_is_the_one_most_in_doubt(chances, asked):
+    assert best_question(Belief.from_chances(chances)) == asked
+
+
+def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
+    from trust_planner import msg
+    from trust_planner.ros import qos
+    from trust_planner.ros.waiting import wait_for
+
+    node = start_node(EXAMPLES / "rescue")
+    client, namespace = node.client, node.client.name.rpartition("/")[0]
+    client.feedback(id="a", person="ana", kind="knows", feature="avoids_heat", answer="yes")
+    client.belief_after("a")
+    plan = client.plan(person="ana", strategy="spoken").plan
+    assert HEAT not in plan.steps[0].reason
+    said = client.node.create_publisher(msg.Progress, f"{namespace}/executor/progress", qos.HISTORY)
+    said.publish(msg.Progress(kind="said", text="Mind the fire.", plan_id=plan.id, people=["ana"]))
+    command = [sys.executable, "-m", "trust_planner", "console", "--store", node.store, "--port=0"]
+    command += ["--person", "ana", "--ros-args", "-r", f"__ns:={namespace}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            link = [process.stdout.readline() for _ in range(2)][1].split()[-1]
+            assert link.startswith("http://127.0.0.1:")
+            assert wait_for(lambda: b"Mind the fire." in urlopen(link).read(), 120)
+            for _ in range(2):
+                urlopen(link, f"tap=surprise&plan={plan.id}&step=1".encode()).close()
+            assert client.belief_after(f"tap/surprise/{plan.id}/1").events == 2
+            assert HEAT in client.plan(person="ana", strategy="spoken").plan.steps[0].reason
+            assert (
+                len(json.load(urlopen(f"{link}/records.json"))["domains"]["rescue"]["events"]) == 2
+            )
+        finally:
+            process.send_signal(signal.SIGTERM)
+    assert process.returncode == 0
