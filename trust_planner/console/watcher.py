@@ -171,7 +171,7 @@ def _said(
 ) -> list[str]:
     """The last words to this person: the executor's own, or else the features that were told."""
     plans = [it.id for it in (errand.earlier, errand.plan) if it]
-    if errand.report:
+    if errand.report and store.log.domains(person):  # else another program has forgotten them
         own = (it for it in site.heard if person in it.people and it.plan_id in plans)
         return [it.text for it in own if it.kind == "said"][-2:]
     told = (name for it in plans for name in store.overview.told_in(person, it))

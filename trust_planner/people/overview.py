@@ -8,8 +8,8 @@ from trust_planner.people.clock import UNSET
 PARTICIPANT = "study:"
 """How the id of a study's participant begins. They have not met the robot, and are left out."""
 
-_AT_THE_SITE = f"person NOT GLOB '{PARTICIPANT}*'"
-_DATED = f"domain = :domain AND stamp >= {UNSET} AND {_AT_THE_SITE}"
+AT_THE_SITE = f"person NOT GLOB '{PARTICIPANT}*'"
+_DATED = f"domain = :domain AND stamp >= {UNSET} AND {AT_THE_SITE}"
 
 
 class Tally(NamedTuple):
@@ -31,7 +31,7 @@ class Overview:
     def latest_plans(self) -> list[str]:
         """The two that were last made or moved on, the later one first."""
         query = (
-            f"SELECT touched, rowid, id FROM plans WHERE phase = ? AND {_AT_THE_SITE} "
+            f"SELECT touched, rowid, id FROM plans WHERE phase = ? AND {AT_THE_SITE} "
             "AND closed NOT LIKE 'it was idle%' ORDER BY touched DESC LIMIT 2"
         )
         phases = "waiting", "started", "done", "closed"
@@ -41,7 +41,7 @@ class Overview:
     def started_plans(self, most: int) -> list[str]:
         """The newest of those with a step done, newest first."""
         query = (
-            f"SELECT id FROM plans WHERE progress NOT GLOB '[[][[]]*' AND {_AT_THE_SITE} "
+            f"SELECT id FROM plans WHERE progress NOT GLOB '[[][[]]*' AND {AT_THE_SITE} "
             "ORDER BY rowid DESC LIMIT ?"
         )
         return [plan_id for (plan_id,) in self._run(query, (most,))]
@@ -49,7 +49,7 @@ class Overview:
     def domains(self) -> list[str]:
         """The one with the most people first."""
         query = (
-            f"SELECT domain FROM snapshots WHERE {_AT_THE_SITE} GROUP BY domain "
+            f"SELECT domain FROM snapshots WHERE {AT_THE_SITE} GROUP BY domain "
             "ORDER BY count(DISTINCT person) DESC, domain"
         )
         return [domain for (domain,) in self._run(query)]
@@ -57,7 +57,7 @@ class Overview:
     def people(self, domain: str) -> list[str]:
         """The one with the latest event first."""
         query = (
-            f"SELECT person FROM snapshots WHERE domain = ? AND {_AT_THE_SITE} GROUP BY person "
+            f"SELECT person FROM snapshots WHERE domain = ? AND {AT_THE_SITE} GROUP BY person "
             "ORDER BY max(place) DESC"
         )
         return [person for (person,) in self._run(query, (domain,))]
@@ -94,6 +94,6 @@ class Overview:
         """Each run of events from one snapshot to the next: its person, and the key it follows."""
         query = (
             "SELECT person, lag(place, 1, '') OVER (PARTITION BY person ORDER BY place) "
-            f"FROM snapshots WHERE domain = ? AND {_AT_THE_SITE}"
+            f"FROM snapshots WHERE domain = ? AND {AT_THE_SITE}"
         )
         return self._run(query, (domain,)).fetchall()

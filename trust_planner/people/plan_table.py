@@ -10,6 +10,7 @@ from cachetools import LRUCache
 
 from trust_planner.errors import InputError
 from trust_planner.people.news import News
+from trust_planner.people.overview import AT_THE_SITE
 from trust_planner.people.plans import FollowedPlan, PlannedRoute, transitions_from
 from trust_planner.people.schema import CHECKED, INTACT
 
@@ -58,7 +59,8 @@ class PlanTable:
         if scenario not in self._news:
             opening = f"[{json.dumps(scenario)},"
             query = (
-                "SELECT id FROM plans WHERE substr(course, 1, ?) = ? ORDER BY rowid DESC LIMIT 1"
+                f"SELECT id FROM plans WHERE substr(course, 1, ?) = ? AND {AT_THE_SITE} "
+                "ORDER BY rowid DESC LIMIT 1"
             )
             row = self._run(query, (len(opening), opening)).fetchone()
             self._news[scenario] = self.get(row[0]).route.ref.news if row else ()

@@ -1,0 +1,116 @@
+"""The operator's page on a large store, and a plan request beside 50 open pages.
+
+python benchmarks/console.py
+
+The open pages are simulated: each asks once a second, as its script does. Every plan request
+changes the store, so that each page has to be made again each time.
+"""
+
+import multiprocessing
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+from node_kit import running_node
+from people import RESCUE, fill
+
+from trust_planner.ros.isolation import isolate
+
+PAGES, ROUNDS, SECONDS = 50, 12, 2.0
+
+
+@contextmanager
+def console(store, *words):
+    """Its links, the operator's first."""
+    command = [sys.executable, "-m", "trust_planner", "console", RESCUE, "--store", store]
+    people = [f"--person=person-{number}" for number in range(PAGES)]
+    with subprocess.Popen([*command, "--port=0", *people, *words], stdout=subprocess.PIPE) as own:
+        try:
+            yield [own.stdout.readline().decode().split()[-1] for _ in range(1 + PAGES)]
+        finally:
+            own.terminate()
+
+
+def seconds_to_open(link):
+    began = time.perf_counter()
+    urlopen(link).read()
+    return time.perf_counter() - began
+
+
+def keep_open(links, are_open, answered):
+    def poll(number, link):
+        connection, tag = HTTPConnection(urlsplit(link).netloc), ""
+        while True:
+            time.sleep((number / PAGES - time.monotonic()) % 1)
+            if are_open.is_set():
+                connection.request("GET", urlsplit(link).path, headers={"If-None-Match": tag})
+                (response := connection.getresponse()).read()
+                tag = response.headers["ETag"]
+                with answered.get_lock():
+                    answered.value += 1
+
+    for page in enumerate(links):
+        threading.Thread(target=poll, args=page).start()
+
+
+def plan_times(client, is_new):
+    times, end = [], time.monotonic() + SECONDS
+    while time.monotonic() < end:
+        if is_new:
+            seen = client.plan(person="person-0").plan.id
+            client.feedback(kind="surprise", plan_id=seen, step=1, surprise=0.49)
+        time.sleep(0.02)
+        began = time.perf_counter()
+        assert client.plan(person="person-0").success
+        times.append(time.perf_counter() - began)
+    return times
+
+
+def beside_pages(client, links):
+    context = multiprocessing.get_context("spawn")
+    are_open, answered = context.Event(), context.Value("i")
+    seconds_to_open(links[0])
+    (pages := context.Process(target=keep_open, args=(links, are_open, answered))).start()
+    try:
+        time.sleep(5)
+        for is_new in (False, True):
+            times = {False: [], True: []}
+            for number in range(2 * ROUNDS):
+                (are_open.set if number % 2 else are_open.clear)()
+                times[are_open.is_set()] += plan_times(client, is_new)
+            alone, beside = (1000 * statistics.median(own) for own in times.values())
+            print(
+                f"plan request, {'new' if is_new else 'same'} belief: median {alone:.2f} ms alone, "
+                f"{beside:.2f} ms beside {PAGES} pages: ratio {beside / alone:.2f}"
+            )
+        print(f"the pages got {answered.value / (2 * ROUNDS * SECONDS):.0f} answers a second")
+    finally:
+        pages.kill()
+
+
+def main():
+    isolate()
+    with tempfile.TemporaryDirectory() as scratch:
+        fill(store := Path(scratch, "people.sqlite"), 1_000, 100_000)
+        with console(store, "--no-ros") as (operator, *_):
+            first, *later = (seconds_to_open(operator) for _ in range(6))
+            charts = seconds_to_open(f"{operator}/trends?domain=rescue")
+            print(
+                f"operator's page, 1,000 people and 100,000 events: {first:.2f} s at first, then "
+                f"{statistics.median(later):.2f} s; its charts follow in {charts:.2f} s"
+            )
+        with running_node(scratch, RESCUE) as node, console(store) as (_, *links):
+            node.client.plan(person="person-0")
+            beside_pages(node.client, links)
+
+
+if __name__ == "__main__":
+    main()
