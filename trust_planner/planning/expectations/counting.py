@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 
+import numpy as np
+
 from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import THREADS
@@ -17,6 +19,7 @@ from trust_planner.planning.expectations.table_cache import TableCache
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.scenario.grounding.model_sets import ROBOT
 
 _SECONDS_WORTH_A_THREAD = 0.002
 _CHEAP_LIKELIHOODS = 20_000
@@ -36,6 +39,16 @@ class Counting(ExactBackend):
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         with self._tables.table(self._robot, deadline) as table:
             return table.least_costs(states, deadline)
+
+    def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
+        """The model's class has a table already, and a plan without doubts suits all its models."""
+        wider = next(models for models in self.classes if models.has(model))
+        if model != ROBOT and wider.parent and not wider.features_in_rules:
+            actions = self._cheapest_in(wider, state, deadline)
+            doubtful = self.encoding.machine.moves["action"][wider.doubtful]
+            if actions is None or not np.isin(actions, doubtful).any():
+                return actions
+        return super().cheapest(model, state, deadline)
 
     def _cheapest_candidates(
         self, models: ModelClass, state: Ints, deadline: Deadline

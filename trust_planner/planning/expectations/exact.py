@@ -80,8 +80,11 @@ class ExactBackend(ABC):
         """The log weight of the candidates that begin with each action, then each state's log Z."""
 
     def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
-        """The first in the alphabet."""
+        """The robot's is the first in the alphabet."""
         models = self._robot if model == ROBOT else self._everyone.only(model)
+        return self._cheapest_in(models, state, deadline)
+
+    def _cheapest_in(self, models: ModelClass, state: Ints, deadline: Deadline) -> list[int] | None:
         found = self._cheapest_candidates(models, state, deadline)
         node, actions = 0, []
         while found and len(steps := found.steps[slice(*found.spans[node].item())]):

@@ -53,6 +53,9 @@ class ModelClass:
         ways = map(sum, product(*((0, feature) for feature in features)))
         return [ModelClass(self, self.known | way, self.unknown | every - way) for way in ways]
 
+    def has(self, model: int) -> bool:
+        return not (self.known & ~model or self.unknown & model)
+
     def look_up(self, values: Mapping["ModelClass", float], default: float) -> float:
         """The value of this class, or of one that it was split from."""
         own: ModelClass | None = self
