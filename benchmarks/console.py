@@ -14,17 +14,35 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from node_kit import running_node
-from people import RESCUE, fill
+from people import RESCUE
 
+import trust_planner as tp
+from trust_planner.people.events import sort_key_of
+from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
 
 PAGES, ROUNDS, SECONDS = 50, 12, 2.0
+
+
+def fill(path, people, events, scenario=RESCUE):
+    """Simulated people, who see the steps of one plan over and over for 90 days."""
+    planner = tp.Planner(tp.load_scenario(scenario))
+    with tp.People(path) as first:
+        first.watch("person-0", planner, planner.plan(time_limit=5))
+        seen = [it.event for it in first.history("person-0", planner.scenario)]
+    gap, now = 90 * 86400 * 10**9 // events, time.time_ns()
+    with Store(path) as store, store.transaction():
+        for number in range(events - len(seen)):
+            stamp, person = now - gap * (events - number), f"person-{number % people}"
+            own = {"id": str(number), "stamp": stamp, "sort_key": sort_key_of(stamp, "")}
+            store.log.add(replace(seen[number // people % len(seen)], person=person, **own))
 
 
 @contextmanager

@@ -133,7 +133,7 @@ at_end: {{liked: {{ask: Liked.}}, again: {{ask: "Again?", choices: ["yes", "no"]
     found = results(capsys, file, "--store", store)
     assert list(found["conditions"].values()) == [{"begun": 4, "finished": 3}] * 2
     figures = [[it["mean"], it["low"], it["high"]] for it in found["results"]]
-    assert figures[:2] == [pytest.approx([2, -0.484, 4.484], abs=1e-3)] * 2  # t = 4.303
+    assert figures[:2] == [pytest.approx([2, 1, 4.484], abs=1e-3)] * 2  # t = 4.303
     assert figures[2:4] == [pytest.approx([2 / 3, 0.208, 0.939], abs=1e-3)] * 2
     with pytest.raises(tp.InputError, match="differ from those"):
         console(written(tmp_path, text.replace("spoken", "explicable")))

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         if args.no_ros or missing_ros():
             signal.pause()
         else:
-            from trust_planner.ros.console import relay_progress
+            from trust_planner.ros.console import run_console_node
 
-            relay_progress(site.hear, ["--ros-args", *args.ros_args])
+            run_console_node(site.hear, ["--ros-args", *args.ros_args])
     return 0

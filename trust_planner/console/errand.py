@@ -45,7 +45,7 @@ class Errand:
             return "The errand is done"
         return "The robot has stopped" if self.plan.on_route else "The robot has left its plan"
 
-    @property
+    @cached_property
     def map(self) -> RouteMap | None:
         with suppress(InputError):  # the mapping lacks a place
             if self.mapping and self.scenario:
@@ -59,6 +59,10 @@ class Errand:
 
 
 def errand_in(site: Site, store: Store) -> Errand | None:
+    return site.kept("errand", lambda: _errand_in(site, store))
+
+
+def _errand_in(site: Site, store: Store) -> Errand | None:
     """The executor's plan if it reports one, since anyone may ask the node for others."""
     plans = [store.plans.get(it) for it in store.overview.latest_plans()]
     reported = dict.fromkeys(it.plan_id for it in reversed(site.heard) if it.plan_id)

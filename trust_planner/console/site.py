@@ -1,12 +1,13 @@
 """What all pages share: the store, the scenarios, and one thread for whatever is slow."""
 
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from cachetools import LRUCache
 
@@ -39,6 +40,8 @@ class Site:
         self._lock, self._worker = threading.RLock(), ThreadPoolExecutor(1)
         self._expected: LRUCache[object, Future[Expectations]] = LRUCache(64)
         self._mappings: LRUCache[str, Mapping | None] = LRUCache(32)
+        self._kept: LRUCache[Hashable, object] = LRUCache(1)
+        self._kept_at: object = None
         self._changes = 0
         self.heard: deque[Progress] = deque(maxlen=200)
         """The executor's reports, where there is one. Read them inside `reading`."""
@@ -59,10 +62,15 @@ class Site:
         with self._lock, self._reader.reading():
             yield self._reader
 
-    @property
-    def version(self) -> object:
-        """Inside `reading`: equal while nothing that a page shows has changed."""
-        return self._reader.version, self._changes
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Inside `reading`: made once, until anything changes or half a minute has passed."""
+        now = self._reader.version, self._changes, time.monotonic() // 30
+        if now != self._kept_at:
+            self._kept, self._kept_at = LRUCache(1024), now
+            self._scenarios.refresh()
+        if key not in (kept := self._kept):
+            kept[key] = make()
+        return cast(T, kept[key])
 
     def do(self, work: Callable[[Responder], T]) -> T:
         """Never call it inside `reading`."""
@@ -82,7 +90,6 @@ class Site:
     def scenario(self, ref: ScenarioRef | None) -> Scenario | None:
         """Inside `reading`. None where its files are gone, or it was made in Python."""
         with suppress(InputError):
-            self._scenarios.refresh()
             return self._scenarios.scenario(ref) if ref else None
         return None
 
@@ -93,7 +100,7 @@ class Site:
         return self._mappings[scenario.key]
 
     def expectations(self, ref: ScenarioRef, state: State) -> Expectations | None:
-        """Inside `reading`. None until they are worked out, which changes the version."""
+        """Inside `reading`. None until they are worked out."""
         if (ref, state) not in self._expected:
             work = self._worker.submit(self._responder.expectations, ref, state)
             self._expected[ref, state] = work

@@ -3,7 +3,6 @@
 import time
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache
 from flask import Blueprint, Response, abort, jsonify, request
 
 from trust_planner.belief.belief import Belief
@@ -35,20 +34,12 @@ class StepCard(NamedTuple):
 
 def watcher_pages(site: Site) -> Blueprint:
     pages = Blueprint("watcher", __name__, url_prefix="/watch/<token>")
-    rendered: LRUCache[str, str] = LRUCache(1024)
-    rendered_at: object = None
 
     @pages.get("")
     def show(token: str) -> Response:
-        nonlocal rendered_at
         person = site.links.name("watcher", token)
         with site.reading() as store:
-            if rendered_at != (now := (site.version, time.monotonic() // 30)):
-                rendered.clear()
-                rendered_at = now
-            if person not in rendered:
-                rendered[person] = _page(site, store, person)
-            return unless_unchanged(rendered[person])
+            return unless_unchanged(site.kept(("page", person), lambda: _page(site, store, person)))
 
     @pages.post("")
     def tap(token: str) -> tuple[str, int]:

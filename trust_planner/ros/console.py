@@ -4,18 +4,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
 
+from rclpy.node import Node
+
 from trust_planner import msg
 from trust_planner.execution.progress import Progress
 from trust_planner.ros import qos
 from trust_planner.ros.runtime import node_runtime
 
 
-def relay_progress(hear: Callable[[Progress], None], ros_arguments: Sequence[str]) -> None:
+def run_console_node(hear: Callable[[Progress], None], ros_arguments: Sequence[str]) -> None:
     """Until a signal comes."""
+    with node_runtime("console", ros_arguments) as runtime:
+        relay_progress(runtime.node, hear)
+        runtime.stop.wait()
 
+
+def relay_progress(node: Node, hear: Callable[[Progress], None]) -> None:
     def relay(message: Any) -> None:
         hear(Progress(**{it.name: getattr(message, it.name) for it in fields(Progress)}))
 
-    with node_runtime("console", ros_arguments) as runtime:
-        runtime.node.create_subscription(msg.Progress, "executor/progress", relay, qos.HISTORY)
-        runtime.stop.wait()
+    node.create_subscription(msg.Progress, "executor/progress", relay, qos.HISTORY)

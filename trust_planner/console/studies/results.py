@@ -15,6 +15,7 @@ from trust_planner.console.studies.design import Study
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.people.export import as_cell
 
+_SHARE = 0, 1
 _PARTS = {"step": "after_each", "example": "after_each", "end": "at_end"}
 
 
@@ -42,17 +43,17 @@ def estimates(study: Study, answers: Sequence[StudyAnswer], by_step: bool) -> li
     finished = {it.person for it in answers if it.part == "finished"}
     first = 2 if study.text("instructions") else 1
     scores: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(dict)
-    shares: dict[str, bool] = {}
+    limits: dict[str, tuple[int, int]] = {}
     for it in (it for it in answers if it.question and it.person in finished):
         when = " (at the end)" if it.part == "end" else ""
         if by_step and _PARTS.get(it.part) == "after_each":
             when = f" ({it.part} {it.page - first + 1})"
-        for name, score, shares[name + when] in _scores(study, it):
+        for name, score, limits[name + when] in _scores(study, it):
             people = scores[name + when].setdefault(it.condition, {})
             people.setdefault(it.person, []).append(score)
     order = list(head_counts(study, answers))
     return [
-        Estimate(measure, name, len(means), fmean(means), *_interval(means, shares[measure]))
+        Estimate(measure, name, len(means), fmean(means), *_interval(means, limits[measure]))
         for measure, groups in scores.items()
         for name in sorted(groups, key=order.index)
         for means in [[fmean(own) for own in groups[name].values()]]
@@ -72,32 +73,31 @@ def answers_csv(answers: Sequence[StudyAnswer]) -> str:
     return text.getvalue()
 
 
-def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, bool]]:
-    """Each measure that an answer adds to, its score there, and whether that is a share."""
+def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, tuple[int, int]]]:
+    """Each measure that an answer adds to, its score there, and the least and most there is."""
     asked = getattr(study, _PARTS.get(answer.part, ""), ())
     question = next((it for it in asked if it.name == answer.question), None)
     name, kind = answer.question, question.kind if question else "quiz"
     if question and kind == "choice":
         for it in question.options:
-            yield f"{name}: share of '{it.words}'", float(it.value == answer.answer), True
+            yield f"{name}: share of '{it.words}'", float(it.value == answer.answer), _SHARE
     elif answer.score is None:
         return
     elif question and kind == "knows":
-        yield f"{name}: share of '{question.options[0].words}'", answer.score, True
+        yield f"{name}: share of '{question.options[0].words}'", answer.score, _SHARE
     elif question and question.ends:
-        yield f"{name}: 1 to {len(question.options)}", answer.score, False
+        yield f"{name}: 1 to {len(question.options)}", answer.score, (1, len(question.options))
     else:
-        yield f"{name}: share right", answer.score, True
+        yield f"{name}: share right", answer.score, _SHARE
 
 
-def _interval(means: list[float], is_share: bool) -> tuple[float | None, float | None]:
+def _interval(means: list[float], limits: tuple[int, int]) -> tuple[float | None, float | None]:
     """Wilson's where each person is a yes or a no, and otherwise Student's."""
     count, mean = len(means), fmean(means)
-    if is_share and set(means) <= {0, 1}:
+    if limits == _SHARE and set(means) <= {0, 1}:
         low, high = stats.binomtest(round(sum(means)), count).proportion_ci(method="wilson")
         return float(low), float(high)
-    if count < 2:
+    if len(set(means)) < 2:  # no spread to go by
         return None, None
     half = float(stats.t.ppf(0.975, count - 1)) * stdev(means) / math.sqrt(count)
-    low, high = mean - half, mean + half
-    return (max(0.0, low), min(1.0, high)) if is_share else (low, high)
+    return max(limits[0], mean - half), min(limits[1], mean + half)
