@@ -101,12 +101,13 @@ class Site:
 
     def expectations(self, ref: ScenarioRef, state: State) -> Expectations | None:
         """Inside `reading`. None until they are worked out."""
-        if (ref, state) not in self._expected:
+        key = self.scenario(ref), state  # another scenario once its files have changed
+        if key not in self._expected:
             work = self._worker.submit(self._responder.expectations, ref, state)
-            self._expected[ref, state] = work
+            self._expected[key] = work
             if not wait([work], _MOMENT).done:
                 work.add_done_callback(self._note_change)
-        work = self._expected[ref, state]
+        work = self._expected[key]
         return work.result() if work.done() and not work.exception() else None
 
     def _note_change(self, _: object) -> None:
