@@ -41,6 +41,9 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     pages = Blueprint("operator", __name__, url_prefix="/operator/<token>")
     home = f"/operator/{site.links.operator}"
 
+    with site.reading() as opened:
+        _knowledge(site, opened)  # so that the first visit is as quick as the others
+
     @pages.url_value_preprocessor
     def check(_: str | None, values: dict[str, Any] | None) -> None:
         site.links.check_operator((values or {}).pop("token"))
@@ -49,7 +52,7 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     def show() -> str:
         search, number = request.args.get("search", ""), request.args.get("page", 1, type=int)
         with site.reading() as store:
-            knowledge = _knowledge(site, store)
+            knowledge = _knowledge(site, store, request.args.get("domain", ""))
             found = [it for it in knowledge.people if search.strip().lower() in it.lower()]
             count = max(1, math.ceil(len(found) / PEOPLE_ON_A_PAGE))
             number = min(max(number, 1), count)
@@ -89,7 +92,7 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/briefing")
     def briefing() -> str:
         with site.reading() as store:
-            knowledge = _knowledge(site, store)
+            knowledge = _knowledge(site, store, request.args.get("domain", ""))
         few = [it for it in knowledge.features if 2 * it.knowers < max(1, len(knowledge.people))]
         return page(
             "briefing",
@@ -127,18 +130,16 @@ def study_link(site: Site, name: str) -> str:
     return f"{site.address}/study/{site.links.token('study', name)}"
 
 
-def _knowledge(site: Site, store: Store) -> Knowledge:
+def _knowledge(site: Site, store: Store, domain: str = "") -> Knowledge:
     """In the domain that is asked for, or else the errand's, or else the one with most people."""
     worlds = map(site.scenario, (world_of(site, errand_in(site, store)), site.default))
     scenarios = {it.domain_name: it for it in reversed(list(worlds)) if it}
     first = next(reversed(scenarios), "") or next(iter(store.overview.domains()), "")
-    domain = request.args.get("domain") or first
-    names = store.overview.people(domain)
-    if scenario := scenarios.get(domain):
-        people = {it: store.log.belief(it, scenario.learning).belief.knows for it in names}
+    domain = domain or first
+    people = site.chances(domain, scenario := scenarios.get(domain))
+    if scenario:
         words = {it.name: it.description for it in scenario.features}
     else:
-        people = {it: store.log.knows(it, domain) for it in names}
         words = {name: name.replace("_", " ") for own in people.values() for name in own}
     features = []
     for name, text in words.items():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from cachetools import LRUCache
 
@@ -42,6 +42,7 @@ class Site:
         self._mappings: LRUCache[str, Mapping | None] = LRUCache(32)
         self._kept: LRUCache[Hashable, object] = LRUCache(1)
         self._kept_at: object = None
+        self._chances: dict[Any, dict[str, float]] = {}
         self._changes = 0
         self.heard: deque[Progress] = deque(maxlen=200)
         """The executor's reports, where there is one. Read them inside `reading`."""
@@ -85,6 +86,7 @@ class Site:
         self.do(lambda responder: responder.forget(person))
         with self._lock:
             self.heard = deque((it for it in self.heard if person not in it.people), maxlen=200)
+            self._chances = {key: it for key, it in self._chances.items() if key[0] != person}
             self._changes += 1
 
     def scenario(self, ref: ScenarioRef | None) -> Scenario | None:
@@ -92,6 +94,20 @@ class Site:
         with suppress(InputError):
             return self._scenarios.scenario(ref) if ref else None
         return None
+
+    def chances(self, domain: str, scenario: Scenario | None) -> dict[str, dict[str, float]]:
+        """Inside `reading`: everyone's, the last seen first. Only changed minds are read again."""
+        log, known, found = self._reader.log, self._chances, {}
+        for person in self._reader.overview.people(domain):
+            key = person, domain, scenario and scenario.key, log.edition(person, domain)
+            if key in known:
+                found[key] = known[key]
+            elif scenario:
+                found[key] = log.belief(person, scenario.learning).belief.knows
+            else:
+                found[key] = log.knows(person, domain)
+        self._chances = found
+        return {key[0]: own for key, own in found.items()}
 
     def mapping(self, scenario: Scenario) -> Mapping | None:
         """Inside `reading`."""

@@ -16,7 +16,7 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
 from trust_planner.people.events import Event, settings_from, settings_text, sort_key_of, time_in
-from trust_planner.people.fading import faded, is_set_back, replay
+from trust_planner.people.fading import DAY, faded, is_set_back, replay
 from trust_planner.people.news import is_news
 from trust_planner.people.schema import CHECKED, INTACT
 
@@ -104,6 +104,12 @@ class EventLog:
         if (person, domain) not in self._latest:
             self._latest[person, domain] = self._last_snapshot(person, domain)
         return self._latest[person, domain]
+
+    def edition(self, person: str, domain: str) -> object:
+        """Equal while a mind stays as it is, and far quicker to read than a large one."""
+        query = f"SELECT place, events, checksum FROM snapshots {_OF_PERSON} ORDER BY place DESC"
+        row = self._run(f"{query} LIMIT 1", (person, domain)).fetchone()
+        return row and (*row, (self._now() - time_in(row[0])) // DAY)
 
     def people(self) -> list[str]:
         query = f"SELECT person FROM people WHERE {INTACT['people']} ORDER BY person"
