@@ -18,14 +18,15 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
-  <exec_depend>nav2_msgs</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != rolling">nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <exec_depend>turtlesim</exec_depend>
   <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
@@ -47,10 +48,7 @@
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ament_cmake</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <!-- The Gazebo demo needs these too. A robot does not. -->
-  <test_depend>ros2launch</test_depend>
-  <test_depend>ros_gz_bridge</test_depend>
-  <test_depend>ros_gz_sim</test_depend>
+  <!-- No simulator is named here, or rosdep would bring it to every robot: see docs/install.md. -->
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

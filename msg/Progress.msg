@@ -8,11 +8,18 @@ string FAILED="failed"      # carries add_facts, drop_facts and the news
 string PAUSED="paused"      # until ~/resume is called
 string FINISHED="finished"  # the goal is reached
 string GAVE_UP="gave_up"
+string CHANGED="changed"    # live facts have come, or have lapsed; carries add_facts, drop_facts and the news
+string WAITING="waiting"    # to try a step again, or for facts to lapse
+string ENDED="ended"        # with take_errands, one errand has; executor/errands says how
+string READY="ready"        # with take_errands, it has started; "changed" then brings the scenario's world up to date
 string THOUGHT="thought"    # a simulated person's, with the stamp of the moment that caused it
 
 builtin_interfaces/Time stamp
 string kind
 string text          # for a person to read
+string[] errands     # the ids of those that it is about
+string place         # where the robot last arrived, if the mapping tells
+string floor         # of that place
 string plan_id
 uint32 step          # from 1
 string action

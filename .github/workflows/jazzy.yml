@@ -21,7 +21,7 @@ jobs:
       - name: Install the dependencies
         run: |
           apt-get update
-          apt-get install -y python3-venv
+          apt-get install -y python3-venv ros-jazzy-turtlesim ros-jazzy-ros-gz
           rosdep update --rosdistro jazzy
           rosdep install -y --rosdistro jazzy --from-paths src --ignore-src
           python3 -m venv --system-site-packages /opt/venv

@@ -1,4 +1,4 @@
-"""Builds the stand-ins for nav2_msgs and hri_msgs, which have no wheels: build.py PREFIX
+"""Builds the stand-ins for nav2_msgs, hri_msgs and plansys2_msgs: build.py PREFIX
 
 Their package.xml is written here, so that no workspace and no rosdep takes them for the real ones.
 """
@@ -18,16 +18,17 @@ PACKAGE = """<package format="3">
 CMAKE = """cmake_minimum_required(VERSION 3.20)
 project(NAME)
 find_package(ament_cmake REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
-file(GLOB files RELATIVE "${PROJECT_SOURCE_DIR}" msg/* action/*)
-rosidl_generate_interfaces(NAME ${files} DEPENDENCIES geometry_msgs)
+file(GLOB files RELATIVE "${PROJECT_SOURCE_DIR}" msg/* srv/* action/*)
+rosidl_generate_interfaces(NAME ${files} DEPENDENCIES builtin_interfaces geometry_msgs)
 ament_package()
 """
 
 if __name__ == "__main__":
     cmake_install = run_path(str(HERE.parents[1] / "scripts/ros_wheels.py"))["cmake_install"]
-    for name in ("hri_msgs", "nav2_msgs"):
+    for name in ("hri_msgs", "nav2_msgs", "plansys2_msgs"):
         with tempfile.TemporaryDirectory() as scratch:
             source = shutil.copytree(HERE / name, Path(scratch, name))
             (source / "package.xml").write_text(PACKAGE.replace("NAME", name))

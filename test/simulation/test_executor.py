@@ -86,9 +86,14 @@ def test_routes_that_no_simulator_can_build_are_driven(stage):
 def test_retries_are_capped(stage):
     goals, _ = serve_action(stage, FindPlan, "go", lambda _: "abort")
     go = {"action": {"name": "go", "type": "trust_planner/FindPlan"}}
-    executor = stage.start({"move": go}, max_retries=2, stay=False)
+    executor = stage.start({"move": go}, max_retries=2, retry_wait=1, stay=False)
     assert executor.wait(DEADLINE) == 1
     assert len(goals) == 3
+    stage.watch.until(lambda: stage.watch.seen.ending)
+    failed, again = (
+        stage.watch.moments(kind)[n].stamp for kind, n in (("failed", 0), ("started", 1))
+    )
+    assert again.sec - failed.sec + (again.nanosec - failed.nanosec) / 1e9 >= 1
 
 
 def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
@@ -103,7 +108,7 @@ def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
     stage.node.create_subscription(
         MarkerArray, f"{stage.namespace}/executor/markers", lambda it: scenes.append(it), 10
     )
-    executor = stage.start(driver="odometry", stamped=True, stuck_time=600)
+    executor = stage.start(driver="odometry", stuck_time=600)
     stage.watch.until(lambda: speeds and speeds[-1] > 0)
     feeding = False
     stage.watch.until(lambda: speeds[-1] == 0)

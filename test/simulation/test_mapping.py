@@ -55,7 +55,7 @@ def test_an_action_becomes_a_motion_with_its_own_objects(tmp_path):
         ("(corridor {to}", "(coridor {to}", "Did you mean 'corridor'?"),
         ("(corridor {to}", "(corridor {too}", "unknown parameter 'too'"),
         ("start: entrance", "start: hall", "unknown place 'hall'"),
-        ("    via: [[13.5, 4.9]]\n", "", "between room-d and room-b runs aslant"),
+        ("[9.9, 1.5]", "{at: [9.9, 1.5], floor: 2}", "'entrance' needs a floor"),
     ],
 )
 def test_a_mistake_is_named(old, new, message, tmp_path):

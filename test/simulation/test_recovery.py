@@ -82,7 +82,7 @@ def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
 def test_a_request_that_a_restart_cuts_off_is_sent_again(stage, start_node, tmp_path, number):
     scenario = hard_scenario(tmp_path)
     node = start_node(scenario, "--time-limit", 600, folder=scenario)
-    stage.start(scenario=scenario, planner=node.client.name, driver="none", soft_limit=0)
+    stage.start(planner=node.client.name, driver="none", soft_limit=0)
     stage.watch.until(lambda: node.diagnostics()[1]["waiting requests"] == "1")
     node.process.send_signal(number)
     node.process.wait(DEADLINE)

@@ -12,7 +12,9 @@ from trust_planner.ros.isolation import isolate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The robot drives where a mapping.yaml lies beside the scenario."
+    parser.epilog = (
+        "The robot drives where a mapping.yaml lies beside the scenario, and works a shift.yaml."
+    )
     parser.add_argument(
         "name", nargs="?", default="rescue", metavar="NAME", help="an example or a scenario file"
     )
@@ -28,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--silent", action="store_true", help="the robot says nothing")
     parser.add_argument("--no-feedback", action="store_true", help="the person says nothing")
     parser.add_argument(
-        "--pace", type=float, default=4.0, metavar="N", help="times faster than life; default: 4"
+        "--pace", type=float, metavar="N", help="times faster than life; default: 4, or a shift's"
     )
     parser.add_argument(
         "--picture", type=Path, metavar="FILE.png", help="default: NAME-route.png, or -2 and so on"
@@ -41,10 +43,18 @@ def run(args: argparse.Namespace) -> int:
     from trust_planner.scenario.load import load_scenario
     from trust_planner.simulation.demo_spec import DemoSpec, scenario_file
     from trust_planner.simulation.floor import Floor
+    from trust_planner.simulation.shift import Shift, load_shift, shift_beside
 
     file = scenario_file(args.name)
     scenario, mapping_file = load_scenario(file), mapping_beside(file)
     mapping = load_mapping(mapping_file, scenario) if mapping_file.exists() else None
+    shift = Shift([], {})
+    if mapping and shift_beside(file).exists():
+        shift = load_shift(shift_beside(file), scenario, mapping)
+    args.block, args.pace = (
+        args.block or shift.block,
+        shift.pace if args.pace is None else args.pace,
+    )
     floor = Floor.of(mapping, args.block) if mapping else None
     if not floor and (args.block or args.picture):
         raise InputError(f"--block and --picture need a building, and {mapping_file} is not there.")
@@ -68,7 +78,13 @@ def run(args: argparse.Namespace) -> int:
             simulator="builtin" if floor else "none",
             block=args.block,
             pace=args.pace,
-            executor={"strategy": args.strategy, "speak": not args.silent, "stay": True},
+            staff=list(shift.staff),
+            executor={
+                "strategy": args.strategy,
+                "speak": not args.silent,
+                "stay": True,
+                "speed": shift.speed,
+            },
             simulated_person={"feedback": not args.no_feedback},
         )
         seen = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout))

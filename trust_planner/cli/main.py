@@ -18,6 +18,7 @@ COMMANDS = {
     "score": "score a plan from any planner",
     "why": "answer why the plan has no step with some action or object",
     "check": "read a scenario, and say which features change what a person expects",
+    "import": "make a scenario that plans and drives from a Nav2 route graph",
     "explain": "show the few critical states of a policy",
     "contrast": "show where two policies part ways, and what comes of it",
     "belief": "show, draw, export, update or forget what is held about a person",
@@ -26,9 +27,11 @@ COMMANDS = {
     "study": "print a study's results, and export its answers",
     "serve": "run the ROS 2 node",
     "execute": "run the ROS 2 node that carries out a plan on a robot",
+    "errand": "give a running executor errands and facts, and list or cancel its errands",
+    "plansys2": "run the ROS 2 node that takes the place of PlanSys2's planner",
     "monitor": "run the ROS 2 node that warns of a policy's critical and unfamiliar states",
     "keyboard": "run the ROS 2 node that takes a real person's feedback",
-    "simulate": "run a simulated person, the built-in robot or the turtlesim artist",
+    "simulate": "run a simulated person or shift, the built-in robot or the turtlesim artist",
     "demo": "run the node, a simulated robot and a simulated person",
 }
 _YOUNG_OBJECTS = 200_000

@@ -6,7 +6,7 @@ from trust_planner.cli.nodes import add_node_arguments, run_demo_node
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("node", choices=("person", "robot", "turtlesim"))
+    parser.add_argument("node", choices=("person", "robot", "shift", "turtlesim"))
     add_node_arguments(parser, "feedback:=false")
 
 

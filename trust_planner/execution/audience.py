@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any
 
 _REMEMBERED = 0.5
 """Whoever is less likely to know a feature may be told it again."""
@@ -43,6 +44,11 @@ class Audience:
         known = [self._now[it] for it in people if it in self._now]
         first, *_ = known = known or [self._now.get(self.person, {})]
         return {name: fmean(own[name] for own in known if name in own) for name in first}
+
+    def as_of_now(self, people: Sequence[str] | None = None) -> dict[str, Any]:
+        """The fields of a `Progress` about these people, by default those who are there."""
+        knows = self.knows(people := self.present() if people is None else people)
+        return {"people": people, "features": list(knows), "knows": list(knows.values())}
 
     def changes(self, feature: str) -> list[tuple[float, float]]:
         """For each who is there, the chance when this errand first met them, and now."""

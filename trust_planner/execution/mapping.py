@@ -1,7 +1,9 @@
 """A mapping: where a scenario's objects are, and what motion each of its actions is."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from trust_planner.errors import InputError
@@ -47,6 +49,10 @@ class Motion:
     drop_facts: tuple[str, ...] = ()
     news: str = ""
     """What to say of a failure. Its {parameters} stand for the objects' phrases."""
+    lapses_after: float = 0.0
+    arrives: str = ""
+    """The place where it leaves the robot, if it moves it."""
+    repeatable: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,6 @@ class Building:
     """The `world` of a mapping file."""
 
     start: str
-    where: str
     room_size: float = 2.4
     corridor_width: float = 1.3
     hazards: tuple[Hazard, ...] = ()
@@ -77,6 +82,8 @@ class Mapping:
     building: Building | None = None
     speech: Motion | None = None
     """A call that says its {text}, and ends when that is said."""
+    floors: dict[str, str] = field(default_factory=dict)
+    """Of each place that names one."""
 
     def motion(self, action: str) -> Motion:
         """The motion of a ground action, such as (move a b)."""
@@ -88,10 +95,13 @@ class Mapping:
             for place in filter(None, (does.to, does.origin)):
                 if place not in self.places:
                     raise InputError(f"{action} needs '{place}' among the mapping's places.")
+            if does.origin and self.floors.get(does.origin) != self.floors.get(does.to):
+                raise InputError(f"{action} would drive to another floor. Use a lift's action.")
         elif isinstance(does, Call):
             does = Call(does.kind, does.name, does.type, filled(does.fields, given), does.where)
         added, dropped = filled(motion.add_facts, given), filled(motion.drop_facts, given)
-        return Motion(does, (), motion.time_limit, added, dropped)
+        arrives = does.to if isinstance(does, Drive) else given.get(motion.arrives, "")
+        return replace(motion, does=does, add_facts=added, drop_facts=dropped, arrives=arrives)
 
     def news(self, action: str, scenario: Scenario) -> str:
         """What the robot says when a ground action has failed."""
@@ -107,6 +117,28 @@ class Mapping:
             return f"The way from {words[does.origin]} to {words[does.to]} is blocked."
         return f"I tried to {scenario.say(action)} that way, and could not."
 
+    def laid_out(self) -> "Mapping":
+        """With the floors side by side, for pictures and for the built-in robot's obstacles."""
+        shifts = self.floor_shifts()
+
+        def moved(point: Point, place: str) -> Point:
+            right, up = shifts[self.floors.get(place, "")]
+            return Point(point.x + right, point.y + up, point.yaw)
+
+        places = {name: moved(at, name) for name, at in self.places.items()}
+        routes = {
+            ends: tuple(moved(it, ends[0]) for it in via) for ends, via in self.routes.items()
+        }
+        return replace(self, places=places, routes=routes)
+
+    def floor_shifts(self) -> dict[str, tuple[float, float]]:
+        if not (floors := list(dict.fromkeys(self.floors.values()))):
+            return {"": (0.0, 0.0)}
+        xs, ys, _ = zip(*self.places.values(), *chain(*self.routes.values()), strict=True)
+        width, height = (1.15 * (max(it) - min(it)) + 5 for it in (xs, ys))
+        columns = math.ceil(math.sqrt(len(floors)))
+        return {it: (n % columns * width, n // columns * -height) for n, it in enumerate(floors)}
+
     def path(self, origin: str, to: str) -> list[Point]:
         """The points to pass after leaving a place, with the other place last."""
         via = self.routes.get((origin, to)) or self.routes.get((to, origin), ())[::-1]
@@ -116,8 +148,12 @@ class Mapping:
         """The points that a plan passes."""
         motions = (self.motion(action).does for action in actions)
         drives = [it for it in motions if isinstance(it, Drive)]
-        start = [self.places[it.origin] for it in drives[:1] if it.origin]
-        return start + [point for it in drives for point in self.path(it.origin, it.to)]
+        points: list[Point] = []
+        for drive in drives:
+            if drive.origin and points[-1:] != [self.places[drive.origin]]:  # as after a lift
+                points.append(self.places[drive.origin])
+            points += self.path(drive.origin, drive.to)
+        return points
 
 
 def filled(template: Any, given: dict[str, str]) -> Any:

@@ -21,6 +21,7 @@ from trust_planner.execution.mapping import (
     filled,
 )
 from trust_planner.files import KeyPath, YamlFile, read_yaml
+from trust_planner.interop.route_graph import RouteGraph, read_route_graph
 from trust_planner.scenario.features import PLACEHOLDER
 from trust_planner.scenario.scenario import Scenario
 
@@ -42,9 +43,10 @@ def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
         reader.motions(),
         reader.places,
         reader.routes(),
-        file.data.get("frame", "map"),
+        file.data.get("frame", reader.graph.frame),
         reader.building(),
         reader.speech(),
+        reader.floors,
     )
 
 
@@ -61,12 +63,17 @@ def _parameters(scenario: Scenario, action: str) -> dict[str, tuple[str, ...]]:
 class _Reader:
     def __init__(self, file: YamlFile, scenario: Scenario) -> None:
         self.file, self.scenario = file, scenario
-        self.places = {
-            name: self.point(["places", key], value)
-            for name, (key, value) in self.named(
-                "places", "object", scenario.problem.objects
-            ).items()
-        }
+        self.graph = RouteGraph({}, {})
+        if "graph" in file.data:
+            self.graph = read_route_graph(file.path.parent / file.data["graph"])
+        self.places = {name: Point(it.x, it.y) for name, it in self.graph.nodes.items()}
+        self.floors = {name: it.floor for name, it in self.graph.nodes.items() if it.floor}
+        for name, (key, value) in self.named("places", "object", scenario.problem.objects).items():
+            if isinstance(value, dict):
+                self.floors[name], value = str(value["floor"]), value["at"]
+            self.places[name] = self.point(["places", key], value)
+        if self.floors and (rest := [it for it in self.places if it not in self.floors]):
+            raise file.error(["places", rest[0]], f"'{rest[0]}' needs a floor, as others have one.")
 
     def named(self, section: str, what: str, known: Collection[str]) -> dict[str, tuple[str, Any]]:
         """A section's entries by their PDDL names, which have no letter case."""
@@ -94,9 +101,15 @@ class _Reader:
         for number, route in enumerate(self.file.data.get("routes", [])):
             keys: KeyPath = ["routes", number]
             one, other = (self.name(keys, end, "place", self.places) for end in route["between"])
+            if self.floors.get(one) != self.floors.get(other):
+                raise self.file.error(keys, f"{one} and {other} are on different floors.")
             if (one, other) in routes:
                 raise self.file.error(keys, f"this route from {one} to {other} is the second.")
             routes[one, other] = tuple(self.point(keys, via) for via in route.get("via", []))
+        for one, other in self.graph.edges:
+            is_level = self.floors.get(one) == self.floors.get(other)
+            if is_level and not {(one, other), (other, one)} & routes.keys():
+                routes[one, other] = ()
         return routes
 
     def motions(self) -> dict[str, Motion]:
@@ -127,6 +140,9 @@ class _Reader:
             tuple(changes.get("add_facts", ())),
             tuple(changes.get("drop_facts", ())),
             changes.get("news", "").strip(),
+            float(changes.get("lapses_after", 0)),
+            entry.get("arrives", "") and self.name(keys, entry["arrives"], "parameter", parameters),
+            entry.get("repeatable", False),
         )
 
     def speech(self) -> Motion | None:
@@ -183,5 +199,5 @@ class _Reader:
             for number, it in enumerate(world.get("hazards", []))
         )
         start = self.name(["world", "start"], world["start"], "place", self.places)
-        own = {"start": start, "hazards": tuple(hazards), "where": self.file.place(["routes"])}
+        own = {"start": start, "hazards": tuple(hazards)}
         return Building(**world | own)

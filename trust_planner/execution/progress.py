@@ -12,6 +12,9 @@ class Progress:
 
     kind: str
     text: str
+    errands: Sequence[str] = ()
+    place: str = ""
+    floor: str = ""
     plan_id: str = ""
     step: int = 0
     action: str = ""

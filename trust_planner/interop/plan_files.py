@@ -1,6 +1,8 @@
 """Plans as other programs write and read them."""
 
 import re
+from collections.abc import Iterable
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 
@@ -59,9 +61,11 @@ def format_plan(plan: Plan, form: str) -> str:
         raise InputError(f"unknown format '{form}'. {suggest(form, PLAN_FORMATS)}")
     if form == "ipc":
         return "".join(f"{action}\n" for action in plan.actions) + f"; cost = {plan.cost:.12g}\n"
-    lines, time = [], 0.0
-    for step in plan.steps:
-        duration = step.cost if step.duration is None else step.duration
-        lines.append(f"{time:.3f}: {step.action}  [{duration:.3f}]\n")
-        time += round(duration, 3) + _PAUSE
-    return "".join(lines)
+    durations = [step.cost if step.duration is None else step.duration for step in plan.steps]
+    timed = zip(start_times(durations), plan.actions, durations, strict=False)
+    return "".join(f"{time:.3f}: {action}  [{lasts:.3f}]\n" for time, action, lasts in timed)
+
+
+def start_times(durations: Iterable[float]) -> list[float]:
+    """For one step after another."""
+    return [0.0, *accumulate(round(it, 3) + _PAUSE for it in durations)][:-1]

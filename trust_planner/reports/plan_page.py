@@ -75,7 +75,7 @@ def _routes(plans: Mapping[str, Plan], scenario: Scenario) -> tuple[bytes | None
     if not (scenario.files and (file := mapping_beside(scenario.files[0])).exists()):
         return None, ""
     try:
-        mapping = load_mapping(file, scenario)
+        mapping = load_mapping(file, scenario).laid_out()
         return routes_chart(plans, mapping, scenario.phrases) if mapping.places else None, ""
     except InputError as error:  # it may be for another problem
         return None, str(error)

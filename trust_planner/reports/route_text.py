@@ -3,6 +3,8 @@
 import shutil
 from typing import TextIO
 
+import numpy as np
+
 from trust_planner.execution.geometry import Box
 from trust_planner.execution.progress import ENDINGS, Progress
 from trust_planner.scenario.scenario import Scenario
@@ -16,15 +18,20 @@ _MAP_COLUMNS, _MAP_ROWS = 76, 19
 class Commentary:
     def __init__(self, scenario: Scenario, floor: Floor | None, output: TextIO) -> None:
         self._output, self._features = output, scenario.prior.features
+        self.floor = floor
         self._map = TextMap(floor) if floor and output.isatty() else None
         self._map_rows = self._steps = 0
+        self._people = ""
+        self._known_to: dict[tuple[str, ...], list[float]] = {}
         self._knows: list[float] | None = None
 
     def update(self, seen: Recording, shown: int) -> int:
         """Print the reports from the moment `shown` on, and return how far that is."""
         moments = seen.reports[shown:]
         self._erase_map()
-        lines = [line for moment in moments for line in self._lines(moment)]
+        lines = [
+            line for moment in moments for line in self._arrivals(moment) + self._lines(moment)
+        ]
         if self._map and seen.reports and self._map.fits():
             rows = ["", *self._map.rows(seen)]
             lines, self._map_rows = lines + rows, len(rows)
@@ -42,6 +49,12 @@ class Commentary:
             self._output.write(f"\x1b[{self._map_rows}F\x1b[J")
         self._map_rows = 0
 
+    def _arrivals(self, moment: Progress) -> list[str]:
+        if moment.kind not in ("said", "done") or not moment.errands:
+            return []
+        before, self._people = self._people, ", ".join(moment.people) or "nobody"
+        return [f"    Watching now: {self._people}."] * (self._people != before)
+
     def _lines(self, moment: Progress) -> list[str]:
         if moment.kind == "planned" and self._knows is None:
             legend = "The columns are the chance that the simulated person knows each feature."
@@ -51,21 +64,28 @@ class Commentary:
                 self._knows = self._chances(moment)
                 return [
                     moment.text,
-                    "Each line has the simulated person's chances that it moves.",
+                    "Each line has the chances that it moves, in the mean of those who watch.",
                     "",
                 ]
             return [moment.text, *heading, self._row("    at first", moment)]
+        if moment.kind == "planned" and moment.text.startswith("For those who are here"):
+            return []
         if moment.kind == "planned":
-            moved = self._chances(moment) != self._knows
+            is_table = len(self._features) <= _MOST_COLUMNS
+            moved = is_table and self._chances(moment) != self._knows
             return [self._row("    by now", moment)] * moved + [f"    {moment.text}"]
         if moment.kind == "done":
             self._steps += 1
             return [self._row(f"{self._steps:2}. {moment.text}", moment)]
         if moment.kind == "said":
-            told = [self._row("    once told", moment)] if moment.told else []
+            is_told = set(moment.told) & set(self._features)
+            told = [self._row("    once told", moment)] if is_told else []
             return [f'    Robot: "{moment.text}"', *told]
         if moment.kind == "thought":
-            return [f'    Simulated person: "{moment.text}"']
+            who = moment.people[0] if moment.people else "person"
+            return [f'    Simulated {who}: "{moment.text}"']
+        if moment.kind == "changed":
+            return [f"    {moment.text}"]
         return [] if moment.kind in ("started", *ENDINGS) else [moment.text]
 
     def _chances(self, moment: Progress) -> list[float]:
@@ -75,6 +95,10 @@ class Commentary:
     def _row(self, label: str, moment: Progress) -> str:
         before, self._knows = self._knows or [], self._chances(moment)
         if len(self._features) > _MOST_COLUMNS:
+            before = self._known_to.get(
+                who := tuple(moment.people), [] if self._known_to else before
+            )
+            self._known_to[who] = self._knows
             shifts = zip(self._features, before, self._knows, strict=False)
             moved = (f"{name} {now:.2f}" for name, was, now in shifts if abs(now - was) >= 0.02)
             return f"{label.ljust(_LABEL_WIDTH)}  {', '.join(moved)}".rstrip()
@@ -98,9 +122,13 @@ class TextMap:
             self._fill(area, "^" if hazard.kind == "fire" else "~")
         for wall in floor.walls:
             self._fill(wall, "#", thin=True)
+        for one, other in floor.ways:
+            for x, y in np.linspace(one[:2], other[:2], 2 + int(one.distance(other) * self._scale)):
+                row, column = self._cell(x, y)
+                self._cells[row][column] = ":"
         for obstacle in floor.obstacles:
             self._fill(obstacle, "X")
-        for name, room in floor.rooms.items():
+        for name, room in floor.rooms.items() if floor.walls else ():
             label = name[: max(1, int(room.size[0] * self._scale) - 2)]
             row, column = self._cell(room.centre.x, room.centre.y)
             first = column - len(label) // 2
@@ -116,7 +144,8 @@ class TextMap:
         self._drawn = max(0, self._drawn - 1) + len(fresh)
         for number, pose in enumerate(fresh, 1):
             row, column = self._cell(pose.x, pose.y)
-            self._cells[row][column] = "@" if number == len(fresh) else "."
+            if 0 <= row < len(self._cells) and 0 <= column < len(self._cells[0]):
+                self._cells[row][column] = "@" if number == len(fresh) else "."
         return ["".join(row).rstrip() for row in self._cells]
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import rclpy
 from rclpy.context import Context
@@ -72,3 +73,14 @@ def spinning(node: Node) -> Iterator[None]:
         executor.remove_node(node)
         executor.shutdown()
         node.destroy_node()
+
+
+def in_spinning_thread(node: Node, call: Callable[[], Any]) -> Any:
+    """For an action client's requests. rclpy notes one only after it has sent it, so from another
+    thread a quick answer is dropped as unexpected."""
+    task, ended = node.executor.create_task(call), threading.Event()
+    task.add_done_callback(lambda _: ended.set())
+    while not (task.done() or ended.wait(0.05)):
+        if not node.context.ok():
+            raise InputError("ROS has shut down.")
+    return task.result()

@@ -63,11 +63,13 @@ class NodeRuntime:
 
 
 @contextmanager
-def node_runtime(name: str, ros_arguments: Sequence[str]) -> Iterator[NodeRuntime]:
+def node_runtime(
+    name: str, ros_arguments: Sequence[str], kind: type[Node] = Node
+) -> Iterator[NodeRuntime]:
     """A node that another thread spins. ROS still works while the block is left on a signal."""
     reach = limit_reach(name, ros_arguments)
     with stop_on_signals() as stop, ros_context(ros_arguments) as context:
-        node = Node(name, context=context)
+        node = kind(name, context=context)
         with spinning(node), suppress(StoppedError):
             reach.announce(node)
             yield NodeRuntime(node, stop, reach)

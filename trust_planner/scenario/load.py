@@ -77,6 +77,12 @@ def _read_scenario(file: YamlFile) -> Scenario:
     return replace(scenario, files=(file.path, *paths))
 
 
+def domain_files(path: Path) -> list[str]:
+    """The paths of the domain's files that a scenario file names."""
+    (file := read_yaml(path)).validate(SCHEMA)
+    return [source for _, source in _named(file, "domain")]
+
+
 def _named(file: YamlFile, key: str) -> list[tuple[str, str]]:
     """The text and the path of each file that a key names."""
     names = file.data.get(key, [])

@@ -53,6 +53,8 @@ class DemoSpec:
     """Any other id is a real person's, and no simulated one is started."""
     block: Sequence[str] = ()
     pace: float = 1.0
+    staff: Sequence[str] = ()
+    """With these simulated people, the executor works the shift.yaml beside the scenario."""
     executor: dict[str, Any] = field(default_factory=dict)
     simulated_person: dict[str, Any] = field(default_factory=dict)
 
@@ -60,8 +62,14 @@ class DemoSpec:
         file, wait_for = str(self.scenario), []
         nodes = [NodeCommand("trust_planner", ["serve", file, "--store", str(self.store)], {})]
         executor: dict[str, Any] = {"person": self.person, "driver": "odometry", "rehearse": True}
+        people = self.simulated_person
+        if self.staff:
+            nodes.append(NodeCommand("shift", ["simulate", "shift", file], {}))
+            people = people | {"people": list(self.staff)}
+            executor |= {"take_errands": True, "state_file": str(self.store.with_suffix(".json"))}
+            executor |= {"people_topic": "people", "people_type": "std_msgs/msg/String"}
         if self.person == SIMULATED_PERSON:
-            nodes.append(NodeCommand("person", ["simulate", "person", file], self.simulated_person))
+            nodes.append(NodeCommand("person", ["simulate", "person", file], people))
             wait_for.append("person/thoughts")
         if self.simulator == "builtin":
             robot = {"pace": self.pace, "block": list(self.block or [""])}

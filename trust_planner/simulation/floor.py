@@ -1,7 +1,7 @@
 """The building that every simulator shows: rooms, corridors, walls, hazards and a blockage."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from trust_planner.execution.geometry import Box, Point, Pose2D
 from trust_planner.execution.mapping import Hazard, Mapping
 
 WALL_THICKNESS = 0.1
+STOREY = 4.0
 HAZARD_COLOURS = {"fire": "#e8590c", "water": "#4dabf7"}
 
 
@@ -24,41 +25,60 @@ class Floor:
     start: Pose2D
     obstacles: tuple[Box, ...] = ()
     """What the robot's map does not show."""
+    ways: tuple[tuple[Point, Point], ...] = ()
+    """In place of corridors and walls, on a site that has aslant routes or several floors."""
+    floors: dict[str, str] = field(default_factory=dict)
+    """Of each room. They lie side by side here, each moved by its shift."""
+    shifts: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, mapping: Mapping, block: Sequence[str] = ()) -> "Floor":
         """`block` names the two ends of a corridor to shut."""
         if not (building := mapping.building):
             raise InputError("a simulator needs a `world` in the mapping, with its `start` place.")
+        shifts, mapping = mapping.floor_shifts(), mapping.laid_out()
         half, places = building.corridor_width / 2, mapping.places
         legs = {
             (one, other): list(pairwise([places[one], *mapping.path(one, other)]))
             for one, other in mapping.routes
         }
-        for ends, route in legs.items():
-            if any(min(abs(a.x - b.x), abs(a.y - b.y)) > 1e-6 for a, b in route):
-                raise InputError(
-                    f"{building.where}: the route between {' and '.join(ends)} runs aslant. "
-                    "Simulated corridors run along x or y: add a corner with `via`."
-                )
+        ways = [leg for route in legs.values() for leg in route]
+        is_open = len(shifts) > 1 or any(min(Box.around(*it, 0).size) > 1e-6 for it in ways)
         start = places[building.start]
         return cls(
             {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()},
-            tuple(Box.around(a, b, half) for route in legs.values() for a, b in route),
+            () if is_open else tuple(Box.around(a, b, half) for a, b in ways),
             building.hazards,
             Pose2D(start.x, start.y, start.yaw or 0.0),
             (_barrier(legs, block, half),) if block else (),
+            tuple(ways) if is_open else (),
+            mapping.floors,
+            shifts,
         )
 
     @cached_property
     def bounds(self) -> Box:
         discs = [Box.around(it.at, it.at, it.radius) for it in self.hazards]
-        sides = np.array([*self.walls, *discs])
+        ways = [Box.around(*it, 1.0) for it in self.ways]
+        sides = np.array([*self.walls, *self.rooms.values(), *ways, *discs])
         return Box(*sides[:, :2].min(axis=0).tolist(), *sides[:, 2:].max(axis=0).tolist())
+
+    def shift_at(self, height: float) -> tuple[float, float]:
+        """Of the floor at this height, by which the built-in robot's odometry tells its floor."""
+        return list(self.shifts.values())[round(height / STOREY)]
+
+    def height_of(self, place: str) -> float:
+        return STOREY * list(self.shifts).index(self.floors.get(place, ""))
+
+    def need_one_level(self, simulator: str) -> None:
+        if len(self.shifts) > 1:
+            raise InputError(f"{simulator} has one floor. Use `trust-planner demo` for this site.")
 
     @cached_property
     def walls(self) -> tuple[Box, ...]:
         """The outline of all the rooms and corridors together."""
+        if self.ways:
+            return ()
         areas = np.round([*self.rooms.values(), *self.corridors], 6)
         xs, ys = np.unique(areas[:, ::2]), np.unique(areas[:, 1::2])
         free = np.zeros((len(xs) + 1, len(ys) + 1), bool)  # the cells between those lines
@@ -71,7 +91,7 @@ class Floor:
 
     def clearance(self, x: float, y: float) -> float:
         """The distance to the nearest wall or obstacle."""
-        return min(box.distance(x, y) for box in (*self.walls, *self.obstacles))
+        return min((it.distance(x, y) for it in (*self.walls, *self.obstacles)), default=np.inf)
 
 
 def _borders(
@@ -89,7 +109,7 @@ def _barrier(
     ends = sorted(name.strip().lower() for name in block)
     route = next((route for pair, route in legs.items() if sorted(pair) == ends), None)
     if route is None:
-        known = "; ".join(" ".join(pair) for pair in legs)
+        known = "; ".join(" ".join(pair) for pair in list(legs)[:30]) + "; ..." * (len(legs) > 30)
         raise InputError(f"no corridor to block between {' and '.join(block)}. There are: {known}.")
     one, other = max(route, key=lambda leg: leg[0].distance(leg[1]))
     x, y, _ = Box.around(one, other, 0).centre

@@ -12,6 +12,7 @@ from trust_planner.simulation.robot import RADIUS
 
 
 def write_world(floor: Floor, path: Path) -> Path:
+    floor.need_one_level("Gazebo's world")
     template = read_text(shipped("config") / "gazebo" / "world.sdf.jinja")
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     colours = {kind: " ".join(map(str, to_rgb(it))) for kind, it in HAZARD_COLOURS.items()}

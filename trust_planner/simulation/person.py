@@ -8,8 +8,8 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError, suggest
-from trust_planner.execution.history import Change
 from trust_planner.execution.progress import ENDINGS, Progress
+from trust_planner.execution.world import Change
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.scoring.reasons import SURPRISING
@@ -20,27 +20,32 @@ class StateTracker:
     """People see the true state, and every change to the world that is not news."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._at_first = scenario
+        self._at_first, self._goal = scenario, ""
         self._enter(scenario)
 
     def _enter(self, scenario: Scenario) -> None:
-        self.scenario, self.state, self._planner = scenario, scenario.start, Planner(scenario)
+        self.scenario, self.state = scenario, scenario.start
+        self._planner: Planner | None = None
 
-    def follow(self, progress: Progress) -> Expectations | None:
-        """For a step that is done, return what each model expected in its place."""
-        if progress.add_facts or progress.drop_facts or progress.goal:
+    def follow(self, progress: Progress, is_seen: bool = True) -> Expectations | None:
+        """For a step that is done and seen, return what each model expected in its place."""
+        if progress.add_facts or progress.drop_facts or progress.goal not in ("", self._goal):
+            self._goal = progress.goal or self._goal
             facts, news = (
                 (progress.add_facts, progress.drop_facts),
                 (progress.news, progress.news_name),
             )
             self._enter(Change(*facts, progress.goal, *news).applied_to(self.scenario, self.state))
-        elif progress.kind in ENDINGS:  # the next executor starts afresh
+        elif progress.kind in (*ENDINGS, "ready"):  # an executor starts afresh
+            self._goal = ""
             self._enter(self._at_first)
         if progress.kind != "done":
             return None
-        expectations = self._planner.expectations(self.state)
-        self.state = self.scenario.apply(self.state, progress.action)
-        return expectations
+        before, self.state = self.state, self.scenario.apply(self.state, progress.action)
+        if not is_seen:
+            return None
+        self._planner = self._planner or Planner(self.scenario)
+        return self._planner.expectations(before)
 
 
 class Reaction(NamedTuple):
@@ -62,12 +67,15 @@ class SimulatedPerson:
         for feature in knows:
             if feature not in features:
                 raise InputError(f"unknown feature '{feature}'. {suggest(feature, features)}")
-        self.name, self._tracker = name, StateTracker(scenario)
+        self.name, self.tracker = name, StateTracker(scenario)
         self.mind = Belief.from_chances({feature: feature in knows for feature in features})
 
     def watch(self, progress: Progress) -> Reaction | None:
-        expectations = self._tracker.follow(progress)
-        features = self._tracker.scenario.prior.features
+        return self.react(progress, self.tracker.follow(progress, self.name in progress.people))
+
+    def react(self, progress: Progress, expectations: Expectations | None) -> Reaction | None:
+        """To what their tracker has followed, which several people may share."""
+        features = self.tracker.scenario.prior.features
         if features != self.mind.features:  # they know of news only if they are there
             is_there = self.name in progress.people
             met = Belief.from_chances(dict.fromkeys(features, is_there))
@@ -77,11 +85,11 @@ class SimulatedPerson:
         if expectations:
             return self._see(progress, expectations)
         news = [feature for feature in progress.told if self.mind.knows[feature] < 0.5]
-        self.mind = self.mind.told(progress.told, self._tracker.scenario.settings.slip)
+        self.mind = self.mind.told(progress.told, self.tracker.scenario.settings.slip)
         return Reaction("I did not know that.") if news else None
 
     def _see(self, step: Progress, expectations: Expectations) -> Reaction | None:
-        scenario = self._tracker.scenario
+        scenario = self.tracker.scenario
         actions, table = expectations.actions, expectations.table
         if step.action not in actions:
             return None

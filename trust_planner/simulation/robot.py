@@ -17,6 +17,20 @@ class BuiltinRobot:
         self.floor, self.pose = floor, floor.start
         self.velocity = 0.0, 0.0
         self._ticks_left = 0
+        here = (name for name, room in floor.rooms.items() if not room.distance(*self.pose[:2]))
+        self.height = floor.height_of(next(here))
+
+    @property
+    def true_pose(self) -> Pose2D:
+        """In the mapping's own coordinates."""
+        right, up = self.floor.shift_at(self.height)
+        return Pose2D(self.pose.x - right, self.pose.y - up, self.pose.yaw)
+
+    def carry_to(self, place: str) -> None:
+        """As a lift does, if the place is on another floor."""
+        if place in self.floor.rooms and (height := self.floor.height_of(place)) != self.height:
+            x, y, _ = self.floor.rooms[place].centre
+            self.pose, self.height = Pose2D(x, y, self.pose.yaw), height
 
     def command(self, speed: float, turn_rate: float) -> None:
         if math.isfinite(speed) and math.isfinite(turn_rate):

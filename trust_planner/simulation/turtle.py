@@ -22,6 +22,7 @@ class WindowTransform(NamedTuple):
 
     @classmethod
     def of(cls, floor: Floor) -> "WindowTransform":
+        floor.need_one_level("turtlesim")
         scale, centre = (WINDOW - 2 * _MARGIN) / max(floor.bounds.size), floor.bounds.centre
         return cls(scale, WINDOW / 2 - scale * centre.x, WINDOW / 2 - scale * centre.y)
 

@@ -11,7 +11,7 @@ from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.demo_spec import SIMULATED_PERSON
-from trust_planner.simulation.person import SimulatedPerson
+from trust_planner.simulation.person import SimulatedPerson, StateTracker
 
 _LIKELIEST = ("the likeliest picture",)
 
@@ -19,6 +19,7 @@ _LIKELIEST = ("the likeliest picture",)
 @dataclass(frozen=True)
 class PersonOptions:
     person: str = parameter(SIMULATED_PERSON, "Their id.")
+    people: tuple[str, ...] = parameter((), "Several simulated people's ids, in place of person.")
     knows: tuple[str, ...] = parameter(_LIKELIEST, "Features that they know; [''] for none.")
     feedback: bool = parameter(True, "Send feedback when surprised.")
 
@@ -28,17 +29,27 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     with node_runtime("person", ros_arguments) as runtime:
         options = read_parameters(runtime.node, PersonOptions)
         knows = None if options.knows == _LIKELIEST else options.knows
-        person = SimulatedPerson(load_scenario(scenario_file), options.person, knows)
+        scenario, names = load_scenario(scenario_file), options.people or [options.person]
+        people, tracker = (
+            [SimulatedPerson(scenario, it, knows) for it in names],
+            StateTracker(scenario),
+        )
+        for person in people:
+            person.tracker = tracker
         watcher = Watcher(runtime)
         # This publisher comes last: an executor takes it for the sign that they are watching.
         thoughts = runtime.node.create_publisher(msg.Progress, "~/thoughts", qos.HISTORY)
         while runtime.until(lambda: watcher.progress):
             progress = watcher.progress.popleft()
-            if reaction := person.watch(progress):
+            expectations = tracker.follow(progress, not set(names).isdisjoint(progress.people))
+            for person in people:
+                if not (reaction := person.react(progress, expectations)):
+                    continue
                 about = {
                     "stamp": progress.stamp,
                     "plan_id": progress.plan_id,
                     "step": progress.step,
+                    "people": [person.name] if options.people else [],
                 }
                 thoughts.publish(msg.Progress(kind="thought", text=reaction.thought, **about))
                 runtime.log.info(f"The simulated person: {reaction.thought}")

@@ -9,13 +9,17 @@ from rclpy.time import Time
 from std_msgs.msg import String
 
 from trust_planner import msg
+from trust_planner.execution.geometry import Pose2D
 from trust_planner.ros import qos
 from trust_planner.ros.interfaces import pose_of
+from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.recording import Recording
 
 
-def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording:
-    """A recording that grows while the node spins."""
+def record(
+    node: Node, namespace: str = "", odometry: str = "odom", floor: Floor | None = None
+) -> Recording:
+    """A recording that grows while the node spins. Its trail is laid out as the `floor` is."""
     seen, thoughts, now = Recording(), deque[Any](), -1
 
     def take(moment: Any) -> None:
@@ -25,14 +29,16 @@ def record(node: Node, namespace: str = "", odometry: str = "odom") -> Recording
             thoughts.append(moment)
         else:
             seen.add(moment)
-            now = Time.from_msg(moment.stamp).nanoseconds
+            now = max(now, Time.from_msg(moment.stamp).nanoseconds)
         while thoughts and Time.from_msg(thoughts[0].stamp).nanoseconds <= now:
             seen.add(thoughts.popleft())
 
     def move(message: Any) -> None:
-        seen.move(pose_of(message.pose.pose))
+        x, y, yaw = pose_of(message.pose.pose)
+        right, up = floor.shift_at(message.pose.pose.position.z) if floor else (0.0, 0.0)
+        seen.move(Pose2D(x + right, y + up, yaw))
 
-    for topic in ("executor/progress", "person/thoughts"):
+    for topic in ("executor/progress", "person/thoughts", "shift/progress"):
         node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, qos.HISTORY)
     node.create_subscription(
         String, f"{namespace}/speech", lambda it: seen.speech.append(it.data), 100

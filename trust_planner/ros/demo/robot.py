@@ -8,7 +8,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.clock import Clock, ClockType
 
+from trust_planner import msg
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+from trust_planner.ros import qos
 from trust_planner.ros.interfaces import set_pose
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime
@@ -39,11 +41,16 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
             robot.command(twist.linear.x, twist.angular.z)
 
         def tick() -> None:
-            set_pose(odometry.pose.pose, robot.tick())
+            robot.tick()
+            set_pose(odometry.pose.pose, robot.true_pose)
+            odometry.pose.pose.position.z = robot.height
             odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = robot.velocity
             odometry.header.stamp = node.get_clock().now().to_msg()
             poses.publish(odometry)
 
         node.create_subscription(TwistStamped if options.stamped else Twist, "cmd_vel", command, 1)
+        node.create_subscription(
+            msg.Progress, "executor/progress", lambda it: robot.carry_to(it.place), qos.HISTORY
+        )
         node.create_timer(TICK / options.pace, tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         runtime.stop.wait()

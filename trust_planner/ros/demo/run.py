@@ -17,7 +17,7 @@ def watch_demo(spec: DemoSpec, folder: Path, commentary: Commentary) -> Recordin
     """Raises KeyboardInterrupt on a signal, once every node has ended."""
     commands = commands_of(spec.nodes())
     with node_runtime("recorder", _QUIET) as runtime, running(commands, folder) as nodes:
-        seen, shown = record(runtime.node), 0
+        seen, shown = record(runtime.node, floor=commentary.floor), 0
         try:
             while not runtime.until(lambda: seen.ending, 0.1):
                 shown = commentary.update(seen, shown)

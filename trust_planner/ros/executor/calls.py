@@ -1,13 +1,15 @@
 """Handing a step to a ROS service or action, with a time limit."""
 
+from functools import partial
 from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.execution.errand import StepFailedError
+from trust_planner.execution.roles import StepFailedError
 from trust_planner.ros.interfaces import interface
+from trust_planner.ros.running import in_spinning_thread
 from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.ros.waiting import wait_for
 
@@ -49,10 +51,11 @@ class ActionCaller:
         A goal that is left, for the time limit or a signal, is cancelled.
         """
         runtime, deadline = self._runtime, self._runtime.now() + seconds
-        sent, ended = self._client.send_goal_async(request, goal_uuid=goal_id), None
+        send = partial(self._client.send_goal_async, request, goal_uuid=goal_id)
+        sent, ended = in_spinning_thread(runtime.node, send), None
         try:
             if runtime.until(sent.done, seconds, runtime.now) and sent.result().accepted:
-                ended = sent.result().get_result_async()
+                ended = in_spinning_thread(runtime.node, sent.result().get_result_async)
                 runtime.until(ended.done, deadline - runtime.now(), runtime.now)
         finally:
             if is_left := not (ended and ended.done()):
@@ -72,8 +75,8 @@ class ActionCaller:
 
     def _cancel(self, sent: Any, ended: Any) -> Any:
         if wait_for(sent.done, GRACE_SECONDS) and (goal := sent.result()).accepted:
-            goal.cancel_goal_async()
-            ended = ended or goal.get_result_async()
+            in_spinning_thread(self._runtime.node, goal.cancel_goal_async)
+            ended = ended or in_spinning_thread(self._runtime.node, goal.get_result_async)
             wait_for(ended.done, GRACE_SECONDS)
         return ended
 

@@ -11,8 +11,8 @@ from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.execution.errand import StepFailedError
 from trust_planner.execution.geometry import Point, Pose2D
+from trust_planner.execution.roles import StepFailedError
 from trust_planner.execution.steering import Steering
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import pose_of
@@ -36,13 +36,28 @@ class CmdVelDriver:
         self._runtime, self._options, self._base = runtime, options, base
         self.pose: Pose2D | None = None
         self._received = -math.inf
-        node, kind = runtime.node, TwistStamped if options.stamped else Twist
-        self._commands = node.create_publisher(kind, base.command_topic, 1)
+        node = runtime.node
+        self._topic = node.resolve_topic_name(base.command_topic)
+        self._commands: Any = None
         self._poses = node.create_subscription(base.pose_type, base.pose_topic, self._take, NEWEST)
-        self.needs = f"poses on {self._poses.topic_name} and a robot on {self._commands.topic_name}"
+        self.needs = f"poses on {self._poses.topic_name} and a robot on {self._topic}"
 
     def is_ready(self) -> bool:
-        return self._is_fresh() and bool(self._commands.get_subscription_count())
+        if not (self._commands and self._commands.get_subscription_count()):
+            self._match_the_robot()
+            return False
+        return self._is_fresh()
+
+    def _match_the_robot(self) -> None:
+        """Publish the type that it listens for. `stamped` decides only where both are heard."""
+        node = self._runtime.node
+        heard = {it.topic_type for it in node.get_subscriptions_info_by_topic(self._topic)}
+        kinds = [Twist, TwistStamped][:: -1 if self._options.stamped else 1]
+        kinds = [it for it in kinds if f"geometry_msgs/msg/{it.__name__}" in heard]
+        if kinds and not (self._commands and self._commands.msg_type in kinds):
+            if self._commands:
+                node.destroy_publisher(self._commands)
+            self._commands = node.create_publisher(kinds[0], self._base.command_topic, 1)
 
     def go(self, target: Point, heading: float, seconds: float) -> float:
         """Return the seconds that are left.
@@ -92,7 +107,7 @@ class CmdVelDriver:
     def _send(self, speed: float, turn_rate: float) -> None:
         command = twist = Twist()
         twist.linear.x, twist.angular.z = speed * self._base.scale, turn_rate
-        if self._options.stamped:
+        if self._commands.msg_type is TwistStamped:
             command = TwistStamped(twist=twist)
             command.header.stamp = self._runtime.node.get_clock().now().to_msg()
             command.header.frame_id = "base_link"

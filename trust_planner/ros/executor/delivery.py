@@ -1,8 +1,10 @@
 """Getting requests and reports through to a node that may restart, or be inactive for a while."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from rclpy.time import Time
@@ -19,6 +21,21 @@ ANNOUNCEMENT_SECONDS = 0.5
 PROMPT_SECONDS = 0.15
 """After so long without an announcement, ask whether the node is still at work on the event."""
 MAX_TRIES = 10
+RESEND_SECONDS = 3.0
+"""And twice as long before each further try."""
+MAX_REMEMBERED = 50_000
+
+
+@dataclass
+class Report:
+    """A message that is not known to be stored: a node that has it in hand may yet be killed."""
+
+    kind: str
+    """The client's method: observe or feedback."""
+    fields: dict[str, Any]
+    events: list[Event]
+    tries: int = 0
+    due: float = field(default_factory=lambda: time.monotonic() + RESEND_SECONDS)
 
 
 class Delivery:
@@ -28,6 +45,7 @@ class Delivery:
         self.absence: AbsentError | None = None
         """Once `patience` has run out, it is not waited for again."""
         self.stored: set[Event] = set()
+        self.outbox: dict[Event, Report] = {}
         self._clock_offset = self._last_stamp = 0
         self._own_ids: set[str] = set()
         self.client = Client(runtime.node, name, runtime.until)
@@ -42,6 +60,36 @@ class Delivery:
         except AbsentError as error:
             self.absence = error
             raise
+        for report in self.overdue():
+            report.tries += 1
+            self.publish(report)
+
+    def hold(self, report: Report) -> Report:
+        """Keep it until the node confirms it. Its events are no news when they are announced."""
+        if report.events:
+            self.expect(report.events)
+            self.outbox[report.events[0]] = report
+        return report
+
+    def publish(self, report: Report) -> None:
+        report.due = time.monotonic() + RESEND_SECONDS * 2**report.tries
+        stamp = Time(nanoseconds=report.fields["stamp"]).to_msg()
+        getattr(self.client, report.kind)(**report.fields | {"stamp": stamp})
+
+    def unconfirmed(self) -> list[Report]:
+        self.outbox = {
+            key: it
+            for key, it in self.outbox.items()
+            if it.tries < MAX_TRIES and not self.stored.issuperset(it.events)
+        }
+        return list(self.outbox.values())
+
+    def overdue(self) -> list[Report]:
+        return [it for it in self.unconfirmed() if it.due < time.monotonic()]
+
+    def forget_old_events(self) -> None:
+        if len(self._own_ids) > MAX_REMEMBERED and not self.unconfirmed():
+            self._own_ids, self.stored = set(), set()
 
     def call(self, kind: Any, name: str, **fields: Any) -> Any:
         """The response of an active node. A refusal by one that is going down is not final."""
@@ -61,10 +109,10 @@ class Delivery:
             self._clock_offset = offset * (abs(offset) > 10**9)  # any less is the way here
         return response
 
-    def stamp(self) -> Any:
+    def stamp(self) -> int:
         """The present by the node's clock, so that what is sent again keeps its place."""
         self._last_stamp = max(self._last_stamp + 1, self._now() + self._clock_offset)
-        return Time(nanoseconds=self._last_stamp).to_msg()
+        return self._last_stamp
 
     def expect(self, events: Collection[Event]) -> None:
         """These are the executor's own, and no news when they are announced."""

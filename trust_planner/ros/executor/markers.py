@@ -28,7 +28,7 @@ class ErrandMarkers:
     ) -> None:
         self._frame, self._still, self._pose = frame, still, pose
         self._trail: deque[Point] = deque(maxlen=5000)
-        self._markers = node.create_publisher(MarkerArray, "~/markers", qos.LATCHED)
+        self._markers = node.create_publisher(MarkerArray, "executor/markers", qos.LATCHED)
         self._publish(self._still)
         node.create_timer(0.2, self._update)
 

@@ -1,13 +1,14 @@
 """The robot as the executor sees it: something that performs motions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from std_msgs.msg import String
 
 from trust_planner.errors import InputError, TrustPlannerError
-from trust_planner.execution.errand import StepFailedError
 from trust_planner.execution.geometry import Point, Pose2D, bearing
 from trust_planner.execution.mapping import Call, Drive, Mapping, Motion, Wait, filled
+from trust_planner.execution.memory import StepUnderWay
+from trust_planner.execution.roles import StepFailedError
 from trust_planner.ros.executor.calls import ActionCaller, ServiceCaller
 from trust_planner.ros.executor.cmd_vel import Base, CmdVelDriver
 from trust_planner.ros.executor.nav2 import Nav2Caller, Nav2Driver
@@ -20,8 +21,14 @@ DISCOVERY_SECONDS = 2.0
 
 class MotionRunner:
     def __init__(
-        self, runtime: NodeRuntime, options: ExecutorOptions, mapping: Mapping, base: Base
+        self,
+        runtime: NodeRuntime,
+        options: ExecutorOptions,
+        mapping: Mapping,
+        base: Base,
+        save: Callable[[], None],
     ) -> None:
+        self._save = save
         self._runtime, self._mapping, self._options = runtime, mapping, options
         self._speech = runtime.node.create_publisher(String, "speech", 100)
         self._voice = mapping.speech if options.speak and not options.rehearse else None
@@ -58,24 +65,34 @@ class MotionRunner:
             return False
         return True
 
-    def perform(self, motion: Motion, on_failure: Callable[[StepFailedError], None]) -> None:
+    def take_control(self) -> None:
+        Nav2Caller.has_driven = False
+
+    def perform(
+        self, motion: Motion, step: StepUnderWay, on_failure: Callable[[StepFailedError], None]
+    ) -> None:
         runtime, does = self._runtime, motion.does
         for part in (self.driver, *self._callers.values()):
             if isinstance(part, Nav2Caller):
                 part.yield_to_others(0)
         if isinstance(does, Call) and self._options.rehearse:
             does = Wait(1.0)
-        if isinstance(does, Wait):
-            runtime.until(lambda: False, does.seconds, runtime.now)
-        elif isinstance(does, Call):
-            self._await(caller := self._callers[does.name, does.type])
-            try:
+        try:
+            if step.outcome == "failed":
+                raise StepFailedError("it had failed before the restart.")
+            if isinstance(does, Wait):
+                runtime.until(lambda: False, does.seconds, runtime.now)
+            elif isinstance(does, Call):
+                self._await(caller := self._callers[does.name, does.type])
                 caller.call(with_fields(caller.request(), does.fields), motion.time_limit)
-            except StepFailedError as failure:
+            else:
+                self._drive(does, step, motion.time_limit)
+        except StepFailedError as failure:
+            if step.outcome != "failed":
                 on_failure(failure)
-                raise
-        else:
-            self._drive(does, motion.time_limit, on_failure)
+            if isinstance(does, Drive) and does.origin:
+                self._turn_back(does, step, motion.time_limit, failure)
+            raise
 
     def _caller(self, call: Call) -> ServiceCaller | ActionCaller:
         about = self._runtime, call.name, call.type
@@ -95,27 +112,32 @@ class MotionRunner:
         """A server that is away says nothing about the world, so it fails no step."""
         self._runtime.expect(part.needs, part.is_ready, self._options.patience)
 
-    def _drive(
-        self, drive: Drive, seconds: float, on_failure: Callable[[StepFailedError], None]
-    ) -> None:
-        passed = [self._mapping.places[drive.origin]] if drive.origin else []
-        try:
-            self._pass(self._mapping.path(drive.origin, drive.to), passed, seconds)
-        except StepFailedError as failure:
-            on_failure(failure)
-            # The next plan starts from where this step began, so the robot must too.
-            try:
-                self._pass(passed[::-1] if drive.origin else [], [], seconds)
-            except StepFailedError as error:
-                raise TrustPlannerError(
-                    f"the robot did not reach {drive.to}: {failure} "
-                    f"It cannot get back to {drive.origin} either: {error}"
-                ) from None
-            raise
+    def _drive(self, drive: Drive, step: StepUnderWay, seconds: float) -> None:
+        points = self._mapping.path(drive.origin, drive.to)
+        last = [self._mapping.places.get(drive.origin), *points][step.passed]
+        for point in points[step.passed :]:
+            seconds, last = self._go(point, last, seconds), point
+            step.passed += 1
+            self._save()
 
-    def _pass(self, points: Sequence[Point], passed: list[Point], seconds: float) -> None:
+    def _turn_back(
+        self, drive: Drive, step: StepUnderWay, seconds: float, failure: StepFailedError
+    ) -> None:
+        """The next plan starts from where this step began, so the robot must too."""
+        points = [self._mapping.places[drive.origin], *self._mapping.path(drive.origin, drive.to)]
+        last = None
+        try:
+            for number in range(step.passed, -1, -1):
+                step.passed = number
+                self._save()
+                seconds, last = self._go(points[number], last, seconds), points[number]
+        except StepFailedError as error:
+            raise TrustPlannerError(
+                f"the robot did not reach {drive.to}: {failure} "
+                f"It cannot get back to {drive.origin} either: {error}"
+            ) from None
+
+    def _go(self, point: Point, last: Point | None, seconds: float) -> float:
         assert self.driver
         self._await(self.driver)
-        for point in points:
-            seconds = self.driver.go(point, bearing(passed[-1], point) if passed else 0.0, seconds)
-            passed.append(point)
+        return self.driver.go(point, bearing(last, point) if last else 0.0, seconds)

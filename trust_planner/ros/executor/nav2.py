@@ -8,8 +8,8 @@ from action_msgs.msg import GoalStatus, GoalStatusArray
 from unique_identifier_msgs.msg import UUID
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.execution.errand import StepFailedError
 from trust_planner.execution.geometry import Point, Pose2D
+from trust_planner.execution.roles import StepFailedError
 from trust_planner.ros import qos
 from trust_planner.ros.executor.calls import ActionCaller
 from trust_planner.ros.interfaces import set_pose
@@ -42,11 +42,16 @@ STATUS_SECONDS = 0.3
 class Nav2Caller(ActionCaller):
     """For Nav2's navigators, which drive to one goal at a time, whoever sends it."""
 
-    _own_goals: ClassVar[set[bytes]] = set()
+    has_driven: ClassVar[bool] = False
+    """From then on, a goal of another's that has ended has still moved the robot off its plan."""
 
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str, patience: float) -> None:
         super().__init__(runtime, name, type_name)
-        self._patience, self._is_taken_over = patience, False
+        self._patience, self._is_busy, self._was_busy = patience, False, False
+        # Our goals' ids start alike, so that one from before a restart is not taken for another's.
+        self._mark = uuid.uuid5(uuid.NAMESPACE_URL, runtime.node.get_fully_qualified_name()).bytes[
+            :6
+        ]
         topic = f"{runtime.node.resolve_topic_name(name)}/_action/status"
         runtime.node.create_subscription(GoalStatusArray, topic, self._take_status, qos.HISTORY)
 
@@ -58,8 +63,8 @@ class Nav2Caller(ActionCaller):
         runtime, limit = self._runtime, None
         while True:
             self.yield_to_others(0)
-            began, key = runtime.now(), uuid.uuid4().bytes
-            self._own_goals.add(key)
+            began, key = runtime.now(), self._mark + uuid.uuid4().bytes[6:]
+            Nav2Caller.has_driven = True
             outcome = self._outcome(request, seconds, UUID(uuid=list(key)))
             if outcome and outcome.status == GoalStatus.STATUS_SUCCEEDED:
                 return seconds - (runtime.now() - began)
@@ -87,15 +92,15 @@ class Nav2Caller(ActionCaller):
 
     def yield_to_others(self, seconds: float) -> None:
         """Raise if another client has sent a goal, or does within these seconds."""
-        if self._runtime.until(lambda: self._is_taken_over, seconds):
+        self._was_busy &= self.has_driven
+        if self._runtime.until(lambda: self._is_busy or self._was_busy, seconds):
             raise TrustPlannerError("somebody else has taken over, with another Nav2 goal.")
 
     def _take_status(self, message: Any) -> None:
         under_way = GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING
         goals = (it.goal_info.goal_id.uuid for it in message.status_list if it.status in under_way)
-        is_busy = not self._own_goals.issuperset(map(bytes, goals))
-        # Once the errand has begun, a goal that has ended has still moved the robot off its plan.
-        self._is_taken_over = is_busy or (self._is_taken_over and bool(self._own_goals))
+        self._is_busy = any(not bytes(it).startswith(self._mark) for it in goals)
+        self._was_busy |= self._is_busy and self.has_driven
 
 
 class Nav2Driver(Nav2Caller):

@@ -1,18 +1,29 @@
-"""The executor node: it carries out one errand."""
+"""The executor node: it carries out its problem's errand, or those that it is given."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from visualization_msgs.msg import Marker
 
+from trust_planner import msg
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.errand import Errand, Rules, check_saved_plan
+from trust_planner.execution.inbox import Inbox
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
+from trust_planner.execution.memory import Memory
+from trust_planner.execution.shift import work_shift
+from trust_planner.execution.state_file import StateFile
 from trust_planner.interop.plan_files import read_plan
+from trust_planner.people.database import default_store
 from trust_planner.people.messages import person_id
+from trust_planner.ros import qos
 from trust_planner.ros.executor.cmd_vel import Base
+from trust_planner.ros.executor.inputs import ErrandServer, take_facts
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
@@ -32,7 +43,8 @@ def run(
     walls: Callable[[Mapping], Iterable[Marker]],
 ) -> None:
     """`turtle` and `walls` are the simulators' parts, which the executor knows nothing of."""
-    with node_runtime("executor", ros_arguments) as runtime:
+    # PlanSys2 has a node `executor`. Our topics under that name are none of its own.
+    with node_runtime("trust_executor", ros_arguments) as runtime:
         options = read_parameters(runtime.node, ExecutorOptions)
         scenario = load_scenario(scenario_file)
         if options.driver == "none":
@@ -41,10 +53,20 @@ def run(
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         rules, watchers = _rules(options, scenario), Watchers(runtime, options)
         audience = Audience(person_id(options.person), watchers.present)
-        planner = RosPlannerConnection(runtime, options, scenario, audience)
+        file, planner = (
+            _state_file(runtime, options, scenario),
+            _planner(runtime, options, scenario, audience),
+        )
+        memory = Memory.at_start(scenario, mapping.building.start if mapping.building else "")
+        inbox, planner.save = Inbox(scenario, file), file.save
+        file.open(memory=memory, inbox=inbox, planner=planner)
         reporter = RosReporter(runtime, options.pause)
+        if rules.study is None:
+            take_facts(runtime.node, inbox, options, scenario)
+        if options.take_errands:
+            reporter.on_report = ErrandServer(runtime.node, inbox).give_feedback
         base = turtle(mapping) if options.driver == "turtlesim" else Base()
-        motions = MotionRunner(runtime, options, mapping, base)
+        motions = MotionRunner(runtime, options, mapping, base, file.save)
         still = [*labels(scenario, mapping), *walls(mapping)]
         ErrandMarkers(runtime.node, mapping.frame, still, motions.pose)
         planner.delivery.wait_for_node()
@@ -52,7 +74,10 @@ def run(
         motions.wait_until_ready()
         watchers.wait_for_first()
         errand = Errand(
-            scenario=scenario,
+            memory=memory,
+            file=file,
+            inbox=inbox,
+            clock=runtime,
             mapping=mapping,
             planner=planner,
             reporter=reporter,
@@ -60,6 +85,8 @@ def run(
             audience=audience,
             rules=rules,
         )
+        if options.take_errands:
+            work_shift(errand)  # until a signal
         failure = _failure_of(errand)
         planner.warn_of_lost_steps()
         reporter.flush()
@@ -67,6 +94,32 @@ def run(
             runtime.stop.wait()
         if failure:
             raise failure
+
+
+def _state_file(runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario) -> StateFile:
+    if not options.take_errands:
+        return StateFile()
+    usual = default_store(runtime.node.get_namespace()).with_name(f"executor-{scenario.name}.json")
+    path = Path(options.state_file).expanduser() if options.state_file else usual
+    runtime.log.info(f"{'Going on from' if path.exists() else 'Keeping the state in'} {path}")
+    return StateFile(path, partial(runtime.log.error, throttle_duration_sec=60.0))
+
+
+def _planner(
+    runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario, audience: Audience
+) -> RosPlannerConnection:
+    plans = runtime.node.create_publisher(msg.Plan, "executor/plan", qos.LATCHED)
+
+    def show(response: Any) -> None:
+        plans.publish(response.plan)
+        if response.message:  # which figures are estimates, or missing
+            runtime.log.warning(response.message)
+
+    speaks = options.speak and not options.study_plan
+    planner = RosPlannerConnection(runtime, replace(options, speak=speaks), scenario, audience)
+    if not options.study_plan:
+        planner.on_plan = show
+    return planner
 
 
 def _failure_of(errand: Errand) -> TrustPlannerError | None:
@@ -87,10 +140,14 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
         check_saved_plan(scenario, study, options.study_plan)
     if options.goals and study is not None:
         raise InputError("a study plays its saved plan alone. Leave out goals or study_plan.")
+    if options.take_errands and (options.goals or study is not None):
+        raise InputError("take_errands waits for errands. Leave out goals and study_plan.")
+    if options.state_file and not options.take_errands:
+        raise InputError("state_file needs take_errands:=true.")
     for goal in options.goals:
         scenario.changed(goal=goal)  # a mistake shows before the robot sets off
-    caps = {"max_retries": options.max_retries, "max_replans": options.max_replans}
-    return Rules(speak=options.speak, goals=options.goals, study=study, **caps)
+    names = "speak", "goals", "max_retries", "max_replans", "retry_wait", "patience"
+    return Rules(study=study, **{name: getattr(options, name) for name in names})
 
 
 def _wait_for_topics(runtime: NodeRuntime, options: ExecutorOptions) -> None:

@@ -1,20 +1,19 @@
-"""The executor's side of the trust_planner node: plans come in, and steps and speech go out."""
+"""A robot's side of the trust_planner node: plans come in, and steps and speech go out."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from trust_planner import msg, srv
+from trust_planner import srv
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.errand import strategy_of
-from trust_planner.execution.history import Change, net_changes
+from trust_planner.execution.world import Change, World
 from trust_planner.people.news import witness_event_id
-from trust_planner.ros import qos
-from trust_planner.ros.executor.delivery import Delivery, Event
-from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.executor.delivery import Delivery, Event, Report
+from trust_planner.ros.executor.options import PlanningOptions
 from trust_planner.ros.runtime import AbsentError, NodeRuntime
 from trust_planner.scenario.scenario import Scenario
 
@@ -25,28 +24,61 @@ class _Step(NamedTuple):
     number: int
     action: str
     people: Sequence[str]
-    stamp: Any
+    stamp: int
 
 
 class RosPlannerConnection:
-    """It keeps the errand's history, so it can go on where the node has lost or closed the plan."""
+    """It keeps the plan's world, so it can go on where the node has lost or closed the plan."""
 
     def __init__(
-        self, runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario, audience: Audience
+        self, runtime: NodeRuntime, options: PlanningOptions, scenario: Scenario, audience: Audience
     ) -> None:
         self.plan_id, self.steps_done, self.is_outdated = "", 0, False
-        self._log, self._options, self._scenario = runtime.log, options, scenario
-        self._audience, self._domain = audience, ""
+        self.witnesses: dict[str, Sequence[str]] = {}
+        self.on_plan: Callable[[Any], None] = lambda response: None
+        self.save: Callable[[], None] = lambda: None
+        """Called when there is a report or a plan that a restart must not lose."""
+        self._log, self._options, self._name = runtime.log, options, scenario.name
+        self._audience, self._domain, self._problem = audience, "", ""
         self._planned_for: Sequence[str] = ()
-        self._history: list[str | Change] = []
+        self._start = self._planned_in = World.at_start(scenario)
+        self._done: list[str] = []
+        """Since `_planned_in`."""
         self._unconfirmed: list[_Step] = []
         """The plan's last steps. Nothing confirms an unseen one but a watched one after it."""
         self._reopening_helps = True
         self._is_behind = False
         """The node had the last watched step, and was still working out what people expect."""
-        self._plans = runtime.node.create_publisher(msg.Plan, "~/plan", qos.LATCHED)
         self.delivery = Delivery(runtime, options.planner, scenario.name, options.patience)
         self.delivery.on_belief = self._take_belief
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "key": self._start.scenario.key,
+            "plan_id": self.plan_id,
+            "steps_done": self.steps_done,
+            "planned_in": self._planned_in.changes_from(self._start),
+            "done": list(self._done),
+            "unconfirmed": list(self._unconfirmed),
+            "witnesses": dict(self.witnesses),
+            "outbox": [(it.kind, it.fields, it.events) for it in self.delivery.unconfirmed()],
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.witnesses = saved["witnesses"]
+        for kind, fields, events in saved["outbox"]:
+            self.delivery.hold(Report(kind, fields, [tuple(it) for it in events], due=0.0))
+        if saved["key"] == self._start.scenario.key:  # else the node's plan is of older files
+            self._planned_in = self._start.changed(*(Change(*it) for it in saved["planned_in"]))
+            self.plan_id, self.steps_done = saved["plan_id"], saved["steps_done"]
+            self._done = saved["done"]
+            self._unconfirmed = [_Step(*it) for it in saved["unconfirmed"]]
+
+    def catch_up(self) -> None:
+        self.delivery.absence = None
+        if self.delivery.overdue() and self.delivery.client.is_active():
+            with suppress(AbsentError):
+                self.delivery.wait_for_node()
 
     def check(self) -> None:
         if self.delivery.absence:
@@ -60,35 +92,48 @@ class RosPlannerConnection:
                 self._domain = response.belief.domain
                 self._take_belief(response.belief, is_own=True)
 
-    def plan(self, change: Change, people: Sequence[str]) -> Any:
-        self.is_outdated, self._planned_for, options, response = False, people, self._options, None
-        self._history.append(change)
-        self.delivery.expect([(it, witness_event_id(change.news_name)) for it in change.witnesses])
-        speaks = options.speak and not options.study_plan
-        wishes: dict[str, Any] = {"people": people, "unseen": not people}
-        wishes["strategy"] = strategy_of(options.strategy, speaks)
-        wishes["max_statements"] = options.max_statements * speaks
+    def plan(self, world: World, people: Sequence[str]) -> Any:
+        self.is_outdated, self._planned_for, response = False, people, None
         self._drop_confirmed()
         # A request from a plan waits for its steps, which takes long while the node is behind.
         if self.plan_id and not (self._is_behind and any(it.people for it in self._unconfirmed)):
             self._publish(self._unconfirmed)
+            changes = world.changes_from(self._planned_in.after(self._done))
             here = {"from_plan": self.plan_id, "after_step": self.steps_done}
             with suppress(NoPlanError):  # the node may have lost the plan, or its last steps
-                response = self._ask(change, **here, **wishes)
-        response = response or self._ask_afresh(self._history, **wishes)
-        self._history[-1] = change._replace(witnesses=())  # they are recorded once
+                response = self._ask(changes, here, self._wishes(people))
+        response = response or self._ask_afresh(world, self._wishes(people))
+        self.witnesses = {}
         self.warn_of_lost_steps()
-        self.plan_id, self.steps_done, self._unconfirmed = response.plan.id, 0, []
-        if not options.study_plan:
-            self._plans.publish(response.plan)
-            if response.message:  # which figures are estimates, or missing
-                self._log.warning(response.message)
+        self._begin(response, world)
         return response.plan
 
+    def propose(self, problem: str, people: Sequence[str], time_limit: float) -> Any:
+        """The response for a whole problem, whose plan somebody else may come to carry out."""
+        wishes = self._wishes(people) | {"time_limit": time_limit}
+        return self._ask([Change()], {"problem": problem}, wishes)
+
+    def adopt(self, response: Any, problem: str, scenario: Scenario) -> None:
+        """Follow a plan that was proposed."""
+        self._problem, self._start = problem, World.at_start(scenario)
+        self._begin(response, self._start)
+
+    def _begin(self, response: Any, world: World) -> None:
+        self.plan_id, self.steps_done, self._unconfirmed = response.plan.id, 0, []
+        self._planned_in, self._done = world, []
+        self.delivery.forget_old_events()
+        self.save()
+        self.on_plan(response)
+
     def observe(self, action: str, people: Sequence[str]) -> None:
-        self._history.append(action)
+        if not self.plan_id:  # a step from before a restart, and the files have changed since
+            self.save()
+            return
+        self._done.append(action)
         self.steps_done += 1
         self._unconfirmed.append(_Step(self.steps_done, action, people, self.delivery.stamp()))
+        self._report(self._unconfirmed[-1])
+        self.save()
         try:
             if not self._deliver_steps() and self._reopening_helps:
                 self._reopen()
@@ -96,37 +141,63 @@ class RosPlannerConnection:
             self._log.warning(f"The step is not recorded so far: {error}")
 
     def tell(self, features: Sequence[str], people: Sequence[str]) -> None:
-        client, stamp = self.delivery.client, self.delivery.stamp()
+        delivery, common = self.delivery, {"kind": "told", "stamp": self.delivery.stamp()}
         told = {(who, secrets.token_hex(8)): what for who in people for what in features}
 
-        def publish(**where: str) -> None:
+        def reports(**where: str) -> list[Report]:
+            held = []
             for (who, key), what in told.items():
-                client.feedback(id=key, kind="told", person=who, feature=what, stamp=stamp, **where)
+                fields = common | where | {"id": key, "person": who, "feature": what}
+                held.append(delivery.hold(Report("feedback", fields, [(who, key)])))
+            return held
 
+        def publish(**where: str) -> None:
+            for report in reports(**where):
+                delivery.publish(report)
+
+        if not reports(plan_id=self.plan_id):
+            return
+        self.save()
         by_plan = partial(publish, plan_id=self.plan_id)
-        by_scenario = partial(publish, scenario=self._scenario.name)
+        by_scenario = partial(publish, scenario=self._name)
         with suppress(TrustPlannerError):
-            if not told or self.delivery.send(told, self.plan_id, by_plan, by_plan, by_scenario):
+            if delivery.send(told, self.plan_id, by_plan, by_plan, by_scenario):
                 return
-        self._log.warning("What the robot says now is not recorded.")
+        self._log.warning("What the robot says now is not recorded so far.")
 
-    def _ask(self, change: Change, **fields: Any) -> Any:
-        fields |= {"scenario": self._scenario.name, "person": self._audience.person}
-        fields |= {"soft_limit": self._options.soft_limit, **change._asdict()}
-        response = self.delivery.call(srv.PlanActiveExplicable, "plan_active_explicable", **fields)
-        if not response.success:
-            raise NoPlanError(response.message)
-        if not response.plan.id:
-            raise TrustPlannerError(f"the node cannot follow the plan. {response.message}")
+    def _wishes(self, people: Sequence[str]) -> dict[str, Any]:
+        options = self._options
+        return {
+            "people": people,
+            "unseen": not people,
+            "strategy": strategy_of(options.strategy, options.speak),
+            "max_statements": options.max_statements * options.speak,
+        }
+
+    def _ask(self, changes: Sequence[Change], start: dict[str, Any], wishes: dict[str, Any]) -> Any:
+        """Each change takes a request of its own, from the plan of the one before it."""
+        for number, change in enumerate(changes, 1):
+            witnesses = self.witnesses.get(change.news_name, ())
+            self.delivery.expect([(it, witness_event_id(change.news_name)) for it in witnesses])
+            response = self.delivery.call(
+                srv.PlanActiveExplicable,
+                "plan_active_explicable",
+                scenario=self._name,
+                person=self._audience.person,
+                soft_limit=self._options.soft_limit,
+                **change._replace(witnesses=witnesses)._asdict(),
+                **start,
+                **(wishes if number == len(changes) else _ANY_PLAN),
+            )
+            if not response.success:
+                raise NoPlanError(response.message)
+            if not response.plan.id:
+                raise TrustPlannerError(f"the node cannot follow the plan. {response.message}")
+            start = {"from_plan": response.plan.id}
         return response
 
-    def _ask_afresh(self, history: Sequence[str | Change], **wishes: Any) -> Any:
-        """Without the plan so far. Each piece of news takes a request of its own."""
-        *earlier, last = net_changes(self._scenario, history)
-        plan_id = ""
-        for change in earlier:
-            plan_id = self._ask(change, from_plan=plan_id, **_ANY_PLAN).plan.id
-        return self._ask(last, from_plan=plan_id, **wishes)
+    def _ask_afresh(self, world: World, wishes: dict[str, Any]) -> Any:
+        return self._ask(world.changes_from(self._start), {"problem": self._problem}, wishes)
 
     def _deliver_steps(self) -> bool:
         steps = self._unconfirmed
@@ -145,8 +216,8 @@ class RosPlannerConnection:
         self._drop_confirmed()
         if not (missed := self._unconfirmed):
             return
-        before = self._history[: len(self._history) - len(missed)]
-        plan_id = self._ask_afresh(before, **_ANY_PLAN).plan.id
+        before = self._planned_in.after(self._done[: -len(missed)])
+        plan_id = self._ask_afresh(before, _ANY_PLAN).plan.id
         self._drop_confirmed()
         if self._unconfirmed != missed:  # the node was only slow
             return
@@ -154,10 +225,13 @@ class RosPlannerConnection:
             "The node took no step for the plan: another request has closed it, it was idle for "
             "too long, or its person was forgotten. Going on from here with a new plan."
         )
+        for event in (event for step in missed for event in self._events(step)):
+            self.delivery.outbox.pop(event, None)
         self.plan_id, self.steps_done, self.is_outdated = plan_id, len(missed), True
         self._unconfirmed = [step._replace(number=n) for n, step in enumerate(missed, 1)]
         for step in self._unconfirmed:
-            self.delivery.expect(self._events(step))
+            self._report(step)
+        self.save()
         self._publish(self._unconfirmed[:-1])
         # It does not on a task so hard that the node cannot work out what people expect.
         self._reopening_helps = self._deliver_steps()
@@ -176,16 +250,14 @@ class RosPlannerConnection:
     def _events(self, step: _Step) -> list[Event]:
         return [(person, f"{self.plan_id}/{step.number}") for person in step.people]
 
+    def _report(self, step: _Step) -> Report:
+        fields = {"plan_id": self.plan_id, "step": step.number, "action": step.action}
+        fields |= {"people": step.people, "unseen": not step.people, "stamp": step.stamp}
+        return self.delivery.hold(Report("observe", fields, self._events(step)))
+
     def _publish(self, steps: Sequence[_Step]) -> None:
-        for number, action, people, stamp in steps:
-            self.delivery.client.observe(
-                plan_id=self.plan_id,
-                step=number,
-                action=action,
-                people=people,
-                unseen=not people,
-                stamp=stamp,
-            )
+        for step in steps:
+            self.delivery.publish(self._report(step))
 
     def _take_belief(self, belief: Any, is_own: bool) -> None:
         if belief.domain == self._domain:

@@ -17,15 +17,19 @@ from trust_planner.ros.runtime import NodeRuntime
 class RosReporter:
     def __init__(self, runtime: NodeRuntime, pause_seconds: float) -> None:
         self._runtime, self._pause_seconds = runtime, pause_seconds or float("inf")
+        self.on_report: Callable[[Any], None] = lambda message: None
         self._paused = threading.Event()
-        self._progress = runtime.node.create_publisher(msg.Progress, "~/progress", qos.HISTORY)
-        runtime.node.create_service(Trigger, "~/resume", self._resume)
+        self._progress = runtime.node.create_publisher(
+            msg.Progress, "executor/progress", qos.HISTORY
+        )
+        runtime.node.create_service(Trigger, "executor/resume", self._resume)
 
     def report(self, progress: Progress) -> None:
         stamp = self._runtime.node.get_clock().now().to_msg()
-        self._progress.publish(msg.Progress(stamp=stamp, **asdict(progress)))
+        self._progress.publish(message := msg.Progress(stamp=stamp, **asdict(progress)))
+        self.on_report(message)
         prefix = {"said": "Says: ", "started": f"Step {progress.step}: "}.get(progress.kind, "")
-        if progress.kind != "done":
+        if progress.kind != "done" and (progress.kind != "changed" or progress.news):
             self._runtime.log.info(prefix + progress.text)
 
     def pause(self, announce: Callable[[], None]) -> None:

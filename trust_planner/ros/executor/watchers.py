@@ -10,7 +10,7 @@ from std_msgs.msg import String
 from trust_planner.errors import InputError
 from trust_planner.people.messages import MAX_WATCHERS, person_id
 from trust_planner.ros import qos
-from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.executor.options import PlanningOptions
 from trust_planner.ros.interfaces import interface
 from trust_planner.ros.runtime import NodeRuntime
 
@@ -18,7 +18,7 @@ LATCHED_SECONDS = 3.0
 
 
 class Watchers:
-    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions) -> None:
+    def __init__(self, runtime: NodeRuntime, options: PlanningOptions) -> None:
         self._runtime = runtime
         self._people: list[str] | None = None
         if not options.people_topic:

@@ -3,11 +3,13 @@
 import time
 import traceback
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.subscription import Subscription
 from visualization_msgs.msg import MarkerArray
 
 from trust_planner import action, msg, srv
@@ -79,11 +81,15 @@ class Handlers:
             self._diagnostics.message()
             try:
                 stamp, now = self._clock.read(message.stamp)
-                self._service().submit(convert(message, stamp), now, delay_of(info))
+                self._service().submit(
+                    convert(message, stamp), now, delay_of(info) if info else 0.0
+                )
             except TrustPlannerError as error:
                 self._announcer.refused(str(error))
 
-        self._node.create_subscription(kind, topic, receive, qos.EVENTS)
+        has_info = hasattr(Subscription, "CallbackType")  # Humble passes the message alone
+        callback = receive if has_info else partial(receive, info=None)
+        self._node.create_subscription(kind, topic, callback, qos.EVENTS)
 
     def _answering(self, handler: Handler) -> Callable[[Any, Any], Awaitable[Any]]:
         """Whatever a handler raises becomes `success: false` and a message."""

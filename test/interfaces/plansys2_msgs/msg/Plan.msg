@@ -1,0 +1,1 @@
+PlanItem[] items

@@ -1,0 +1,1 @@
+Plan[] plan_array

@@ -1,0 +1,3 @@
+float32 time
+string action
+float32 duration

@@ -1,0 +1,99 @@
+"""The ways that look open on a map, and that a keep-out mask closes to the robot."""
+
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
+
+from trust_planner.interop.route_graph import GraphNode, RouteGraph
+from trust_planner.policies.model import Array
+from trust_planner.policies.sources.occupancy import FREE, OCCUPIED, OccupancyMap
+
+NEIGHBOURS = 10
+HALF_WIDTH = 0.2
+"""Metres of free floor on each side of a way that looks open."""
+SHORT_CUT = 0.9
+"""A way matters if it costs under this share of the robot's own."""
+MAX_ZONES, MAX_WAYS = 32, 16
+
+Way = tuple[str, str]
+
+
+class ClosedWays(NamedTuple):
+    edges: set[Way]
+    """Those of the graph that cross a zone."""
+    zones: list[dict[Way, float]]
+    """For each zone its short cuts and their costs, the greatest savings first."""
+
+
+def closed_ways(
+    graph: RouteGraph, floor: str, plan: OccupancyMap, mask: OccupancyMap
+) -> ClosedWays:
+    nodes = {name: it for name, it in graph.nodes.items() if it.floor == floor}
+    zones = ndimage.label(mask.cells >= OCCUPIED, np.ones((3, 3)))[0]
+    is_free = (plan.cells >= FREE) & (plan.cells < OCCUPIED) & ~plan.unseen
+
+    def crossed(way: Way) -> list[int]:
+        along = _along(mask, zones, nodes[way[0]], nodes[way[1]], 0.0)
+        return list(np.unique(along[along > 0]))
+
+    edges = {way: cost for way, cost in graph.edges.items() if nodes.keys() >= set(way)}
+    closed = {way for way in edges if crossed(way)}
+    per_metre = median([cost / graph.length(*way) for way, cost in edges.items()] or [1.0])
+    costs = {
+        way: edges.get(way) or max(0.01, round(per_metre * graph.length(*way), 2))
+        for way in sorted(closed | (_neighbours(nodes) - edges.keys()))
+        if len(crossed(way)) == 1
+        and _along(plan, is_free, nodes[way[0]], nodes[way[1]], HALF_WIDTH).all()
+    }
+    found: dict[int, dict[Way, float]] = defaultdict(dict)
+    for way in _short_cuts(graph, closed, costs):
+        if len(ways := found[crossed(way)[0]]) < MAX_WAYS:
+            ways[way] = costs[way]
+    return ClosedWays(closed, list(found.values())[:MAX_ZONES])
+
+
+def least_costs(graph: RouteGraph, closed: set[Way], origins: list[str]) -> Array:
+    """A row for each origin, and a column for each node."""
+    index = {name: number for number, name in enumerate(graph.nodes)}
+    edges = {way: cost for way, cost in graph.edges.items() if way not in closed}
+    ends = [index[a] for a, _ in edges], [index[b] for _, b in edges]
+    matrix = csr_matrix((list(edges.values()), ends), shape=(len(index), len(index)))
+    return np.asarray(dijkstra(matrix, indices=[index[it] for it in origins]))
+
+
+def _short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) -> list[Way]:
+    origins = list(dict.fromkeys(one for one, _ in costs))
+    rows = dict(zip(origins, least_costs(graph, closed, origins) if origins else (), strict=True))
+    index = {name: number for number, name in enumerate(graph.nodes)}
+    shares = {way: cost / rows[way[0]][index[way[1]]] for way, cost in costs.items()}
+    return sorted((way for way in costs if shares[way] < SHORT_CUT), key=shares.__getitem__)
+
+
+def _neighbours(nodes: dict[str, GraphNode]) -> set[Way]:
+    """Pairs that lie near each other, with no third node on the line between them."""
+    names, points = list(nodes), [(it.x, it.y) for it in nodes.values()]
+    _, near = KDTree(points).query(points, k=range(1, min(NEIGHBOURS + 1, len(names)) + 1))
+    pairs = set()
+    for a, row in enumerate(near):
+        around = np.array([points[it] for it in row])
+        between = np.linalg.norm(around[:, None] - around, axis=2)  # the first is `a` itself
+        on_the_way = (between[0] + between <= 1.02 * between[0][:, None]).sum(axis=1) - 2
+        pairs |= {(names[a], names[b]) for b in row[on_the_way <= 0] if a != b}
+    return pairs | {(b, a) for a, b in pairs}
+
+
+def _along(grid: OccupancyMap, values: Array, a: GraphNode, b: GraphNode, margin: float) -> Array:
+    """The values under a straight line and beside it; 0 outside the grid."""
+    start, end = complex(a.x, a.y), complex(b.x, b.y)
+    count = min(2 + int(2 * abs(end - start) / grid.resolution), 100_000)
+    side = 1j * margin * (end - start) / max(abs(end - start), 1e-9)
+    points = (np.linspace(start, end, count) + side * np.array([[-1], [0], [1]])).ravel()
+    rows, columns = grid.pixel(points.real, points.imag)
+    inside = (rows >= 0) & (rows < len(values)) & (columns >= 0) & (columns < values.shape[1])
+    return np.where(inside, values[rows * inside, columns * inside], 0)

@@ -1,0 +1,53 @@
+"""A domain, problem, scenario and mapping, made from a route graph."""
+
+import json
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from trust_planner.errors import NoPlanError
+from trust_planner.execution.closed_ways import ClosedWays, least_costs
+from trust_planner.interop.route_graph import GraphNode, RouteGraph
+
+FILES = ("domain.pddl", "problem.pddl", "scenario.yaml", "mapping.yaml")
+
+
+def site_files(
+    graph: RouteGraph, graph_file: str, start: str, goal: str, closed: ClosedWays
+) -> dict[str, str]:
+    """Each file's text. The mapping takes its places from `graph_file`, as the path is from it."""
+    if least_costs(graph, closed.edges, [start])[0, list(graph.nodes).index(goal)] == float("inf"):
+        cause = "Edges run one way only" + ", and none through a keep-out zone" * bool(closed.edges)
+        raise NoPlanError(f"the graph has no way from {start} to {goal}. {cause}.")
+    nodes = graph.nodes
+    edges = [
+        ("way" if nodes[a].floor == nodes[b].floor else "lift", a, b, cost)
+        for (a, b), cost in graph.edges.items()
+        if (a, b) not in closed.edges
+    ]
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("site")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    environment.filters["number"] = lambda number: f"{number:.6f}".rstrip("0").rstrip(".")
+    given = {
+        "graph_file": graph_file,
+        "phrases": {name: _phrase(node) for name, node in nodes.items()},
+        "edges": edges,
+        "has_floors": any(node.floor != nodes[start].floor for node in nodes.values()),
+        "start": start,
+        "goal": goal,
+        "zones": closed.zones,
+    }
+    return {name: environment.get_template(f"{name}.jinja").render(given) for name in FILES}
+
+
+def _phrase(node: GraphNode) -> str:
+    words = node.label.replace("_", " ")
+    if not words:
+        return f"point {node.id}"
+    return f"the {words}" if words.islower() and not words.startswith("the ") else words
