@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import cache
 
 FORMAT_VERSION = 2
-APPLICATION_ID = int.from_bytes(b"TrPl")
+APPLICATION_ID = int.from_bytes(b"TrPl", "big")
 
 CHECKED = {
     "people": "person",
