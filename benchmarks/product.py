@@ -21,7 +21,7 @@ from trust_planner.ros.isolation import isolate
 
 # rooms, features, a grid's side, a map's side in pixels, a person's events
 SIZES = {"small": (20, 4, 12, 250, 20), "large": (200, 6, 400, 1500, 3000)}
-SEED = 11
+SEED = 12
 
 
 class Inputs:
@@ -58,6 +58,8 @@ def commands(inputs):
         "--help": ["--help"],
         "plan": ["plan", scenario],
         "plan --max-statements 2": ["plan", scenario, "--max-statements", 2],
+        "plan --strategy spoken": ["plan", scenario, "--strategy", "spoken"],
+        "why": ["why", scenario, "--about", "ride-lift"],
         "compare": ["compare", scenario],
         "compare --report": ["compare", scenario, "--report", f"{out}.html"],
         "score": ["score", scenario, inputs.plan],
@@ -75,6 +77,7 @@ def commands(inputs):
             *["belief", "feedback", *person, "--scenario", scenario],
             *["--kind", "told", "--feature", "has_badge"],
         ],
+        "fit": ["fit", scenario, "--store", inputs.store],
         "belief forget": ["belief", "forget", *person],
     }
     for name, words in lines.items():
