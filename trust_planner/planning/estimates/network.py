@@ -16,6 +16,8 @@ from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED
 from trust_planner.planning.kernels.heap import new_heap
 from trust_planner.planning.kernels.keyset import find_numbers
 
+_USUAL_LINKS = 8  # of a node; where there are more, the network has fewer nodes
+
 
 class Tour(NamedTuple):
     """A model's best plans from stop 0. States with the same cheapest way on are merged."""
@@ -159,10 +161,12 @@ class Network:
             deadline.check_memory(8 * graph.nbytes, TABLES_SHARE)
             graph.make_room()
 
-        near, expanded = np.unique(graph.add(seeds)), 0
-        while len(near) and expanded < most:
+        near, expanded, room = np.unique(graph.add(seeds)), 0, most
+        while len(near) and expanded < room:
             deadline.check()
-            graph.expand(near := near[: max(len(seeds), most - expanded)], make_room, deadline)
+            graph.expand(near := near[: max(len(seeds), room - expanded)], make_room, deadline)
+            links = graph.arrays.edge_count[0] / (expanded + len(near))
+            room = int(most * _USUAL_LINKS / max(_USUAL_LINKS, links))
             spans, expanded = graph.arrays.spans[: len(graph)], expanded + len(near)
             edges = graph.arrays.edges[
                 ranges(spans["first"][near], (spans["end"] - spans["first"])[near])
