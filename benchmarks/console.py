@@ -7,6 +7,7 @@ changes the store, so that each page has to be made again each time.
 """
 
 import multiprocessing
+import os
 import statistics
 import subprocess
 import sys
@@ -28,7 +29,7 @@ from trust_planner.people.events import sort_key_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
 
-PAGES, ROUNDS, SECONDS = 50, 12, 2.0
+PAGES, ROUNDS, SECONDS = 50, 20, 1.0
 
 
 def fill(path, people, events, scenario=RESCUE):
@@ -75,6 +76,7 @@ def keep_open(links, are_open, answered):
                 with answered.get_lock():
                     answered.value += 1
 
+    os.nice(19)  # they stand for other devices, whose work is not done on the robot
     for page in enumerate(links):
         threading.Thread(target=poll, args=page).start()
 
