@@ -2,7 +2,7 @@
 
 python benchmarks/console.py
 
-The open pages are simulated: each asks once a second, as its script does. Every plan request
+The open pages are simulated: they ask as often as the console lets so many. Every plan request
 changes the store, so that each page has to be made again each time.
 """
 
@@ -25,6 +25,7 @@ from node_kit import running_node
 from people import RESCUE
 
 import trust_planner as tp
+from trust_planner.console.pages import POLLS_A_SECOND
 from trust_planner.people.events import sort_key_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
@@ -67,8 +68,9 @@ def seconds_to_open(link):
 def keep_open(links, are_open, answered):
     def poll(number, link):
         connection, tag = HTTPConnection(urlsplit(link).netloc), ""
+        time.sleep(number / POLLS_A_SECOND)
         while True:
-            time.sleep((number / PAGES - time.monotonic()) % 1)
+            time.sleep(PAGES / POLLS_A_SECOND)
             if are_open.is_set():
                 connection.request("GET", urlsplit(link).path, headers={"If-None-Match": tag})
                 (response := connection.getresponse()).read()

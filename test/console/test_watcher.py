@@ -2,14 +2,17 @@ import json
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import pytest
+from flask import Flask
 from shared_files import EXAMPLES
 
 from trust_planner.belief.belief import Belief
 from trust_planner.console.operator import watcher_link
+from trust_planner.console.pages import Polls
 from trust_planner.console.watcher import best_question
 from trust_planner.execution.progress import Progress
 
@@ -142,3 +145,11 @@ def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0
+
+
+def test_many_open_pages_take_turns(monkeypatch):
+    monkeypatch.setattr("trust_planner.console.pages.time", SimpleNamespace(monotonic=lambda: 9))
+    with Flask(__name__).test_request_context():
+        polls = Polls()
+        waits = [float(polls.answer("").headers["Poll-After"]) for _ in range(1000)]
+    assert (waits[0], waits[20], waits[40], waits[-1]) == (1, 2, 3, 25)

@@ -9,7 +9,7 @@ import segno
 from flask import Blueprint, Response, request
 
 from trust_planner.console.errand import errand_in, world_of
-from trust_planner.console.pages import in_words, page, unless_unchanged
+from trust_planner.console.pages import in_words, page
 from trust_planner.console.site import Site
 from trust_planner.console.trends import trends
 from trust_planner.people.messages import person_id
@@ -80,7 +80,7 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/errand")
     def errand() -> Response:
         with site.reading() as store:
-            return unless_unchanged(page("errand", "The errand", errand=errand_in(site, store)))
+            return site.polls.answer(page("errand", "The errand", errand=errand_in(site, store)))
 
     @pages.get("/trends")
     def over_time() -> str:

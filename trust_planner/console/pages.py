@@ -1,5 +1,6 @@
 """Turning a console's template into an answer."""
 
+import time
 from typing import Any
 
 from flask import Response, request
@@ -7,17 +8,29 @@ from flask import Response, request
 from trust_planner.console.guards import CONTENT_POLICY
 from trust_planner.reports.page import render_page
 
+POLLS_A_SECOND = 20
+_LONGEST_WAIT = 25.0
+
 
 def page(template: str, title: str, **context: Any) -> str:
     return render_page(f"console/{template}.html", title=title, policy=CONTENT_POLICY, **context)
 
 
-def unless_unchanged(html: str) -> Response:
-    """An open page asks every second, and mostly gets no more than a header."""
-    response = Response(html)
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+class Polls:
+    """Open pages take turns, so that any number of them cost the robot's computer the same."""
+
+    def __init__(self) -> None:
+        self._last_turn = 0.0
+
+    def answer(self, html: str) -> Response:
+        """Only a header if the page is unchanged. `Poll-After` has the seconds to its next turn."""
+        now = time.monotonic()
+        wait = min(max(1.0, self._last_turn + 1 / POLLS_A_SECOND - now), _LONGEST_WAIT)
+        self._last_turn = now + wait
+        response = Response(html, headers={"Poll-After": f"{wait:.2f}"})
+        response.add_etag()
+        response.make_conditional(request)
+        return response
 
 
 def in_words(chance: float) -> str:

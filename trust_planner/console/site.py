@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache
 
 from trust_planner.console.links import Links
+from trust_planner.console.pages import Polls
 from trust_planner.console.responder import Responder
 from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
@@ -48,7 +49,7 @@ class Site:
         """The executor's reports, where there is one. Read them inside `reading`."""
         self.drawing = threading.Lock()
         """Matplotlib is not safe across threads."""
-        self.address = ""
+        self.polls, self.address = Polls(), ""
         with self.reading() as opened:
             self.links = Links(opened.key_for("links"))
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, jsonify, request
 
 from trust_planner.belief.belief import Belief
 from trust_planner.console.errand import Errand, errand_in, world_of
-from trust_planner.console.pages import in_words, page, unless_unchanged
+from trust_planner.console.pages import in_words, page
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.people.plans import FollowedPlan
@@ -39,7 +39,9 @@ def watcher_pages(site: Site) -> Blueprint:
     def show(token: str) -> Response:
         person = site.links.name("watcher", token)
         with site.reading() as store:
-            return unless_unchanged(site.kept(("page", person), lambda: _page(site, store, person)))
+            return site.polls.answer(
+                site.kept(("page", person), lambda: _page(site, store, person))
+            )
 
     @pages.post("")
     def tap(token: str) -> tuple[str, int]:

@@ -30,11 +30,13 @@ function setConnection(text) {
 
 async function poll(address, tag = "") {
   const tapsBefore = taps;
+  let seconds = 1;
   try {
     if (!document.hidden) {
       const options = { headers: { "If-None-Match": tag }, signal: AbortSignal.timeout(PATIENCE) };
       const response = await fetch(address, options);
       if (response.status !== 304 && !response.ok && response.status !== 403) throw new Error();
+      seconds = response.headers.get("Poll-After") ?? seconds;
       const page = response.ok && (await parsed(response));
       // A button must not change under a finger, nor an older page replace a tap's.
       if (page && !pressing && !tapping && taps === tapsBefore) {
@@ -46,7 +48,7 @@ async function poll(address, tag = "") {
   } catch {
     setConnection("No connection to the robot. This page may be out of date. Trying again…");
   }
-  setTimeout(poll, 1000, address, tag);
+  setTimeout(poll, 1000 * seconds, address, tag);
 }
 
 function showReply(text) {
