@@ -29,7 +29,8 @@ PREFETCH_SECONDS = 0.1
 PREFETCH_BYTES = 4 * 2**20
 
 
-class Result(NamedTuple, Generic[T]):
+@dataclass(frozen=True)
+class Result(Generic[T]):
     value: T
     signature: Signature
     """The value holds while these files stay as they are."""
