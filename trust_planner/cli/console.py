@@ -3,13 +3,20 @@
 import argparse
 import os
 import signal
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trust_planner.cli.nodes import add_ros_arguments
 from trust_planner.cli.options import say
 from trust_planner.people.messages import person_id
 from trust_planner.ros.installed import missing_ros, require_ros
+from trust_planner.shipped import shipped
+
+if TYPE_CHECKING:
+    from trust_planner.execution.progress import Progress
+    from trust_planner.simulation.demo_spec import DemoSpec
 
 DEFAULT_PORT = 8470
 
@@ -51,3 +58,22 @@ def run(args: argparse.Namespace) -> int:
 
             run_console_node(site.hear, ["--ros-args", *args.ros_args])
     return 0
+
+
+@contextmanager
+def demo_console(spec: "DemoSpec") -> Iterator[Callable[["Progress"], None]]:
+    """Every page, on a demo's store. When the block is done it goes on until Ctrl-C."""
+    from trust_planner.console.operator import link_lines
+    from trust_planner.console.server import serving
+    from trust_planner.console.studies.design import load_study
+
+    studies = [load_study(path) for path in sorted((shipped() / "studies").glob("*.yaml"))]
+    with serving(spec.store, str(spec.scenario), studies) as site:
+        people = spec.staff or [spec.person]
+        print(link_lines(site, people, [it.name for it in studies]), flush=True)
+        say("your taps count as the simulated person's. All records go when the demo ends.")
+        yield site.hear
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            say("the pages stay open until Ctrl-C.")
+            signal.pause()

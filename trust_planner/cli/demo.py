@@ -3,8 +3,10 @@
 import argparse
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
+from trust_planner.cli.console import demo_console
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import STRATEGIES
 from trust_planner.ros.installed import require_ros
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--silent", action="store_true", help="the robot says nothing")
     parser.add_argument("--no-feedback", action="store_true", help="the person says nothing")
+    parser.add_argument("--console", action="store_true", help="also serve pages, until Ctrl-C")
     parser.add_argument(
         "--pace", type=float, metavar="N", help="times faster than life; default: 4, or a shift's"
     )
@@ -71,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
     print("Starting the nodes on loopback. The first start compiles code.", file=sys.stderr)
     if not floor:
         print(f"The robot stands still, as there is no {mapping_file}.", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="trust_planner-demo-") as folder:
+    with tempfile.TemporaryDirectory(prefix="trust_planner-demo-") as folder, ExitStack() as stack:
         spec = DemoSpec(
             scenario=file,
             store=Path(folder, "people.sqlite"),
@@ -87,16 +90,19 @@ def run(args: argparse.Namespace) -> int:
             },
             simulated_person={"feedback": not args.no_feedback},
         )
-        seen = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout))
-    if floor:
-        from trust_planner.reports.route import route_picture
+        hear = stack.enter_context(demo_console(spec)) if args.console else None
+        seen = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout), hear)
+        if floor:
+            from trust_planner.reports.route import route_picture
 
-        drawn = route_picture(scenario, floor, strategy_of(args.strategy, not args.silent), seen)
-        try:
-            picture.write_bytes(drawn)
-        except OSError as error:
-            raise InputError(f"{picture}: cannot be written: {error.strerror}.") from None
-        print(f"The route is drawn in {picture}", file=sys.stderr)
+            drawn = route_picture(
+                scenario, floor, strategy_of(args.strategy, not args.silent), seen
+            )
+            try:
+                picture.write_bytes(drawn)
+            except OSError as error:
+                raise InputError(f"{picture}: cannot be written: {error.strerror}.") from None
+            print(f"The route is drawn in {picture}", file=sys.stderr)
     return int(seen.ending != "finished")
 
 

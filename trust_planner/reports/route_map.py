@@ -8,7 +8,7 @@ from trust_planner.execution.geometry import Point
 from trust_planner.execution.mapping import Drive, Mapping
 
 _SIZE, _MARGIN = 320, 40
-_NAMED_PLACES = 20
+_NAMED_PLACES = 10
 
 
 class RouteMap(NamedTuple):
@@ -33,14 +33,18 @@ def route_map(
     *,
     show_ahead: bool = True,
 ) -> RouteMap:
-    """The robot stands between the actions that are done and those ahead."""
+    """The robot stands between the actions that are done and those ahead. Its floor is drawn."""
 
     def drives(actions: Sequence[str]) -> list[Drive]:
         return [it for action in actions if isinstance(it := mapping.motion(action).does, Drive)]
 
-    past, coming = drives(done), drives(ahead)
-    here = past[-1].to if past else coming[0].origin if coming else ""
-    points = [*mapping.places.values(), *(it for via in mapping.routes.values() for it in via)]
+    coming = drives(ahead)
+    arrivals = [it for action in done if (it := mapping.motion(action).arrives)]
+    here = arrivals[-1] if arrivals else coming[0].origin if coming else ""
+    floor = mapping.floors.get(here or next(iter(mapping.places)))
+    places = {name: it for name, it in mapping.places.items() if mapping.floors.get(name) == floor}
+    vias = (via for (origin, _), via in mapping.routes.items() if origin in places)
+    points = [*places.values(), *(it for via in vias for it in via)]
     xs, ys = [it.x for it in points], [it.y for it in points]
     left, top = min(xs), max(ys)
     scale = _SIZE / (max(max(xs) - left, top - min(ys)) or 1)
@@ -50,21 +54,21 @@ def route_map(
         return round(_MARGIN + x, 1), round(_MARGIN + y, 1)
 
     def lines(ends: Iterable[tuple[str, str]]) -> list[str]:
-        paths = ([mapping.places[a], *mapping.path(a, b)] for a, b in ends if a)
+        paths = ([mapping.places[a], *mapping.path(a, b)] for a, b in ends if a in places)
         return [" ".join("{},{}".format(*at(point)) for point in path) for path in paths]
 
     if labels is None:
         goal = coming[0].to if coming and show_ahead else ""
-        named = mapping.places if len(mapping.places) <= _NAMED_PLACES else (goal or here,)
+        named = places if len(places) <= _NAMED_PLACES else (goal or here,)
         labels = {it: phrases.get(it, it).removeprefix("the ") for it in named}
     right, bottom = at(Point(max(xs), min(ys)))
     return RouteMap(
         width=right + _MARGIN,
         height=bottom + _MARGIN / 2,
         ways=lines(mapping.routes),
-        done=lines((it.origin, it.to) for it in past),
+        done=lines((it.origin, it.to) for it in drives(done)),
         ahead=lines((it.origin, it.to) for it in coming if show_ahead),
-        places=[(*at(point), labels.get(name, "")) for name, point in mapping.places.items()],
+        places=[(*at(point), labels.get(name, "")) for name, point in places.items()],
         robot=at(mapping.places[here]) if here else None,
         where=phrases.get(here, here),
     )

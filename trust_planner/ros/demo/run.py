@@ -1,9 +1,12 @@
 """Running a demo's nodes, and commenting on what they do."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from trust_planner.errors import TrustPlannerError
+from trust_planner.execution.progress import Progress
 from trust_planner.reports.route_text import Commentary
+from trust_planner.ros.console import relay_progress
 from trust_planner.ros.demo.recorder import record
 from trust_planner.ros.processes import running
 from trust_planner.ros.runtime import node_runtime
@@ -13,11 +16,18 @@ from trust_planner.simulation.recording import Recording
 _QUIET = "--ros-args", "--log-level", "warn"
 
 
-def watch_demo(spec: DemoSpec, folder: Path, commentary: Commentary) -> Recording:
+def watch_demo(
+    spec: DemoSpec,
+    folder: Path,
+    commentary: Commentary,
+    hear: Callable[[Progress], None] | None = None,
+) -> Recording:
     """Raises KeyboardInterrupt on a signal, once every node has ended."""
     commands = commands_of(spec.nodes())
     with node_runtime("recorder", _QUIET) as runtime, running(commands, folder) as nodes:
         seen, shown = record(runtime.node, floor=commentary.floor), 0
+        if hear:
+            relay_progress(runtime.node, hear)
         try:
             while not runtime.until(lambda: seen.ending, 0.1):
                 shown = commentary.update(seen, shown)
