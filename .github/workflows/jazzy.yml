@@ -25,8 +25,8 @@ jobs:
           rosdep update --rosdistro jazzy
           rosdep install -y --rosdistro jazzy --from-paths src --ignore-src
           python3 -m venv --system-site-packages /opt/venv
-          /opt/venv/bin/pip install 'numpy<2' 'numba>=0.60' 'unified-planning>=1.3,<2' \
-            'coverage>=7.6.1' up-symk
+          /opt/venv/bin/pip install 'numpy<2' 'coverage>=7.6.1' './src/trust_planner[symk]'
+          /opt/venv/bin/pip uninstall -y trust-planner
       - name: Build and test
         run: |
           source /opt/ros/jazzy/setup.bash
