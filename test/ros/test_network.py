@@ -73,12 +73,12 @@ def test_other_computers_reach_only_the_nodes_that_were_opened(computers, tmp_pa
 
     opened = {
         "/opened/trust_planner": node("serve", "opened", "--params-file", file),
-        "/asked/executor": node("execute", "asked", "-p", "open_to_network:=true"),
+        "/asked/trust_executor": node("execute", "asked", "-p", "open_to_network:=true"),
     }
     closed = {
         "/plain/trust_planner": node("serve", "plain"),
-        "/alone/executor": node("execute", "alone"),
-        "/site/executor": node("execute", "site", "--params-file", file, settings=site),
+        "/alone/trust_executor": node("execute", "alone"),
+        "/site/trust_executor": node("execute", "site", "--params-file", file, settings=site),
     }
     commands = {name.split("/")[1]: words for name, words in (opened | closed).items()}
     for words in commands.values():
