@@ -29,7 +29,8 @@ def check_all(robots, tmp_path, simulator="builtin", beside=None):
             return all(process.poll() is None for process in everyone)
 
         for namespace, robot in robots.items():
-            watches.append(stack.enter_context(trials.watching(namespace, robot.person, all_run)))
+            watch = trials.watching(namespace, robot.person, all_run, with_poses=True)
+            watches.append(stack.enter_context(watch))
         try:
             for robot, watch in zip(robots.values(), watches, strict=True):
                 robot.check(watch)

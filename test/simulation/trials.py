@@ -37,7 +37,7 @@ CORRECTION = "A short passage beside a fire does me no harm."
 class Watch:
     """One robot, as seen from outside."""
 
-    def __init__(self, client, namespace, person, is_running):
+    def __init__(self, client, namespace, person, is_running, with_poses=False):
         self.client, self.person, self._is_running = client, person, is_running
         self.seen, self.plans = record(client.node, namespace), []
         self.speech = self.seen.speech
@@ -45,6 +45,8 @@ class Watch:
         listen(
             msg.Plan, f"{namespace}/executor/plan", lambda it: self.plans.append(it), qos.HISTORY
         )
+        if with_poses:  # or the trail might lack its start
+            self.until(lambda: self.seen.trail)
         client.node.create_publisher(Empty, f"{namespace}/watching", qos.LATCHED)
 
     def until(self, condition):
@@ -67,9 +69,9 @@ class Watch:
 
 
 @contextmanager
-def watching(namespace, person=SIMULATED_PERSON, is_running=lambda: True):
+def watching(namespace, person=SIMULATED_PERSON, is_running=lambda: True, with_poses=False):
     with connect(f"{namespace}/trust_planner") as client:
-        yield Watch(client, namespace, person, is_running)
+        yield Watch(client, namespace, person, is_running, with_poses)
 
 
 def rooms_visited(trail):
@@ -79,6 +81,12 @@ def rooms_visited(trail):
     return [name for name, _ in groupby(inside)]
 
 
+def assert_route(trail, rooms):
+    """On a busy machine the last poses come after the news of the goal."""
+    wait_for(lambda: rooms_visited(trail()) == rooms, 30)
+    assert rooms_visited(trail()) == rooms, rooms_visited(trail())
+
+
 def assert_clear_of_walls(trail):
     assert min(FLOOR.clearance(x, y) for x, y, _ in trail) > RADIUS + 0.05
 
@@ -86,9 +94,9 @@ def assert_clear_of_walls(trail):
 def check_the_quiet_plan(watch, true_trail=None):
     """With speech and feedback off, the robot does the plan and the belief ends as planned."""
     watch.finished()
-    trail = true_trail() if true_trail else watch.seen.trail
-    assert rooms_visited(trail) == ACTIVE_ROUTE
-    assert_clear_of_walls(trail)
+    trail = true_trail or (lambda: list(watch.seen.trail))
+    assert_route(trail, ACTIVE_ROUTE)
+    assert_clear_of_walls(trail())
     [plan], belief = watch.plans, watch.belief()
     assert list(belief.knows) == pytest.approx(list(plan.knows), abs=1e-9)
     assert belief.events == len(plan.steps) == 8
@@ -101,7 +109,7 @@ def check_the_blocked_corridor(watch):
     assert failure.action == "(move room-d room-b)"
     assert "(corridor room-d room-b)" in failure.drop_facts
     there_and_back = ["entrance", "room-c", "room-d", "room-c", "room-a", "room-b"]
-    assert rooms_visited(watch.seen.trail) == there_and_back
+    assert_route(lambda: list(watch.seen.trail), there_and_back)
     assert_clear_of_walls(watch.seen.trail)
     assert watch.belief().events == len(watch.moments("done")) + 1 == 10  # a witness of the news
     assert watch.knows()[failure.news_name] > 0.9
@@ -117,7 +125,7 @@ def check_feedback_in_mid_plan(watch):
     assert len(watch.moments("planned")) > 1
     assert "(move room-d room-b)" in [step.action for step in watch.plans[0].steps]
     assert "(move room-c room-a)" in [it.action for it in watch.moments("done")]
-    assert rooms_visited(watch.seen.trail)[-2:] == ["room-a", "room-b"]
+    watch.until(lambda: rooms_visited(list(watch.seen.trail))[-2:] == ["room-a", "room-b"])
     assert_clear_of_walls(watch.seen.trail)
 
 
@@ -126,7 +134,7 @@ def check_the_spoken_plan(watch):
     watch.finished()
     watch.until(lambda: watch.speech and watch.moments("thought"))
     [plan], [sentence] = watch.plans, watch.speech
-    assert rooms_visited(watch.seen.trail) == CHEAPEST_ROUTE
+    assert_route(lambda: list(watch.seen.trail), CHEAPEST_ROUTE)
     assert "Long corridors beside a fire overheat me." in sentence
     assert [it.text for it in watch.moments("thought")] == ["I did not know that."]
     assert list(watch.belief().knows) == pytest.approx(list(plan.knows), abs=1e-9)
