@@ -31,6 +31,7 @@ from trust_planner.people.plan_table import MAX_OPEN_PLANS
 from trust_planner.ros import qos
 from trust_planner.ros.client import connect
 from trust_planner.ros.planner_node.parameters import SPECS
+from trust_planner.ros.running import in_spinning_thread
 from trust_planner.ros.waiting import wait_for
 
 HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
@@ -236,8 +237,14 @@ def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
     action, reports = ActionClient(client.node, FindPlan, f"{client.name}/plan"), []
     assert action.wait_for_server(20)
     long = FindPlan.Goal(problem=hard_problem(), time_limit=20.0)
-    goal = result_of(action.send_goal_async(long, lambda it: reports.append(it.feedback.best)))
-    outcome = goal.get_result_async()
+
+    def send(goal, *more):
+        sent = result_of(
+            in_spinning_thread(client.node, lambda: action.send_goal_async(goal, *more))
+        )
+        return sent, in_spinning_thread(client.node, sent.get_result_async)
+
+    goal, outcome = send(long, lambda it: reports.append(it.feedback.best))
     assert wait_for(lambda: reports, 60)
     assert reports[0].steps
     assert not reports[0].id
@@ -248,10 +255,8 @@ def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
     goal.cancel_goal_async()
     assert result_of(outcome).status == GoalStatus.STATUS_CANCELED
     assert outcome.result().result.plan.steps
-    goal = result_of(action.send_goal_async(FindPlan.Goal(person="stranger")))
-    assert order(result_of(goal.get_result_async()).result.plan) == "cdba"
-    goal = result_of(action.send_goal_async(FindPlan.Goal(scenario="nil")))
-    assert result_of(goal.get_result_async()).status == GoalStatus.STATUS_ABORTED
+    assert order(result_of(send(FindPlan.Goal(person="stranger"))[1]).result.plan) == "cdba"
+    assert result_of(send(FindPlan.Goal(scenario="nil"))[1]).status == GoalStatus.STATUS_ABORTED
 
 
 def test_parameters_are_described_and_checked(client):
