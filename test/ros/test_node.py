@@ -239,9 +239,8 @@ def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
     long = FindPlan.Goal(problem=hard_problem(), time_limit=20.0)
 
     def send(goal, *more):
-        sent = result_of(
-            in_spinning_thread(client.node, lambda: action.send_goal_async(goal, *more))
-        )
+        asked = in_spinning_thread(client.node, lambda: action.send_goal_async(goal, *more))
+        sent = result_of(asked)
         return sent, in_spinning_thread(client.node, sent.get_result_async)
 
     goal, outcome = send(long, lambda it: reports.append(it.feedback.best))
