@@ -119,6 +119,8 @@ class Client:
 
             def is_over() -> bool:
                 now = self._instances()
+                if not at_first:  # its publishers may be discovered after its service
+                    at_first.update(now)
                 is_gone = not (now or service.service_is_ready())
                 return is_gone or bool(at_first and now - at_first) or answered.wait(0.1)
 
