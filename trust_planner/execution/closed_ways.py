@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from trust_planner.interop.route_graph import GraphNode, RouteGraph
+from trust_planner.interop.route_graph import LEAST_COST, GraphNode, RouteGraph
 from trust_planner.policies.model import Array
 from trust_planner.policies.sources.occupancy import FREE, OCCUPIED, OccupancyMap
 
@@ -46,7 +46,7 @@ def closed_ways(
     closed = {way for way in edges if crossed(way)}
     per_metre = median([cost / graph.length(*way) for way, cost in edges.items()] or [1.0])
     costs = {
-        way: edges.get(way) or max(0.01, round(per_metre * graph.length(*way), 2))
+        way: edges.get(way) or max(LEAST_COST, round(per_metre * graph.length(*way), 2))
         for way in sorted(closed | (_neighbours(nodes) - edges.keys()))
         if len(crossed(way)) == 1
         and _along(plan, is_free, nodes[way[0]], nodes[way[1]], HALF_WIDTH).all()
