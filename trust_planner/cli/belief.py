@@ -173,10 +173,8 @@ def _beliefs(store: "Store", person: str, scenario: "Scenario | None") -> dict[s
 
     domains = {}
     for name in [scenario.domain_name] if scenario else store.log.domains(person):
-        settings, events = (
-            scenario.learning if scenario else None,
-            store.log.latest(person, name).events,
-        )
+        settings = scenario.learning if scenario else None
+        events = store.log.latest(person, name).events
         held = store.log.knows(person, name, settings)
         own = store.log.belief(person, settings).belief.knows if settings else held
         dormant = [feature for feature in held if feature not in own and not is_news(feature)]

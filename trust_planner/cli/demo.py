@@ -54,10 +54,8 @@ def run(args: argparse.Namespace) -> int:
     shift = Shift([], {})
     if mapping and shift_beside(file).exists():
         shift = load_shift(shift_beside(file), scenario, mapping)
-    args.block, args.pace = (
-        args.block or shift.block,
-        shift.pace if args.pace is None else args.pace,
-    )
+    args.block = args.block or shift.block
+    args.pace = shift.pace if args.pace is None else args.pace
     floor = Floor.of(mapping, args.block) if mapping else None
     if not floor and (args.block or args.picture):
         raise InputError(f"--block and --picture need a building, and {mapping_file} is not there.")

@@ -126,10 +126,8 @@ class Inbox:
             kept = [it for it in self.posted if news or seconds or it.subjects != subjects]
             if len(kept) >= MAX_POSTED:
                 raise InputError(f"{MAX_POSTED} changes are waiting, which is the limit.")
-            is_new, self.posted = (
-                len(kept) == len(self.posted),
-                [*kept, Posted(change, seconds, subjects)],
-            )
+            is_new = len(kept) == len(self.posted)
+            self.posted = [*kept, Posted(change, seconds, subjects)]
             if is_new:  # a stream is not worth a write for each reading
                 self._file.save("inbox")
 

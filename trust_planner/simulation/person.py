@@ -31,10 +31,8 @@ class StateTracker:
         """For a step that is done and seen, return what each model expected in its place."""
         if progress.add_facts or progress.drop_facts or progress.goal not in ("", self._goal):
             self._goal = progress.goal or self._goal
-            facts, news = (
-                (progress.add_facts, progress.drop_facts),
-                (progress.news, progress.news_name),
-            )
+            facts = progress.add_facts, progress.drop_facts
+            news = progress.news, progress.news_name
             self._enter(Change(*facts, progress.goal, *news).applied_to(self.scenario, self.state))
         elif progress.kind in (*ENDINGS, "ready"):  # an executor starts afresh
             self._goal = ""

@@ -30,10 +30,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
         options = read_parameters(runtime.node, PersonOptions)
         knows = None if options.knows == _LIKELIEST else options.knows
         scenario, names = load_scenario(scenario_file), options.people or [options.person]
-        people, tracker = (
-            [SimulatedPerson(scenario, it, knows) for it in names],
-            StateTracker(scenario),
-        )
+        people = [SimulatedPerson(scenario, it, knows) for it in names]
+        tracker = StateTracker(scenario)
         for person in people:
             person.tracker = tracker
         watcher = Watcher(runtime)

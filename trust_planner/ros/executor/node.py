@@ -53,10 +53,8 @@ def run(
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         rules, watchers = _rules(options, scenario), Watchers(runtime, options)
         audience = Audience(person_id(options.person), watchers.present)
-        file, planner = (
-            _state_file(runtime, options, scenario),
-            _planner(runtime, options, scenario, audience),
-        )
+        file = _state_file(runtime, options, scenario)
+        planner = _planner(runtime, options, scenario, audience)
         memory = Memory.at_start(scenario, mapping.building.start if mapping.building else "")
         inbox, planner.save = Inbox(scenario, file), file.save
         file.open(memory=memory, inbox=inbox, planner=planner)

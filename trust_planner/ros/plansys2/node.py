@@ -138,10 +138,8 @@ class Front:
         self._proposals.appendleft(Proposal(response, problem, scenario))
         steps = zip(scenario.walk(actions), response.plan.steps, strict=False)
         durations = [float(scenario.duration(at, it.action) or it.cost) for at, it in steps]
-        timed, item = (
-            zip(start_times(durations), actions, durations, strict=True),
-            _theirs("PlanItem", "msg"),
-        )
+        timed = zip(start_times(durations), actions, durations, strict=True)
+        item = _theirs("PlanItem", "msg")
         return _theirs("Plan", "msg")(
             items=[item(time=t, action=a, duration=d) for t, a, d in timed]
         )
