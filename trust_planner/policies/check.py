@@ -31,7 +31,7 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
     q = trusted.solved(deadline)
     if q is None:
         raise InputError(f"{trusted.name}: has no Q to check against. Give `q` or a model.")
-    vectors = getattr(policy.scene, "continuous_actions", None)
+    vectors = policy.scene.continuous_actions
     if vectors is not None:
         return _beside_critic(policy, vectors, trusted)
     own = behaviour_of(policy, deadline)
@@ -80,7 +80,7 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
 def _beside_critic(policy: Policy, vectors: Array, trusted: Policy) -> tuple[Policy, Array]:
     """No actor is at its critic's very best, so the loss is against the trusted actor's action."""
     agent, scene = trusted.agent, copy(policy.scene)
-    theirs = getattr(trusted.scene, "continuous_actions", None)
+    theirs = trusted.scene.continuous_actions
     if not (agent and agent.critic and theirs is not None and theirs.shape == vectors.shape):
         raise InputError(f"{trusted.name} needs a `critic` of the same actions as {policy.name}.")
     assert isinstance(scene, ObservationScene)

@@ -36,9 +36,7 @@ class _Side:
         self.policy, self.guest = on_same_states(own, other, deadline)
         self.behaviour, theirs = (behaviour_of(it, deadline) for it in (self.policy, self.guest))
         self._guests = theirs
-        vectors = [
-            getattr(it.scene, "continuous_actions", None) for it in (self.policy, self.guest)
-        ]
+        vectors = [it.scene.continuous_actions for it in (self.policy, self.guest)]
         shapes = [None if it is None else it.shape for it in vectors]
         if len(self.policy) != len(self.guest) or shapes[0] != shapes[1]:
             raise InputError(f"{own.name} and {other.name} must have the same states and actions.")
@@ -126,7 +124,7 @@ class _Side:
 
     def _their_words(self, state: int, action: int) -> str:
         """By the first policy's names, where it has one for the action."""
-        scene, vectors = self.policy.scene, getattr(self.guest.scene, "continuous_actions", None)
+        scene, vectors = self.policy.scene, self.guest.scene.continuous_actions
         if isinstance(scene, ObservationScene) and vectors is not None:
             return scene.action_words(vectors[state])
         names = scene.action_names
@@ -194,7 +192,7 @@ def contrast_policies(
 
 
 def _were_run_alike(first: Policy, second: Policy) -> bool:
-    own, other = (getattr(it.scene, "rollouts", None) for it in (first, second))
+    own, other = first.scene.rollouts, second.scene.rollouts
     if own and other and own.environment != other.environment:
         raise InputError(
             f"{first.name} and {second.name} run in different environments. Give both the same "

@@ -32,12 +32,12 @@ def example_of(
     other, said = _by_its_own_account(policy, behaviour, row, loss, told)
     names, chances = scene.action_names, behaviour.distributions[row]
     meaning = Example.probabilities_are
-    rollouts = scene.rollouts if isinstance(scene, ObservationScene) else None
+    rollouts = scene.rollouts
     if policy.probabilities is None and (policy.temperature is None or rollouts):
         chances = np.arange(len(names)) == action  # the softmax only served to cluster
     elif policy.actions is not None and chances[action] < 1:
         meaning = "how much it favours each action"
-    if policy.q is None and getattr(scene, "continuous_actions", None) is not None:
+    if policy.q is None and scene.continuous_actions is not None:
         names, chances = (), np.zeros(0)
     episode, step = rollouts.locate(state) if rollouts else (None, None)
     runs: tuple[Run, ...] = ()

@@ -95,7 +95,7 @@ def performance_of(policy: Policy) -> str:
 
 def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
     behaviour, notes = behaviour_of(policy, deadline), list(policy.notes)
-    if getattr(policy.scene, "rollouts", None):
+    if policy.scene.rollouts:
         examples = examples_by_branching(policy, behaviour, budget, notes, deadline)
     else:
         if policy.q is not None or not policy.sampled:

@@ -27,7 +27,7 @@ class Kinds:
             if not policy.sampled:
                 features /= np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
             self._add(features, 1.0)
-        if (vectors := getattr(policy.scene, "continuous_actions", None)) is not None:
+        if (vectors := policy.scene.continuous_actions) is not None:
             self._actions = np.zeros(len(vectors), np.int8)
             self._add(vectors, _OTHER_ACTION)
         if policy.features is None:

@@ -16,7 +16,7 @@ def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[P
     scene, other = first.scene, second.scene
     if not isinstance(scene, ObservationScene):
         names = scene.state_names, other.state_names
-        if isinstance(other, ObservationScene) and other.rollouts:
+        if other.rollouts:
             raise _unpaired(first, second)
         if names[0] is not None and names[1] is not None and not np.array_equal(names[0], names[1]):
             raise _unpaired(first, second)

@@ -10,6 +10,7 @@ from trust_planner.policies.agent import Agent
 from trust_planner.policies.explanation import Pose
 from trust_planner.policies.model import Array, Model
 from trust_planner.policies.outcomes import Outcomes, points
+from trust_planner.policies.rollouts import Rollouts
 
 
 class Scene:
@@ -18,6 +19,8 @@ class Scene:
     def __init__(self, action_names: Sequence[str], state_names: Array | None = None) -> None:
         self.action_names = tuple(action_names)
         self.state_names = state_names
+        self.rollouts: Rollouts | None = None
+        self.continuous_actions: Array | None = None
 
     def name(self, state: int) -> str:
         return f"state {state}" if self.state_names is None else str(self.state_names[state])

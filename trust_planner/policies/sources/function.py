@@ -126,7 +126,6 @@ def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline
     if not space.count and space.space.dtype.kind != "f":
         words = replace(words, actions=())
     policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions)
-    assert isinstance(policy.scene, ObservationScene)
     policy.scene.rollouts, policy.outcomes = rollouts, Outcomes(rollouts, words)
     if (done := len(rollouts.endings)) < episodes:
         policy.notes.append(f"There was time for {done} of {episodes} runs. Raise the time limit.")

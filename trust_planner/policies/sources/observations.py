@@ -12,7 +12,6 @@ from trust_planner.policies.explanation import amount
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import points
 from trust_planner.policies.policy import Scene
-from trust_planner.policies.rollouts import Rollouts
 from trust_planner.policies.sources.arrays import Arrays
 from trust_planner.policies.sources.vocabulary import Vocabulary
 from trust_planner.policies.spaces import Layout
@@ -32,8 +31,6 @@ class ObservationScene(Scene):
         self.observation_names = arrays.names("observation_names", "values")
         self.layout = Layout.of_rows(self.observations)
         self.words = Vocabulary()
-        self.rollouts: Rollouts | None = None
-        self.continuous_actions: Array | None = None
         self.value_names: Sequence[str] = ()
         """Of the values of a continuous action."""
 
