@@ -17,7 +17,6 @@ class Tally(NamedTuple):
 
     watched: int = 0
     told: int = 0
-    ratings: int = 0
     surprise: float = 0.0
     """The sum of the ratings."""
 
@@ -84,7 +83,7 @@ class Overview:
         """By the number of the period, where periods of that length follow `start`."""
         query = (
             "SELECT (stamp - :start) / :length AS period, sum(kind = 'watched'), "
-            "sum(kind = 'told' AND id NOT GLOB '*/witnessed'), count(surprise), total(surprise) "
+            "sum(kind = 'told' AND id NOT GLOB '*/witnessed'), total(surprise) "
             f"FROM events WHERE {_DATED} GROUP BY period"
         )
         rows = self._run(query, {"domain": domain, "start": start, "length": length})
