@@ -179,9 +179,6 @@ class Service:
         job = ExplainJob(ref, request.budget or 5, select, request.seed, belief)
         return await self._results.get(job, deadline)
 
-    async def belief(self, person: str, scenario: str, deadline: Deadline) -> Change:
-        return (await self.belief_so_far(person, scenario, deadline))[0]
-
     async def belief_so_far(
         self, person: str, scenario: str, deadline: Deadline, plan_id: str = "", wait: bool = True
     ) -> tuple[Change, bool]:
