@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -37,8 +37,7 @@ class Observation:
         _check_step(self.plan_id, self.step, self.action)
         if len(self.people) > MAX_WATCHERS:
             raise InputError(f"more people watched a step than the limit of {MAX_WATCHERS:,}.")
-        people = tuple(dict.fromkeys(map(person_id, self.people)))
-        return replace(self, people=people)
+        return replace(self, people=person_ids(self.people))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +128,11 @@ def answer_of(text: str) -> bool | None:
 def person_id(person: str) -> str:
     check_name(person, "person")
     return person or DEFAULT_PERSON
+
+
+def person_ids(people: Iterable[str]) -> tuple[str, ...]:
+    """Each once, in the order given."""
+    return tuple(dict.fromkeys(map(person_id, people)))
 
 
 def check_name(text: str, field: str) -> None:

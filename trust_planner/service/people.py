@@ -17,6 +17,7 @@ from trust_planner.people.messages import (
     answer_of,
     asked_and_told,
     person_id,
+    person_ids,
 )
 from trust_planner.people.news import fresh_name
 from trust_planner.people.store import Store
@@ -195,7 +196,7 @@ class People:
 
 
 def _people(given: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(person_id, [given] if isinstance(given, str) else given)))
+    return person_ids([given] if isinstance(given, str) else given)
 
 
 def _nanoseconds(stamp: float) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from trust_planner.errors import InputError
-from trust_planner.people.messages import MAX_WATCHERS, check_name, person_id
+from trust_planner.people.messages import MAX_WATCHERS, check_name, person_id, person_ids
 from trust_planner.people.news import PREFIX, is_news
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.plan import Plan
@@ -50,7 +50,7 @@ class PlanRequest:
 
     def audience(self, parent: FollowedPlan | None) -> tuple[str, tuple[str, ...]]:
         """Whose plan it is, and who is watching."""
-        people = tuple(dict.fromkeys(map(person_id, self.people)))
+        people = person_ids(self.people)
         if parent and not (people or self.person):
             return parent.person, () if self.unseen else parent.people or (parent.person,)
         person = person_id(self.person or (people[0] if people else ""))

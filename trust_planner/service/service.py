@@ -21,6 +21,7 @@ from trust_planner.people.messages import (
     asked_and_told,
     check_name,
     person_id,
+    person_ids,
 )
 from trust_planner.people.news import PREFIX, News, fresh_name, settings_with, witness_event_id
 from trust_planner.people.plans import FollowedPlan, PlannedRoute, ScenarioRef, State
@@ -224,7 +225,7 @@ class Service:
             name = change.news_name or await self._news_name(ref, state, change, deadline)
             change, names = change._replace(news_name=name), [*names, name]
         settings, beliefs = settings_with(settings, names), []
-        witnesses = tuple(dict.fromkeys(map(person_id, request.witnesses)))
+        witnesses = person_ids(request.witnesses)
         patience = self._tracked(deadline, *people, *witnesses).time_limit / 2
         share = min(patience, request.soft_limit / 2 or patience) / deadline.time_limit
         for person in people:
