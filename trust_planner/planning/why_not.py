@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Any, Literal
 
+from trust_planner.belief.belief import known_in
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError, suggest
 from trust_planner.planning.plan import Plan
@@ -139,7 +140,7 @@ class _Foils:
             for own in islice(sets, _MOST_SETS):
                 limit.check()
                 if holds(~sum(own)):
-                    return tuple(names[bit.bit_length() - 1] for bit in own)
+                    return known_in(sum(own), names)
         return ()
 
     def obstacle(self) -> str:

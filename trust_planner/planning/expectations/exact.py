@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from trust_planner.belief.belief import known_in
 from trust_planner.belief.by_model import MAX_LISTED, MAX_TOGETHER, ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
@@ -62,7 +63,7 @@ class ExactBackend(ABC):
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self._named(self._relevant)
+        return known_in(self._relevant, self._names)
 
     @property
     @abstractmethod
@@ -133,10 +134,7 @@ class ExactBackend(ABC):
 
     def _by_model(self, classes: Sequence[ModelClass], values: Floats, features: int) -> ByModel:
         numbers = class_numbers(classes, bits_of(features))
-        return ByModel(self._named(features), values[numbers])
-
-    def _named(self, features: int) -> tuple[str, ...]:
-        return tuple(self._names[bit.bit_length() - 1] for bit in bits_of(features))
+        return ByModel(known_in(features, self._names), values[numbers])
 
     def _admit(self, relevant: int) -> None:
         _check_count(relevant, MAX_TOGETHER)

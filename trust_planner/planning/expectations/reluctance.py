@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from trust_planner.belief.belief import known_in
 from trust_planner.belief.by_model import ByModel
 from trust_planner.planning.states.model_classes import bits_of
 from trust_planner.scenario.grounding.model_sets import ALL
@@ -28,5 +29,5 @@ def reluctance(task: GroundTask, names: tuple[str, ...], action: str) -> ByModel
         for models, cost in ways:
             if models.given(~lacked, lacked):
                 values[number] = 1 - least / cost if cost else 0.0
-    found = ByModel(tuple(names[bit.bit_length() - 1] for bit in bits), values).trimmed()
+    found = ByModel(known_in(sum(bits), names), values).trimmed()
     return found if found.features else None
