@@ -101,10 +101,7 @@ class ExactBackend(ABC):
     def candidates(
         self, start: Ints, done: set[ModelClass], deadline: Deadline
     ) -> Iterator[tuple[ModelClass, Candidates | None]]:
-        def is_done(models: ModelClass | None) -> bool:
-            return models is not None and (models in done or is_done(models.parent))
-
-        waiting = [models for models in self.classes if not is_done(models)]
+        waiting = [models for models in self.classes if models.among(done) is None]
         return self._for_each(waiting, lambda it, own: self._candidates(it, start, own), deadline)
 
     def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods:

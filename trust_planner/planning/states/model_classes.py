@@ -5,7 +5,7 @@ that only some of them have, they all expect the same, and the other features ca
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -56,11 +56,15 @@ class ModelClass:
     def has(self, model: int) -> bool:
         return not (self.known & ~model or self.unknown & model)
 
-    def look_up(self, values: Mapping["ModelClass", float], default: float) -> float:
-        """The value of this class, or of one that it was split from."""
+    def among(self, classes: Container["ModelClass"]) -> "ModelClass | None":
+        """The one of them that is this class, or that it was split from."""
         own: ModelClass | None = self
-        while own is not None and own not in values:
+        while own is not None and own not in classes:
             own = own.parent
+        return own
+
+    def look_up(self, values: Mapping["ModelClass", float], default: float) -> float:
+        own = self.among(values)
         return default if own is None else values[own]
 
     @cached_property
