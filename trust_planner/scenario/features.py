@@ -10,7 +10,8 @@ from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
 from trust_planner.scenario.grounding.bindings import join
 from trust_planner.scenario.pddl.durative import untimed
-from trust_planner.scenario.pddl.expressions import TOTAL_COST, Scope
+from trust_planner.scenario.pddl.expressions import Scope
+from trust_planner.scenario.pddl.metric import cost_functions
 from trust_planner.scenario.pddl.sexpr import Group, read_group, read_groups
 from trust_planner.scenario.pddl.syntax import (
     Action,
@@ -200,8 +201,7 @@ def _check_action_edit(edit: Edit, action: Action, problem: Problem) -> None:
         return
     verb, part = edit.kind.split("_")
     own = (*action.effects, *action.updates) if part == "effect" else action.preconditions
-    counted = {TOTAL_COST, *(term[0] for term in problem.metric)}
-    if isinstance(edit.subject, Update) and edit.subject.term[0] in counted:
+    if isinstance(edit.subject, Update) and edit.subject.term[0] in cost_functions(problem):
         raise edit.error(f"'{edit.kind}' cannot change a cost. Use 'cost'.")
     if verb == "drop" and edit.subject not in own:
         hint = suggest(_text(edit.subject), map(_text, own))

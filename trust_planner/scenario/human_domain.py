@@ -7,8 +7,7 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.scenario.features import Edit, Feature
-from trust_planner.scenario.pddl.expressions import TOTAL_COST
-from trust_planner.scenario.pddl.metric import priced_actions
+from trust_planner.scenario.pddl.metric import cost_functions, priced_actions
 from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Action,
@@ -32,7 +31,7 @@ _DESCRIPTIONS = {
 
 def differences(robot: Domain, human: Domain, problem: Problem, source: str) -> list[Feature]:
     robot, human = (replace(it, actions=priced_actions(it, problem)) for it in (robot, human))
-    costs = {TOTAL_COST, *(term[0] for term in problem.metric)}
+    costs = cost_functions(problem)
     if human.derivations != robot.derivations:
         raise InputError(f"{source}: its derived predicates differ from the robot's. Match them.")
     features: dict[str, Feature] = {}

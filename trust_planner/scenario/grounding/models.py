@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 from trust_planner.scenario.features import Feature, changing_names, may_define_values
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet, unaware_of
-from trust_planner.scenario.pddl.expressions import TOTAL_COST
-from trust_planner.scenario.pddl.metric import priced_actions
+from trust_planner.scenario.pddl.metric import cost_functions, priced_actions
 from trust_planner.scenario.pddl.syntax import (
     Action,
     Atom,
@@ -62,9 +61,7 @@ class Models:
             enumerate(features), key=lambda it: -it[0] - 1 if it[1].is_news else 0
         ):
             self._edit(feature, unaware_of(bit))
-        costs = {TOTAL_COST, *(term[0] for term in problem.metric)} - {
-            it[0] for it in self._atoms_read()
-        }
+        costs = cost_functions(problem) - {it[0] for it in self._atoms_read()}
         self.numbers = changed_functions - costs
         """The functions whose values are part of a state."""
 

@@ -54,6 +54,10 @@ def read_metric(group: Group, scope: Scope, values: Mapping[Atom, float]) -> dic
     return {term: x if group[1] == "minimize" else -x for term, x in found.items() if term and x}
 
 
+def cost_functions(problem: Problem) -> set[str]:
+    return {TOTAL_COST, *(term[0] for term in problem.metric)}
+
+
 def priced_actions(domain: Domain, problem: Problem) -> dict[str, Action]:
     """The actions with their costs. A metric that no action moves counts as none."""
     actions, metric = domain.actions, problem.metric
