@@ -15,6 +15,7 @@ from trust_planner.belief.learning import chance_of_all
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
+from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.expectations.exact import ExactBackend
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.kernels.distances import slack_of
@@ -50,8 +51,11 @@ class Solver:
     ) -> None:
         """A scorer with another back end gives the figures of the plans that this one chooses."""
         self.scenario, self.everyone, self.backend = scenario, everyone, backend
-        self.encoding, own = everyone.encoding, Scorer(scenario, everyone, backend)
-        self.scorer, self._cache = scorer or own, own.cache
+        self.encoding = everyone.encoding
+        self.scorer = scorer or Scorer(scenario, everyone, backend)
+        self._cache = self.scorer.cache
+        if self._cache.backend is not backend:
+            self._cache = ExpectationCache(everyone, scenario.prior.features, backend)
         self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
         self._least_costs: dict[State, int] = {}
 

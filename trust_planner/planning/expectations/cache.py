@@ -28,7 +28,7 @@ class StateExpectations(NamedTuple):
 
 class ExpectationCache:
     def __init__(self, everyone: ModelClass, names: tuple[str, ...], backend: Backend) -> None:
-        self._actions, self._backend = everyone.encoding.actions, backend
+        self._actions, self.backend = everyone.encoding.actions, backend
         self._kept = LRUCache[bytes, StateExpectations](_MOST_KEPT_BYTES, _size)
         # Models that derive the same facts can be asked as one for the actions that any allows.
         self._anyone = everyone.split(everyone.features_in_rules[:_MOST_IN_RULES])
@@ -43,7 +43,7 @@ class ExpectationCache:
         found = {key: self._kept[key] for key in wanted if key in self._kept}
         if new := {key: state for key, state in wanted.items() if key not in found}:
             asked = list(new.values())
-            batches = [[state] for state in asked] if self._backend.is_stepwise else [asked]
+            batches = [[state] for state in asked] if self.backend.is_stepwise else [asked]
             entries = (entry for batch in batches for entry in self._compute(batch, deadline))
             found.update(zip(new, entries, strict=True))
             self._kept.update(found)
@@ -54,7 +54,7 @@ class ExpectationCache:
         allowed = [sorted({a for graph in anyone for a in graph.steps_from(s)}) for s in states]
         first = np.cumsum([0, *map(len, allowed)])
         flat = np.array([action for own in allowed for action in own], np.int64)
-        found, classes, totals = self._backend.likelihoods(
+        found, classes, totals = self.backend.likelihoods(
             Questions(np.array(states), first, flat), deadline
         )
         entries = []
