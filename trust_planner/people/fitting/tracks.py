@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from trust_planner.belief.belief import Belief, move_weight
 from trust_planner.belief.by_model import ByModel, Floats, projection
@@ -24,11 +23,7 @@ from trust_planner.belief.learning import (
 from trust_planner.belief.mind import Mind
 from trust_planner.people.events import WATCHED, Event, time_in
 from trust_planner.people.fading import replay, whole_days
-from trust_planner.planning.kernels import watchers  # noqa: F401  (it lets kernels call the rules)
 from trust_planner.planning.kernels.compiled import Ints, Records, allocating_kernel, records
-
-for _function in (after_fading, after_feedback, answer_chances):
-    register_jitable(_function)
 
 MOST_TOGETHER = 7
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from trust_planner.belief import belief, learning
@@ -40,6 +41,17 @@ _SOURCES = [
 ]
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
+# Kernels call the same rules of learning as the rest of the library.
+for _rule in (
+    belief.move_weight,
+    learning.after_fading,
+    learning.after_feedback,
+    learning.after_proof,
+    learning.after_watching,
+    learning.answer_chances,
+    learning.is_misled,
+):
+    register_jitable(_rule)
 
 _CACHED: list[Any] = []
 

@@ -2,15 +2,10 @@
 
 from typing import NamedTuple
 
-from numba.extending import register_jitable
-
 from trust_planner.belief.belief import move_weight
 from trust_planner.belief.by_model import Floats
 from trust_planner.belief.learning import Rates, after_proof, after_watching, is_misled
 from trust_planner.planning.kernels.compiled import Ints, allocating_helper, helper, kernel
-
-for _function in (after_proof, after_watching, is_misled, move_weight):
-    register_jitable(_function)
 
 LEAST_GAIN = 0.05 - 1e-9
 """Leaving out any word must lower the step's expectedness by this much."""
