@@ -83,11 +83,15 @@ class Samples:
         done = np.zeros(len(self._knows) + 1, np.bool_)
 
         def work() -> None:
-            with suppress(BudgetError, IndexError):
+            with suppress(BudgetError):
                 scratch: tuple[Labels, sampled.Sums] | None = None
                 while True:
                     deadline.check()
-                    scratch = self._evaluate(sample := waiting.popleft(), scratch, deadline)
+                    try:
+                        sample = waiting.popleft()
+                    except IndexError:  # asking first would race with the other threads
+                        return
+                    scratch = self._evaluate(sample, scratch, deadline)
                     done[sample] = True
 
         with ThreadPoolExecutor(THREADS) as pool:
