@@ -59,8 +59,8 @@ def test_too_little_evidence_keeps_the_scenarios_values(tmp_path):
         assert (fit.people, fit.held_out_log_loss) == (count, None)
 
 
-@pytest.mark.parametrize(("together", "error"), [(7, 1e-9), (3, 0.05)])
-def test_its_replay_is_the_stores_own(together, error, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("together", "error", "worst"), [(7, 1e-9, 1e-9), (3, 0.05, 0.16)])
+def test_its_replay_is_the_stores_own(together, error, worst, tmp_path, monkeypatch):
     monkeypatch.setattr(tracks, "MOST_TOGETHER", together)
     scenario = tp.load_scenario(OFFICE, settings={"proof": 0.5, "noise": 0.1, "half_life": 5})
     rules, planner = scenario.learning, tp.Planner(scenario)
@@ -82,4 +82,6 @@ def test_its_replay_is_the_stores_own(together, error, tmp_path, monkeypatch):
             wanted.append(answer_chances(meant, event.choices or 2, slip))
     own = tracks.tracks_of([events], scenario.prior.features)
     found = own.chances(scenario.prior, rules.rates, rules.slip, rules.half_life)
-    assert np.abs(np.sort(found) - np.sort(wanted)).mean() < error
+    errors = np.abs(np.sort(found) - np.sort(wanted))
+    assert errors.mean() < error
+    assert errors.max() < worst

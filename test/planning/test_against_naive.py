@@ -33,7 +33,7 @@ def cases(batch, folder, count=60, numbers=False):
             continue
         listed += 1
         yield seed, naive, scenario
-    assert listed > 0.7 * count
+    assert listed > (0.7 if numbers else 0.8) * count  # more numeric tasks have too many plans
 
 
 def check_strategies(seed, naive, scenario):
@@ -127,6 +127,8 @@ def test_the_gap_covers_the_optimum_when_the_search_is_cut_short(tmp_path, monke
             best = naive.best("active", prior)[0]
             for plan in early:
                 assert not plan.exact
+                truth = naive.score(tuple(plan.actions), prior)["objective"]
+                assert plan.gap is None or best <= truth + plan.gap + 1e-8
                 if plan.quality == "bounded":
                     assert plan.objective - 1e-8 <= best <= plan.objective + plan.gap + 1e-8
                     short += plan.objective < best - 1e-6
@@ -149,6 +151,15 @@ def test_unified_planning_finds_the_plans_valid(numbers, tmp_path):
     assert checked > 30
 
 
+def against_the_rival(naive, state, action, chances):
+    """The tellings that rule out the most expected action, if the robot's model is against it."""
+    untold = chances[()]
+    rival = min(name for name in untold if untold[name] >= max(untold.values()) - 1e-9)
+    if naive.models[-1].likelihood(state, rival) > untold[rival] - 0.05:
+        return []
+    return [told for told, it in chances.items() if told and it[rival] < max(it[action], 0.1)]
+
+
 def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(tmp_path):
     reasons = 0
     for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
@@ -160,7 +171,7 @@ def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(t
             before = naive.score(tuple(plan.actions[:number]), prior)["belief"]
             state, count = states[number], len(scenario.features)
             rivals = {name for model in naive.models for name in model.steps(state)}
-            enough = []
+            enough, chances = [], {}
             for told in ([b for b in range(count) if bits >> b & 1] for bits in range(2**count)):
                 belief = naive.told(before, told)
                 chance = {
@@ -170,11 +181,12 @@ def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(t
                     )
                     for name in rivals
                 }
+                chances[names := tuple(f"k{bit}" for bit in told)] = chance
                 if chance[step.action] > max(0, max(chance.values()) - 1e-9):
-                    enough.append(tuple(f"k{bit}" for bit in told))
+                    enough.append(names)
             assert bool(step.reason) == (step.expectedness < 0.5 and () not in enough)
             if step.reason:
-                fewest = min(enough, key=lambda s: (len(s), s), default=step.reason_features)
-                assert step.reason_features == fewest
+                enough = enough or against_the_rival(naive, state, step.action, chances)
+                assert step.reason_features == min(enough, key=lambda s: (len(s), s), default=())
                 reasons += bool(step.reason_features)
     assert reasons > 10
