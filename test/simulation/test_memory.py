@@ -56,6 +56,24 @@ def test_a_stream_of_readings_takes_no_room():
     assert [it.change.add_facts for it in inbox.posted] == [["(= (battery) 1999)"]]
 
 
+def test_a_fact_that_reverses_a_waiting_one_is_in_the_file_at_once(tmp_path):
+    file = StateFile(path := tmp_path / "state.json")
+    file.open(inbox=(inbox := Inbox(HOSPITAL, file)))
+    inbox.post(Change([], ["(shut n2 ne2)"]))
+    inbox.post(Change(["(shut n2 ne2)"]))
+    restarted = Inbox(HOSPITAL, StateFile())
+    restarted.restore(json.loads(path.read_text())["inbox"])
+    restarted.post(Change())
+    assert restarted.posted[0].change[:2] == (["(shut n2 ne2)"], [])
+
+
+def test_waiting_news_outlasts_a_plain_word_on_its_fact():
+    inbox = Inbox(HOSPITAL, StateFile())
+    inbox.post(SHUT)
+    inbox.post(Change(SHUT.add_facts))
+    assert [it.change.news for it in inbox.posted] == [SHUT.news, ""]
+
+
 @pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 2}', "another start"])
 def test_a_state_file_that_cannot_be_used_is_named_and_kept(text, tmp_path):
     if text == "another start":

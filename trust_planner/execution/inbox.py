@@ -36,7 +36,7 @@ class Posted(NamedTuple):
     change: Change
     seconds: float
     """After which it lapses, or 0."""
-    subjects: frozenset[str] = frozenset()
+    subjects: frozenset[str]
 
 
 class Inbox:
@@ -111,8 +111,8 @@ class Inbox:
                 del self.orders[order.id]
             self._changed()
 
-    def post(self, change: Change, seconds: float = 0.0) -> None:
-        """Of a stream of readings, the newest alone is held."""
+    def post(self, change: Change, seconds: float = 0.0, is_reading: bool = False) -> None:
+        """It replaces a waiting word on the same subjects, unless that one is news."""
         size = sum(map(len, (*change.add_facts, *change.drop_facts)))
         if size > MAX_CHARACTERS or len(change.news) > MAX_NEWS_CHARACTERS:
             limits = f"{MAX_CHARACTERS:,} characters, and news {MAX_NEWS_CHARACTERS:,}"
@@ -123,12 +123,16 @@ class Inbox:
         change = change._replace(news=news, news_name=news and fresh_name())
         subjects = subjects_in(change, self._scenario)
         with self._file.lock:
-            kept = [it for it in self.posted if news or seconds or it.subjects != subjects]
+            kept = [
+                it
+                for it in self.posted
+                if news or seconds or it.change.news or it.subjects != subjects
+            ]
             if len(kept) >= MAX_POSTED:
                 raise InputError(f"{MAX_POSTED} changes are waiting, which is the limit.")
-            is_new = len(kept) == len(self.posted)
-            self.posted = [*kept, Posted(change, seconds, subjects)]
-            if is_new:  # a stream is not worth a write for each reading
+            before, self.posted = self.posted, [*kept, Posted(change, seconds, subjects)]
+            # A sensor's next reading makes up for a lost one, so each is not worth a write.
+            if self.posted != before and not (is_reading and len(kept) < len(before)):
                 self._file.save("inbox")
 
     def to_json(self) -> dict[str, Any]:
@@ -139,7 +143,8 @@ class Inbox:
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.orders = {it["id"]: Order(**it) for it in saved["orders"]}
-        self.posted = [Posted(Change(*change), seconds) for change, seconds in saved["posted"]]
+        changes = [(Change(*change), seconds) for change, seconds in saved["posted"]]
+        self.posted = [Posted(it, lasts, subjects_in(it, self._scenario)) for it, lasts in changes]
 
     def _changed(self) -> None:
         self._file.save("inbox")

@@ -21,9 +21,9 @@ from trust_planner.scenario.scenario import Scenario
 
 
 def take_facts(node: Node, inbox: Inbox, options: ExecutorOptions, scenario: Scenario) -> None:
-    def post(change: Change, seconds: float = 0.0) -> str:
+    def post(change: Change, seconds: float = 0.0, is_reading: bool = False) -> str:
         try:
-            inbox.post(change, seconds)
+            inbox.post(change, seconds, is_reading)
         except InputError as error:
             node.get_logger().warning(f"Rejected facts: {error}", throttle_duration_sec=1.0)
             return str(error)[:4000]
@@ -43,7 +43,7 @@ def take_facts(node: Node, inbox: Inbox, options: ExecutorOptions, scenario: Sce
 
     def battery(message: Any) -> None:
         if 0 <= message.percentage <= 1.05:
-            post(reading(min(1.0, message.percentage)))
+            post(reading(min(1.0, message.percentage)), is_reading=True)
         elif not math.isnan(message.percentage):  # which stands for not measured
             text = f"Ignored the battery's percentage {message.percentage:g}: it runs from 0 to 1."
             node.get_logger().warning(text, throttle_duration_sec=60.0)
