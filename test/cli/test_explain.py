@@ -75,6 +75,7 @@ def test_failures_have_one_message_and_a_status(words, status, message, capsys):
 def test_contrast_two_networks_with_clips(capsys, tmp_path):
     onnx = pytest.importorskip("onnx")
     pytest.importorskip("pygame")
+    capsys.readouterr()  # its greeting, if this is its first import
     model = onnx.load(EXAMPLES / "cartpole" / "network.onnx")
     model.graph.initializer[-1].CopyFrom(onnx.numpy_helper.from_array(np.float32([9, 0]), "b2"))
     onnx.save(model, tmp_path / "leaning.onnx")
