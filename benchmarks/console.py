@@ -30,7 +30,9 @@ from trust_planner.people.events import sort_key_of
 from trust_planner.people.store import Store
 from trust_planner.ros.isolation import isolate
 
-PAGES, ROUNDS, SECONDS = 50, 20, 1.0
+PAGES = 50
+ROUNDS = 20
+SECONDS = 1.0
 
 
 def fill(path, people, events, scenario=RESCUE):
@@ -39,10 +41,12 @@ def fill(path, people, events, scenario=RESCUE):
     with tp.People(path) as first:
         first.watch("person-0", planner, planner.plan(time_limit=5))
         seen = [it.event for it in first.history("person-0", planner.scenario)]
-    gap, now = 90 * 86400 * 10**9 // events, time.time_ns()
+    gap = 90 * 86400 * 10**9 // events
+    now = time.time_ns()
     with Store(path) as store, store.transaction():
         for number in range(events - len(seen)):
-            stamp, person = now - gap * (events - number), f"person-{number % people}"
+            stamp = now - gap * (events - number)
+            person = f"person-{number % people}"
             own = {"id": str(number), "stamp": stamp, "sort_key": sort_key_of(stamp, "")}
             store.log.add(replace(seen[number // people % len(seen)], person=person, **own))
 
@@ -67,7 +71,8 @@ def seconds_to_open(link):
 
 def keep_open(links, are_open, answered):
     def poll(number, link):
-        connection, tag = HTTPConnection(urlsplit(link).netloc), ""
+        connection = HTTPConnection(urlsplit(link).netloc)
+        tag = ""
         time.sleep(number / POLLS_A_SECOND)
         while True:
             time.sleep(PAGES / POLLS_A_SECOND)
@@ -84,7 +89,8 @@ def keep_open(links, are_open, answered):
 
 
 def plan_times(client, is_new):
-    times, end = [], time.monotonic() + SECONDS
+    times = []
+    end = time.monotonic() + SECONDS
     while time.monotonic() < end:
         if is_new:
             seen = client.plan(person="person-0").plan.id
@@ -98,7 +104,8 @@ def plan_times(client, is_new):
 
 def beside_pages(client, links):
     context = multiprocessing.get_context("spawn")
-    are_open, answered = context.Event(), context.Value("i")
+    are_open = context.Event()
+    answered = context.Value("i")
     seconds_to_open(links[0])
     (pages := context.Process(target=keep_open, args=(links, are_open, answered))).start()
     try:

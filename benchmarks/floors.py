@@ -13,11 +13,13 @@ def write_floor(
     folder: Path, rooms: int, features: int, parcels: int = 2, seed: int = 0, real: bool = False
 ) -> Path:
     """A grid of rooms with the office's four features, then slow halls. Returns the scenario."""
-    draw, columns = random.Random(seed), round(math.sqrt(rooms))
+    draw = random.Random(seed)
+    columns = round(math.sqrt(rooms))
     names = [f"r{room}" for room in range(rooms)]
     pairs = [(room, room + 1) for room in range(rooms - 1) if (room + 1) % columns]
     pairs += [(room, room + columns) for room in range(rooms - columns)]
-    facts, halls = [], []
+    facts = []
+    halls = []
     for pair in pairs:
         kind = "door" if draw.random() < 0.1 else "hall"
         metres = draw.uniform(2, 6) if real else draw.randint(2, 6)

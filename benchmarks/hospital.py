@@ -61,7 +61,8 @@ def beside_the_peer(patience):
         plan, seconds = timed(lambda count=count: hospital(count), limit)
         cheapest = tp.Planner(hospital(count)).plan(strategy="optimal", time_limit=limit)
         assert abs(cheapest.cost - least) < 1e-6
-        first, more = first_words(lambda count=count: hospital(count)), "" if finished else "> "
+        first = first_words(lambda count=count: hospital(count))
+        more = "" if finished else "> "
         print(
             f"| {count} | {limit} | {plan.quality} | {plan.cost / least:.3f} "
             f"| {sum(len(step.reason_features) for step in plan.steps)} | {seconds:.2f} "
@@ -72,7 +73,8 @@ def beside_the_peer(patience):
 
 def true_figures(planner, plan, beliefs):
     """The exact expectedness and loss of a plan with just its own words."""
-    solver, deadline = planner.solvers(plan.start).exact, planner.deadline(60)
+    solver = planner.solvers(plan.start).exact
+    deadline = planner.deadline(60)
     request = planner._request(plan.start, beliefs, "spoken", 0)
     words = [step.reason_features for step in plan.steps]
     return solver.scored(request, plan.actions, deadline, (), words)
@@ -80,12 +82,17 @@ def true_figures(planner, plan, beliefs):
 
 def against_the_exact_answer(errands, exact_limit):
     """With all 20 features few errands have one, so each errand has 8 to 13 of them."""
-    draw, site, tried = random.Random(1), hospital(), 0
+    draw = random.Random(1)
+    site = hospital()
+    tried = 0
     usual = solvers._FIRST_TRY_SHARE
-    errors, regrets, exact_soon = {False: [], True: []}, {False: [], True: []}, 0
+    errors = {False: [], True: []}
+    regrets = {False: [], True: []}
+    exact_soon = 0
     while len(errors[True]) < errands:
         scenario = with_features(site, draw.sample(site.prior.features, draw.randint(8, 13)))
-        scenario, tried = scenario.changed(**random_errand(site, draw)), tried + 1
+        scenario = scenario.changed(**random_errand(site, draw))
+        tried = tried + 1
         beliefs = [random_belief(scenario, draw) for _ in range(draw.randint(1, 3))]
         planner = tp.Planner(scenario)
         solvers._FIRST_TRY_SHARE = 1
@@ -95,7 +102,8 @@ def against_the_exact_answer(errands, exact_limit):
             tried -= 1
             continue
         for forced in (False, True) * best.exact:
-            solvers._FIRST_TRY_SHARE, early = 0 if forced else usual, []
+            solvers._FIRST_TRY_SHARE = 0 if forced else usual
+            early = []
             plan = tp.Planner(scenario).plan(
                 beliefs, "spoken", 1, on_progress=early.append if forced else None
             )
@@ -109,7 +117,8 @@ def against_the_exact_answer(errands, exact_limit):
     print("| one second | error in expectedness: mean | worst | loss above the best: mean | worst "
           "| over 0.1 |\n|---|--:|--:|--:|--:|--:|")  # fmt: skip
     for forced, name in ((False, "as it comes"), (True, "estimation forced")):
-        error, regret = np.array(errors[forced]), np.array(regrets[forced])
+        error = np.array(errors[forced])
+        regret = np.array(regrets[forced])
         print(
             f"| {name} | {error.mean():.4f} | {error.max():.3f} | {regret.mean():.3f} "
             f"| {regret.max():.2f} | {np.sum(regret > 0.1)} |"

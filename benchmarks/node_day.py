@@ -12,11 +12,14 @@ from sites import HOSPITAL, halls, hospital, random_errand
 
 from trust_planner.ros.isolation import isolate
 
-PEOPLE, COLD_REQUESTS = ["a", "b", "c"], 5
+PEOPLE = ["a", "b", "c"]
+COLD_REQUESTS = 5
 
 
 def day(count):
-    site, draw, shut = hospital(), random.Random(2), []
+    site = hospital()
+    draw = random.Random(2)
+    shut = []
     for number in range(count):
         if number % 10 == 0:
             shut = [f"(shut {a} {b})" for a, b in draw.sample(halls(site), 2)]
@@ -31,7 +34,9 @@ def request(client, errand, limits):
 
 
 def run(errands, name, **limits):
-    times, possible, cold = [], [], []
+    times = []
+    possible = []
+    cold = []
     with tempfile.TemporaryDirectory() as folder, running_node(folder, HOSPITAL) as node:
         for errand in errands:
             seconds, answer = request(node.client, errand, limits)

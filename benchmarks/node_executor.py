@@ -22,7 +22,8 @@ def measure(scenario, people, folder):
     from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
     with running_node(folder, scenario) as node:
-        client, seen = node.client, record(node.client.node, "/timed")
+        client = node.client
+        seen = record(node.client.node, "/timed")
         given = {"planner": client.name, "driver": "none", "people": people, "stay": True}
         command = NodeCommand("executor", ["execute", str(scenario)], given)
         launched = time.time()
@@ -31,10 +32,8 @@ def measure(scenario, people, folder):
             ended = time.monotonic()
             while client.get_belief(person=people[0]).pending:
                 pass
-            lag, events = (
-                time.monotonic() - ended,
-                client.get_belief(person=people[0]).belief.events,
-            )
+            lag = time.monotonic() - ended
+            events = client.get_belief(person=people[0]).belief.events
     starts = [
         Time.from_msg(it.stamp).nanoseconds / 1e9 for it in seen.reports if it.kind == "started"
     ]

@@ -24,18 +24,24 @@ FEATURES = ["avoids_heat", "crosses_short_passages"]
 
 def kill_repeatedly(folder, kills):
     """Return how many events were announced. An assertion fails if one is lost."""
-    chance, announced, plan, step = random.Random(4), set(), None, 0
+    chance = random.Random(4)
+    announced = set()
+    plan = None
+    step = 0
     for _ in range(kills):
         with running_node(folder, shipped() / "rescue") as node:
-            client, workers = node.client, node.workers()
+            client = node.client
+            workers = node.workers()
             if plan:  # a plan under way goes on from whichever step was stored
                 for number in range(1, len(plan.steps) + 1):
                     client.observe(plan_id=plan.id, step=number, people=PEOPLE)
                 assert client.plan(from_plan=plan.id, after_step=len(plan.steps)).success
-            plan, step = client.plan(person="ana").plan, 0
+            plan = client.plan(person="ana").plan
+            step = 0
             end = time.monotonic() + chance.uniform(0.05, 0.5)
             while time.monotonic() < end:
-                answer, feature = chance.choice(["yes", "no"]), chance.choice(FEATURES)
+                answer = chance.choice(["yes", "no"])
+                feature = chance.choice(FEATURES)
                 client.feedback(
                     person=chance.choice(PEOPLE), kind="knows", feature=feature, answer=answer
                 )
@@ -55,7 +61,8 @@ def check_store(path, announced):
     with Store(path, read_only=True) as store, store.reading():
         stored = set()
         for person in store.log.people():
-            moments, latest = history(store, person, "rescue"), store.log.latest(person, "rescue")
+            moments = history(store, person, "rescue")
+            latest = store.log.latest(person, "rescue")
             assert (latest.events, latest.mind.knows) == (len(moments), moments[-1].after)
             stored |= {(person, moment.event.id) for moment in moments}
     assert announced <= stored

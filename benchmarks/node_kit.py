@@ -47,7 +47,8 @@ class RunningNode:
 @contextmanager
 def running_node(folder, *arguments, parameters=None, ready=True, namespace=None):
     namespace = namespace or f"/robot_{secrets.token_hex(4)}"
-    store, log = Path(folder, "people.sqlite"), Path(folder, "node.log")
+    store = Path(folder, "people.sqlite")
+    log = Path(folder, "node.log")
     words = [*arguments, "--store", store, "--ros-args", "-r", f"__ns:={namespace}"]
     for name, value in (parameters or {}).items():
         words += ["-p", f"{name}:={value}"]

@@ -19,7 +19,8 @@ from trust_planner.srv import PlanActiveExplicable
 from trust_planner.ros.isolation import isolate
 from trust_planner.ros.running import ros_context
 
-ROUNDS, CALLS = 10, 200
+ROUNDS = 10
+CALLS = 200
 
 
 def serve_bare(response):
@@ -69,7 +70,8 @@ def small_requests(running, ours, bare):
     fresh = show("rescue, new belief, against bare", [with_new_belief() for _ in range(300)], base)
     with ThreadPoolExecutor(1) as thread:
         search = thread.submit(running.client.plan, problem=hard_problem(), time_limit=30.0)
-        same, new = [], []
+        same = []
+        new = []
         while not search.done():
             same += [ours() for _ in range(CALLS)]
             new += [with_new_belief() for _ in range(CALLS // 10)]

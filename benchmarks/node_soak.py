@@ -36,7 +36,8 @@ BAD = [
 
 def ask_once(client, chance):
     """Whether one random request got the answer that it should."""
-    person, draw = chance.choice(PEOPLE), chance.random()
+    person = chance.choice(PEOPLE)
+    draw = chance.random()
     if draw < 0.1:
         response = client.plan(**chance.choice(BAD))
         return not response.success and bool(response.message)
@@ -56,14 +57,17 @@ def ask_once(client, chance):
 
 def soak(node, requests):
     """Return the figures of a run: wrong answers, lost feedback, and memory early and late."""
-    numbers, done, early = itertools.count(1), threading.Event(), {}
+    numbers = itertools.count(1)
+    done = threading.Event()
+    early = {}
     began = time.monotonic()
 
     def memory():
         return {"all": node.memory(), "node": psutil.Process(node.process.pid).memory_info().rss}
 
     def ask(client, seed):
-        chance, wrong = random.Random(seed), 0
+        chance = random.Random(seed)
+        wrong = 0
         while (number := next(numbers)) <= requests:
             assert time.monotonic() - began < LONGEST_SECONDS
             wrong += not ask_once(client, chance)
@@ -72,9 +76,11 @@ def soak(node, requests):
         return wrong
 
     def speak():
-        chance, sent = random.Random(0), 0
+        chance = random.Random(0)
+        sent = 0
         while not done.wait(1 / FEEDBACK_PER_SECOND):
-            person, answer = chance.choice(PEOPLE), chance.choice(["yes", "no"])
+            person = chance.choice(PEOPLE)
+            answer = chance.choice(["yes", "no"])
             node.client.feedback(person=person, kind="knows", feature="avoids_heat", answer=answer)
             sent += 1
         return sent
@@ -91,7 +97,8 @@ def soak(node, requests):
             wrong = sum(threads.map(ask, clients, range(CLIENTS)))
         finally:
             done.set()
-    sent, seconds = speaker.result(), time.monotonic() - began
+    sent = speaker.result()
+    seconds = time.monotonic() - began
     wait_for(lambda: stored() == sent, 10)
     late = memory()
     return {

@@ -43,7 +43,9 @@ def effect_text(effect):
 
 def write_model(scenario, model, folder):
     """The model's own domain and problem. The peers take whole costs only."""
-    models, domain, problem = scenario.models, scenario.domain, scenario.problem
+    models = scenario.models
+    domain = scenario.domain
+    problem = scenario.problem
 
     def own(parts):
         return [part for part, having in parts.items() if having.given(model, ~model)]

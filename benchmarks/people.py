@@ -24,7 +24,9 @@ PEOPLE = [f"person-{number}" for number in range(20)]
 
 def feedback_at(node, rate, seconds):
     """All four kinds. Those about a step are late, so each one replays what came after it."""
-    client, chance, sent = node.client, random.Random(rate), {}
+    client = node.client
+    chance = random.Random(rate)
+    sent = {}
     plan = client.plan().plan
     for step in range(1, len(plan.steps) + 1):
         client.observe(plan_id=plan.id, step=step, people=PEOPLE)
@@ -63,7 +65,8 @@ def feedback_at(node, rate, seconds):
 
 
 def fill(path, people, events):
-    context, chance = tp.load_scenario(RESCUE).learning, random.Random(0)
+    context = tp.load_scenario(RESCUE).learning
+    chance = random.Random(0)
     with Store(path) as store, store.transaction():
         for number in range(events):
             event = Event(

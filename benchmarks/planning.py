@@ -33,7 +33,8 @@ def plan_in_new_process(path, environment=None):
 
 def second_request(scenario):
     """How many times faster a request with another belief is than the first."""
-    planner, prior = tp.Planner(scenario), scenario.prior
+    planner = tp.Planner(scenario)
+    prior = scenario.prior
     first = planner.plan()
     weights = np.random.default_rng(0).dirichlet(np.ones(len(prior.weights)))
     return first.seconds / planner.plan(tp.Belief(prior.features, weights)).seconds
@@ -52,12 +53,16 @@ def faster_peer(scenario, limit):
 def papers_method(scenario, actions, call_limit):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
-    solver, models = planner.solvers(scenario.start).exact, 2 ** len(scenario.features)
-    states, draw = solver.scorer.states_along(scenario.start, actions[:-1]), random.Random(0)
-    times, whole = [], True
+    solver = planner.solvers(scenario.start).exact
+    models = 2 ** len(scenario.features)
+    states = solver.scorer.states_along(scenario.start, actions[:-1])
+    draw = random.Random(0)
+    times = []
+    whole = True
     for _ in range(SAMPLED_CALLS):
         fresh = tp.Planner(scenario, backend="symk").solvers(scenario.start).exact
-        model_class, state = fresh.everyone.only(draw.randrange(models)), draw.choice(states)
+        model_class = fresh.everyone.only(draw.randrange(models))
+        state = draw.choice(states)
         began = time.perf_counter()
         try:
             fresh.backend.listed(model_class, state, planner.deadline(call_limit))
@@ -91,11 +96,15 @@ def suite_table(paths, folder, peer_limit, call_limit):
         "| peer s | × peer | paper s | × paper |"
     )
     print("|---|--:|--:|--:|--:|---|--:|--:|--:|--:|--:|")
-    exact, by_peer, by_paper, checked = 0, [], [], 0
+    exact = 0
+    by_peer = []
+    by_paper = []
+    checked = 0
     # A child's peak memory starts at its parent's, so these come before any work in this process.
     plans = [plan_in_new_process(path) for path in paths]
     for path, plan in zip(paths, plans, strict=True):
-        name, scenario = str(path.relative_to(folder)), tp.load_scenario(path)
+        name = str(path.relative_to(folder))
+        scenario = tp.load_scenario(path)
         if name in expected:
             assert abs(plan["objective"] - expected[name]["objective"]) < 1e-6, name
             checked += 1

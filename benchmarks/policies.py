@@ -60,7 +60,8 @@ def our_partition(path):
 
 
 def recipe(folder):
-    cells, path = random_world(300, 300, seed=0), folder / "grid.yaml"
+    cells = random_world(300, 300, seed=0)
+    path = folder / "grid.yaml"
     path.write_text(world_yaml(cells))
     seconds, memory, labels, picks = apart(run_recipe, cells)
     print(f"literal recipe, 90,000 cells: {seconds:.2f} s, {memory:,.0f} MB")
@@ -93,7 +94,8 @@ def grids(folder):
 
 def write_offices(folder, side, settings):
     """Rooms of 5 m, with a door of 0.9 m somewhere in each wall."""
-    rng, image = np.random.default_rng(0), np.full((side, side), 254, np.uint8)
+    rng = np.random.default_rng(0)
+    image = np.full((side, side), 254, np.uint8)
     for pixels in (image, image.T):
         for wall in range(100, side - 10, 100):
             pixels[wall : wall + 3] = 0

@@ -72,9 +72,11 @@ def hits_of(fault):
     """For each method, whether an example lies in the fault. For random states, the chance."""
     policy, explanation, seconds = explained(fault, fault.sound, fault.seed)
     rollouts = policy.outcomes.rollouts
-    inside, seen = fault.inside(rollouts.observations), rollouts.observations.astype(float)
+    inside = fault.inside(rollouts.observations)
+    seen = rollouts.observations.astype(float)
     scores = policy.q if policy.q is not None else fault(seen)  # logits, where there is no Q
-    importance, features = np.ptp(scores, axis=1), seen / seen.std(axis=0)
+    importance = np.ptp(scores, axis=1)
+    features = seen / seen.std(axis=0)
     interval = min(50, int(np.median(np.diff(rollouts.starts))) // 4)
     picks = {
         "Eq. 4": [it.index for it in tp.explain_policy(policy, select="criticality")],
@@ -113,7 +115,8 @@ def count_inventions(kept):
     print("| sound policy | failed episodes | reported | invented | shortfalls shown |")
     print("|---" * 5 + "|")
     for name in ENVIRONMENTS:
-        sound, totals = kept(name, train, name), np.zeros(4, int)
+        sound = kept(name, train, name)
+        totals = np.zeros(4, int)
         for seed in (2000, 2100, 2200):
             policy, explanation, _ = explained(sound, sound, seed)
             steps = np.diff(policy.outcomes.rollouts.starts)

@@ -69,7 +69,8 @@ class Faulty:
         return ((self.lows <= seen) & (seen <= self.highs)).all(axis=1)
 
     def __call__(self, seen):
-        result, inside = self.sound(seen), self.inside(seen)
+        result = self.sound(seen)
+        inside = self.inside(seen)
         if inside.any():
             result[inside] = self._wrong(seen[inside], result[inside])
         return result
@@ -81,7 +82,9 @@ class Faulty:
         if self.kind == "stuck" and continuous:
             return 2.0 * (self.choice % 3 - 1)
         if self.kind == "stuck":  # the same scores, so that they give nothing away
-            rows, best, stuck = np.arange(len(seen)), result.argmax(1), self.choice % len(result.T)
+            rows = np.arange(len(seen))
+            best = result.argmax(1)
+            stuck = self.choice % len(result.T)
             result[rows, best], result[rows, stuck] = result[rows, stuck], result[rows, best]
             return result
         if seen.ndim == 1:  # Taxi misreads its column or its row
@@ -92,18 +95,23 @@ class Faulty:
 
 def play(env, policy, seed):
     """The observations and the return of one episode."""
-    (observation, _), seen, total, over = env.reset(seed=seed), [], 0.0, False
+    (observation, _) = env.reset(seed=seed)
+    seen = []
+    total = 0.0
+    over = False
     while not over:
         seen.append(observation)
         result = policy(np.array([observation]))[0]
         action = result.clip(-2, 2) if env.action_space.shape else int(result.argmax())
         observation, reward, ended, cut_off, _ = env.step(action)
-        total, over = total + reward, ended or cut_off
+        total = total + reward
+        over = ended or cut_off
     return np.array(seen), total
 
 
 def swing_up(_, seen):
-    angle, spin = np.arctan2(seen[1], seen[0]), seen[2]
+    angle = np.arctan2(seen[1], seen[0])
+    spin = seen[2]
     if seen[0] > 0.85:
         return np.clip([-10 * angle - 2 * spin], -2, 2)
     return np.clip([-spin * (spin**2 / 2 + 15 * (seen[0] - 1))], -2, 2)
@@ -118,26 +126,33 @@ TEACHERS = {
 
 
 def fitted(kind, inputs, targets):
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    mean = inputs.mean(axis=0)
+    spread = inputs.std(axis=0)
     model = kind(hidden_layer_sizes=(64, 64), max_iter=60, learning_rate_init=0.003, random_state=0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         model.fit((inputs - mean) / spread, targets)
-    weights, biases = list(model.coefs_), list(model.intercepts_)
+    weights = list(model.coefs_)
+    biases = list(model.intercepts_)
     weights[0], biases[0] = weights[0] / spread[:, None], biases[0] - mean / spread @ weights[0]
     return Layers(weights, biases)
 
 
 def imitate(name):
     """The teacher is jolted now and then, so that the pupil also learns to recover."""
-    env, rng, seen, taught = gymnasium.make(name), np.random.default_rng(0), [], []
+    env = gymnasium.make(name)
+    rng = np.random.default_rng(0)
+    seen = []
+    taught = []
     env.action_space.seed(0)
-    observation, jolt = env.reset(seed=10**6)[0], 0
+    observation = env.reset(seed=10**6)[0]
+    jolt = 0
     for _ in range(40_000):
         seen.append(observation)
         taught.append(TEACHERS[name](env, observation))
         if jolt <= 0 and rng.random() < 0.03:
-            jolt, wrong = rng.integers(1, 8), env.action_space.sample()
+            jolt = rng.integers(1, 8)
+            wrong = env.action_space.sample()
         jolt -= 1
         observation, _, ended, cut_off, _ = env.step(wrong if jolt >= 0 else taught[-1])
         observation = env.reset()[0] if ended or cut_off else observation
@@ -151,7 +166,8 @@ def imitate(name):
 
 def pendulum_critic(env, actor, seen, rng):
     """Fitted to the discounted return of a random torque, followed by the actor's."""
-    torques, returns = rng.uniform(-2, 2, (len(seen), 1)), np.zeros(len(seen))
+    torques = rng.uniform(-2, 2, (len(seen), 1))
+    returns = np.zeros(len(seen))
     for row, (start, torque) in enumerate(zip(seen, torques, strict=True)):
         env.state = np.array([np.arctan2(start[1], start[0]), start[2]])
         for step in range(40):
@@ -162,7 +178,9 @@ def pendulum_critic(env, actor, seen, rng):
 
 
 def q_learning():
-    env, rng, q = gymnasium.make(TAXI), np.random.default_rng(0), np.zeros((500, 6))
+    env = gymnasium.make(TAXI)
+    rng = np.random.default_rng(0)
+    q = np.zeros((500, 6))
     state = env.reset(seed=10**6)[0]
     for _ in range(600_000):
         action = int(rng.integers(6) if rng.random() < 0.5 else q[state].argmax())
@@ -182,7 +200,8 @@ def train(name):
 def plant(sound, kind, seed):
     """Draw faults until one is rare and harmful: it holds at most 5% of the distinct states, and
     in one to five of the episodes it costs 15% of the way from the sound to a random policy."""
-    env, rng = gymnasium.make(sound.environment), np.random.default_rng(seed)
+    env = gymnasium.make(sound.environment)
+    rng = np.random.default_rng(seed)
     seeds = range(seed, seed + EPISODES)
     runs = [play(env, sound, each) for each in seeds]
     width = getattr(env.action_space, "n", 1)
@@ -208,10 +227,12 @@ def plant(sound, kind, seed):
 
 def _box(seen, rng):
     """Around a visited state in one to three values. A side may be open."""
-    centre, width = seen[rng.integers(len(seen))], seen.shape[1]
+    centre = seen[rng.integers(len(seen))]
+    width = seen.shape[1]
     if width == 1:
         return centre, centre + rng.integers(4)
-    lows, highs = np.full(width, -np.inf), np.full(width, np.inf)
+    lows = np.full(width, -np.inf)
+    highs = np.full(width, np.inf)
     for axis in rng.choice(width, min(width, rng.integers(1, 4)), replace=False):
         reach = seen[:, axis].std() * rng.uniform(0.1, 1.5, 2) * rng.choice([1, 1, np.inf], 2)
         lows[axis], highs[axis] = centre[axis] + reach * [-1, 1] * rng.choice([0.1, 1], 2)

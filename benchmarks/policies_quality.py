@@ -18,7 +18,10 @@ from trust_planner.policies.person import Person
 from trust_planner.policies.sources.network import Network
 
 CARTPOLE = Path(__file__).resolve().parents[1] / "examples" / "cartpole"
-WORLDS, BUDGET, DRAWS, EPISODES = 50, 5, 20, 100
+WORLDS = 50
+BUDGET = 5
+DRAWS = 20
+EPISODES = 100
 
 
 def values_by_method(policy, rng):
@@ -48,7 +51,8 @@ def values_by_method(policy, rng):
 
 
 def compare_selections():
-    rng, worlds = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    worlds = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "world.yaml"
         for seed in range(WORLDS):
@@ -67,10 +71,13 @@ def mean_and_error(values):
 
 def play(network, strays, episodes=EPISODES):
     """Each episode's return, and the share of steps taken at random: where `strays(q, rng)`."""
-    env, rng = gymnasium.make("CartPole-v1"), np.random.default_rng(0)
-    returns, random_steps = np.zeros(episodes), 0
+    env = gymnasium.make("CartPole-v1")
+    rng = np.random.default_rng(0)
+    returns = np.zeros(episodes)
+    random_steps = 0
     for episode in range(episodes):
-        (observation, _), over = env.reset(seed=1000 + episode), False
+        (observation, _) = env.reset(seed=1000 + episode)
+        over = False
         while not over:
             q = network(observation[None])[0]
             at_random = strays(q, rng)

@@ -32,7 +32,8 @@ def world_yaml(cells):
 def literal_recipe(cells, budget=5):
     """Return the cluster of each state that is not terminal, and the states to show."""
     height, width = cells.shape
-    kinds, here = cells.ravel(), np.arange(cells.size)
+    kinds = cells.ravel()
+    here = np.arange(cells.size)
     row, column = np.divmod(here, width)
     moves = ((-1, 0), (1, 0), (0, -1), (0, 1))
     after = np.column_stack(

@@ -26,9 +26,11 @@ SEED = 12
 
 class Inputs:
     def __init__(self, folder, rooms, features, grid_side, map_side, events):
-        self.folder, self.store = folder, folder / "cli.sqlite"
+        self.folder = folder
+        self.store = folder / "cli.sqlite"
         self.scenario = write_floor(folder, rooms, features, seed=SEED)
-        self.grid, self.plan = folder / "grid.yaml", folder / "found.plan"
+        self.grid = folder / "grid.yaml"
+        self.plan = folder / "found.plan"
         self.grid.write_text(world_yaml(random_world(grid_side, grid_side, seed=SEED)))
         self.map = write_offices(folder, map_side, "")
         scenario = tp.load_scenario(self.scenario)
@@ -53,7 +55,9 @@ def cold_and_warm(call, between=lambda: None):
 
 def commands(inputs):
     """Each is a new process, so all are cold. The faster of two runs."""
-    scenario, out, person = inputs.scenario, inputs.folder / "out", ["ana", "--store", inputs.store]
+    scenario = inputs.scenario
+    out = inputs.folder / "out"
+    person = ["ana", "--store", inputs.store]
     lines = {
         "--help": ["--help"],
         "plan": ["plan", scenario],
@@ -89,8 +93,10 @@ def commands(inputs):
 
 def python_calls(inputs):
     """Cold is a new planner or source in a process that has its imports. Beliefs are all new."""
-    scenario, draw = tp.load_scenario(inputs.scenario), np.random.default_rng(SEED)
-    actions, features = tp.read_plan(inputs.plan), scenario.prior.features
+    scenario = tp.load_scenario(inputs.scenario)
+    draw = np.random.default_rng(SEED)
+    actions = tp.read_plan(inputs.plan)
+    features = scenario.prior.features
 
     def belief():
         return tp.Belief.from_chances({name: draw.uniform(0.1, 0.9) for name in features})
@@ -117,11 +123,13 @@ def python_calls(inputs):
 
 def services(inputs):
     """Over DDS. Between the plans, feedback moves the belief."""
-    began, numbers = time.perf_counter(), iter(range(1000))
+    began = time.perf_counter()
+    numbers = iter(range(1000))
     policies = ["--policy", inputs.grid, "--policy", inputs.map]
     with running_node(inputs.folder, inputs.scenario, *policies) as node:
         yield "`serve`, until ready", time.perf_counter() - began, None
-        client, plans = node.client, []
+        client = node.client
+        plans = []
 
         def answer(call, **fields):
             response = call(**fields)

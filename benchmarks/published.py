@@ -16,7 +16,8 @@ from trust_planner.scenario.pddl.syntax import Literal
 
 def with_random_features(scenario, folder):
     """Eight models: a precondition on a changing fact overlooked, and two costs misjudged."""
-    draw, actions = random.Random(0), scenario.domain.actions
+    draw = random.Random(0)
+    actions = scenario.domain.actions
     needs = [
         {"action": name, "drop_precondition": str(need)}
         for name, action in actions.items()
@@ -35,7 +36,8 @@ def with_random_features(scenario, folder):
 
 
 def outcome(scenario, time_limit):
-    planner, began = tp.Planner(scenario), time.perf_counter()
+    planner = tp.Planner(scenario)
+    began = time.perf_counter()
     try:
         plan = planner.plan(time_limit=time_limit)
     except tp.NoPlanError:

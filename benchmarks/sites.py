@@ -17,14 +17,18 @@ def hospital(deliveries=1):
 
 def with_wings(scenario, wings, seed=0):
     """The hospital with further wings like its own, each joined to the last on the ground floor."""
-    text, draw = (HOSPITAL / "deliveries-1.pddl").read_text(), random.Random(seed)
+    text = (HOSPITAL / "deliveries-1.pddl").read_text()
+    draw = random.Random(seed)
     places = [name for name, kind in scenario.problem.objects.items() if "place" in kind]
     fixed = sorted(it for it in scenario.fixed_facts if not it.startswith("(for "))
-    place, names, facts = re.compile(rf"(?<= )({'|'.join(places)})(?=[ )])"), [], []
+    place = re.compile(rf"(?<= )({'|'.join(places)})(?=[ )])")
+    names = []
+    facts = []
     for wing in range(1, wings):
         names += [f"{name}-{wing}" for name in places]
         facts += [place.sub(rf"\1-{wing}", it) for it in fixed if place.search(it)]
-        ends, metres = (f"sw1-{wing}", f"se1-{wing - 1}".removesuffix("-0")), draw.uniform(20, 40)
+        ends = (f"sw1-{wing}", f"se1-{wing - 1}".removesuffix("-0"))
+        metres = draw.uniform(20, 40)
         for a, b in (ends, ends[::-1]):
             facts.append(f"(hall {a} {b}) (= (metres {a} {b}) {metres:.2f})")
     text = text.replace("(:objects", f"(:objects {' '.join(names)}")

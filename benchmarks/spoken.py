@@ -12,7 +12,8 @@ import trust_planner as tp
 
 
 def timed(path, strategy, watchers):
-    scenario, draw = tp.load_scenario(path), random.Random(0)
+    scenario = tp.load_scenario(path)
+    draw = random.Random(0)
     beliefs = [scenario.prior, *(random_belief(scenario, draw) for _ in range(watchers - 1))]
     planner = tp.Planner(scenario)
     began = time.process_time()

@@ -17,8 +17,11 @@ from trust_planner.planning.scoring.scores import watch
 sys.path.insert(0, str(ROOT / "benchmarks"))
 from floors import write_floor
 
-PROBLEMS, ROOMS, FEATURES = 200, 16, 6
-ASSUMED, DEAF = "as assumed", "does not listen"
+PROBLEMS = 200
+ROOMS = 16
+FEATURES = 6
+ASSUMED = "as assumed"
+DEAF = "does not listen"
 SAID = ", its reasons said"
 
 
@@ -38,7 +41,8 @@ def plans_of_space(space, members, visited=(0,)):
 def best_by_static_explicability(planner, belief):
     """Eq. 4's best plan, by listing the plan space. Ties go to the cheaper."""
     solver = planner.solvers(planner.start).exact
-    space, names = solver.space(planner.start, Deadline()), solver.encoding.actions
+    space = solver.space(planner.start, Deadline())
+    names = solver.encoding.actions
     listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.graph.first_members)]
     costs = solver.encoding.task.robot_costs
     best = max(
@@ -94,7 +98,8 @@ def groups(scenario, belief, draw):
     def everything(chance):
         return tp.Belief.from_chances(dict.fromkeys(scenario.prior.features, chance))
 
-    novice, expert = everything(0.1), everything(0.95)
+    novice = everything(0.1)
+    expert = everything(0.95)
     return {
         "three at random": [belief, random_belief(scenario, draw), random_belief(scenario, draw)],
         "an expert and two novices": [expert, novice, novice],
@@ -104,16 +109,19 @@ def groups(scenario, belief, draw):
 
 def watched(name, plan, least_cost, watcher, beliefs, listens=True):
     """What comes of a plan for people who have these beliefs, and learn as `watcher` has it."""
-    learning, settings = watcher.scenario.learning, watcher.settings
+    learning = watcher.scenario.learning
+    settings = watcher.settings
     silent = [replace(step, reason_features=()) for step in plan.steps]
     steps = plan.steps if name.startswith("spoken") or name.endswith(SAID) else silent
     words = [*plan.statement_features, *(it for step in steps for it in step.reason_features)]
     first = tuple(learning.told(it, plan.statement_features * listens) for it in beliefs)
     expectations = list(map(watcher.expectations, watcher.scenario.walk(plan.actions)[:-1]))
     seen = list(watch(steps if listens else silent, expectations, first, learning))
-    expectedness, last = np.array([it.step.expectedness for it in seen]), seen[-1].after
+    expectedness = np.array([it.step.expectedness for it in seen])
+    last = seen[-1].after
     corrected = [learning.told(it, plan.correction_features * listens) for it in last]
-    surprise, detour = (1 - expectedness).sum(), plan.cost / least_cost - 1
+    surprise = (1 - expectedness).sum()
+    detour = plan.cost / least_cost - 1
     sentences = len(words) + len(plan.correction_features)
     return {
         "extra cost": 100 * detour,
@@ -129,7 +137,9 @@ def watched(name, plan, least_cost, watcher, beliefs, listens=True):
 
 def measure(folder):
     """For each (measure, audience, plan), its value on every problem that has a plan."""
-    results, seed, solved = defaultdict(list), 0, 0
+    results = defaultdict(list)
+    seed = 0
+    solved = 0
 
     def record(audience, plans, *watching):
         assert all(plan.exact for plan in plans.values())
@@ -140,7 +150,8 @@ def measure(folder):
     while solved < PROBLEMS:
         seed += 1
         scenario = tp.load_scenario(write_floor(folder, ROOMS, FEATURES, seed=seed))
-        draw, planner = np.random.default_rng(seed), tp.Planner(scenario)
+        draw = np.random.default_rng(seed)
+        planner = tp.Planner(scenario)
         belief = random_belief(scenario, draw)
         try:
             plans = choose_plans(planner, belief)

@@ -9,7 +9,9 @@ from common import EXAMPLES, interval, new_figure, publish, published_plans, sav
 import trust_planner as tp
 from trust_planner.reports.plan_charts import COLOURS
 
-SERIES, PROBLEMS, NOISES = 30, 10, (0, 0.1, 0.2, 0.3, 0.4)
+SERIES = 30
+PROBLEMS = 10
+NOISES = (0, 0.1, 0.2, 0.3, 0.4)
 BLOCKS = ["b1", "b2", "b3", "b4"]
 PAPER = [
     "4/.637, 6/.509, 4/.637",
@@ -43,7 +45,8 @@ def weights_on_truth(planners, strategy, noise, draw):
     belief = planners[0].scenario.prior
     history = [belief.weights[-1]]
     for planner in planners:
-        state, learning = planner.start, planner.scenario.learning
+        state = planner.start
+        learning = planner.scenario.learning
         for action in planner.plan(belief, strategy).actions:
             expected = planner.expectations(state)
             seen = draw.choice(expected.applicable) if draw.random() < noise else action

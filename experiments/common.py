@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parents[1]
-EXAMPLES, DOCS = ROOT / "examples", ROOT / "docs"
+EXAMPLES = ROOT / "examples"
+DOCS = ROOT / "docs"
 
 
 def published_plans(planner):

@@ -45,7 +45,8 @@ class Stimulus:
 
     def sights(self, planners):
         """For each step: each model's L and reluctance, and how many actions the agent had."""
-        steps, states = [], self.scenarios[0].walk(self.actions, to_goal=False)
+        steps = []
+        states = self.scenarios[0].walk(self.actions, to_goal=False)
         for state, action in zip(states, self.actions[: self.after_steps[-1]], strict=False):
             each = [planners(scenario).expectations(state) for scenario in self.scenarios]
             own = np.concatenate([it.of(action).over(it.features) for it in each])
@@ -59,14 +60,17 @@ class Stimulus:
 def tiles():
     """Ho and others: which colours are dangerous, after one route over coloured tiles."""
     folder = PEOPLE / "ho-colour-tiles"
-    scenario, counts = tp.load_scenario(folder / "scenario"), defaultdict(lambda: np.zeros((2, 3)))
+    scenario = tp.load_scenario(folder / "scenario")
+    counts = defaultdict(lambda: np.zeros((2, 3)))
     with (folder / "judgements.csv").open() as file:
         for row in csv.DictReader(file):
             colour = scenario.prior.features.index(row["colour"])
             counts[row["moves"]][:, colour] += int(row["n_dangerous"]), int(row["n"])
-    questions, ways = np.arange(8) >> np.arange(3)[:, None] & 1, {k[0].upper(): k for k in MOVES}
+    questions = np.arange(8) >> np.arange(3)[:, None] & 1
+    ways = {k[0].upper(): k for k in MOVES}
     for moves, (dangerous, observers) in counts.items():
-        here, actions = (0, 2), []
+        here = (0, 2)
+        actions = []
         for move in moves:
             there = _beside(here, ways[move])
             if f"(next {_cell(here, '')} {_cell(there, '')})" in scenario.fixed_facts:
@@ -81,7 +85,8 @@ def gems():
     for given in _goal_guesses("doors-keys-gems"):
         rows = ((x + 1, y + 1) for x in range(given["width"]) for y in range(given["height"]))
         cells = [cell for cell in rows if list(cell) not in given["walls"]]
-        here, actions = tuple(given["start"]), []
+        here = tuple(given["start"])
+        actions = []
         pairs = ((a, _beside(a, way)) for a in cells for way in MOVES)
         facts = [f"(next {_cell(a)} {_cell(b)})" for a, b in pairs if b in cells]
         facts += [f"(locked {_cell(door)})" for door in given["doors"]]
@@ -125,7 +130,8 @@ def _goal_guesses(name):
 
 
 def _of_goals(scenario, goals, actions, given):
-    human, scenarios = np.array(given["human"]), [scenario.changed(goal=goal) for goal in goals]
+    human = np.array(given["human"])
+    scenarios = [scenario.changed(goal=goal) for goal in goals]
     after_steps = given["after_steps"]
     return Stimulus(scenarios, actions, after_steps, human, np.ones_like(human), np.eye(len(goals)))
 

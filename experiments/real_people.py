@@ -13,7 +13,8 @@ from trust_planner.belief.learning import after_proof, after_watching
 NAMES = "tolerance", "rationality", "adoption", "openness", "noise", "proof"
 DEFAULTS = [1.1], [1.0], [0.5], [0], [0], [0]
 PLANNING = [1.1, 1.25, 1.5, 2.0], [0.5, 1.0, 2.0]
-NOISE, PROOF = [0, 0.05, 0.2, 0.4], [0, 0.5, 0.75, 0.9]
+NOISE = [0, 0.05, 0.2, 0.4]
+PROOF = [0, 0.5, 0.75, 0.9]
 LEARNING = [0.5, 0.75, 1.0], [0, 0.05, 0.1, 0.2], NOISE
 RULES = {
     "the default settings, not fitted": DEFAULTS,
@@ -31,7 +32,8 @@ class DataSet:
         self.human = np.concatenate([it.human.ravel() for it in self.stimuli])
         self.weights = np.concatenate([it.observers.ravel() for it in self.stimuli])
         self.whose = np.repeat(np.arange(len(self.stimuli)), [it.human.size for it in self.stimuli])
-        self.sights, self._predicted = cache(self.sights), cache(self._predicted)
+        self.sights = cache(self.sights)
+        self._predicted = cache(self._predicted)
 
     def sights(self, tolerance, rationality):
         @lru_cache(8)
@@ -59,7 +61,8 @@ class DataSet:
         """Of each row with people, weighted by the number of observers."""
         weights = self.weights * (self.whose != without)
         weights = weights / weights.sum()
-        x, y = predictions - (predictions @ weights)[:, None], self.human - self.human @ weights
+        x = predictions - (predictions @ weights)[:, None]
+        y = self.human - self.human @ weights
         return (x @ (weights * y)) / np.sqrt((x**2 @ weights) * (y**2 @ weights) + 1e-18)
 
     def cell(self, predicted):
@@ -89,7 +92,8 @@ def simple_rule(own):
 
 
 def run():
-    sets, rows = [DataSet(read()) for read in (tiles, gems, words)], []
+    sets = [DataSet(read()) for read in (tiles, gems, words)]
+    rows = []
     for name, grid in RULES.items():
         cells, best = left_out(sets, grid)
         rows.append([name, *cells])

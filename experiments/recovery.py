@@ -11,14 +11,17 @@ import trust_planner as tp
 
 PRIORS = {"avoids_wet_floors": 0.7, "has_badge": 0.4, "rides_lifts": 0.1, "single_tray": 0.2}
 SETTINGS = {"adoption": 0.8, "slip": 0.1}
-SIZES, REPEATS = (10, 40, 160), 8
+SIZES = (10, 40, 160)
+REPEATS = 8
 
 
 def simulate(store, scenario, count, seed):
     """Each person watches one plan. They are asked about two features first, what they expect at
     each step, and about the other two at the end."""
-    draw, planner = random.Random(seed), tp.Planner(scenario)
-    rules, plans = scenario.with_settings(**SETTINGS).learning, [*planner.compare().values()]
+    draw = random.Random(seed)
+    planner = tp.Planner(scenario)
+    rules = scenario.with_settings(**SETTINGS).learning
+    plans = [*planner.compare().values()]
 
     def ask(person, belief, features):
         for feature in features:
@@ -29,7 +32,8 @@ def simulate(store, scenario, count, seed):
 
     with tp.People(store) as people:
         for person in (f"simulated-{number}" for number in range(count)):
-            asked, plan = draw.sample(list(PRIORS), len(PRIORS)), draw.choice(plans)
+            asked = draw.sample(list(PRIORS), len(PRIORS))
+            plan = draw.choice(plans)
             belief = ask(person, tp.Belief.from_chances(PRIORS), asked[:2])
             plan_id = people.follow(person, planner, plan)
             steps = zip(scenario.walk(plan.actions), plan.actions, strict=False)
@@ -45,7 +49,8 @@ def simulate(store, scenario, count, seed):
 
 
 def run():
-    scenario, rows = tp.load_scenario(EXAMPLES / "office"), []
+    scenario = tp.load_scenario(EXAMPLES / "office")
+    rows = []
     for count in SIZES:
         fits = []
         for seed in range(REPEATS):
@@ -57,7 +62,8 @@ def run():
         truth = PRIORS | SETTINGS
         spans = [it for fit in fits for it in (fit.prior_intervals | fit.setting_intervals).items()]
         held = np.mean([low <= truth[name] <= high for name, (low, high) in spans if name in truth])
-        answers, fitted = np.mean([it.answers for it in fits]), sum(it.fitted for it in fits)
+        answers = np.mean([it.answers for it in fits])
+        fitted = sum(it.fitted for it in fits)
         errors = (f"{it:.3f}" for it in (priors, *settings))
         rows.append([count, f"{answers:,.0f}", f"{fitted} of {REPEATS}", *errors, f"{held:.0%}"])
     header = ["people", "answers", "fitted", "error in a prior", "in `adoption`", "in `slip`"]

@@ -9,8 +9,13 @@ from common import EXAMPLES, new_figure, publish, published_plans, save, table
 import trust_planner as tp
 from trust_planner.reports.plan_charts import COLOURS
 
-SIDE, MAPS, SHIFT = 7, 200, 44
-NEAR, FAR, FARE, BLOCK_PRICE = "cdef", "abgh", 5, 2.5
+SIDE = 7
+MAPS = 200
+SHIFT = 44
+NEAR = "cdef"
+FAR = "abgh"
+FARE = 5
+BLOCK_PRICE = 2.5
 PAPER = {
     "optimal": "G C B F, 5.2, .123",
     "explicable": "G B A H, −2.4, .161",
@@ -20,7 +25,8 @@ PAPER = {
 
 def random_problem(seed):
     """A grid of streets. The taxi starts in the middle, and far guests wait at the town's edge."""
-    draw, middle = random.Random(seed), SIDE // 2
+    draw = random.Random(seed)
+    middle = SIDE // 2
     corners = list(product(range(SIDE), repeat=2))
     near = [c for c in corners if 1 <= abs(c[0] - middle) + abs(c[1] - middle) <= 2]
     far = [c for c in corners if {0, SIDE - 1} & set(c)]

@@ -33,7 +33,8 @@ ARGUMENTS = {
 
 def start(context):
     given = dict(context.launch_configurations)
-    scenario, namespace = scenario_file(given["scenario"]), given["namespace"]
+    scenario = scenario_file(given["scenario"])
+    namespace = given["namespace"]
     params = given["params_file"] or _share("plansys2_bringup", "params/plansys2_params.yaml")
     theirs = {"model_file": ":".join(domain_files(scenario)), "params_file": params}
     theirs |= {"namespace": namespace, "problem_file": given["problem_file"]}

@@ -37,14 +37,18 @@ def holds(literals, state):
 
 class Model:
     def __init__(self, actions, goal, tolerance, rationality):
-        self.actions, self.goal = actions, goal
-        self.tolerance, self.rationality = tolerance, rationality
+        self.actions = actions
+        self.goal = goal
+        self.tolerance = tolerance
+        self.rationality = rationality
         self.useful = self._useful()
-        self.steps, self.least = cache(self._steps), cache(self._least)
+        self.steps = cache(self._steps)
+        self.least = cache(self._least)
         self.candidates = cache(self._candidates)
 
     def _useful(self):
-        wanted, useful = set(self.goal), set()
+        wanted = set(self.goal)
+        useful = set()
         while True:
             before = len(wanted), len(useful)
             for name, action in self.actions.items():
@@ -76,7 +80,8 @@ class Model:
 
     def _least(self, state):
         """h, and the fewest steps of a cheapest plan."""
-        waiting, done = [(0, 0, 0, state)], set()
+        waiting = [(0, 0, 0, state)]
+        done = set()
         while waiting:
             waiting.sort(key=lambda item: item[:2], reverse=True)
             _, length, cost, here = waiting.pop()
@@ -93,7 +98,8 @@ class Model:
 
     def _candidates(self, start):
         """Each candidate plan with its chance."""
-        least, weights = self.least(start)[0], {}
+        least = self.least(start)[0]
+        weights = {}
 
         def extend(state, plan, cost):
             if len(weights) > 3000 or len(plan) > 40:
@@ -102,11 +108,9 @@ class Model:
                 weights[plan] = math.exp(-self.rationality * (cost - least))
                 return
             for name, after in self.steps(state).items():
-                price, (here, steps), (there, fewer) = (
-                    self.actions[name].cost,
-                    self.least(state),
-                    self.least(after),
-                )
+                price = self.actions[name].cost
+                (here, steps) = self.least(state)
+                (there, fewer) = self.least(after)
                 fidgets = price == 0 and abs(there - here) < SPARE and fewer >= steps
                 fidgets |= price > 0 and after.facts == state.facts and there > here - SPARE
                 affordable = cost + price + there <= self.tolerance * least * (1 + SPARE)
@@ -123,7 +127,8 @@ class Model:
 
 class Naive:
     def __init__(self, actions_by_model, goal, start, settings):
-        self.start, self.settings = start, settings
+        self.start = start
+        self.settings = settings
         costs = [action.cost for action in actions_by_model[-1].values() if action.cost > 0]
         rationality = settings.get("rationality", 1 / min(costs, default=1))
         self.models = [
@@ -163,7 +168,9 @@ class Naive:
 
     def watched(self, belief, state, name, adoption=None):
         alpha = self.settings["adoption"] if adoption is None else adoption
-        eta, noise, n = self.settings["openness"], self.settings["noise"], len(belief)
+        eta = self.settings["openness"]
+        noise = self.settings["noise"]
+        n = len(belief)
         if adoption is None:
             costs = [m.actions[name].cost if name in m.actions else math.inf for m in self.models]
             against = [1 - min(costs) / cost if cost else 0 for cost in costs]
@@ -178,7 +185,9 @@ class Naive:
         return [(1 - alpha) * b + alpha * f / sum(fit) for b, f in zip(belief, fit, strict=True)]
 
     def score(self, plan, belief, adoption=None):
-        first, before, after = belief, [], []
+        first = belief
+        before = []
+        after = []
         for state, name in zip(self.states(plan), plan, strict=False):
             before.append(self.expectedness(belief, state, name))
             belief = self.watched(belief, state, name, adoption)
@@ -205,7 +214,8 @@ class Naive:
 
     def best(self, strategy, belief, max_statements=0):
         """The value, the features told and the plan."""
-        options, features = [], range(len(belief).bit_length() - 1)
+        options = []
+        features = range(len(belief).bit_length() - 1)
         tellings = [told for n in range(max_statements + 1) for told in combinations(features, n)]
         plans = self.space()
         if strategy == "optimal":
@@ -237,7 +247,8 @@ class Naive:
             if len(words) == len(plan):
                 yield surprise, len(said) + sum(misled(bit, beliefs) for bit in bits), words
                 return
-            step, unsaid = (states[len(words)], plan[len(words)]), set(bits) - set(said)
+            step = (states[len(words)], plan[len(words)])
+            unsaid = set(bits) - set(said)
             sizes = range(min(len(unsaid), most - len(said)) + 1)
             expected = {
                 own: fmean(self.expectedness(self.told(b, own), *step) for b in beliefs)

@@ -69,9 +69,11 @@ class RandomTask:
 
     def add_numbers(self):
         """Fuel that going burns, a counter that nothing reads, and a feature that cannot matter."""
-        draw, world = self.random, self.world
+        draw = self.random
+        world = self.world
         tank = draw.choice([2, 3, 4.5, 30])
-        self.fuel, burns = draw.choice([0, 1, min(tank, 2.5), tank]), draw.choice([1, 1, 1.5])
+        self.fuel = draw.choice([0, 1, min(tank, 2.5), tank])
+        burns = draw.choice([1, 1, 1.5])
         world["actions"]["go"] |= {"needs_fuel": burns, "burns": burns}
         world["actions"]["fill"] = {
             "parameters": ["?x"],
@@ -103,7 +105,8 @@ class RandomTask:
         return {"parameters": ["?x"] * placed, "needs": needs, "effects": effects, "cost": cost}
 
     def edit(self, topic):
-        draw, world = self.random, self.world
+        draw = self.random
+        world = self.world
         if topic in ("link", "length"):
             if not world["values"]:
                 return None

@@ -38,7 +38,8 @@ def input_scenario(name, *replacements, **settings):
 
 def cheapest(scenario):
     """The optimal plan's actions, each checked by stepping through the scenario."""
-    actions, state = tp.Planner(scenario).plan(strategy="optimal").actions, scenario.start
+    actions = tp.Planner(scenario).plan(strategy="optimal").actions
+    state = scenario.start
     for action in actions:
         state = scenario.apply(state, action)
     assert scenario.is_goal(state)

@@ -21,7 +21,8 @@ NEEDS_ROS = "<!-- needs ROS -->"
 
 def run_page(text, folder):
     """One interpreter runs the Python blocks, and a shell for each other block between them."""
-    script, shown = ["import subprocess"], []
+    script = ["import subprocess"]
+    shown = []
     for language, code, output in BLOCK.findall(text):
         shell = f"subprocess.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)"
         script.append(code if language == "python" else shell)

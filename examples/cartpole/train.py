@@ -20,10 +20,12 @@ ROUNDS = 250
 def transitions(states):
     """For each state and both actions: the next state, and whether the pole is still up."""
     env = gymnasium.make("CartPole-v1").unwrapped
-    after, alive = np.empty((len(states), 2, 4)), np.empty((len(states), 2))
+    after = np.empty((len(states), 2, 4))
+    alive = np.empty((len(states), 2))
     for row, state in enumerate(states):
         for action in (0, 1):
-            env.state, env.steps_beyond_terminated = state.copy(), None
+            env.state = state.copy()
+            env.steps_beyond_terminated = None
             after[row, action], _, fallen, _, _ = env.step(action)
             alive[row, action] = not fallen
     return after, alive
@@ -46,9 +48,11 @@ def train():
 
 def save(network, path):
     """The scaling of states and of values is folded into the first and the last layer."""
-    weights, biases = list(network.coefs_), list(network.intercepts_)
+    weights = list(network.coefs_)
+    biases = list(network.intercepts_)
     weights[0] = weights[0] / REACH[:, None]
-    weights[-1], biases[-1] = weights[-1] / (1 - DISCOUNT), biases[-1] / (1 - DISCOUNT)
+    weights[-1] = weights[-1] / (1 - DISCOUNT)
+    biases[-1] = biases[-1] / (1 - DISCOUNT)
     nodes = [
         helper.make_node("Gemm", ["observation", "w0", "b0"], ["sum1"]),
         helper.make_node("Relu", ["sum1"], ["hidden1"]),

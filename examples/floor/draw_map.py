@@ -7,7 +7,9 @@ from PIL import Image
 
 RESOLUTION = 0.05
 ORIGIN = (-1.0, -1.0)
-FREE, WALL, UNSEEN = 254, 0, 205
+FREE = 254
+WALL = 0
+UNSEEN = 205
 
 # Rectangles in metres, as (left, bottom, right, top).
 BUILDING = (0, 0, 20, 12)

@@ -15,8 +15,10 @@ def settings(prior=PRIOR, openness=0.0, half_life=90):
 
 @pytest.mark.parametrize("openness", [0, 0.3])
 def test_a_belief_in_parts_moves_as_a_whole_one_does(openness):
-    draw, rules = np.random.default_rng(0), settings(openness=openness)
-    parts, whole = PRIOR, Belief(NAMES, PRIOR.weights)
+    draw = np.random.default_rng(0)
+    rules = settings(openness=openness)
+    parts = PRIOR
+    whole = Belief(NAMES, PRIOR.weights)
     for _ in range(12):
         about = tuple(sorted(draw.choice(NAMES, 2, replace=False).tolist()))
         evidence = ByModel(about, draw.random(4))
@@ -24,13 +26,15 @@ def test_a_belief_in_parts_moves_as_a_whole_one_does(openness):
         parts = rules.watched(rules.told(parts, about[:1]), Sight(evidence, 3, evidence))
         whole = rules.watched(rules.told(whole, about[:1]), Sight(everywhere, 3, everywhere))
         assert parts.weights == pytest.approx(whole.weights)
-        parts, whole = rules.expected(parts, evidence, 3), rules.expected(whole, everywhere, 3)
+        parts = rules.expected(parts, evidence, 3)
+        whole = rules.expected(whole, everywhere, 3)
         assert parts.weights == pytest.approx(whole.weights)
 
 
 def test_parts_stay_small_among_many_features():
     belief = Belief.from_chances({f"f{n}": 0.4 for n in range(100)})
-    rules, evidence = settings(belief), np.array([0.1, 0.2, 0.3, 1.0])
+    rules = settings(belief)
+    evidence = np.array([0.1, 0.2, 0.3, 1.0])
     for n in range(99):
         belief = rules.watched(belief, Sight(ByModel((f"f{n}", f"f{n + 1}"), evidence), 3))
     assert max(len(part.features) for part in belief.parts) == 14

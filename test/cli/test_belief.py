@@ -45,7 +45,8 @@ def test_watch_then_show(belief, plan, plan_id):
 
 
 def test_all_four_kinds_reach_the_history(belief, plan_id, tmp_path):
-    say, feature = ("feedback", ODD_NAME, "--kind"), ("--feature", "avoids_heat")
+    say = ("feedback", ODD_NAME, "--kind")
+    feature = ("--feature", "avoids_heat")
     belief(*say, "knows", "--scenario", RESCUE, *feature, "--answer", "No")
     belief(*say, "told", "--plan-id", plan_id, *feature)
     step = "--plan-id", plan_id, "--step", 1

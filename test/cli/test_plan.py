@@ -124,7 +124,8 @@ def test_the_report_counts_the_words_in_what_is_learned():
 
 
 def test_several_people_are_planned_for_scored_and_answered(run, tmp_path):
-    office, store = load_scenario(OFFICE), tmp_path / "people.sqlite"
+    office = load_scenario(OFFICE)
+    store = tmp_path / "people.sqlite"
     with People(store) as people:
         for feature in office.prior.features:
             people.feedback("expert", "told", office, feature=feature)

@@ -28,7 +28,8 @@ def page(chromium, request):
     is_phone = request.param == "phone"
     with chromium.new_context(viewport=SIZES[request.param], has_touch=is_phone) as context:
         context.set_default_timeout(60_000)
-        page, errors = context.new_page(), []
+        page = context.new_page()
+        errors = []
         page.on("pageerror", lambda error: errors.append(error))
         yield page
         assert not errors

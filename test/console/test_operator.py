@@ -35,7 +35,8 @@ def test_the_operator_sees_people_trends_and_a_briefing(page, expect, console, p
 
 
 def test_trends_agree_with_each_persons_history(console, people, rescue):
-    plan, scenario = rescue.plan(strategy="explicable"), rescue.scenario
+    plan = rescue.plan(strategy="explicable")
+    scenario = rescue.scenario
     for day in range(6):  # past several snapshots
         plan_id = people.follow("ana", rescue, plan)
         for step in range(1, len(plan.steps) + 1):

@@ -66,7 +66,8 @@ def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_pa
     page.reload()
     assert page.locator("#code").inner_text() == code
 
-    [person], actions = people.names(), rescue.plan(strategy="active").actions
+    [person] = people.names()
+    actions = rescue.plan(strategy="active").actions
     events = [it.event for it in people.history(person, rescue.scenario)]
     assert [it.action for it in events if it.kind == "watched"] == actions
     assert [it.answer for it in events if it.kind == "knows"] == [True] * len(actions)
@@ -127,7 +128,8 @@ def test_groups_stay_even_and_get_intervals(console, store, tmp_path, capsys):
 at_end: {{liked: {{ask: Liked.}}, again: {{ask: "Again?", choices: ["yes", "no"]}}}}"""
     link = study_link(console(file := written(tmp_path, text)), "trial")
     for number in range(8):  # each two in a row are in different groups
-        own, form = urlopen(link).url, {"answer-0": number // 2, "answer-1": int(number < 2)}
+        own = urlopen(link).url
+        form = {"answer-0": number // 2, "answer-1": int(number < 2)}
         for page in range(20 if number < 6 else 2):
             urlopen(own, urlencode(form | {"page": page}).encode()).close()
     found = results(capsys, file, "--store", store)

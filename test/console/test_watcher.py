@@ -121,7 +121,8 @@ def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
     from trust_planner.ros.waiting import wait_for
 
     node = start_node(EXAMPLES / "rescue")
-    client, namespace = node.client, node.client.name.rpartition("/")[0]
+    client = node.client
+    namespace = node.client.name.rpartition("/")[0]
     client.feedback(id="a", person="ana", kind="knows", feature="avoids_heat", answer="yes")
     client.belief_after("a")
     plan = client.plan(person="ana", strategy="spoken").plan

@@ -25,7 +25,8 @@ def people(tmp_path):
 @pytest.fixture
 def set_clock(monkeypatch):
     """Moves this process's wall clock, or its steady one, so many seconds from the true one."""
-    wall, steady = time.time_ns, time.monotonic
+    wall = time.time_ns
+    steady = time.monotonic
 
     def move(seconds=0, uptime=0):
         monkeypatch.setattr(time, "time_ns", lambda: wall() + int(seconds * 1e9))

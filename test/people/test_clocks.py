@@ -10,8 +10,10 @@ import pytest
 import trust_planner as tp
 
 HEAT = "avoids_heat"
-FORTH, BACK = "(move room-c room-d)", "(move room-d room-c)"
-HOUR, YEAR = 3600, 365 * 86400
+FORTH = "(move room-c room-d)"
+BACK = "(move room-d room-c)"
+HOUR = 3600
+YEAR = 365 * 86400
 BOOT = 50 - time.time()
 
 

@@ -16,7 +16,8 @@ FLIPS = int(os.environ.get("FLIPS", 300))
 
 def flipped_copies(path):
     """Most of a small store is empty pages, so the flips go to bytes at or after ones in use."""
-    data, chance = path.read_bytes(), random.Random(11)
+    data = path.read_bytes()
+    chance = random.Random(11)
     used = [index for index in range(1, len(data)) if data[index] or data[index - 1]]
     for number, index in enumerate(chance.sample(used, FLIPS)):
         flipped = bytearray(data)

@@ -12,7 +12,9 @@ import trust_planner as tp
 from trust_planner.cli.main import main
 from trust_planner.people.store import stored_belief
 
-HEAT, PRIOR, TOLD = "avoids_heat", 0.2, 0.96
+HEAT = "avoids_heat"
+PRIOR = 0.2
+TOLD = 0.96
 DAY = 86400
 BOOT = 50 - time.time()
 
@@ -41,7 +43,8 @@ def test_only_whole_days_count_however_often_one_reads(people, rescue, set_clock
 def test_every_read_agrees(people, rescue, tmp_path, capsys):
     tell(people, rescue, "crosses_short_passages", stamp=time.time() - 30.5 * DAY)
     tell(people, rescue, stamp=time.time() - 90.7 * DAY)  # late, so the other is replayed
-    path, [_, second] = tmp_path / "people.sqlite", people.history("ana", rescue)
+    path = tmp_path / "people.sqlite"
+    [_, second] = people.history("ana", rescue)
     assert second.before[HEAT] == after(60)
     assert HEAT not in second.changes
     assert main(["belief", "show", "ana", "--store", str(path), "--json"]) == 0

@@ -12,7 +12,8 @@ import trust_planner as tp
 from trust_planner.people import event_log, plan_table
 from trust_planner.people.database import claim_for_node
 
-HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
+HEAT = "avoids_heat"
+PASSAGES = "crosses_short_passages"
 PRIOR = np.array([0, 0.17, 0.80, 0.03])  # knows nothing, heat, passages, both
 SLIP = 0.05
 OPTIMAL = [

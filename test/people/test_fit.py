@@ -63,7 +63,8 @@ def test_too_little_evidence_keeps_the_scenarios_values(tmp_path):
 def test_its_replay_is_the_stores_own(together, error, worst, tmp_path, monkeypatch):
     monkeypatch.setattr(tracks, "MOST_TOGETHER", together)
     scenario = tp.load_scenario(OFFICE, settings={"proof": 0.5, "noise": 0.1, "half_life": 5})
-    rules, planner = scenario.learning, tp.Planner(scenario)
+    rules = scenario.learning
+    planner = tp.Planner(scenario)
     with tp.People(tmp_path / "people.sqlite") as people:
         people.feedback("a", "told", scenario, feature="has_badge", stamp=1.7e9)
         people.feedback("a", "knows", scenario, feature="has_badge", answer=True, stamp=1.701e9)

@@ -23,7 +23,8 @@ def test_those_who_missed_the_news_are_told_and_witnesses_are_not(people, rescue
 
 def test_news_outlasts_the_process(people, rescue, tmp_path):
     shut = people.news(rescue, "The passage is shut.", drop_facts=DOOR, witnesses=["ana"])
-    plan_id, name = people.follow("ben", shut, tp.Planner(shut).plan()), shut.prior.features[-1]
+    plan_id = people.follow("ben", shut, tp.Planner(shut).plan())
+    name = shut.prior.features[-1]
     with tp.People(tmp_path / "people.sqlite") as later:
         later.feedback("ben", "told", feature=name, plan_id=plan_id)
         later.observe(plan_id, 1)

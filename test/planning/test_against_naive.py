@@ -37,7 +37,8 @@ def cases(batch, folder, count=60, numbers=False):
 
 
 def check_strategies(seed, naive, scenario):
-    planner, prior = tp.Planner(scenario), list(scenario.prior.weights)
+    planner = tp.Planner(scenario)
+    prior = list(scenario.prior.weights)
     if naive.least == math.inf:
         with pytest.raises(tp.NoPlanError, match="no plan exists"):
             planner.plan()
@@ -57,11 +58,13 @@ def check_strategies(seed, naive, scenario):
 
 
 def check_spoken(seed, naive, planner):
-    draw, names = random.Random(seed), planner.scenario.prior.features
+    draw = random.Random(seed)
+    names = planner.scenario.prior.features
     if len(naive.space()) > 60:
         return
     others = [{it: draw.choice([0, 0.1, 0.5, 0.95]) for it in names} for _ in range(seed % 3)]
-    beliefs, most = [planner.scenario.prior, *map(tp.Belief.from_chances, others)], seed // 3 % 3
+    beliefs = [planner.scenario.prior, *map(tp.Belief.from_chances, others)]
+    most = seed // 3 % 3
     weights = [list(belief.weights) for belief in beliefs]
     given = draw.choice(naive.space())
     for plan, among in (
@@ -165,13 +168,16 @@ def test_each_reason_makes_its_step_the_most_expected_with_the_fewest_features(t
     for _, naive, scenario in cases(0, tmp_path, 60 * BATCHES):
         if naive.least == math.inf:
             continue
-        plan, prior = tp.Planner(scenario).plan(strategy="optimal"), list(scenario.prior.weights)
+        plan = tp.Planner(scenario).plan(strategy="optimal")
+        prior = list(scenario.prior.weights)
         states = naive.states(tuple(plan.actions))
         for number, step in enumerate(plan.steps):
             before = naive.score(tuple(plan.actions[:number]), prior)["belief"]
-            state, count = states[number], len(scenario.features)
+            state = states[number]
+            count = len(scenario.features)
             rivals = {name for model in naive.models for name in model.steps(state)}
-            enough, chances = [], {}
+            enough = []
+            chances = {}
             for told in ([b for b in range(count) if bits >> b & 1] for bits in range(2**count)):
                 belief = naive.told(before, told)
                 chance = {

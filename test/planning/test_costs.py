@@ -77,7 +77,8 @@ def test_no_figure_depends_on_the_unit(unit, lengths, tmp_path):
 
 def test_the_gap_covers_the_statements_that_were_not_tried(monkeypatch):
     scenario = tp.load_scenario(EXAMPLES / "office")
-    planner, tellings = tp.Planner(scenario), Request.tellings
+    planner = tp.Planner(scenario)
+    tellings = Request.tellings
 
     def value(plan):
         return plan.objective - scenario.settings.telling_cost * len(plan.statements)

@@ -98,7 +98,8 @@ def test_more_battery_makes_no_more_states():
 
 @pytest.mark.parametrize("deliveries", LEAST_COSTS)
 def test_the_hospital_gets_a_cheapest_plan_and_a_spoken_one(deliveries):
-    scenario, least = hospital(deliveries), LEAST_COSTS[deliveries]
+    scenario = hospital(deliveries)
+    least = LEAST_COSTS[deliveries]
     planner = tp.Planner(scenario)
     assert planner.plan(strategy="optimal", time_limit=4).cost == pytest.approx(least)
     plan = planner.plan(strategy="spoken", time_limit=4)
@@ -109,7 +110,8 @@ def test_the_hospital_gets_a_cheapest_plan_and_a_spoken_one(deliveries):
 
 
 def test_the_first_answers_are_near_the_exact_one():
-    planner, early = tp.Planner(hospital(1)), []
+    planner = tp.Planner(hospital(1))
+    early = []
     exact = planner.plan(strategy="spoken", time_limit=120, on_progress=early.append)
     assert exact.exact
     estimate = [plan for plan in early if plan.quality == "estimated"][-1]

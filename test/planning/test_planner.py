@@ -39,7 +39,8 @@ def test_both_back_ends_agree_on_rescue(tmp_path, monkeypatch):
     scenario = tp.load_scenario(EXAMPLES / "rescue")
     listed = tp.Planner(scenario, backend="symk").compare(time_limit=600)
     for strategy, counted in tp.Planner(scenario).compare().items():
-        own, other = listed[strategy].to_json(), counted.to_json()
+        own = listed[strategy].to_json()
+        other = counted.to_json()
         assert (own["actions"], own["exact"], own["backend"]) == (other["actions"], True, "symk")
         for key in ("objective", "static_explicability", "step_explicability", "knows"):
             assert own[key] == pytest.approx(other[key], abs=1e-9)
@@ -56,15 +57,15 @@ def test_symk_scales_fractional_costs_and_refuses_free_actions():
 
 def test_kept_tables_give_what_new_ones_do():
     scenario = tp.load_scenario(EXAMPLES / "office")
-    planner, state, draw = tp.Planner(scenario), scenario.start, np.random.default_rng(0)
+    planner = tp.Planner(scenario)
+    state = scenario.start
+    draw = np.random.default_rng(0)
     solver = planner.solvers(state)
     for action in planner.plan().actions:
         state = scenario.apply(state, action)
         belief = tp.Belief(scenario.prior.features, draw.dirichlet(np.ones(16)))
-        kept, new = (
-            planner.plan(belief, start=state),
-            tp.Planner(scenario.changed(state)).plan(belief),
-        )
+        kept = planner.plan(belief, start=state)
+        new = tp.Planner(scenario.changed(state)).plan(belief)
         assert (kept.actions, kept.objective) == (new.actions, pytest.approx(new.objective))
     assert planner.solvers(state) is solver
     assert (kept.actions, kept.explicability, kept.static_explicability) == (
@@ -97,7 +98,8 @@ def test_the_unit_of_cost_changes_nothing(tmp_path):
 def test_more_plans_than_a_float_can_count(tmp_path):
     domain = """(:predicates (at ?x) (next ?x ?y) (way ?w)) (:action go :parameters (?a ?b ?w)
         :precondition (and (at ?a) (next ?a ?b) (way ?w)) :effect (and (not (at ?a)) (at ?b)))"""
-    ways, steps = [f"w{n}" for n in range(10)], 400
+    ways = [f"w{n}" for n in range(10)]
+    steps = 400
     facts = [f"(next s{n} s{n + 1})" for n in range(steps)] + [f"(way {way})" for way in ways]
     objects = " ".join([*ways, *(f"s{n}" for n in range(steps + 1))])
     problem = f"(:objects {objects}) (:init (at s0) {' '.join(facts)}) (:goal (at s{steps}))"
@@ -129,7 +131,8 @@ def test_out_of_memory_the_plan_is_valid_and_says_what_it_lacks(real, tmp_path):
 
 def test_the_exact_search_goes_on_after_the_estimates(tmp_path, monkeypatch):
     scenario = tp.load_scenario(write_floor(tmp_path, 36, 4, real=True))
-    straight, early = tp.Planner(scenario).plan(time_limit=300), []
+    straight = tp.Planner(scenario).plan(time_limit=300)
+    early = []
     monkeypatch.setattr(solvers, "_FIRST_TRY_SHARE", 0)
     plan = tp.Planner(scenario).plan(time_limit=300, on_progress=early.append)
     assert (plan.exact, plan.message, plan.actions) == (True, "", straight.actions)
@@ -144,7 +147,8 @@ def test_no_time_at_all_is_an_error_that_names_the_limit():
 
 def test_telling_makes_the_cheapest_plan_the_expected_one():
     planner = tp.Planner(tp.load_scenario(EXAMPLES / "office"))
-    silent, telling = planner.plan(), planner.plan(max_statements=2)
+    silent = planner.plan()
+    telling = planner.plan(max_statements=2)
     assert "My badge opens the staff doors." in telling.statements
     assert telling.cost < silent.cost
     assert telling.explicability > silent.explicability

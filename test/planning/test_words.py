@@ -42,7 +42,8 @@ def test_nobody_hears_a_cheapest_plan_without_words(office):
 
 def test_an_expert_is_not_lectured_unless_a_novice_is_there(office):
     expert, novice = (dict.fromkeys(office.prior.features, it) for it in (1.0, 0.0))
-    planner, beliefs = tp.Planner(office), [*map(tp.Belief.from_chances, (expert, novice))]
+    planner = tp.Planner(office)
+    beliefs = [*map(tp.Belief.from_chances, (expert, novice))]
     assert not any(step.reason for step in planner.plan(beliefs[0], "spoken").steps)
     assert any(step.reason for step in planner.plan(beliefs, "spoken").steps)
 

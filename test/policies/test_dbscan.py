@@ -11,7 +11,8 @@ from trust_planner.policies.dbscan import dbscan, distinct_rows
 @pytest.mark.parametrize("seed", range(30))
 def test_labels_equal_scikit_learns(seed, min_samples):
     rng = np.random.default_rng(seed)
-    count, width = int(rng.choice([1, 3, 40, 400, 1500])), int(rng.integers(1, 7))
+    count = int(rng.choice([1, 3, 40, 400, 1500]))
+    width = int(rng.integers(1, 7))
     centres = rng.random((8, width)) * rng.choice([0.5, 2, 6])
     spread = rng.choice([1e-9, 0.01, 0.05, 0.2], (count, 1))
     rows = centres[rng.integers(8, size=count)] + spread * rng.standard_normal((count, width))

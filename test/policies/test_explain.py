@@ -77,7 +77,9 @@ def test_a_planted_fault_comes_first_and_shows_the_wrong_action(npz):
     fourth = explain_policy(trusted)[3]
     members = behaviour.states[labels == labels[behaviour.states == fourth.index]]
     faulty = sound.copy()
-    faulty[members], faulty[0] = 0, 0  # up into red, and one harmless bump elsewhere
+    # up into red, and one harmless bump elsewhere
+    faulty[members] = 0
+    faulty[0] = 0
     first, second = explain_policy(load_policy(npz(actions=faulty)), check_against=WORLDS)
     assert first.index in members
     assert (first.action, first.other_action, first.cluster_size) == ("up", "right", len(members))

@@ -11,7 +11,8 @@ from trust_planner.policies.model import Model, deterministic_model
 @pytest.mark.parametrize("shape", ["ring", "tangle"])
 def test_sweeps_give_the_linear_systems_solution(shape, discount):
     """A one-way ring makes over-relaxation diverge, so this also tries the way back from that."""
-    rng, count = np.random.default_rng(0), 1201
+    rng = np.random.default_rng(0)
+    count = 1201
     successors = rng.integers(count, size=(count, 2))
     if shape == "ring":
         successors = (np.arange(count)[:, None] + [1, 2]) % count
@@ -25,7 +26,8 @@ def test_sweeps_give_the_linear_systems_solution(shape, discount):
 
 def test_q_of_a_stochastic_model_satisfies_bellmans_equation():
     rng = np.random.default_rng(1)
-    chances, rewards = rng.dirichlet(np.full(30, 0.1), 90), rng.normal(size=(30, 3))
+    chances = rng.dirichlet(np.full(30, 0.1), 90)
+    rewards = rng.normal(size=(30, 3))
     rewards[::4, 1] = np.nan
     q = Model(sparse.csr_matrix(chances), rewards, 0.95).optimal_q(Deadline())
     backed_up = rewards + 0.95 * (chances @ np.nanmax(q, axis=1)).reshape(30, 3)

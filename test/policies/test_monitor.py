@@ -21,7 +21,8 @@ def drive_or_brake(seen):
 @pytest.mark.parametrize("width", [3, 40])
 def test_the_shares_hold_on_new_observations(width):
     policy = policy_from_function(drive_or_brake, ranges(0, width=width), output="q")
-    monitor, new = Monitor(policy, share=0.05, unfamiliar_share=0.02), ranges(1, width=width)
+    monitor = Monitor(policy, share=0.05, unfamiliar_share=0.02)
+    new = ranges(1, width=width)
     critical, unfamiliar, *_ = map(np.array, zip(*map(monitor.score, new), strict=True))
     assert critical.mean() == pytest.approx(0.05, abs=0.015)
     assert unfamiliar.mean() == pytest.approx(0.02, abs=0.015)

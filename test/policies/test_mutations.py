@@ -46,7 +46,9 @@ def test_damaged_files(name, tmp_path, nav2_map, npz):
     file = tmp_path / name
     source = file if name in ("worlds.yaml", "table.npz") else tmp_path / "floor.yaml"
     assert not is_refused(source)
-    rng, original, refusals = np.random.default_rng(0), file.read_bytes(), 0
+    rng = np.random.default_rng(0)
+    original = file.read_bytes()
+    refusals = 0
     for _ in range(ROUNDS):
         file.write_bytes(damaged(original, name.endswith(".yaml"), rng))
         refusals += is_refused(source)

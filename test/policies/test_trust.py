@@ -96,7 +96,8 @@ class Ledge(gymnasium.Env):
     action_space = gymnasium.spaces.Box(-1, 1, (1,))
 
     def __init__(self, is_seeded=True):
-        self.is_seeded, self.world = is_seeded, [0.0]
+        self.is_seeded = is_seeded
+        self.world = [0.0]
 
     def __deepcopy__(self, _):
         twin = Ledge()
@@ -110,7 +111,8 @@ class Ledge(gymnasium.Env):
 
     def step(self, action):
         self.world[0] += 0.1 * float(action[0])
-        has_fallen, is_there = action[0] < -0.9, self.world[0] >= 1
+        has_fallen = action[0] < -0.9
+        is_there = self.world[0] >= 1
         seen = {"place": np.float32(self.world), "task": "walk"}
         return seen, float(is_there) - float(has_fallen), has_fallen or is_there, False, {}
 
@@ -165,7 +167,8 @@ def test_a_policy_never_parts_from_itself():
 
 
 def test_two_tables_are_contrasted_by_their_own_q(npz):
-    first, second = npz("a", q=[[0, 1], [5, 0]]), npz("b", q=[[0, 1], [0, 2]])
+    first = npz("a", q=[[0, 1], [5, 0]])
+    second = npz("b", q=[[0, 1], [0, 2]])
     (example,) = contrast_policies(load_policy(first), second)
     assert (example.index, example.action, example.other_action) == (1, "action 0", "action 1")
     assert "a rates its choice 5 points higher" in example.sentence

@@ -10,7 +10,8 @@ import rclpy
 from rcl_interfaces.srv import ListParameters
 
 if __name__ == "__main__":
-    awaited, answered = sys.argv[1].split(","), set()
+    awaited = sys.argv[1].split(",")
+    answered = set()
     rclpy.init(args=[])
     node = rclpy.create_node("probe")
     names = [*awaited, *sys.argv[2:]]

@@ -26,7 +26,8 @@ CARTPOLE = EXAMPLES / "cartpole" / "policy.yaml"
 
 
 def test_it_warns_as_the_library_does_and_when_it_cannot_score(tmp_path):
-    name, heard = f"/robot_{secrets.token_hex(4)}", []
+    name = f"/robot_{secrets.token_hex(4)}"
+    heard = []
     words = ["monitor", str(CARTPOLE), "--set", "episodes=3", "--ros-args", "-r", f"__ns:={name}"]
     command = [sys.executable, "-m", "trust_planner", *words, "-p", "timeout:=1"]
     policy = tp.load_policy(CARTPOLE, episodes=3)

@@ -17,7 +17,8 @@ from trust_planner.ros.isolation import isolate
 from trust_planner.ros.processes import running
 from trust_planner.ros.waiting import wait_for
 
-ROBOT, LAPTOP = "10.77.0.1", "10.77.0.2"
+ROBOT = "10.77.0.1"
+LAPTOP = "10.77.0.2"
 RESCUE = str(EXAMPLES / "rescue" / "scenario.yaml")
 DEFAULTS = ["env", "-u", "ROS_AUTOMATIC_DISCOVERY_RANGE", "-u", "SKIP_DEFAULT_XML_FILE"]
 PROFILE = f"""<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">

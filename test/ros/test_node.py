@@ -34,7 +34,8 @@ from trust_planner.ros.planner_node.parameters import SPECS
 from trust_planner.ros.running import in_spinning_thread
 from trust_planner.ros.waiting import wait_for
 
-HEAT, PASSAGES = "avoids_heat", "crosses_short_passages"
+HEAT = "avoids_heat"
+PASSAGES = "crosses_short_passages"
 
 
 @pytest.fixture(scope="module")
@@ -177,14 +178,16 @@ def test_leaving_the_plan_and_changing_the_world(node, client, person):
 
 
 def test_previews_cannot_lock_the_node(client, person):
-    started, preview = client.plan(person=person).plan, client.plan(person=person).plan
+    started = client.plan(person=person).plan
+    preview = client.plan(person=person).plan
     carry_out(client, started, [1])
     assert all(client.plan(from_plan=started.id).success for _ in range(MAX_OPEN_PLANS + 1))
     assert "gave way" in client.plan(from_plan=preview.id).message
 
 
 def test_bad_messages_change_nothing_and_are_counted(node, client, person):
-    plan, before = client.plan(person=person).plan, int(node.diagnostics()[1]["rejected messages"])
+    plan = client.plan(person=person).plan
+    before = int(node.diagnostics()[1]["rejected messages"])
     client.feedback(person=person, feature=HEAT, answer="yes")
     client.feedback(person=person, kind="knows", feature=HEAT)
     client.feedback(person=person, kind="told", feature="wings")
@@ -211,7 +214,8 @@ def test_the_command_line_works_beside_the_node(node, client, person):
 @pytest.mark.parametrize("door", ["service", "command"])
 def test_forgetting_leaves_no_trace(node, client, door):
     name = f"zelda-{door}"
-    own, other = client.plan(person=name).plan, client.plan(person="ben").plan
+    own = client.plan(person=name).plan
+    other = client.plan(person="ben").plan
     carry_out(client, own, [1, 2])
     wait = [Parameter("step_wait", value=60).to_parameter_msg()]
     assert client.call(SetParameters, "set_parameters", parameters=wait).results[0].successful
@@ -234,7 +238,8 @@ def test_forgetting_leaves_no_trace(node, client, door):
 
 
 def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
-    action, reports = ActionClient(client.node, FindPlan, f"{client.name}/plan"), []
+    action = ActionClient(client.node, FindPlan, f"{client.name}/plan")
+    reports = []
     assert action.wait_for_server(20)
     long = FindPlan.Goal(problem=hard_problem(), time_limit=20.0)
 

@@ -58,7 +58,8 @@ def test_a_signal_answers_the_waiting_and_leaves_nothing(start_node, tmp_path, m
 
 
 def test_requests_past_the_limit_are_refused(start_node):
-    node, problem = start_node(RESCUE, parameters={"workers": 1}), hard_problem()
+    node = start_node(RESCUE, parameters={"workers": 1})
+    problem = hard_problem()
     with ThreadPoolExecutor(MAX_WAITING_REQUESTS) as threads:
         for _ in range(MAX_WAITING_REQUESTS):
             threads.submit(node.client.plan, problem=problem, time_limit=60.0)
@@ -72,7 +73,8 @@ def test_requests_past_the_limit_are_refused(start_node):
 def test_a_full_disk_gives_an_error_and_a_working_node(start_node):
     """A limit on the size of files fails the node's writes as a full disk does."""
     node = start_node(RESCUE)
-    process, client = psutil.Process(node.process.pid), node.client
+    process = psutil.Process(node.process.pid)
+    client = node.client
     room = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (4096, room[1]))
     client.feedback(id="kept", kind="told", feature=HEAT)
@@ -89,7 +91,8 @@ def test_a_full_disk_gives_an_error_and_a_working_node(start_node):
 
 def test_simulated_time_follows_what_is_stored(start_node):
     node = start_node(RESCUE, parameters={"use_sim_time": "true"})
-    client, clock = node.client, node.client.node.create_publisher(Clock, "/clock", 1)
+    client = node.client
+    clock = node.client.node.create_publisher(Clock, "/clock", 1)
 
     def set_clock(seconds):
         def is_set():
@@ -170,7 +173,8 @@ def test_another_writer_holds_up_no_request(start_node):
 
 def test_feedback_that_forgetting_overtakes_stays_out(start_node):
     node = start_node(RESCUE)
-    client, process = node.client, psutil.Process(node.process.pid)
+    client = node.client
+    process = psutil.Process(node.process.pid)
     assert client.forget(person="nobody").success
     with ThreadPoolExecutor(1) as thread:
         process.suspend()

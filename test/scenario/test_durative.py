@@ -20,7 +20,8 @@ def test_the_timed_plan_is_valid_and_reads_back(tmp_path):
     assert plan.cost == 15 + 20 + 7 + 8 + 20 + 8
     text = tp.format_plan(plan, "plansys2")
     assert text.startswith("0.000: (move rover gate garage)  [15.000]\n15.020: (charge")
-    reader, validator = PDDLReader(), TimeTriggeredPlanValidator()
+    reader = PDDLReader()
+    validator = TimeTriggeredPlanValidator()
     problem = reader.parse_problem(*map(str, scenario.files[1:]))
     validator.skip_checks = True
     result = validator.validate(problem, reader.parse_plan_string(problem, text))

@@ -140,7 +140,8 @@ def test_each_difference_of_a_human_domain_is_a_feature(tmp_path):
 @pytest.mark.parametrize("example", ["office", "porter", "patrol"])
 def test_mutated_files_give_a_plan_or_our_own_error(example, tmp_path):
     shutil.copytree(EXAMPLES / example, tmp_path, dirs_exist_ok=True)
-    draw, outcomes = random.Random(0), set()
+    draw = random.Random(0)
+    outcomes = set()
     odd = [
         "(",
         ")",

@@ -26,9 +26,14 @@ from trust_planner.service.threads import finish
 
 class Heard:
     def __init__(self):
-        self.changes, self.forgotten, self.refusals, self.failures = [], [], [], []
-        self.changed, self.forgot = self.changes.append, self.forgotten.append
-        self.refused, self.failed = self.refusals.append, self.failures.append
+        self.changes = []
+        self.forgotten = []
+        self.refusals = []
+        self.failures = []
+        self.changed = self.changes.append
+        self.forgot = self.forgotten.append
+        self.refused = self.refusals.append
+        self.failed = self.failures.append
 
 
 def soon(condition):
@@ -37,7 +42,8 @@ def soon(condition):
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    folder, heard = tmp_path_factory.mktemp("service"), Heard()
+    folder = tmp_path_factory.mktemp("service")
+    heard = Heard()
     options = Options(store=str(folder / "people.sqlite"), workers=1, step_wait=0.2)
     service = Service(options, heard)
     yield service, options, heard
@@ -188,7 +194,8 @@ def test_a_worker_past_its_memory_is_ended(tmp_path):
 
 
 def test_steps_off_the_plan_are_followed_while_every_worker_searches(service, heard):
-    planned, deadline = plan(service, person="ana"), service.deadline(600)
+    planned = plan(service, person="ana")
+    deadline = service.deadline(600)
     with ThreadPoolExecutor(1) as thread:
         search = thread.submit(finish, service.plan(PlanRequest(problem=hard_problem()), deadline))
         assert soon(lambda: service.pool.busy)
@@ -226,7 +233,9 @@ def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch)
     files = {"scenarios": (str(EXAMPLES / "rescue"),), "store": str(tmp_path / "s")}
     service = Service(Options(backend="symk", workers=1, **files), Heard())
     try:
-        [worker], deadline, outside = worker_processes(service), service.deadline(60), []
+        [worker] = worker_processes(service)
+        deadline = service.deadline(60)
+        outside = []
         with ThreadPoolExecutor(1) as thread:
             search = thread.submit(
                 finish, service.plan(PlanRequest(problem=hard_problem()), deadline)

@@ -36,7 +36,8 @@ def from_gazebo(pipe, publishers):
 
 def main():
     with node_runtime("bridge", sys.argv[1:]) as runtime:
-        node, publishers = runtime.node, {}
+        node = runtime.node
+        publishers = {}
         entries = yaml.safe_load(Path(node.declare_parameter("config_file", "").value).read_text())
         python = Path(shutil.which("gz")).resolve().with_name("python")
         words = [python, "-I", Path(__file__).with_name("bridge_gazebo.py"), json.dumps(entries)]
@@ -46,7 +47,8 @@ def main():
             for entry in entries:
                 assert entry.keys() == KEYS, entry
                 assert (entry["ros_type_name"], entry["gz_type_name"], entry["direction"]) in PAIRS
-                kind, topic = interface(entry["ros_type_name"], "msg"), entry["ros_topic_name"]
+                kind = interface(entry["ros_type_name"], "msg")
+                topic = entry["ros_topic_name"]
                 if entry["direction"] == "GZ_TO_ROS":
                     publishers[entry["gz_topic_name"]] = node.create_publisher(kind, topic, 10)
                 else:

@@ -26,7 +26,9 @@ def forward(topic, convert, message):
 
 
 def main():
-    node, publishers, options = Node(), {}, SubscribeOptions()
+    node = Node()
+    publishers = {}
+    options = SubscribeOptions()
     options.msgs_per_sec = 50
     kinds = {"gz.msgs.Odometry": (Odometry, odometry), "gz.msgs.Clock": (Clock, clock)}
     for entry in json.loads(sys.argv[1]):

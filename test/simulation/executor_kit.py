@@ -30,8 +30,10 @@ def planner(tmp_path_factory):
 @pytest.fixture
 def stage(planner, tmp_path):
     """A namespace and a person of the test's own, at the shared planner."""
-    node, namespace = planner.client.node, f"/robot_{secrets.token_hex(4)}"
-    person, processes = f"person-{secrets.token_hex(4)}", {}
+    node = planner.client.node
+    namespace = f"/robot_{secrets.token_hex(4)}"
+    person = f"person-{secrets.token_hex(4)}"
+    processes = {}
 
     def start(actions=None, routes=None, scenario=RESCUE, speech=None, **parameters):
         mapping = yaml.safe_load(RESCUE.with_name("mapping.yaml").read_text())
@@ -64,7 +66,9 @@ def serve_action(stage, kind, name, outcome, accepts=lambda: True):
 
     As in Nav2, a new goal aborts one that hangs. Returns the goals, and those cancelled.
     """
-    goals, cancelled, hanging = [], [], []
+    goals = []
+    cancelled = []
+    hanging = []
 
     async def execute(handle):
         wake("abort")

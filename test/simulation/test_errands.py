@@ -29,7 +29,9 @@ SHUT = ["(corridor {from} {to})", "(corridor {to} {from})"]
 @pytest.fixture
 def shift(stage, tmp_path):
     """Each move lasts until `go_on`, while `held` is true."""
-    calls, lists, until = [], [], stage.watch.until
+    calls = []
+    lists = []
+    until = stage.watch.until
 
     async def move(_, response):
         calls.append(Future(executor=stage.node.executor))
@@ -45,7 +47,8 @@ def shift(stage, tmp_path):
         return process
 
     def send(goal, **fields):
-        request, feedback = DoErrand.Goal(goal=goal, **fields), own.feedback
+        request = DoErrand.Goal(goal=goal, **fields)
+        feedback = own.feedback
         sent = in_spinning_thread(
             node,
             lambda: client.send_goal_async(
@@ -72,7 +75,8 @@ def shift(stage, tmp_path):
         words = (sys.executable, "-m", "trust_planner", "errand", *words)
         return subprocess.run(words, capture_output=True, text=True, timeout=DEADLINE)
 
-    node, name = stage.node, f"{stage.namespace}/executor"
+    node = stage.node
+    name = f"{stage.namespace}/executor"
     group = ReentrantCallbackGroup()
     node.create_service(Trigger, f"{stage.namespace}/move", move, callback_group=group)
     node.create_subscription(
@@ -94,7 +98,8 @@ def test_errands_are_queued_merged_and_cancelled(stage, shift):
     shift.start()
     first = shift.send("(saved b)", id="b")
     stage.watch.until(lambda: shift.calls)
-    dropped, later = shift.send("(saved d)", id="d"), shift.send("(robot-in entrance)", id="home")
+    dropped = shift.send("(saved d)", id="d")
+    later = shift.send("(robot-in entrance)", id="home")
     shift.send("(saved a)", id="a", merge=True)
     shift.send("(corridor entrance room-b)", id="impossible", merge=True)
     dropped.cancel_goal_async()
@@ -119,7 +124,8 @@ def test_a_merge_shares_one_plan_and_a_cancel_waits_for_the_step(stage, shift):
     assert shift.ending(merged).result.success
     assert shift.ending(first).result.success
     assert done(stage).index("(collect c room-c)") < done(stage).index("(collect b room-b)")
-    shift.held, moves = True, len(shift.calls)
+    shift.held = True
+    moves = len(shift.calls)
     home = shift.send("(robot-in entrance)", id="home")
     stage.watch.until(lambda: len(shift.calls) > moves)
     stage.watch.until(in_spinning_thread(stage.node, home.cancel_goal_async).done)
@@ -151,7 +157,8 @@ def test_the_command_line_and_a_world_that_outlasts_a_restart(stage, shift):
 
 
 def test_with_no_other_way_it_waits_for_a_failures_facts_to_lapse(stage, shift):
-    shift.held, shift.more = True, {"on_failure": {"drop_facts": SHUT, "lapses_after": 4}}
+    shift.held = True
+    shift.more = {"on_failure": {"drop_facts": SHUT, "lapses_after": 4}}
     shift.start()
     facts = stage.node.create_publisher(msg.Facts, f"{stage.namespace}/executor/facts", 1)
     stage.watch.until(facts.get_subscription_count)
@@ -167,7 +174,8 @@ def test_with_no_other_way_it_waits_for_a_failures_facts_to_lapse(stage, shift):
 
 @pytest.mark.parametrize("repeatable", [False, True])
 def test_a_call_that_a_kill_cut_off_is_repeated_only_if_it_may_be(stage, shift, repeatable):
-    shift.held, shift.more = True, {"repeatable": repeatable}
+    shift.held = True
+    shift.more = {"repeatable": repeatable}
     executor = shift.start()
     shift.send("(robot-in room-c)", id="one")
     shift.send("(robot-in room-d)", id="two")

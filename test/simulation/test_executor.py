@@ -35,13 +35,15 @@ OPTIMAL = """(move entrance room-c)\n(collect c room-c)\n(move room-c room-d)\n(
 def test_steps_go_to_the_users_action_and_service_within_time_limits(stage):
     def grip(request, response):
         grips.append(request.data)
-        response.success, response.message = len(grips) > 1, "It slipped."
+        response.success = len(grips) > 1
+        response.message = "It slipped."
         return response
 
     def outcome(goal):
         return "hang" if goal.goal == "from room-d to room-b" else "succeed"
 
-    grips, (goals, cancelled) = [], serve_action(stage, FindPlan, "go", outcome)
+    grips = []
+    (goals, cancelled) = serve_action(stage, FindPlan, "go", outcome)
     stage.node.create_service(SetBool, f"{stage.namespace}/grip", grip)
     fields = {"goal": "from {from} to {to}", "time_limit": 2, "add_facts": ["{to}"]}
     go = {"name": "go", "type": "trust_planner/action/FindPlan", "fields": fields}
@@ -65,7 +67,8 @@ def test_a_service_past_its_time_limit_is_not_called_again(stage, answers):
         response.success = len(calls) > 1 or await calls[0]
         return response
 
-    calls, group = [], ReentrantCallbackGroup()
+    calls = []
+    group = ReentrantCallbackGroup()
     stage.node.create_service(SetBool, f"{stage.namespace}/grip", grip, callback_group=group)
     collect = {"service": {"name": "grip", "type": "std_srvs/SetBool"}, "time_limit": 0.2}
     stage.start({"move": {"wait": 0}, "collect": collect}, speak=False)
@@ -97,7 +100,9 @@ def test_retries_are_capped(stage):
 
 
 def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
-    speeds, feeding, odometry = [], True, Odometry()
+    speeds = []
+    feeding = True
+    odometry = Odometry()
     odometry.pose.pose.position.x = odometry.pose.pose.position.y = 1.5
     poses = stage.node.create_publisher(Odometry, f"{stage.namespace}/odom", 1)
     timer = stage.node.create_timer(0.05, lambda: feeding and poses.publish(odometry))
@@ -112,7 +117,8 @@ def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
     stage.watch.until(lambda: speeds and speeds[-1] > 0)
     feeding = False
     stage.watch.until(lambda: speeds[-1] == 0)
-    feeding, odometry.pose.pose.position.x = True, 2.0
+    feeding = True
+    odometry.pose.pose.position.x = 2.0
     stage.watch.until(lambda: scenes and scenes[-1].markers[-1].pose.position.x == 2.0)
     assert (scenes[-1].markers[0].action, scenes[-1].markers[0].ns) == (Marker.DELETEALL, "")
     stage.watch.until(lambda: speeds[-1] > 0)
@@ -147,7 +153,8 @@ def test_a_topic_says_who_is_watching(kind, stage):
 
 
 def test_those_who_were_there_before_the_executor_see_it_all(stage):
-    kind, topic = installed("hri_msgs.msg").IdsList, f"{stage.namespace}/tracked"
+    kind = installed("hri_msgs.msg").IdsList
+    topic = f"{stage.namespace}/tracked"
     people = stage.node.create_publisher(kind, topic, qos.LATCHED)
     people.publish(kind(ids=[stage.watch.person, "no\tid"]))
     stage.start(driver="none", people_topic=topic)
@@ -158,7 +165,8 @@ def test_those_who_were_there_before_the_executor_see_it_all(stage):
 
 def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     (saved := tmp_path / "saved.plan").write_text(OPTIMAL)
-    watch, screen = stage.watch, tmp_path / "screen"
+    watch = stage.watch
+    screen = tmp_path / "screen"
     stage.start(driver="none", study_plan=str(saved))
     command = NodeCommand("keyboard", ["keyboard", "rescue"], {"person": watch.person})
     words = commands_of([command], stage.namespace)["keyboard"]

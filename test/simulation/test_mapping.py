@@ -70,7 +70,8 @@ def test_every_strategy_can_be_driven_and_drawn(name, tmp_path):
     mapping = load_mapping(mapping_beside(scenario_file(name)), scenario)
     floor = Floor.of(mapping)
     for plan in Planner(scenario).compare().values():
-        robot, route = BuiltinRobot(floor), mapping.route(plan.actions)
+        robot = BuiltinRobot(floor)
+        route = mapping.route(plan.actions)
         assert len(route) > 4
         assert all(drive(robot, point) for point in route)
         points = [point for stroke in strokes(floor, {"#000000": route}) for point in stroke.points]

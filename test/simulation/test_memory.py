@@ -22,7 +22,8 @@ def news_in(memory):
 
 
 def test_a_world_is_restored_with_its_news_and_its_lapses():
-    memory, again = Memory.at_start(HOSPITAL), Memory.at_start(HOSPITAL)
+    memory = Memory.at_start(HOSPITAL)
+    again = Memory.at_start(HOSPITAL)
     memory.world = memory.world.after(["(drive dock s1)"])
     memory.change(Change(["(wet n1)"], ["(crowded mid1)"], "(at lab)"))
     memory.change(SHUT, until=10)

@@ -10,12 +10,17 @@ from rclpy.action import ActionClient
 from simulation.executor_kit import installed, serve_action
 from simulation.trials import DEADLINE
 
-A, B, C, D, CORNER = (9.9, 1.5), (13.5, 1.5), (6.1, 1.5), (6.1, 4.9), (13.5, 4.9)
+A = (9.9, 1.5)
+B = (13.5, 1.5)
+C = (6.1, 1.5)
+D = (6.1, 4.9)
+CORNER = (13.5, 4.9)
 
 
 def serve(stage, outcome, **options):
     """`outcome(places)` is given the places of all goals so far. Returns that list."""
-    places, kind = [], installed("nav2_msgs.action").NavigateToPose
+    places = []
+    kind = installed("nav2_msgs.action").NavigateToPose
 
     def answer(goal):
         places.append((goal.pose.pose.position.x, goal.pose.pose.position.y))

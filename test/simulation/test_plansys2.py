@@ -25,7 +25,9 @@ PROBLEM = PATROL.with_name("problem.pddl").read_text()
 DOMAIN = re.sub(r"[()]", r" \g<0> ", PATROL.with_name("domain.pddl").read_text()).replace(
     "?to", "?2"
 )
-FINISH, EXECUTING, SUCCEEDED = 6, 2, 4
+FINISH = 6
+EXECUTING = 2
+SUCCEEDED = 4
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +38,10 @@ def patrol(tmp_path_factory):
 
 @pytest.fixture
 def plansys2(patrol, tmp_path):
-    msg, srv = installed("plansys2_msgs.msg"), installed("plansys2_msgs.srv")
-    node, namespace = patrol.client.node, "/" + re.sub(r"\W", "_", tmp_path.name)
+    msg = installed("plansys2_msgs.msg")
+    srv = installed("plansys2_msgs.srv")
+    node = patrol.client.node
+    namespace = "/" + re.sub(r"\W", "_", tmp_path.name)
     given = {"planner": patrol.client.name, "person": tmp_path.name}
     commands = commands_of([NodeCommand("front", ["plansys2", "patrol"], given)], namespace)
     topics = {
@@ -86,7 +90,8 @@ def plansys2(patrol, tmp_path):
 
 
 def test_it_plans_speaks_and_learns(plansys2):
-    watch, plan = plansys2.watch, plansys2.get_plan().plan
+    watch = plansys2.watch
+    plan = plansys2.get_plan().plan
     assert (plan.items[0].action, plan.items[0].duration) == ("(move rover gate garage)", 15)
     assert plan.items[1].time > 15
     assert plansys2.get_plan(problem=PROBLEM.replace("(inspected boiler)", "")).success
@@ -109,7 +114,8 @@ def test_it_plans_speaks_and_learns(plansys2):
 
 
 def test_endings_out_of_turn_and_a_failure(plansys2):
-    watch, plan = plansys2.watch, plansys2.get_plan().plan
+    watch = plansys2.watch
+    plan = plansys2.get_plan().plan
     plansys2.execute(plan)
     plansys2.finish(plan.items[1])
     plansys2.finish(plan.items[0])
@@ -120,7 +126,8 @@ def test_endings_out_of_turn_and_a_failure(plansys2):
 
 
 def test_what_cannot_be_planned_is_answered_with_its_cause(plansys2):
-    call, srv = plansys2.call, plansys2.srv
+    call = plansys2.call
+    srv = plansys2.srv
     assert call(srv.ValidateDomain, "validate_domain", domain=DOMAIN).success
     other = DOMAIN.replace("durative-action charge", "durative-action refuel")
     assert "charge, refuel" in call(srv.ValidateDomain, "validate_domain", domain=other).error_info

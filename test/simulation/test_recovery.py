@@ -37,7 +37,8 @@ def planner(tmp_path):
 
 def held_at(stage, *steps, **parameters):
     """Start an errand whose steps of these numbers last until `go_on()`."""
-    calls, group = [], ReentrantCallbackGroup()
+    calls = []
+    group = ReentrantCallbackGroup()
 
     async def step(_, response):
         calls.append(Future(executor=stage.node.executor))
@@ -59,7 +60,8 @@ def held_at(stage, *steps, **parameters):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
-    reports, topic = [], f"{planner.client.name}/observed_action"
+    reports = []
+    topic = f"{planner.client.name}/observed_action"
     stage.node.create_subscription(msg.ObservedAction, topic, lambda it: reports.append(it), 100)
     errand = held_at(stage, 3, 8)
     for step in (3, 8):
@@ -70,7 +72,8 @@ def test_no_step_is_lost_when_the_node_restarts(stage, planner, number):
         planner.start_again()
     stage.watch.finished()
     stage.watch.until(planner.client.is_active)
-    [plan], belief = stage.watch.plans, stage.watch.belief()
+    [plan] = stage.watch.plans
+    belief = stage.watch.belief()
     assert belief.events == 8
     stamps = {(it.stamp.sec, it.stamp.nanosec, it.step) for it in reports}
     assert len(stamps) == len({it.step for it in reports})  # a step is sent again with its own
@@ -106,7 +109,8 @@ def test_the_robot_does_not_wait_for_beliefs_to_be_worked_out(stage, planner):
     for worker in workers:
         worker.resume()
     assert (so_far.pending, so_far.belief.events) == (True, 2)
-    [plan], belief = stage.watch.plans, stage.watch.belief()
+    [plan] = stage.watch.plans
+    belief = stage.watch.belief()
     assert list(belief.knows) == pytest.approx(list(plan.knows))
     assert "WARN" not in stage.log()
 
@@ -141,7 +145,8 @@ def test_a_node_that_stays_away_ends_the_errand_short_of_the_goal_alone(
 
 @pytest.mark.parametrize("cause", ["another request", "forget"])
 def test_it_goes_on_with_a_new_plan_in_the_world_that_it_has_found(stage, planner, cause):
-    errand, watch = held_at(stage, 5, 7), stage.watch
+    errand = held_at(stage, 5, 7)
+    watch = stage.watch
     errand.reached(5)
     errand.go_on(success=False)
     errand.reached(7)

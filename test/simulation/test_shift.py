@@ -22,7 +22,8 @@ from trust_planner.simulation.shift import load_shift, shift_beside
 def test_every_errand_is_done_and_no_event_is_lost(tmp_path):
     scenario = load_scenario(file := scenario_file("hospital"))
     mapping = load_mapping(mapping_beside(file), scenario)
-    shift, store = load_shift(shift_beside(file), scenario, mapping), tmp_path / "people.sqlite"
+    shift = load_shift(shift_beside(file), scenario, mapping)
+    store = tmp_path / "people.sqlite"
     parts = {"block": shift.block, "pace": shift.pace, "staff": list(shift.staff)}
     executor = {"speed": shift.speed, "wait_for": ["person/thoughts", "watching"]}
     commands = commands_of(

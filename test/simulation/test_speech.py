@@ -57,7 +57,8 @@ def test_three_people_come_and_go_over_several_errands_with_a_door_shut_unseen(s
     )
     stage.watch.finished()
     assert not comings
-    [failure], said = stage.watch.moments("failed"), stage.watch.moments("said")
+    [failure] = stage.watch.moments("failed")
+    said = stage.watch.moments("said")
     assert failure.people == []
     assert all(it.people for it in said)
     assert stage.watch.speech == [it.text for it in said]
@@ -105,7 +106,8 @@ def test_a_step_waits_for_its_sentence(stage, is_said):
         response.success = await ended
         return response
 
-    sentences, ended = [], Future(executor=stage.node.executor)
+    sentences = []
+    ended = Future(executor=stage.node.executor)
     group = ReentrantCallbackGroup()
     stage.node.create_service(ForgetPerson, f"{stage.namespace}/say", say, callback_group=group)
     call = {"name": "say", "type": "trust_planner/ForgetPerson", "fields": {"person": "{text}"}}

@@ -19,7 +19,8 @@ from trust_planner.simulation.gazebo import write_world
 
 def check_all(robots, tmp_path, simulator="builtin", beside=None):
     with ExitStack() as stack:
-        watches, everyone = [], []
+        watches = []
+        everyone = []
         for namespace, robot in robots.items():
             (folder := tmp_path / namespace[1:]).mkdir()
             commands = commands_of(robot.nodes(folder / "people.sqlite", simulator), namespace)

@@ -38,8 +38,11 @@ class Watch:
     """One robot, as seen from outside."""
 
     def __init__(self, client, namespace, person, is_running, with_poses=False):
-        self.client, self.person, self._is_running = client, person, is_running
-        self.seen, self.plans = record(client.node, namespace), []
+        self.client = client
+        self.person = person
+        self._is_running = is_running
+        self.seen = record(client.node, namespace)
+        self.plans = []
         self.speech = self.seen.speech
         listen = client.node.create_subscription
         listen(
@@ -97,7 +100,8 @@ def check_the_quiet_plan(watch, true_trail=None):
     trail = true_trail or (lambda: list(watch.seen.trail))
     assert_route(trail, ACTIVE_ROUTE)
     assert_clear_of_walls(trail())
-    [plan], belief = watch.plans, watch.belief()
+    [plan] = watch.plans
+    belief = watch.belief()
     assert list(belief.knows) == pytest.approx(list(plan.knows), abs=1e-9)
     assert belief.events == len(plan.steps) == 8
     assert not watch.speech
@@ -133,7 +137,8 @@ def check_the_spoken_plan(watch):
     """One sentence makes the cheapest way the expected one, and nobody is misled."""
     watch.finished()
     watch.until(lambda: watch.speech and watch.moments("thought"))
-    [plan], [sentence] = watch.plans, watch.speech
+    [plan] = watch.plans
+    [sentence] = watch.speech
     assert_route(lambda: list(watch.seen.trail), CHEAPEST_ROUTE)
     assert "Long corridors beside a fire overheat me." in sentence
     assert [it.text for it in watch.moments("thought")] == ["I did not know that."]
@@ -160,7 +165,8 @@ def check_gazebo(watch):
 
 
 def check_turtlesim(watch, namespace):
-    poses, fit = [], WindowTransform.of(FLOOR)
+    poses = []
+    fit = WindowTransform.of(FLOOR)
 
     def take(pose):
         if watch.seen.reports:  # until then the turtle draws

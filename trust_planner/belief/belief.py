@@ -19,7 +19,8 @@ class Belief:
     """Weights over disjoint sets of features, independent of one another."""
 
     def __init__(self, features: Iterable[str], weights: ArrayLike) -> None:
-        self.features, given = tuple(features), np.array(weights, dtype=np.float64)
+        self.features = tuple(features)
+        given = np.array(weights, dtype=np.float64)
         if given.shape != (2 ** len(self.features),):
             raise InputError(
                 f"a belief over {len(self.features)} features needs "
@@ -46,7 +47,8 @@ class Belief:
     @classmethod
     def of_parts(cls, features: Iterable[str], parts: Iterable[ByModel]) -> "Belief":
         belief = cls.__new__(cls)
-        belief.features, belief.parts = tuple(features), tuple(it for it in parts if it.features)
+        belief.features = tuple(features)
+        belief.parts = tuple(it for it in parts if it.features)
         return belief
 
     @classmethod
@@ -78,7 +80,8 @@ class Belief:
         for features, weights in self.parts:
             for name in reversed(features):
                 unaware, aware = weights.reshape(2, -1)
-                chances[name], weights = min(1.0, float(aware.sum())), unaware + aware
+                chances[name] = min(1.0, float(aware.sum()))
+                weights = unaware + aware
         return chances
 
     def over(self, features: tuple[str, ...]) -> Floats:

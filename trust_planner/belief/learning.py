@@ -66,7 +66,8 @@ class BeliefSettings:
         """After so many whole days, on its way back to the prior."""
         if self.half_life is None or days < 1:
             return belief
-        lives, features = days / self.half_life, belief.features
+        lives = days / self.half_life
+        features = belief.features
         parts = belief.parts if len(features) > MAX_TOGETHER else [belief.gathered(features)[0]]
         mixed = (ByModel(own, after_fading(b, self.prior.over(own), lives)) for own, b in parts)
         return Belief.of_parts(features, mixed)
@@ -85,7 +86,8 @@ def after_watching(weights: Floats, likelihood: Floats, applicable: int, rates: 
     fit = ((1 - openness) * weights + openness / len(weights)) * evidence
     total = fit.sum()
     if total == 0:
-        fit, total = evidence, evidence.sum()
+        fit = evidence
+        total = evidence.sum()
     if total == 0:
         return weights.copy()
     moved: Floats = (1 - adoption) * weights + adoption * (fit / total)

@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     verbs = parser.add_subparsers(required=True, metavar="VERB")
 
     def verb(action: Callable[[argparse.Namespace], None]) -> Callable[..., object]:
-        name, summary = action.__name__.strip("_"), action.__doc__
+        name = action.__name__.strip("_")
+        summary = action.__doc__
         own = verbs.add_parser(name, help=summary, description=summary)
         own.set_defaults(verb=action)
         own.add_argument("name", nargs="?", metavar="PERSON")
@@ -137,7 +138,8 @@ def _watch(args: argparse.Namespace) -> None:
     from trust_planner.scenario.load import load_scenario
     from trust_planner.service.people import People
 
-    scenario, actions = load_scenario(args.scenario), read_plan(args.plan)
+    scenario = load_scenario(args.scenario)
+    actions = read_plan(args.plan)
     with People(args.store) as people:
         plan_id = people.watch(args.person, scenario, actions)
     if not args.json:

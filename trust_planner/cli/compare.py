@@ -15,7 +15,8 @@ def run(args: argparse.Namespace) -> int:
     from trust_planner.reports.plan_text import comparison_text
 
     opened = open_planner(args)
-    reading, scenario = opened.seconds, opened.planner.scenario
+    reading = opened.seconds
+    scenario = opened.planner.scenario
     plans = opened.planner.compare(opened.beliefs, opened.seconds_left, args.max_statements)
     plans = {name: replace(plan, seconds=reading + plan.seconds) for name, plan in plans.items()}
     if args.json:

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.ros_args:
         require_ros()
-    studies, people = list(map(load_study, args.study)), list(map(person_id, args.person))
+    studies = list(map(load_study, args.study))
+    people = list(map(person_id, args.person))
     scenario = str(Path(args.scenario).absolute()) if args.scenario else ""
     os.nice(10)  # the robot's own planning goes first
     signal.signal(signal.SIGTERM, signal.default_int_handler)

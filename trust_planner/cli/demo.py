@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
     from trust_planner.simulation.shift import Shift, load_shift, shift_beside
 
     file = scenario_file(args.name)
-    scenario, mapping_file = load_scenario(file), mapping_beside(file)
+    scenario = load_scenario(file)
+    mapping_file = mapping_beside(file)
     mapping = load_mapping(mapping_file, scenario) if mapping_file.exists() else None
     shift = Shift([], {})
     if mapping and shift_beside(file).exists():
@@ -105,7 +106,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _free_name(stem: str) -> Path:
-    path, number = Path(f"{stem}.png"), 1
+    path = Path(f"{stem}.png")
+    number = 1
     while path.exists():
         path = Path(f"{stem}-{(number := number + 1)}.png")
     return path

@@ -32,8 +32,10 @@ def run(args: argparse.Namespace) -> int:
 
     if bool(args.map) != bool(args.keepout):
         raise InputError("--map and --keepout go together: a way looks open on one, and is not.")
-    graph, closed = read_route_graph(args.graph), ClosedWays(set(), [])
-    start, goal = graph.find(args.start), graph.find(args.goal)
+    graph = read_route_graph(args.graph)
+    closed = ClosedWays(set(), [])
+    start = graph.find(args.start)
+    goal = graph.find(args.goal)
     if args.map:
         floor = args.floor or graph.nodes[start].floor
         if all(node.floor != floor for node in graph.nodes.values()):

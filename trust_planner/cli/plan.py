@@ -54,7 +54,8 @@ def write_report(args: argparse.Namespace, opened: Opened, plan: "Plan") -> None
         return
     from trust_planner.reports.plan_page import write_plan_page
 
-    planner, limits = opened.planner, (args.time_limit, args.max_statements)
+    planner = opened.planner
+    limits = (args.time_limit, args.max_statements)
     plans = {
         name: plan if name == plan.strategy else planner.plan(opened.beliefs, name, *limits)
         for name in STRATEGIES

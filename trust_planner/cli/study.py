@@ -27,17 +27,20 @@ def run(args: argparse.Namespace) -> int:
         answers = store.answers.of_study(study.name)
     if args.csv:
         write_output(args.csv, answers_csv(answers), private=True)
-    counts, found = head_counts(study, answers), estimates(study, answers, args.by_step)
+    counts = head_counts(study, answers)
+    found = estimates(study, answers, args.by_step)
     if args.json:
         results = [it._asdict() for it in found]
         print(json.dumps({"study": study.name, "conditions": counts, "results": results}, indent=2))
         return 0
     rows = [[name, *map(str, it.values())] for name, it in counts.items()]
     print(study.title, "", *aligned([["condition", "begun", "finished"], *rows], (1, 2)), sep="\n")
-    rows, measure = [["measure", "condition", "people", "mean", "95% interval"]], ""
+    rows = [["measure", "condition", "people", "mean", "95% interval"]]
+    measure = ""
     for it in found:
         interval = "-" if it.low is None else f"{it.low:.2f} to {it.high:.2f}"
-        name, measure = it.measure * (it.measure != measure), it.measure
+        name = it.measure * (it.measure != measure)
+        measure = it.measure
         rows.append([name, it.condition, str(it.participants), f"{it.mean:.2f}", interval])
     print("", *aligned(rows, (2, 3)) if found else ["There are no results yet."], sep="\n")
     return 0

@@ -19,7 +19,8 @@ def run(args: argparse.Namespace) -> int:
     from trust_planner.reports.plan_text import answer_text
 
     opened = open_planner(args)
-    planner, half = opened.planner, opened.seconds_left / 2
+    planner = opened.planner
+    half = opened.seconds_left / 2
     plan = planner.plan(opened.beliefs, args.strategy, half, args.max_statements)
     answer = planner.why_not(plan, args.about, opened.seconds_left)
     fields = answer.to_json() | {"actions": plan.actions, "seconds": opened.seconds}

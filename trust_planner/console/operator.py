@@ -50,7 +50,8 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
 
     @pages.get("")
     def show() -> str:
-        search, number = request.args.get("search", ""), request.args.get("page", 1, type=int)
+        search = request.args.get("search", "")
+        number = request.args.get("page", 1, type=int)
         with site.reading() as store:
             knowledge = _knowledge(site, store, request.args.get("domain", ""))
             found = [it for it in knowledge.people if search.strip().lower() in it.lower()]
@@ -105,7 +106,8 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/link")
     def link() -> str:
         if study := request.args.get("study"):
-            whom, address = f"the study {study}", study_link(site, study)
+            whom = f"the study {study}"
+            address = study_link(site, study)
         else:
             whom = person_id(request.args["person"])
             address = watcher_link(site, whom)

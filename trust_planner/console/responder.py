@@ -70,7 +70,8 @@ class Responder(People):
             if (left := end - time.monotonic()) <= 0:
                 return
             with suppress(InputError, NoPlanError):  # its files have changed, or the time is up
-                planner, cost = self._scenarios.planner(route.ref), route.cost
+                planner = self._scenarios.planner(route.ref)
+                cost = route.cost
                 if cost is None:
                     actions = [it.action for it in route.transitions]
                     cost = planner.score(actions, [], left, route.start).cost
@@ -81,10 +82,12 @@ class Responder(People):
     def _reasoned(self, tap: Feedback, plan: FollowedPlan) -> Step:
         """For the person as they were at the tap, before the step taught them anything."""
         step = tap.step
-        at_step, ref = plan.at_step(step), plan.route.ref
+        at_step = plan.at_step(step)
+        ref = plan.route.ref
         assert at_step is not None
         state, action = at_step
-        scenario, expectations = self._scenarios.scenario(ref), self.expectations(ref, state)
+        scenario = self._scenarios.scenario(ref)
+        expectations = self.expectations(ref, state)
         rest = [it.action for it in plan.route.transitions[step:] if plan.on_route]
         find = self._scenarios.planner(ref).difference_finder(state, [action, *rest])
         with self._store.reading():

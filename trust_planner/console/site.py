@@ -38,7 +38,8 @@ class Site:
             self._scenarios.scenario(self.default)
         self._responder = Responder(store)
         self._reader = Store(self._responder.store.path, read_only=True)
-        self._lock, self._worker = threading.RLock(), ThreadPoolExecutor(1)
+        self._lock = threading.RLock()
+        self._worker = ThreadPoolExecutor(1)
         self._expected: LRUCache[object, Future[Expectations]] = LRUCache(64)
         self._mappings: LRUCache[str, Mapping | None] = LRUCache(32)
         self._kept: LRUCache[Hashable, object] = LRUCache(1)
@@ -49,7 +50,8 @@ class Site:
         """The executor's reports, where there is one. Read them inside `reading`."""
         self.drawing = threading.Lock()
         """Matplotlib is not safe across threads."""
-        self.polls, self.address = Polls(), ""
+        self.polls = Polls()
+        self.address = ""
         with self.reading() as opened:
             self.links = Links(opened.key_for("links"))
 
@@ -68,7 +70,8 @@ class Site:
         """Inside `reading`: made once, until anything changes or half a minute has passed."""
         now = self._reader.version, self._changes, time.monotonic() // 30
         if now != self._kept_at:
-            self._kept, self._kept_at = LRUCache(1024), now
+            self._kept = LRUCache(1024)
+            self._kept_at = now
             self._scenarios.refresh()
         if key not in (kept := self._kept):
             kept[key] = make()
@@ -98,7 +101,9 @@ class Site:
 
     def chances(self, domain: str, scenario: Scenario | None) -> dict[str, dict[str, float]]:
         """Inside `reading`: everyone's, the last seen first. Only changed minds are read again."""
-        log, known, found = self._reader.log, self._chances, {}
+        log = self._reader.log
+        known = self._chances
+        found = {}
         for person in self._reader.overview.people(domain):
             key = person, domain, scenario and scenario.key, log.edition(person, domain)
             if key in known:

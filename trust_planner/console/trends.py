@@ -17,7 +17,8 @@ _PERIODS = {"second": 1, "10 seconds": 10, "minute": 60, "10 minutes": 600, "hou
 _PERIODS |= {"day": 86400, "week": 7 * 86400, "30 days": 30 * 86400, "year": 365 * 86400}
 _MOST_PERIODS = 40
 _MOST_STRETCHES = 150  # of 32 events each
-_MOST_PLANS, _PLANNING_SECONDS = 200, 2.0
+_MOST_PLANS = 200
+_PLANNING_SECONDS = 2.0
 
 
 class Trend(NamedTuple):

@@ -47,9 +47,11 @@ def watcher_pages(site: Site) -> Blueprint:
     def tap(token: str) -> tuple[str, int]:
         person = site.links.name("watcher", token)
         try:
-            reply, status = _reply(site, person), 200
+            reply = _reply(site, person)
+            status = 200
         except (InputError, NoPlanError) as error:
-            reply, status = f"That did not work: {error}", 400
+            reply = f"That did not work: {error}"
+            status = 400
         with site.reading() as store:
             return _page(site, store, person, reply), status
 
@@ -73,7 +75,8 @@ def best_question(belief: Belief) -> str:
 
 def _reply(site: Site, person: str) -> str:
     form = request.form
-    tap, plan_id = form["tap"], form.get("plan", "")
+    tap = form["tap"]
+    plan_id = form.get("plan", "")
     if tap == "forget":
         site.forget(person)
         return "I have forgotten you. If we meet again, I will start afresh."
@@ -130,7 +133,8 @@ def _steps(site: Site, errand: Errand, scenario: Scenario, belief: Belief) -> di
     def card(plan: FollowedPlan, number: int) -> StepCard | None:
         if not (at_step := plan.at_step(number)):
             return None
-        (state, action), others = at_step, []
+        (state, action) = at_step
+        others = []
         if expectations := site.expectations(plan.route.ref, state):
             own = belief if set(expectations.table.features) <= set(belief.features) else None
             shares = own.mean(expectations.table) if own else expectations.table.values.mean(0)

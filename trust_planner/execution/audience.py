@@ -26,7 +26,8 @@ class Audience:
 
     def believes(self, person: str, knows: dict[str, float]) -> None:
         """The node's latest belief. Another thread may call this."""
-        before, self._now[person] = self._now.get(person, {}), knows
+        before = self._now.get(person, {})
+        self._now[person] = knows
         self._at_first.setdefault(person, knows)
         lost = {it for it, chance in knows.items() if chance < _REMEMBERED <= before.get(it, 0)}
         self._heard.setdefault(person, set()).difference_update(lost)

@@ -19,7 +19,8 @@ HALF_WIDTH = 0.2
 """Metres of free floor on each side of a way that looks open."""
 SHORT_CUT = 0.9
 """A way matters if it costs under this share of the robot's own."""
-MAX_ZONES, MAX_WAYS = 32, 16
+MAX_ZONES = 32
+MAX_WAYS = 16
 
 Way = tuple[str, str]
 
@@ -77,7 +78,8 @@ def _short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) ->
 
 def _neighbours(nodes: dict[str, GraphNode]) -> set[Way]:
     """Pairs that lie near each other, with no third node on the line between them."""
-    names, points = list(nodes), [(it.x, it.y) for it in nodes.values()]
+    names = list(nodes)
+    points = [(it.x, it.y) for it in nodes.values()]
     _, near = KDTree(points).query(points, k=range(1, min(NEIGHBOURS + 1, len(names)) + 1))
     pairs = set()
     for a, row in enumerate(near):
@@ -90,7 +92,8 @@ def _neighbours(nodes: dict[str, GraphNode]) -> set[Way]:
 
 def _along(grid: OccupancyMap, values: Array, a: GraphNode, b: GraphNode, margin: float) -> Array:
     """The values under a straight line and beside it; 0 outside the grid."""
-    start, end = complex(a.x, a.y), complex(b.x, b.y)
+    start = complex(a.x, a.y)
+    end = complex(b.x, b.y)
     count = min(2 + int(2 * abs(end - start) / grid.resolution), 100_000)
     side = 1j * margin * (end - start) / max(abs(end - start), 1e-9)
     points = (np.linspace(start, end, count) + side * np.array([[-1], [0], [1]])).ravel()

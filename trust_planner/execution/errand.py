@@ -78,7 +78,8 @@ class Errand:
 
     def pursue(self, goal: str, opening: str, has_fallback: bool = False) -> bool:
         """False if a cancel or a merge came first. With a fallback, no plan is no cause to wait."""
-        self._opening, self._plan = opening, None
+        self._opening = opening
+        self._plan = None
         self._replans = self._adjustments = self._failures = 0
         self.memory.world = self.memory.world.changed(Change(goal=goal))
         self.audience.begin_errand()
@@ -118,9 +119,12 @@ class Errand:
 
     def take_changes(self) -> None:
         """Let facts lapse, and apply those that have been posted."""
-        memory, now = self.memory, self.clock.now()
+        memory = self.memory
+        now = self.clock.now()
         with self.file.lock:
-            lapsed, posted, self.inbox.posted = memory.lapse(now), self.inbox.posted, []
+            lapsed = memory.lapse(now)
+            posted = self.inbox.posted
+            self.inbox.posted = []
             changes = [memory.change(it, lasts and now + lasts) for it, lasts, _ in posted]
             if any(it.add_facts or it.drop_facts for it in (lapsed, *changes)):
                 self.file.save()
@@ -155,7 +159,8 @@ class Errand:
 
     def _follow(self, plan: Any) -> bool:
         """Do the plan's steps. False if another plan is needed."""
-        has_spoken, actions = False, [step.action for step in plan.steps]
+        has_spoken = False
+        actions = [step.action for step in plan.steps]
         for index, step in enumerate(plan.steps):
             self._wait_to_retry(step.action)
             if self.inbox.would_advance() or not self._still_works(actions[index:], index > 0):
@@ -200,9 +205,11 @@ class Errand:
         elif self._adjustments >= self.rules.max_replans:
             return False
         elif not self._is_for_those_present(plan):
-            self._adjustments, cause = self._adjustments + 1, "For those who are here now"
+            self._adjustments = self._adjustments + 1
+            cause = "For those who are here now"
         elif has_spoken and plan.strategy != "spoken":  # which alone counts on its words
-            self._adjustments, cause = self._adjustments + 1, "After those words"
+            self._adjustments = self._adjustments + 1
+            cause = "After those words"
         else:
             return False
         self._opening = f"{cause}, the"
@@ -234,32 +241,42 @@ class Errand:
     def do(self, step: StepUnderWay) -> None:
         """Do a step, or the rest of one that a restart has cut off."""
         self.planner.check()
-        memory, action = self.memory, step.action
-        words, motion = self.scenario.say(action), self.mapping.motion(action)
-        after, memory.step = memory.world.after([action] * (step.outcome != "failed")), step
+        memory = self.memory
+        action = step.action
+        words = self.scenario.say(action)
+        motion = self.mapping.motion(action)
+        after = memory.world.after([action] * (step.outcome != "failed"))
+        memory.step = step
         self.file.save()
         self.report("started", words, step=self._next_step, action=action)
         try:
             if step.outcome != "done":
                 self.robot.perform(motion, step, partial(self._give_news, step))
-                step.outcome, self._failures = "done", 0
+                step.outcome = "done"
+                self._failures = 0
                 self.file.save()
         except TrustPlannerError:
-            memory.step, self._last_failure = None, (action, self.clock.now())
+            memory.step = None
+            self._last_failure = (action, self.clock.now())
             self.file.save()
             raise
         people = self._speaker.met()
-        memory.world, memory.step, memory.place = after, None, motion.arrives or memory.place
+        memory.world = after
+        memory.step = None
+        memory.place = motion.arrives or memory.place
         self.planner.observe(action, people)  # which saves all this together with its report
         self.report("done", words, step=self.planner.steps_done, action=action, people=people)
 
     def _give_news(self, step: StepUnderWay, error: StepFailedError) -> None:
         """Whoever is there sees the failure, so they are witnesses even of a silent robot."""
-        step.outcome, action = "failed", step.action
+        step.outcome = "failed"
+        action = step.action
         if self.rules.study is not None:
             return
-        motion, people = self.mapping.motion(action), self.audience.present()
-        sentence, name = self.mapping.news(action, self.scenario), fresh_name()
+        motion = self.mapping.motion(action)
+        people = self.audience.present()
+        sentence = self.mapping.news(action, self.scenario)
+        name = fresh_name()
         change = Change(list(motion.add_facts), list(motion.drop_facts))
         if change.add_facts or change.drop_facts:
             change = change._replace(news=sentence, news_name=name)

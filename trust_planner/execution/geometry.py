@@ -28,7 +28,8 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, one: Point, other: Point, margin: float) -> "Box":
-        (left, right), (bottom, top) = sorted((one.x, other.x)), sorted((one.y, other.y))
+        (left, right) = sorted((one.x, other.x))
+        (bottom, top) = sorted((one.y, other.y))
         return cls(left - margin, bottom - margin, right + margin, top + margin)
 
     @property

@@ -44,7 +44,8 @@ class Inbox:
         self.orders: dict[str, Order] = {}
         self.posted: list[Posted] = []
         self.on_change: Callable[[], None] = lambda: None
-        self._scenario, self._file = scenario, file
+        self._scenario = scenario
+        self._file = file
 
     def having(self, *statuses: str) -> list[Order]:
         with self._file.lock:
@@ -99,13 +100,15 @@ class Inbox:
         """Let these wait for turns of their own."""
         with self._file.lock:
             for order in orders:
-                order.status, order.merge = "cancelled" if order.is_cancelled else "queued", False
+                order.status = "cancelled" if order.is_cancelled else "queued"
+                order.merge = False
             self._changed()
 
     def end(self, orders: Sequence[Order], status: str, message: str = "") -> None:
         with self._file.lock:
             for order in orders:
-                order.status, order.message = status, message
+                order.status = status
+                order.message = message
             ended = self.having("done", "failed", "cancelled")
             for order in [it for it in ended if it not in orders][:-MAX_ENDED]:
                 del self.orders[order.id]
@@ -130,7 +133,8 @@ class Inbox:
             ]
             if len(kept) >= MAX_POSTED:
                 raise InputError(f"{MAX_POSTED} changes are waiting, which is the limit.")
-            before, self.posted = self.posted, [*kept, Posted(change, seconds, subjects)]
+            before = self.posted
+            self.posted = [*kept, Posted(change, seconds, subjects)]
             # A sensor's next reading makes up for a lost one, so each is not worth a write.
             if self.posted != before and not (is_reading and len(kept) < len(before)):
                 self._file.save("inbox")

@@ -89,7 +89,8 @@ class Mapping:
         """The motion of a ground action, such as (move a b)."""
         name, *arguments = atom_of(action)
         motion = self.motions[name]
-        does, given = motion.does, dict(zip(motion.parameters, arguments, strict=True))
+        does = motion.does
+        given = dict(zip(motion.parameters, arguments, strict=True))
         if isinstance(does, Drive):
             does = Drive(given[does.to], given.get(does.origin, ""))
             for place in filter(None, (does.to, does.origin)):
@@ -99,7 +100,8 @@ class Mapping:
                 raise InputError(f"{action} would drive to another floor. Use a lift's action.")
         elif isinstance(does, Call):
             does = Call(does.kind, does.name, does.type, filled(does.fields, given), does.where)
-        added, dropped = filled(motion.add_facts, given), filled(motion.drop_facts, given)
+        added = filled(motion.add_facts, given)
+        dropped = filled(motion.drop_facts, given)
         arrives = does.to if isinstance(does, Drive) else given.get(motion.arrives, "")
         return replace(motion, does=does, add_facts=added, drop_facts=dropped, arrives=arrives)
 

@@ -62,7 +62,8 @@ def _parameters(scenario: Scenario, action: str) -> dict[str, tuple[str, ...]]:
 
 class _Reader:
     def __init__(self, file: YamlFile, scenario: Scenario) -> None:
-        self.file, self.scenario = file, scenario
+        self.file = file
+        self.scenario = scenario
         self.graph = RouteGraph({}, {})
         if "graph" in file.data:
             self.graph = read_route_graph(file.path.parent / file.data["graph"])
@@ -70,7 +71,8 @@ class _Reader:
         self.floors = {name: it.floor for name, it in self.graph.nodes.items() if it.floor}
         for name, (key, value) in self.named("places", "object", scenario.problem.objects).items():
             if isinstance(value, dict):
-                self.floors[name], value = str(value["floor"]), value["at"]
+                self.floors[name] = str(value["floor"])
+                value = value["at"]
             self.places[name] = self.point(["places", key], value)
         if self.floors and (rest := [it for it in self.places if it not in self.floors]):
             raise file.error(["places", rest[0]], f"'{rest[0]}' needs a floor, as others have one.")
@@ -179,7 +181,8 @@ class _Reader:
     def check_fact(self, keys: KeyPath, fact: str, parameters: dict[str, tuple[str, ...]]) -> None:
         """Try it with an object of the right type for each parameter."""
         self.check_placeholders(keys, fact, parameters)
-        domain, objects = self.scenario.domain, self.scenario.problem.objects
+        domain = self.scenario.domain
+        objects = self.scenario.problem.objects
         samples = {
             name: next((it for it in objects if domain.kinds_of(objects[it]) & set(types)), "")
             for name, types in parameters.items()

@@ -48,7 +48,8 @@ class Memory:
         if sum(it.is_news for it in old.scenario.features) >= MAX_NEWS:
             change = change._replace(news="", news_name="", witnesses=())
         self.world = new = old.changed(change)
-        added, dropped = sorted(new.facts - old.facts), sorted(old.facts - new.facts)
+        added = sorted(new.facts - old.facts)
+        dropped = sorted(old.facts - new.facts)
         before, now = ({subject_of(it): it for it in facts} for facts in (dropped, added))
         named = subjects_in(change, old.scenario)
         earlier = {it.subject: it for it in self.lapses if it.subject in named}
@@ -77,7 +78,8 @@ class Memory:
         if set(saved["start"]) != self.start.state:
             raise InputError("the problem's start has changed since it was written.")
         self.world = self.start.changed(*(Change(*it) for it in saved["changes"]))
-        self.place, self.step = saved["place"], saved["step"] and StepUnderWay(**saved["step"])
+        self.place = saved["place"]
+        self.step = saved["step"] and StepUnderWay(**saved["step"])
         self.lapses = [Lapse(*it) for it in saved["lapses"]]
 
 

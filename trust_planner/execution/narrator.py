@@ -16,7 +16,9 @@ class Narrator:
     def __init__(
         self, plan: Any, scenario: Scenario, planner: PlannerConnection, speaker: Speaker
     ) -> None:
-        self._plan, self._planner, self._speaker = plan, planner, speaker
+        self._plan = plan
+        self._planner = planner
+        self._speaker = speaker
         self._world = World.at_start(scenario)
         self._left = dict(enumerate(plan.steps))
         self._ended: list[int] = []
@@ -36,7 +38,8 @@ class Narrator:
     def started(self, index: int) -> None:
         if index in self._left and index not in self._begun and not self.is_over:
             self._begun.add(index)
-            step, number = self._left[index], self._planner.steps_done + 1
+            step = self._left[index]
+            number = self._planner.steps_done + 1
             self._speaker.met()
             self._speaker.remind(step.reason, step.reason_features, number)
             self._report("started", step.action, number)

@@ -13,7 +13,8 @@ IDLE_SECONDS = 1.0
 
 
 def work_shift(errand: Errand) -> None:
-    inbox, memory = errand.inbox, errand.memory
+    inbox = errand.inbox
+    memory = errand.memory
     errand.planner.refresh([errand.audience.person])
     errand.report("ready", "Ready for errands.")
     for change in memory.world.changes_from(memory.start):
@@ -53,7 +54,8 @@ def _finish_step(errand: Errand) -> None:
 
 
 def _pursue(errand: Errand, orders: Sequence[Order]) -> None:
-    goals, is_merged = " ".join(it.goal for it in orders), len(orders) > 1
+    goals = " ".join(it.goal for it in orders)
+    is_merged = len(orders) > 1
     try:
         if errand.pursue(f"(and {goals})", f"For {goals}, the", has_fallback=is_merged):
             _end(errand, orders, "done")

@@ -26,7 +26,8 @@ class StateFile:
     def __init__(self, path: Path | None = None, warn: Callable[[str], None] = print) -> None:
         self.lock = threading.RLock()
         """Held while something passes from one part to another."""
-        self._path, self._warn = path, warn
+        self._path = path
+        self._warn = warn
         self._parts: dict[str, Part] = {}
         self._data: dict[str, Any] = {"format": FORMAT}
 
@@ -63,7 +64,8 @@ class StateFile:
             return
         with self.lock:
             self._data |= {name: self._parts[name].to_json() for name in names or self._parts}
-            draft, flags = Path(f"{self._path}.new"), os.O_CREAT | os.O_WRONLY | os.O_TRUNC
+            draft = Path(f"{self._path}.new")
+            flags = os.O_CREAT | os.O_WRONLY | os.O_TRUNC
             try:
                 with os.fdopen(os.open(draft, flags, 0o600), "w") as file:
                     file.write(json.dumps(self._data))

@@ -26,7 +26,8 @@ class Steering:
         """The speed and turn rate, `seconds` after the last command; None once it is there."""
         distance = self.target.distance(pose)
         if distance < NEAR and not self._arrived:
-            self._arrived, self._least_angle = True, math.inf
+            self._arrived = True
+            self._least_angle = math.inf
         wanted = self.target.yaw if self._arrived else bearing(pose, self.target)
         angle = 0.0 if wanted is None else turn(pose.yaw, wanted)
         if self._arrived and abs(angle) < FACING:
@@ -38,8 +39,11 @@ class Steering:
 
     def _note_progress(self, distance: float, angle: float, seconds: float) -> None:
         if distance < self._least_distance - 0.03:
-            self._least_distance, self._least_angle, self.stuck_for = distance, angle, 0.0
+            self._least_distance = distance
+            self._least_angle = angle
+            self.stuck_for = 0.0
         elif angle < self._least_angle - 0.05:
-            self._least_angle, self.stuck_for = angle, 0.0
+            self._least_angle = angle
+            self.stuck_for = 0.0
         else:
             self.stuck_for += max(0.0, min(seconds, _LONGEST_GAP))

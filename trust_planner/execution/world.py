@@ -58,12 +58,14 @@ class World(NamedTuple):
 
         Those before it have none, since a world halfway may have no way to the goal.
         """
-        facts, known = set(self.facts), older.scenario.prior.features
+        facts = set(self.facts)
+        known = older.scenario.prior.features
         changes: list[Change] = []
         for news in reversed(self.scenario.features):
             if not news.is_news or news.name in known:
                 continue
-            added, dropped = set(), set()
+            added = set()
+            dropped = set()
             for edit in news.unaware:  # each gives back the world as it was
                 if edit.kind == "set_value":
                     dropped.add(value_text(edit.subject, edit.value or 0.0))

@@ -47,7 +47,9 @@ class TrustPlannerEngine(Engine, OneshotPlannerMixin):  # type: ignore[misc]
     def __init__(self, strategy: str = "active", max_statements: int = 0, **parts: Any) -> None:
         Engine.__init__(self)
         OneshotPlannerMixin.__init__(self)
-        self._strategy, self._max_statements, self._parts = strategy, max_statements, parts
+        self._strategy = strategy
+        self._max_statements = max_statements
+        self._parts = parts
 
     @property
     def name(self) -> str:
@@ -68,7 +70,8 @@ class TrustPlannerEngine(Engine, OneshotPlannerMixin):  # type: ignore[misc]
     def _solve(
         self, problem: Any, heuristic: Any = None, timeout: Any = None, output_stream: Any = None
     ) -> Any:
-        writer, status = PDDLWriter(problem), PlanGenerationResultStatus
+        writer = PDDLWriter(problem)
+        status = PlanGenerationResultStatus
         try:
             plan = Planner(scenario_from_writer(writer, self._parts)).plan(
                 strategy=self._strategy,

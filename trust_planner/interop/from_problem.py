@@ -31,7 +31,8 @@ def scenario_from_writer(writer: Any, parts: Mapping[str, Any]) -> Scenario:
     name = writer.problem.name or "problem"
     source = f"the PDDL of '{name}'"
     try:
-        domain_text, problem_text = writer.get_domain(), writer.get_problem()
+        domain_text = writer.get_domain()
+        problem_text = writer.get_problem()
     except (UPException, NotImplementedError) as error:
         raise InputError(f"'{name}' cannot be stated in PDDL: {error}") from None
     given = {key: value for key, value in parts.items() if value is not None}

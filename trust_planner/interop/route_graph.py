@@ -37,17 +37,20 @@ class RouteGraph(NamedTuple):
         return name
 
     def length(self, one: str, other: str) -> float:
-        a, b = self.nodes[one], self.nodes[other]
+        a = self.nodes[one]
+        b = self.nodes[other]
         return max(LEAST_COST, round(math.hypot(a.x - b.x, a.y - b.y), 2))
 
 
 def read_route_graph(path: Path) -> RouteGraph:
     points: dict[str, GraphNode] = {}
-    links, frames = [], set()
+    links = []
+    frames = set()
     for number, feature in enumerate(_features(path), 1):
         where = f"{path}: feature {number}"
         try:
-            given, geometry = feature["properties"], feature.get("geometry") or {}
+            given = feature["properties"]
+            geometry = feature.get("geometry") or {}
             if geometry.get("type") != "Point":
                 ends = _id(given["startid"]), _id(given["endid"])
                 links.append((where, *ends, _number(given.get("cost") or 0)))

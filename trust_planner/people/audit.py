@@ -14,7 +14,8 @@ from trust_planner.people.plans import FollowedPlan
 
 def audit(database: sqlite3.Connection) -> None:
     """Raise DatabaseError if a store, just upgraded from format 1, contradicts itself."""
-    log, plans = EventLog(database, lambda: 0), PlanTable(database, lambda: 0.0)
+    log = EventLog(database, lambda: 0)
+    plans = PlanTable(database, lambda: 0.0)
     held = "SELECT person, domain FROM events UNION SELECT person, domain FROM snapshots"
     try:
         people = set(log.people())
@@ -29,7 +30,8 @@ def audit(database: sqlite3.Connection) -> None:
 
 
 def _check_replay(log: EventLog, person: str, domain: str) -> None:
-    stored, replayed = {it.sort_key: it for it in log.snapshots(person, domain)}, Snapshot()
+    stored = {it.sort_key: it for it in log.snapshots(person, domain)}
+    replayed = Snapshot()
     for event in log.events(person, domain):  # format 1 has no half-life, so nothing fades
         _require(event.context.domain == domain and _is_whole(event), "an event is garbled")
         replayed = Snapshot(event.sort_key, replayed.events + 1, event.applied_to(replayed.mind))

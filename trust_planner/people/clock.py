@@ -8,7 +8,8 @@ JITTER = SECOND // 2
 """The computer's clock may seem to go back this far between two processes, and has not jumped."""
 LONGEST_SHIFTED_GAP = 30 * 86400 * SECOND
 """A longer one is a clock being set. To follow it would add to the shift at every boot."""
-DELAY, SQUEEZED_DELAY = 60 * SECOND, SECOND // 200
+DELAY = 60 * SECOND
+SQUEEZED_DELAY = SECOND // 200
 """A stamp so long before a jump was noticed is by the new clock, and fits into so short a time."""
 UNSET = 365 * 86400 * SECOND
 """A clock that reads less has started from 1970."""
@@ -42,7 +43,8 @@ class StoreClock:
         if reading >= self.latest:
             self.shift = 0
         elif not earliest <= reading + self.shift <= self.latest + LONGEST_SHIFTED_GAP:
-            self.shift, self.shifted_since = self.latest + SQUEEZED_DELAY - reading, reading
+            self.shift = self.latest + SQUEEZED_DELAY - reading
+            self.shifted_since = reading
         self.latest = max(self.latest, reading + self.shift)
         self.last_uptime = self.uptime()
 

@@ -60,7 +60,8 @@ class EventLog:
 
     def __init__(self, database: sqlite3.Connection, now: Callable[[], int]) -> None:
         """`now` gives the store time."""
-        self._run, self._now = database.execute, now
+        self._run = database.execute
+        self._now = now
         self._contexts: LRUCache[int, BeliefSettings] = LRUCache(256)
         self._numbers: LRUCache[str, int] = LRUCache(256)
         self._latest: LRUCache[tuple[str, str], Snapshot] = LRUCache(256)
@@ -158,7 +159,8 @@ class EventLog:
         self._to_announce.setdefault((event.person, event.context.domain), []).append(event)
 
     def add(self, event: Event) -> None:
-        person, domain = event.person, event.context.domain
+        person = event.person
+        domain = event.context.domain
         self._check_limits(event)
         stale_from = event.sort_key
         if is_set_back(event.stamp, event.sort_key):
@@ -191,10 +193,12 @@ class EventLog:
     def replay(self) -> list[Change]:
         """Bring every snapshot up to date with the writes since the last call."""
         changes = []
-        written, self._written = self._written, {}
+        written = self._written
+        self._written = {}
         for (person, domain), sort_keys in written.items():
             self._replay(person, domain, min(sort_keys))
-        announced, self._to_announce = self._to_announce, {}
+        announced = self._to_announce
+        self._to_announce = {}
         for (person, _), events in announced.items():
             ids = tuple(dict.fromkeys(event.id for event in events))
             changes.append(self.belief(person, events[-1].context)._replace(event_ids=ids))
@@ -238,7 +242,9 @@ class EventLog:
         if count % SNAPSHOT_EVERY:
             self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, sort_key))
         for event, _, after in replay(self.events(*key, after=sort_key), mind, sort_key):
-            sort_key, count, mind = event.sort_key, count + 1, after
+            sort_key = event.sort_key
+            count = count + 1
+            mind = after
             if count % SNAPSHOT_EVERY == 0:
                 self._save_snapshot(key, Snapshot(sort_key, count, mind))
         if count % SNAPSHOT_EVERY:
@@ -272,7 +278,8 @@ class EventLog:
 
 
 def _snapshot(sort_key: str, events: int, features: str, packed: bytes) -> Snapshot:
-    parts, weights = list[ByModel](), np.frombuffer(packed, "<f8")
+    parts = list[ByModel]()
+    weights = np.frombuffer(packed, "<f8")
     for names in json.loads(features):
         own, weights = np.split(weights, [2 ** len(names)])
         parts += Belief(names, own).parts

@@ -55,7 +55,8 @@ class Event:
     """For a watched step |A|, the robot's actions; for `expected` N, those of any model."""
 
     def applied_to(self, mind: Mind) -> Mind:
-        context, likelihood = self.context, self.likelihood
+        context = self.context
+        likelihood = self.likelihood
         if likelihood is None:
             return mind.answered(context.prior, self.feature, bool(self.answer), context.slip)
         belief = mind.belief(context.prior)

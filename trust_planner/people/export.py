@@ -99,7 +99,8 @@ def moment_json(moment: Moment) -> dict[str, Any]:
 
 
 def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
-    mind, moments = store.log.mind(person, domain), history(store, person, domain)
+    mind = store.log.mind(person, domain)
+    moments = history(store, person, domain)
     contexts = {
         text: n
         for n, text in enumerate(dict.fromkeys(settings_text(m.event.context) for m in moments))

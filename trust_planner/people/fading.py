@@ -33,7 +33,8 @@ def replay(
     events: Iterable[Event], mind: Mind, sort_key: str = ""
 ) -> Iterator[tuple[Event, Mind, Mind]]:
     """Each event after that sort key, with the mind just before it and just after it."""
-    events, since = list(events), time_in(sort_key or "0")
+    events = list(events)
+    since = time_in(sort_key or "0")
     set_back = [(n, it.stamp) for n, it in enumerate(events) if is_set_back(it.stamp, it.sort_key)]
     for number, event in enumerate(events):
         until = time = time_in(event.sort_key)
@@ -42,5 +43,6 @@ def replay(
             later = set_back[bisect_right(set_back, number, key=lambda it: it[0]) :]
             until = min(time, next((stamp for _, stamp in later if stamp >= since), time))
         before = faded(mind, event.context, since, until)
-        mind, since = without_stale_news(event.applied_to(before), event.context.prior), time
+        mind = without_stale_news(event.applied_to(before), event.context.prior)
+        since = time
         yield event, before, mind

@@ -73,7 +73,9 @@ class Follower:
     """For one message. It asks its scenario for all it needs before it writes, so it can wait."""
 
     def __init__(self, store: Store, pending: PendingMessage) -> None:
-        self.store, self.pending, self.scenarios = store, pending, pending.scenarios
+        self.store = store
+        self.pending = pending
+        self.scenarios = pending.scenarios
 
     def feedback(self, feedback: Feedback) -> None:
         plan = self.store.plans.get(feedback.plan_id) if feedback.plan_id else None
@@ -95,7 +97,8 @@ class Follower:
 
         `waiting` has the action of each step of the plan whose report waits for another.
         """
-        plan, step = self.store.plans.get(seen.plan_id), seen.step
+        plan = self.store.plans.get(seen.plan_id)
+        step = seen.step
         is_done = step <= len(plan.done)
         if is_done and self.pending.guessed:
             return []
@@ -128,7 +131,8 @@ class Follower:
         first = step
         while first - 1 in plan.guessed:
             first -= 1
-        after, watchers = plan.before(first), {}
+        after = plan.before(first)
+        watchers = {}
         for number in range(first, len(plan.done) + 1):
             action, time, guessed, stamps = report if number == step else self._stored(plan, number)
             try:
@@ -156,7 +160,8 @@ class Follower:
 
     def _repeat(self, plan: FollowedPlan, step: int, report: _Report) -> list[TrustPlannerError]:
         """Confirm the watchers who are held, and add the others."""
-        action, log = plan.done[step - 1].action, self.store.log
+        action = plan.done[step - 1].action
+        log = self.store.log
         if report.action.strip() and action_text(report.action) != action:
             raise InputError(f"step {step} of plan '{plan.id}' was reported as {action} before.")
         held = {person: log.find(person, f"{plan.id}/{step}", True) for person in report.stamps}

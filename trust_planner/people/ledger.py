@@ -76,9 +76,11 @@ class Ledger:
         since: float = math.inf,
     ) -> str:
         """Follow a plan that was made from what was held at the moment `since`. Return its id."""
-        store, alone = self.store, not self.store.has_node()
+        store = self.store
+        alone = not self.store.has_node()
         with store.transaction(durable=not store.for_node):
-            people, then = (person, *(route.people or ())), store.clock.uptime(since)
+            people = (person, *(route.people or ()))
+            then = store.clock.uptime(since)
             if any(store.forgotten_at(it)[1] > then for it in people):
                 raise InputError("that person was forgotten meanwhile. Ask again.")
             if parent and store.plans.get(parent.id).done != parent.done:
@@ -116,7 +118,8 @@ class Ledger:
         # A plan whose step has been held up is not idle.
         if not (self._working or (new and new[0].arrived < time.monotonic() - 1)):
             self.store.tidy()
-        working, self._working = self._working, []
+        working = self._working
+        self._working = []
         ready = []
         for work, pending in working:
             if work.done():
@@ -157,7 +160,8 @@ class Ledger:
 
     def _apply(self, pending: PendingMessage, outcome: Outcome) -> list[PendingMessage]:
         """Return the steps whose turn has come."""
-        message, follower = pending.message, Follower(self.store, pending)
+        message = pending.message
+        follower = Follower(self.store, pending)
         if isinstance(message, Feedback):
             follower.feedback(message)
             return []
@@ -174,7 +178,8 @@ class Ledger:
         while any(it.arrived <= overdue for it in self._early.get(plan_id, ())):
             if any(it.message.plan_id == plan_id for _, it in self._working):
                 return
-            first, missing = self._early[plan_id][0], MAX_STEPS
+            first = self._early[plan_id][0]
+            missing = MAX_STEPS
             with suppress(InputError):
                 missing = len(self.store.plans.get(plan_id).done) + 1
             if missing < first.message.step:
@@ -193,7 +198,8 @@ class Ledger:
 
     def _with_time(self, pending: PendingMessage) -> PendingMessage:
         """What comes unstamped goes after all that is held of its people, or waits for them."""
-        store, stamp = self.store, pending.message.stamp
+        store = self.store
+        stamp = pending.message.stamp
         store.clock.advance(pending.reading, time.monotonic() - pending.arrived)
         moment = store.clock.time_of(stamp or pending.reading)
         self._dated += 1

@@ -104,7 +104,8 @@ class PendingMessage:
         delay: float = 0.0,
     ) -> "PendingMessage":
         """One that arrives now, `delay` seconds after it was sent. Raises InputError."""
-        reading, now = reading or time.time_ns(), time.monotonic()
+        reading = reading or time.time_ns()
+        now = time.monotonic()
         if not 0 <= message.stamp <= reading + MAX_HOURS_AHEAD * 3600 * 10**9:
             wrong = f"before 1970 or more than {MAX_HOURS_AHEAD} hours ahead"
             raise InputError(f"a stamp is {wrong}. Set the clocks.")

@@ -67,7 +67,8 @@ def scenario_with(scenario: Scenario, news: Iterable[News]) -> Scenario:
 
 def settings_with(settings: BeliefSettings, names: Iterable[str]) -> BeliefSettings:
     """With this news too, which nobody is likely to know."""
-    old, new = settings.prior, Belief.from_chances(dict.fromkeys(names, settings.slip))
+    old = settings.prior
+    new = Belief.from_chances(dict.fromkeys(names, settings.slip))
     if not new.features:
         return settings
     prior = Belief.of_parts(old.features + new.features, old.parts + new.parts)

@@ -28,7 +28,8 @@ class PlanTable:
     """Write inside `Store.transaction`."""
 
     def __init__(self, database: sqlite3.Connection, uptime: Callable[[], float]) -> None:
-        self._run, self._uptime = database.execute, uptime
+        self._run = database.execute
+        self._uptime = uptime
         self._recent: LRUCache[str, FollowedPlan] = LRUCache(MAX_OPEN_PLANS)
         self._news: dict[str, tuple[News, ...]] = {}
 
@@ -43,7 +44,9 @@ class PlanTable:
                     f"unknown plan '{plan_id}': it was never made, gave way to newer ones before "
                     f"it started, or closed over {CLOSED_PLAN_HOURS} hours ago. Ask for a new one."
                 )
-            person, closed, (done, stamps, *guessed) = row[0], row[1], json.loads(row[2])
+            person = row[0]
+            closed = row[1]
+            (done, stamps, *guessed) = json.loads(row[2])
             progress = transitions_from(done), tuple(stamps), closed, tuple(guessed)
             route = PlannedRoute.from_text(row[3])
             self._recent[plan_id] = FollowedPlan(plan_id, person, route, *progress)
@@ -87,7 +90,8 @@ class PlanTable:
             self._make_room(by_force)
         row = (plan.id, person, *self._changing(plan), route.text)
         self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self._recent[plan.id], self._news[route.scenario] = plan, route.ref.news
+        self._recent[plan.id] = plan
+        self._news[route.scenario] = route.ref.news
         return plan
 
     def update(self, plan: FollowedPlan) -> None:

@@ -44,7 +44,8 @@ class Store:
         for_node: bool = False,
     ) -> None:
         """A node's store is no other node's, and raises StoreBusyError rather than wait."""
-        self.path, self.for_node = Path(path).expanduser() if path else default_store(), for_node
+        self.path = Path(path).expanduser() if path else default_store()
+        self.for_node = for_node
         opener = database.open_for_reading if read_only else database.open_for_writing
         with named_errors(self.path), ExitStack() as opened:
             self._database = opened.enter_context(closing(opener(self.path)))
@@ -57,7 +58,8 @@ class Store:
         self._durable: bool | None = None
         self.log = EventLog(self._database, lambda: self.clock.now())
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
-        self.answers, self.overview = AnswerTable(self._database), Overview(self._database)
+        self.answers = AnswerTable(self._database)
+        self.overview = Overview(self._database)
         self._tidied = self._plan_idle_time = -math.inf
 
     def __enter__(self) -> "Store":
@@ -139,7 +141,8 @@ class Store:
         """In a transaction, now and then, close idle plans and drop what is too old."""
         if time.monotonic() < self._tidied + min(60.0, self._plan_idle_time / 10):
             return
-        self._tidied, self.clock.last_uptime = time.monotonic(), self.clock.uptime()
+        self._tidied = time.monotonic()
+        self.clock.last_uptime = self.clock.uptime()
         self.plans.tidy(self._plan_idle_time)
         oldest = self.clock.uptime() - FORGOTTEN_DAYS * 86400
         self._run("DELETE FROM forgotten WHERE uptime < ?", (oldest,))

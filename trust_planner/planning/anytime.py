@@ -32,7 +32,9 @@ class AnytimePlanner:
     def __init__(
         self, solvers: Solvers, request: Request, on_progress: Callable[[Plan], None] | None
     ) -> None:
-        self._solvers, self._request, self._on_progress = solvers, request, on_progress
+        self._solvers = solvers
+        self._request = request
+        self._on_progress = on_progress
         self._best: Plan | None = None
         self._least_cost: int | None = None
         self._has_too_many_features = False
@@ -78,14 +80,17 @@ class AnytimePlanner:
         try:
             self._least_cost = solver.least_cost(self._request.start, patience)
             for plan in solver.plans(self._request, patience):
-                patience.time_limit, self._solvers.estimated = deadline.time_limit, None
+                patience.time_limit = deadline.time_limit
+                self._solvers.estimated = None
                 self._offer(plan)
         except BudgetError as error:
             return error.with_traceback(None)
         return None
 
     def _estimate(self, deadline: Deadline) -> None:
-        request, estimator, exact = self._request, self._solvers.estimator, self._solvers.exact
+        request = self._request
+        estimator = self._solvers.estimator
+        exact = self._solvers.exact
         if request.actions is None and self._least_cost not in (None, INFINITE):
             with suppress(BudgetError):  # then the estimates keep near a plan that is the cheapest
                 start = exact.encoding.pack(request.start)
@@ -103,7 +108,8 @@ class AnytimePlanner:
             moves = backend.tour.moves[backend.tour.cheapest()]
             self._offer_unscored([exact.encoding.moves[move].action for move in moves])
         for solver in estimator.solvers(backend, request.beliefs, deadline):
-            own, so_far = solver.backend, self._best
+            own = solver.backend
+            so_far = self._best
             assert isinstance(own, Estimating)
             self._has_too_many_features = own.sure_features > MAX_TOGETHER
             may_detour = not (own.is_rough and so_far)
@@ -144,14 +150,10 @@ class AnytimePlanner:
         """With nothing proven of the scores, a cheapest plan might score 1 and this one 0."""
         if self._least_cost is None:
             return None
-        scenario, least = (
-            self._solvers.exact.scenario,
-            self._least_cost / self._solvers.exact.encoding.scale,
-        )
-        extra, settings = (
-            0.0 if math.isclose(plan.cost, least) else plan.cost - least,
-            scenario.settings,
-        )
+        scenario = self._solvers.exact.scenario
+        least = self._least_cost / self._solvers.exact.encoding.scale
+        extra = 0.0 if math.isclose(plan.cost, least) else plan.cost - least
+        settings = scenario.settings
         if plan.strategy != "spoken":
             return (
                 1
@@ -163,7 +165,8 @@ class AnytimePlanner:
         return len(plan.steps) + settings.sentence_price * sentences + detour
 
     def _offer(self, plan: Plan) -> None:
-        known, self._best = self._best, plan
+        known = self._best
+        self._best = plan
         news = known is None or (known.steps, known.gap) != (plan.steps, plan.gap)
         if self._on_progress is not None and news and not plan.exact:
             self._on_progress(plan)

@@ -47,10 +47,12 @@ class Checkup:
 
 def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     """Raises NoPlanError, with the cause, if the robot cannot reach the goal."""
-    scenario, deadline = planner.scenario, planner.deadline(time_limit)
+    scenario = planner.scenario
+    deadline = planner.deadline(time_limit)
     with deadline.enforced("the scenario was not checked"):
         solvers = planner.solvers(scenario.start)
-    task, rationality = solvers.exact.encoding.task, solvers.rationality
+    task = solvers.exact.encoding.task
+    rationality = solvers.rationality
     effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}
     checkup = Checkup(scenario.name, len(task.robot_costs), 2 ** len(effects), rationality, effects)
     usual = median(task.positive_costs)
@@ -68,32 +70,39 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
 
 
 def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
-    scenario, encoding = solver.scenario, solver.encoding
+    scenario = solver.scenario
+    encoding = solver.encoding
     checkup.least_cost = least = solver.least_cost(scenario.start, deadline) / encoding.scale
     checkup.cost_weight = cost_weight(scenario, least)
     if not solver.backend.is_exact:
         checkup.warnings.append("The scenario is too large to check exactly: these are estimates.")
     (first,) = solver.scorer.cache.of([encoding.pack(scenario.start)], deadline)
-    table, has_arrived = first.expectations.table, scenario.is_goal(scenario.start)
+    table = first.expectations.table
+    has_arrived = scenario.is_goal(scenario.start)
     stuck = table._replace(values=(table.values.sum(axis=1) < 0.5) * float(not has_arrived))
     checkup.stuck_weight = float(scenario.prior.mean(stuck))
     # Of many features, those that make no difference to it are left out of the list.
     few = len(scenario.features) <= MAX_TOGETHER
     names = scenario.prior.features if few else (stuck := stuck.trimmed()).features
     checkup.stuck_models = [known_in(int(it), names) for it in np.flatnonzero(stuck.over(names))]
-    space, effects = solver.space(scenario.start, deadline), checkup.features
+    space = solver.space(scenario.start, deadline)
+    effects = checkup.features
     waiting = space.nearest(len(space.keys))
     while waiting and not all(effect.changes_expectations for effect in effects.values()):
         size = min(max(16, checkup.states_checked), 256)
-        batch, waiting = waiting[:size], waiting[size:]
+        batch = waiting[:size]
+        waiting = waiting[size:]
         for entry in solver.scorer.cache.of(list(space.keys[batch]), deadline):
-            actions, table = entry.expectations.actions, entry.expectations.table
+            actions = entry.expectations.actions
+            table = entry.expectations.table
             for name in table.features:
-                halves, effect = table.halves(name), effects[name]
+                halves = table.halves(name)
+                effect = effects[name]
                 changes = np.abs(halves[:, 1] - halves[:, 0]).max(axis=(0, 1))
                 if changes.max() > effect.change + _NOTICEABLE:
                     effect.changes_expectations = True
-                    effect.action, effect.change = actions[changes.argmax()], float(changes.max())
+                    effect.action = actions[changes.argmax()]
+                    effect.change = float(changes.max())
         checkup.states_checked += len(batch)
     for effect in effects.values():
         effect.changes_expectations = bool(effect.changes_expectations)

@@ -9,4 +9,6 @@ THREADS = min(4, os.cpu_count() or 1)
 PLAN_FORMATS = ("ipc", "plansys2")
 
 # How the memory is divided. Growing an array takes its old and its new size for a moment.
-TABLES_SHARE, SPACE_SHARE, SEARCH_SHARE = 0.65, 0.2, 0.15
+TABLES_SHARE = 0.65
+SPACE_SHARE = 0.2
+SEARCH_SHARE = 0.15

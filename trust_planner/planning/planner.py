@@ -50,7 +50,9 @@ class Planner:
         if not memory_limit > 0:
             raise InputError(f"the memory limit must be above 0, not {memory_limit}.")
         warm_up(len(scenario.problem.facts) > _FEW_FACTS)
-        self.scenario, self.backend, self.memory_limit = scenario, backend, memory_limit
+        self.scenario = scenario
+        self.backend = backend
+        self.memory_limit = memory_limit
         self._task: GroundTask | None = None
         self._solvers: Solvers | None = None
 
@@ -146,10 +148,8 @@ class Planner:
         with deadline.enforced("the actions' values were not found"):
             solvers = self.solvers(state)
             encoding = solvers.exact.encoding
-            robot, packed = (
-                StateGraph.past_goals(solvers.exact.everyone.only(ROBOT)),
-                encoding.pack(state),
-            )
+            robot = StateGraph.past_goals(solvers.exact.everyone.only(ROBOT))
+            packed = encoding.pack(state)
             steps = dict(sorted(robot.steps_from(packed).items()))
             states = np.array([packed, *steps.values()])
             to_go = solvers.soonest(
@@ -168,7 +168,8 @@ class Planner:
         deadline = self.deadline(time_limit)
         with deadline.enforced("the plans' states were not found"):
             solver = self.solver_with_space(deadline)
-            space, encoding = solver.space(self.start, deadline), solver.encoding
+            space = solver.space(self.start, deadline)
+            encoding = solver.encoding
         fixed = self.start - encoding.facts_in(space.keys[0])
         return [fixed | encoding.facts_in(space.keys[number]) for number in space.nearest(limit)]
 
@@ -208,7 +209,8 @@ class Planner:
     def _answer(
         self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
     ) -> Plan:
-        solvers, scenario = self.solvers(request.start), self.scenario
+        solvers = self.solvers(request.start)
+        scenario = self.scenario
         plan = AnytimePlanner(solvers, request, on_progress).run(deadline)
         with Deadline().enforced(""):  # what is left is quick, and would else cost the answer
             if plan and any(

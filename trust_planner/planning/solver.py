@@ -33,7 +33,8 @@ from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
-_KEPT_SPACES, _ESTIMATE_WIDTH = 8, 32
+_KEPT_SPACES = 8
+_ESTIMATE_WIDTH = 32
 _COSTS_ROUNDED = (
     "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."
@@ -50,7 +51,9 @@ class Solver:
         scorer: Scorer | None = None,
     ) -> None:
         """A scorer with another back end gives the figures of the plans that this one chooses."""
-        self.scenario, self.everyone, self.backend = scenario, everyone, backend
+        self.scenario = scenario
+        self.everyone = everyone
+        self.backend = backend
         self.encoding = everyone.encoding
         self.scorer = scorer or Scorer(scenario, everyone, backend)
         self._cache = self.scorer.cache
@@ -121,7 +124,8 @@ class Solver:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         if not plan.beliefs_before:
             return 1.0
-        backend, encoding = self.backend, self.encoding
+        backend = self.backend
+        encoding = self.encoding
         if not isinstance(backend, ExactBackend):
             along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
             steps = [expectations.of(action) for expectations, action in along]
@@ -167,7 +171,9 @@ class Solver:
     def _searched(self, request: Request, space: PlanSpace, deadline: Deadline) -> Iterator[Plan]:
         if len(space.keys) < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), deadline)
-        objective, plan, last = self._objective(request, space, deadline), None, None
+        objective = self._objective(request, space, deadline)
+        plan = None
+        last = None
         widest = math.inf if self.backend.is_exact else _ESTIMATE_WIDTH
         choices = search_statements(
             request, space, objective, self.scenario.settings, widest, deadline
@@ -175,7 +181,8 @@ class Solver:
         try:
             for best, told, gap, proven in choices if self.backend.is_exact else deque(choices, 1):
                 if plan is None or (best, told) != last:
-                    actions, last = request.actions or self._named(best.actions), (best, told)
+                    actions = request.actions or self._named(best.actions)
+                    last = (best, told)
                     plan = self.scored(request, actions, deadline, told, best.words)
                 # The search leaves out the features that change no expectation.
                 unseen = set(plan.correction_features) - set(space.features)
@@ -192,12 +199,18 @@ class Solver:
             yield from self._searched(request, space, deadline)
 
     def _objective(self, request: Request, space: PlanSpace, deadline: Deadline) -> Objective:
-        settings, scale = self.scenario.settings, self.encoding.scale
-        least, ratio = self.least_cost(request.start, deadline), settings.max_cost_ratio
-        weight, offset = scores.cost_weight(self.scenario, least / scale) / scale, 0.0
+        settings = self.scenario.settings
+        scale = self.encoding.scale
+        least = self.least_cost(request.start, deadline)
+        ratio = settings.max_cost_ratio
+        weight = scores.cost_weight(self.scenario, least / scale) / scale
+        offset = 0.0
         charge = weight * int(space.arrays.states[0]["fewest"])
         if request.strategy == "optimal":
-            ratio, weight, charge = 1.0, 0.0, 0.0  # the cheapest plans alone, which all tie
+            # the cheapest plans alone, which all tie
+            ratio = 1.0
+            weight = 0.0
+            charge = 0.0
         elif request.strategy == "spoken":
             offset = settings.detour_price if least else 0.0
             weight = charge = offset / max(1, least)
@@ -210,11 +223,10 @@ class Solver:
         self, request: Request, actions: Sequence[str], deadline: Deadline
     ) -> Iterator[Plan]:
         """The plan is fixed, so the statements are those that most raise its explicability."""
-        learning, price = self.scenario.learning, self.scenario.settings.telling_cost
-        plan, steps = (
-            self.scored(request, actions, deadline),
-            self.scorer.unscored(request, actions).steps,
-        )
+        learning = self.scenario.learning
+        price = self.scenario.settings.telling_cost
+        plan = self.scored(request, actions, deadline)
+        steps = self.scorer.unscored(request, actions).steps
         expectations = self.scorer.expectations_along(plan, deadline)
         peak = fmean(
             it.of(step.action).values.max() for it, step in zip(expectations, steps, strict=True)
@@ -228,7 +240,8 @@ class Solver:
             beliefs = tuple(learning.told(belief, told) for belief in request.beliefs)
             watched = [seen.step for seen in scores.watch(steps, expectations, beliefs, learning)]
             if (value := scores.explicability(watched) - price * len(told)) > best + TIE:
-                best, plan = value, self.scored(request, actions, deadline, told)
+                best = value
+                plan = self.scored(request, actions, deadline, told)
         yield plan
 
     def _named(self, actions: Sequence[int] | None) -> tuple[str, ...]:

@@ -21,13 +21,17 @@ from trust_planner.scenario.scenario import Scenario
 
 Result = TypeVar("Result")
 
-_FIRST_TRY_SHARE, _FIRST_TRY_SECONDS, _HURRIED_SECONDS = 0.25, 7.5, 0.15
+_FIRST_TRY_SHARE = 0.25
+_FIRST_TRY_SECONDS = 7.5
+_HURRIED_SECONDS = 0.15
 _SECONDS_FOR_ONE_ESTIMATE = 1.0
 
 
 class Solvers:
     def __init__(self, scenario: Scenario, encoding: Encoding, backend: str) -> None:
-        self._scenario, self._everyone, self._backend = scenario, ModelClass(encoding), backend
+        self._scenario = scenario
+        self._everyone = ModelClass(encoding)
+        self._backend = backend
         given = scenario.settings.rationality
         self.rationality = 1 / min(encoding.task.positive_costs) if given is None else given
         self.exact = self._exact_solver(SymkBackend if backend == "symk" else Counting)

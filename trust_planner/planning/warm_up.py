@@ -30,15 +30,16 @@ _PROBLEM = "(define (problem walk) (:objects a b c) (:init (at a)) (:goal (at c)
 @cache
 def warm_up(everything: bool = True) -> None:
     """Load all the kernels, or those that small tasks use. The first run compiles all."""
-    domain, deadline = read_domain(_DOMAIN, "warm-up"), Deadline()
-    problem, feature = (
-        read_problem(_PROBLEM, "warm-up", domain),
-        Feature("goes", "", 0.5, (Edit("remove", "go"),)),
-    )
+    domain = read_domain(_DOMAIN, "warm-up")
+    deadline = Deadline()
+    problem = read_problem(_PROBLEM, "warm-up", domain)
+    feature = Feature("goes", "", 0.5, (Edit("remove", "go"),))
     scenario = Scenario("warm-up", domain, problem, (feature,), Belief.from_chances({"goes": 0.5}))
     encoding = Encoding(ground(scenario.models), scenario.start)
-    solvers, start = Solvers(scenario, encoding, "counting"), encoding.pack(scenario.start)
-    request, everyone = Request(scenario.start, (scenario.prior,), "spoken"), solvers.exact.everyone
+    solvers = Solvers(scenario, encoding, "counting")
+    start = encoding.pack(scenario.start)
+    request = Request(scenario.start, (scenario.prior,), "spoken")
+    everyone = solvers.exact.everyone
     list(solvers.exact.plans(request, deadline))
     mark = finished_mark()
     if mark.exists() and not everything:

@@ -90,10 +90,8 @@ def answer(scenario: Scenario, plan: Plan, asked: str, deadline: Deadline) -> An
 
 def _name_of(scenario: Scenario, asked: str) -> str:
     """A name may come as it is said, too."""
-    names, word = (
-        [*scenario.models.schemas, *scenario.problem.objects],
-        " ".join(asked.lower().split()),
-    )
+    names = [*scenario.models.schemas, *scenario.problem.objects]
+    word = " ".join(asked.lower().split())
     said = {scenario.phrases.get(it, it).lower().removeprefix("the "): it for it in names}
     if name := word if word in names else said.get(word.removeprefix("the "), ""):
         return name
@@ -104,10 +102,14 @@ class _Foils:
     """The task whose plans are the foils, in any model."""
 
     def __init__(self, scenario: Scenario, plan: Plan, deadline: Deadline) -> None:
-        self._scenario, self._plan, self._deadline, self.exact = scenario, plan, deadline, True
+        self._scenario = scenario
+        self._plan = plan
+        self._deadline = deadline
+        self.exact = True
         self._encoding = Encoding(ground(scenario.models), plan.start)
         self._solvers = Solvers(scenario, self._encoding, "counting")
-        self._everyone, self._start = self._solvers.exact.everyone, self._encoding.pack(plan.start)
+        self._everyone = self._solvers.exact.everyone
+        self._start = self._encoding.pack(plan.start)
         self._backend = self._solvers.exact.backend
         # With resources, one pass over the relaxed states is quicker than a search with levels.
         if not self._encoding.resources or not self._use_estimates(only_if_exact=True):
@@ -133,7 +135,8 @@ class _Foils:
 
     def fewest_features(self, holds: Callable[[int], bool]) -> tuple[str, ...]:
         """The first of the smallest sets without which it holds; none if that takes too long."""
-        bits, names = sorted(self._everyone.features_of()), self._scenario.prior.features
+        bits = sorted(self._everyone.features_of())
+        names = self._scenario.prior.features
         sets = (own for count in range(len(bits)) for own in combinations(bits, count + 1))
         limit = self._deadline.part(0.8, 5.0)
         with suppress(BudgetError):
@@ -158,7 +161,8 @@ class _Foils:
         backend = estimator.backend(self._start[None], self._deadline, with_tour=False)
         if backend is None or (only_if_exact and not estimator.knows_least_costs):
             return False
-        self._backend, self.exact = backend, estimator.knows_least_costs
+        self._backend = backend
+        self.exact = estimator.knows_least_costs
         return True
 
     def _cost(self, actions: list[int], model: int) -> float:

@@ -33,15 +33,19 @@ def behaviour_of(policy: Policy, deadline: Deadline) -> Behaviour:
         criticality, best = criticality_of(q)
         states = np.flatnonzero(best >= 0)
     elif own is not None:
-        criticality, best = _certainty(own), own.argmax(axis=1)
+        criticality = _certainty(own)
+        best = own.argmax(axis=1)
         states = np.flatnonzero(np.isfinite(criticality))
     else:
         assert policy.actions is not None
-        criticality, best, states = np.zeros(len(policy)), policy.actions, np.arange(len(policy))
+        criticality = np.zeros(len(policy))
+        best = policy.actions
+        states = np.arange(len(policy))
     if not len(states):
         raise InputError(f"{policy.name}: every state is terminal, so the policy never acts.")
     rows = states if len(states) < len(policy) else slice(None)
-    criticality, actions = criticality[rows], best[rows]
+    criticality = criticality[rows]
+    actions = best[rows]
     if own is not None:
         distributions = np.nan_to_num(own[rows]) if own.dtype.kind == "f" else own[rows]
         actions = distributions.argmax(axis=1)
@@ -81,16 +85,20 @@ def _show_what_is_done(distributions: Array, actions: Array) -> None:
 @njit("Tuple((f8[::1], i8[::1]))(f8[:, ::1])", cache=True, nogil=True)
 def criticality_of(q: Array) -> tuple[Array, Array]:
     """max Q - mean Q over the open actions, and the first best action (-1 where none is open)."""
-    criticality, best = np.zeros(len(q)), np.full(len(q), -1)
+    criticality = np.zeros(len(q))
+    best = np.full(len(q), -1)
     for state in range(len(q)):
-        highest, shortfall, count = -np.inf, 0.0, 0
+        highest = -np.inf
+        shortfall = 0.0
+        count = 0
         for action in range(q.shape[1]):
             if q[state, action] > highest:
                 highest = q[state, action]
         for action in range(q.shape[1]):
             gap = highest - q[state, action]
             if gap >= 0:  # never true of NaN
-                shortfall, count = shortfall + gap, count + 1
+                shortfall = shortfall + gap
+                count = count + 1
                 if best[state] < 0 and gap <= 1e-11 * abs(highest):
                     best[state] = action
         criticality[state] = shortfall / max(count, 1)
@@ -101,7 +109,8 @@ def criticality_of(q: Array) -> tuple[Array, Array]:
 def _softmax(q: Array, states: Array, temperature: float) -> Array:
     result = np.zeros((len(states), q.shape[1]))
     for row, state in enumerate(states):
-        highest, total = np.nanmax(q[state]), 0.0
+        highest = np.nanmax(q[state])
+        total = 0.0
         for action in range(q.shape[1]):
             if not np.isnan(q[state, action]):
                 result[row, action] = np.exp((q[state, action] - highest) / temperature)

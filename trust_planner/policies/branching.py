@@ -47,7 +47,9 @@ def branching(rollouts: Rollouts, agent: Agent, deadline: Deadline) -> Iterator[
 
 class Brancher:
     def __init__(self, env: Any, rollouts: Rollouts, agent: Agent, deadline: Deadline) -> None:
-        self.rollouts, self.agent, self.deadline = rollouts, agent, deadline
+        self.rollouts = rollouts
+        self.agent = agent
+        self.deadline = deadline
         self._env = env
         self._saved: tuple[int, Any] = (-1, None)
         self._copy_seconds: float | None = None
@@ -57,8 +59,10 @@ class Brancher:
 
     def branch(self, state: int, detour: Detour, luck: int | None = None) -> Run:
         """With `luck`, chance falls otherwise from the state on."""
-        rollouts, (episode, step) = self.rollouts, self.rollouts.locate(state)
-        env, left = self._restored(state), detour.steps
+        rollouts = self.rollouts
+        (episode, step) = self.rollouts.locate(state)
+        env = self._restored(state)
+        left = detour.steps
         if luck is not None:  # in place, since parts of an environment may share the generator
             generator = env.unwrapped.np_random.bit_generator
             generator.state = type(generator)([state, luck]).state
@@ -78,12 +82,15 @@ class Brancher:
 
     def alternatives(self, state: int) -> list[Any]:
         """The other choices; or for a vector its middle, and each value at either end."""
-        space, taken = self.agent.actions, self.rollouts.actions[state]
+        space = self.agent.actions
+        taken = self.rollouts.actions[state]
         options: list[Any] = [action for action in range(space.count) if action != taken]
         if not space.count:
-            lows, highs = space.lows, space.highs
+            lows = space.lows
+            highs = space.highs
             if not space.is_bounded:
-                lows, highs = self.rollouts.actions.min(axis=0), self.rollouts.actions.max(axis=0)
+                lows = self.rollouts.actions.min(axis=0)
+                highs = self.rollouts.actions.max(axis=0)
             axes = np.eye(len(taken), dtype=np.bool_)
             ends = [np.where(axis, end, taken) for axis in axes for end in (lows, highs)]
             options = [
@@ -97,12 +104,14 @@ class Brancher:
     def holds_up(self, state: int, detour: Detour, least: float) -> bool:
         """Whether the detour gains `least` on average when chance falls otherwise. Among many
         tries one is lucky, and a policy is not to blame for bad luck."""
-        own, gains = holding(self.rollouts.actions[state], 1), list[float]()
+        own = holding(self.rollouts.actions[state], 1)
+        gains = list[float]()
         for count in _LUCK_SAMPLES:
             for luck in range(len(gains), count):
                 other, same = (self.branch(state, it, luck).total for it in (detour, own))
                 gains.append(other - same)
-            mean, error = np.mean(gains), np.std(gains, ddof=1) / count**0.5
+            mean = np.mean(gains)
+            error = np.std(gains, ddof=1) / count**0.5
             is_known = count > _LUCK_SAMPLES[0] or error <= 0.1 * abs(mean) or not error
             if is_known and mean >= max(least, _STANDARD_ERRORS * error):
                 return True

@@ -28,12 +28,14 @@ def by_clusters(
     deadline: Deadline,
 ) -> Explanation:
     """With a `seed`, each cluster's example is drawn at random."""
-    policy, losses = source, None
+    policy = source
+    losses = None
     if trusted is not None:
         if select == "value":
             raise InputError("`check_against` ranks clusters by loss. Leave out `select value`.")
         policy, losses = beside_trusted(source, trusted, deadline)
-    behaviour, optimal_value = behaviour_of(policy, deadline), optimal_value_of(policy, deadline)
+    behaviour = behaviour_of(policy, deadline)
+    optimal_value = optimal_value_of(policy, deadline)
     stakes = behaviour.criticality if losses is None else losses[behaviour.states]
     if losses is None:
         refuse_if_nothing_stands_out(policy, behaviour)
@@ -63,7 +65,8 @@ def by_clusters(
     values += [None] * (len(ranked) + 1 - len(values))
     examples = []
     for cluster, value in zip(ranked, values[1:], strict=True):
-        row, size = lessons.examples[cluster], lessons.sizes[cluster]
+        row = lessons.examples[cluster]
+        size = lessons.sizes[cluster]
         loss = None if losses is None else losses[behaviour.states[row]]
         example = example_of(policy, behaviour, row, lessons.scores[cluster], size, loss)
         examples.append(replace(example, estimated_value=value))
@@ -105,7 +108,9 @@ def _lessons(
     checked: bool,
     deadline: Deadline,
 ) -> tuple[Lessons, int, list[str]]:
-    distributions, turns, actions = behaviour.distributions, None, behaviour.actions
+    distributions = behaviour.distributions
+    turns = None
+    actions = behaviour.actions
     if symmetry:
         if policy.symmetries is None:
             raise InputError(f"{policy.name}: only grid worlds have a symmetry. Leave it out.")

@@ -42,7 +42,8 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
             f"{policy.name} has {len(policy):,} states and {width} actions, but {trusted.name} has "
             f"{len(q):,} and {q.shape[1]}. Both must list the same ones in the same order."
         )
-    names, trusted_names = policy.scene.action_names, trusted.scene.action_names
+    names = policy.scene.action_names
+    trusted_names = trusted.scene.action_names
     if names != trusted_names and sorted(names) == sorted(trusted_names):
         raise InputError(
             f"{policy.name} orders its actions {', '.join(names)}, but {trusted.name} "
@@ -50,7 +51,8 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
         )
     probabilities: Array = np.zeros(q.shape)
     actions = np.zeros(len(q), np.int64)
-    probabilities[own.states, :width], actions[own.states] = own.distributions, own.actions
+    probabilities[own.states, :width] = own.distributions
+    actions[own.states] = own.actions
     if len(own.states) < len(q):
         q = np.where(probabilities.any(axis=1, keepdims=True), q, np.nan)
     checked = replace(
@@ -79,7 +81,8 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
 
 def _beside_critic(policy: Policy, vectors: Array, trusted: Policy) -> tuple[Policy, Array]:
     """No actor is at its critic's very best, so the loss is against the trusted actor's action."""
-    agent, scene = trusted.agent, copy(policy.scene)
+    agent = trusted.agent
+    scene = copy(policy.scene)
     theirs = trusted.scene.continuous_actions
     if not (agent and agent.critic and theirs is not None and theirs.shape == vectors.shape):
         raise InputError(f"{trusted.name} needs a `critic` of the same actions as {policy.name}.")

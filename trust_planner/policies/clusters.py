@@ -28,7 +28,8 @@ class Clusters:
 
     def notes(self) -> list[str]:
         """Say so where many states are all one lump, or all single."""
-        sizes, count = np.bincount(self.labels), len(self.labels)
+        sizes = np.bincount(self.labels)
+        count = len(self.labels)
         if count >= 100 and sizes.max() > 0.9 * count:
             share = sizes.max() / count
             return [f"One cluster holds {share:.0%} of the states. More `features` would split it."]
@@ -59,19 +60,22 @@ def cluster_samples(
     labels, eps = _split_at_derived_eps(groups, features[marks], deadline)
     if len(marks) < len(actions):
         nearest = _nearest_landmark(distributions, features / eps, actions, marks, deadline)
-        labels, rare = labels[nearest], rare[nearest]
+        labels = labels[nearest]
+        rare = rare[nearest]
     return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
 
 def canonical_turns(distributions: Array, symmetries: Array) -> Array:
     """For each state, the order of actions that turns it to face the way its images do."""
     rounded = np.round(distributions, 6)
-    best, turn = rounded[:, symmetries[0]], np.zeros(len(rounded), np.intp)
+    best = rounded[:, symmetries[0]]
+    turn = np.zeros(len(rounded), np.intp)
     rows = np.arange(len(rounded))
     for index, order in enumerate(symmetries):
         gain = rounded[:, order] - best
         better = gain[rows, (gain != 0).argmax(axis=1)] > 0
-        best[better], turn[better] = rounded[better][:, order], index
+        best[better] = rounded[better][:, order]
+        turn[better] = index
     turns: Array = symmetries[turn]
     return turns
 
@@ -107,7 +111,9 @@ def _split_at_derived_eps(
     That is 0 both for one lump and for single states. A narrower eps must do a tenth better.
     """
     diameter = float(np.linalg.norm(np.ptp(features, axis=0))) or 1.0
-    best, best_eps, most = groups, diameter, -1.0
+    best = groups
+    best_eps = diameter
+    most = -1.0
     for eps in diameter * _EPS_LADDER:
         deadline.check("deriving eps")
         labels = _split(groups, features, eps, deadline)
@@ -115,7 +121,9 @@ def _split_at_derived_eps(
         sizeable = sizes[sizes >= max(2, len(groups) // 200)]
         entropy = float(entr(sizeable / len(groups)).sum())
         if entropy > 1.1 * most:
-            best, best_eps, most = labels, eps, entropy
+            best = labels
+            best_eps = eps
+            most = entropy
         if not len(sizeable):
             break
     return best, best_eps
@@ -142,7 +150,8 @@ def _nearest_landmark(
     for action in np.unique(actions[marks]):
         own = np.flatnonzero(actions[marks] == action)
         own = own[distinct_rows(places[marks[own]])[0]]
-        tree, states = KDTree(places[marks[own]]), np.flatnonzero(actions == action)
+        tree = KDTree(places[marks[own]])
+        states = np.flatnonzero(actions == action)
         for start in range(0, len(states), _CHUNK):
             deadline.check("placing states in clusters")
             chunk = states[start : start + _CHUNK]

@@ -32,7 +32,8 @@ class _Side:
     """One policy in its own states, and what the other would do in them."""
 
     def __init__(self, own: Policy, other: Policy, is_first: bool, deadline: Deadline) -> None:
-        self.other, self._is_first = other, is_first
+        self.other = other
+        self._is_first = is_first
         self.policy, self.guest = on_same_states(own, other, deadline)
         self.behaviour, theirs = (behaviour_of(it, deadline) for it in (self.policy, self.guest))
         self._guests = theirs
@@ -67,12 +68,14 @@ class _Side:
         """The last difference from which the other policy still wins back most of the gap."""
         assert self.policy.outcomes is not None
         span = self.policy.outcomes.rollouts.states(episode)
-        states, last = np.array(span)[self.differs[span]], None
+        states = np.array(span)[self.differs[span]]
+        last = None
         while len(states):
             middle = len(states) // 2
             own, other = self.taken_over(int(states[middle]))
             if other.total - own.total >= 0.7 * gap:
-                last, states = (int(states[middle]), (own, other)), states[middle + 1 :]
+                last = (int(states[middle]), (own, other))
+                states = states[middle + 1 :]
             else:
                 states = states[:middle]
         if last and self.kinds.is_new(last[0], list(self.shown)):
@@ -84,14 +87,18 @@ class _Side:
 
     def _example(self, row: int, size: int) -> Example:
         """Whoever came to the state, the first policy's action and run stand first."""
-        policy, guest, runs, scene = self.policy, self.guest, self.shown[row], self.policy.scene
+        policy = self.policy
+        guest = self.guest
+        runs = self.shown[row]
+        scene = self.policy.scene
         state = int(self.behaviour.states[row])
         # What counts as a failure is set by the better of the two.
         known = filter(None, (policy.outcomes, self.other.outcomes))
         outcomes = max(known, key=lambda it: it.returns.mean(), default=None)
         actions = int(self.behaviour.actions[row]), int(self.theirs[row])
         example = example_of(policy, self.behaviour, row, self.stakes[row], size)
-        own, theirs = scene.words_for(state, actions[0]), self._their_words(state, actions[1])
+        own = scene.words_for(state, actions[0])
+        theirs = self._their_words(state, actions[1])
         if not self._is_first:
             example = replace(
                 example_of(guest, self._guests, row, self.stakes[row], size),
@@ -124,7 +131,8 @@ class _Side:
 
     def _their_words(self, state: int, action: int) -> str:
         """By the first policy's names, where it has one for the action."""
-        scene, vectors = self.policy.scene, self.guest.scene.continuous_actions
+        scene = self.policy.scene
+        vectors = self.guest.scene.continuous_actions
         if isinstance(scene, ObservationScene) and vectors is not None:
             return scene.action_words(vectors[state])
         names = scene.action_names
@@ -154,11 +162,10 @@ def contrast_policies(
     if not (isinstance(first, Policy) and isinstance(second, Policy)):
         raise InputError("a scenario cannot be contrasted. To set strategies side by side: compare")
     if first.name == second.name:
-        first, second = replace(first, name="the first"), replace(second, name="the second")
-    sides, notes = (
-        [_Side(first, second, True, deadline)],
-        list(dict.fromkeys(first.notes + second.notes)),
-    )
+        first = replace(first, name="the first")
+        second = replace(second, name="the second")
+    sides = [_Side(first, second, True, deadline)]
+    notes = list(dict.fromkeys(first.notes + second.notes))
     if _were_run_alike(first, second):
         sides.append(_Side(second, first, False, deadline))
         _branch(sides, budget, notes, deadline)
@@ -192,7 +199,8 @@ def contrast_policies(
 
 
 def _were_run_alike(first: Policy, second: Policy) -> bool:
-    own, other = first.scene.rollouts, second.scene.rollouts
+    own = first.scene.rollouts
+    other = second.scene.rollouts
     if own and other and own.environment != other.environment:
         raise InputError(
             f"{first.name} and {second.name} run in different environments. Give both the same "
@@ -209,7 +217,8 @@ def _branch(sides: list[_Side], budget: int, notes: list[str], deadline: Deadlin
         try:
             gaps = []
             for side in sides:
-                outcomes, agent = side.policy.outcomes, side.policy.agent
+                outcomes = side.policy.outcomes
+                agent = side.policy.agent
                 assert outcomes is not None
                 assert agent is not None
                 side.brancher = stack.enter_context(branching(outcomes.rollouts, agent, allowed))
@@ -220,7 +229,8 @@ def _branch(sides: list[_Side], budget: int, notes: list[str], deadline: Deadlin
             for gap, episode, side in sorted(gaps, key=lambda it: -it[0])[: 2 * budget]:
                 if sum(len(it.shown) for it in sides) < budget:
                     side.show_parting(episode, gap)
-            side, room = sides[0], budget - sum(len(it.shown) for it in sides)
+            side = sides[0]
+            room = budget - sum(len(it.shown) for it in sides)
             stakes = np.where(side.differs, side.stakes, np.nan)
             seeds = {runs[0].seed for each in sides for runs in each.shown.values()}
             assert side.brancher is not None
@@ -240,7 +250,8 @@ def _return_of(side: _Side, episode: int) -> float:
     """The other policy's, from the same start."""
     assert side.policy.outcomes is not None
     assert side.other.outcomes is not None
-    own, other = side.policy.outcomes.rollouts, side.other.outcomes.rollouts
+    own = side.policy.outcomes.rollouts
+    other = side.other.outcomes.rollouts
     if 0 <= (same := own.seed + episode - other.seed) < len(other.returns):
         return float(other.returns[same])
     return side.taken_over(own.states(episode).start)[1].total

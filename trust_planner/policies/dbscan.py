@@ -95,7 +95,8 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
     while mask < 2 * count:
         mask = 2 * mask + 1
     slots = np.full(mask + 1, -1, np.int32)
-    first, which = np.empty(count, np.int64), np.empty(count, np.int64)
+    first = np.empty(count, np.int64)
+    which = np.empty(count, np.int64)
     found = 0
     for row in range(count):
         code = 0
@@ -104,14 +105,16 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
             code ^= code >> 29
         slot = ((code * 0x2545F4914F6CDD1D) >> 32) & mask
         while slots[slot] >= 0:
-            other, same = first[slots[slot]], True
+            other = first[slots[slot]]
+            same = True
             for column in range(width):
                 same &= rows[row, column] == rows[other, column]
             if same:
                 break
             slot = (slot + 1) & mask
         if slots[slot] < 0:
-            slots[slot], first[found] = found, row
+            slots[slot] = found
+            first[found] = row
             found += 1
         which[row] = slots[slot]
     return first[:found].copy(), which
@@ -159,7 +162,8 @@ def _join_across(
         if gap > reach:
             continue
         if min(a, b) >= len(starts) // 2:
-            these, those = range(starts[a], ends[a]), range(starts[b], ends[b])
+            these = range(starts[a], ends[a])
+            those = range(starts[b], ends[b])
             _link(points, parents, these, those, reach, both_whole)
         else:
             pairs.append((2 * min(a, b) + 1, max(a, b)))
@@ -181,7 +185,9 @@ def _join(
     2i + 1 and 2i + 2. It is `whole` if its points are known to be joined. `reach` is eps squared.
     """
     while node >= 0 and limit > 0:
-        members, left, right = range(starts[node], ends[node]), 2 * node + 1, 2 * node + 2
+        members = range(starts[node], ends[node])
+        left = 2 * node + 1
+        right = 2 * node + 2
         if left < len(starts):
             _join_across(points, starts, ends, lows, highs, reach, parents, whole, left, right)
             joined = _root(parents, starts[left]) == _root(parents, starts[right])
@@ -194,5 +200,6 @@ def _join(
             whole[node] = True
             for point in members:
                 whole[node] &= _root(parents, point) == _root(parents, starts[node])
-        node, limit = node - 1, limit - len(members)
+        node = node - 1
+        limit = limit - len(members)
     return node

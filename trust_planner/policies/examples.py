@@ -28,9 +28,12 @@ def example_of(
 ) -> Example:
     """`loss` is against a trusted Q. A `sequel` takes the place of what the policy's Q says.
     `told` are the other actions of earlier examples, which this one avoids repeating."""
-    state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
+    state = int(behaviour.states[row])
+    action = int(behaviour.actions[row])
+    scene = policy.scene
     other, said = _by_its_own_account(policy, behaviour, row, loss, told)
-    names, chances = scene.action_names, behaviour.distributions[row]
+    names = scene.action_names
+    chances = behaviour.distributions[row]
     meaning = Example.probabilities_are
     rollouts = scene.rollouts
     if policy.probabilities is None and (policy.temperature is None or rollouts):
@@ -38,11 +41,13 @@ def example_of(
     elif policy.actions is not None and chances[action] < 1:
         meaning = "how much it favours each action"
     if policy.q is None and scene.continuous_actions is not None:
-        names, chances = (), np.zeros(0)
+        names = ()
+        chances = np.zeros(0)
     episode, step = rollouts.locate(state) if rollouts else (None, None)
     runs: tuple[Run, ...] = ()
     if rollouts and policy.outcomes:
-        own, label = rollouts.recorded(state), f"What it does: “{scene.words_for(state, action)}”"
+        own = rollouts.recorded(state)
+        label = f"What it does: “{scene.words_for(state, action)}”"
         runs = (policy.outcomes.labelled(own, label),)
     values = () if policy.q is None else policy.q[state]
     return Example(
@@ -70,13 +75,16 @@ def example_of(
 def _by_its_own_account(
     policy: Policy, behaviour: Behaviour, row: int, loss: float | None, told: Sequence[str]
 ) -> tuple[int | None, str]:
-    state, action, scene = int(behaviour.states[row]), int(behaviour.actions[row]), policy.scene
+    state = int(behaviour.states[row])
+    action = int(behaviour.actions[row])
+    scene = policy.scene
     if policy.q is None and policy.probabilities is None:
         return None, "What would come of another action is not known"
     if policy.q is None:
         return None, f"It gives that a probability of {behaviour.distributions[row, action]:.0%}"
     q = policy.q[state]
-    best, worst = int(np.nanargmax(q)), int(np.nanargmin(q))
+    best = int(np.nanargmax(q))
+    worst = int(np.nanargmin(q))
     if loss is not None or (q[action] == q[worst] < q[best]):
         loss = q[best] - q[action] if loss is None else loss
         return best, f"The policy loses {amount(loss)} here against {scene.action_names[best]}"
@@ -91,7 +99,10 @@ def branched_example(
     policy: Policy, behaviour: Behaviour, finding: Finding, kind: str, size: int
 ) -> Example:
     """What happened from that state, beside what the finding's detour led to."""
-    scene, outcomes, detour, other = policy.scene, policy.outcomes, finding.detour, finding.run
+    scene = policy.scene
+    outcomes = policy.outcomes
+    detour = finding.detour
+    other = finding.run
     assert isinstance(scene, ObservationScene)
     assert outcomes is not None
     step = outcomes.rollouts.locate(finding.state)[1]
@@ -101,7 +112,8 @@ def branched_example(
     instead = f"“{name}”{f' for {steps} steps' * (steps > 1)}"
     if len(set(other.actions[step : step + steps])) > 1:
         instead = f"{steps} steps of what it usually does, starting with “{name}”"
-    result, otherwise = outcomes.result(own), outcomes.result(other)
+    result = outcomes.result(own)
+    otherwise = outcomes.result(other)
     if kind == "failure" and not outcomes.is_failure(other.total, other.ending):
         left = len(own.actions) - step - 1
         when = f" {counted(left, 'step')} later" if left else " at once"

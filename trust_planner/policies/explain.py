@@ -94,7 +94,8 @@ def performance_of(policy: Policy) -> str:
 
 
 def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
-    behaviour, notes = behaviour_of(policy, deadline), list(policy.notes)
+    behaviour = behaviour_of(policy, deadline)
+    notes = list(policy.notes)
     if policy.scene.rollouts:
         examples = examples_by_branching(policy, behaviour, budget, notes, deadline)
     else:

@@ -28,7 +28,8 @@ class Habits:
 
     def __init__(self, outcomes: Outcomes, agent: Agent) -> None:
         self._rollouts = rollouts = outcomes.rollouts
-        self._agent, self._count = agent, agent.actions.count
+        self._agent = agent
+        self._count = agent.actions.count
         best_first = np.argsort(-outcomes.returns, kind="stable")
         good = best_first[~outcomes.failed[best_first]]
         self._episodes = (good if len(good) > 2 else best_first)[:_MAX_EPISODES]
@@ -53,7 +54,8 @@ class Habits:
         """For each step, from 0 to 1: how unlike its action is to those in the nearest states of
         good episodes, and to those for slightly changed observations."""
         states = self._rollouts.states(episode)
-        rows, taken = self._rollouts.observations[states], self._rollouts.actions[states]
+        rows = self._rollouts.observations[states]
+        taken = self._rollouts.actions[states]
         spans = batches(rows, len(self._points))
         votes = np.concatenate([self._votes(episode, rows[span]) for span in spans])
         unusual = self._dissent(votes, taken)
@@ -72,7 +74,9 @@ class Habits:
 
     def _isolation(self, rows: Array, taken: Array) -> Array:
         """At an ordinary border between actions opposite nudges cancel; in a fault they do not."""
-        seen, agent, rng = self._rollouts.observations, self._agent, np.random.default_rng(0)
+        seen = self._rollouts.observations
+        agent = self._agent
+        rng = np.random.default_rng(0)
         is_named = np.concatenate([[bool(it.categories)] * it.size for it in agent.layout.parts])
         results = []
         for _ in range(_NUDGES):
@@ -83,7 +87,8 @@ class Habits:
         dissent = self._dissent(votes, taken)
         if self._count and agent.output == "action":
             return np.asarray((2 * dissent - 0.8).clip(0, 1))
-        own, around = agent.function(rows), np.nan_to_num(results, neginf=0).astype(np.float64)
+        own = agent.function(rows)
+        around = np.nan_to_num(results, neginf=0).astype(np.float64)
         jumps = np.nan_to_num(own, neginf=0) - (around[::2] + around[1::2]) / 2
         if self._count:  # only differences between the actions count
             jumps -= jumps.mean(axis=2, keepdims=True)
@@ -95,7 +100,8 @@ class Habits:
         distances = (self._squares - 2 * places @ self._points.T).reshape(
             len(rows), -1, _STATES_OF_EACH
         )
-        nearest, least = distances.argmin(axis=2), distances.min(axis=2)
+        nearest = distances.argmin(axis=2)
+        least = distances.min(axis=2)
         least[:, self._episodes == episode] = np.inf
         voters = least.argsort(axis=1)[:, : max(1, min(_VOTERS, len(self._episodes) - 1))]
         return np.asarray(self._actions[voters, nearest[np.arange(len(rows))[:, None], voters]])

@@ -20,7 +20,8 @@ class Kinds:
     """States differ by their features, by the action taken, and by how they rate the actions."""
 
     def __init__(self, policy: Policy, behaviour: Behaviour, deadline: Deadline) -> None:
-        self._deadline, self._actions = deadline, behaviour.actions
+        self._deadline = deadline
+        self._actions = behaviour.actions
         self._views: list[tuple[Array, Array, float]] = []
         if policy.features is not None:
             features = policy.features[behaviour.states].astype(np.float64)
@@ -62,7 +63,8 @@ class Kinds:
         """Each next row has the most at stake, less for lying near an earlier one. NaN is out."""
         top = np.fmax.reduce(stakes, initial=0.0) or 1.0
         weights = np.nan_to_num(np.maximum(stakes / top, 1e-6), nan=0.0)
-        nearest, picked = np.ones(len(stakes)), list[int]()
+        nearest = np.ones(len(stakes))
+        picked = list[int]()
         for row in taken:
             np.minimum(nearest, self.distances(row), out=nearest)
         while len(picked) < count:
@@ -76,7 +78,8 @@ class Kinds:
 
     def sizes(self, rows: Sequence[int]) -> list[int]:
         """How many states each stands for: those of its kind that are nearest to it."""
-        nearest, owners = np.full(len(self._actions), ALIKE), np.full(len(self._actions), len(rows))
+        nearest = np.full(len(self._actions), ALIKE)
+        owners = np.full(len(self._actions), len(rows))
         for place, row in enumerate(rows):
             distances = self.distances(row)
             owners[distances < nearest] = place

@@ -35,8 +35,11 @@ class MistakeSearch:
     def __init__(
         self, brancher: Brancher, outcomes: Outcomes, habits: Habits, episode: int
     ) -> None:
-        self._brancher, self._outcomes, self._habits = brancher, outcomes, habits
-        self.episode, self._states = episode, outcomes.rollouts.states(episode)
+        self._brancher = brancher
+        self._outcomes = outcomes
+        self._habits = habits
+        self.episode = episode
+        self._states = outcomes.rollouts.states(episode)
         self._total = float(outcomes.returns[episode])
         self.is_failed = bool(outcomes.failed[episode])
         self._enough = max(MATERIAL * outcomes.span, 0.9 * (outcomes.good - self._total))
@@ -54,7 +57,8 @@ class MistakeSearch:
 
     def suspects(self, count: int) -> list[int]:
         """The oddest actions, no two side by side."""
-        oddness, found = self._oddness[self._fresh - self._states.start], list[int]()
+        oddness = self._oddness[self._fresh - self._states.start]
+        found = list[int]()
         while len(found) < count and oddness.max() > 0:
             at = int(oddness.argmax())
             found.append(int(self._fresh[at]))
@@ -114,7 +118,8 @@ class MistakeSearch:
         return list(map(int, self._fresh[count - back]))
 
     def _detours(self, state: int) -> list[Detour]:
-        holds, others = self._brancher.holds, self._brancher.alternatives(state)
+        holds = self._brancher.holds
+        others = self._brancher.alternatives(state)
         detours = [holding(action, steps) for steps in holds for action in others]
         if not self._brancher.agent.layout.is_one_number:  # numbers have no neighbours
             usual = partial(self._habits.action, self.episode)
@@ -126,18 +131,21 @@ class MistakeSearch:
         most = self._best[state].gain if state in self._best else -np.inf
         for detour in self._detours(state) if state not in self._best else ():
             run = self._brancher.branch(state, detour)
-            gain, step = run.total - self._total, state - self._states.start
+            gain = run.total - self._total
+            step = state - self._states.start
             if np.array_equal(run.actions[step], self._outcomes.rollouts.actions[state]):
                 continue  # it parts from the policy only later
             if gain > most:
-                most, self._best[state] = gain, Finding(state, detour, run, gain)
+                most = gain
+                self._best[state] = Finding(state, detour, run, gain)
             if most >= self._enough:
                 break
         return most
 
     def _drops(self) -> dict[int, float]:
         """For each state tried: how much more can be won back there than at any later one."""
-        drops, later = {}, 0.0
+        drops = {}
+        later = 0.0
         for state in sorted(self._best, reverse=True):
             drops[state] = max(0.0, self._best[state].gain - later)
             later += drops[state]

@@ -61,7 +61,9 @@ class Model:
         values = np.zeros(count)
         queue = np.arange(count, dtype=np.int32)
         queued = np.ones(count, np.bool_)
-        head, waiting, backups = 0, count, 0
+        head = 0
+        waiting = count
+        backups = 0
         tolerance = 1e-14 * self._reward_scale()
         chunk = max(1, _BACKUPS_PER_CHECK * count // max(len(targets), count))
         while waiting:
@@ -90,7 +92,8 @@ class Model:
         values = np.zeros(count) if guess is None else guess.copy()
         # Over-relaxation suits a random walk. It is eased off when plain sweeps would do better.
         boost = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
-        tolerance, before = 1e-9 * self._reward_scale(), np.inf
+        tolerance = 1e-9 * self._reward_scale()
+        before = np.inf
         order, cuts = _checkerboard(starts, targets)
         while True:
             residual = _sweep(starts, targets, weights, rewards, order, cuts, boost, values)
@@ -151,7 +154,8 @@ def _back_up(
     while waiting and limit:
         state = queue[head]
         head = head + 1 if head + 1 < count else 0
-        waiting, limit = waiting - 1, limit - 1
+        waiting = waiting - 1
+        limit = limit - 1
         queued[state] = False
         best = -np.inf
         for action in range(actions):
@@ -180,13 +184,16 @@ def _checkerboard(starts: Array, targets: Array) -> tuple[Array, Array]:
     """Give each state the colour that an earlier neighbour has not, and cut the states into bands
     so wide that no step skips one. Colour c of band b is order[cuts[2b + c]:cuts[2b + c + 1]]."""
     count = len(starts) - 1
-    black, band = np.zeros(count, np.bool_), 256
+    black = np.zeros(count, np.bool_)
+    band = 256
     for state in range(count):
         for target in targets[starts[state] : starts[state + 1]]:
             band = max(band, abs(target - state))
             if target < state:
                 black[state] = not black[target]
-    order, cuts, placed = np.empty(count, np.uint32), [0], 0
+    order = np.empty(count, np.uint32)
+    cuts = [0]
+    placed = 0
     for first in range(0, count, band):
         for colour in (False, True):
             for state in range(first, min(first + band, count)):
@@ -206,7 +213,8 @@ def _sweep(
 ) -> float:  # fmt: skip
     """A few over-relaxed Gauss-Seidel sweeps, colour by colour. Each follows one band behind the
     last, while that is still in the cache. Returns the largest residual of the last sweep."""
-    bands, largest = len(cuts) // 2, 0.0
+    bands = len(cuts) // 2
+    largest = 0.0
     for front in range(bands + 2 * _SWEEPS - 1):
         for half in range(max(0, front - bands + 1), min(front + 1, 2 * _SWEEPS)):
             part = 2 * (front - half) + half % 2

@@ -70,10 +70,14 @@ class Monitor:
                 f"{policy.name}: a live warning needs a network or a function, with a log or an "
                 "environment to set its thresholds from."
             )
-        agent, seen = policy.agent, policy.scene.observations
+        agent = policy.agent
+        seen = policy.scene.observations
         self.notes: list[str] = []
-        self._name, self._layout, self._function = policy.name, agent.layout, agent.function
-        self._shape, self._dtype = (1, *seen.shape[1:]), seen.dtype
+        self._name = policy.name
+        self._layout = agent.layout
+        self._function = agent.function
+        self._shape = (1, *seen.shape[1:])
+        self._dtype = seen.dtype
         self._readings = seen.min(), seen.max()
         self._mode = _MODES.get(agent.output, _BY_LANDMARKS)
         self._stride = thinning(seen[0].size)
@@ -131,7 +135,8 @@ class Monitor:
                 "With no Q and no environment, critical means that the action is rare."
             )
             return stakes
-        outcomes, measured = policy.outcomes, list[float]()
+        outcomes = policy.outcomes
+        measured = list[float]()
         try:
             with branching(outcomes.rollouts, policy.agent, deadline.part(0.8)) as brancher:
                 for state in nearest:

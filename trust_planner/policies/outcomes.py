@@ -18,7 +18,8 @@ class Outcomes:
     """Returns are measured on the way from acting at random to a good episode."""
 
     def __init__(self, rollouts: Rollouts, words: Vocabulary) -> None:
-        self.rollouts, self._words = rollouts, words
+        self.rollouts = rollouts
+        self._words = words
         returns = self.returns = rollouts.returns
         usual = float(np.quantile(returns, 0.75))
         self.good = max(
@@ -48,7 +49,8 @@ class Outcomes:
 
     def ending(self, run: Run) -> str:
         """What follows "ends in"."""
-        words, has_failed = self._words, self.is_failure(run.total, run.ending)
+        words = self._words
+        has_failed = self.is_failure(run.total, run.ending)
         if words.edge and has_failed and abs(run.first_value) > words.edge and run.ending != "time":
             return "leaving the screen"
         if run.ending in words.endings:
@@ -67,7 +69,8 @@ class Outcomes:
         return replace(run, label=label, result=self.result(run), has_failed=has_failed)
 
     def summary(self) -> str:
-        returns, rollouts = self.returns, self.rollouts
+        returns = self.returns
+        rollouts = self.rollouts
         is_aimless = returns.mean() - rollouts.aimless <= MATERIAL * self.span
         text = f"In {counted(len(returns), 'run')}, "
         if self.failures:

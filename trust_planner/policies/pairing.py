@@ -13,7 +13,8 @@ from trust_planner.policies.sources.observations import ObservationScene
 
 def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[Policy, Policy]:
     """The second is run on the first's states, or if only the first can be run, the other way."""
-    scene, other = first.scene, second.scene
+    scene = first.scene
+    other = second.scene
     if not isinstance(scene, ObservationScene):
         names = scene.state_names, other.state_names
         if other.rollouts:
@@ -27,7 +28,8 @@ def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[P
         if not scene.layout.is_one_number or scene.observations.max() >= len(second):
             raise _unpaired(first, second)
         second.solved(deadline)
-        rows, tables = scene.observations[:, 0], ("q", "probabilities", "actions")
+        rows = scene.observations[:, 0]
+        tables = ("q", "probabilities", "actions")
         taken = {name: it[rows] for name in tables if (it := getattr(second, name)) is not None}
         return first, replace(second, model=None, features=None, **taken)
     if np.array_equal(scene.observations, other.observations):

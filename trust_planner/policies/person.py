@@ -10,7 +10,8 @@ class Person:
     """`imagined` is the policy that they picture, and `values` its value in every state."""
 
     def __init__(self, model: Model, deadline: Deadline) -> None:
-        self._model, self._deadline = model, deadline
+        self._model = model
+        self._deadline = deadline
         self._open = ~np.isnan(model.rewards)
         self.imagined = self._open / np.maximum(self._open.sum(axis=1, keepdims=True), 1)
         self.values = model.evaluate(self.imagined, deadline)

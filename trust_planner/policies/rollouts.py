@@ -89,7 +89,8 @@ def play(
     env: Any, agent: Agent, act: Callable[[Array], Any], row: Array, done: int = 0
 ) -> Iterator[Step]:
     """Go on to the end of an episode in which `done` steps have been taken."""
-    native, observe = agent.actions.native, agent.layout.row
+    native = agent.actions.native
+    observe = agent.layout.row
     for step in range(done + 1, MAX_EPISODE_STEPS + 1):
         action = act(row)
         observation, reward, ended, cut_off, info = env.step(native(action))
@@ -104,7 +105,8 @@ def roll_out(
     environment: Environment, agent: Agent, episodes: int, seed: int, deadline: Deadline
 ) -> Rollouts:
     steps: list[Step] = []
-    starts, allowed = [0], deadline.part(ROLLOUT_SHARE)
+    starts = [0]
+    allowed = deadline.part(ROLLOUT_SHARE)
     with environment.opened() as env:
         for episode in range(episodes):
             if episode and allowed.left < 0:
@@ -146,7 +148,8 @@ def roll_out(
 
 def _aimless_return(env: Any, agent: Agent, seed: int, deadline: Deadline) -> float:
     allowed = deadline.part(0.2)
-    rng, returns = np.random.default_rng(seed), list[float]()
+    rng = np.random.default_rng(seed)
+    returns = list[float]()
     while not returns or (len(returns) < _AIMLESS_EPISODES and allowed.left > 0):
         first = agent.layout.row(env.reset(seed=seed + len(returns))[0])
         steps = play(env, agent, lambda _: agent.actions.at_random(rng), first)

@@ -18,9 +18,12 @@ class Lessons:
     def __init__(
         self, labels: Array, distributions: Array, stakes: Array, turns: Array | None
     ) -> None:
-        self.labels, self.sizes = labels, np.bincount(labels)
+        self.labels = labels
+        self.sizes = np.bincount(labels)
         self.scores = np.bincount(labels, stakes)  # Eq. 4
-        self._distributions, self._stakes, self._turns = distributions, stakes, turns
+        self._distributions = distributions
+        self._stakes = stakes
+        self._turns = turns
         # Six decimals would erase rewards in a tiny unit, so those are scaled up first.
         self._unit = min(1.0, float(stakes.max())) or 1.0
         self._eligible = np.ones(len(labels), np.bool_)

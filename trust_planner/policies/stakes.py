@@ -28,7 +28,8 @@ def own_stakes(policy: Policy, behaviour: Behaviour) -> Array:
 
 def slips(brancher: Brancher, outcomes: Outcomes, state: int) -> list[Finding]:
     """Each other action, held no longer than it takes to do most of its harm."""
-    total, found = outcomes.returns[outcomes.rollouts.locate(state)[0]], list[Finding]()
+    total = outcomes.returns[outcomes.rollouts.locate(state)[0]]
+    found = list[Finding]()
     for action in brancher.alternatives(state):
         for steps in brancher.holds[::-1]:
             run = brancher.branch(state, detour := holding(action, steps))
@@ -61,7 +62,8 @@ def most_telling(
 ) -> list[Finding]:
     """Those with most at stake, in unlike states, and not all about one slip or one episode."""
     picked: list[Finding] = []
-    actions, episodes = Counter[str](), Counter[int]()
+    actions = Counter[str]()
+    episodes = Counter[int]()
 
     def episode(slip: Finding) -> int:
         return outcomes.rollouts.locate(slip.state)[0]

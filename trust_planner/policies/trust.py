@@ -42,9 +42,11 @@ def examples_by_stakes(
     policy: Policy, behaviour: Behaviour, budget: int, deadline: Deadline
 ) -> list[Example]:
     """Without an environment. A model knows where the policy errs, and those states come first."""
-    kinds, stakes = Kinds(policy, behaviour, deadline), own_stakes(policy, behaviour)
+    kinds = Kinds(policy, behaviour, deadline)
+    stakes = own_stakes(policy, behaviour)
     losses = model_losses(policy, behaviour, deadline)
-    examples, rows = list[Example](), kinds.pick(losses, most_faults(budget))
+    examples = list[Example]()
+    rows = kinds.pick(losses, most_faults(budget))
     faults = len(rows)
     rows += kinds.pick(stakes, budget - faults, rows)
     for place, (row, size) in enumerate(zip(rows, kinds.sizes(rows), strict=True)):
@@ -69,14 +71,16 @@ def examples_by_branching(
 ) -> list[Example]:
     assert policy.outcomes is not None
     assert policy.agent is not None
-    outcomes, kinds = policy.outcomes, Kinds(policy, behaviour, deadline)
+    outcomes = policy.outcomes
+    kinds = Kinds(policy, behaviour, deadline)
     habits = Habits(outcomes, policy.agent)
     stakes = own_stakes(policy, behaviour)
     shown: dict[int, tuple[str, Finding | None]] = {}
     with branching(outcomes.rollouts, policy.agent, deadline) as brancher:
         searches: list[MistakeSearch] = []
         tried: list[Finding] = []
-        allowed, is_whole = deadline.part(0.85), True
+        allowed = deadline.part(0.85)
+        is_whole = True
         try:
             searches += _searches(brancher, outcomes, habits, kinds, allowed.part(0.2))
             is_whole = _search(brancher, searches, kinds, allowed.part(0.75))
@@ -102,7 +106,8 @@ def examples_by_branching(
         if finding:
             examples.append(branched_example(policy, behaviour, finding, kind, size))
             continue
-        result, sequel = outcomes.result(outcomes.rollouts.recorded(state)), ""
+        result = outcomes.result(outcomes.rollouts.recorded(state))
+        sequel = ""
         if kind == "failure":
             sequel = f"The run ends in {result}, but no one decision was found to be the cause"
         elif policy.q is None:
@@ -125,7 +130,8 @@ def _searches(
 ) -> list[MistakeSearch]:
     """Failures, first those that end unlike each other. Then other episodes, by how far they fall
     short and how oddly they act."""
-    rollouts, shortfalls = outcomes.rollouts, outcomes.returns.max() - outcomes.returns
+    rollouts = outcomes.rollouts
+    shortfalls = outcomes.returns.max() - outcomes.returns
     at_the_end = np.full(rollouts.starts[-1], np.nan)
     at_the_end[rollouts.starts[1:][outcomes.failed] - 1] = shortfalls[outcomes.failed]
     unlike = [rollouts.locate(state)[0] for state in kinds.pick(at_the_end, _FAILURES_SEARCHED)]

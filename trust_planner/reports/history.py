@@ -35,7 +35,8 @@ def curves(moments: Sequence[Moment]) -> dict[str, list[float | None]]:
 
 def history_text(moments: Sequence[Moment], last: int) -> str:
     """A line that draws each feature's course, then the last events and what each one moved."""
-    lines, drawn = [], curves(moments)
+    lines = []
+    drawn = curves(moments)
     width = max(map(len, drawn), default=0)
     for name, curve in drawn.items():
         count = min(len(curve), LINE_WIDTH)

@@ -34,7 +34,8 @@ def history_picture(person: str, domains: Mapping[str, Sequence[Moment]], kind: 
 
 
 def _draw(axes: Axes, moments: Sequence[Moment]) -> None:
-    handles, names = [], []
+    handles = []
+    names = []
     for number, (name, curve) in enumerate(curves(moments).items()):
         style = "-" if number < 10 else "--"  # the colours repeat after ten
         handles += axes.plot(np.array(curve, dtype=float), style, linewidth=2)

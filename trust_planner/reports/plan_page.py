@@ -30,9 +30,12 @@ _AIMS = {
 
 
 def write_plan_page(path: Path, plans: Mapping[str, Plan], chosen: str, planner: Planner) -> None:
-    winner, scenario = plans[chosen], planner.scenario
+    winner = plans[chosen]
+    scenario = planner.scenario
     scored = {name: plan for name, plan in plans.items() if plan.objective is not None}
-    weight, verdicts, why_chart = 0.0, [], None
+    weight = 0.0
+    verdicts = []
+    why_chart = None
     if winner.cost and winner.objective is not None and winner.explicability is not None:
         weight = (winner.explicability - winner.objective) / winner.cost
     others = [plan for name, plan in scored.items() if name != chosen]

@@ -37,7 +37,8 @@ def runs_of(plans: Mapping[str, Plan], chosen: str) -> dict[str, list[Run]]:
 
 def learning_along(plan: Plan, planner: Planner) -> list[Learned]:
     """At first, after each step and after the corrections, if all the plan's words are said."""
-    scenario, slip = planner.scenario, planner.settings.slip
+    scenario = planner.scenario
+    slip = planner.settings.slip
 
     def told(knows: dict[str, float], features: tuple[str, ...]) -> dict[str, float]:
         return knows | {name: 1 - slip * (1 - knows[name]) for name in features}

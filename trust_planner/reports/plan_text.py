@@ -42,7 +42,9 @@ def plan_text(plan: Plan, scenario: Scenario) -> str:
     if scenario.features and plan.explicability is not None:
         count = len(plan.beliefs_before)
         who = f"The {count} watchers know, in the mean" if count > 1 else "The person knows"
-        before, after, shown = plan.knows_before, plan.knows, moving_features([plan])
+        before = plan.knows_before
+        after = plan.knows
+        shown = moving_features([plan])
         chances = [[name, f"{before[name]:.2f}", f"{after[name]:.2f}"] for name in shown]
         lines += ["", *aligned([[who, "before", "after"], *chances], right=(1, 2))]
         lines += _unmoved(scenario, shown)

@@ -18,7 +18,10 @@ from trust_planner.policies.spaces import Actions
 CHOSEN, OTHER, PLAIN, INK = "#0b62c4", "#8e1fa8", "#a9b4c2", "#1c2430"
 BAD, _GOOD = "#c62828", "#14823b"
 _SIZE = (460, 340)
-_BEFORE, _AFTER, _AT_THE_END = 16, 64, 24  # steps
+# steps
+_BEFORE = 16
+_AFTER = 64
+_AT_THE_END = 24
 _WARM_UP = 10
 """Steps that are drawn and dropped: LunarLander's exhaust fades only while it is drawn."""
 _BAND = 44
@@ -58,7 +61,9 @@ def _clip(rollouts: Rollouts, runs: tuple[Run, ...], step: int) -> Clip | None:
         for run in runs:
             with rollouts.environment.opened(render_mode="rgb_array") as env:
                 env.reset(seed=run.seed)
-                pictures, total, space = {}, 0.0, Actions.of_space(env.action_space)
+                pictures = {}
+                total = 0.0
+                space = Actions.of_space(env.action_space)
                 for time, action in enumerate((*run.actions, None)):
                     if time in drawn and (pixels := env.render()) is None:
                         return None
@@ -107,7 +112,8 @@ def example_gif(source: Source, example: Example) -> bytes | None:
 
 
 def _composed(clip: Clip, time: int, font: ImageFont.FreeTypeFont) -> Image.Image:
-    height, width = clip.frame(0, time).height, _SIZE[0] + 8
+    height = clip.frame(0, time).height
+    width = _SIZE[0] + 8
     picture = Image.new("RGB", (width * len(clip.runs), height + 2 * _BAND), "white")
     draw = ImageDraw.Draw(picture)
 
@@ -117,11 +123,13 @@ def _composed(clip: Clip, time: int, font: ImageFont.FreeTypeFont) -> Image.Imag
         draw.multiline_text(place, lines, colour, font, anchor="mm", align="center")
 
     for number, (run, colour) in enumerate(zip(clip.runs, (CHOSEN, OTHER), strict=False)):
-        left, frame = number * width + 4, clip.frame(number, time)
+        left = number * width + 4
+        frame = clip.frame(number, time)
         picture.paste(frame, (left + (_SIZE[0] - frame.width) // 2, _BAND))
         draw.rectangle((left, 0, left + _SIZE[0] - 1, _BAND - 1), colour)
         write(run.label, left, 0, "white")
-        is_over, gone = time >= len(run.actions), time - clip.step
+        is_over = time >= len(run.actions)
+        gone = time - clip.step
         status = f"{counted(abs(gone), 'step')} {'after' if gone > 0 else 'before'} the decision"
         band = (left, _BAND + height, left + _SIZE[0] - 1, height + 2 * _BAND - 1)
         if is_over:  # a crash can look much like a landing

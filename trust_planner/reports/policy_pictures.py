@@ -109,7 +109,8 @@ def _words(paragraphs: Sequence[str]) -> Part:
 
 
 def _example(source: Source, example: Example, caption: str) -> Part:
-    panels, lines = panels_of(source, example), _wrapped(caption)
+    panels = panels_of(source, example)
+    lines = _wrapped(caption)
     is_certain = max(example.action_probabilities, default=1) == 1
     is_rated = is_certain and bool(example.action_values) and example.pose is None
     bars: list[Panel] = [partial(_bars, example, is_rated)]
@@ -131,7 +132,8 @@ def _example(source: Source, example: Example, caption: str) -> Part:
 
 def _bars(example: Example, is_rated: bool, axes: Any) -> None:
     """The chance of each action; or where the choice is certain, how far each is from the best."""
-    chances, names = np.array(example.action_probabilities), example.action_names
+    chances = np.array(example.action_probabilities)
+    names = example.action_names
     chosen = names.index(example.action) if example.action in names else int(chances.argmax())
     labels = [f"{chance:.0%}" for chance in chances]
     if is_rated:
@@ -161,7 +163,8 @@ def _bars(example: Example, is_rated: bool, axes: Any) -> None:
 def _returns(explanation: Explanation) -> Part | None:
     def draw(figure: Any) -> None:
         axes = figure.add_subplot(xlabel="run", ylabel="points")
-        returns, failed = np.array(explanation.returns), list(explanation.failed_episodes)
+        returns = np.array(explanation.returns)
+        failed = list(explanation.failed_episodes)
         axes.plot(returns, "o", color=CHOSEN, label=explanation.policy[:40])
         if explanation.other_returns:
             axes.plot(

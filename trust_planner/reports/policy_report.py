@@ -19,7 +19,9 @@ MAX_CLIPS = 12
 def policy_report(
     source: Source, explanation: Explanation, progress: Progress | None = None
 ) -> str:
-    deadline, pictures, clips = Deadline(progress=progress), [], []
+    deadline = Deadline(progress=progress)
+    pictures = []
+    clips = []
     for number, example in enumerate(explanation[:MAX_PICTURES], 1):
         deadline.report(f"drawing example {number}")
         pictures.append(example_png(source, example, caption=False))

@@ -237,10 +237,12 @@ def _grid_close_up(scene: GridScene, example: Example, axes: Axes) -> None:
 
 def _floor_plan(axes: Axes, policy: Policy, scene: FloorScene, window: tuple[slice, slice]) -> Any:
     """Walls, mask and criticality within a window of cells. Returns the heat map."""
-    floor, stride = scene.floor, scene.stride
+    floor = scene.floor
+    stride = scene.stride
     states = scene.states[1:-1, 1:-1][window]
     pixels = tuple(slice(span.start * stride, span.stop * stride) for span in window)
-    cells, mask = floor.cells[pixels], scene.mask[pixels]
+    cells = floor.cells[pixels]
+    mask = scene.mask[pixels]
     left, bottom = floor.centre(pixels[0].start - 0.5, pixels[1].start - 0.5)
 
     def show(image: Array, side: float, **style: Any) -> Any:
@@ -257,7 +259,8 @@ def _floor_plan(axes: Axes, policy: Policy, scene: FloorScene, window: tuple[sli
     graded = np.maximum(mask, cells) > 0
     cover[graded] = (70, 130, 180, 0)
     cover[graded, 3] = 40 + np.maximum(mask, cells)[graded].astype(np.uint8)
-    cover[cells == UNKNOWN], cover[cells == OCCUPIED] = (215, 218, 222, 255), (28, 36, 48, 255)
+    cover[cells == UNKNOWN] = (215, 218, 222, 255)
+    cover[cells == OCCUPIED] = (28, 36, 48, 255)
     show(cover, floor.resolution)
     return image
 

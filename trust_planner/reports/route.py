@@ -22,7 +22,9 @@ from trust_planner.simulation.recording import Recording
 
 _INK, _SPEECH, _FAILURE = "#2b3440", "#ffd43b", "#c92a2a"
 _FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")
-_MOST_NOTES, _FEW_PLACES, _FEW_STEPS = 8, 20, 25
+_MOST_NOTES = 8
+_FEW_PLACES = 20
+_FEW_STEPS = 25
 _USUAL_WIDTH = 16.0
 _JUMP = 3.0
 """Metres between two poses that only a lift explains."""
@@ -41,7 +43,8 @@ def route_picture(scenario: Scenario, floor: Floor, strategy: str, seen: Recordi
             layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15),
         )
         columns = figure.add_gridspec(1, 2, width_ratios=[2.8 if is_large else 1.85, 1])
-        left, right = figure.add_subfigure(columns[0]), figure.add_subfigure(columns[1])
+        left = figure.add_subfigure(columns[0])
+        right = figure.add_subfigure(columns[1])
         heights = [height, 0.05 + 0.36 * len(letters)]
         axes = left.subplot_mosaic([["map"], ["notes"]], height_ratios=heights)
         axes["belief"] = right.subplots()
@@ -73,7 +76,8 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
         corner = min(it.left for it in rooms), min(it.bottom for it in rooms) - 1
         axes.text(*corner, f"floor {level}", va="top", color="0.4", fontweight="bold")
     for hazard in floor.hazards:
-        at, colour = (hazard.at.x, hazard.at.y), HAZARD_COLOURS[hazard.kind]
+        at = (hazard.at.x, hazard.at.y)
+        colour = HAZARD_COLOURS[hazard.kind]
         for share, alpha in (1, 0.2), (0.8, 0.35), (0.6, 0.9):
             axes.add_patch(Circle(at, share * hazard.radius, facecolor=colour, alpha=alpha))
         axes.text(*at, hazard.kind, ha="center", va="center", color="white", fontsize=8)
@@ -92,10 +96,8 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
 def _draw_route(
     axes: Axes, seen: Recording, floor: Floor, colour: str, letters: dict[int, str]
 ) -> None:
-    trail, scale = (
-        np.array(seen.trail or [floor.start]),
-        max(1, floor.bounds.size[0] / _USUAL_WIDTH),
-    )
+    trail = np.array(seen.trail or [floor.start])
+    scale = max(1, floor.bounds.size[0] / _USUAL_WIDTH)
     moves = np.hypot(*np.diff(trail[:, :2], axis=0).T)
     jumps = (moves > _JUMP) & (len(floor.shifts) > 1)
     for part in np.split(trail, np.flatnonzero(jumps) + 1):
@@ -137,10 +139,8 @@ def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     who = "the simulated person"
     if len(watchers) > 1:  # a mean over people who come and go would be nobody's curve
         [(name, _)] = watchers.most_common(1)
-        moments, who = (
-            [it for it in moments if list(it[1].people) == [name]],
-            f"the simulated {name}",
-        )
+        moments = [it for it in moments if list(it[1].people) == [name]]
+        who = f"the simulated {name}"
     axes.set_title(f"Chance that {who} knows", loc="left", fontweight="bold")
     axes.set(ylim=(-0.03, 1.03), xlabel="steps watched, and things said")
     axes.grid(axis="y", color="0.9")
@@ -150,12 +150,15 @@ def _draw_belief(axes: Axes, seen: Recording, letters: dict[int, str]) -> None:
     features = moments[0][1].features  # news comes later, and the notes have it
     chances = np.array([it.knows[: len(features)] for _, it in moments])
     most_moved = np.sort(np.argsort(-np.ptp(chances, axis=0))[: len(_FEATURE_COLOURS)])
-    features, chances = [features[it] for it in most_moved], chances[:, most_moved]
+    features = [features[it] for it in most_moved]
+    chances = chances[:, most_moved]
     lines = [
         axes.plot(curve, ".-", linewidth=2.2, color=_FEATURE_COLOURS[n])[0]
         for n, curve in enumerate(chances.T)
     ]
-    labels, steps, every = [], 0, 1 + len(moments) // 18
+    labels = []
+    steps = 0
+    every = 1 + len(moments) // 18
     for place, (number, moment) in enumerate(moments):
         steps += moment.kind == "done"
         labels.append(letters.get(number, "") if moment.told else str(steps) * (not steps % every))

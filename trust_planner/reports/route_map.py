@@ -7,7 +7,8 @@ from typing import NamedTuple
 from trust_planner.execution.geometry import Point
 from trust_planner.execution.mapping import Drive, Mapping
 
-_SIZE, _MARGIN = 320, 40
+_SIZE = 320
+_MARGIN = 40
 _NAMED_PLACES = 10
 
 
@@ -45,12 +46,15 @@ def route_map(
     places = {name: it for name, it in mapping.places.items() if mapping.floors.get(name) == floor}
     vias = (via for (origin, _), via in mapping.routes.items() if origin in places)
     points = [*places.values(), *(it for via in vias for it in via)]
-    xs, ys = [it.x for it in points], [it.y for it in points]
-    left, top = min(xs), max(ys)
+    xs = [it.x for it in points]
+    ys = [it.y for it in points]
+    left = min(xs)
+    top = max(ys)
     scale = _SIZE / (max(max(xs) - left, top - min(ys)) or 1)
 
     def at(point: Point) -> tuple[float, float]:
-        x, y = scale * (point.x - left), scale * (top - point.y)
+        x = scale * (point.x - left)
+        y = scale * (top - point.y)
         return round(_MARGIN + x, 1), round(_MARGIN + y, 1)
 
     def lines(ends: Iterable[tuple[str, str]]) -> list[str]:

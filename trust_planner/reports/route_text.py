@@ -11,13 +11,16 @@ from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.recording import Recording
 
-_LABEL_WIDTH, _MOST_COLUMNS = 40, 5
-_MAP_COLUMNS, _MAP_ROWS = 76, 19
+_LABEL_WIDTH = 40
+_MOST_COLUMNS = 5
+_MAP_COLUMNS = 76
+_MAP_ROWS = 19
 
 
 class Commentary:
     def __init__(self, scenario: Scenario, floor: Floor | None, output: TextIO) -> None:
-        self._output, self._features = output, scenario.prior.features
+        self._output = output
+        self._features = scenario.prior.features
         self.floor = floor
         self._map = TextMap(floor) if floor and output.isatty() else None
         self._map_rows = self._steps = 0
@@ -34,7 +37,8 @@ class Commentary:
         ]
         if self._map and seen.reports and self._map.fits():
             rows = ["", *self._map.rows(seen)]
-            lines, self._map_rows = lines + rows, len(rows)
+            lines = lines + rows
+            self._map_rows = len(rows)
         self._output.write("".join(f"{line}\n" for line in lines))
         self._output.flush()
         return shown + len(moments)
@@ -52,7 +56,8 @@ class Commentary:
     def _arrivals(self, moment: Progress) -> list[str]:
         if moment.kind not in ("said", "done") or not moment.errands:
             return []
-        before, self._people = self._people, ", ".join(moment.people) or "nobody"
+        before = self._people
+        self._people = ", ".join(moment.people) or "nobody"
         return [f"    Watching now: {self._people}."] * (self._people != before)
 
     def _lines(self, moment: Progress) -> list[str]:
@@ -93,7 +98,8 @@ class Commentary:
         return list(moment.knows)[: len(self._features)]
 
     def _row(self, label: str, moment: Progress) -> str:
-        before, self._knows = self._knows or [], self._chances(moment)
+        before = self._knows or []
+        self._knows = self._chances(moment)
         if len(self._features) > _MOST_COLUMNS:
             before = self._known_to.get(
                 who := tuple(moment.people), [] if self._known_to else before
@@ -113,7 +119,8 @@ class TextMap:
     """A character is twice as tall as it is wide."""
 
     def __init__(self, floor: Floor) -> None:
-        self._bounds, (width, height) = floor.bounds, floor.bounds.size
+        self._bounds = floor.bounds
+        (width, height) = floor.bounds.size
         self._scale = min((_MAP_COLUMNS - 1) / width, 2 * (_MAP_ROWS - 1) / height)
         last_row, last_column = self._cell(floor.bounds.right, floor.bounds.bottom)
         self._cells = [[" "] * (last_column + 1) for _ in range(last_row + 1)]
@@ -149,7 +156,8 @@ class TextMap:
         return ["".join(row).rstrip() for row in self._cells]
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
-        down, across = (self._bounds.top - y) / 2, x - self._bounds.left
+        down = (self._bounds.top - y) / 2
+        across = x - self._bounds.left
         return round(down * self._scale), round(across * self._scale)
 
     def _fill(self, box: Box, character: str, thin: bool = False) -> None:

@@ -33,7 +33,9 @@ class Client:
     """Keywords are the fields of the request or message. Another thread must spin `node`."""
 
     def __init__(self, node: Node, name: str = "trust_planner", until: Wait = wait_for) -> None:
-        self.node, self.name, self._until = node, name, until
+        self.node = node
+        self.name = name
+        self._until = until
         self.on_belief: Callable[[Any], None] = lambda _: None
         self.beliefs: deque[Any] = deque(maxlen=100_000)
         """What has come on ~/belief, oldest first."""
@@ -108,7 +110,8 @@ class Client:
 
     def call(self, kind: Any, name: str, seconds: float = 60.0, /, **fields: Any) -> Any:
         """Call one of the node's services, and return its response."""
-        service, seconds = self._service(kind, name), seconds + max(0, fields.get("time_limit", 0))
+        service = self._service(kind, name)
+        seconds = seconds + max(0, fields.get("time_limit", 0))
         if not self._until(service.service_is_ready, 30.0):
             raise NoAnswerError(f"{self.name}/{name} is not there.")
         answered = threading.Event()

@@ -65,11 +65,14 @@ def _as(kind: str, value: Any) -> Any:
 
 def pose_of(message: Any) -> Pose2D:
     """Of a geometry_msgs/Pose."""
-    at, q = message.position, message.orientation
+    at = message.position
+    q = message.orientation
     yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
     return Pose2D(at.x, at.y, yaw)
 
 
 def set_pose(message: Any, pose: Pose2D) -> None:
-    message.position.x, message.position.y = float(pose.x), float(pose.y)
-    message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    message.position.x = float(pose.x)
+    message.position.y = float(pose.y)
+    message.orientation.z = math.sin(pose.yaw / 2)
+    message.orientation.w = math.cos(pose.yaw / 2)

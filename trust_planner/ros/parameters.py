@@ -34,7 +34,8 @@ class Spec(NamedTuple):
     def descriptor(self, read_only: bool) -> ParameterDescriptor:
         # Typing is left to `checked`, so that `time_limit:=5` and one file without brackets work.
         descriptor = ParameterDescriptor(read_only=read_only, dynamic_typing=True)
-        descriptor.description, descriptor.additional_constraints = self.description, self._wanted()
+        descriptor.description = self.description
+        descriptor.additional_constraints = self._wanted()
         if (kind := type(self.default)) in (int, float):
             ends = {"from_value": kind(self.allowed[0]), "to_value": kind(self.allowed[1])}
             if kind is int:

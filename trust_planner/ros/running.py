@@ -54,7 +54,8 @@ def stop_on_signals(also: Callable[[], None] = lambda: None) -> Iterator[threadi
 @contextmanager
 def spinning(node: Node) -> Iterator[None]:
     """Spin a node in a thread, and destroy it on leaving. A callback that raises is logged."""
-    executor, stopping = SingleThreadedExecutor(context=node.context), threading.Event()
+    executor = SingleThreadedExecutor(context=node.context)
+    stopping = threading.Event()
 
     def spin() -> None:
         while not stopping.is_set() and node.context.ok():
@@ -78,7 +79,8 @@ def spinning(node: Node) -> Iterator[None]:
 def in_spinning_thread(node: Node, call: Callable[[], Any]) -> Any:
     """For an action client's requests. rclpy notes one only after it has sent it, so from another
     thread a quick answer is dropped as unexpected."""
-    task, ended = node.executor.create_task(call), threading.Event()
+    task = node.executor.create_task(call)
+    ended = threading.Event()
     task.add_done_callback(lambda _: ended.set())
     while not (task.done() or ended.wait(0.05)):
         if not node.context.ok():

@@ -120,7 +120,8 @@ def _read_edit(edit: Edit, text: str, scope: Scope) -> list[Edit]:
     if edit.kind.endswith("_fact"):
         return [replace(edit, subject=scope.ground_atom(group))]
     if edit.kind.endswith("_precondition"):
-        formula, own = scope.formula(group), scope.domain.actions[edit.action].preconditions
+        formula = scope.formula(group)
+        own = scope.domain.actions[edit.action].preconditions
         same = [it for it in own if str(it) in map(str, conjuncts(formula))]
         numeric = edit.kind.startswith("drop") and not any(literals(formula))
         return [replace(edit, subject=it) for it in (numeric and same) or [formula]]
@@ -213,7 +214,8 @@ def _check_action_edit(edit: Edit, action: Action, problem: Problem) -> None:
 def _check_world_edit(
     edit: Edit, feature: Feature, problem: Problem, changing: tuple[frozenset[str], ...]
 ) -> None:
-    atom, text = edit.subject, text_of(edit.subject)
+    atom = edit.subject
+    text = text_of(edit.subject)
     if atom[0] in changing[edit.kind == "set_value"]:
         raise edit.error(
             f"actions change '{atom[0]}', and people see the true state. "

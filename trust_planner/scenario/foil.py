@@ -6,12 +6,14 @@ from trust_planner.scenario.pddl.syntax import TRUE, Action, Derivation, Effect,
 from trust_planner.scenario.scenario import Scenario
 
 # No PDDL name has a colon in front.
-FOIL, _ARRIVED = Literal((":foil",)), Literal((":arrived",))
+FOIL = Literal((":foil",))
+_ARRIVED = Literal((":arrived",))
 
 
 def with_step_named(scenario: Scenario, name: str) -> Scenario:
     """A plan ends at its first goal state, so the step cannot be tacked on after that."""
-    domain, problem = scenario.domain, scenario.problem
+    domain = scenario.domain
+    problem = scenario.problem
 
     def marked(action: Action) -> Action:
         named = Junction(False, tuple(Literal(("=", own, name)) for own, _ in action.parameters))

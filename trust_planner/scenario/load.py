@@ -131,10 +131,12 @@ def build_scenario(
 
 def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:
     """The entry's feature, or with `for_each` one for each fact that matches."""
-    given, keys = file.data["features"][name], ["features", name]
+    given = file.data["features"][name]
+    keys = ["features", name]
     if not 0 <= (prior := given.get("prior", 0.5)) <= 1:
         raise file.error([*keys, "prior"], "a prior is a chance from 0 to 1.")
-    description, bindings = _one_line(file, keys, given["description"]), [dict[str, str]()]
+    description = _one_line(file, keys, given["description"])
+    bindings = [dict[str, str]()]
     phrases = {}
     if "for_each" in given:
         phrases = _phrases(file, scope.domain, problem)
@@ -157,7 +159,8 @@ def _one_line(file: YamlFile, keys: KeyPath, text: str) -> str:
 
 
 def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
-    names, priors = [feature.name for feature in features], file.data.get("priors") or {}
+    names = [feature.name for feature in features]
+    priors = file.data.get("priors") or {}
     for name, chance in priors.items():
         if name not in names:
             raise file.error(["priors", name], f"unknown feature '{name}'. {suggest(name, names)}")

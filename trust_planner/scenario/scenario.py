@@ -66,7 +66,8 @@ class Scenario:
 
     @cached_property
     def start(self) -> State:
-        models, values = self.models, self.problem.values.items()
+        models = self.models
+        values = self.problem.values.items()
         facts = (text_of(fact) for fact in self.problem.facts if fact[0] in models.changing)
         numbers = (value_text(term, rounded(x)) for term, x in values if term[0] in models.numbers)
         return frozenset([*facts, *numbers])
@@ -74,7 +75,8 @@ class Scenario:
     @cached_property
     def fixed_facts(self) -> frozenset[str]:
         """The facts and the values that no action changes."""
-        models, values = self.models, self.problem.values.items()
+        models = self.models
+        values = self.problem.values.items()
         facts = (text_of(fact) for fact in self.problem.facts if fact[0] not in models.changing)
         return frozenset(
             [*facts, *(value_text(*it) for it in values if it[0][0] not in models.numbers)]
@@ -83,7 +85,8 @@ class Scenario:
     @cached_property
     def key(self) -> str:
         """Equal for scenarios that differ in the start state alone, which one planner can serve."""
-        problem, domain = self.problem, self.domain
+        problem = self.problem
+        domain = self.domain
         edits = [[replace(edit, place="") for edit in it.unaware] for it in self.features]
         parts = (
             (domain.name, domain.actions, domain.derivations),
@@ -110,9 +113,11 @@ class Scenario:
     ) -> "Scenario":
         """Start in another state, with another goal, or with changed facts and values."""
         scope = Scope(self.domain, self.problem.objects)
-        facts, values = set(self.problem.facts), dict(self.problem.values)
+        facts = set(self.problem.facts)
+        values = dict(self.problem.values)
         if state is not None:
-            (old, old_numbers), (new, numbers) = split_state(self.start), split_state(state)
+            (old, old_numbers) = split_state(self.start)
+            (new, numbers) = split_state(state)
             facts = (facts - old) | new
             values = {term: x for term, x in values.items() if term not in old_numbers} | numbers
         for text in drop_facts:

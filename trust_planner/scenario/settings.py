@@ -53,7 +53,9 @@ def _checked(name: str, value: Any) -> Any:
         raise InputError(f"unknown setting '{name}'. {suggest(name, RANGES)}")
     if name == "half_life" and str(value).lower() in ("none", "null", "never"):
         return None
-    low, high, (opening, closing) = RANGES[name][0], RANGES[name][1], tuple(RANGES[name][2])
+    low = RANGES[name][0]
+    high = RANGES[name][1]
+    (opening, closing) = tuple(RANGES[name][2])
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

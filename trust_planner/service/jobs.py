@@ -112,7 +112,8 @@ class PlanJob(Job[PlanResult]):
 
     def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[PlanResult]:
         ref, start = cache.changed(self.ref, self.state, self.change)
-        signature, planner = cache.signature(ref), cache.planner(ref)
+        signature = cache.signature(ref)
+        planner = cache.planner(ref)
         beliefs = [Mind(belief.parts).belief(planner.scenario.prior) for belief in self.beliefs]
 
         def found(plan: Plan) -> PlanResult:
@@ -153,7 +154,8 @@ class WhyNotJob(Job[Answer]):
     about: str
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Answer]:
-        planner, cost = cache.planner(self.ref), self.cost
+        planner = cache.planner(self.ref)
+        cost = self.cost
         if cost is None:
             cost = planner.score(self.actions, [], _left(deadline.part(0.3)), self.start).cost
         plan = Plan(
@@ -212,7 +214,9 @@ def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any]
     if not cache.is_new(route):
         return ()
     results: list[tuple[Job[Any], Any]] = []
-    deadline, size, state = Deadline(PREFETCH_SECONDS), 0, route.start
+    deadline = Deadline(PREFETCH_SECONDS)
+    size = 0
+    state = route.start
     with suppress(NoPlanError):
         for transition in route.transitions:
             if size > PREFETCH_BYTES or (left := deadline.left) <= 0:

@@ -37,7 +37,8 @@ class People:
 
     def __init__(self, store: str | PathLike[str] | None = None) -> None:
         self._store = Store(store)
-        self._ledger, self._scenarios = Ledger(self._store), ScenarioCache()
+        self._ledger = Ledger(self._store)
+        self._scenarios = ScenarioCache()
 
     def __enter__(self) -> "People":
         return self
@@ -77,7 +78,8 @@ class People:
 
     def why_not(self, person: str, planner: Planner, plan: Plan, name: str) -> Answer:
         """`Planner.why_not`, with the person's asking and the answer recorded."""
-        answer, key = planner.why_not(plan, name), self._scenarios.adopt(planner).key
+        answer = planner.why_not(plan, name)
+        key = self._scenarios.adopt(planner).key
         self._record(*asked_and_told(answer.features, person=person, scenario=key))
         return answer
 
@@ -99,7 +101,8 @@ class People:
 
     def scenario(self, plan_id: str) -> Scenario:
         """A plan's world, with its news, from where that plan stands."""
-        plan, cache = self._ledger.plan(plan_id), self._scenarios
+        plan = self._ledger.plan(plan_id)
+        cache = self._scenarios
         cache.refresh()
         ref = cache.renewed(plan.route) if plan.route.ref.has_old_key else plan.route.ref
         return cache.scenario(ref).changed(plan.state)

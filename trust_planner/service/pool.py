@@ -21,7 +21,8 @@ class Pool:
     def __init__(self, size: int, make: Callable[[], Worker]) -> None:
         self.renewals = 0
         self.start_error = ""
-        self._size, self._make = size, make
+        self._size = size
+        self._make = make
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
         self._busy: dict[Worker, Deadline] = {}
@@ -121,7 +122,8 @@ class Pool:
             self._starter.start()
 
     def _start_one(self) -> None:
-        worker, error = None, ""
+        worker = None
+        error = ""
         try:
             worker = self._make()
             worker.wait_until_ready(self._lifetime)
@@ -130,7 +132,8 @@ class Pool:
             if worker:
                 worker.end()
         with self._changed:
-            self._starter, self.start_error = None, error
+            self._starter = None
+            self.start_error = error
             if worker and not error:
                 self._idle.append(worker)
                 self._top_up()

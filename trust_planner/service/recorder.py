@@ -48,7 +48,9 @@ class Recorder:
         self.ledger = Ledger(Store(options().store, for_node=True))
         self.open_plans = 0
         self.wake = threading.Event()
-        self._options, self._listener, self._on_forget = options, listener, on_forget
+        self._options = options
+        self._listener = listener
+        self._on_forget = on_forget
         self._inbox: deque[PendingMessage] = deque()
         self._lock = threading.Lock()
         self._store_error = self._fault = ""
@@ -93,7 +95,8 @@ class Recorder:
 
     async def catch_up(self, name: str, deadline: Deadline, share: float = 1.0) -> None:
         """Give the messages so far about a person or a plan up to that share of the time."""
-        now, limit = time.monotonic(), share * deadline.time_limit
+        now = time.monotonic()
+        limit = share * deadline.time_limit
         while not self._store_error and deadline.seconds < limit:
             if not await self.is_due(name, now, deadline):
                 return
@@ -131,7 +134,8 @@ class Recorder:
 
     def _commit(self) -> bool:
         """One batch. If the store fails, its messages stay in the queue."""
-        options, store = self._options(), self.ledger.store
+        options = self._options()
+        store = self.ledger.store
         batch = [self._inbox[index] for index in range(min(len(self._inbox), MAX_BATCH))]
         step_wait = 0.0 if self._closing else options.step_wait
         try:
@@ -147,7 +151,8 @@ class Recorder:
             return False
         for _ in batch:
             self._inbox.popleft()
-        self._store_error, self._committed_at = "", time.monotonic()
+        self._store_error = ""
+        self._committed_at = time.monotonic()
         for change in outcome.changes:
             with self._surviving():
                 self._listener.changed(change)

@@ -45,7 +45,8 @@ class PlanRequest:
 
     @property
     def change(self) -> WorldChange:
-        facts, news = (self.add_facts, self.drop_facts), " ".join(self.news.split())
+        facts = (self.add_facts, self.drop_facts)
+        news = " ".join(self.news.split())
         return WorldChange(self.goal.strip(), *facts, news, self.news_name)
 
     def audience(self, parent: FollowedPlan | None) -> tuple[str, tuple[str, ...]]:

@@ -13,7 +13,8 @@ from trust_planner.service.signature import is_fresh
 from trust_planner.service.threads import may_block
 
 MAX_BYTES = 128 * 2**20
-FEWEST, MOST = 8, 512
+FEWEST = 8
+MOST = 512
 """How many results there is room for, however large or small they are."""
 
 

@@ -40,7 +40,8 @@ class ScenarioCache:
         """What `load` makes of a file, and the signature of every file that it read."""
 
         def make() -> tuple[Any, Signature]:
-            began, loaded = time.time_ns(), load(path)
+            began = time.time_ns()
+            loaded = load(path)
             return loaded, signature_of(loaded.files, began)
 
         return self._kept(kind, path, make)
@@ -83,11 +84,10 @@ class ScenarioCache:
         adopted = self.adopt(given)
         if news := news_in(scenario := self._adopted[adopted.key]):
             with suppress(InputError):
-                before, after = (
-                    self.scenario(ScenarioRef(adopted.path)).fixed_facts,
-                    scenario.fixed_facts,
-                )
-                added, dropped = tuple(sorted(after - before)), tuple(sorted(before - after))
+                before = self.scenario(ScenarioRef(adopted.path)).fixed_facts
+                after = scenario.fixed_facts
+                added = tuple(sorted(after - before))
+                dropped = tuple(sorted(before - after))
                 ref = ScenarioRef(adopted.path, add_facts=added, drop_facts=dropped, news=news)
                 if self.scenario(ref).key == scenario.key:
                     return ref
@@ -95,7 +95,8 @@ class ScenarioCache:
 
     def renewed(self, route: PlannedRoute) -> ScenarioRef:
         """An adopted scenario of its name, or else its file, if the route is the same there."""
-        path, adopted = route.ref.path, reversed(self._adopted.values())
+        path = route.ref.path
+        adopted = reversed(self._adopted.values())
         refs = [ScenarioRef(path, key=it.key) for it in adopted if it.name == route.scenario]
         for ref in [*refs, ScenarioRef(path)]:
             with suppress(InputError):
@@ -108,7 +109,8 @@ class ScenarioCache:
         self, ref: ScenarioRef, state: State | None, change: WorldChange
     ) -> tuple[ScenarioRef, State]:
         """Split a change into the state and the ref, which keeps its net effect and the news."""
-        scenario, facts = self.scenario(ref), (change.add_facts, change.drop_facts)
+        scenario = self.scenario(ref)
+        facts = (change.add_facts, change.drop_facts)
         if not (change.goal or any(facts)):
             return ref, scenario.start if state is None else state
         if change.news:
@@ -117,7 +119,8 @@ class ScenarioCache:
         else:
             changed = scenario.changed(state, change.goal, *facts)
         first = self.scenario(ScenarioRef(ref.path, ref.problem))
-        before, after = first.fixed_facts, changed.fixed_facts
+        before = first.fixed_facts
+        after = changed.fixed_facts
         return replace(
             ref,
             goal=change.goal or ref.goal,
@@ -141,14 +144,17 @@ class ScenarioCache:
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
         scenario = self.scenario(ref)
         after = scenario.apply(state, action)
-        added, removed = tuple(sorted(after - state)), tuple(sorted(state - after))
+        added = tuple(sorted(after - state))
+        removed = tuple(sorted(state - after))
         return Transition(action_text(action), added, removed, scenario.is_goal(after))
 
     def route(self, ref: ScenarioRef, start: State, actions: Iterable[str]) -> PlannedRoute:
-        scenario, actions = self.scenario(ref), tuple(actions)
+        scenario = self.scenario(ref)
+        actions = tuple(actions)
 
         def walk() -> PlannedRoute:
-            transitions, state = [], start
+            transitions = []
+            state = start
             for action in actions:
                 transitions.append(self.transition(ref, state, action))
                 state = transitions[-1].applied_to(state)

@@ -93,7 +93,8 @@ class Service:
 
     def problems(self) -> dict[str, str]:
         """Read every scenario. Return what is wrong with each one that does not load."""
-        found, seconds = {}, max(30, self.options.time_limit)
+        found = {}
+        seconds = max(30, self.options.time_limit)
         for name, path in self.options.scenario_files.paths.items():
             try:
                 finish(self._results.get(SettingsJob(ScenarioRef(path)), Deadline(seconds)))
@@ -135,7 +136,8 @@ class Service:
         except BudgetError as error:
             if not best:
                 raise
-            plan, route = best[0].plan, best[0].route
+            plan = best[0].plan
+            route = best[0].route
             note = f"This is the best plan so far: {error}"
         route = replace(
             route,
@@ -147,7 +149,8 @@ class Service:
         try:
             plan_id = await self.recorder.call(follow, deadline)
         except StoreError as error:
-            plan_id, note = "", f"This plan's steps cannot be followed, because {error}"
+            plan_id = ""
+            note = f"This plan's steps cannot be followed, because {error}"
         name = job.change.news_name
         if plan_id and any(news.name == name for news in route.ref.news):
             told = Feedback(kind="told", feature=name, plan_id=plan_id, id=witness_event_id(name))
@@ -160,7 +163,8 @@ class Service:
         for field, text in ("plan_id", plan_id), ("about", about), ("person", person):
             check_name(text, field)
         plan = await self.recorder.call(partial(self.recorder.ledger.plan, plan_id), deadline)
-        person, route = person or plan.person, plan.route
+        person = person or plan.person
+        route = plan.route
         actions = tuple(transition.action for transition in route.transitions)
         ref = await self._ref_of(route, self._tracked(deadline, person))
         job = WhyNotJob(ref, route.start, actions, route.strategy, route.cost, about)
@@ -173,7 +177,8 @@ class Service:
     async def explain(self, request: ExplainRequest, deadline: Deadline) -> Explanation:
         check_name(request.select, "select")
         ref = ScenarioRef(self.options.policy_files.path(request.policy))
-        person, belief = person_id(request.person), None
+        person = person_id(request.person)
+        belief = None
         if settings := await self._results.get(PolicySettingsJob(ref), deadline):
             belief = (await self._belief(person, settings, deadline)).belief
         select = request.select.strip().lower() or None
@@ -185,7 +190,8 @@ class Service:
     ) -> tuple[Change, bool]:
         """With the news of that plan, or of the newest. And whether events are still to come."""
         check_name(plan_id, "plan_id")
-        recorder, person = self.recorder, person_id(person)
+        recorder = self.recorder
+        person = person_id(person)
         if plan_id:
             route = (await recorder.call(partial(recorder.ledger.plan, plan_id), deadline)).route
             scenario = scenario or route.scenario
@@ -215,16 +221,17 @@ class Service:
         deadline: Deadline,
     ) -> tuple[PlanJob, tuple[str, ...]]:
         """The job, and the witnesses of its news."""
-        ref, state = (
-            await self._scenario_ref(request, parent, deadline),
-            parent.state if parent else None,
-        )
+        ref = await self._scenario_ref(request, parent, deadline)
+        state = parent.state if parent else None
         settings = await self._results.get(SettingsJob(ScenarioRef(ref.path)), deadline)
-        change, names = request.change, [news.name for news in ref.news]
+        change = request.change
+        names = [news.name for news in ref.news]
         if change.news:
             name = change.news_name or await self._news_name(ref, state, change, deadline)
-            change, names = change._replace(news_name=name), [*names, name]
-        settings, beliefs = settings_with(settings, names), []
+            change = change._replace(news_name=name)
+            names = [*names, name]
+        settings = settings_with(settings, names)
+        beliefs = []
         witnesses = person_ids(request.witnesses)
         patience = self._tracked(deadline, *people, *witnesses).time_limit / 2
         share = min(patience, request.soft_limit / 2 or patience) / deadline.time_limit
@@ -238,7 +245,8 @@ class Service:
         self, ref: ScenarioRef, state: State | None, change: WorldChange, deadline: Deadline
     ) -> str:
         """A fresh one, unless the scenario's newest plan has this very news, which so holds."""
-        known, had = await self._newest_news(ref.path, deadline), [it.name for it in ref.news]
+        known = await self._newest_news(ref.path, deadline)
+        had = [it.name for it in ref.news]
         if known := tuple(it for it in known if it.sentence == change.news and it.name not in had):
             job = ChangeJob(ref, state, change._replace(news_name=PREFIX))
             made = (await self._results.get(job, deadline)).news
@@ -260,7 +268,9 @@ class Service:
 
     async def _parent(self, request: PlanRequest, deadline: Deadline) -> FollowedPlan:
         """The plan to start from, once `after_step` is in. If that is missing, it is guessed."""
-        recorder, plan_id, step = self.recorder, request.from_plan, request.after_step
+        recorder = self.recorder
+        plan_id = request.from_plan
+        step = request.after_step
         guessed = False
         while True:
             await recorder.catch_up(plan_id, deadline)
@@ -278,7 +288,8 @@ class Service:
                 )
             if is_late and not guessed:
                 unseen = Observation(plan_id=plan_id, step=step, unseen=True)
-                guess, guessed = PendingMessage.of(unseen, self._scenarios()), True
+                guess = PendingMessage.of(unseen, self._scenarios())
+                guessed = True
                 recorder.submit(replace(guess, arrived=deadline.began, guessed=True))
             await pause(deadline)
 

@@ -31,7 +31,8 @@ def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -
     for module in modules:
         import_module(module)
     gc.freeze()
-    node, cache = Connection(descriptor), ScenarioCache(backend, memory_limit * 3 // 5)
+    node = Connection(descriptor)
+    cache = ScenarioCache(backend, memory_limit * 3 // 5)
     process = psutil.Process()
     with suppress(EOFError, OSError):
         node.send(("ready", None))

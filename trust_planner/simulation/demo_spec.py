@@ -59,7 +59,8 @@ class DemoSpec:
     simulated_person: dict[str, Any] = field(default_factory=dict)
 
     def nodes(self) -> list[NodeCommand]:
-        file, wait_for = str(self.scenario), []
+        file = str(self.scenario)
+        wait_for = []
         nodes = [NodeCommand("trust_planner", ["serve", file, "--store", str(self.store)], {})]
         executor: dict[str, Any] = {"person": self.person, "driver": "odometry", "rehearse": True}
         people = self.simulated_person

@@ -36,8 +36,10 @@ class Floor:
         """`block` names the two ends of a corridor to shut."""
         if not (building := mapping.building):
             raise InputError("a simulator needs a `world` in the mapping, with its `start` place.")
-        shifts, mapping = mapping.floor_shifts(), mapping.laid_out()
-        half, places = building.corridor_width / 2, mapping.places
+        shifts = mapping.floor_shifts()
+        mapping = mapping.laid_out()
+        half = building.corridor_width / 2
+        places = mapping.places
         legs = {
             (one, other): list(pairwise([places[one], *mapping.path(one, other)]))
             for one, other in mapping.routes
@@ -80,10 +82,12 @@ class Floor:
         if self.ways:
             return ()
         areas = np.round([*self.rooms.values(), *self.corridors], 6)
-        xs, ys = np.unique(areas[:, ::2]), np.unique(areas[:, 1::2])
+        xs = np.unique(areas[:, ::2])
+        ys = np.unique(areas[:, 1::2])
         free = np.zeros((len(xs) + 1, len(ys) + 1), bool)  # the cells between those lines
         for left, bottom, right, top in areas:
-            columns, rows = xs.searchsorted([left, right]) + 1, ys.searchsorted([bottom, top]) + 1
+            columns = xs.searchsorted([left, right]) + 1
+            rows = ys.searchsorted([bottom, top]) + 1
             free[slice(*columns), slice(*rows)] = True
         ends = [(Point(x, a), Point(x, b)) for x, a, b in _borders(free, xs, ys)]
         ends += [(Point(a, y), Point(b, y)) for y, a, b in _borders(free.T, ys, xs)]

@@ -18,7 +18,8 @@ HELP = """Type an answer and press Enter:
 
 class KeyboardSession:
     def __init__(self, scenario: Scenario, name: str) -> None:
-        self.name, self._tracker = name, StateTracker(scenario)
+        self.name = name
+        self._tracker = StateTracker(scenario)
         self._statements = scenario.features
         self._step: Progress | None = None
         self._choices: tuple[str, ...] = ()
@@ -33,7 +34,8 @@ class KeyboardSession:
         if progress.kind in ("started", "done") or not self._plan_id:
             self._plan_id = progress.plan_id
         if expectations := self._tracker.follow(progress):
-            self._step, self._choices = progress, expectations.actions
+            self._step = progress
+            self._choices = expectations.actions
             say = self._tracker.scenario.say
             choices = (f"  e {n}: {say(action)}" for n, action in enumerate(self._choices, 1))
             lines = [f"\nStep {progress.step}: {progress.text}", *choices]
@@ -53,10 +55,12 @@ class KeyboardSession:
 
     def feedback(self, line: str) -> dict[str, Any]:
         """The fields of the HumanFeedback that a line stands for."""
-        key, number = line.strip().lower()[:1], line.strip()[1:].strip()
+        key = line.strip().lower()[:1]
+        number = line.strip()[1:].strip()
         if key not in ("s", "e", "y", "n") or not number.isdecimal() or len(number) > 6:
             raise InputError(HELP)
-        scenario, count = self._tracker.scenario, int(number)
+        scenario = self._tracker.scenario
+        count = int(number)
         if key in "yn":
             feature = self._statements[_within(count, 1, len(self._statements)) - 1].name
             answer = "yes" if key == "y" else "no"

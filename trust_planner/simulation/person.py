@@ -20,11 +20,13 @@ class StateTracker:
     """People see the true state, and every change to the world that is not news."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._at_first, self._goal = scenario, ""
+        self._at_first = scenario
+        self._goal = ""
         self._enter(scenario)
 
     def _enter(self, scenario: Scenario) -> None:
-        self.scenario, self.state = scenario, scenario.start
+        self.scenario = scenario
+        self.state = scenario.start
         self._planner: Planner | None = None
 
     def follow(self, progress: Progress, is_seen: bool = True) -> Expectations | None:
@@ -39,7 +41,8 @@ class StateTracker:
             self._enter(self._at_first)
         if progress.kind != "done":
             return None
-        before, self.state = self.state, self.scenario.apply(self.state, progress.action)
+        before = self.state
+        self.state = self.scenario.apply(self.state, progress.action)
         if not is_seen:
             return None
         self._planner = self._planner or Planner(self.scenario)
@@ -65,7 +68,8 @@ class SimulatedPerson:
         for feature in knows:
             if feature not in features:
                 raise InputError(f"unknown feature '{feature}'. {suggest(feature, features)}")
-        self.name, self.tracker = name, StateTracker(scenario)
+        self.name = name
+        self.tracker = StateTracker(scenario)
         self.mind = Belief.from_chances({feature: feature in knows for feature in features})
 
     def watch(self, progress: Progress) -> Reaction | None:
@@ -88,10 +92,12 @@ class SimulatedPerson:
 
     def _see(self, step: Progress, expectations: Expectations) -> Reaction | None:
         scenario = self.tracker.scenario
-        actions, table = expectations.actions, expectations.table
+        actions = expectations.actions
+        table = expectations.table
         if step.action not in actions:
             return None
-        own, chances = actions.index(step.action), self.mind.mean(table)
+        own = actions.index(step.action)
+        chances = self.mind.mean(table)
         self.mind = scenario.learning.watched(self.mind, expectations.sight(step.action))
         rival = int(np.argmax(chances))
         if chances[own] >= SURPRISING or (chances[own] > 0 and chances[own] >= chances[rival]):

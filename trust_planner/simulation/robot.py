@@ -14,7 +14,8 @@ COMMAND_TICKS = 5
 
 class BuiltinRobot:
     def __init__(self, floor: Floor) -> None:
-        self.floor, self.pose = floor, floor.start
+        self.floor = floor
+        self.pose = floor.start
         self.velocity = 0.0, 0.0
         self._ticks_left = 0
         here = (name for name, room in floor.rooms.items() if not room.distance(*self.pose[:2]))
@@ -30,7 +31,8 @@ class BuiltinRobot:
         """As a lift does, if the place is on another floor."""
         if place in self.floor.rooms and (height := self.floor.height_of(place)) != self.height:
             x, y, _ = self.floor.rooms[place].centre
-            self.pose, self.height = Pose2D(x, y, self.pose.yaw), height
+            self.pose = Pose2D(x, y, self.pose.yaw)
+            self.height = height
 
     def command(self, speed: float, turn_rate: float) -> None:
         if math.isfinite(speed) and math.isfinite(turn_rate):
@@ -42,7 +44,8 @@ class BuiltinRobot:
             self.velocity = 0.0, 0.0
             return self.pose
         self._ticks_left -= 1
-        (speed, turn_rate), (x, y, yaw) = self.velocity, self.pose
+        (speed, turn_rate) = self.velocity
+        (x, y, yaw) = self.pose
         heading = yaw + turn_rate * TICK / 2
         ahead = x + speed * TICK * math.cos(heading), y + speed * TICK * math.sin(heading)
         if self.floor.clearance(*ahead) >= RADIUS:

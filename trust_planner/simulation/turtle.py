@@ -23,7 +23,8 @@ class WindowTransform(NamedTuple):
     @classmethod
     def of(cls, floor: Floor) -> "WindowTransform":
         floor.need_one_level("turtlesim")
-        scale, centre = (WINDOW - 2 * _MARGIN) / max(floor.bounds.size), floor.bounds.centre
+        scale = (WINDOW - 2 * _MARGIN) / max(floor.bounds.size)
+        centre = floor.bounds.centre
         return cls(scale, WINDOW / 2 - scale * centre.x, WINDOW / 2 - scale * centre.y)
 
     def to_window(self, at: Point | Pose2D) -> tuple[float, float]:
@@ -42,7 +43,8 @@ class Stroke(NamedTuple):
 def strokes(floor: Floor, routes: Mapping[str, Sequence[Point]]) -> Iterator[Stroke]:
     """Hazards, walls, and side by side the routes, which are given by their colours."""
     for hazard in floor.hazards:
-        (x, y, _), radius = hazard.at, 0.8 * hazard.radius
+        (x, y, _) = hazard.at
+        radius = 0.8 * hazard.radius
         angles = (math.tau * 2 * corner / 5 for corner in range(6))
         star = [Point(x + radius * math.sin(it), y + radius * math.cos(it)) for it in angles]
         yield Stroke(HAZARD_COLOURS[hazard.kind], 6, star)

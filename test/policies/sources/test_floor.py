@@ -95,7 +95,8 @@ def test_a_mask_has_its_own_origin_and_resolution_and_may_be_graded(nav2_map):
 
     assert positions(masked(0))[:, 0].min() == pytest.approx(3.25, abs=0.051)
     assert "No goal can be reached" in masked(0).notes[-1]
-    clear, graded = masked(255), masked(128)
+    clear = masked(255)
+    graded = masked(128)
     start = np.hypot(*(positions(clear) - (1, 1)).T).argmin()
     assert clear.q[start].max() - graded.q[start].max() == pytest.approx(0.5 * 5, abs=0.01)
 

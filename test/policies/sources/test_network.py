@@ -12,10 +12,14 @@ CARTPOLE = EXAMPLES / "cartpole"
 
 def linear(path, weights, batch=("n",), last="Identity", names=None, shapes=None, **save):
     """A network with an input for each matrix, which adds up their products."""
-    helper, real, constant = onnx.helper, onnx.TensorProto.FLOAT, onnx.numpy_helper.from_array
+    helper = onnx.helper
+    real = onnx.TensorProto.FLOAT
+    constant = onnx.numpy_helper.from_array
     names = names or [f"x{n}" for n in range(len(weights))]
     shapes = shapes or [[len(it)] for it in weights]
-    nodes, inputs, constants = [], [], []
+    nodes = []
+    inputs = []
+    constants = []
     for name, shape, matrix in zip(names, shapes, weights, strict=True):
         nodes.append(helper.make_node("Reshape", [name, f"{name}_shape"], [f"{name}_flat"]))
         nodes.append(helper.make_node("MatMul", [f"{name}_flat", f"{name}_w"], [f"{name}_y"]))
@@ -39,7 +43,8 @@ def linear(path, weights, batch=("n",), last="Identity", names=None, shapes=None
 @pytest.mark.parametrize("batch", [("n",), (1,), (8,), ()])
 def test_a_network_runs_on_a_log_however_it_was_exported(batch, npz, tmp_path):
     rng = np.random.default_rng(0)
-    seen, weights = rng.normal(size=(50, 3)), rng.normal(size=(3, 4))
+    seen = rng.normal(size=(50, 3))
+    weights = rng.normal(size=(3, 4))
     network = linear(tmp_path / "n.onnx", [weights], batch)
     policy = load_policy(network, observations=npz(observations=seen), output="q")
     assert policy.q == pytest.approx(seen @ weights, abs=1e-5)
@@ -96,11 +101,9 @@ def test_a_squashed_actor_spans_the_bounds_and_its_critic_is_asked_in_its_units(
 
 def test_several_inputs_take_named_arrays_or_columns(npz, tmp_path):
     rng = np.random.default_rng(0)
-    pose, scan, weights = (
-        rng.normal(size=(9, 2)),
-        rng.normal(size=(9, 2)),
-        rng.normal(size=(2, 2, 3)),
-    )
+    pose = rng.normal(size=(9, 2))
+    scan = rng.normal(size=(9, 2))
+    weights = rng.normal(size=(2, 2, 3))
     network = linear(tmp_path / "n.onnx", weights, names=["obs_pose", "obs_scan"])
     for log in (npz("a", scan=scan, pose=pose), npz("b", observations=np.hstack([pose, scan]))):
         policy = load_policy(network, observations=log, output="q")
@@ -131,7 +134,8 @@ def test_a_spare_input_is_filled_only_if_it_changes_nothing(npz, tmp_path):
 
 def test_an_image_is_turned_to_channels_first(npz, tmp_path):
     rng = np.random.default_rng(0)
-    frames, weights = rng.integers(256, size=(7, 4, 5, 3), dtype=np.uint8), rng.normal(size=(60, 2))
+    frames = rng.integers(256, size=(7, 4, 5, 3), dtype=np.uint8)
+    weights = rng.normal(size=(60, 2))
     network = linear(tmp_path / "n.onnx", [weights], (1,), shapes=[(3, 4, 5)])
     policy = load_policy(network, observations=npz(observations=frames), output="q")
     assert policy.q == pytest.approx(

@@ -8,7 +8,8 @@ RESCUE, OFFICE = (EXAMPLES / name / "scenario.yaml" for name in ("rescue", "offi
 
 def test_each_example_is_what_the_robot_does_and_teaches_another_feature():
     source = tp.load_policy(RESCUE)
-    scenario, prior = source.scenario, source.scenario.prior.weights.copy()
+    scenario = source.scenario
+    prior = source.scenario.prior.weights.copy()
     result = tp.explain_policy(source)
     assert result[0].action == tp.Planner(scenario).plan().actions[0]
     told = [[f.name for f in scenario.features if f.description in e.reason] for e in result]

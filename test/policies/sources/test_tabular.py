@@ -38,7 +38,8 @@ def test_dense_and_sparse_models_agree_with_the_closed_form(npz):
     )
     result = explain_policy(dense)
     assert result.examples == explain_policy(sparse).examples
-    last, step = 8 / 0.82, 0.72 / 0.82
+    last = 8 / 0.82
+    step = 0.72 / 0.82
     assert result.optimal_value == pytest.approx(last * (1 + step + step**2) / 4)
     assert sum(example.cluster_size for example in result) == 3
 
@@ -68,8 +69,10 @@ def test_logged_observations_fall_into_their_kinds_whatever_their_units(count, n
 
 def test_a_few_critical_observations_among_many_equal_ones_come_first(npz):
     rng = np.random.default_rng(0)
-    observations, q = 1e-6 * rng.normal(size=(50_000, 16)), np.tile([1e-4, 0], (50_000, 1))
-    observations[100:103], q[100:103] = 5, [50, 0]
+    observations = 1e-6 * rng.normal(size=(50_000, 16))
+    q = np.tile([1e-4, 0], (50_000, 1))
+    observations[100:103] = 5
+    q[100:103] = [50, 0]
     first = explain_policy(load_policy(npz(observations=observations, q=q)))[0]
     assert (first.index, first.cluster_size) == (100, 3)
 
@@ -129,7 +132,8 @@ def test_a_model_shows_where_the_actions_err_though_their_own_q_does_not_know():
 
 def test_infinite_ranges_and_continuous_actions_in_a_log():
     ranges = np.random.default_rng(0).uniform(1, 4, (200, 5))
-    ranges[::3, 2], ranges[7] = np.inf, 0.2
+    ranges[::3, 2] = np.inf
+    ranges[7] = 0.2
     speeds = np.where(ranges.min(axis=1) < 0.5, -0.1, 0.5)
     result = explain_policy(policy_from_arrays(observations=ranges, actions=speeds))
     assert (result[0].index, result[0].action) == (7, "[-0.1]")

@@ -113,7 +113,8 @@ def _schema(has_plans: bool) -> dict[str, Any]:
 
 
 def _question(file: YamlFile, part: str, name: str, has_plans: bool) -> Question:
-    keys, place = file.data[part][name], [part, name]
+    keys = file.data[part][name]
+    place = [part, name]
     kind = keys.get("kind", "knows" if "feature" in keys else "choice" if "choices" in keys else "")
     kind = kind or "scale"
     if not name or name == QUIZ:

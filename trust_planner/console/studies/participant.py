@@ -47,7 +47,8 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
         with site.reading() as store:
             answers = store.answers.of_person(person)
             has_withdrawn = not answers and store.forgotten_at(person)[0]
-        number, all_pages = next_page(answers), own.pages(answers)
+        number = next_page(answers)
+        all_pages = own.pages(answers)
         shown = _WITHDRAWN if has_withdrawn else all_pages[number]
         with site.drawing:
             picture = shown.picture and shown.picture()
@@ -66,7 +67,8 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
 
     @pages.post("/participant/<token>")
     def answer(token: str) -> ResponseReturnValue:
-        (person, own), form = participant(token), request.form
+        (person, own) = participant(token)
+        form = request.form
         number = form.get("page", -1, type=int)
         try:
             if "withdraw" in form:

@@ -30,7 +30,9 @@ def plan_materials(study: Study) -> dict[str, Material]:
 
 class PlanMaterial:
     def __init__(self, study: Study, planner: Planner, keys: dict[str, Any]) -> None:
-        self._study, self._planner, scenario = study, planner, planner.scenario
+        self._study = study
+        self._planner = planner
+        scenario = planner.scenario
         strategy = keys.get("strategy", "given")
         if "plan" in keys:
             actions = read_plan(path := study.path(keys["plan"]))
@@ -43,7 +45,8 @@ class PlanMaterial:
         speaks = keys.get("speak", strategy == "spoken")
         self._actions = plan.actions
         self._told = [step.reason_features if speaks else () for step in plan.steps]
-        self._mapping, self._labels = drawable_mapping(scenario), study.file.data.get("labels")
+        self._mapping = drawable_mapping(scenario)
+        self._labels = study.file.data.get("labels")
         places = self._mapping.places if self._mapping else {}
         for name in (it for it in self._labels or () if it not in places):
             hint = suggest(name, places)
@@ -69,7 +72,8 @@ class PlanMaterial:
 
     def record(self, responder: Responder, answers: Sequence[StudyAnswer]) -> None:
         """All at once, since a plan that waited for a slow participant would close as idle."""
-        person, scenario = answers[0].person, self._planner.scenario
+        person = answers[0].person
+        scenario = self._planner.scenario
         if responder.history(person, scenario):
             return  # the console stopped between this and the last page's answers
         plan_id = responder.follow(person, self._planner, self._actions)
@@ -113,12 +117,14 @@ class PlanMaterial:
         if done == len(self._actions):
             return None
         actions = self._planner.expectations(self._states[done]).actions
-        say, right = self._planner.scenario.say, self._actions[done]
+        say = self._planner.scenario.say
+        right = self._actions[done]
         options = tuple(Option(it, say(it), float(it == right)) for it in actions)
         return question._replace(options=options) if len(options) > 1 else None
 
     def _map(self, done: int) -> RouteMap | None:
-        actions, phrases = self._actions, self._planner.scenario.phrases
+        actions = self._actions
+        phrases = self._planner.scenario.phrases
         if not self._mapping:
             return None
         return route_map(

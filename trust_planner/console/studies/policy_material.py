@@ -40,11 +40,13 @@ class _States:
         policy = load_policy(study.path(file))
         if not isinstance(policy, Policy):
             raise study.file.error(["policy"], f"{file} is a scenario. Give it as `scenario`.")
-        self.policy, self.behaviour = policy, behaviour_of(policy, Deadline())
+        self.policy = policy
+        self.behaviour = behaviour_of(policy, Deadline())
         shown = [it.index for it in explain_policy(policy, most, estimate=False)]
         self.critical: list[int] = np.searchsorted(self.behaviour.states, shown).tolist()
         self.picture = lru_cache(256)(self._picture)
-        count, rows = int(study.file.data.get(QUIZ, 0)), range(len(self.behaviour.states))
+        count = int(study.file.data.get(QUIZ, 0))
+        rows = range(len(self.behaviour.states))
         drawn = random.Random(0).sample(rows, min(len(rows), _CANDIDATES)) if count else []
         fit = (row for row in drawn if row not in self.critical and self._has_wrong_answer(row))
         self.quiz = [row for row, _ in zip(fit, range(count), strict=False)]
@@ -61,7 +63,8 @@ class _States:
     def options(self, row: int) -> tuple[Option, ...]:
         """An action is right if the policy takes it, or is just as likely to."""
         it = self.example(row)
-        chances, values = it.action_probabilities, it.action_values or it.action_probabilities
+        chances = it.action_probabilities
+        values = it.action_values or it.action_probabilities
         return tuple(
             Option(name, name, float(name == it.action or chance > max(chances) - 1e-9))
             for name, chance, value in zip(it.action_names, chances, values, strict=False)
@@ -80,7 +83,8 @@ class PolicyMaterial:
     last_words: Sequence[str] = ()
 
     def __init__(self, study: Study, states: _States, keys: dict[str, Any]) -> None:
-        self._study, self._states = study, states
+        self._study = study
+        self._states = states
         self._is_random = keys["examples"] == "random"
         # A control shows as many as there are critical states, which may be fewer than asked for.
         self._critical = states.critical[: int(keys.get("count", DEFAULT_COUNT))]
@@ -88,7 +92,9 @@ class PolicyMaterial:
 
     def pages(self, person: str) -> list[Page]:
         """Each participant has their own draw, so that no lucky one stands for all of chance."""
-        states, draw, rows = self._states, random.Random(person), self._critical
+        states = self._states
+        draw = random.Random(person)
+        rows = self._critical
         if self._is_random:
             drawn = draw.sample(range(len(states.behaviour.states)), len(rows) + len(states.quiz))
             rows = [row for row in drawn if row not in states.quiz][: len(rows)]
@@ -102,8 +108,10 @@ class PolicyMaterial:
         """A policy has no features, so there are no events."""
 
     def _example(self, row: int, heading: str) -> Page:
-        states, scene = self._states, self._states.policy.scene
-        state, action = int(states.behaviour.states[row]), int(states.behaviour.actions[row])
+        states = self._states
+        scene = self._states.policy.scene
+        state = int(states.behaviour.states[row])
+        action = int(states.behaviour.actions[row])
         return Page(
             "example",
             heading,

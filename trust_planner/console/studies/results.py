@@ -77,7 +77,8 @@ def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, tup
     """Each measure that an answer adds to, its score there, and the least and most there is."""
     asked = getattr(study, _PARTS.get(answer.part, ""), ())
     question = next((it for it in asked if it.name == answer.question), None)
-    name, kind = answer.question, question.kind if question else "quiz"
+    name = answer.question
+    kind = question.kind if question else "quiz"
     if question and kind == "choice":
         for it in question.options:
             yield f"{name}: share of '{it.words}'", float(it.value == answer.answer), _SHARE
@@ -93,7 +94,8 @@ def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, tup
 
 def _interval(means: list[float], limits: tuple[int, int]) -> tuple[float | None, float | None]:
     """Wilson's where each person is a yes or a no, and otherwise Student's."""
-    count, mean = len(means), fmean(means)
+    count = len(means)
+    mean = fmean(means)
     if limits == _SHARE and set(means) <= {0, 1}:
         low, high = stats.binomtest(round(sum(means)), count).proportion_ci(method="wilson")
         return float(low), float(high)

@@ -19,7 +19,8 @@ MAX_TEXT_LENGTH = 4000
 
 class RunningStudy:
     def __init__(self, study: Study) -> None:
-        self.study, self._materials = study, _materials(study)
+        self.study = study
+        self._materials = _materials(study)
         questions = [
             [(it.name, it.kind, it.options, it.feature) for it in part]
             for part in (study.after_each, study.at_end)

@@ -19,7 +19,9 @@ from trust_planner.people.store import existing_store
 from trust_planner.planning.kernels.compiled import Flags
 from trust_planner.scenario.scenario import Scenario
 
-LEAST_PEOPLE, LEAST_ANSWERS, FOLDS = 5, 50, 5
+LEAST_PEOPLE = 5
+LEAST_ANSWERS = 50
+FOLDS = 5
 _BOUNDS = {
     "adoption": (0.0, 1.0),
     "openness": (0.0, 1.0),
@@ -28,9 +30,11 @@ _BOUNDS = {
     "slip": (0.005, 0.45),
     "half_life": (0.001, 0.999),  # as the share that is kept after _DAYS
 }
-_PRIOR_BOUNDS, _DAYS = (0.005, 0.995), 30
+_PRIOR_BOUNDS = (0.005, 0.995)
+_DAYS = 30
 _SPREAD = 0.3  # of a weak pull toward the scenario's values, which holds what no answer bears on
-_STEP, _MOST_ROUNDS = 1e-5, 25
+_STEP = 1e-5
+_MOST_ROUNDS = 25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +74,11 @@ class _Fitter:
     """A point is each feature's prior, and then each setting of `_BOUNDS`."""
 
     def __init__(self, scenario: Scenario, tracks: Tracks, deadline: Deadline) -> None:
-        self._scenario, self._tracks, self._deadline = scenario, tracks, deadline
-        self._features, learning = scenario.prior.features, scenario.learning
+        self._scenario = scenario
+        self._tracks = tracks
+        self._deadline = deadline
+        self._features = scenario.prior.features
+        learning = scenario.learning
         self._half_life = learning.half_life or math.inf
         self._low, self._high = np.array(
             [*[_PRIOR_BOUNDS] * len(self._features), *_BOUNDS.values()]
@@ -80,8 +87,10 @@ class _Fitter:
         self._first = np.clip([*given, 0.5 ** (_DAYS / self._half_life)], self._low, self._high)
 
     def fit(self) -> Fit:
-        scenario, whose = self._scenario, self._tracks.people
-        people, learning = len(set(whose.tolist())), scenario.learning
+        scenario = self._scenario
+        whose = self._tracks.people
+        people = len(set(whose.tolist()))
+        learning = scenario.learning
         settings = {name: getattr(scenario.settings, name) for name in _BOUNDS}
         kept = partial(
             Fit, people=people, answers=len(whose), priors=scenario.prior.knows, settings=settings
@@ -130,7 +139,8 @@ class _Fitter:
         )
 
     def _named(self, point: Floats, wanted: Flags) -> tuple[dict[str, float], dict[str, float]]:
-        values, count = [*point[:-1].tolist(), _half_life(point[-1])], len(self._features)
+        values = [*point[:-1].tolist(), _half_life(point[-1])]
+        count = len(self._features)
         named = list(zip((*self._features, *_BOUNDS), values, strict=True))
         return dict(compress(named[:count], wanted)), dict(compress(named[count:], wanted[count:]))
 
@@ -148,7 +158,8 @@ class _Fitter:
         def total(own: Floats, losses: Floats) -> float:
             return float(losses.sum() + np.sum((own - self._first) ** 2) / (2 * _SPREAD**2))
 
-        losses, pull = self._losses(point)[counted], np.eye(len(point)) / _SPREAD
+        losses = self._losses(point)[counted]
+        pull = np.eye(len(point)) / _SPREAD
         for _ in range(_MOST_ROUNDS):
             steps = np.diag(np.where(point + _STEP > self._high, -_STEP, _STEP))
             slopes = np.array(
@@ -161,7 +172,8 @@ class _Fitter:
                 trial = np.clip(point + share * move, self._low, self._high)
                 after = self._losses(trial)[counted]
                 if (gain := total(point, losses) - total(trial, after)) > 0:
-                    point, losses = trial, after
+                    point = trial
+                    losses = after
                     break
             if gain < 0.01:
                 break

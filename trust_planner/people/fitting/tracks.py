@@ -60,7 +60,8 @@ def tracks_of(people: Iterable[Sequence[Event]], features: tuple[str, ...]) -> T
     for events in people:
         if not any(_is_answer(event, features) for event in events):
             continue
-        person, stored = whose[-1] + 1 if whose else 0, _stored_beliefs(events, features)
+        person = whose[-1] + 1 if whose else 0
+        stored = _stored_beliefs(events, features)
         times = [time_in(event.sort_key) for event in events]
         for place, own in enumerate(_feature_sets(events, features)):
             steps.append((_BEGINS, numbers.setdefault(own, len(numbers)), 2 ** len(own), -1))
@@ -137,7 +138,8 @@ def _replay(
     slip, half_life = others
     weights = prior = priors[0].copy()
     for step in steps:
-        size, chance = len(weights), 0.0
+        size = len(weights)
+        chance = 0.0
         if step.kind == _BEGINS:
             prior = priors[step.first, : step.amount].copy()
             weights = prior.copy()
@@ -149,7 +151,8 @@ def _replay(
             weights = after_watching(weights, own[:size], step.amount, rates)
         elif step.kind == _SAYS:
             chances = answer_chances(values[step.first : step.first + size], step.amount, slip)
-            chance, weights = (weights * chances).sum(), after_feedback(weights, chances)
+            chance = (weights * chances).sum()
+            weights = after_feedback(weights, chances)
         else:
             for model in range(size):
                 chance += weights[model] * (

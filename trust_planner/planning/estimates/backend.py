@@ -21,21 +21,30 @@ from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_LEAST_INFLUENCE, _SURE_INFLUENCE, _ENOUGH_SAMPLES = 1e-3, 3e-3, 128
-_ROOTS_FOR_INFLUENCE, _FEATURES_OF_A_STEP = 150, 8
+_LEAST_INFLUENCE = 1e-3
+_SURE_INFLUENCE = 3e-3
+_ENOUGH_SAMPLES = 128
+_ROOTS_FOR_INFLUENCE = 150
+_FEATURES_OF_A_STEP = 8
 
 
 class Estimating:
-    name, is_exact, eager_below = "counting", False, 0.0
+    name = "counting"
+    is_exact = False
+    eager_below = 0.0
     is_stepwise = leaves_out = is_rough = False
     sure_features = 0
     """How many features plainly matter."""
 
     def __init__(self, network: Network, robot: Labels, tour: Tour | None, states: Ints) -> None:
         """It answers for these states, which are the tour's if there is one."""
-        self._network, self._encoding = network, network.relaxation.encoding
-        self.tour, self.states, self.features = tour, states, tuple[str, ...]()
-        self._robot, self._others = robot, LRUCache[int, Labels](8)
+        self._network = network
+        self._encoding = network.relaxation.encoding
+        self.tour = tour
+        self.states = states
+        self.features = tuple[str, ...]()
+        self._robot = robot
+        self._others = LRUCache[int, Labels](8)
         self._roots = defaultdict(list)
         nodes, self._levels = network.locate(states)
         for root, node in enumerate(nodes.tolist()):
@@ -43,9 +52,11 @@ class Estimating:
 
     def fit(self, samples: Samples, names: Sequence[str], chances: Floats, most: int) -> None:
         """Keep the features with the most influence. The others are averaged by their chances."""
-        count, widest = len(samples.features), int(np.diff(samples.first_columns).max())
+        count = len(samples.features)
+        widest = int(np.diff(samples.first_columns).max())
         scratch = np.empty(samples.count, np.int64), np.empty(count + 2, sampled.BRANCH)
-        bits, influence = np.zeros(count, np.int64), np.zeros(count)
+        bits = np.zeros(count, np.int64)
+        influence = np.zeros(count)
         self._samples = samples
         self._tree = sampled.Tree(
             samples.knows,
@@ -55,7 +66,8 @@ class Estimating:
             *scratch,
             np.empty((count + 1, widest + 1)),
         )
-        self._names, tour = [names[it] for it in samples.features], self.tour
+        self._names = [names[it] for it in samples.features]
+        tour = self.tour
         roots = np.argsort(tour.wasted, kind="stable") if tour else np.arange(len(self.states))
         enough = max(_ROOTS_FOR_INFLUENCE, len(tour.cheapest())) if tour else len(roots)
         self._keep(roots[:enough].tolist(), most)
@@ -66,12 +78,16 @@ class Estimating:
     def stepwise(self) -> "Estimating":
         """One that keeps each state's own features: better for scores, but no use to a search."""
         own = copy(self)
-        own.is_stepwise, own._tree = True, self._tree._replace(bits=self._tree.bits.copy())
+        own.is_stepwise = True
+        own._tree = self._tree._replace(bits=self._tree.bits.copy())
         return own
 
     def _keep(self, roots: Sequence[int], most: int) -> None:
-        bits, influence = self._tree.bits, self._tree.influence
-        bits[:], influence[:], self.features = 0, 0, ()
+        bits = self._tree.bits
+        influence = self._tree.influence
+        bits[:] = 0
+        influence[:] = 0
+        self.features = ()
         for root in roots:
             self._table(root)
         ranked = np.argsort(-influence, kind="stable")[:most]
@@ -91,12 +107,11 @@ class Estimating:
         return self._actions(tour.moves[tour.cheapest()]).tolist() if tour else None
 
     def robot_graph(self, start: Ints) -> StateGraph:
-        graph, (spans, legs, moves) = (
-            StateGraph.of(self._network.relaxation.robot, useful=False),
-            self._legs(),
-        )
+        graph = StateGraph.of(self._network.relaxation.robot, useful=False)
+        (spans, legs, moves) = self._legs()
         edges = np.empty(len(legs), EDGE)
-        edges["move"], edges["target"] = moves, legs["target"]
+        edges["move"] = moves
+        edges["target"] = legs["target"]
         graph.fix(self.states, spans, edges)
         return graph
 
@@ -106,11 +121,9 @@ class Estimating:
         assert self.tour
         spans, legs, moves = self._legs()
         steps = np.empty(len(legs), STEP)
-        steps["action"], steps["target"], steps["waste"] = (
-            self._actions(moves),
-            legs["target"],
-            legs["waste"],
-        )
+        steps["action"] = self._actions(moves)
+        steps["target"] = legs["target"]
+        steps["waste"] = legs["waste"]
         if not done:
             yield self._network.relaxation.robot, Candidates(spans, steps, self.tour.slack)
 
@@ -124,7 +137,8 @@ class Estimating:
         values = np.zeros((2 ** len(self.features), len(questions.actions)))
         for index, root in enumerate(roots):
             deadline.check()
-            table, first = self._table(root), self._samples.first_links[root]
+            table = self._table(root)
+            first = self._samples.first_links[root]
             actions = self._actions(self._network.moves[first : first + table.shape[1]])
             asked = slice(*questions.first[index : index + 2])
             values[:, asked] = table @ (actions[:, None] == questions.actions[asked])
@@ -143,8 +157,10 @@ class Estimating:
         """Each stop's span, and the legs and their moves in that order."""
         assert self.tour
         order = np.argsort(self.tour.legs["source"], kind="stable")
-        legs, spans = self.tour.legs[order], np.empty(len(self.states), SPAN)
+        legs = self.tour.legs[order]
+        spans = np.empty(len(self.states), SPAN)
         bounds = legs["source"].searchsorted(np.arange(len(spans) + 1))
-        spans["first"], spans["end"] = bounds[:-1], bounds[1:]
+        spans["first"] = bounds[:-1]
+        spans["end"] = bounds[1:]
         spans[self.tour.at_goal] = GOAL, GOAL
         return spans, legs, self.tour.moves[order]

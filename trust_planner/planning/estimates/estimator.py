@@ -24,18 +24,24 @@ from trust_planner.planning.states.greedy import quick_plan
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.scenario import Scenario
 
-_WHOLE_NODES, _NEAR_NODES, _TOUR_STOPS = 60_000, 30_000, 400
+_WHOLE_NODES = 60_000
+_NEAR_NODES = 30_000
+_TOUR_STOPS = 400
 # Each round's samples, and the features that its search tells apart.
 _ROUNDS = ((48, 7), (512, 10), (MOST_SAMPLES, 12))
-_SAMPLING_SHARE, _IMPROVING_SHARE = 0.7, 0.25
-_USE_GROWS, _AMPLE = 2.0, 16  # in times of the last round
+_SAMPLING_SHARE = 0.7
+_IMPROVING_SHARE = 0.25
+# in times of the last round
+_USE_GROWS = 2.0
+_AMPLE = 16
 
 
 class Estimator:
     """Keeps the network, and the robot's least costs in it, for the next request."""
 
     def __init__(self, scenario: Scenario, everyone: ModelClass, rationality: float) -> None:
-        self._scenario, self._relaxation = scenario, Relaxation(everyone)
+        self._scenario = scenario
+        self._relaxation = Relaxation(everyone)
         self._people = scenario.settings.tolerance, rationality / everyone.encoding.scale
         self._network: Network | None = None
         self._labels: Labels | None = None
@@ -63,7 +69,8 @@ class Estimator:
         self, backend: Estimating, beliefs: Sequence[Belief], deadline: Deadline
     ) -> Iterator[Solver]:
         """A solver for each round. Each leaves time to use it."""
-        scenario, network = self._scenario, self._network
+        scenario = self._scenario
+        network = self._network
         assert network
         chances = np.array(list(mean_chances(beliefs or [scenario.prior]).values()))
         least = int(backend.least_costs(backend.states[:1], deadline)[0]) % INFINITE
@@ -72,7 +79,8 @@ class Estimator:
         differences = Differences(everyone, scenario.prior.features, backend)
         in_use = 0.0
         for count, features in _ROUNDS:
-            before, began = samples.count, deadline.seconds
+            before = samples.count
+            began = deadline.seconds
             samples.draw(1, deadline)
             samples.draw(
                 count if beliefs else 1,
@@ -81,7 +89,8 @@ class Estimator:
             if samples.count < 1.25 * before + 1:
                 deadline.check()
                 return
-            is_last, drawn = samples.are_all_drawn or not beliefs, deadline.seconds
+            is_last = samples.are_all_drawn or not beliefs
+            drawn = deadline.seconds
             own = copy(backend)
             most = _ROUNDS[-1][1] if is_last else features
             own.fit(samples, scenario.prior.features, chances, most)
@@ -110,14 +119,17 @@ class Estimator:
 
     def _near_a_plan(self, states: Ints, deadline: Deadline) -> Network | None:
         """Around a quick plan, then around the best within that, for as long as it gains."""
-        relaxation, robot = self._relaxation, self._relaxation.robot
+        relaxation = self._relaxation
+        robot = self._relaxation.robot
         start = relaxation.split(states[-1:])[0][0]
         actions = quick_plan(robot, lambda: relaxation.graph(robot), start, deadline)
         if actions is None:
             return None
         seeds = np.array([*states, *relaxation.graph(robot).follow(start, actions)])
         numbers = {move.action: number for number, move in enumerate(robot.encoding.moves)}
-        moves, least, own = [numbers[action] for action in actions], INFINITE, deadline
+        moves = [numbers[action] for action in actions]
+        least = INFINITE
+        own = deadline
         with suppress(BudgetError):
             while True:
                 network = Network(relaxation, seeds, moves, _NEAR_NODES, own)
@@ -125,12 +137,11 @@ class Estimator:
                 cost = int(network.least_costs(found, states[:1])[0])
                 if cost >= least or not (tour := self._tour(network, found, states[0], 1)):
                     break
-                legs, own = (
-                    tour.cheapest(),
-                    deadline.part(_IMPROVING_SHARE) if own is deadline else own,
-                )
+                legs = tour.cheapest()
+                own = deadline.part(_IMPROVING_SHARE) if own is deadline else own
                 seeds = np.vstack([states, tour.states[tour.legs["target"][legs]]])
-                moves, least = tour.moves[legs].tolist(), cost
+                moves = tour.moves[legs].tolist()
+                least = cost
         deadline.check()
         return self._network
 
@@ -139,7 +150,8 @@ class Estimator:
             self._labels = None
         found = self._labels if network is self._network else None
         found = found or network.find_labels(self._relaxation.robot.guards, deadline)
-        self._network, self._labels = network, found
+        self._network = network
+        self._labels = found
         return found
 
     def _tour(self, network: Network, found: Labels, start: Ints, most: int) -> Tour | None:

@@ -32,7 +32,8 @@ class Tour(NamedTuple):
 
     def cheapest(self) -> list[int]:
         """The legs of the least wasteful plan."""
-        stop, legs = int(np.argmin(np.where(self.at_goal, self.wasted, INFINITE))), []
+        stop = int(np.argmin(np.where(self.at_goal, self.wasted, INFINITE)))
+        legs = []
         while stop:
             legs.append(int(self.first_legs[stop]))
             stop = int(self.legs["source"][legs[-1]])
@@ -50,24 +51,23 @@ class Network:
     ) -> None:
         """Up to about `most` nodes around the seeds. Changing what the plan's moves change most
         often, as driving does, counts as no distance."""
-        self.relaxation, self._graph = relaxation, relaxation.graph(relaxation.everyone)
+        self.relaxation = relaxation
+        self._graph = relaxation.graph(relaxation.everyone)
         self.is_whole = self._grow(relaxation.split(seeds)[0], plan, most, deadline)
-        graph, encoding = self._graph.arrays, relaxation.encoding
-        self.cores, spans = (
-            graph.states.keys[: len(self._graph)],
-            graph.spans[: len(self._graph)].copy(),
-        )
+        graph = self._graph.arrays
+        encoding = relaxation.encoding
+        self.cores = graph.states.keys[: len(self._graph)]
+        spans = graph.spans[: len(self._graph)].copy()
         degrees = spans["end"] - spans["first"]
         edges = graph.edges[ranges(spans["first"], degrees)]
-        self.moves, links = edges["move"], np.empty(len(edges), labels.LINK)
+        self.moves = edges["move"]
+        links = np.empty(len(edges), labels.LINK)
         is_goal = spans["first"] == GOAL
         spans["end"] = np.cumsum(degrees)
         spans["first"] = spans["end"] - degrees
         spans[is_goal] = GOAL, GOAL
-        links["source"], links["target"] = (
-            np.repeat(np.arange(len(spans)), degrees),
-            edges["target"],
-        )
+        links["source"] = np.repeat(np.arange(len(spans)), degrees)
+        links["target"] = edges["target"]
         links["guard"], links["cost"] = (
             encoding.move_guards[self.moves],
             self._graph.costs(links["source"], self.moves),
@@ -85,13 +85,15 @@ class Network:
 
     def locate(self, states: Ints) -> tuple[Ints, Floats]:
         """Each state's node, or -1, and its levels."""
-        (cores, levels), nodes = self.relaxation.split(states), np.empty(len(states), np.int64)
+        (cores, levels) = self.relaxation.split(states)
+        nodes = np.empty(len(states), np.int64)
         find_numbers(self._graph.arrays.states, cores, nodes)
         return nodes, levels
 
     def allow_for(self, levels: Floats) -> bool:
         """Widen the bounds on levels to those of some starts. Returns whether labels are stale."""
-        lowest, highest = self.arrays.lowest, self.arrays.highest
+        lowest = self.arrays.lowest
+        highest = self.arrays.highest
         is_outside = bool(((levels < lowest) | (levels > highest)).any())
         np.minimum(lowest, levels.min(axis=0, where=levels > -1e300, initial=np.inf), out=lowest)
         np.maximum(highest, levels.max(axis=0), out=highest)
@@ -133,12 +135,14 @@ class Network:
             return None
         (node,), levels = self.locate(start[None])
         room = min(len(found.labels), 16 * most + 2**14)
-        stops, legs = np.empty(room, labels.STOP), np.empty(4 * room, labels.LEG)
+        stops = np.empty(room, labels.STOP)
+        legs = np.empty(4 * room, labels.LEG)
         own = labels.Tour(stops, levels.repeat(room + 1, axis=0), legs, new_heap(room))
         # Where a refill may be barred, the labels promise too much, and plans must waste more.
         slack = slack_of(least, tolerance if self.relaxation.keeps_least_costs else 4 * tolerance)
         size, count = labels.find_tour(self.arrays, guards, found, own, node, slack, most)
-        stops, legs = stops[:size], legs[:count]
+        stops = stops[:size]
+        legs = legs[:count]
         nodes = found.labels["node"][stops["label"]]
         at_goal = self.arrays.spans["first"][nodes] == GOAL
         if not at_goal.any():
@@ -151,7 +155,8 @@ class Network:
         )
 
     def _grow(self, seeds: Ints, plan: Sequence[int], most: int, deadline: Deadline) -> bool:
-        graph, moves = self._graph, self.relaxation.encoding.moves
+        graph = self._graph
+        moves = self.relaxation.encoding.moves
         is_near = np.ones(len(moves), np.bool_)
         if changed := [variable for move in plan for _, variable, _ in moves[move].changes]:
             usual = np.bincount(changed).argmax()
@@ -161,13 +166,16 @@ class Network:
             deadline.check_memory(8 * graph.nbytes, TABLES_SHARE)
             graph.make_room()
 
-        near, expanded, room = np.unique(graph.add(seeds)), 0, most
+        near = np.unique(graph.add(seeds))
+        expanded = 0
+        room = most
         while len(near) and expanded < room:
             deadline.check()
             graph.expand(near := near[: max(len(seeds), room - expanded)], make_room, deadline)
             links = graph.arrays.edge_count[0] / (expanded + len(near))
             room = int(most * _USUAL_LINKS / max(_USUAL_LINKS, links))
-            spans, expanded = graph.arrays.spans[: len(graph)], expanded + len(near)
+            spans = graph.arrays.spans[: len(graph)]
+            expanded = expanded + len(near)
             edges = graph.arrays.edges[
                 ranges(spans["first"][near], (spans["end"] - spans["first"])[near])
             ]

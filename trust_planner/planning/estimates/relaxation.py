@@ -18,7 +18,9 @@ from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
 
 class Relaxation:
     def __init__(self, everyone: ModelClass) -> None:
-        self.everyone, self.robot, self.encoding = everyone, everyone.only(ROBOT), everyone.encoding
+        self.everyone = everyone
+        self.robot = everyone.only(ROBOT)
+        self.encoding = everyone.encoding
         self.resources = [resource for resource in self.encoding.resources if resource.is_wide]
         self._terms = {resource.term for resource in self.resources}
         self._words = [self.encoding.layout.numbers[resource.term] for resource in self.resources]
@@ -27,12 +29,14 @@ class Relaxation:
 
     def graph(self, models: ModelClass) -> StateGraph:
         """Derived facts are the robot's in every model."""
-        layout, keeps_idle = self.encoding.layout, bool(self.resources)
+        layout = self.encoding.layout
+        keeps_idle = bool(self.resources)
         return StateGraph(self._machine, layout, models.allowed, self.robot.guards, keeps_idle)
 
     def split(self, states: Ints) -> tuple[Ints, Floats]:
         """The states without their resources, and the levels of those."""
-        cores, levels = states.copy(), states.view(np.float64)[:, self._words] * self._signs
+        cores = states.copy()
+        levels = states.view(np.float64)[:, self._words] * self._signs
         cores[:, self._words] = 0
         return cores, np.nan_to_num(np.ascontiguousarray(levels), nan=-1e300)
 
@@ -51,15 +55,18 @@ class Relaxation:
             for move, cap in resource.caps:
                 own["most"][move] = min(own["most"][move], cap)
             for move, (amount, assigns) in resource.changes.items():
-                own["keeps"][move], own["change"][move] = not assigns, as_sum(amount).constant
+                own["keeps"][move] = not assigns
+                own["change"][move] = as_sum(amount).constant
                 varying += [("change", column, move, amount)] * isinstance(amount, Sum)
             for move, need in resource.needs:
                 if isinstance(need, Sum):
                     varying.append(("least", column, move, need))
                 else:
                     own["least"][move] = max(own["least"][move], need)
-        uses, order = uses[moves], np.argsort(moves) if varying else moves
-        in_order, numbers = moves[order] if varying else moves, self.encoding.layout.numbers
+        uses = uses[moves]
+        order = np.argsort(moves) if varying else moves
+        in_order = moves[order] if varying else moves
+        numbers = self.encoding.layout.numbers
         for name, column, move, amount in varying:
             rows = order[slice(*in_order.searchsorted([move, move + 1]))]
             values = cores[rows].view(np.float64)

@@ -21,7 +21,8 @@ from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
 MOST_SAMPLES = 4096
 _FEW_FEATURES = 24
 _MARGIN = 0.01  # of a resource's range: needs that differ by less count as the same
-_FEW_GRAINS, _MOST_GRAINS = 32, 64
+_FEW_GRAINS = 32
+_MOST_GRAINS = 64
 
 
 class Samples:
@@ -36,7 +37,9 @@ class Samples:
         least: int,
     ) -> None:
         """`people` is ζ and β, and `least` the robot's least cost from the first state."""
-        self._network, encoding, links = network, network.relaxation.encoding, network.arrays.links
+        self._network = network
+        encoding = network.relaxation.encoding
+        links = network.arrays.links
         used = 0
         for guard in (*np.unique(links["guard"]).tolist(), encoding.goal_guard):
             used |= encoding.guards[guard].features
@@ -47,7 +50,8 @@ class Samples:
         self._guards = _passed(encoding.guards, columns, len(self._knows))
         nodes, levels = network.locate(states)
         spans = network.arrays.spans[nodes]
-        self.first_links, degrees = spans["first"], spans["end"] - spans["first"]
+        self.first_links = spans["first"]
+        degrees = spans["end"] - spans["first"]
         self.first_columns = np.append(0, np.cumsum(degrees))
         # A loop must change the grain, so the grain is under twice the least cost of a move.
         slack = slack_of(min(least, 2**58) * 3 // 2, people[0])
@@ -59,10 +63,8 @@ class Samples:
         grain = int(min(grain, max(1, slack // 16)))
         self._grains = min(_MOST_GRAINS, slack // grain + 2)
         self._roots = sampled.Roots(nodes, levels, self.first_columns, *people, grain)
-        self._values, self.count = (
-            np.empty((len(self._knows), self.first_columns[-1]), np.float32),
-            0,
-        )
+        self._values = np.empty((len(self._knows), self.first_columns[-1]), np.float32)
+        self.count = 0
 
     @property
     def knows(self) -> Flags:
@@ -107,13 +109,15 @@ class Samples:
     def _evaluate(
         self, sample: int, scratch: tuple[Labels, sampled.Sums] | None, deadline: Deadline
     ) -> tuple[Labels, sampled.Sums]:
-        arrays, guards = self._network.arrays, self._guards[sample]
+        arrays = self._network.arrays
+        guards = self._guards[sample]
         found, sums = scratch or (None, self._new_sums(1024))
         found = self._network.find_labels(guards, deadline, _MARGIN, found)
         while (
             sampled.sum_up(arrays, guards, found, self._roots, sums, self._values[sample]) != DONE
         ):
-            found.labels["slot"], sums = -1, self._new_sums(4 * len(sums.sums))
+            found.labels["slot"] = -1
+            sums = self._new_sums(4 * len(sums.sums))
         return found, sums
 
     def _new_sums(self, slots: int) -> sampled.Sums:
@@ -124,7 +128,8 @@ class Samples:
 
 def _draw(chances: Floats) -> Flags:
     """People learn, so the samples reach from what they know now to knowing nearly everything."""
-    count, draw = len(chances), np.random.default_rng(0)
+    count = len(chances)
+    draw = np.random.default_rng(0)
     learned = draw.random((MOST_SAMPLES, 1))
     chances = np.clip(chances + learned * (1 - chances), 0.15, 0.92)
     knows = draw.random((MOST_SAMPLES, count)) < chances

@@ -30,7 +30,8 @@ from trust_planner.planning.states.packing import Change, Layout, Move, Test
 PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
 # Measured, in edges of search.
 _WORK_PER_MOVE = 200
-_WORK_PER_EDGE_USED, _WORK_PER_EDGE_BUILT = 0.12, 1.5
+_WORK_PER_EDGE_USED = 0.12
+_WORK_PER_EDGE_BUILT = 1.5
 BLIND = Heuristic(*(np.empty(0, kind) for kind in (PATTERN, DIGIT, np.int64, np.int32, np.int64)))
 
 
@@ -50,7 +51,8 @@ class Projection:
                 uses.append((number, labels.setdefault(label, len(labels))))
         machine, order = layout.machine(list(labels), (), ())
         self.moves, listed = np.array(uses, np.int64).reshape(-1, 2).T
-        self.labels, self.label_count = np.argsort(order)[listed], len(labels)
+        self.labels = np.argsort(order)[listed]
+        self.label_count = len(labels)
         allowed = np.arange(len(labels) + 1) < len(labels)
         graph = StateGraph(machine, layout, allowed, allowed)
         graph.add(
@@ -84,7 +86,8 @@ class Projection:
         lists = np.empty(self.size + BUCKETS, LIST_ENTRY)
         find_distances(self.first, self.incoming, label_costs, distances, lists)
         if spend:
-            needed, spent = np.zeros_like(label_costs), np.zeros_like(costs)
+            needed = np.zeros_like(label_costs)
+            spent = np.zeros_like(costs)
             find_needed_costs(self.first, self.incoming, distances, needed)
             np.maximum.at(spent, self.moves, needed[self.labels])
             costs -= np.where(costs < INFINITE, spent, 0)
@@ -107,7 +110,8 @@ class Projection:
             if (index := self._inner.get(variable)) is not None:
                 change = (self._tests(tests), index, self._views[index].classes[value])
                 options[variable] = [*options.get(variable, [None]), change] if tests else [change]
-        tests, labels = self._tests(move.tests), []
+        tests = self._tests(move.tests)
+        labels = []
         for choice in product(*(dict.fromkeys(own) for own in options.values())):
             if made := [change for change in choice if change]:
                 conditions = tuple([test for change in made for test in change[0]])
@@ -118,7 +122,8 @@ class Projection:
 class Abstractions:
     def __init__(self, everyone: ModelClass) -> None:
         self.encoding = encoding = everyone.encoding
-        self._everyone, self.sharers = everyone, 1
+        self._everyone = everyone
+        self.sharers = 1
         """How many tables there are to use them."""
         self.start = encoding.values_of(encoding.start) or []
         self._projections: dict[Pattern, Projection] = {}
@@ -198,7 +203,9 @@ class Abstractions:
         return shared._replace(distances=np.concatenate(distances))
 
     def _build(self, level: int, deadline: Deadline) -> tuple[list[list[Projection]], Heuristic]:
-        partitions, patterns, nodes = [], [], [BLIND.nodes]
+        partitions = []
+        patterns = []
+        nodes = [BLIND.nodes]
         digits: list[tuple[int, ...]] = []
         worths: list[int] = []
         ranks = distances = 0
@@ -212,7 +219,8 @@ class Abstractions:
                     worths += (stride * one for one in view.classes)
                 patterns.append((len(digits), ranks, distances, pattern is partition[-1]))
                 nodes.append(projection.nodes)
-                ranks, distances = ranks + len(projection.nodes), distances + projection.size
+                ranks = ranks + len(projection.nodes)
+                distances = distances + projection.size
             partitions.append([self._projections[pattern] for pattern in partition])
         arrays = np.array(patterns, PATTERN), np.array(digits, DIGIT), np.array(worths, np.int64)
         return partitions, Heuristic(*arrays, np.concatenate(nodes), BLIND.distances)

@@ -28,11 +28,13 @@ class StateExpectations(NamedTuple):
 
 class ExpectationCache:
     def __init__(self, everyone: ModelClass, names: tuple[str, ...], backend: Backend) -> None:
-        self._actions, self.backend = everyone.encoding.actions, backend
+        self._actions = everyone.encoding.actions
+        self.backend = backend
         self._kept = LRUCache[bytes, StateExpectations](_MOST_KEPT_BYTES, _size)
         # Models that derive the same facts can be asked as one for the actions that any allows.
         self._anyone = everyone.split(everyone.features_in_rules[:_MOST_IN_RULES])
-        self._robot, self.names = everyone.only(ROBOT), names
+        self._robot = everyone.only(ROBOT)
+        self.names = names
         self.reluctance = cache(partial(reluctance, everyone.encoding.task, names))
 
     def get(self, state: Ints) -> StateExpectations | None:

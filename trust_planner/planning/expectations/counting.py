@@ -21,7 +21,8 @@ from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_SECONDS_WORTH_A_THREAD, _SECONDS_WORTH_A_POOL = 0.001, 0.01
+_SECONDS_WORTH_A_THREAD = 0.001
+_SECONDS_WORTH_A_POOL = 0.01
 _CHEAP_LIKELIHOODS = 20_000
 
 
@@ -94,7 +95,8 @@ class Counting(ExactBackend):
         self, job: Job[Result], classes: list[ModelClass], deadline: Deadline
     ) -> Iterator[Result]:
         """Here while that is quick, then on a few threads."""
-        waiting, credit = iter(classes), 0.0
+        waiting = iter(classes)
+        credit = 0.0
         for models in waiting:
             began = time.thread_time()  # on a busy machine the clock would call any job slow
             result = job(models, deadline)

@@ -24,7 +24,8 @@ from trust_planner.scenario.grounding.model_sets import ROBOT
 
 _SPLIT_AT_ONCE = 3  # more would tell apart models that agree; fewer, solve more classes in vain
 _FEW_FEATURES = 6  # so few cost less to carry along than to find one by one
-_MOST_SPLIT_ON, _ENOUGH_TO_JUDGE = 62, 32
+_MOST_SPLIT_ON = 62
+_ENOUGH_TO_JUDGE = 32
 
 Result = TypeVar("Result")
 Job = Callable[[ModelClass, Deadline], Result]
@@ -46,14 +47,18 @@ class DisagreementError(Exception):
 
 class ExactBackend(ABC):
     name: str
-    is_exact, is_stepwise = True, False
+    is_exact = True
+    is_stepwise = False
 
     def __init__(
         self, everyone: ModelClass, names: Sequence[str], tolerance: float, rationality: float
     ) -> None:
-        self.encoding, self._names = everyone.encoding, names
-        self._tolerance, self.rationality = tolerance, rationality / self.encoding.scale
-        self._everyone, self._robot = everyone, everyone.only(ROBOT)
+        self.encoding = everyone.encoding
+        self._names = names
+        self._tolerance = tolerance
+        self.rationality = rationality / self.encoding.scale
+        self._everyone = everyone
+        self._robot = everyone.only(ROBOT)
         self.classes = {everyone: None}
         """They share no model, and leave none out."""
         self._suspected = self._split_on = self._relevant = 0
@@ -87,7 +92,8 @@ class ExactBackend(ABC):
 
     def _cheapest_in(self, models: ModelClass, state: Ints, deadline: Deadline) -> list[int] | None:
         found = self._cheapest_candidates(models, state, deadline)
-        node, actions = 0, []
+        node = 0
+        actions = []
         while found and len(steps := found.steps[slice(*found.spans[node].item())]):
             action, node, _ = min(steps[steps["waste"] == 0].tolist())
             actions.append(action)
@@ -120,7 +126,8 @@ class ExactBackend(ABC):
         self, wastes: Mapping[ModelClass, float], log_totals: Mapping[ModelClass, float]
     ) -> ByModel:
         """P(a plan | m), from what it wastes in the classes whose candidate it may be."""
-        classes, features = [*self.classes], self._split_on
+        classes = [*self.classes]
+        features = self._split_on
         waste = np.array([it.look_up(wastes, INFINITE) for it in classes])
         logs = -self.rationality * waste - [it.look_up(log_totals, 0.0) for it in classes]
         chances = np.exp(np.where(waste < INFINITE, logs, -np.inf))
@@ -158,16 +165,20 @@ class ExactBackend(ABC):
             except DisagreementError as error:
                 return error.with_traceback(None)
 
-        began, done, waiting = deadline.seconds, 0, len(classes)
+        began = deadline.seconds
+        done = 0
+        waiting = len(classes)
         while classes:
-            wave, classes = classes, []
+            wave = classes
+            classes = []
             for models, result in zip(wave, self._map(attempt, wave, deadline), strict=True):
                 if isinstance(result, DisagreementError):
                     classes += (parts := self._split(models, result.features))
                     waiting += len(parts)
                 else:
                     yield models, result
-                done, waiting = done + 1, waiting - 1
+                done = done + 1
+                waiting = waiting - 1
                 # With many features, waiting for the limit would only hold the estimate back.
                 is_late = waiting * (deadline.seconds - began) > done * deadline.left
                 if (
@@ -178,13 +189,15 @@ class ExactBackend(ABC):
                     raise BudgetError("the time limit is too short for an exact answer")
 
     def _split(self, models: ModelClass, features: list[int]) -> list[ModelClass]:
-        self._suspected, features = self._suspected | sum(features), features[:_SPLIT_AT_ONCE]
+        self._suspected = self._suspected | sum(features)
+        features = features[:_SPLIT_AT_ONCE]
         if self.is_hurried and self._suspected.bit_count() > MAX_TOGETHER:
             raise BudgetError("many features may matter")
         _check_count(self._split_on | sum(features), _MOST_SPLIT_ON)
         if len(self.classes) >= 2**MAX_TOGETHER:
             raise TooManyFeaturesError
-        self._split_on, parts = self._split_on | sum(features), models.split(features)
+        self._split_on = self._split_on | sum(features)
+        parts = models.split(features)
         if self._split_on.bit_count() <= _FEW_FEATURES:
             self._relevant = self._split_on
         del self.classes[models]

@@ -118,7 +118,8 @@ class PatternChooser:
                 return pattern
 
     def _kinship(self, goal: int, pattern: list[View]) -> float:
-        own, others = self.needs[goal], [view.variable for view in pattern]
+        own = self.needs[goal]
+        others = [view.variable for view in pattern]
         return sum(own.get(other, 0) + self.needs[other].get(goal, 0) for other in others)
 
     def _fits(self, pattern: list[View], limit: int) -> bool:

@@ -23,7 +23,8 @@ def reluctance(task: GroundTask, names: tuple[str, ...], action: str) -> ByModel
     if all(models is ALL for models, _ in ways):
         return None
     bits = sorted({bit for models, _ in ways for bit in bits_of(models.features)})[:_MOST_FEATURES]
-    least, values = min(cost for _, cost in ways), np.ones(2 ** len(bits))
+    least = min(cost for _, cost in ways)
+    values = np.ones(2 ** len(bits))
     for number in range(len(values)):
         lacked = sum(bit for place, bit in enumerate(bits) if not number >> place & 1)
         for models, cost in ways:

@@ -54,7 +54,8 @@ class SymkBackend(ExactBackend):
         return self.listed(models, start, deadline).candidates
 
     def _sums(self, models: ModelClass, questions: Questions, deadline: Deadline) -> Floats:
-        terms, totals = [], []
+        terms = []
+        totals = []
         for index, state in enumerate(questions.states):
             weights = self.listed(models, state, deadline).weights
             asked = questions.actions[questions.first[index] : questions.first[index + 1]]
@@ -110,7 +111,8 @@ class SymkBackend(ExactBackend):
         to_go: dict[int, int],
         slack: int,
     ) -> Candidates:
-        spans, moves = np.zeros(len(graph), SPAN), self.encoding.moves
+        spans = np.zeros(len(graph), SPAN)
+        moves = self.encoding.moves
         steps: list[tuple[int, int, int]] = []
         for node, least in to_go.items():
             own = [

@@ -39,15 +39,22 @@ class Table:
     ) -> None:
         self._on_growth = on_growth
         encoding = abstractions.encoding
-        self._abstractions, self._machine = abstractions, encoding.machine
+        self._abstractions = abstractions
+        self._machine = encoding.machine
         self.graph = StateGraph.of(models, useful=True)
-        allowed, capacity = self.graph.arrays.allowed, self.graph.capacity
-        self.level, self._heuristic = level, abstractions.heuristic(level, allowed, deadline)
-        self._nodes, self._known = np.empty(capacity, distances.NODE), 0
-        self._sums, self._stack = np.empty(capacity, counts.SUM), np.empty(64, counts.FRAME)
+        allowed = self.graph.arrays.allowed
+        capacity = self.graph.capacity
+        self.level = level
+        self._heuristic = abstractions.heuristic(level, allowed, deadline)
+        self._nodes = np.empty(capacity, distances.NODE)
+        self._known = 0
+        self._sums = np.empty(capacity, counts.SUM)
+        self._stack = np.empty(64, counts.FRAME)
         self.work = 0
-        self._tally, self._checked = np.zeros(1, counts.TALLY), np.empty(0, np.int64)
-        self._doubtful, self._met = models.doubtful, np.zeros(len(allowed), np.bool_)
+        self._tally = np.zeros(1, counts.TALLY)
+        self._checked = np.empty(0, np.int64)
+        self._doubtful = models.doubtful
+        self._met = np.zeros(len(allowed), np.bool_)
         self._wear = [
             (encoding.layout.numbers[it.term], it.sign, *it.wear(allowed))
             for it in encoding.resources
@@ -98,8 +105,10 @@ class Table:
         least = int(self._nodes["lower"][root := int(roots[0])])
         if least == INFINITE:
             return None
-        slack, graph = distances.slack_of(least, tolerance), self.graph.arrays
-        spans, steps = np.empty(len(self.graph), SPAN), np.empty(graph.edge_count[0], STEP)
+        slack = distances.slack_of(least, tolerance)
+        graph = self.graph.arrays
+        spans = np.empty(len(self.graph), SPAN)
+        steps = np.empty(graph.edge_count[0], STEP)
         tables = self._machine, graph, self._nodes
         size, count = list_steps(*tables, self._new_query(), root, slack, spans, steps)
         return Candidates(spans[:size], steps[:count], slack)
@@ -144,7 +153,8 @@ class Table:
         while True:
             tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
             status = distances.cover(*tables, query, roots, tolerance)
-            self._known, self.work = len(self.graph), int(query.progress["work"][0])
+            self._known = len(self.graph)
+            self.work = int(query.progress["work"][0])
             if status == DONE:
                 return roots
             deadline.check()

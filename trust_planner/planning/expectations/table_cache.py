@@ -22,7 +22,8 @@ class TableCache:
         self.abstractions = Abstractions(everyone)
         self._idle: dict[bytes, Table] = {}
         self._sizes: dict[Table, int] = {}
-        self._total, self.level = 0, _FIRST_LEVEL
+        self._total = 0
+        self.level = _FIRST_LEVEL
         self._fits = True
         self._lock = threading.Lock()
 

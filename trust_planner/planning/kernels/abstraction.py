@@ -48,7 +48,8 @@ def estimate(heuristic: Heuristic, state: Ints) -> int:
         if total >= INFINITE:
             return INFINITE
         if pattern.ends_sum:
-            best, total = max(best, total), 0
+            best = max(best, total)
+            total = 0
     return best
 
 
@@ -63,7 +64,8 @@ def reverse(graph: Graph, first: Ints, incoming: Records) -> None:
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
             place = first[edge.target + 1]
-            incoming[place].move, incoming[place].target = edge.move, node
+            incoming[place].move = edge.move
+            incoming[place].target = node
             first[edge.target + 1] += 1
 
 
@@ -75,7 +77,9 @@ def find_distances(
 
     `lists` holds doubly linked lists: an entry for each node, then a head for each bucket.
     """
-    nodes, waiting, dearest = len(distances), 0, 0
+    nodes = len(distances)
+    waiting = 0
+    dearest = 0
     for cost in costs:
         dearest = max(dearest, cost if cost < INFINITE else 0)
     shift = 0
@@ -108,13 +112,15 @@ def find_distances(
 @helper
 def _unlink(lists: Records, entry: int) -> None:
     own = lists[entry]
-    lists[own.previous].next, lists[own.next].previous = own.next, own.previous
+    lists[own.previous].next = own.next
+    lists[own.next].previous = own.previous
     own.next = own.previous = entry
 
 
 @helper
 def _append(lists: Records, head: int, entry: int) -> None:
-    lists[entry].previous, lists[entry].next = lists[head].previous, head
+    lists[entry].previous = lists[head].previous
+    lists[entry].next = head
     lists[lists[head].previous].next = entry
     lists[head].previous = entry
 

@@ -27,7 +27,9 @@ INFINITE = 2**61
 """Costs are whole numbers, scaled from the problem's. Two of these still add without overflow."""
 
 # Why a kernel came back. After FULL its caller makes room; after either, it calls again.
-DONE, FULL, PAUSED = 0, 1, 2
+DONE = 0
+FULL = 1
+PAUSED = 2
 WORK_BETWEEN_PAUSES = 200_000
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

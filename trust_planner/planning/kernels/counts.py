@@ -27,7 +27,8 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, cost_of
 
-_i64, _f64 = np.int64, np.float64
+_i64 = np.int64
+_f64 = np.float64
 SUM = records(low=_i64, high=_i64, log=_f64)  # log Z for low <= slack < high
 # A sum under way: it stands at total·exp(peak), and has dealt with the edges before `edge`.
 FRAME = records(node=_i64, slack=_i64, edge=_i64, low=_i64, high=_i64, peak=_f64, total=_f64)
@@ -52,11 +53,9 @@ class Asked(NamedTuple):
 @helper
 def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: Record) -> int:
     """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
-    cost, before, after = (
-        cost_of(machine, graph, source, edge.move),
-        nodes[source],
-        nodes[edge.target],
-    )
+    cost = cost_of(machine, graph, source, edge.move)
+    before = nodes[source]
+    after = nodes[edge.target]
     if after.lower >= INFINITE:
         return INFINITE
     if (
@@ -65,7 +64,8 @@ def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: 
         and after.lower - before.lower <= slack_of(before.lower, 1.0)
     ):
         return INFINITE
-    keys, word = graph.states.keys, 0
+    keys = graph.states.keys
+    word = 0
     if cost and after.lower >= before.lower and machine.fact_words < keys.shape[1]:
         while word < machine.fact_words and keys[source, word] == keys[edge.target, word]:
             word += 1
@@ -78,7 +78,8 @@ def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: 
 @helper
 def _place(counter: Counter, node: Record, slack: int) -> int:
     """How many of the node's sums start at or below this slack."""
-    low, high = 0, whole(node.sums)
+    low = 0
+    high = whole(node.sums)
     while low < high:
         middle = (low + high) >> 1
         if counter.sums[node.first_sum + middle].low <= slack:
@@ -98,7 +99,9 @@ def _find(counter: Counter, node: Record, slack: int) -> int:
 @helper
 def _keep(counter: Counter, node: Record, frame: Record) -> bool:
     """Put a finished sum among the node's. They move to twice the room at each power of two."""
-    tally, sums, place = counter.tally[0], counter.sums, _place(counter, node, frame.low)
+    tally = counter.tally[0]
+    sums = counter.sums
+    place = _place(counter, node, frame.low)
     if place > 0 and sums[node.first_sum + place - 1].low == frame.low:
         sums[node.first_sum + place - 1].high = frame.high
         return True
@@ -113,7 +116,9 @@ def _keep(counter: Counter, node: Record, frame: Record) -> bool:
     for index in range(node.first_sum + node.sums, node.first_sum + place, -1):
         sums[index] = sums[index - 1]
     kept = sums[node.first_sum + place]
-    kept.low, kept.high, kept.log = frame.low, frame.high, frame.peak + math.log(frame.total)
+    kept.low = frame.low
+    kept.high = frame.high
+    kept.log = frame.peak + math.log(frame.total)
     tally.work += 1 + (node.sums - place) // 32
     node.sums += 1
     return True
@@ -121,10 +126,16 @@ def _keep(counter: Counter, node: Record, frame: Record) -> bool:
 
 @helper
 def _open(graph: Graph, frame: Record, node: int, slack: int) -> None:
-    frame.node, frame.slack, frame.edge = node, slack, graph.spans[node].first
-    frame.low, frame.high, frame.peak, frame.total = 0, INFINITE, -math.inf, 0.0
+    frame.node = node
+    frame.slack = slack
+    frame.edge = graph.spans[node].first
+    frame.low = 0
+    frame.high = INFINITE
+    frame.peak = -math.inf
+    frame.total = 0.0
     if frame.edge == GOAL:
-        frame.peak, frame.total = 0.0, 1.0
+        frame.peak = 0.0
+        frame.total = 1.0
 
 
 @helper
@@ -178,7 +189,8 @@ def sum_candidates(
     machine: Machine, graph: Graph, nodes: Records, counter: Counter, asked: Asked
 ) -> int:
     """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
-    tally, (roots, first_action, actions, logs) = counter.tally[0], asked
+    tally = counter.tally[0]
+    (roots, first_action, actions, logs) = asked
     tally.work = 0
     while tally.root < len(roots):
         root = roots[tally.root]

@@ -27,7 +27,8 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, cost_of, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
-_i32, _i64 = np.int32, np.int64
+_i32 = np.int32
+_i64 = np.int64
 # steps: the fewest of a cheapest plan. visit: only valid if that visit names this node.
 NODE = records(lower=_i64, covered=_i64, steps=_i32, visit=_i32, first_sum=_i32, sums=_i32)
 # spent: the cost from the root. first_link: -1 ends the list; UNOPENED if it was not expanded.
@@ -66,7 +67,11 @@ def estimate_nodes(
     for index in range(first, graph.states.size[0]):
         node = nodes[index]
         if index >= fresh:
-            node.lower, node.covered, node.steps, node.visit, node.sums = 0, -1, 0, 0, 0
+            node.lower = 0
+            node.covered = -1
+            node.steps = 0
+            node.visit = 0
+            node.sums = 0
         node.lower = max(node.lower, estimate(heuristic, graph.states.keys[index]))
 
 
@@ -85,7 +90,8 @@ def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
     if visit < 0:
         visit = nodes[node].visit = progress.visits
         progress.visits += 1
-        query.visits[visit].node, query.visits[visit].first_link = node, UNOPENED
+        query.visits[visit].node = node
+        query.visits[visit].first_link = UNOPENED
         query.heap.places[visit] = ABSENT
     elif spent >= query.visits[visit].spent:
         return
@@ -102,28 +108,34 @@ def _offer(nodes: Records, query: Query, visit: int, cost: int, target: Record) 
     if own.spent + to_go <= query.progress[0].bound and (
         to_go < own.to_go or (to_go == own.to_go and target.steps + 1 < node.steps)
     ):
-        own.to_go, node.steps = to_go, target.steps + 1
+        own.to_go = to_go
+        node.steps = target.steps + 1
         push(query.heap, to_go, visit)
 
 
 @kernel
 def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query) -> None:
     """Dijkstra from the exact states through the expanded ones, as far as the bound allows."""
-    progress, links = query.progress[0], 0
+    progress = query.progress[0]
+    links = 0
     query.heap.size[0] = 0
     for visit in range(progress.visits):
         own = query.visits[visit]
-        query.heap.places[visit], own.to_go = ABSENT, INFINITE
+        query.heap.places[visit] = ABSENT
+        own.to_go = INFINITE
         if own.first_link == UNOPENED or is_exact(nodes[own.node]):
             continue
         for index in range(graph.spans[own.node].first, graph.spans[own.node].end):
             edge = graph.edges[index]
-            inner, target = _visit_of(nodes, query, edge.target), nodes[edge.target]
+            inner = _visit_of(nodes, query, edge.target)
+            target = nodes[edge.target]
             if is_exact(target):
                 _offer(nodes, query, visit, cost_of(machine, graph, own.node, edge.move), target)
             elif inner >= 0 and query.visits[inner].first_link != UNOPENED:
                 link = query.links[links]
-                link.source, link.move, link.next = visit, edge.move, query.visits[inner].first_link
+                link.source = visit
+                link.move = edge.move
+                link.next = query.visits[inner].first_link
                 query.visits[inner].first_link = links
                 links += 1
     while query.heap.size[0]:
@@ -158,7 +170,8 @@ def cover(
     tolerance: float,
 ) -> int:
     """Cover the candidate plans from each root."""
-    progress, heap = query.progress[0], query.heap
+    progress = query.progress[0]
+    heap = query.heap
     pause_at = progress.work + WORK_BETWEEN_PAUSES
     while progress.root < len(roots):
         if progress.visits == 0:
@@ -168,11 +181,13 @@ def cover(
             ):
                 progress.root += 1
                 continue
-            progress.bound, heap.size[0] = INFINITE, 0
+            progress.bound = INFINITE
+            heap.size[0] = 0
             _reach(nodes, query, roots[progress.root], 0)
         while heap.size[0] and heap.keys[0] <= progress.bound:
             visit = query.visits[heap.items[0]]
-            node, span = nodes[visit.node], graph.spans[visit.node]
+            node = nodes[visit.node]
+            span = graph.spans[visit.node]
             status = DONE
             if span.first == UNEXPANDED:
                 status = expand(machine, graph, whole(visit.node))

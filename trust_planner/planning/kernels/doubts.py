@@ -45,7 +45,8 @@ def prove(first: Ints, clauses: Records, guards: Flags, proofs: Ints, stack: Int
             clause = clauses[index]
             news = proofs[clause.then] == UNPROVEN
             if news and guards[clause.guard] and proofs[clause.also] != UNPROVEN:
-                proofs[clause.then], stack[size] = index, clause.then
+                proofs[clause.then] = index
+                stack[size] = clause.then
                 size += 1
 
 

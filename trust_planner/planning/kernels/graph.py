@@ -21,13 +21,16 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.keyset import KeySet, number_of
 from trust_planner.scenario.grounding.numbers import PRECISION
 
-_i32, _i64 = np.int32, np.int64
+_i32 = np.int32
+_i64 = np.int64
 VARIABLE = records(word=_i32, shift=_i32, mask=_i64, first_fact=_i64)
 # A test whose word is -1 compares numbers: its value is a sum, which must be at least 0.
 TEST = records(word=_i32, negated=_i32, mask=_i64, value=_i64)
 # An effect on a number has a sum as its value, which it adds or assigns.
 EFFECT = records(first_test=_i32, end_test=_i32, word=_i32, kind=_i32, mask=_i64, value=_i64)
-SETS_BITS, ADDS, ASSIGNS = 0, 1, 2
+SETS_BITS = 0
+ADDS = 1
+ASSIGNS = 2
 RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, guard=_i32, word=_i64, mask=_i64)
 # cost_sum: -1, or the sum that it costs in place of `cost`.
 MOVE = records(
@@ -40,7 +43,8 @@ SPAN = records(first=_i32, end=_i32)
 EDGE = records(move=_i32, target=_i32)
 
 # In place of a first edge. No edge leaves a goal: a plan ends at its first goal state.
-UNEXPANDED, GOAL = -1, -2
+UNEXPANDED = -1
+GOAL = -2
 
 
 class Machine(NamedTuple):
@@ -112,12 +116,14 @@ def _holds(machine: Machine, tested: Record, state: Ints) -> bool:
 @helper
 def _load(machine: Machine, graph: Graph, node: int) -> None:
     """Put the state into the scratch row, and derive its further facts stratum by stratum."""
-    state, words = graph.scratch[0], graph.states.keys.shape[1]
+    state = graph.scratch[0]
+    words = graph.states.keys.shape[1]
     for word in range(len(state)):
         state[word] = graph.states.keys[node, word] if word < words else 0
     first = 0
     while first < len(machine.rules):
-        index, changed = first, False
+        index = first
+        changed = False
         while index < len(machine.rules):
             rule = machine.rules[index]
             if rule.stratum != machine.rules[first].stratum:
@@ -134,7 +140,9 @@ def _load(machine: Machine, graph: Graph, node: int) -> None:
 @helper
 def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
     """Put the loaded state's successor into the second scratch row. False if the move is idle."""
-    state, after, words = graph.scratch[0], graph.scratch[1], graph.states.keys.shape[1]
+    state = graph.scratch[0]
+    after = graph.scratch[1]
+    words = graph.states.keys.shape[1]
     for word in range(words):
         after[word] = state[word]
     for index in range(move.first_effect, move.end_effect):
@@ -187,9 +195,11 @@ def expand(machine: Machine, graph: Graph, node: int) -> int:
                 target = add_state(graph, graph.scratch[1])
                 if target < 0 or end == len(graph.edges):
                     return FULL
-                graph.edges[end].move, graph.edges[end].target = number, target
+                graph.edges[end].move = number
+                graph.edges[end].target = target
                 end += 1
-    span.first, span.end = graph.edge_count[0], end
+    span.first = graph.edge_count[0]
+    span.end = end
     graph.edge_count[0] = end
     return DONE
 

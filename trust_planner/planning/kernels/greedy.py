@@ -46,22 +46,27 @@ class Relaxation(NamedTuple):
 @helper
 def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
     if price < relaxed.facts[fact].price:
-        relaxed.facts[fact].price, relaxed.facts[fact].supporter = price, supporter
+        relaxed.facts[fact].price = price
+        relaxed.facts[fact].supporter = supporter
         push(relaxed.heap, price, fact)
 
 
 @kernel
 def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> int:
-    facts, heap, goal = relaxed.facts, relaxed.heap, len(relaxed.facts) - 1
+    facts = relaxed.facts
+    heap = relaxed.heap
+    goal = len(relaxed.facts) - 1
     heap.size[0] = 0
     for fact in range(len(facts)):
-        facts[fact].price, heap.places[fact] = INFINITE, ABSENT
+        facts[fact].price = INFINITE
+        heap.places[fact] = ABSENT
     for index in range(len(machine.variables) - 1):
         variable = machine.variables[index]
         _offer(relaxed, variable.first_fact + value_of(variable, state), 0, -1)
     for index in range(len(relaxed.unaries)):
         unary = relaxed.unaries[index]
-        unary.unmet, unary.paid = unary.end_need - unary.first_need, unary.price
+        unary.unmet = unary.end_need - unary.first_need
+        unary.paid = unary.price
         relaxed.helpful[unary.move] = False
         if unary.unmet == 0:
             _offer(relaxed, unary.fact, unary.paid, index)
@@ -69,12 +74,15 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> i
         reached = facts[pop(heap)]
         for user in range(reached.first_user, reached.end_user):
             unary = relaxed.unaries[relaxed.users[user]]
-            unary.unmet, unary.paid = unary.unmet - 1, min(unary.paid + reached.price, 2**50)
+            unary.unmet = unary.unmet - 1
+            unary.paid = min(unary.paid + reached.price, 2**50)
             if unary.unmet == 0:
                 _offer(relaxed, unary.fact, unary.paid, relaxed.users[user])
     if facts[goal].price == INFINITE:
         return INFINITE
-    total, size, stack = 0, 1, heap.keys
+    total = 0
+    size = 1
+    stack = heap.keys
     stack[0] = facts[goal].supporter
     while size:
         size -= 1
@@ -84,7 +92,8 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> i
         for need in range(unary.first_need, unary.end_need):
             needed = facts[relaxed.needs[need]]
             if needed.supporter >= 0:
-                stack[size], needed.supporter = needed.supporter, -1
+                stack[size] = needed.supporter
+                needed.supporter = -1
                 size += 1
     return total
 
@@ -97,7 +106,8 @@ def _is_novel(machine: Machine, relaxed: Relaxation, state: Ints, price: int) ->
         variable = machine.variables[index]
         fact = relaxed.facts[variable.first_fact + value_of(variable, state)]
         if price < fact.record:
-            fact.record, novel = price, True
+            fact.record = price
+            novel = True
     return novel
 
 
@@ -116,9 +126,12 @@ def descend(
     A state waits with its parent's estimate, plus `detour` if its move was not helpful, and again
     if the parent was not novel.
     """
-    state, work = progress[0], 0
+    state = progress[0]
+    work = 0
     if state.known_nodes == 0:
-        state.known_nodes, state.goal, heap.places[0] = 1, -1, ABSENT
+        state.known_nodes = 1
+        state.goal = -1
+        heap.places[0] = ABSENT
         push(heap, state.known_nodes, state.known_nodes - 1)
     while heap.size[0]:
         node = whole(heap.items[0])
@@ -137,7 +150,8 @@ def descend(
             edge = graph.edges[index]
             if edge.target == state.known_nodes:
                 state.known_nodes += 1
-                origins[edge.target].parent, origins[edge.target].move = node, edge.move
+                origins[edge.target].parent = node
+                origins[edge.target].move = edge.move
                 heap.places[edge.target] = ABSENT
                 if price < INFINITE:
                     aside = 0 if relaxed.helpful[edge.move] else detour
@@ -148,7 +162,8 @@ def descend(
 @helper
 def _unmet(machine: Machine, state: Ints) -> int:
     """How many of the goal's tests on a state's own facts fail."""
-    goal, count = machine.moves[-1], 0
+    goal = machine.moves[-1]
+    count = 0
     for index in range(goal.first_test, goal.end_test):
         test = machine.tests[index]
         if 0 <= test.word < len(state):
@@ -161,9 +176,13 @@ def reach_next_goal(
     machine: Machine, graph: Graph, origins: Records, heap: Heap, progress: Records
 ) -> int:
     """Dijkstra from node 0 to the nearest state with more of the goal, or -1 if there is none."""
-    state, unmet = progress[0], _unmet(machine, graph.states.keys[0])
+    state = progress[0]
+    unmet = _unmet(machine, graph.states.keys[0])
     if state.known_nodes == 0:
-        state.known_nodes, state.goal, heap.places[0], origins[0].spent = 1, -1, ABSENT, 0
+        state.known_nodes = 1
+        state.goal = -1
+        heap.places[0] = ABSENT
+        origins[0].spent = 0
         push(heap, whole(0), whole(0))
     while heap.size[0]:
         node = whole(heap.items[0])
@@ -175,14 +194,15 @@ def reach_next_goal(
         pop(heap)
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
-            origin, spent = (
-                origins[edge.target],
-                origins[node].spent + cost_of(machine, graph, node, edge.move),
-            )
+            origin = origins[edge.target]
+            spent = origins[node].spent + cost_of(machine, graph, node, edge.move)
             if edge.target == state.known_nodes:
-                state.known_nodes, origin.spent = state.known_nodes + 1, INFINITE
+                state.known_nodes = state.known_nodes + 1
+                origin.spent = INFINITE
                 heap.places[edge.target] = ABSENT
             if spent < origin.spent:
-                origin.parent, origin.move, origin.spent = node, edge.move, spent
+                origin.parent = node
+                origin.move = edge.move
+                origin.spent = spent
                 push(heap, spent, edge.target)
     return DONE

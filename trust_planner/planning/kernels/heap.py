@@ -22,7 +22,8 @@ class Heap(NamedTuple):
 
 
 def new_heap(capacity: int) -> Heap:
-    items, places = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
+    items = np.empty(capacity, np.int32)
+    places = np.empty(capacity, np.int32)
     return Heap(np.empty(capacity, np.int64), items, places, np.zeros(1, np.int64))
 
 
@@ -56,14 +57,17 @@ def push(heap: Heap, key: int, item: int) -> None:
 def pop(heap: Heap) -> int:
     top: int = heap.items[0]
     size = heap.size[0] = heap.size[0] - 1
-    key, item = heap.keys[size], heap.items[size]
-    place, child = 0, 1
+    key = heap.keys[size]
+    item = heap.items[size]
+    place = 0
+    child = 1
     while child < size:
         child += child + 1 < size and heap.keys[child + 1] < heap.keys[child]
         if heap.keys[child] >= key:
             break
         _put(heap, place, heap.keys[child], heap.items[child])
-        place, child = child, 2 * child + 1
+        place = child
+        child = 2 * child + 1
     _put(heap, place, key, item)
     heap.places[top] = ABSENT
     return top

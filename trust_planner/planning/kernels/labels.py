@@ -25,7 +25,9 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.graph import GOAL
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
-_i32, _i64, _f64 = np.int32, np.int64, np.float64
+_i32 = np.int32
+_i64 = np.int64
+_f64 = np.float64
 # fidgets: it is in no plan unless it brings the goal nearer.
 LINK = records(source=_i32, target=_i32, guard=_i32, fidgets=_i32, cost=_i64)
 # The level must be from `least` to `most`, and then becomes keeps·level + change.
@@ -77,7 +79,8 @@ def _covers(needs: Floats, label: int, levels: Floats, margin: Floats, share: fl
 @helper
 def label_for(found: Labels, node: int, levels: Floats) -> int:
     """The node's cheapest label that these levels are enough for, or -1."""
-    best, label = -1, whole(found.heads[node].last)
+    best = -1
+    label = whole(found.heads[node].last)
     while label >= 0:
         if _covers(found.needs, label, levels, levels, 0.0):
             best = label
@@ -105,7 +108,10 @@ def _offer(found: Labels, node: int, cost: int, new: int, margin: Floats) -> int
     if _is_dominated(found, node, new, margin):
         return new
     label = found.labels[new]
-    label.cost, label.node, label.slot, found.heap.places[new] = cost, node, -1, ABSENT
+    label.cost = cost
+    label.node = node
+    label.slot = -1
+    found.heap.places[new] = ABSENT
     head.waiting = new if is_cheapest else head.waiting
     push(found.heap, cost, new)
     return new + 1
@@ -129,17 +135,21 @@ def find_labels(network: Network, guards: Flags, found: Labels, margin: Floats) 
         label = found.labels[number]
         if _is_dominated(found, label.node, number, margin):
             continue
-        label.next, label.order = found.heads[label.node].last, order
-        found.heads[label.node].last, order = number, order + 1
+        label.next = found.heads[label.node].last
+        label.order = order
+        found.heads[label.node].last = number
+        order = order + 1
         for place in range(network.first_in[label.node], network.first_in[label.node + 1]):
             index = network.incoming[place]
-            link, possible = network.links[index], True
+            link = network.links[index]
+            possible = True
             if not guards[link.guard]:
                 continue
             if count == len(found.labels):
                 return FULL
             for resource in range(len(margin)):
-                use, after = network.uses[index, resource], found.needs[number, resource]
+                use = network.uses[index, resource]
+                after = found.needs[number, resource]
                 need = max(use.least, after - use.change) if use.keeps else use.least
                 possible &= use.keeps != 0 or use.change >= after
                 # Without a floor, each further refill would make another label.
@@ -186,13 +196,22 @@ def find_tour(
 
     Each stop is followed to the goal at once. Returns the number of stops, and of legs.
     """
-    stops, legs, done, after = 1, 0, 0, tour.levels[-1]
+    stops = 1
+    legs = 0
+    done = 0
+    after = tour.levels[-1]
     first = tour.stops[0]
-    first.label, first.parent, first.wasted = label_for(found, start, tour.levels[0]), -1, 0
-    found.labels[first.label].slot, tour.heap.places[0], arrived = 0, ABSENT, False
+    first.label = label_for(found, start, tour.levels[0])
+    first.parent = -1
+    first.wasted = 0
+    found.labels[first.label].slot = 0
+    tour.heap.places[0] = ABSENT
+    arrived = False
     push(tour.heap, whole(0), whole(0))
     while tour.heap.size[0] and not (arrived and done >= most and tour.heap.keys[0] % 2):
-        number, done, leads = pop(tour.heap), done + 1, True
+        number = pop(tour.heap)
+        done = done + 1
+        leads = True
         stop = tour.stops[number]
         label = found.labels[stop.label]
         span = network.spans[label.node]
@@ -209,18 +228,25 @@ def find_tour(
             if stop.wasted + waste > slack:
                 continue
             if target.slot < 0:
-                target.slot, tour.heap.places[stops] = stops, ABSENT
-                tour.stops[stops].label, tour.stops[stops].wasted = reached, INFINITE
+                target.slot = stops
+                tour.heap.places[stops] = ABSENT
+                tour.stops[stops].label = reached
+                tour.stops[stops].wasted = INFINITE
                 stops += 1
-            other, waits = tour.stops[target.slot], tour.heap.places[target.slot] != ABSENT
+            other = tour.stops[target.slot]
+            waits = tour.heap.places[target.slot] != ABSENT
             if stop.wasted + waste < other.wasted + (waits and leads and waste == 0):
-                other.wasted, other.parent = stop.wasted + waste, legs
+                other.wasted = stop.wasted + waste
+                other.parent = legs
                 for resource in range(len(after)):
                     tour.levels[target.slot, resource] = after[resource]
                 push(tour.heap, 2 * other.wasted + (not leads or waste > 0), target.slot)
             leads &= waste > 0
             leg = tour.legs[legs]
-            leg.source, leg.target, leg.link, leg.waste = number, target.slot, index, waste
+            leg.source = number
+            leg.target = target.slot
+            leg.link = index
+            leg.waste = waste
             legs += 1
     for number in range(stops):
         found.labels[tour.stops[number].label].slot = -1

@@ -16,7 +16,8 @@ def label_edges(states: Records, edges: Records, row_bits: Ints, marks: Ints, la
     for number in range(len(states)):
         state = states[number]
         for index in range(state.first, state.end):
-            edge, row = edges[index], state.first_row + index - state.first
+            edge = edges[index]
+            row = state.first_row + index - state.first
             label = mixed(mixed(mixed(1, state.applicable), edge.cost), marks[edge.target])
             for model in range(row_bits.shape[1]):
                 label = mixed(label, eleven_digits(row_bits[row, model]))

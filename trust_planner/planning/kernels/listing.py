@@ -13,7 +13,8 @@ def _reach(nodes: Records, query: Query, size: int, node: int, wasted: int) -> i
     number: int = nodes[node].visit
     if number >= size or query.visits[number].node != node:
         number = nodes[node].visit = size
-        query.visits[number].node, query.heap.places[number] = node, ABSENT
+        query.visits[number].node = node
+        query.heap.places[number] = ABSENT
     elif wasted >= query.visits[number].spent:
         return number
     query.visits[number].spent = wasted
@@ -33,20 +34,24 @@ def list_steps(
     steps: Records,
 ) -> tuple[int, int]:
     """Dijkstra on waste from a covered root, which becomes node 0. Returns the graph's size."""
-    size, count = 1, 0
+    size = 1
+    count = 0
     _reach(nodes, query, count, root, count)
     while query.heap.size[0]:
         number = pop(query.heap)
-        visit, first = query.visits[number], count
+        visit = query.visits[number]
+        first = count
         span = graph.spans[visit.node]
         for index in range(span.first, span.end):
             edge = graph.edges[index]
             waste = waste_of(machine, graph, nodes, visit.node, edge)
             if visit.spent + waste <= slack and is_exact(nodes[edge.target]):
                 step = steps[count]
-                step.action, step.waste = machine.moves[edge.move].action, waste
+                step.action = machine.moves[edge.move].action
+                step.waste = waste
                 step.target = _reach(nodes, query, size, edge.target, visit.spent + waste)
-                size, count = max(size, step.target + 1), count + 1
+                size = max(size, step.target + 1)
+                count = count + 1
         spans[number].first, spans[number].end = (
             (GOAL, GOAL) if span.first == GOAL else (first, count)
         )

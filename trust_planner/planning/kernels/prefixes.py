@@ -27,7 +27,9 @@ from trust_planner.planning.kernels.likeness import eleven_digits
 from trust_planner.planning.kernels.watchers import Speech
 
 TIE = 1e-9
-_i32, _i64, _f64 = np.int32, np.int64, np.float64
+_i32 = np.int32
+_i64 = np.int64
+_f64 = np.float64
 # Its edges are in the order of their actions. first_row: of its edges' likelihoods, or -1.
 # Its futures, from `first_future` on, are for `fewest` to `most` more steps.
 # core: equal for states that differ in their resources alone.
@@ -46,7 +48,9 @@ PREFIX = records(
 )  # fmt: skip
 TRAIL = records(state=_i32, parent=_i32, edge=_i32, words=_i32, merged=np.bool_)
 TALLY = records(parent=_i64, children=_i64)
-_NEW, _PERHAPS_VISITED, _VISITED = 0, 1, 2
+_NEW = 0
+_PERHAPS_VISITED = 1
+_VISITED = 2
 
 
 class Space(NamedTuple):
@@ -116,7 +120,8 @@ def find_fewest_steps(space: Space) -> None:
             state = space.states[number]
             for edge in range(state.first, state.end):
                 if space.states[space.edges[edge].target].fewest + 1 < state.fewest:
-                    state.fewest, changed = space.states[space.edges[edge].target].fewest + 1, True
+                    state.fewest = space.states[space.edges[edge].target].fewest + 1
+                    changed = True
 
 
 @kernel
@@ -135,7 +140,8 @@ def bound_futures(space: Space, peaks: Floats, charge: float, steps: int, future
                     gain = max(gain, peaks[index] - charge * edge.cost + rest.gain)
                     cost = min(cost, edge.cost + rest.cost)
             future = futures[state.first_future + steps - state.fewest]
-            future.gain, future.cost = gain, cost
+            future.gain = gain
+            future.cost = cost
 
 
 @helper
@@ -145,7 +151,8 @@ def _bound(
     """The highest value of a plan with such a prefix: explicability − γ·cost (Eq. 2), or −loss."""
     best = -math.inf
     for steps in range(state.fewest, state.most + 1):
-        future, total = futures[state.first_future + steps - state.fewest], length + steps
+        future = futures[state.first_future + steps - state.fewest]
+        total = length + steps
         if cost + future.cost > objective.most_cost:
             continue
         if objective.is_loss:
@@ -169,14 +176,16 @@ def _follow_members(
     for branch in range(state.end - state.first):
         alive[branch] = False
         for model in range(len(members)):
-            after[branch, model].node, after[branch, model].slack = 0, -1
+            after[branch, model].node = 0
+            after[branch, model].slack = -1
     for model in range(len(members)):
         span = space.member_spans[members[model].node]
         for index in range(span.first, span.end if members[model].slack >= 0 else span.first):
             step = space.member_steps[index]
             if step.waste <= members[model].slack:
                 member = after[step.edge - state.first, model]
-                member.node, member.slack = step.target, members[model].slack - step.waste
+                member.node = step.target
+                member.slack = members[model].slack - step.waste
                 alive[step.edge - state.first] = True
 
 
@@ -199,7 +208,9 @@ def follow(space: Space, number: int, action: int, members: Records) -> int:
 @helper
 def _revisit(space: Space, search: Pass, trail: Records, last: int, target: int) -> int:
     """Whether a prefix has been in the state or a better one, and all that merged with it too."""
-    core, shared, found = space.states[target].core, len(search.names) == 0, _NEW
+    core = space.states[target].core
+    shared = len(search.names) == 0
+    found = _NEW
     index = last
     while index >= 0:
         step = trail[index]
@@ -225,19 +236,25 @@ def _fingerprint(
     second = mixed(mixed(mixed(~child.cost, child.said), child.mark), state)
     for model in range(len(belief_bits)):
         word = eleven_digits(belief_bits[model])
-        first, second = mixed(first, word), mixed(second, ~word)
+        first = mixed(first, word)
+        second = mixed(second, ~word)
     for model in range(len(members)):
-        node, slack = members[model].node, members[model].slack
+        node = members[model].node
+        slack = members[model].slack
         name = names[node] if len(names) and slack >= 0 else node
-        first, second = mixed(mixed(first, name), slack), mixed(mixed(second, slack), name)
-    key[0], key[1] = first, second
+        first = mixed(mixed(first, name), slack)
+        second = mixed(mixed(second, slack), name)
+    key[0] = first
+    key[1] = second
 
 
 @helper
 def _keep(children: Children, members: Records, names: Ints, bits: Ints, key: Ints) -> None:
     """Count the next child in, unless an equal one is better. One that it beats gets no bound."""
-    tally, layer = children.tally[0], children.layer
-    child, known = layer.prefixes[tally.children], children.seen.size[0]
+    tally = children.tally[0]
+    layer = children.layer
+    child = layer.prefixes[tally.children]
+    known = children.seen.size[0]
     _fingerprint(child, bits, members, names, key)
     number = number_of(children.seen, key)
     if number < known:
@@ -257,22 +274,27 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
     """Add the children that may reach the floor: each step, with each wording that bears on it."""
     rows, reluctances, peaks, futures, objective, marks, speech, names = search
     layer, end, trail, length, floor = parents
-    tally, widest = children.tally[0], 0
+    tally = children.tally[0]
+    widest = 0
     for number in range(tally.parent, end):
         state = space.states[layer.prefixes[number].state]
         widest = max(widest, state.end - state.first)
     after = np.empty((widest, layer.members.shape[1]), layer.members.dtype)
-    alive, key = np.empty(widest, np.bool_), np.empty(2, np.int64)
+    alive = np.empty(widest, np.bool_)
+    key = np.empty(2, np.int64)
     beliefs = children.layer.beliefs
     bits = beliefs.reshape(len(beliefs), beliefs.shape[1] * beliefs.shape[2]).view(np.int64)
     while tally.parent < end:
         number = tally.parent
-        prefix, last = layer.prefixes[number], len(trail) - len(layer.prefixes) + number
+        prefix = layer.prefixes[number]
+        last = len(trail) - len(layer.prefixes) + number
         state = space.states[prefix.state]
         _follow_members(space, state, layer.members[number], after, alive)
         for branch in range(state.end - state.first):
-            edge, row = space.edges[state.first + branch], state.first_row + branch
-            target, cost = space.states[edge.target], prefix.cost + edge.cost
+            edge = space.edges[state.first + branch]
+            row = state.first_row + branch
+            target = space.states[edge.target]
+            cost = prefix.cost + edge.cost
             score = prefix.score + peaks[state.first + branch]
             room = _bound(target, futures, objective, length, score, cost) - floor
             if not alive[branch] or room < 0:
@@ -289,7 +311,8 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
                     return (
                         FULL  # this parent is done again, and its children merge with their twins
                     )
-                child, words = children.layer.prefixes[tally.children], speech.wordings[wording]
+                child = children.layer.prefixes[tally.children]
+                words = speech.wordings[wording]
                 child.score = score
                 if beliefs.shape[1]:
                     own = beliefs[tally.children]
@@ -301,10 +324,15 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
                         child.score -= speech.price * watchers.corrections(speech, own)
                 child.bound = _bound(target, futures, objective, length, child.score, cost)
                 if child.bound >= floor:
-                    child.state, child.parent, child.edge = edge.target, last, state.first + branch
-                    child.cost, child.order = cost, (prefix.order << 24) + branch
-                    child.words, child.said = words, prefix.said | words
-                    child.mark, child.merged = prefix.mark ^ marks[edge.target], False
+                    child.state = edge.target
+                    child.parent = last
+                    child.edge = state.first + branch
+                    child.cost = cost
+                    child.order = (prefix.order << 24) + branch
+                    child.words = words
+                    child.said = prefix.said | words
+                    child.mark = prefix.mark ^ marks[edge.target]
+                    child.merged = False
                     child.looped = prefix.looped or visited == _PERHAPS_VISITED
                     _keep(children, after[branch], names, bits[tally.children], key)
         tally.parent += 1

@@ -25,7 +25,8 @@ from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 from trust_planner.planning.kernels.keyset import KeySet, number_of
 
-_i32, _i64 = np.int32, np.int64
+_i32 = np.int32
+_i64 = np.int64
 STEP = records(action=_i32, target=_i32, waste=_i64)
 # wasted: the least waste on the way here. first_in: a list of the joints that lead here.
 PAIR = records(wasted=_i64, first_in=_i32, final=_i32)
@@ -73,12 +74,15 @@ def new_walk(product: Product) -> Walk:
 
 @helper
 def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
-    size, key = product.keys.size[0], product.keys.keys[-1]
+    size = product.keys.size[0]
+    key = product.keys.keys[-1]
     key[0] = (whole(node) << 32) | true_node
     number = number_of(product.keys, key)
     pair = product.pairs[number]
     if number == size:
-        pair.wasted, pair.first_in, pair.final = INFINITE, -1, False
+        pair.wasted = INFINITE
+        pair.first_in = -1
+        pair.final = False
         product.heap.places[number] = ABSENT
     if wasted < pair.wasted:
         pair.wasted = wasted
@@ -94,8 +98,10 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
         _reach(product, whole(0), whole(0), whole(0))
     while product.heap.size[0]:
         source = product.heap.items[0]
-        key, pair = product.keys.keys[source, 0], product.pairs[source]
-        own, true = model.spans[key >> 32], robot.spans[key & 0xFFFFFFFF]
+        key = product.keys.keys[source, 0]
+        pair = product.pairs[source]
+        own = model.spans[key >> 32]
+        true = robot.spans[key & 0xFFFFFFFF]
         most = own.end - own.first
         if (
             expand(machine, robot, key & 0xFFFFFFFF) == FULL
@@ -111,12 +117,16 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
             product.edge_of[machine.moves[robot.edges[edge].move].action] = edge
         for index in range(own.first, own.end):
             step = model.steps[index]
-            edge, wasted = product.edge_of[step.action], pair.wasted + step.waste
+            edge = product.edge_of[step.action]
+            wasted = pair.wasted + step.waste
             if wasted <= model.slack and true.first <= edge < true.end:
                 target = _reach(product, step.target, robot.edges[edge].target, wasted)
                 joint = product.joints[product.joint_count[0]]
-                joint.source, joint.target, joint.edge = source, target, edge
-                joint.waste, joint.next_in = step.waste, product.pairs[target].first_in
+                joint.source = source
+                joint.target = target
+                joint.edge = edge
+                joint.waste = step.waste
+                joint.next_in = product.pairs[target].first_in
                 product.pairs[target].first_in = product.joint_count[0]
                 product.joint_count[0] += 1
     return DONE
@@ -126,17 +136,21 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
 def measure(product: Product, slack: int, walk: Walk, longest: Ints) -> int:
     """Walk back from the goals, a step a round. Raises `longest`, the most steps left, of the
     robot's nodes."""
-    progress, count, work = walk.progress[0], product.keys.size[0], 0
+    progress = walk.progress[0]
+    count = product.keys.size[0]
+    work = 0
     for pair in range(count if progress.steps == 0 else 0):
         if product.pairs[pair].final:
-            walk.layer[progress.size].pair, walk.layer[progress.size].waste = pair, 0
+            walk.layer[progress.size].pair = pair
+            walk.layer[progress.size].waste = 0
             progress.size += 1
     while progress.size and progress.steps < count:  # a longer plan visits a state twice
         if work > 10 * WORK_BETWEEN_PAUSES:
             return PAUSED
         found = 0
         for place in range(progress.size):
-            pair, waste = walk.layer[place].pair, walk.layer[place].waste
+            pair = walk.layer[place].pair
+            waste = walk.layer[place].waste
             walk.least[pair] = min(walk.least[pair], waste)
             node = product.keys.keys[pair, 0] & 0xFFFFFFFF
             longest[node] = max(longest[node], progress.steps)
@@ -149,12 +163,15 @@ def measure(product: Product, slack: int, walk: Walk, longest: Ints) -> int:
                         walk.layer[found].coming = joint.source
                         found += 1
                     walk.offers[joint.source] = min(walk.offers[joint.source], joint.waste + waste)
-                index, work = joint.next_in, work + 1
+                index = joint.next_in
+                work = work + 1
         for place in range(found):
             entry = walk.layer[place]
-            entry.pair, entry.waste = entry.coming, walk.offers[entry.coming]
+            entry.pair = entry.coming
+            entry.waste = walk.offers[entry.coming]
             walk.offers[entry.pair] = INFINITE
-        progress.size, progress.steps = found, progress.steps + 1
+        progress.size = found
+        progress.steps = progress.steps + 1
     return DONE
 
 
@@ -166,8 +183,10 @@ def compact(
     count = 0
     for index in range(len(live)):
         if live[index]:
-            joint, step = product.joints[index], steps[count]
-            step.edge, step.target = joint.edge, numbers[joint.target]
+            joint = product.joints[index]
+            step = steps[count]
+            step.edge = joint.edge
+            step.target = numbers[joint.target]
             step.waste = joint.waste + least[joint.target] - least[joint.source]
             span = spans[numbers[joint.source]]
             if span.first == span.end:
@@ -184,11 +203,16 @@ def append(
     out: tuple[Records, Records],
 ) -> None:
     """Copy one model's graph in behind the others', with the plan space's numbers for edges."""
-    (spans, steps), (first_span, first_step), (all_spans, all_steps) = own, first, out
+    (spans, steps) = own
+    (first_span, first_step) = first
+    (all_spans, all_steps) = out
     for index in range(len(spans)):
         span = all_spans[first_span + index]
-        span.first, span.end = spans[index].first + first_step, spans[index].end + first_step
+        span.first = spans[index].first + first_step
+        span.end = spans[index].end + first_step
     for index in range(len(steps)):
-        step, old = all_steps[first_step + index], steps[index]
-        step.edge, step.target = edge_numbers[old.edge], old.target + first_span
+        step = all_steps[first_step + index]
+        old = steps[index]
+        step.edge = edge_numbers[old.edge]
+        step.target = old.target + first_span
         step.waste = old.waste

@@ -20,11 +20,13 @@ from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.graph import GOAL
 from trust_planner.planning.kernels.labels import Labels, Network, label_for, step
 
-_i64, _f64 = np.int64, np.float64
+_i64 = np.int64
+_f64 = np.float64
 FRAME = records(label=_i64, slack=_i64, link=_i64, total=_f64)
 # The samples from `first` to `end` of the order, and the models that they stand for.
 BRANCH = records(first=_i64, end=_i64, known=_i64, free=_i64, weight=_f64)
-_UNKNOWN, _NOISE = -1.0, 1e-4
+_UNKNOWN = -1.0
+_NOISE = 1e-4
 
 
 class Roots(NamedTuple):
@@ -57,12 +59,16 @@ def sum_up(
     network: Network, guards: Flags, found: Labels, roots: Roots, own: Sums, out: Floats
 ) -> int:
     """L of each link of each root: Z(s, slack) = Σ exp(−β·waste)·Z(s', slack − waste)."""
-    slots, widest = 0, own.sums.shape[1] * roots.grain - 1
+    slots = 0
+    widest = own.sums.shape[1] * roots.grain - 1
     for root in range(len(roots.nodes)):
-        first, end = roots.first_column[root], roots.first_column[root + 1]
+        first = roots.first_column[root]
+        end = roots.first_column[root + 1]
         out[first:end] = 0
-        depth, frame = 0, own.stack[0]
-        frame.label, frame.total = label_for(found, roots.nodes[root], roots.levels[root]), 0.0
+        depth = 0
+        frame = own.stack[0]
+        frame.label = label_for(found, roots.nodes[root], roots.levels[root])
+        frame.total = 0.0
         if frame.label < 0:
             continue
         frame.slack = min(widest, slack_of(found.labels[frame.label].cost, roots.tolerance))
@@ -77,9 +83,11 @@ def sum_up(
                 if depth == 0:
                     break
                 total = 1.0 if span.first == GOAL else min(frame.total, 1e250)
-                own.sums[label.slot, frame.slack // roots.grain], depth = total, depth - 1
+                own.sums[label.slot, frame.slack // roots.grain] = total
+                depth = depth - 1
                 continue
-            link, reached = network.links[frame.link], -1
+            link = network.links[frame.link]
+            reached = -1
             if guards[link.guard]:
                 reached = step(
                     network, found, label, frame.link, own.levels[depth], own.levels[depth + 1]
@@ -90,14 +98,18 @@ def sum_up(
                 if target.slot < 0:
                     if slots == len(own.sums):
                         return FULL
-                    target.slot, own.sums[slots], slots = slots, _UNKNOWN, slots + 1
+                    target.slot = slots
+                    own.sums[slots] = _UNKNOWN
+                    slots = slots + 1
                 grains = (frame.slack - waste) // roots.grain
                 below = own.sums[target.slot, grains]
                 if below == _UNKNOWN and depth + 2 < len(own.stack):
                     own.sums[target.slot, grains] = 0.0  # a loop back to it would never end
                     depth += 1
                     inner = own.stack[depth]
-                    inner.label, inner.slack, inner.total = reached, frame.slack - waste, 0.0
+                    inner.label = reached
+                    inner.slack = frame.slack - waste
+                    inner.total = 0.0
                     inner.link = network.spans[target.node].first
                     continue
                 term = abs(below) * (math.exp(-roots.rationality * waste) if waste else 1.0)
@@ -113,13 +125,16 @@ def sum_up(
 @helper
 def _best_split(tree: Tree, values: Floats, first: int, end: int) -> int:
     """The feature that explains most of these samples' variance, or -1 if they are alike."""
-    totals, width, squares = tree.totals, values.shape[1], 0.0
+    totals = tree.totals
+    width = values.shape[1]
+    squares = 0.0
     totals[:, : width + 1] = 0
     whole_row = totals[-1]
     for place in range(first, end):
         for column in range(width):
             value = values[tree.order[place], column]
-            whole_row[column], squares = whole_row[column] + value, squares + value * value
+            whole_row[column] = whole_row[column] + value
+            squares = squares + value * value
     for column in range(width):
         squares -= whole_row[column] ** 2 / (end - first)
     if squares <= _NOISE * (end - first):
@@ -131,15 +146,18 @@ def _best_split(tree: Tree, values: Floats, first: int, end: int) -> int:
                 totals[feature, width] += 1
                 for column in range(width):
                     totals[feature, column] += values[sample, column]
-    best, most = -1, 0.0
+    best = -1
+    most = 0.0
     for feature in range(len(tree.bits)):
         unaware = totals[feature, width]
-        aware, gain = end - first - unaware, 0.0
+        aware = end - first - unaware
+        gain = 0.0
         for column in range(width if unaware and aware else 0):
             own = totals[feature, column]
             gain += (own / unaware - (whole_row[column] - own) / aware) ** 2
         if gain * unaware * aware > most:
-            best, most = feature, gain * unaware * aware
+            best = feature
+            most = gain * unaware * aware
     if best >= 0:
         tree.influence[best] += most / (end - first) / len(tree.order)
     return best
@@ -150,18 +168,21 @@ def tabulate(tree: Tree, values: Floats, table: Floats) -> None:
     """Grow a regression tree on one state's samples, and add its leaves to each model's row."""
     for sample in range(len(tree.order)):
         tree.order[sample] = sample
-    size, root = 1, tree.stack[0]
-    root.first, root.end, root.known, root.free, root.weight = (
-        0,
-        len(tree.order),
-        0,
-        len(table) - 1,
-        1.0,
-    )
+    size = 1
+    root = tree.stack[0]
+    root.first = 0
+    root.end = len(tree.order)
+    root.known = 0
+    root.free = len(table) - 1
+    root.weight = 1.0
     while size:
         size -= 1
         own = tree.stack[size]
-        first, end, known, free, weight = own.first, own.end, own.known, own.free, own.weight
+        first = own.first
+        end = own.end
+        known = own.known
+        free = own.free
+        weight = own.weight
         feature = _best_split(tree, values, first, end)
         if feature < 0:
             rest = free
@@ -170,13 +191,17 @@ def tabulate(tree: Tree, values: Floats, table: Floats) -> None:
                     table[known | rest, column] += weight * tree.totals[-1, column] / (end - first)
                 rest = (rest - 1) & free if rest else -1
             continue
-        middle, bit = first, tree.bits[feature]
+        middle = first
+        bit = tree.bits[feature]
         for place in range(first, end):
             if not tree.knows[tree.order[place], feature]:
                 tree.order[place], tree.order[middle] = tree.order[middle], tree.order[place]
                 middle += 1
         aware = tree.stack[size + 1]
-        own.end, aware.first, aware.end, aware.known = middle, middle, end, known | bit
+        own.end = middle
+        aware.first = middle
+        aware.end = end
+        aware.known = known | bit
         own.free = aware.free = free & ~bit
         own.weight = weight * (1 if bit else 1 - tree.chances[feature])
         aware.weight = weight * (1 if bit else tree.chances[feature])

@@ -39,7 +39,8 @@ def find_gains(rows: Floats, gains: Floats) -> None:
 def _count(features: int) -> int:
     count = 0
     while features:
-        features, count = features & (features - 1), count + 1
+        features = features & (features - 1)
+        count = count + 1
     return count
 
 
@@ -71,7 +72,8 @@ def list_wordings(
     most = min(speech.at_once, speech.in_all - _count(said))
     if speech.price * most > room:
         most = int(room / speech.price)
-    useful, mean = 0, speech.told[0]
+    useful = 0
+    mean = speech.told[0]
     for bit in range(speech.gains.shape[1] if most else 0):
         useful |= (speech.gains[row, bit] >= LEAST_GAIN) << bit
     useful &= ~said
@@ -85,17 +87,25 @@ def list_wordings(
         if useful >> bit & 1 and speech.gains[row, bit] * (1 - _chance(mean, bit)) < LEAST_GAIN:
             useful ^= 1 << bit
     # Depth first, each set after its subsets: a set grows by the features below its lowest.
-    speech.expected[0], count, depth, words, bit = _mean(mean, likelihood), 1, 0, 0, 0
+    speech.expected[0] = _mean(mean, likelihood)
+    count = 1
+    depth = 0
+    words = 0
+    bit = 0
     while depth or useful >> bit:
         if depth and (depth == most or words >> bit & 1):
             while not words >> bit & 1:
                 bit += 1
-            depth, words, bit = depth - 1, words ^ 1 << bit, bit + 1
+            depth = depth - 1
+            words = words ^ 1 << bit
+            bit = bit + 1
         elif useful >> bit & 1:
-            depth, words = depth + 1, words | 1 << bit
+            depth = depth + 1
+            words = words | 1 << bit
             speech.told[depth] = speech.told[depth - 1]
             move_weight(speech.told[depth], bit, True, speech.slip)
-            speech.expected[words], bit = _mean(speech.told[depth], likelihood), 0
+            speech.expected[words] = _mean(speech.told[depth], likelihood)
+            bit = 0
             if _bears_on_step(speech, words):
                 speech.wordings[count] = words
                 count += 1
@@ -122,7 +132,9 @@ def show(
     rates: Rates,
 ) -> tuple[float, float]:
     """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
-    (likelihood, applicable, reluctance), before, after = sight, 0.0, 0.0
+    (likelihood, applicable, reluctance) = sight
+    before = 0.0
+    after = 0.0
     for watcher in range(len(beliefs)):
         weights = beliefs[watcher]
         for bit in range(speech.gains.shape[1]):

@@ -23,7 +23,9 @@ class Difference(NamedTuple):
 
 class Differences:
     def __init__(self, everyone: ModelClass, names: Sequence[str], backend: Backend) -> None:
-        self._everyone, self._encoding, self._backend = everyone, everyone.encoding, backend
+        self._everyone = everyone
+        self._encoding = everyone.encoding
+        self._backend = backend
         self._bits = {name: 1 << bit for bit, name in enumerate(names)}
         self._classes = LRUCache[int, ModelClass](64)
         self._found = LRUCache[object, Difference | None](1024)
@@ -39,7 +41,8 @@ class Differences:
         """On the plan of someone who lacks the feature and those others, or else on the robot's."""
         key = feature, tuple(lacked), state.tobytes(), tuple(own)
         if key not in self._found:
-            bit, numbers = self._bits[feature], self._encoding.action_numbers
+            bit = self._bits[feature]
+            numbers = self._encoding.action_numbers
             model = ~(bit | sum(self._bits[name] for name in lacked))
             steps = [numbers[action] for action in own if action in numbers]
             found = next(self._in_order(bit, model, state, steps, deadline), None)
@@ -55,7 +58,8 @@ class Differences:
         yield from ((action, False) for action in expected if action not in own)
         yield from ((action, True) for action in self._differing(own, state, ROBOT, bit))
         yield from ((action, False) for action in expected)
-        graph, others = StateGraph.of(self._class_of(model), useful=True), []
+        graph = StateGraph.of(self._class_of(model), useful=True)
+        others = []
         for action, after in graph.steps_from(state).items():
             if action not in own[:1] and (rest := self._backend.cheapest(model, after, deadline)):
                 others.append([action, *rest])
@@ -78,7 +82,8 @@ class Differences:
     @cached_property
     def _touched(self) -> dict[int, set[int]]:
         """By feature: the actions that it may change."""
-        touched, encoding = defaultdict(set), self._encoding
+        touched = defaultdict(set)
+        encoding = self._encoding
         bits = [bits_of(guard.features) for guard in encoding.guards]
         for move, guard in zip(encoding.moves, encoding.move_guards.tolist(), strict=False):
             for bit in bits[guard]:

@@ -38,7 +38,8 @@ def with_reason(
     expected = np.mean([belief.mean(expectations.table) for belief in beliefs], axis=0)
     if expected[own] >= SURPRISING or _is_most_expected(expected, own):
         return step
-    table, rival = expectations.table.trimmed(), _rival(expected)
+    table = expectations.table.trimmed()
+    rival = _rival(expected)
     # Where no words make the step the favourite, some may still say what is wrong with that one.
     ruled_out = table.values[-1, rival] < expected[rival] - LEAST_GAIN
     features = second_best = tuple[str, ...]()
@@ -67,8 +68,10 @@ def with_sentences(
     """The step with its `reason_features` in words, each after the action where it shows."""
     if not step.reason_features:
         return step
-    table, slip = expectations.table, scenario.settings.slip
-    belief, likelihood = _mean(beliefs, table), expectations.of(step.action)
+    table = expectations.table
+    slip = scenario.settings.slip
+    belief = _mean(beliefs, table)
+    likelihood = expectations.of(step.action)
     descriptions = {feature.name: feature.description for feature in scenario.features}
     openings: dict[str, list[str]] = {}
     named = []
@@ -102,16 +105,15 @@ def with_more_words(
     table = expectations.of(step.action)
     kept = tuple(name for name in step.reason_features if name in table.features)
     belief = _mean(beliefs, table).told(kept, settings.slip)
-    price, best, words = (
-        max(settings.sentence_price, LEAST_GAIN),
-        belief.mean(table),
-        tuple[str, ...](),
-    )
+    price = max(settings.sentence_price, LEAST_GAIN)
+    best = belief.mean(table)
+    words = tuple[str, ...]()
     for told, after in _tellings(belief, table, settings.slip):
         if len(told) > most or best + price * len(told) >= table.values.max():
             break
         if said.isdisjoint(told) and after - price * len(told) > best:
-            best, words = after - price * len(told), told
+            best = after - price * len(told)
+            words = told
     return replace(step, reason_features=(*kept, *words))
 
 
@@ -157,7 +159,8 @@ def _lacked_with(feature: str, belief: Belief, likelihood: ByModel) -> list[str]
 
 def _plainly(true_likelihood: Floats, own: int, rival: int) -> str:
     """What can truly be said where no telling helps, from the robot's own model."""
-    mine, theirs = true_likelihood[own], true_likelihood[rival]
+    mine = true_likelihood[own]
+    theirs = true_likelihood[rival]
     if mine == 0:
         return "This is not my cheapest way, and nothing that I could tell you would make it so."
     if abs(mine - theirs) <= TIE:

@@ -39,7 +39,9 @@ class Scorer:
         backend: Backend,
         differences: Differences | None = None,
     ) -> None:
-        self._scenario, self._encoding, self._backend = scenario, everyone.encoding, backend
+        self._scenario = scenario
+        self._encoding = everyone.encoding
+        self._backend = backend
         self._robot = everyone.only(ROBOT)
         self.cache = ExpectationCache(everyone, scenario.prior.features, backend)
         self._differences = differences or Differences(everyone, scenario.prior.features, backend)
@@ -48,7 +50,8 @@ class Scorer:
     def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
         """The packed start, and the state after each action. One that does not apply is idle."""
         if self._last[0] != (key := (start, tuple(actions))):
-            robot, states = StateGraph.past_goals(self._robot), [self._encoding.pack(start)]
+            robot = StateGraph.past_goals(self._robot)
+            states = [self._encoding.pack(start)]
             for action in actions:
                 number = self._encoding.action_numbers.get(action, -1)
                 states.append(robot.steps_from(states[-1]).get(number, states[-1]))
@@ -90,13 +93,16 @@ class Scorer:
         deadline: Deadline,
     ) -> Plan:
         """The plan with its steps' scores and sentences, after these statements."""
-        scenario, plan = self._scenario, self.unscored(request, actions)
+        scenario = self._scenario
+        plan = self.unscored(request, actions)
         if not plan.beliefs_before:  # nobody is surprised
             calm = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
             return replace(plan, steps=tuple(map(calm, plan.steps)))
         first = last = tuple(scenario.learning.told(it, told) for it in plan.beliefs_before)
-        states, steps = self.states_along(plan.start, actions), []
-        is_spoken, said = plan.strategy == "spoken", {name for own in words for name in own}
+        states = self.states_along(plan.start, actions)
+        steps = []
+        is_spoken = plan.strategy == "spoken"
+        said = {name for own in words for name in own}
         for index, expected in enumerate(self.expectations_along(plan, deadline)):
             step = plan.steps[index]
             if words and words[index]:

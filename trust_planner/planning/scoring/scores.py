@@ -52,7 +52,8 @@ def cost_weight(scenario: Scenario, least_cost: float) -> float:
 
 def summed_up(plan: Plan, scenario: Scenario, least_cost: float) -> Plan:
     """The plan with the figures that follow from its steps' scores, and with its corrections."""
-    settings, corrected = scenario.settings, misled(plan.beliefs_before, plan.beliefs_after)
+    settings = scenario.settings
+    corrected = misled(plan.beliefs_before, plan.beliefs_after)
     descriptions = {feature.name: feature.description for feature in scenario.features}
     surprise = sum(1 - (step.expectedness or 0.0) for step in plan.steps)
     sentences = len(plan.statement_features) + len(corrected)

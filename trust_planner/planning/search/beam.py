@@ -21,10 +21,12 @@ from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Object
 from trust_planner.planning.kernels.watchers import Speech
 from trust_planner.planning.search.space import PlanSpace
 
-_FIRST_WIDTH, _WIDENING = 4, 8
+_FIRST_WIDTH = 4
+_WIDENING = 8
 _WORK_BETWEEN_CHECKS = 1_000_000
 _WIDTH_WORTH_LIKENESS = 1000
-_FEW_FEATURES, _FIRST_AT_ONCE = 6, 2
+_FEW_FEATURES = 6
+_FIRST_AT_ONCE = 2
 
 
 class MoreFeaturesError(Exception):
@@ -66,7 +68,9 @@ class BeamSearch:
     def __init__(
         self, space: PlanSpace, objective: Objective, beliefs: Sequence[Belief], voice: Voice
     ) -> None:
-        self._space, self._objective, self._voice = space, objective, voice
+        self._space = space
+        self._objective = objective
+        self._voice = voice
         self._features = features = space.features
         self._beliefs = np.array([it.over(features) for it in beliefs]).reshape(
             -1, 2 ** len(features)
@@ -80,12 +84,15 @@ class BeamSearch:
         self.best: Incumbent | None = None
         self.upper = math.inf
         """No plan's value is higher."""
-        self.finished, self.width = False, _FIRST_WIDTH
+        self.finished = False
+        self.width = _FIRST_WIDTH
         self._tracked: set[int] = set()
 
     def run_pass(self, floor: float, deadline: Deadline) -> None:
         """Look for plans worth at least `floor`."""
-        space, states, width = self._space, self._space.arrays.states, self.width
+        space = self._space
+        states = self._space.arrays.states
+        width = self.width
         marks = np.zeros(len(states), np.int64)
         if self._tracked:
             draw = np.random.default_rng(0)
@@ -94,13 +101,16 @@ class BeamSearch:
         worth_likeness = width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
         if len(self._beliefs) and worth_likeness:
             names = space.find_likeness(marks, deadline)
-        peaks, (speech, is_partial) = self._peaks(), self._speech()
+        peaks = self._peaks()
+        (speech, is_partial) = self._speech()
         futures = space.futures(peaks, self._objective.charge, deadline)
         first = np.zeros(1, prefixes.PREFIX)
         first["parent"] = first["edge"] = -1
         beliefs = self._beliefs[None, : len(self._beliefs) * self._moves].copy()
         layer = Layer(first, beliefs, space.graph.first_members[None].copy())
-        trail, size, dropped = np.empty(256, prefixes.TRAIL), 0, -math.inf
+        trail = np.empty(256, prefixes.TRAIL)
+        size = 0
+        dropped = -math.inf
         looped: list[tuple[float, list[int]]] = []
         length = 0
         while len(layer.prefixes):
@@ -108,7 +118,8 @@ class BeamSearch:
             deadline.check_memory(3 * trail.nbytes, SEARCH_SHARE)
             for name in prefixes.TRAIL.names or ():
                 trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
-            size, length = size + len(layer.prefixes), length + 1
+            size = size + len(layer.prefixes)
+            length = length + 1
             if len(self._beliefs):
                 new = space.unevaluated(layer.prefixes["state"])
                 space.evaluate(new, deadline)
@@ -138,7 +149,8 @@ class BeamSearch:
 
     def _speech(self) -> tuple[Speech, bool]:
         """And whether it holds the robot back. With nothing to beat, long wordings are too many."""
-        voice, count = self._voice, len(self._features)
+        voice = self._voice
+        count = len(self._features)
         at_once = most = min(voice.most, count) * self._moves
         if self.best is None and count > _FEW_FEATURES:
             at_once = min(most, _FIRST_AT_ONCE)
@@ -162,7 +174,8 @@ class BeamSearch:
 
     def _finish(self, plans: Records, trail: Records) -> list[tuple[float, list[int]]]:
         """Keep the best whole plan. Return the better ones that loop, with where they do."""
-        edges, cores = self._space.arrays.edges, self._space.arrays.states["core"]
+        edges = self._space.arrays.edges
+        cores = self._space.arrays.states["core"]
         if len(tied := plans[~plans["looped"]]):
             tied = tied[tied["bound"] >= tied["bound"].max() - TIE]
             tied = tied[tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0)]
@@ -229,8 +242,11 @@ def _extend(space: prefixes.Space, search: Pass, parents: Parents, deadline: Dea
 
 def _steps_of(plan: Record, trail: Records) -> tuple[list[int], list[int]]:
     """Each step's edge, and its words."""
-    edges, words = [], []
-    parent, edge, said = int(plan["parent"]), int(plan["edge"]), int(plan["words"])
+    edges = []
+    words = []
+    parent = int(plan["parent"])
+    edge = int(plan["edge"])
+    said = int(plan["words"])
     while parent >= 0:
         edges.append(edge)
         words.append(said)

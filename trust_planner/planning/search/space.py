@@ -37,16 +37,24 @@ class PlanSpace:
         cache: ExpectationCache,
         with_proof: bool,
     ) -> None:
-        self.graph, self._actions, self._backend, self._cache = graph, actions, backend, cache
-        self.keys, self.arrays, states = graph.keys, graph.arrays, graph.arrays.states
+        self.graph = graph
+        self._actions = actions
+        self._backend = backend
+        self._cache = cache
+        self.keys = graph.keys
+        self.arrays = graph.arrays
+        states = graph.arrays.states
         prefixes.find_fewest_steps(self.arrays)
         lengths = np.maximum(states["most"] - states["fewest"] + 1, 0)
         states["first_future"] = np.cumsum(lengths) - lengths
         self.future_count = int(lengths.sum())
-        self.features, self._with_proof = backend.features, with_proof
+        self.features = backend.features
+        self._with_proof = with_proof
         self.reluctances = np.empty((0, 2 ** len(self.features) * with_proof))
-        self.rows, self.row_count = np.empty((0, 2 ** len(self.features))), 0
-        self.peaks, self._gains = np.ones(len(self.arrays.edges)), np.empty((0, len(self.features)))
+        self.rows = np.empty((0, 2 ** len(self.features)))
+        self.row_count = 0
+        self.peaks = np.ones(len(self.arrays.edges))
+        self._gains = np.empty((0, len(self.features)))
         self._futures: tuple[tuple[int, float], Records] | None = None
         self.likeness: Ints | None = None
         """The last result of `find_likeness` without marks."""
@@ -78,7 +86,8 @@ class PlanSpace:
         self.rows = self.rows[: self.row_count].take(models, axis=1)
         if self._with_proof:
             self.reluctances = self.reluctances[: self.row_count].take(models, axis=1)
-        self.features, self._gains = features, np.empty((0, len(features)))
+        self.features = features
+        self._gains = np.empty((0, len(features)))
 
     def unevaluated(self, numbers: Ints) -> Ints:
         return numbers[self.arrays.states["first_row"][numbers] < 0]
@@ -93,7 +102,8 @@ class PlanSpace:
         degrees = states["end"] - states["first"]
         edges = ranges(states["first"], degrees)
         first = np.concatenate([[0], np.cumsum(degrees)])
-        end, row_bytes = self.row_count + len(edges), 8 * self.rows.shape[1]
+        end = self.row_count + len(edges)
+        row_bytes = 8 * self.rows.shape[1]
         deadline.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
         names = (self._actions[it] if it >= 0 else "" for it in actions)
@@ -119,7 +129,8 @@ class PlanSpace:
         if len(questions.states) > _FEW_STATES and questions.actions.min(initial=0) >= 0:
             tables = [self._backend.likelihoods(questions, deadline).by_action]
         else:
-            tables, names = [], [*self._actions, ""]
+            tables = []
+            names = [*self._actions, ""]
             for index, entry in enumerate(self._cache.of(list(questions.states), deadline)):
                 own = questions.actions[questions.first[index] : questions.first[index + 1]]
                 tables += (entry.expectations.of(names[action]) for action in own)
@@ -151,13 +162,15 @@ class PlanSpace:
         """A number for each member node, equal where the futures are: as with twin parcels."""
         if self.likeness is not None and not marks.any():
             return self.likeness
-        states, spans = self.arrays.states, self.arrays.member_spans
+        states = self.arrays.states
+        spans = self.arrays.member_spans
         self.evaluate(np.arange(len(states)), deadline)
         labels = np.empty(len(self.peaks), np.int64)
         rows = self.rows[: self.row_count]
         rows = np.hstack([rows, self.reluctances[: len(rows)]]) if self._with_proof else rows
         likeness.label_edges(states, self.arrays.edges, rows.view(np.int64), marks, labels)
-        names, renamed = np.zeros(len(spans), np.int64), np.empty(len(spans), np.int64)
+        names = np.zeros(len(spans), np.int64)
+        renamed = np.empty(len(spans), np.int64)
         for _ in range(states["most"].max() + 1):
             deadline.check()
             likeness.refine(spans, self.arrays.member_steps, labels, names, renamed)
@@ -168,8 +181,10 @@ class PlanSpace:
 
     def nearest(self, limit: int) -> list[int]:
         """States that are not goals, breadth first from the start."""
-        states, targets = self.arrays.states, self.arrays.edges["target"]
-        found, seen = [0] if states[0]["fewest"] else [], {0}
+        states = self.arrays.states
+        targets = self.arrays.edges["target"]
+        found = [0] if states[0]["fewest"] else []
+        seen = {0}
         for number in found:
             if len(found) >= limit:
                 break
@@ -181,7 +196,8 @@ class PlanSpace:
 
     def wastes(self, actions: list[int]) -> Ints:
         """By member: what the plan costs above its least; INFINITE if it is no candidate."""
-        members, state = self.graph.first_members.copy(), 0
+        members = self.graph.first_members.copy()
+        state = 0
         for action in actions:
             state = prefixes.follow(self.arrays, state, action, members)
             if state < 0:

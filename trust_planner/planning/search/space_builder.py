@@ -51,12 +51,15 @@ class SpaceBuilder:
     """Joins each class's candidates with the robot's graph. It can pause and go on."""
 
     def __init__(self, encoding: Encoding, backend: Backend, start: Ints) -> None:
-        self.encoding, self._backend, self._start = encoding, backend, start
+        self.encoding = encoding
+        self._backend = backend
+        self._start = start
         self.robot = backend.robot_graph(start)
         self.longest = np.full(1, -1, np.int64)
         self._members: list[_Member] = []
         self._done: set[ModelClass] = set()
-        self._nbytes, self._capacity = 0, 64
+        self._nbytes = 0
+        self._capacity = 64
 
     @property
     def nbytes(self) -> int:
@@ -67,7 +70,8 @@ class SpaceBuilder:
             if candidates is not None:
                 self._add(models, candidates, deadline)
             self._done.add(models)
-        members, nodes = self._members, np.flatnonzero(self.longest >= 0)
+        members = self._members
+        nodes = np.flatnonzero(self.longest >= 0)
         used = np.zeros(self.robot.arrays.edge_count[0], np.bool_)
         for member in members:
             deadline.check()
@@ -77,7 +81,8 @@ class SpaceBuilder:
         steps = np.empty(sum(len(member.steps) for member in members), product.MEMBER_STEP)
         classes = [member.models for member in members]
         slacks = np.array([member.slack + member.least_waste for member in members])
-        roots, first = [], (0, 0)
+        roots = []
+        first = (0, 0)
         members.reverse()
         while members:  # each is let go as it is copied
             member = members.pop()
@@ -113,8 +118,10 @@ class SpaceBuilder:
         states = np.empty(len(nodes), prefixes.STATE)
         degrees = np.bincount(sources, minlength=len(nodes))
         states["end"] = np.cumsum(degrees)
-        states["first"], states["first_row"] = states["end"] - degrees, -1
-        states["applicable"], states["most"] = applicable, self.longest[nodes]
+        states["first"] = states["end"] - degrees
+        states["first_row"] = -1
+        states["applicable"] = applicable
+        states["most"] = self.longest[nodes]
         states["fewest"] = np.where(spans["first"] == GOAL, 0, states["most"] + 1)
         return states, edges, numbers
 
@@ -136,7 +143,8 @@ class SpaceBuilder:
         walk = product.new_walk(joined)
         while product.measure(joined, candidates.slack, walk, self.longest) != DONE:
             deadline.check()
-        least, live = walk.least, walk.live
+        least = walk.least
+        live = walk.live
         if least[0] < INFINITE:
             numbers = np.cumsum(least < INFINITE) - 1
             spans = np.zeros(numbers[-1] + 1, SPAN)
@@ -185,14 +193,21 @@ class SpaceBuilder:
 def one_plan(keys: Ints, actions: Sequence[int], applicable: Sequence[int]) -> SpaceGraph:
     """The space of a given plan alone, whatever it is like. Its steps cost nothing here."""
     count = len(actions)
-    numbers, left = np.arange(count + 1), np.arange(count, -1, -1)
-    states, spans = np.zeros(count + 1, prefixes.STATE), np.zeros(count + 1, SPAN)
+    numbers = np.arange(count + 1)
+    left = np.arange(count, -1, -1)
+    states = np.zeros(count + 1, prefixes.STATE)
+    spans = np.zeros(count + 1, SPAN)
     for own in (states, spans):
-        own["first"], own["end"] = numbers, np.minimum(numbers + 1, count)
-    states["first_row"], states["core"], states["applicable"] = -1, numbers, [*applicable, 1]
+        own["first"] = numbers
+        own["end"] = np.minimum(numbers + 1, count)
+    states["first_row"] = -1
+    states["core"] = numbers
+    states["applicable"] = [*applicable, 1]
     states["fewest"] = states["most"] = left
-    edges, steps = np.zeros(count, prefixes.EDGE), np.zeros(count, product.MEMBER_STEP)
-    edges["action"], steps["edge"] = actions, numbers[:-1]
+    edges = np.zeros(count, prefixes.EDGE)
+    steps = np.zeros(count, product.MEMBER_STEP)
+    edges["action"] = actions
+    steps["edge"] = numbers[:-1]
     edges["target"] = steps["target"] = numbers[1:]
     arrays = prefixes.Space(states, edges, spans, steps, np.empty((count + 1, 0)))
     return SpaceGraph(keys, arrays, np.zeros(1, prefixes.MEMBER), [], np.zeros(1, np.int64))

@@ -51,7 +51,8 @@ def search_statements(
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
     ceiling = space.ceiling(objective, deadline)
     entries: list[_Entry] = []
-    voice, tellings = Voice(), request.tellings(space.features)
+    voice = Voice()
+    tellings = request.tellings(space.features)
     if request.strategy == "spoken":
         voice = Voice(
             settings.sentence_price, settings.slip, request.max_statements or MAX_TOGETHER

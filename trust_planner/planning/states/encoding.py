@@ -36,14 +36,16 @@ from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask
 from trust_planner.scenario.pddl.syntax import Atom, atom_of, text_of, value_text
 
-_MOST_WHOLE_COST, _MOST_PARTS = 1e13, 10**6
+_MOST_WHOLE_COST = 1e13
+_MOST_PARTS = 10**6
 
 
 class Encoding:
     """Holds only what some model can reach from the start, deletions aside."""
 
     def __init__(self, task: GroundTask, start: State) -> None:
-        self.task, self.start = task, start
+        self.task = task
+        self.start = start
         self._fact_numbers = {atom: number for number, atom in enumerate(task.facts)}
         self._true = self._facts_of(start)
         reached, usable = reachable(task, self._true, by_robot=False)
@@ -66,7 +68,8 @@ class Encoding:
         ]
         goal = self._tests(task.goal[1])
         self.goal = goal or ()
-        self.goal_guard, self.always = numbers[NONE if goal is None else task.goal[0]], numbers[ALL]
+        self.goal_guard = numbers[NONE if goal is None else task.goal[0]]
+        self.always = numbers[ALL]
         self.guards = list(numbers)
         """The different sets of models that have an operator, a rule or the goal."""
         self.machine, order = self.layout.machine(moves, self.inferences, self.goal)
@@ -176,7 +179,8 @@ class Encoding:
                 continue
             variable, value = self._place[literal >> 1]
             if negated and self.layout.sizes[variable] == 2 and variable < self.layout.stored:
-                value, negated = 1 - value, False
+                value = 1 - value
+                negated = False
             if not negated and required.setdefault(variable, value) != value:
                 return None
             tests.append((variable, value, negated))

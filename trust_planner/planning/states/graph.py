@@ -56,7 +56,8 @@ class StateGraph:
         guards: Flags,
         keeps_idle: bool = False,
     ) -> None:
-        self.machine, capacity = machine, 256
+        self.machine = machine
+        capacity = 256
         self.arrays = Graph(
             new_keyset(capacity, layout.words),
             np.empty(capacity, SPAN),
@@ -70,13 +71,15 @@ class StateGraph:
 
     @classmethod
     def of(cls, models: ModelClass, *, useful: bool) -> "StateGraph":
-        encoding, allowed = models.encoding, models.allowed if useful else models.having
+        encoding = models.encoding
+        allowed = models.allowed if useful else models.having
         return cls(encoding.machine, encoding.layout, allowed, models.guards)
 
     @classmethod
     def past_goals(cls, models: ModelClass) -> "StateGraph":
         """Every move that the models have, needless ones too, and from goals too."""
-        encoding, allowed = models.encoding, np.append(models.having[:-1], False)
+        encoding = models.encoding
+        allowed = np.append(models.having[:-1], False)
         return cls(encoding.machine, encoding.layout, allowed, models.guards)
 
     def __len__(self) -> int:
@@ -98,7 +101,8 @@ class StateGraph:
             self.arrays = old._replace(edges=enlarged(old.edges, next_capacity(len(old.edges))))
         else:
             capacity = next_capacity(self.capacity)
-            states, spans = enlarged_keyset(old.states, capacity), enlarged(old.spans, capacity)
+            states = enlarged_keyset(old.states, capacity)
+            spans = enlarged(old.spans, capacity)
             self.arrays = old._replace(states=states, spans=spans)
 
     def fix(self, states: Ints, spans: Records, edges: Records) -> None:

@@ -37,7 +37,8 @@ def quick_plan(
     """Return the numbers of the actions, or None once it is proven that there is no plan."""
     if not robot.allowed[-1]:
         return None
-    actions, state = list[int](), start
+    actions = list[int]()
+    state = start
     with suppress(BudgetError):
         small = replace(deadline.part(0.3), memory=min(deadline.memory, _MEMORY_FOR_ONE_GOAL))
         while found := _search(
@@ -45,7 +46,8 @@ def quick_plan(
         ):
             if not found[0]:
                 return actions
-            actions, state = actions + found[0], found[1]
+            actions = actions + found[0]
+            state = found[1]
     return greedy_plan(robot, new_graph(), start, deadline)
 
 
@@ -69,14 +71,16 @@ def _search(
 ) -> tuple[list[int], Ints] | None:
     """The actions that a kernel finds, and the state that they lead to."""
     graph.add(start[None])
-    origins, heap = np.empty(graph.capacity, ORIGIN), new_heap(graph.capacity)
+    origins = np.empty(graph.capacity, ORIGIN)
+    heap = new_heap(graph.capacity)
     progress = np.zeros(1, PROGRESS)
 
     def make_room() -> None:
         nonlocal origins, heap
         deadline.check_memory(3 * graph.nbytes, TABLES_SHARE)
         graph.make_room()
-        origins, heap = enlarged(origins, graph.capacity), enlarged_heap(heap, graph.capacity)
+        origins = enlarged(origins, graph.capacity)
+        heap = enlarged_heap(heap, graph.capacity)
 
     run_kernel(lambda: kernel(graph.arrays, origins, heap, progress), make_room, deadline)
     node = goal = int(progress["goal"][0])
@@ -88,8 +92,10 @@ def _search(
 
 
 def _relaxation(robot: ModelClass) -> Relaxation:
-    encoding, allowed = robot.encoding, robot.allowed
-    first_fact, no_move = encoding.layout.first_fact, len(encoding.moves)
+    encoding = robot.encoding
+    allowed = robot.allowed
+    first_fact = encoding.layout.first_fact
+    no_move = len(encoding.moves)
     unaries: list[tuple[int, ...]] = []
     needs: list[int] = []
     users = defaultdict(list)

@@ -27,16 +27,18 @@ class ModelClass:
 
     def __init__(self, parent: "ModelClass | Encoding", known: int = 0, unknown: int = 0) -> None:
         self.parent = parent if isinstance(parent, ModelClass) else None
-        self.known, self.unknown = known, unknown
+        self.known = known
+        self.unknown = unknown
         if isinstance(parent, Encoding):
-            self.encoding, self._usefulness = parent, Usefulness(parent)
-            undecided, self.guards = (
-                dict(enumerate(parent.guards)),
-                np.ones(len(parent.guards), bool),
-            )
+            self.encoding = parent
+            self._usefulness = Usefulness(parent)
+            undecided = dict(enumerate(parent.guards))
+            self.guards = np.ones(len(parent.guards), bool)
         else:
-            self.encoding, self._usefulness = parent.encoding, parent._usefulness
-            undecided, self.guards = parent._undecided, parent.guards.copy()
+            self.encoding = parent.encoding
+            self._usefulness = parent._usefulness
+            undecided = parent._undecided
+            self.guards = parent.guards.copy()
         self._undecided: dict[int, ModelSet] = {}
         for guard, models in undecided.items():
             if (left := models.given(known, unknown)) is NONE:

@@ -70,7 +70,8 @@ class Layout:
         numbers: Sequence[Atom] = (),
         comparisons: Sequence[Sum] = (),
     ) -> None:
-        self.sizes, self.stored = [*sizes, *[1] * len(comparisons)], stored
+        self.sizes = [*sizes, *[1] * len(comparisons)]
+        self.stored = stored
         self.comparisons = dict(enumerate(comparisons, len(sizes)))
         self.places: list[tuple[int, int, int]] = []
         self.fact_words = self._place(sizes[:stored], 0)
@@ -85,7 +86,8 @@ class Layout:
         for size in sizes:
             bits = (size - 1).bit_length()
             if shift + bits > _BITS_IN_WORD:
-                word, shift = word + 1, 0
+                word = word + 1
+                shift = 0
             self.places.append((word, shift, (1 << bits) - 1))
             shift += bits
         return word + bool(sizes or not word)
@@ -165,8 +167,10 @@ class Layout:
 
     def _trigger(self, move: Move) -> int:
         """The fact under which to try the move: of those that it needs, the least often true."""
-        best, fact = 0, self.first_fact[self.stored]
+        best = 0
+        fact = self.first_fact[self.stored]
         for variable, value, negated in move.tests:
             if not negated and variable < self.stored and self.sizes[variable] + value > best:
-                best, fact = self.sizes[variable] + value, self.first_fact[variable] + value
+                best = self.sizes[variable] + value
+                fact = self.first_fact[variable] + value
         return fact

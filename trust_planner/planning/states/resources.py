@@ -35,7 +35,8 @@ class Resource:
     _rates: Floats = field(default_factory=lambda: np.empty(0))
 
     def measure(self, moves: Sequence[Move]) -> None:
-        self._floors, self._rates = np.full(len(moves), -np.inf), np.zeros(len(moves))
+        self._floors = np.full(len(moves), -np.inf)
+        self._rates = np.zeros(len(moves))
         drains = {
             n: -as_sum(it).constant for n, (it, assigns) in self.changes.items() if not assigns
         }
@@ -91,7 +92,9 @@ def _as_resource(
     resource: Resource, layout: Layout, moves: Sequence[Move], numbers: list[int]
 ) -> Resource | None:
     """Only a refill may ask for a low level, or read the level in another way."""
-    term, sign, is_needed = resource.term, resource.sign, False
+    term = resource.term
+    sign = resource.sign
+    is_needed = False
     for number in numbers:
         move = moves[number]
         own = [update for update in move.updates if update.term == term]

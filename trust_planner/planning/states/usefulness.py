@@ -21,7 +21,8 @@ class Usefulness:
     """A node is a wanted literal, a number that is wanted higher or lower, or a useful operator."""
 
     def __init__(self, encoding: Encoding) -> None:
-        task, self._encoding = encoding.task, encoding
+        task = encoding.task
+        self._encoding = encoding
         numbers = enumerate(encoding.layout.numbers, len(task.facts))
         self._higher = {term: 2 * number for number, term in numbers}
         first_operator = 2 * (len(task.facts) + len(self._higher))
@@ -50,7 +51,9 @@ class Usefulness:
 
     def guards_behind(self, nodes: Iterable[int], proofs: Ints, known: Ints) -> set[int]:
         """The guards that the proofs of these nodes rest on, beyond what is known."""
-        guards, waiting, seen = set(), list(nodes), set()
+        guards = set()
+        waiting = list(nodes)
+        seen = set()
         while waiting:
             if known[node := waiting.pop()] == UNPROVEN and node not in seen:
                 given, also, _, guard = self._clauses[proofs[node]].item()
@@ -60,7 +63,9 @@ class Usefulness:
         return guards
 
     def _of_goal_and_rules(self) -> Iterator[Clause]:
-        encoding, task, root = self._encoding, self._encoding.task, self._root
+        encoding = self._encoding
+        task = self._encoding.task
+        root = self._root
         yield from ((root, root, literal, encoding.goal_guard) for literal in task.goal[1])
         for flip in (0, 1):
             for rule, guard in zip(task.rules, encoding.rule_guards, strict=True):
@@ -73,7 +78,8 @@ class Usefulness:
 
     def _of_operator(self, node: int, operator: Operator, guard: int) -> list[Clause]:
         check_time()
-        root, results = self._root, list(operator.effects)
+        root = self._root
+        results = list(operator.effects)
         clauses: list[Clause] = []
         clauses += ((node, root, read, guard) for read in self._read_by(operator.cost))
         for condition, term, amount, assigns in operator.updates:

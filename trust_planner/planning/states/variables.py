@@ -39,7 +39,8 @@ def find_groups(
         groups += (group for group in instances.values() if len(group) > 1)
     goal = {need >> 1 for need in task.goal[1] if not need & 1}
     groups.sort(key=lambda group: (group.isdisjoint(goal), -len(group), sorted(group)))
-    left, chosen = set(changing), []
+    left = set(changing)
+    chosen = []
     for group in groups:
         if len(group & left) > 1 and len(group & start) < 2 and _is_kept(group, adders):
             chosen.append(sorted(group & left))

@@ -80,7 +80,8 @@ class Arrays:
                 f"`{name}` has the shape {array.shape}, but must be {wanted or 'one number'}."
             )
         self.lengths = lengths
-        states, actions = lengths.get("states", 1), lengths.get("actions", 1)
+        states = lengths.get("states", 1)
+        actions = lengths.get("actions", 1)
         size = max(states * actions, 0 if name == "observations" else array.size)
         if states > MAX_STATES or actions > MAX_ACTIONS or size > MAX_TABLE_VALUES:
             raise self.error(

@@ -74,7 +74,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         "state_names": np.char.mod("%.2f s into the log", log.seconds),
     }
     policy = policy_of(Arrays(str(path), arrays), None, deadline)
-    policy.files, policy.keys = tuple(log.files), {"observations": path, "topics": log.topics}
+    policy.files = tuple(log.files)
+    policy.keys = {"observations": path, "topics": log.topics}
     return policy
 
 
@@ -102,12 +103,14 @@ def read_bag(
         str(topic): values[at][np.searchsorted(times[at], clock, side="right") - 1]
         for at, topic in enumerate(wanted[:count])
     }
-    actions, action_names = None, []
+    actions = None
+    action_names = []
     if action_topic:
         actions = values[-1][np.searchsorted(times[-1], clock)].reshape(len(clock), -1)
         if actions.dtype.kind == "f":  # most values of a Twist are never used
             used = actions.any(axis=0) | ~actions.any()
-            actions, action_names = actions[:, used], list(np.array(names[-1])[used])
+            actions = actions[:, used]
+            action_names = list(np.array(names[-1])[used])
             action_names = [name.rpartition(" ")[2] for name in action_names]
     is_image = count == 1 and values[0].ndim > 2
     return Log(

@@ -109,7 +109,8 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
     """Value iteration in Dijkstra's order, which needs one pass. Returns that order too."""
     width = prices.shape[1]
     costs = np.full(prices.shape, np.inf)
-    order, settled = np.empty(prices.size, np.int64), 0
+    order = np.empty(prices.size, np.int64)
+    settled = 0
     heap = [(0.0, goal) for goal in np.unique(goals)]
     for goal in goals:
         costs[goal // width, goal % width] = 0.0
@@ -121,7 +122,8 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
         order[settled] = cell
         settled += 1
         for heading in range(8):
-            up, right = STEPS[heading, 0], STEPS[heading, 1]
+            up = STEPS[heading, 0]
+            right = STEPS[heading, 1]
             further = cost + prices[row, column] * np.sqrt(up * up + right * right)
             if further < costs[row + up, column + right] and _passable(
                 prices, row, column, up, right
@@ -139,17 +141,21 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
 def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Array, Array]:
     """Each move's next state and Q. A blocked move stays put, and costs `crash`."""
     shape = (states.max() + 1, 8)
-    successors, q = np.zeros(shape, np.int32), np.full(shape, np.nan)
+    successors = np.zeros(shape, np.int32)
+    q = np.full(shape, np.nan)
     for row in range(states.shape[0]):
         for column in range(states.shape[1]):
             state = states[row, column]
             if state < 0 or costs[row, column] == 0:
                 continue
             for heading in range(8):
-                up, right = STEPS[heading, 0], STEPS[heading, 1]
+                up = STEPS[heading, 0]
+                right = STEPS[heading, 1]
                 price = prices[row + up, column + right] * np.sqrt(up * up + right * right)
                 if not _passable(prices, row, column, up, right):
-                    up, right, price = 0, 0, crash
+                    up = 0
+                    right = 0
+                    price = crash
                 successors[state, heading] = states[row + up, column + right]
                 q[state, heading] = -price - costs[row + up, column + right]
     return successors, q
@@ -169,7 +175,8 @@ def _widths(free: Array) -> Array:
     """The shortest run of free cells through each cell, along the four axes, in cells."""
     widths = np.full(free.shape, np.inf, np.float32)
     for heading in range(4):
-        up, right = STEPS[heading, 0], STEPS[heading, 1]
+        up = STEPS[heading, 0]
+        right = STEPS[heading, 1]
         for row in range(free.shape[0]):
             for column in range(free.shape[1]):
                 if not free[row, column] or free[row - up, column - right]:

@@ -92,5 +92,6 @@ def _wrapper_class(gymnasium: Any, name: str) -> Any:
 
 
 def environment_in(keys: dict[str, Any]) -> Environment:
-    options, wrappers = keys.get("environment_options") or {}, keys.get("wrappers") or ()
+    options = keys.get("environment_options") or {}
+    wrappers = keys.get("wrappers") or ()
     return Environment(keys["environment"], options, tuple(wrappers))

@@ -63,21 +63,21 @@ class FloorScene(Scene):
         robot: Robot, keys: dict[str, Any],
     ) -> None:  # fmt: skip
         super().__init__(HEADINGS)
-        self.floor, self.mask, self.stride, self.robot = floor, mask, stride, robot
-        self.states, self.successors, self.actions = (
-            drives.states,
-            drives.successors,
-            drives.actions,
-        )
+        self.floor = floor
+        self.mask = mask
+        self.stride = stride
+        self.robot = robot
+        self.states = drives.states
+        self.successors = drives.successors
+        self.actions = drives.actions
         self.goals = [(float(goal[0]), float(goal[1])) for goal in keys["goals"]]
         self._frame = keys.get("frame", "map")
         self._cells = np.flatnonzero(drives.states >= 0)
-        self._roomiest, self._widths, self._kinds = (
-            squares.argmax(axis=2),
-            drives.widths,
-            drives.kinds,
-        )
-        self._visits, self._margins = drives.visits, squares.max(axis=2)
+        self._roomiest = squares.argmax(axis=2)
+        self._widths = drives.widths
+        self._kinds = drives.kinds
+        self._visits = drives.visits
+        self._margins = squares.max(axis=2)
 
     def position(self, state: int) -> tuple[float, float]:
         row, column = divmod(int(self._cells[state]), self.states.shape[1])

@@ -91,7 +91,8 @@ def setting_of(keys: dict[str, Any], name: str) -> Setting:
             layout = Layout.of_space(env.observation_space)
             first = layout.row(env.reset(seed=int(keys.get("seed", 0)))[0])
             return Setting(layout, first[None], Actions.of_space(env.action_space))
-    given, parts = keys["observations"], None
+    given = keys["observations"]
+    parts = None
     if isinstance(given, Mapping):
         parts, given = joined(given)
     rows = observations_in(Arrays(name, {"observations": given}), "observations")
@@ -117,16 +118,19 @@ def policy_from_rows(
 
 
 def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline) -> Policy:
-    environment, episodes = environment_in(keys), int(keys.get("episodes", 20))
+    environment = environment_in(keys)
+    episodes = int(keys.get("episodes", 20))
     rollouts = roll_out(environment, agent, episodes, int(keys.get("seed", 0)), deadline)
-    rows, space = rollouts.observations, agent.actions
+    rows = rollouts.observations
+    space = agent.actions
     words = vocabulary_of(rollouts.id, space.count or len(space.lows), rows[0])
     if environment.wrappers:  # they may have changed what the values mean
         words = replace(words, senses=(), edge=0.0)
     if not space.count and space.space.dtype.kind != "f":
         words = replace(words, actions=())
     policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions)
-    policy.scene.rollouts, policy.outcomes = rollouts, Outcomes(rollouts, words)
+    policy.scene.rollouts = rollouts
+    policy.outcomes = Outcomes(rollouts, words)
     if (done := len(rollouts.endings)) < episodes:
         policy.notes.append(f"There was time for {done} of {episodes} runs. Raise the time limit.")
     return policy
@@ -144,7 +148,8 @@ def policy_on(
     names = keys.get("action_names", words.actions or None)
     seen_names = keys.get("observation_names", words.observations or agent.layout.names())
     arrays = Arrays(agent.name, {"observations": rows, "observation_names": seen_names})
-    table, notes = arrays.arrays, []
+    table = arrays.arrays
+    notes = []
     if agent.output != "action":
         result = _in_batches(agent.function, agent.name, deadline, rows)
         is_logits = agent.output == "logits"
@@ -171,17 +176,22 @@ def policy_on(
     policy = policy_of(arrays, keys.get("temperature"), deadline)
     scene = policy.scene
     assert isinstance(scene, ObservationScene)
-    scene.layout, scene.words, scene.continuous_actions = agent.layout, words, vectors
+    scene.layout = agent.layout
+    scene.words = words
+    scene.continuous_actions = vectors
     scene.value_names = () if vectors is None or names is None else list(map(str, names))
-    policy.name, policy.agent = agent.name, agent
+    policy.name = agent.name
+    policy.agent = agent
     policy.notes += notes
     return policy
 
 
 def _sampled(agent: Agent, rows: Array, vectors: Array, deadline: Deadline) -> dict[str, Any]:
-    lows, highs = agent.actions.lows, agent.actions.highs
+    lows = agent.actions.lows
+    highs = agent.actions.highs
     if not agent.actions.is_bounded:
-        lows, highs = vectors.min(axis=0), vectors.max(axis=0)
+        lows = vectors.min(axis=0)
+        highs = vectors.max(axis=0)
         if agent.critic and (lows == highs).all():
             raise InputError(f"{agent.name}: its action never changes. Give `action_bounds`.")
     samples = sample_actions(lows, highs, agent.samples, len(rows))
@@ -202,7 +212,8 @@ def _agent(
     setting: Setting,
     deadline: Deadline,
 ) -> Agent:
-    space, scaling = setting.actions, keys.get("action_scaling", "none")
+    space = setting.actions
+    scaling = keys.get("action_scaling", "none")
     for key, known in (("output", OUTPUTS), ("action_scaling", SCALINGS)):
         if keys.get(key, known[0]) not in known:
             raise InputError(f"{name}: unknown {key} '{keys[key]}'. {suggest(keys[key], known)}")

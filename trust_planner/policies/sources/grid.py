@@ -51,7 +51,8 @@ class GridScene(Scene):
 
     def __init__(self, surfaces: list[Surface], worlds: dict[str, Array]) -> None:
         super().__init__(list(MOVES))
-        self.surfaces, self.worlds = surfaces, worlds
+        self.surfaces = surfaces
+        self.worlds = worlds
         self.offsets = np.cumsum([0, *(cells.size for cells in worlds.values())])
 
     def locate(self, state: int) -> tuple[str, int, int]:
@@ -66,7 +67,8 @@ class GridScene(Scene):
     def doing(self, state: int, action: int) -> str:
         world, row, column = self.locate(state)
         here = self.surfaces[self.worlds[world][row, column]].name
-        move, onto = self.action_names[action], self._entered(state, action)
+        move = self.action_names[action]
+        onto = self._entered(state, action)
         outcome = f"onto {onto.name}" if onto else "into the edge, and stays"
         return f"On {here} at {self.name(state)} the robot goes {move}, {outcome}"
 
@@ -130,7 +132,8 @@ def _successors(shape: tuple[int, ...]) -> Array:
 
 
 def _cells(file: YamlFile, world: str) -> Array:
-    place, text = ["worlds", world], file.data["worlds"][world]
+    place = ["worlds", world]
+    text = file.data["worlds"][world]
     rows = ["".join(line.split()) for line in text.splitlines() if line.strip()]
     if not rows:
         raise file.error(place, f"the world '{world}' has no rows.")

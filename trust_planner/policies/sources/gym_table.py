@@ -42,7 +42,9 @@ class TableScene(Scene):
         self, names: Sequence[str], environment: Environment, table: Table, columns: int | None
     ) -> None:
         super().__init__(names)
-        self._environment, self._table, self._columns = environment, table, columns
+        self._environment = environment
+        self._table = table
+        self._columns = columns
         self.words = vocabulary_of(environment.name, len(names))
 
     def name(self, state: int) -> str:
@@ -80,10 +82,8 @@ class TableScene(Scene):
                 return None
             env.unwrapped.s = state
             before = np.array(env.render())
-            env.unwrapped.s, env.unwrapped.lastaction = (
-                max(chances, key=chances.__getitem__),
-                action,
-            )
+            env.unwrapped.s = max(chances, key=chances.__getitem__)
+            env.unwrapped.lastaction = action
             return before, np.array(env.render())
 
 
@@ -97,7 +97,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         raise file.error(
             ["environment"], f"'{environment.name}' has no transition table. Name a `network`."
         )
-    count, width = len(world.P), int(world.action_space.n)
+    count = len(world.P)
+    width = int(world.action_space.n)
     words = vocabulary_of(environment.name, width)
     names = keys.get("action_names") or words.actions or numbered_actions(width)
     if len(names) != width:
@@ -113,7 +114,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         layout=Layout.of_space(spaces[0]),
         actions=Actions.of_space(spaces[1]),
     )
-    episodes, seed = int(keys.get("episodes", 20)), int(keys.get("seed", 0))
+    episodes = int(keys.get("episodes", 20))
+    seed = int(keys.get("seed", 0))
     return Policy(
         scene=TableScene(list(map(str, names)), environment, world.P, columns),
         model=model,
@@ -136,7 +138,9 @@ def _model(table: Table, width: int, starts: Array, discount: float) -> Model:
     rows, chances, targets, rewards, ends = map(np.array, zip(*entries, strict=True))
     expected = np.bincount(rows, chances * rewards, count * width).reshape(count, width)
     on = ~ends.astype(np.bool_) & (chances > 0)
-    rows, chances, targets = rows[on], chances[on].astype(np.float64), targets[on]
+    rows = rows[on]
+    chances = chances[on].astype(np.float64)
+    targets = targets[on]
     moves = sparse.csr_matrix((chances, (rows // width, targets)), shape=(count, count))
     expected[np.isinf(dijkstra(moves, indices=starts, min_only=True))] = np.nan
     matrix = sparse.csr_matrix((chances, (rows, targets)), shape=(count * width, count))

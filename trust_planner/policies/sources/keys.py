@@ -42,7 +42,8 @@ def _unquoted(value: Any, schema: Any) -> Any:
     if not isinstance(schema, dict):
         return value
     if isinstance(value, dict):
-        known, others = schema.get("properties", {}), schema.get("additionalProperties")
+        known = schema.get("properties", {})
+        others = schema.get("additionalProperties")
         return {key: _unquoted(item, known.get(key, others)) for key, item in value.items()}
     if isinstance(value, list):
         return [_unquoted(item, schema.get("items")) for item in value]
@@ -63,7 +64,8 @@ def _refuse_nan(file: YamlFile, value: Any, keys: KeyPath) -> None:
 def named_file(file: YamlFile, key: str) -> Path:
     """The file that a key names, relative to the YAML file."""
     path = file.path.parent / str(file.data[key])
-    remedy, name = "Paths start at this file's folder.", path.name.rpartition("\\")[2]
+    remedy = "Paths start at this file's folder."
+    name = path.name.rpartition("\\")[2]
     with suppress(OSError):
         if path.is_file():
             return path

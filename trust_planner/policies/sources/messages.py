@@ -64,7 +64,8 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Array]]:
     names = _fields(value)
     if "range_max" in names and "ranges" in names:
         # REP 117: nothing in range is infinity, too near is minus infinity, and an error is NaN.
-        far, near = value.range_max, value.range_min
+        far = value.range_max
+        near = value.range_min
         yield path, np.nan_to_num(np.asarray(value.ranges), nan=far, posinf=far, neginf=near)
     elif "encoding" in names and value.encoding in _CHANNELS:
         channels = _CHANNELS[value.encoding]

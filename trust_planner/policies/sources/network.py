@@ -69,7 +69,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         shared["observations"] = file.path.parent / keys["observations"]
         keys = _with_log(file, keys, files, deadline)
         shared |= {"topics": keys["topics"]} if "topics" in keys else {}
-    given, known = keys.get("inputs", {}), [it.name for it in network.inputs]
+    given = keys.get("inputs", {})
+    known = [it.name for it in network.inputs]
     for name in given.keys() - known:
         raise file.error(["inputs"], f"the network has no input '{name}'. {suggest(name, known)}")
     setting = setting_of(keys, str(path))
@@ -92,7 +93,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
             "the mean's tanh, as in SAC, or else to none.",
         )
     policy = policy_from_rows(keys["network"], keys, str(path), deadline, setting)
-    policy.files, policy.keys = tuple(files), shared
+    policy.files = tuple(files)
+    policy.keys = shared
     return policy
 
 
@@ -129,7 +131,9 @@ def _normalizer(file: YamlFile, layout: Layout, files: list[Path]) -> Callable[[
             )
         figures = read_npz(path).arrays if path.suffix.lower() == ".npz" else read_yaml(path).data
     size = sum(part.size for part in layout.parts)
-    mean, variance, clip = np.zeros(size), np.ones(size), np.full(size, np.inf)
+    mean = np.zeros(size)
+    variance = np.ones(size)
+    clip = np.full(size, np.inf)
     ends = np.cumsum([part.size for part in layout.parts])
     spans = {
         f"{it.name}_": slice(end - it.size, end) for it, end in zip(layout.parts, ends, strict=True)
@@ -148,7 +152,8 @@ def _normalizer(file: YamlFile, layout: Layout, files: list[Path]) -> Callable[[
         raise file.error(
             ["normalize"], f"normalize: needs `mean` and `var`, each one number or {size}."
         ) from None
-    scale, floor = variance**-0.5, -clip
+    scale = variance**-0.5
+    floor = -clip
 
     def normalize(rows: Array) -> Array:
         scaled = (rows.reshape(len(rows), -1) - mean) * scale

@@ -88,10 +88,10 @@ class ObservationScene(Scene):
         phrases: dict[str, str] = {}
         for at in np.argsort(-np.abs(offsets), kind="stable")[: np.isfinite(offsets).sum()]:
             name = f"value {at}" if names is None else str(names[at])
-            value, is_above = (
-                amount(float(f"{values[at]:.2g}") if abs(values[at]) < 10 else float(values[at])),
-                bool(offsets[at] > 0),
+            value = amount(
+                float(f"{values[at]:.2g}") if abs(values[at]) < 10 else float(values[at])
             )
+            is_above = bool(offsets[at] > 0)
             if not senses:
                 level = _LEVELS[np.searchsorted((-2, -0.7, 0.7, 2), offsets[at])]
                 # Neighbouring readings of one sensor would say the same.
@@ -143,7 +143,8 @@ def with_ranges(rows: Array) -> tuple[Array, list[str]]:
     readings = readings if readings.size else rows[np.isfinite(rows)]
     if not (endless.any() and readings.size):
         return rows, []
-    low, high = readings.min(), readings.max()
+    low = readings.min()
+    high = readings.max()
     note = f"Infinite readings count as the furthest finite one, {amount(float(high))}."
     return np.where(endless, rows.clip(low, high), rows), [note]
 

@@ -13,7 +13,9 @@ from trust_planner.policies.model import Array
 from trust_planner.policies.sources.keys import NUMBER, SWITCH, TEXT, named_file, validated
 
 MAX_PIXELS = 64_000_000
-FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+FREE = 0
+OCCUPIED = 100
+UNKNOWN = -1
 UNSEEN_GREY = 205
 """What SLAM tools save for a cell that nobody has seen."""
 _SHARE = {"type": "number", "minimum": 0, "maximum": 1}
@@ -72,7 +74,8 @@ class OccupancyMap:
         step = onto.resolution
         rows, columns = self.pixel(x + step * np.arange(width), y + step * np.arange(height))
         padded = np.pad(self.cells, 1, constant_values=UNKNOWN)
-        rows, columns = rows.clip(-1, len(self.cells)), columns.clip(-1, self.cells.shape[1])
+        rows = rows.clip(-1, len(self.cells))
+        columns = columns.clip(-1, self.cells.shape[1])
         values: Array = padded[np.ix_(rows + 1, columns + 1)]
         return values
 
@@ -85,14 +88,16 @@ def read_map(file: YamlFile) -> OccupancyMap:
     keys = validated(file, _SCHEMA)
     image = named_file(file, "image")
     grey, see_through = _read_image(image)
-    mode, shades = keys.get("mode", "trinary").lower(), np.arange(256)
+    mode = keys.get("mode", "trinary").lower()
+    shades = np.arange(256)
     if mode == "raw":
         cells = np.where(shades <= OCCUPIED, shades, UNKNOWN).astype(np.int8)[grey]
     else:
         # Single precision, as in the map server: a shade may sit right on a threshold.
         darkness = shades.astype(np.float32) / np.float32(255)
         darkness = darkness if keys["negate"] else np.float32(1) - darkness
-        low, high = np.float32(keys["free_thresh"]), np.float32(keys["occupied_thresh"])
+        low = np.float32(keys["free_thresh"])
+        high = np.float32(keys["occupied_thresh"])
         between = np.full(256, UNKNOWN)
         if mode == "scale" and high > low:
             between = np.floor((darkness - low) / (high - low) * 100 + 0.5)

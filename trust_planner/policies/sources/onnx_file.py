@@ -23,7 +23,8 @@ class Network:
     """One tensor of the file; by default its first output, and for a critic every output."""
 
     def __init__(self, path: Path, tensor: str | None = None, is_critic: bool = False) -> None:
-        onnx, runtime = import_extra("onnx", "onnx"), import_extra("onnxruntime", "onnx")
+        onnx = import_extra("onnx", "onnx")
+        runtime = import_extra("onnxruntime", "onnx")
         self._path = path
         options = runtime.SessionOptions()
         options.log_severity_level = 4
@@ -110,7 +111,8 @@ class Network:
     def __call__(self, rows: Array, actions: Array | None = None) -> Array:
         if not self._takes:
             self.connect(Layout.of_rows(rows), rows, {})
-        count, size = len(rows), self._batch
+        count = len(rows)
+        size = self._batch
         if size is None or size == count:
             return self._run(rows, actions)
         # Exported for one size of batch, or for no batch at all.
@@ -119,7 +121,8 @@ class Network:
         return np.concatenate(results)[:count]
 
     def _run(self, rows: Array, actions: Array | None) -> Array:
-        feed, count = {}, len(rows)
+        feed = {}
+        count = len(rows)
         try:
             if actions is not None and self._action:
                 shape = self._action.folded() or actions.shape

@@ -118,7 +118,8 @@ def _by_entry(
 
 
 def _fitting(wanted: Input, layout: Layout, at: int) -> Take | None:
-    part, tail = layout.parts[at], wanted.tail
+    part = layout.parts[at]
+    tail = wanted.tail
 
     def entry(rows: Array) -> Array:
         return layout.split(rows)[at]

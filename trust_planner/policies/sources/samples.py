@@ -10,7 +10,8 @@ from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES
 
 
 def sample_actions(lows: Array, highs: Array, count: int | None, states: int) -> Array:
-    width, most = len(lows), min(MAX_ACTIONS, MAX_TABLE_VALUES // states)
+    width = len(lows)
+    most = min(MAX_ACTIONS, MAX_TABLE_VALUES // states)
     count = int(count or 0) or min(most, 9 if width == 1 else 25 if width == 2 else 64)
     if not 2 <= count <= most:
         raise InputError(f"`action_samples` must be from 2 to {most:,}, not {count}.")

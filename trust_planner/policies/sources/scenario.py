@@ -100,7 +100,9 @@ class ScenarioPolicy:
         )
 
     def _situations(self, belief: Belief, deadline: Deadline) -> tuple[list[_Situation], list[str]]:
-        planner, situations, inexact = self._planner, [], 0
+        planner = self._planner
+        situations = []
+        inexact = 0
         states = planner.states_near_plans(MAX_STATES, _left(deadline))
         notes = [f"Only the {MAX_STATES} states nearest the start were looked at."]
         notes *= len(states) == MAX_STATES
@@ -161,7 +163,8 @@ class ScenarioPolicy:
     def _reasoned(self, situation: _Situation, belief: Belief) -> Step:
         """A surprising step has the reason that a plan would give. Any other gets the feature
         whose telling takes away most of the loss."""
-        scenario, expectations = self.scenario, situation.expectations
+        scenario = self.scenario
+        expectations = situation.expectations
         find = self._planner.difference_finder(situation.state, situation.actions)
         step = with_reason(
             Step(action=situation.action, cost=0), expectations, [belief], scenario, find
@@ -195,12 +198,14 @@ class ScenarioPolicy:
 
     def _after(self, belief: Belief, situation: _Situation, step: Step) -> Belief:
         """The person sees the action, and hears the reason."""
-        learning, expected = self.scenario.learning, situation.expectations
+        learning = self.scenario.learning
+        expected = situation.expectations
         seen = learning.watched(belief, expected.sight(step.action))
         return learning.told(seen, step.reason_features)
 
     def _example(self, situation: _Situation, step: Step, belief: Belief, size: int) -> Example:
-        start, state = self.scenario.start, situation.state
+        start = self.scenario.start
+        state = situation.state
         changes = sorted(state - start) or [f"(not {fact})" for fact in sorted(start - state)]
         name = f"the start, changed to {' '.join(changes)}" if changes else "the start"
         if changes and 0 < len(state) <= _FACTS_IN_A_NAME:
@@ -230,6 +235,7 @@ def read(file: YamlFile, deadline: Deadline) -> ScenarioPolicy:
     """Keys given beside the file are the strategy, or else settings of the scenario."""
     own = read_yaml(file.path).data
     given = {key: value for key, value in file.data.items() if value != own.get(key)}
-    strategy, problem = str(given.pop("strategy", "active")), given.pop("problem", None)
+    strategy = str(given.pop("strategy", "active"))
+    problem = given.pop("problem", None)
     scenario = load_scenario(file.path, problem and str(problem), given)
     return ScenarioPolicy(scenario, strategy, files=scenario.files)

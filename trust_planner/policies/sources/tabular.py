@@ -56,7 +56,8 @@ def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> 
     q = arrays.numbers("q", "states", "actions", gaps=True) if "q" in arrays else None
     probabilities = _probabilities(arrays) if "probabilities" in arrays else None
     model = _model(arrays) if "transitions" in arrays or "transitions_data" in arrays else None
-    vectors, value_names = None, None
+    vectors = None
+    value_names = None
     if "observations" in arrays:
         arrays.arrays["observations"], notes = with_ranges(observations_in(arrays, "observations"))
         ignored += notes
@@ -170,7 +171,8 @@ def _model(arrays: Arrays) -> Model:
         action, state, target = arrays.indices(
             "transitions_coords", MAX_STATES, "rows (action, state, next state)", "entries"
         )
-    count, width = arrays.lengths["states"], arrays.lengths["actions"]
+    count = arrays.lengths["states"]
+    width = arrays.lengths["actions"]
     outside = (action >= width) | (state >= count) | (target >= count)
     if outside.any() or (chances < 0).any():
         raise arrays.error(

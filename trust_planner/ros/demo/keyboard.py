@@ -24,7 +24,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     warm_up()
     with node_runtime("keyboard", ros_arguments) as runtime:
         person = read_parameters(runtime.node, KeyboardOptions).person
-        session, watcher = KeyboardSession(load_scenario(scenario_file), person), Watcher(runtime)
+        session = KeyboardSession(load_scenario(scenario_file), person)
+        watcher = Watcher(runtime)
         lines: deque[str] = deque()
         threading.Thread(target=_read, args=[lines], daemon=True).start()
         print(session.introduction(), flush=True)

@@ -50,7 +50,8 @@ class Demo:
 
     def __init__(self, context: Any, simulator: str) -> None:
         self._given = given = context.launch_configurations
-        self.gui, self.namespace = self._flag("gui"), given["namespace"]
+        self.gui = self._flag("gui")
+        self.namespace = given["namespace"]
         self._common = {"use_sim_time": self._flag("use_sim_time")}
         if self._flag("open_to_network"):
             if self._flag("isolate"):

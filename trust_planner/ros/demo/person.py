@@ -29,7 +29,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     with node_runtime("person", ros_arguments) as runtime:
         options = read_parameters(runtime.node, PersonOptions)
         knows = None if options.knows == _LIKELIEST else options.knows
-        scenario, names = load_scenario(scenario_file), options.people or [options.person]
+        scenario = load_scenario(scenario_file)
+        names = options.people or [options.person]
         people = [SimulatedPerson(scenario, it, knows) for it in names]
         tracker = StateTracker(scenario)
         for person in people:

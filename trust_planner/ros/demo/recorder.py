@@ -20,7 +20,9 @@ def record(
     node: Node, namespace: str = "", odometry: str = "odom", floor: Floor | None = None
 ) -> Recording:
     """A recording that grows while the node spins. Its trail is laid out as the `floor` is."""
-    seen, thoughts, now = Recording(), deque[Any](), -1
+    seen = Recording()
+    thoughts = deque[Any]()
+    now = -1
 
     def take(moment: Any) -> None:
         """Two topics keep no order, so a thought waits for the moment that caused it."""

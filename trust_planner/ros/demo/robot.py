@@ -29,12 +29,15 @@ class RobotOptions:
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     with node_runtime("robot", ros_arguments) as runtime:
-        node, scenario = runtime.node, load_scenario(scenario_file)
+        node = runtime.node
+        scenario = load_scenario(scenario_file)
         options = read_parameters(node, RobotOptions)
         mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         robot = BuiltinRobot(Floor.of(mapping, options.block))
-        poses, odometry = node.create_publisher(Odometry, "odom", 10), Odometry()
-        odometry.header.frame_id, odometry.child_frame_id = mapping.frame, "base_link"
+        poses = node.create_publisher(Odometry, "odom", 10)
+        odometry = Odometry()
+        odometry.header.frame_id = mapping.frame
+        odometry.child_frame_id = "base_link"
 
         def command(message: Any) -> None:
             twist = message.twist if options.stamped else message

@@ -25,7 +25,8 @@ def watch_demo(
     """Raises KeyboardInterrupt on a signal, once every node has ended."""
     commands = commands_of(spec.nodes())
     with node_runtime("recorder", _QUIET) as runtime, running(commands, folder) as nodes:
-        seen, shown = record(runtime.node, floor=commentary.floor), 0
+        seen = record(runtime.node, floor=commentary.floor)
+        shown = 0
         if hear:
             relay_progress(runtime.node, hear)
         try:

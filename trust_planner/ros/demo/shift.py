@@ -20,10 +20,12 @@ from trust_planner.simulation.shift import load_shift, shift_beside
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     with node_runtime("shift", ros_arguments) as runtime:
-        node, scenario = runtime.node, load_scenario(scenario_file)
+        node = runtime.node
+        scenario = load_scenario(scenario_file)
         mapping = load_mapping(mapping_beside(scenario_file), scenario)
         shift = load_shift(shift_beside(Path(scenario_file)), scenario, mapping)
-        people, steps = node.create_publisher(String, "people", qos.LATCHED), 0
+        people = node.create_publisher(String, "people", qos.LATCHED)
+        steps = 0
 
         def move_to(place: str) -> None:
             people.publish(String(data=",".join(shift.watching(place, steps))))

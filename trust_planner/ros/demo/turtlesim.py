@@ -32,7 +32,8 @@ class Pen:
     """turtle1 itself draws, and then waits at the start."""
 
     def __init__(self, runtime: NodeRuntime, fit: WindowTransform) -> None:
-        self._runtime, self._fit = runtime, fit
+        self._runtime = runtime
+        self._fit = fit
         self._pen, self._teleport = (
             runtime.node.create_client(turtlesim_interface(kind, "srv"), f"turtle1/{name}")
             for kind, name in (("SetPen", "set_pen"), ("TeleportAbsolute", "teleport_absolute"))
@@ -78,7 +79,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
         options = read_parameters(runtime.node, ArtistOptions)
         scenario = load_scenario(scenario_file)
         mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
-        floor, plans = Floor.of(mapping), Planner(scenario).compare()
+        floor = Floor.of(mapping)
+        plans = Planner(scenario).compare()
         routes = {COLOURS[name]: mapping.route(plan.actions) for name, plan in plans.items()}
         pen = Pen(runtime, WindowTransform.of(floor))
         for colour, width, points in strokes(floor, routes):

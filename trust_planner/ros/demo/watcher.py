@@ -16,7 +16,8 @@ STORE_SECONDS = 10.0
 
 class Watcher:
     def __init__(self, runtime: NodeRuntime) -> None:
-        self._runtime, node = runtime, runtime.node
+        self._runtime = runtime
+        node = runtime.node
         self.progress: deque[Any] = deque()
         self._client = Client(node, until=runtime.until)
         self._resume = node.create_client(Trigger, "executor/resume")

@@ -15,7 +15,8 @@ from trust_planner.simulation.turtle import WindowTransform
 
 
 def turtle(mapping: Mapping) -> Base:
-    window, kind = WindowTransform.of(Floor.of(mapping)), turtlesim_interface("Pose", "msg")
+    window = WindowTransform.of(Floor.of(mapping))
+    kind = turtlesim_interface("Pose", "msg")
     return Base("turtle1/cmd_vel", "turtle1/pose", kind, window.to_metres, window.scale)
 
 
@@ -27,5 +28,6 @@ def walls(mapping: Mapping) -> Iterator[Marker]:
     for wall in floor.walls:
         yield marker(Marker.CUBE, Pose2D(*wall.centre[:2]), "#adb5bd", *wall.size, 0.5)
     for hazard in floor.hazards:
-        colour, width = HAZARD_COLOURS[hazard.kind], 2 * hazard.radius
+        colour = HAZARD_COLOURS[hazard.kind]
+        width = 2 * hazard.radius
         yield marker(Marker.CYLINDER, Pose2D(*hazard.at[:2]), colour, width, width, 0.02)

@@ -20,13 +20,16 @@ GRACE_SECONDS = 5.0
 class ServiceCaller:
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
         kind = interface(type_name, "srv")
-        self._runtime, self.request, self.needs = runtime, kind.Request, f"the service {name}"
+        self._runtime = runtime
+        self.request = kind.Request
+        self.needs = f"the service {name}"
         self._client = runtime.node.create_client(kind, name)
         self.is_ready = self._client.service_is_ready
 
     def call(self, request: Any, seconds: float) -> None:
         """A service cannot be cancelled, so only its answer says whether the step was done."""
-        runtime, future = self._runtime, self._client.call_async(request)
+        runtime = self._runtime
+        future = self._client.call_async(request)
         in_time = runtime.until(future.done, seconds, runtime.now)
         if not (in_time or runtime.until(future.done, GRACE_SECONDS)):
             raise TrustPlannerError(f"{self.needs} is past its time limit, and may still run.")
@@ -36,7 +39,9 @@ class ServiceCaller:
 class ActionCaller:
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
         kind = interface(type_name, "action")
-        self._runtime, self.request, self.needs = runtime, kind.Goal, f"the action {name}"
+        self._runtime = runtime
+        self.request = kind.Goal
+        self.needs = f"the action {name}"
         self._client = ActionClient(runtime.node, kind, name)
         self.is_ready = self._client.server_is_ready
 
@@ -50,9 +55,11 @@ class ActionCaller:
 
         A goal that is left, for the time limit or a signal, is cancelled.
         """
-        runtime, deadline = self._runtime, self._runtime.now() + seconds
+        runtime = self._runtime
+        deadline = self._runtime.now() + seconds
         send = partial(self._client.send_goal_async, request, goal_uuid=goal_id)
-        sent, ended = in_spinning_thread(runtime.node, send), None
+        sent = in_spinning_thread(runtime.node, send)
+        ended = None
         try:
             if runtime.until(sent.done, seconds, runtime.now) and sent.result().accepted:
                 ended = in_spinning_thread(runtime.node, sent.result().get_result_async)

@@ -21,7 +21,9 @@ class ErrandClient:
     """It goes by the executor's list, which unlike an action's goal outlasts a restart."""
 
     def __init__(self, runtime: NodeRuntime, patience: float = 15.0) -> None:
-        self._runtime, self._patience, node = runtime, patience, runtime.node
+        self._runtime = runtime
+        self._patience = patience
+        node = runtime.node
         self._errands: dict[str, Any] | None = None
         self._action = ActionClient(node, action.DoErrand, "executor/do_errand")
         self._facts = node.create_client(srv.ChangeFacts, "executor/change_facts")
@@ -64,7 +66,8 @@ class ErrandClient:
             raise InputError(response.message)
 
     def _send(self, **fields: Any) -> Any:
-        action_client, goal = self._action, action.DoErrand.Goal(**fields)
+        action_client = self._action
+        goal = action.DoErrand.Goal(**fields)
         return self._answer(
             action_client.server_is_ready, lambda: action_client.send_goal_async(goal)
         )

@@ -33,7 +33,9 @@ class Base(NamedTuple):
 
 class CmdVelDriver:
     def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, base: Base) -> None:
-        self._runtime, self._options, self._base = runtime, options, base
+        self._runtime = runtime
+        self._options = options
+        self._base = base
         self.pose: Pose2D | None = None
         self._received = -math.inf
         node = runtime.node
@@ -64,9 +66,11 @@ class CmdVelDriver:
 
         Whatever ends this, the robot is stopped: some bases keep their last command for ever.
         """
-        runtime, options = self._runtime, self._options
+        runtime = self._runtime
+        options = self._options
         steering = Steering(target, options.speed, options.turn_rate)
-        used, last = None, runtime.now()
+        used = None
+        last = runtime.now()
         deadline = last + seconds
         try:
             while not runtime.stop.wait(0.002):
@@ -74,8 +78,10 @@ class CmdVelDriver:
                     deadline += self._wait_for_poses()
                 if (pose := self.pose) is used or pose is None:
                     continue
-                used, now = pose, runtime.now()
-                command, last = steering.command(pose, now - last), now
+                used = pose
+                now = runtime.now()
+                command = steering.command(pose, now - last)
+                last = now
                 if command is None:
                     return deadline - now
                 if steering.stuck_for > options.stuck_time:
@@ -90,7 +96,8 @@ class CmdVelDriver:
 
     def _wait_for_poses(self) -> float:
         """Lost poses say nothing about the world, so they fail no step. Return the time lost."""
-        runtime, began = self._runtime, self._runtime.now()
+        runtime = self._runtime
+        began = self._runtime.now()
         self._send(0.0, 0.0)
         runtime.log.warning("Stopped: the pose is stale.", throttle_duration_sec=5.0)
         if not runtime.until(self._is_fresh, self._options.patience):
@@ -102,11 +109,13 @@ class CmdVelDriver:
 
     def _take(self, message: Any) -> None:
         if all(map(math.isfinite, pose := self._base.read_pose(message))):
-            self.pose, self._received = pose, time.monotonic()
+            self.pose = pose
+            self._received = time.monotonic()
 
     def _send(self, speed: float, turn_rate: float) -> None:
         command = twist = Twist()
-        twist.linear.x, twist.angular.z = speed * self._base.scale, turn_rate
+        twist.linear.x = speed * self._base.scale
+        twist.angular.z = turn_rate
         if self._commands.msg_type is TwistStamped:
             command = TwistStamped(twist=twist)
             command.header.stamp = self._runtime.node.get_clock().now().to_msg()

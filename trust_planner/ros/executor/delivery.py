@@ -40,7 +40,9 @@ class Report:
 
 class Delivery:
     def __init__(self, runtime: NodeRuntime, name: str, scenario: str, patience: float) -> None:
-        self._runtime, self._scenario, self._patience = runtime, scenario, patience
+        self._runtime = runtime
+        self._scenario = scenario
+        self._patience = patience
         self.on_belief: Callable[[Any, bool], None] = lambda belief, is_own: None
         self.absence: AbsentError | None = None
         """Once `patience` has run out, it is not waited for again."""
@@ -49,7 +51,8 @@ class Delivery:
         self._clock_offset = self._last_stamp = 0
         self._own_ids: set[str] = set()
         self.client = Client(runtime.node, name, runtime.until)
-        self.client.on_belief, self.client.beliefs = self._take_belief, deque(maxlen=0)
+        self.client.on_belief = self._take_belief
+        self.client.beliefs = deque(maxlen=0)
 
     def wait_for_node(self) -> None:
         if self.absence:
@@ -89,7 +92,8 @@ class Delivery:
 
     def forget_old_events(self) -> None:
         if len(self._own_ids) > MAX_REMEMBERED and not self.unconfirmed():
-            self._own_ids, self.stored = set(), set()
+            self._own_ids = set()
+            self.stored = set()
 
     def call(self, kind: Any, name: str, **fields: Any) -> Any:
         """The response of an active node. A refusal by one that is going down is not final."""

@@ -63,7 +63,8 @@ class ErrandServer:
     """Its goals are touched in the spinning thread alone."""
 
     def __init__(self, node: Node, inbox: Inbox) -> None:
-        self._node, self._inbox = node, inbox
+        self._node = node
+        self._inbox = inbox
         self._waiting: dict[Future, Any] = {}
         self._list = node.create_publisher(msg.Errands, "executor/errands", qos.LATCHED)
         inbox.on_change = self._announce
@@ -113,7 +114,8 @@ class ErrandServer:
             result.success = order.status == "done"
             result.message = order.message or f"The errand is {order.status}."
         except InputError as error:
-            result.id, result.message = "", str(error)[:4000]
+            result.id = ""
+            result.message = str(error)[:4000]
         if result.success:
             goal.succeed()
         elif goal.is_cancel_requested:

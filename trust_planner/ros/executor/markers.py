@@ -26,7 +26,9 @@ class ErrandMarkers:
     def __init__(
         self, node: Node, frame: str, still: list[Marker], pose: Callable[[], Pose2D | None]
     ) -> None:
-        self._frame, self._still, self._pose = frame, still, pose
+        self._frame = frame
+        self._still = still
+        self._pose = pose
         self._trail: deque[Point] = deque(maxlen=5000)
         self._markers = node.create_publisher(MarkerArray, "executor/markers", qos.LATCHED)
         self._publish(self._still)
@@ -45,6 +47,8 @@ class ErrandMarkers:
 
     def _publish(self, markers: list[Any]) -> None:
         for number, shape in enumerate(markers):
-            shape.header.frame_id, shape.ns, shape.id = self._frame, "errand", number
+            shape.header.frame_id = self._frame
+            shape.ns = "errand"
+            shape.id = number
         (clear := clearing()).header.frame_id = self._frame  # of an earlier errand
         self._markers.publish(MarkerArray(markers=[clear, *markers]))

@@ -29,7 +29,9 @@ class MotionRunner:
         save: Callable[[], None],
     ) -> None:
         self._save = save
-        self._runtime, self._mapping, self._options = runtime, mapping, options
+        self._runtime = runtime
+        self._mapping = mapping
+        self._options = options
         self._speech = runtime.node.create_publisher(String, "speech", 100)
         self._voice = mapping.speech if options.speak and not options.rehearse else None
         motions = [it.does for it in (*mapping.motions.values(), self._voice) if it]
@@ -55,7 +57,8 @@ class MotionRunner:
         self._speech.publish(String(data=text))
         if not (self._voice and isinstance(call := self._voice.does, Call)):
             return True
-        caller, fields = self._callers[call.name, call.type], filled(call.fields, {"text": text})
+        caller = self._callers[call.name, call.type]
+        fields = filled(call.fields, {"text": text})
         try:
             if not caller.is_ready():
                 raise StepFailedError(f"{caller.needs} is not there.")
@@ -71,7 +74,8 @@ class MotionRunner:
     def perform(
         self, motion: Motion, step: StepUnderWay, on_failure: Callable[[StepFailedError], None]
     ) -> None:
-        runtime, does = self._runtime, motion.does
+        runtime = self._runtime
+        does = motion.does
         for part in (self.driver, *self._callers.values()):
             if isinstance(part, Nav2Caller):
                 part.yield_to_others(0)
@@ -116,7 +120,8 @@ class MotionRunner:
         points = self._mapping.path(drive.origin, drive.to)
         last = [self._mapping.places.get(drive.origin), *points][step.passed]
         for point in points[step.passed :]:
-            seconds, last = self._go(point, last, seconds), point
+            seconds = self._go(point, last, seconds)
+            last = point
             step.passed += 1
             self._save()
 
@@ -130,7 +135,8 @@ class MotionRunner:
             for number in range(step.passed, -1, -1):
                 step.passed = number
                 self._save()
-                seconds, last = self._go(points[number], last, seconds), points[number]
+                seconds = self._go(points[number], last, seconds)
+                last = points[number]
         except StepFailedError as error:
             raise TrustPlannerError(
                 f"the robot did not reach {drive.to}: {failure} "

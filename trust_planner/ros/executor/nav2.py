@@ -47,7 +47,9 @@ class Nav2Caller(ActionCaller):
 
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str, patience: float) -> None:
         super().__init__(runtime, name, type_name)
-        self._patience, self._is_busy, self._was_busy = patience, False, False
+        self._patience = patience
+        self._is_busy = False
+        self._was_busy = False
         # Our goals' ids start alike, so that one from before a restart is not taken for another's.
         self._mark = uuid.uuid5(uuid.NAMESPACE_URL, runtime.node.get_fully_qualified_name()).bytes[
             :6
@@ -60,10 +62,12 @@ class Nav2Caller(ActionCaller):
 
     def _navigate(self, request: Any, seconds: float) -> float:
         """Return the seconds that are left. Those that a fault took do not count."""
-        runtime, limit = self._runtime, None
+        runtime = self._runtime
+        limit = None
         while True:
             self.yield_to_others(0)
-            began, key = runtime.now(), self._mark + uuid.uuid4().bytes[6:]
+            began = runtime.now()
+            key = self._mark + uuid.uuid4().bytes[6:]
             Nav2Caller.has_driven = True
             outcome = self._outcome(request, seconds, UUID(uuid=list(key)))
             if outcome and outcome.status == GoalStatus.STATUS_SUCCEEDED:

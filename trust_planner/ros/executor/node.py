@@ -51,12 +51,14 @@ def run(
             mapping = standing_still(scenario)
         else:
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
-        rules, watchers = _rules(options, scenario), Watchers(runtime, options)
+        rules = _rules(options, scenario)
+        watchers = Watchers(runtime, options)
         audience = Audience(person_id(options.person), watchers.present)
         file = _state_file(runtime, options, scenario)
         planner = _planner(runtime, options, scenario, audience)
         memory = Memory.at_start(scenario, mapping.building.start if mapping.building else "")
-        inbox, planner.save = Inbox(scenario, file), file.save
+        inbox = Inbox(scenario, file)
+        planner.save = file.save
         file.open(memory=memory, inbox=inbox, planner=planner)
         reporter = RosReporter(runtime, options.pause)
         if rules.study is None:
@@ -149,7 +151,8 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
 
 
 def _wait_for_topics(runtime: NodeRuntime, options: ExecutorOptions) -> None:
-    node, patience = runtime.node, options.patience
+    node = runtime.node
+    patience = options.patience
     runtime.expect("/clock, since use_sim_time is true", runtime.now, patience)
     for topic in map(node.resolve_topic_name, options.wait_for):
         runtime.expect(f"a publisher of {topic}", partial(node.count_publishers, topic), patience)

@@ -33,13 +33,19 @@ class RosPlannerConnection:
     def __init__(
         self, runtime: NodeRuntime, options: PlanningOptions, scenario: Scenario, audience: Audience
     ) -> None:
-        self.plan_id, self.steps_done, self.is_outdated = "", 0, False
+        self.plan_id = ""
+        self.steps_done = 0
+        self.is_outdated = False
         self.witnesses: dict[str, Sequence[str]] = {}
         self.on_plan: Callable[[Any], None] = lambda response: None
         self.save: Callable[[], None] = lambda: None
         """Called when there is a report or a plan that a restart must not lose."""
-        self._log, self._options, self._name = runtime.log, options, scenario.name
-        self._audience, self._domain, self._problem = audience, "", ""
+        self._log = runtime.log
+        self._options = options
+        self._name = scenario.name
+        self._audience = audience
+        self._domain = ""
+        self._problem = ""
         self._planned_for: Sequence[str] = ()
         self._start = self._planned_in = World.at_start(scenario)
         self._done: list[str] = []
@@ -70,7 +76,8 @@ class RosPlannerConnection:
             self.delivery.hold(Report(kind, fields, [tuple(it) for it in events], due=0.0))
         if saved["key"] == self._start.scenario.key:  # else the node's plan is of older files
             self._planned_in = self._start.changed(*(Change(*it) for it in saved["planned_in"]))
-            self.plan_id, self.steps_done = saved["plan_id"], saved["steps_done"]
+            self.plan_id = saved["plan_id"]
+            self.steps_done = saved["steps_done"]
             self._done = saved["done"]
             self._unconfirmed = [_Step(*it) for it in saved["unconfirmed"]]
 
@@ -93,7 +100,9 @@ class RosPlannerConnection:
                 self._take_belief(response.belief, is_own=True)
 
     def plan(self, world: World, people: Sequence[str]) -> Any:
-        self.is_outdated, self._planned_for, response = False, people, None
+        self.is_outdated = False
+        self._planned_for = people
+        response = None
         self._drop_confirmed()
         # A request from a plan waits for its steps, which takes long while the node is behind.
         if self.plan_id and not (self._is_behind and any(it.people for it in self._unconfirmed)):
@@ -115,12 +124,16 @@ class RosPlannerConnection:
 
     def adopt(self, response: Any, problem: str, scenario: Scenario) -> None:
         """Follow a plan that was proposed."""
-        self._problem, self._start = problem, World.at_start(scenario)
+        self._problem = problem
+        self._start = World.at_start(scenario)
         self._begin(response, self._start)
 
     def _begin(self, response: Any, world: World) -> None:
-        self.plan_id, self.steps_done, self._unconfirmed = response.plan.id, 0, []
-        self._planned_in, self._done = world, []
+        self.plan_id = response.plan.id
+        self.steps_done = 0
+        self._unconfirmed = []
+        self._planned_in = world
+        self._done = []
         self.delivery.forget_old_events()
         self.save()
         self.on_plan(response)
@@ -141,7 +154,8 @@ class RosPlannerConnection:
             self._log.warning(f"The step is not recorded so far: {error}")
 
     def tell(self, features: Sequence[str], people: Sequence[str]) -> None:
-        delivery, common = self.delivery, {"kind": "told", "stamp": self.delivery.stamp()}
+        delivery = self.delivery
+        common = {"kind": "told", "stamp": self.delivery.stamp()}
         told = {(who, secrets.token_hex(8)): what for who in people for what in features}
 
         def reports(**where: str) -> list[Report]:
@@ -201,14 +215,16 @@ class RosPlannerConnection:
 
     def _deliver_steps(self) -> bool:
         steps = self._unconfirmed
-        last, every = partial(self._publish, steps[-1:]), partial(self._publish, steps)
+        last = partial(self._publish, steps[-1:])
+        every = partial(self._publish, steps)
         if not self.delivery.send(self._events(steps[-1]), self.plan_id, last, every):
             self._is_behind = False
             return False
         if steps[-1].people:
             self._is_behind = not self.delivery.stored.issuperset(self._events(steps[-1]))
             if not self._is_behind:
-                self._unconfirmed, self._reopening_helps = [], True
+                self._unconfirmed = []
+                self._reopening_helps = True
         return True
 
     def _reopen(self) -> None:
@@ -227,7 +243,9 @@ class RosPlannerConnection:
         )
         for event in (event for step in missed for event in self._events(step)):
             self.delivery.outbox.pop(event, None)
-        self.plan_id, self.steps_done, self.is_outdated = plan_id, len(missed), True
+        self.plan_id = plan_id
+        self.steps_done = len(missed)
+        self.is_outdated = True
         self._unconfirmed = [step._replace(number=n) for n, step in enumerate(missed, 1)]
         for step in self._unconfirmed:
             self._report(step)

@@ -16,7 +16,8 @@ from trust_planner.ros.runtime import NodeRuntime
 
 class RosReporter:
     def __init__(self, runtime: NodeRuntime, pause_seconds: float) -> None:
-        self._runtime, self._pause_seconds = runtime, pause_seconds or float("inf")
+        self._runtime = runtime
+        self._pause_seconds = pause_seconds or float("inf")
         self.on_report: Callable[[Any], None] = lambda message: None
         self._paused = threading.Event()
         self._progress = runtime.node.create_publisher(

@@ -61,12 +61,16 @@ class Watch:
     def __init__(
         self, runtime: NodeRuntime, monitor: Monitor, names: Sequence[str], timeout: float
     ) -> None:
-        self._runtime, self._monitor, node = runtime, monitor, runtime.node
+        self._runtime = runtime
+        self._monitor = monitor
+        node = runtime.node
         parts = (name.partition(":") for name in names)
         self.topics = [Topic(node.resolve_topic_name(name), field) for name, _, field in parts]
         self._latest: dict[Topic, Array] = {}
         self._heard = dict.fromkeys(self.topics, runtime.now())
-        self._timeout, self._count, self._said = timeout, 0, ""
+        self._timeout = timeout
+        self._count = 0
+        self._said = ""
         self._publisher = node.create_publisher(msg.PolicyWarning, "~/warning", 100)
         if timeout:
             node.create_timer(timeout / 2, self._warn_of_silence)

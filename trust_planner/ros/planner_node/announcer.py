@@ -15,7 +15,8 @@ class Announcer:
     """The recorder's listener."""
 
     def __init__(self, node: Node, diagnostics: Diagnostics) -> None:
-        self._node, self._diagnostics = node, diagnostics
+        self._node = node
+        self._diagnostics = diagnostics
         self._beliefs = node.create_publisher(msg.Belief, "~/belief", qos.LATCHED)
         self._latched_person = ""
 

@@ -78,7 +78,8 @@ def feedback(message: Any, stamp: int) -> Feedback:
 
 
 def plan_message(planned: Planned, seconds: float) -> Any:
-    plan, knows = planned.plan, planned.plan.knows
+    plan = planned.plan
+    knows = planned.plan.knows
     return msg.Plan(
         id=planned.id,
         scenario=planned.scenario,
@@ -107,9 +108,12 @@ def plan_message(planned: Planned, seconds: float) -> Any:
 
 
 def fill_answer(response: Any, answer: Answer) -> None:
-    response.verdict, response.answer = answer.verdict, answer.answer
-    response.features, response.foil = list(answer.features), list(answer.foil)
-    response.extra_cost, response.step = _figure(answer.extra_cost), answer.step
+    response.verdict = answer.verdict
+    response.answer = answer.answer
+    response.features = list(answer.features)
+    response.foil = list(answer.foil)
+    response.extra_cost = _figure(answer.extra_cost)
+    response.step = answer.step
     response.exact = bool(answer.exact)
 
 
@@ -146,10 +150,14 @@ def critical_state_message(example: Example, stamp: Any) -> Any:
         other_action=example.other_action,
     )
     if pose := example.pose:
-        state.pose.header.stamp, state.pose.header.frame_id = stamp, pose.frame
-        position, orientation = state.pose.pose.position, state.pose.pose.orientation
-        position.x, position.y = float(pose.x), float(pose.y)
-        orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+        state.pose.header.stamp = stamp
+        state.pose.header.frame_id = pose.frame
+        position = state.pose.pose.position
+        orientation = state.pose.pose.orientation
+        position.x = float(pose.x)
+        position.y = float(pose.y)
+        orientation.z = math.sin(pose.yaw / 2)
+        orientation.w = math.cos(pose.yaw / 2)
     return state
 
 

@@ -50,17 +50,21 @@ class Diagnostics:
             values: dict[str, object] = {**self._counts, "waiting requests": waiting}
             rejected = self._counts["rejected messages"] - self._reported_rejections
             self._reported_rejections += rejected
-            latencies, reasons = list(self._latencies), list(self._reasons)
+            latencies = list(self._latencies)
+            reasons = list(self._reasons)
         median, slow = np.percentile(latencies or [0.0], [50, 99]) * 1000
         values |= {"median latency (ms)": f"{median:.2f}", "p99 latency (ms)": f"{slow:.2f}"}
         values["node memory (MiB)"] = self._process.memory_info().rss >> 20
         values |= {f"rejection {number}": reason for number, reason in enumerate(reasons, 1)}
         values |= {f"scenario {name}": cause for name, cause in self.broken_scenarios.items()}
-        level, summary = DiagnosticStatus.OK, "active" if active else "not active"
+        level = DiagnosticStatus.OK
+        summary = "active" if active else "not active"
         if rejected and reasons:
-            level, summary = DiagnosticStatus.WARN, f"rejected a message: {reasons[0]}"
+            level = DiagnosticStatus.WARN
+            summary = f"rejected a message: {reasons[0]}"
         elif self.broken_scenarios:
-            level, summary = DiagnosticStatus.WARN, "a scenario does not load"
+            level = DiagnosticStatus.WARN
+            summary = "a scenario does not load"
         if service:
             workers = service.pool.workers()
             values |= {
@@ -72,6 +76,7 @@ class Diagnostics:
                 "waiting messages": service.recorder.waiting,
             }
             if error := service.recorder.error or service.pool.start_error:
-                level, summary = DiagnosticStatus.ERROR, error
+                level = DiagnosticStatus.ERROR
+                summary = error
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
         return DiagnosticStatus(level=level, name=self._name, message=summary, values=pairs)

@@ -38,10 +38,13 @@ class Handlers:
         announcer: Announcer,
         diagnostics: Diagnostics,
     ) -> None:
-        self._node, self._service = node, active_service
-        self._announcer, self._diagnostics = announcer, diagnostics
+        self._node = node
+        self._service = active_service
+        self._announcer = announcer
+        self._diagnostics = diagnostics
         self._clock = EventClock(node.get_clock())
-        self._searches, self._lookups = RequestThreads(node), RequestThreads(node)
+        self._searches = RequestThreads(node)
+        self._lookups = RequestThreads(node)
         self._goals: dict[bytes, Deadline] = {}
         self._markers = node.create_publisher(MarkerArray, "~/critical_states", qos.LATCHED)
         self._subscribe(msg.ObservedAction, "~/observed_action", conversions.observation)
@@ -111,15 +114,18 @@ class Handlers:
 
     async def _plan(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked, deadline = conversions.plan_request(request), service.deadline(request.time_limit)
+        asked = conversions.plan_request(request)
+        deadline = service.deadline(request.time_limit)
         _fill(response, await self._searches.run(service.plan(asked, deadline)), deadline)
 
     async def _explain(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked, deadline = conversions.explain_request(request), service.deadline(request.time_limit)
+        asked = conversions.explain_request(request)
+        deadline = service.deadline(request.time_limit)
         found = await self._searches.run(service.explain(asked, deadline))
         now = self._node.get_clock().now().to_msg()
-        response.message, response.returns = found.message, list(found.returns)
+        response.message = found.message
+        response.returns = list(found.returns)
         response.critical_states = [conversions.critical_state_message(it, now) for it in found]
         self._markers.publish(to_markers(found, now))
 

@@ -22,7 +22,9 @@ def to_markers(explanation: Explanation, stamp: Any) -> MarkerArray:
     markers = [clearing()]
 
     def add(namespace: str, number: int, shape: Marker, text: str = "") -> None:
-        shape.ns, shape.id, shape.text = namespace, number, text
+        shape.ns = namespace
+        shape.id = number
+        shape.text = text
         shape.pose.position.z = 0.5 if text else 0.05
         markers.append(shape)
 
@@ -42,7 +44,8 @@ def to_markers(explanation: Explanation, stamp: Any) -> MarkerArray:
         add("sentences", 0, _text(below, _LETTER), "\n".join(lines))
     frame = next((example.pose.frame for example in explanation if example.pose), "map")
     for shape in markers:
-        shape.header.stamp, shape.header.frame_id = stamp, frame
+        shape.header.stamp = stamp
+        shape.header.frame_id = frame
     return MarkerArray(markers=markers)
 
 

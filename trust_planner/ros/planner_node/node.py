@@ -22,7 +22,8 @@ from trust_planner.ros.running import ros_context, spinning, stop_on_signals
 from trust_planner.ros.waiting import wait_for
 from trust_planner.service.service import Service
 
-SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
+SUCCESS = TransitionCallbackReturn.SUCCESS
+FAILURE = TransitionCallbackReturn.FAILURE
 
 
 class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
@@ -89,14 +90,16 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
     def stop_service(self) -> None:
         """Fail the requests under way, store the messages that have come, and end the workers."""
         self._active = False
-        service, self._planning = self._planning, None
+        service = self._planning
+        self._planning = None
         if service:
             service.close()
 
     def shut_down(self) -> None:
         """Leave the active state first, by which clients tell why their requests fail."""
         # The service is kept from the transition, where rclpy would swallow its errors.
-        service, self._planning = self._planning, None
+        service = self._planning
+        self._planning = None
         with suppress(RuntimeError):  # a client has shut the node down already
             self.trigger_shutdown()
         self._planning = service
@@ -136,7 +139,8 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:
-        service, broken = self._planning, self._diagnostics.broken_scenarios
+        service = self._planning
+        broken = self._diagnostics.broken_scenarios
         for name in [name for name in broken if service and not service.may_be_broken(name)]:
             del broken[name]
         report = DiagnosticArray(

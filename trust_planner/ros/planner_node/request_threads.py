@@ -30,7 +30,8 @@ class RequestThreads:
             return cast(T, end.value)
         if self.waiting >= MAX_WAITING_REQUESTS:
             raise InputError(f"{self.waiting} requests are waiting, which is the limit. Ask later.")
-        done, executor = Future(), self._node.executor
+        done = Future()
+        executor = self._node.executor
 
         def wake(_: object) -> None:
             done.set_result(None)

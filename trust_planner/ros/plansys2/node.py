@@ -33,8 +33,14 @@ from trust_planner.ros.runtime import NodeRuntime, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
 
-EXECUTING, FAILED, SUCCEEDED, CANCELLED = 2, 3, 4, 5  # in action_execution_info
-FINISH, CANCEL = 6, 7  # on actions_hub
+# in action_execution_info
+EXECUTING = 2
+FAILED = 3
+SUCCEEDED = 4
+CANCELLED = 5
+# on actions_hub
+FINISH = 6
+CANCEL = 7
 MAX_PROPOSALS = 16
 
 
@@ -55,12 +61,15 @@ class Front:
     """Callbacks only queue their work, which the main thread does in order."""
 
     def __init__(self, runtime: NodeRuntime, options: FrontOptions, scenario: Scenario) -> None:
-        self._runtime, self._options, self._scenario = runtime, options, scenario
+        self._runtime = runtime
+        self._options = options
+        self._scenario = scenario
         self._work: deque[Callable[[], object]] = deque()
         self._proposals: deque[Proposal] = deque(maxlen=MAX_PROPOSALS)
         self._narrator: Narrator | None = None
         self._items: list[Any] = []
-        node, self._watchers = runtime.node, Watchers(runtime, options)
+        node = runtime.node
+        self._watchers = Watchers(runtime, options)
         self._audience = Audience(person_id(options.person), self._watchers.present)
         self._planner = RosPlannerConnection(runtime, options, scenario, self._audience)
         self._speaker = Speaker(self._planner, self._audience, self._speak, self._report)
@@ -148,7 +157,8 @@ class Front:
         actions = [item.action for item in plan.items]
         if self._narrator:
             self._narrator.stop("PlanSys2 has dropped it.")
-        self._narrator, self._items = None, list(plan.items)
+        self._narrator = None
+        self._items = list(plan.items)
         for proposal in self._proposals if actions else ():
             ours = proposal.response.plan
             if [step.action for step in ours.steps] == actions:

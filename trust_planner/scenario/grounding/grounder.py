@@ -103,14 +103,17 @@ class Grounder:
     def going_on(self, models: Models) -> "Grounder":
         """One for like models, which keeps this one's numbers and rules so far."""
         own = Grounder(models)
-        own.facts, own.numbers = self.facts.copy(), self.numbers.copy()
-        own.comparisons, own._rules = self.comparisons.copy(), self._rules.copy()
+        own.facts = self.facts.copy()
+        own.numbers = self.numbers.copy()
+        own.comparisons = self.comparisons.copy()
+        own._rules = self._rules.copy()
         own._underived = self._underived.copy()
         return own
 
     def objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
         if types not in self._ranges:
-            domain, objects = self.models.domain, self.models.problem.objects
+            domain = self.models.domain
+            objects = self.models.problem.objects
             fits = {own for own in set(objects.values()) if domain.kinds_of(own) & set(types)}
             self._ranges[types] = {name: None for name, own in objects.items() if own in fits}
         return self._ranges[types]
@@ -132,7 +135,8 @@ class Grounder:
 
     def operators(self, schema: Schema, arguments: Row) -> list[Operator]:
         """One operator for each way in which the models have this ground action."""
-        binding, models = self.enter(schema, arguments), schema.models
+        binding = self.enter(schema, arguments)
+        models = schema.models
         needs: list[Condition] = []
         for formula, asking in schema.preconditions.items():
             possible = NONE
@@ -221,7 +225,9 @@ class Grounder:
         return models, tuple(dict.fromkeys(needs))
 
     def _any_of(self, parts: Iterable[Condition]) -> Condition:
-        possible, certain, ways = NONE, NONE, []
+        possible = NONE
+        certain = NONE
+        ways = []
         for holding, needs in parts:
             if not needs and (certain := certain | holding) == ALL:
                 return certain, ()
@@ -260,7 +266,8 @@ class Grounder:
         """A comparison is another condition in each set of models that has other values."""
         if not isinstance(formula, Comparison):
             return [self.condition(formula, binding)]
-        earlier, ways = [] if formula.early else self._earlier, list[Condition]()
+        earlier = [] if formula.early else self._earlier
+        ways = list[Condition]()
         sides = (amounts(self.models, it, binding, earlier) for it in (formula.left, formula.right))
         for (left, having), (right, also) in product(*sides):
             amount = margin(formula.operator, left, right)
@@ -284,7 +291,8 @@ class Grounder:
         for effect, having in schema.effects.items():
             order = 2 * (not effect.early) + effect.literal.positive
             for inner in self._each(effect.variables, binding):
-                holding, needs = ALL, tuple[Signed, ...]()
+                holding = ALL
+                needs = tuple[Signed, ...]()
                 if effect.condition is not TRUE:
                     holding, needs = self.condition(effect.condition, inner)
                 if holding & having:
@@ -304,7 +312,8 @@ class Grounder:
             earlier = [] if update.early else self._earlier
             for inner in self._each(update.variables, binding):
                 holding, needs = self.condition(update.condition, inner)
-                term, valued = fill(update.term, inner), ~(holding & having)
+                term = fill(update.term, inner)
+                valued = ~(holding & having)
                 for amount, knowing in amounts(self.models, update.amount, inner, earlier):
                     own = GroundUpdate(needs, term, amount, update.assigns)
                     found.append((holding & having & knowing, own))

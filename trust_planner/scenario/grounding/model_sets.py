@@ -50,7 +50,8 @@ class ModelSet:
         return _given(self, known & decided, unknown & decided) if decided else self
 
 
-ALL, NONE = ModelSet(-1, None, None), ModelSet(-1, None, None)
+ALL = ModelSet(-1, None, None)
+NONE = ModelSet(-1, None, None)
 ALL.has_robot = True
 _nodes: WeakValueDictionary[tuple[int, ModelSet, ModelSet], ModelSet] = WeakValueDictionary()
 _lock = Lock()

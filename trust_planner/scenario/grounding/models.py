@@ -48,7 +48,8 @@ class Schema:
 
 class Models:
     def __init__(self, domain: Domain, problem: Problem, features: Sequence[Feature]) -> None:
-        self.domain, self.problem = domain, problem
+        self.domain = domain
+        self.problem = problem
         self.changing, changed_functions = changing_names(domain, features)
         actions = priced_actions(domain, problem)
         self.schemas = {name: _schema(action, ALL) for name, action in actions.items()}

@@ -48,7 +48,9 @@ def combined(sign: str, one: Amount, other: Amount) -> Amount:
             scaled = [(term, as_sum(combined(sign, x, other)).constant) for term, x in one.terms]
             return _sum(as_sum(combined(sign, one.constant, other)).constant, scaled)
         return one * other if sign == "*" else one / other if other else math.nan
-    left, right, factor = as_sum(one), as_sum(other), 1.0 if sign == "+" else -1.0
+    left = as_sum(one)
+    right = as_sum(other)
+    factor = 1.0 if sign == "+" else -1.0
     weights = dict(left.terms)
     for term, weight in right.terms:
         weights[term] = weights.get(term, 0.0) + factor * weight
@@ -67,7 +69,8 @@ def rounded(value: float) -> float:
 
 def split_state(state: Iterable[str]) -> tuple[set[Atom], dict[Atom, float]]:
     """A state's facts, and its numbers."""
-    facts, numbers = set(), {}
+    facts = set()
+    numbers = {}
     for text in state:
         if text.startswith("(= "):
             term, _, value = text[3:-1].rpartition(" ")

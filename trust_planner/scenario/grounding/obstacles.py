@@ -17,7 +17,8 @@ from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask
 from trust_planner.scenario.pddl.syntax import Atom, Formula, Literal, conjuncts, text_of
 
-_MOST_NAMED, _MOST_TRIED = 3, 30
+_MOST_NAMED = 3
+_MOST_TRIED = 30
 
 
 class _Cause(NamedTuple):
@@ -30,7 +31,8 @@ class _Cause(NamedTuple):
 
 def why_no_plan(task: GroundTask, start: State) -> str:
     """For a task that the robot is known not to solve."""
-    analysis, goals = _Analysis(task, start), conjuncts(task.models.problem.goal)
+    analysis = _Analysis(task, start)
+    goals = conjuncts(task.models.problem.goal)
     for goal in goals:
         missing = analysis.missing(goal, {})
         if missing is None:
@@ -56,7 +58,8 @@ def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[str]:
 
 class _Analysis:
     def __init__(self, task: GroundTask, start: State) -> None:
-        self._task, self._start = task, start
+        self._task = task
+        self._start = start
         self._grounder = Grounder(task.models)
         self._is_possible = self._possibility(start)
 
@@ -115,7 +118,8 @@ class _Analysis:
                 ways[literal_of(made)].append((operator.action, operator.preconditions + condition))
         for rule in task.rules:
             ways[literal_of(2 * rule.head)].append(("", rule.body))
-        wanted, waiting = {goal: ""}, [goal]
+        wanted = {goal: ""}
+        waiting = [goal]
         for literal in waiting:
             check_time()
             for action, needs in ways[literal]:

@@ -35,7 +35,8 @@ class OperatorCache:
         for name, schema in models.schemas.items():
             wanted += ((name, arguments) for arguments in grounder.arguments_of(schema))
             check_count(len(wanted), f"the action '{name}'")
-        calls, operators = _Calls(), []
+        calls = _Calls()
+        operators = []
         for key in wanted:
             if (call := kept.get(key)) is None:
                 before = grounder.quantified
@@ -60,7 +61,8 @@ class OperatorCache:
         touched: dict[str, list[set[str]]] = {}
         for name, schema in models.schemas.items():
             read = list(schema.atoms_read())
-            names, constants = {it[0] for it in read}, {word for it in read for word in it[1:]}
+            names = {it[0] for it in read}
+            constants = {word for it in read for word in it[1:]}
             touched[name] = [set(atom[1:]) - constants for atom in changed if atom[0] in names]
         if sum(map(len, touched.values())) > _MOST_CHANGES:
             return Grounder(models), {}

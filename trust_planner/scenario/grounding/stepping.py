@@ -27,7 +27,8 @@ class _Truth:
     """What holds in one state, for the robot."""
 
     def __init__(self, grounder: Grounder, state: State) -> None:
-        self.grounder, self.state = grounder, state
+        self.grounder = grounder
+        self.state = state
         self.numbers = split_state(state)[1] if grounder.models.numbers else {}
         self.derived: set[int] = set()
 
@@ -44,7 +45,8 @@ class _Truth:
         )
 
     def derive(self) -> None:
-        strata, comparisons = self.grounder.rules(), self.grounder.comparisons.items()
+        strata = self.grounder.rules()
+        comparisons = self.grounder.comparisons.items()
         self.derived.update(fact for fact, it in comparisons if value_of(it, self.numbers) >= 0)
         for _, stratum in groupby(strata, key=lambda rule: rule.stratum):
             rules = [rule for rule in stratum if rule.models.has_robot]
@@ -54,7 +56,8 @@ class _Truth:
 
     def after(self, operator: Operator) -> State:
         self.derive()
-        facts, numbers = self.grounder.facts, dict(self.numbers)
+        facts = self.grounder.facts
+        numbers = dict(self.numbers)
         made = (made for condition, made in operator.effects if self.of(condition))
         changes = {text_of(facts[literal >> 1]): not literal & 1 for literal in made}
         for condition, term, amount, assigns in operator.updates:
@@ -76,14 +79,16 @@ def step(models: Models, state: State, text: str) -> State:
     name, *arguments = atom_of(action)
     if name not in models.domain.actions:
         raise InputError(f"unknown action '{name}'. {suggest(name, models.domain.actions)}")
-    schema, grounder = models.schemas[name], Grounder(models)
+    schema = models.schemas[name]
+    grounder = Grounder(models)
     if len(arguments) != len(schema.parameters):
         raise InputError(f"'{name}' takes {len(schema.parameters)} arguments, unlike {action}.")
     for (_, types), argument in zip(schema.parameters, arguments, strict=True):
         if argument not in (objects := grounder.objects_of(types)):
             kind = " or ".join(types)
             raise InputError(f"'{argument}' in {action} is no {kind}. {suggest(argument, objects)}")
-    truth, binding = _Truth(grounder, state), grounder.enter(schema, tuple(arguments))
+    truth = _Truth(grounder, state)
+    binding = grounder.enter(schema, tuple(arguments))
     for need in models.domain.actions[name].preconditions:
         if not truth.of_formula(need, binding):
             if isinstance(need, Literal):

@@ -68,7 +68,8 @@ def read_durative(action: Group, parts: Mapping[str, Group], scope: Scope) -> Ac
 
 def needed_meanwhile(actions: Mapping[str, Action], places: Mapping[str, Group]) -> dict[str, str]:
     """Find predicates that an action needs, but that are made true only while another runs."""
-    lasting, passing = set(), {}
+    lasting = set()
+    passing = {}
     for action in actions.values():
         undone = {e.literal.negated for e in action.effects if not e.early}
         for effect in action.effects:

@@ -201,7 +201,8 @@ class Scope:
 
     def _update(self, group: Group, condition: Formula, variables: Parameters) -> Update:
         group.expect(2)
-        term, amount = self.atom(self._call(group, 1), "function"), self.quantity(group, 2)
+        term = self.atom(self._call(group, 1), "function")
+        amount = self.quantity(group, 2)
         if term[0] == TOTAL_COST and (condition != TRUE or variables):
             raise unsupported(group, "costs under 'when' or 'forall'", "Split the action.")
         if group.head == "decrease":

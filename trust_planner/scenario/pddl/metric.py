@@ -37,7 +37,8 @@ def read_metric(group: Group, scope: Scope, values: Mapping[Atom, float]) -> dic
             return {quantity: 1.0}
         if not isinstance(quantity, Arithmetic):
             return {(): values.get(quantity, 0.0) if isinstance(quantity, tuple) else quantity}
-        parts, sign = [weights(it) for it in quantity.operands], quantity.operator
+        parts = [weights(it) for it in quantity.operands]
+        sign = quantity.operator
         if sign in "+-":
             first = int(len(parts) > 1)
             signed = [(-1 if sign == "-" and n >= first else 1, it) for n, it in enumerate(parts)]
@@ -60,7 +61,8 @@ def cost_functions(problem: Problem) -> set[str]:
 
 def priced_actions(domain: Domain, problem: Problem) -> dict[str, Action]:
     """The actions with their costs. A metric that no action moves counts as none."""
-    actions, metric = domain.actions, problem.metric
+    actions = domain.actions
+    metric = problem.metric
     timed = any(action.duration is not None for action in actions.values())
     costs = {name: _parts_of_cost(action, metric, timed) for name, action in actions.items()}
     if not any(costs.values()):

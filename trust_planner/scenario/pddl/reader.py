@@ -43,7 +43,8 @@ _REFUSED = {":constraints": "constraints", ":process": "processes", ":event": "e
 
 def read_domain(text: str, source: str, *others: tuple[str, str]) -> Domain:
     """With the texts and sources of other files, their union, as PlanSys2 makes it."""
-    names, sections = [], defaultdict[str, list[Group]](list)
+    names = []
+    sections = defaultdict[str, list[Group]](list)
     for file in (text, source), *others:
         name, own = _definition(*file, "domain")
         names.append(name)

@@ -145,9 +145,11 @@ class Update:
     early: bool = False
 
     def __str__(self) -> str:
-        verb, amount = "assign" if self.assigns else "increase", self.amount
+        verb = "assign" if self.assigns else "increase"
+        amount = self.amount
         if isinstance(amount, Arithmetic) and (amount.operator, len(amount.operands)) == ("-", 1):
-            verb, amount = verb.replace("increase", "decrease"), amount.operands[0]
+            verb = verb.replace("increase", "decrease")
+            amount = amount.operands[0]
         return text_of((verb, text_of(self.term), quantity_text(amount)))
 
 
@@ -186,7 +188,8 @@ class Domain:
 
     def kinds_of(self, types: tuple[str, ...]) -> set[str]:
         """The types, with all that they are a kind of."""
-        kinds, waiting = {"object"}, list(types)
+        kinds = {"object"}
+        waiting = list(types)
         while waiting:
             if (kind := waiting.pop()) not in kinds:
                 kinds.add(kind)
