@@ -1,7 +1,7 @@
 """PlanSys2's durative actions, taken one after another."""
 
 import pytest
-from scenario_kit import changed_example, cheapest, scenario_of
+from scenario_kit import changed_example, cheapest, input_scenario, scenario_of
 from shared_files import EXAMPLES
 from unified_planning.engines import TimeTriggeredPlanValidator, ValidationResultStatus
 from unified_planning.io import PDDLReader
@@ -58,3 +58,40 @@ def test_what_needs_concurrency_is_refused(tmp_path):
         scenario_of(
             tmp_path, f"(:predicates (light) (done)) {burn} {mend}", "(:init) (:goal (done))"
         )
+
+
+def test_a_variable_duration_that_matters_is_refused_by_name():
+    with pytest.raises(tp.InputError, match=r"domain\.pddl.*'ch' has a variable duration.*\(x\)"):
+        tp.Planner(input_scenario("flexible-duration")).plan()
+
+
+def work_for(folder, duration, condition="()", effect=""):
+    domain = f"""(:predicates (done) (late)) (:functions (hours) (least) (most))
+        (:durative-action work :duration {duration} :condition {condition}
+          :effect (and (at end (done)) {effect}))"""
+    problem = "(:init (= (hours) 0) (= (least) 3) (= (most) 2)) (:goal (done))"
+    return tp.Planner(scenario_of(folder, domain, problem)).plan()
+
+
+def test_a_variable_duration_that_only_a_counter_reads_is_its_least(tmp_path):
+    counted = "(at end (increase (hours) ?duration))"
+    assert work_for(tmp_path, "(and (<= ?duration 9) (>= ?duration 4))", effect=counted).cost == 4
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"condition": "(at start (>= ?duration (least)))"},
+        {"effect": "(when (> ?duration (least)) (at end (late)))"},
+    ],
+)
+def test_a_condition_on_a_variable_duration_is_refused(parts, tmp_path):
+    with pytest.raises(tp.InputError, match="variable duration"):
+        work_for(tmp_path, "(>= ?duration 1)", **parts)
+
+
+def test_every_bound_of_a_duration_counts(tmp_path):
+    with pytest.raises(tp.NoPlanError, match=r"needs \(<= \(least\) \(most\)\)"):
+        work_for(tmp_path, "(and (>= ?duration (least)) (<= ?duration (most)))")
+    with pytest.raises(tp.InputError, match="one least value"):
+        work_for(tmp_path, "(and (>= ?duration 1) (>= ?duration (least)))")

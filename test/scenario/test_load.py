@@ -7,7 +7,7 @@ import shutil
 import pytest
 from jsonschema import Draft7Validator
 from scenario_kit import changed_example, scenario_of
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
 import trust_planner as tp
 from trust_planner.scenario.grounding.task import ground
@@ -201,3 +201,8 @@ def test_a_changed_world_grounds_only_what_it_touches():
             first.operators
         )
     assert described(task) == described(first)
+
+
+def test_differences_with_the_same_words_get_distinct_names():
+    scenario = tp.load_scenario(INPUTS / "colliding-feature-names")
+    assert len(set(scenario.prior.features)) == 4

@@ -1,7 +1,7 @@
 """Why there is no plan."""
 
 import pytest
-from scenario_kit import scenario_of
+from scenario_kit import input_scenario, scenario_of
 from shared_files import EXAMPLES
 
 import trust_planner as tp
@@ -46,3 +46,21 @@ def test_goals_that_exclude_each_other(tmp_path):
         (:action buy :parameters (?x) :precondition (coin) :effect (and (has ?x) (not (coin))))"""
     problem = "(:objects tea bun) (:init (coin)) (:goal (and (has tea) (has bun)))"
     assert "uses up" in why(scenario_of(tmp_path, domain, problem))
+
+
+def test_a_broken_lift_is_named_before_stairs_that_the_robot_never_could_take():
+    message = why(input_scenario("lifts-out-of-order"))
+    assert message.index("needs (not (broken lift") < message.index("needs (legs)")
+    assert "(hall " not in message
+
+
+def test_a_lift_that_is_broken_at_both_ends_is_named(tmp_path):
+    domain = """(:predicates (at ?x) (shaft ?x ?y) (flight ?x ?y) (broken ?x) (legs))
+        (:action climb :parameters (?x ?y) :precondition (and (at ?x) (flight ?x ?y) (legs))
+          :effect (and (not (at ?x)) (at ?y)))
+        (:action ride :parameters (?x ?y)
+          :precondition (and (at ?x) (shaft ?x ?y) (not (broken ?x)) (not (broken ?y)))
+          :effect (and (not (at ?x)) (at ?y)))"""
+    problem = """(:objects up down) (:goal (at up))
+        (:init (at down) (shaft down up) (flight down up) (broken down) (broken up))"""
+    assert "(ride down up) needs (not (broken down))" in why(scenario_of(tmp_path, domain, problem))

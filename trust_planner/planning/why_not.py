@@ -149,7 +149,7 @@ class _Foils:
     def obstacle(self) -> str:
         causes = []
         with suppress(BudgetError, InputError):
-            causes = what_blocks(self._encoding.task, self._plan.start, FOIL)
+            causes = list(map(str, what_blocks(self._encoding.task, self._plan.start, FOIL)))
         return (
             f"{causes[0][0].upper()}{causes[0][1:]}."
             if causes

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
+from itertools import count
 from typing import Any
 
 from trust_planner.errors import InputError
@@ -36,11 +37,18 @@ def differences(robot: Domain, human: Domain, problem: Problem, source: str) -> 
         raise InputError(f"{source}: its derived predicates differ from the robot's. Match them.")
     features: dict[str, Feature] = {}
     for words, description, edit in _edits(robot, human, costs, source):
-        name = stem = re.sub(r"[\W_]+", "_", words).strip("_")
-        while name in features:
-            name = f"{stem}_{len(name) - len(stem) + 2}"
+        stem = re.sub(r"[\W_]+", "_", words).strip("_")
+        name = next(name for name in _numbered(stem) if name not in features)
         features[name] = Feature(name, description, 0.5, (replace(edit, place=source),))
     return list(features.values())
+
+
+def _numbered(stem: str) -> Iterator[str]:
+    """Names for features whose words are the same. Stored beliefs rely on this very order."""
+    yield stem
+    yield f"{stem}_2"
+    for number in count(4):
+        yield f"{stem}_{number}"
 
 
 def _edits(

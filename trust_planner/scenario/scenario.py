@@ -69,7 +69,11 @@ class Scenario:
         models = self.models
         values = self.problem.values.items()
         facts = (text_of(fact) for fact in self.problem.facts if fact[0] in models.changing)
-        numbers = (value_text(term, rounded(x)) for term, x in values if term[0] in models.numbers)
+        numbers = (
+            value_text(term, rounded(value, abs(value)))
+            for term, value in values
+            if term[0] in models.numbers
+        )
         return frozenset([*facts, *numbers])
 
     @cached_property

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from trust_planner.belief import belief, learning
 from trust_planner.planning.kernels.numba_options import WITHOUT_RUNTIME, load_quickly
+from trust_planner.scenario.grounding import numbers
 
 Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
@@ -40,10 +41,11 @@ _SOURCES = [
     *sorted(Path(__file__).parent.glob("*.py")),
     Path(belief.__file__),
     Path(learning.__file__),
+    Path(numbers.__file__),
 ]
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
-# Kernels call the same rules of learning as the rest of the library.
+# Kernels call the same rules of learning and of arithmetic as the rest of the library.
 for _rule in (
     belief.move_weight,
     learning.after_fading,
@@ -52,6 +54,8 @@ for _rule in (
     learning.after_watching,
     learning.answer_chances,
     learning.is_misled,
+    numbers.rounded,
+    numbers.updated,
 ):
     register_jitable(_rule)
 

@@ -19,7 +19,7 @@ from trust_planner.planning.kernels.compiled import (
     whole,
 )
 from trust_planner.planning.kernels.keyset import KeySet, number_of
-from trust_planner.scenario.grounding.numbers import PRECISION
+from trust_planner.scenario.grounding.numbers import LARGE, rounded, updated
 
 _i32 = np.int32
 _i64 = np.int64
@@ -87,10 +87,17 @@ def number_in(state: Ints, word: int) -> float:
 
 @helper
 def _sum(machine: Machine, first: int, state: Ints) -> float:
-    total: float = machine.terms[first].weight
+    """The same as `numbers.value_of`, for a packed state."""
+    total = 0.0
+    magnitude = 0.0
     for index in range(first + 1, first + 1 + machine.terms[first].word):
-        total += machine.terms[index].weight * number_in(state, machine.terms[index].word)
-    return total
+        part = machine.terms[index].weight * number_in(state, machine.terms[index].word)
+        total += part
+        magnitude = max(magnitude, abs(part))
+    if magnitude >= LARGE:
+        total = rounded(total, magnitude)
+    constant: float = machine.terms[first].weight
+    return total + constant
 
 
 @helper
@@ -153,8 +160,9 @@ def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
             after[effect.word] = (after[effect.word] & ~effect.mask) | effect.value
         else:
             before = number_in(after, effect.word) if effect.kind == ADDS else 0.0
-            value = np.rint((before + _sum(machine, effect.value, state)) * PRECISION) / PRECISION
-            after[effect.word] = np.float64(value + 0.0).view(np.int64)  # never -0
+            amount = _sum(machine, effect.value, state)
+            value = updated(before, amount, machine.terms[effect.value].weight)
+            after[effect.word] = np.float64(value).view(np.int64)
     difference = 0
     for word in range(words):
         difference |= after[word] ^ state[word]

@@ -33,8 +33,9 @@ from trust_planner.scenario.grounding.numbers import (
 )
 from trust_planner.scenario.grounding.reachability import reachable
 from trust_planner.scenario.grounding.stepping import State
-from trust_planner.scenario.grounding.task import GroundTask
-from trust_planner.scenario.pddl.syntax import Atom, atom_of, text_of, value_text
+from trust_planner.scenario.grounding.task import HAS_VALUE, GroundTask
+from trust_planner.scenario.grounding.undefined import numbers_in_effects, with_undefined
+from trust_planner.scenario.pddl.syntax import Atom, text_of, value_text
 
 _MOST_WHOLE_COST = 1e13
 _MOST_PARTS = 10**6
@@ -44,6 +45,9 @@ class Encoding:
     """Holds only what some model can reach from the start, deletions aside."""
 
     def __init__(self, task: GroundTask, start: State) -> None:
+        needed = numbers_in_effects(task)
+        self._defined = needed & split_state(start)[1].keys() if needed else needed
+        task = with_undefined(task, needed - self._defined)
         self.task = task
         self.start = start
         self._fact_numbers = {atom: number for number, atom in enumerate(task.facts)}
@@ -83,6 +87,8 @@ class Encoding:
 
     def values_of(self, state: State) -> list[int] | None:
         """The state's value for each variable; None if it is not one that this encoding covers."""
+        if self._defined and not self._defined <= split_state(state)[1].keys():
+            return None
         facts = self._facts_of(state)
         placed = [self._place[fact] for fact in facts if fact in self._place]
         values = dict(placed)
@@ -100,10 +106,21 @@ class Encoding:
 
     def facts_in(self, packed: Ints) -> State:
         """What holds in a packed state, of what matters and can change from here on."""
-        facts = (own[self.layout.values(packed, v)] for v, own in enumerate(self._variables))
-        numbers = (it for it in self.layout.numbers_in(packed).items() if not math.isnan(it[1]))
-        texts = (text_of(self.task.facts[fact]) for fact in facts if fact is not None)
-        return frozenset([*texts, *(value_text(*pair) for pair in numbers)])
+        texts = []
+        numbers = self.layout.numbers_in(packed)
+        for variable, facts in enumerate(self._variables):
+            fact = facts[self.layout.values(packed, variable)]
+            if fact is None:
+                continue
+            atom = self.task.facts[fact]
+            if atom[0] == HAS_VALUE:
+                numbers.setdefault(atom[1:], 0.0)  # nothing reads it, so any value will do
+            else:
+                texts.append(text_of(atom))
+        for term, value in numbers.items():
+            if not math.isnan(value):
+                texts.append(value_text(term, value))
+        return frozenset(texts)
 
     def cost(self, action: str, packed: Ints) -> float:
         """What the robot's action costs in that state, in the problem's own unit."""
@@ -119,8 +136,9 @@ class Encoding:
 
     def _facts_of(self, state: State) -> set[int]:
         """Facts that nothing reads or writes have no number."""
-        numbers = (self._fact_numbers.get(atom_of(fact)) for fact in state)
-        return {number for number in numbers if number is not None}
+        facts, values = split_state(state)
+        facts.update((HAS_VALUE, *term) for term in values)
+        return {self._fact_numbers[fact] for fact in facts if fact in self._fact_numbers}
 
     def _choose_variables(self, operators: list[Operator], reached: set[int]) -> None:
         deleted = {made >> 1 for op in operators for _, made in op.effects if made & 1}

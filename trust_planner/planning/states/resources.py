@@ -9,7 +9,7 @@ import numpy as np
 from trust_planner.belief.by_model import Floats
 from trust_planner.planning.kernels.compiled import Flags
 from trust_planner.planning.states.packing import Inference, Layout, Move
-from trust_planner.scenario.grounding.numbers import SPARE, Amount, Sum, as_sum, combined
+from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum, combined, epsilon_at
 from trust_planner.scenario.pddl.syntax import Atom
 
 
@@ -41,7 +41,8 @@ class Resource:
             n: -as_sum(it).constant for n, (it, assigns) in self.changes.items() if not assigns
         }
         for number, need in self.needs:
-            floor = as_sum(need).constant - max(0.0, drains.get(number, 0.0)) + SPARE
+            needed = as_sum(need).constant
+            floor = needed - max(0.0, drains.get(number, 0.0)) + epsilon_at(abs(needed))
             self._floors[number] = max(self._floors[number], floor)
         for number, drain in drains.items():
             if drain > 0:
@@ -108,7 +109,8 @@ def _as_resource(
         caps = [math.nan] * any(_weight(it, term) for it in others)
         for variable, _, negated in move.tests:
             if weight := sign * _weight(compared := layout.comparisons.get(variable, 0.0), term):
-                rest = combined("-", compared, Sum(0.0, ((term, sign * weight),)))
+                constant, terms = as_sum(compared)
+                rest = Sum(constant, tuple(other for other in terms if other[0] != term))
                 bound = combined("/", rest, -weight)
                 resource.saturates &= not isinstance(bound, Sum)
                 if weight > 0 and not negated:
@@ -123,7 +125,8 @@ def _as_resource(
             resource.changes[number] = amount, assigns
         pure = not move.changes and len(move.updates) == 1
         resource.saturates &= not isinstance(amount, Sum) and (pure or not caps)
-        full = as_sum(amount).constant - 2 * SPARE
+        filled_to = as_sum(amount).constant
+        full = filled_to - 2 * epsilon_at(abs(filled_to))
         resource.monotone &= all(pure and assigns and cap >= full for cap in caps)
     return resource if is_needed else None
 

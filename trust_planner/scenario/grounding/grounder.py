@@ -21,7 +21,7 @@ from trust_planner.scenario.grounding.bindings import (
 )
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
 from trust_planner.scenario.grounding.models import Models, Schema
-from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum, margin
+from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum, check_resolution, margin
 from trust_planner.scenario.pddl.syntax import (
     TRUE,
     Atom,
@@ -315,8 +315,10 @@ class Grounder:
                 term = fill(update.term, inner)
                 valued = ~(holding & having)
                 for amount, knowing in amounts(self.models, update.amount, inner, earlier):
-                    own = GroundUpdate(needs, term, amount, update.assigns)
-                    found.append((holding & having & knowing, own))
+                    if update.term[0] in self.models.functions_read:
+                        check_resolution(amount)
+                    ground_update = GroundUpdate(needs, term, amount, update.assigns)
+                    found.append((holding & having & knowing, ground_update))
                     valued |= knowing
                 models &= valued
         return found, models

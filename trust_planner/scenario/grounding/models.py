@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from trust_planner.errors import InputError
 from trust_planner.scenario.features import Feature, changing_names, may_define_values
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet, unaware_of
 from trust_planner.scenario.pddl.metric import cost_functions, priced_actions
@@ -62,7 +63,12 @@ class Models:
             enumerate(features), key=lambda it: -it[0] - 1 if it[1].is_news else 0
         ):
             self._edit(feature, unaware_of(bit))
-        costs = cost_functions(problem) - {it[0] for it in self._atoms_read()}
+        self.functions_read = {atom[0] for atom in self._atoms_read()} & changed_functions
+        """Those that actions change, and that a condition, an amount or a cost reads."""
+        for function, refusal in domain.set_by_free_duration.items():
+            if function in self.functions_read:
+                raise InputError(refusal)
+        costs = cost_functions(problem) - self.functions_read
         self.numbers = changed_functions - costs
         """The functions whose values are part of a state."""
 

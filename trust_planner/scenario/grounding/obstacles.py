@@ -1,6 +1,6 @@
-"""Why there is no plan: a goal that is out of reach, and the precondition that blocks it."""
+"""Why there is no plan: a goal that is out of reach, and the preconditions that block it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,30 +8,60 @@ from typing import NamedTuple
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import BudgetError, InputError
-from trust_planner.scenario.grounding.bindings import fill
+from trust_planner.scenario.grounding.bindings import Binding, Row, fill
 from trust_planner.scenario.grounding.grounder import Grounder, Signed
 from trust_planner.scenario.grounding.model_sets import ALL
 from trust_planner.scenario.grounding.models import Schema
 from trust_planner.scenario.grounding.reachability import reachable
 from trust_planner.scenario.grounding.stepping import State
-from trust_planner.scenario.grounding.task import GroundTask
-from trust_planner.scenario.pddl.syntax import Atom, Formula, Literal, conjuncts, text_of
+from trust_planner.scenario.grounding.task import HAS_VALUE, GroundTask
+from trust_planner.scenario.pddl.syntax import (
+    Atom,
+    Formula,
+    Junction,
+    Literal,
+    conjuncts,
+    text_of,
+)
 
-_MOST_NAMED = 3
-_MOST_TRIED = 30
+_MOST_NAMED = 4
+_MOST_TRIED_OF_A_KIND = 10
+_MOST_TRIED = 60
 
 
-class _Cause(NamedTuple):
-    rank: int
-    """Lower with fewer arguments: a missing badge says more than one more missing hall."""
-    text: str
+class Obstacle(NamedTuple):
+    """A precondition that keeps the robot from an action."""
+
+    action: str
+    need: Formula | None
+    """None if it is the action's cost that has no value."""
+    is_static: bool
+    """Whether no action changes it. Otherwise those that do are out of reach themselves."""
     gain: Literal
     """What would become possible without it."""
+
+    def __str__(self) -> str:
+        if self.need is None:
+            return f"the problem gives the cost of {self.action} no value"
+        if isinstance(self.need, Literal) and self.need.atom[0] == HAS_VALUE:
+            number = text_of(self.need.atom[1:])
+            return f"an effect of {self.action} needs {number}, which the problem gives no value"
+        if self.is_static:
+            return f"{self.action} needs {self.need}, which is false and which no action changes"
+        return f"{self.action} needs {self.need}, which can never come true"
+
+    @property
+    def is_missing_link(self) -> bool:
+        """Any two places could be joined by one more hall, so that says least of all."""
+        need = self.need
+        if not (self.is_static and isinstance(need, Literal)):
+            return False
+        return need.atom[0] == "=" or (need.positive and len(need.atom) > 2)
 
 
 def why_no_plan(task: GroundTask, start: State) -> str:
     """For a task that the robot is known not to solve."""
-    analysis = _Analysis(task, start)
+    analysis = _RelaxedAnalysis(task, start)
     goals = conjuncts(task.models.problem.goal)
     for goal in goals:
         missing = analysis.missing(goal, {})
@@ -40,133 +70,181 @@ def why_no_plan(task: GroundTask, start: State) -> str:
         if missing:
             opening = f"no plan exists: the goal {goal} is out of reach"
             with suppress(BudgetError, InputError):
-                if causes := analysis.blame(missing[0]):
-                    return f"{opening}, because {'; or because '.join(causes)}."
+                if obstacles := analysis.obstacles(missing[0]):
+                    return f"{opening}, because {'; or because '.join(map(str, obstacles))}."
             return f"{opening}: no action can bring it about from this start."
-    listed = ", ".join(map(str, goals[:_MOST_NAMED])) + ", ..." * (len(goals) > _MOST_NAMED)
+    listed = ", ".join(map(str, goals[:_MOST_NAMED]))
+    if len(goals) > _MOST_NAMED:
+        listed += ", ..."
     return (
         f"no plan exists: no single precondition blocks the goal {listed}, but every way there "
         "undoes or uses up something that is needed later. Try the goals one at a time."
     )
 
 
-def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[str]:
+def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[Obstacle]:
     """The preconditions that keep a fact out of the robot's reach, if any do."""
-    analysis = _Analysis(task, start)
-    return analysis.blame(goal) if analysis.missing(goal, {}) else []
+    analysis = _RelaxedAnalysis(task, start)
+    return analysis.obstacles(goal) if analysis.missing(goal, {}) else []
 
 
-class _Analysis:
+class _RelaxedAnalysis:
+    """What the robot can reach if nothing is ever deleted."""
+
     def __init__(self, task: GroundTask, start: State) -> None:
         self._task = task
         self._start = start
         self._grounder = Grounder(task.models)
-        self._is_possible = self._possibility(start)
+        self._is_reachable = self._reachability(start)
 
-    def missing(self, formula: Formula, binding: dict[str, str]) -> list[Literal] | None:
-        """What the formula needs and can never have; None if unchanging facts make it false."""
+    def missing(self, formula: Formula, binding: Binding) -> list[Literal] | None:
+        """What the formula needs and can never have; None if static facts make it false."""
         models, needs = self._grounder.condition(formula, binding)
         if not models.has_robot:
             return None
-        literals = (Literal(self._grounder.facts[need >> 1], not need & 1) for need in needs)
-        return [one for one in literals if one.atom[0] and not self._is_possible(one)]
+        literals = [_literal(self._grounder.facts, need) for need in needs]
+        return [need for need in literals if need.atom[0] and not self._is_reachable(need)]
 
-    def blame(self, goal: Literal) -> list[str]:
-        """The plainest causes, of which removing any one would bring the goal within reach."""
-        wanted = self._behind(goal)
-        causes = [
-            _Cause(_rank(need) + 1, f"{action} needs {need}, which can never come true", need)
+    def obstacles(self, goal: Literal) -> list[Obstacle]:
+        """One obstacle of each kind whose removal alone would bring the goal within reach."""
+        wanted = self._unreachable_behind(goal)
+        candidates = [
+            Obstacle(action, need, False, need)
             for need, action in wanted.items()
             if action and need.atom[0]
         ]
         for schema in self._task.models.schemas.values():
-            causes += self._blocked(schema, list(wanted))
-        causes.sort(key=lambda cause: cause.rank)
-        found: list[_Cause] = []
-        for cause in causes[:_MOST_TRIED]:
-            if len(found) == _MOST_NAMED or (found and cause.rank > found[0].rank):
+            candidates += self._static_obstacles(schema, list(wanted))
+        usable = {action[1:-1].split()[0] for action in self._task.robot_costs}
+        candidates.sort(key=lambda obstacle: _rank(obstacle, usable))
+        found: dict[str, Obstacle] = {}
+        tried = Counter[str]()
+        for obstacle in candidates:
+            if len(found) == _MOST_NAMED or tried.total() == _MOST_TRIED:
                 break
-            check_time()
-            fact = {text_of(cause.gain.atom)}
-            if self._possibility(self._start | fact if cause.gain.positive else self._start - fact)(
-                goal
-            ):
-                found.append(cause)
-        return [cause.text for cause in found or causes[:1]]
+            if found and (obstacle.is_missing_link or not obstacle.is_static):
+                break  # the rest only follow from those found, or say less
+            kind = _kind(obstacle.need)
+            if kind not in found and tried[kind] < _MOST_TRIED_OF_A_KIND:
+                tried[kind] += 1
+                if self._opens_the_way(obstacle, goal):
+                    found[kind] = obstacle
+        return list(found.values()) or candidates[:1]
 
-    def _possibility(self, start: State) -> Callable[[Literal], bool]:
+    def _opens_the_way(self, obstacle: Obstacle, goal: Literal) -> bool:
+        check_time()
+        fact = {text_of(obstacle.gain.atom)}
+        start = self._start | fact if obstacle.gain.positive else self._start - fact
+        return self._reachability(start)(goal)
+
+    def _reachability(self, start: State) -> Callable[[Literal], bool]:
         task = self._task
         true = {number for number, fact in enumerate(task.facts) if text_of(fact) in start}
         reached, usable = reachable(task, true, by_robot=True)
-        deleted = {made >> 1 for i in usable for _, made in task.operators[i].effects if made & 1}
-        somewhere = {text_of(task.facts[fact]) for fact in reached} | start
-        always = start - {text_of(task.facts[fact]) for fact in deleted}
-        return lambda one: (
-            text_of(one.atom) in somewhere if one.positive else text_of(one.atom) not in always
-        )
+        effects = (effect for index in usable for _, effect in task.operators[index].effects)
+        deleted = {effect >> 1 for effect in effects if effect & 1}
+        true_somewhere = {text_of(task.facts[fact]) for fact in reached} | start
+        true_everywhere = start - {text_of(task.facts[fact]) for fact in deleted}
 
-    def _behind(self, goal: Literal) -> dict[Literal, str]:
-        """The impossible literals behind the goal, each with an action that needs it."""
+        def is_reachable(literal: Literal) -> bool:
+            if literal.positive:
+                return text_of(literal.atom) in true_somewhere
+            return text_of(literal.atom) not in true_everywhere
+
+        return is_reachable
+
+    def _unreachable_behind(self, goal: Literal) -> dict[Literal, str]:
+        """The unreachable literals that the goal depends on, each with an action that needs it."""
         task = self._task
-        ways: dict[Literal, list[tuple[str, tuple[Signed, ...]]]] = defaultdict(list)
-
-        def literal_of(signed: Signed) -> Literal:
-            return Literal(task.facts[signed >> 1], not signed & 1)
-
+        achievers: dict[Literal, list[tuple[str, tuple[Signed, ...]]]] = defaultdict(list)
         for operator in task.operators:
-            for condition, made in operator.effects if operator.models.has_robot else ():
-                ways[literal_of(made)].append((operator.action, operator.preconditions + condition))
+            if operator.models.has_robot:
+                for condition, effect in operator.effects:
+                    needs = operator.preconditions + condition
+                    achievers[_literal(task.facts, effect)].append((operator.action, needs))
         for rule in task.rules:
-            ways[literal_of(2 * rule.head)].append(("", rule.body))
+            achievers[Literal(task.facts[rule.head])].append(("", rule.body))
         wanted = {goal: ""}
-        waiting = [goal]
-        for literal in waiting:
+        queue = [goal]
+        for literal in queue:
             check_time()
-            for action, needs in ways[literal]:
-                for need in map(literal_of, needs):
-                    if need not in wanted and not self._is_possible(need):
+            for action, needs in achievers[literal]:
+                for need in (_literal(task.facts, signed) for signed in needs):
+                    if need not in wanted and not self._is_reachable(need):
                         wanted[need] = action or wanted[literal]
-                        waiting.append(need)
+                        queue.append(need)
         return wanted
 
-    def _blocked(self, schema: Schema, wanted: list[Literal]) -> Iterator[_Cause]:
-        """Actions that would give something wanted, but for one unchanging precondition."""
+    def _static_obstacles(self, schema: Schema, wanted: list[Literal]) -> Iterator[Obstacle]:
+        """Actions that would give something wanted, but for one kind of static precondition."""
         needs = [need for need, models in schema.preconditions.items() if models.has_robot]
         for effect, models in schema.effects.items():
-            made = effect.literal
+            literal = effect.literal
             targets = [
-                w.atom for w in wanted if (w.atom[0], w.positive) == (made.atom[0], made.positive)
+                target.atom
+                for target in wanted
+                if target.atom[0] == literal.atom[0] and target.positive == literal.positive
             ]
             if not targets or effect.variables or not (models & schema.models).has_robot:
                 continue
-            for left_out in (None, *needs):
-                others = [need for need in needs if need != left_out]
-                loose = replace(schema, models=ALL, preconditions=dict.fromkeys(others, ALL))
-                for arguments in self._grounder.arguments_of(loose, [(made.atom, targets)]):
+            # A broken lift may be tested at both of its ends, so a kind is waived as a whole.
+            for kind in dict.fromkeys(map(_kind, [None, *needs])):
+                waived = [need for need in needs if _kind(need) == kind]
+                kept = [need for need in needs if _kind(need) != kind]
+                relaxed = replace(schema, models=ALL, preconditions=dict.fromkeys(kept, ALL))
+                for arguments in self._grounder.arguments_of(relaxed, [(literal.atom, targets)]):
                     check_time()
                     binding = self._grounder.enter(schema, arguments)
-                    if all(
-                        self.missing(need, binding) == [] for need in (*others, effect.condition)
-                    ):
-                        gain = Literal(fill(made.atom, binding), made.positive)
-                        yield from self._cause(schema, arguments, left_out, gain)
+                    if all(self.missing(need, binding) == [] for need in (*kept, effect.condition)):
+                        gain = Literal(fill(literal.atom, binding), literal.positive)
+                        yield from self._first_false(schema, arguments, waived, gain)
 
-    def _cause(
-        self, schema: Schema, arguments: Atom, need: Formula | None, gain: Literal
-    ) -> Iterator[_Cause]:
+    def _first_false(
+        self, schema: Schema, arguments: Row, needs: list[Formula], gain: Literal
+    ) -> Iterator[Obstacle]:
+        """The first of these that static facts make false; without any, a cost with no value."""
         action = text_of((schema.name, *arguments))
+        if not needs:
+            operators = self._grounder.operators(schema, arguments)
+            if not any(operator.models.has_robot for operator in operators):
+                yield Obstacle(action, None, True, gain)
         binding = self._grounder.enter(schema, arguments)
-        if need is None:
-            if not any(o.models.has_robot for o in self._grounder.operators(schema, arguments)):
-                yield _Cause(-9, f"the problem gives the cost of {action} no value", gain)
-        elif self.missing(need, binding) is None:
-            if isinstance(need, Literal):
-                need = Literal(fill(need.atom, binding), need.positive)
-            text = f"{action} needs {need}, which is false and which no action changes"
-            yield _Cause(_rank(need) - 4, text, gain)
+        for need in needs:
+            if self.missing(need, binding) is None:
+                yield Obstacle(action, _filled(need, binding), True, gain)
+                return
 
 
-def _rank(need: Formula) -> int:
-    if not isinstance(need, Literal):
-        return 8
-    return 4 * len(need.atom) - 2 * (not need.positive) + 16 * (need.atom[0] == "=")
+def _literal(facts: list[Atom], signed: Signed) -> Literal:
+    return Literal(facts[signed >> 1], not signed & 1)
+
+
+def _filled(formula: Formula, binding: Binding) -> Formula:
+    if isinstance(formula, Literal):
+        return Literal(fill(formula.atom, binding), formula.positive)
+    if isinstance(formula, Junction):
+        return Junction(formula.every, tuple(_filled(part, binding) for part in formula.parts))
+    return formula
+
+
+def _kind(need: Formula | None) -> str:
+    """Equal for preconditions that differ in their arguments alone."""
+    if isinstance(need, Literal):
+        return str(Literal(need.atom[:1], need.positive))
+    if isinstance(need, Junction):
+        return " ".join(map(_kind, need.parts))
+    return str(need or "")
+
+
+def _rank(obstacle: Obstacle, usable_actions: set[str]) -> tuple[object, ...]:
+    """What has gone wrong comes before what the robot never could do, such as climb stairs."""
+    need = obstacle.need
+    if need is None:
+        return (0,)
+    arguments = len(need.atom) if isinstance(need, Literal) else 2
+    if obstacle.is_missing_link:
+        return (3, _kind(need) in ("(=)", "(not (=))"), arguments)
+    if not obstacle.is_static:
+        return (2 if arguments < 2 or _kind(need) == f"({HAS_VALUE})" else 4, arguments)
+    is_never_possible = obstacle.action[1:-1].split()[0] not in usable_actions
+    return (1, is_never_possible, arguments)

@@ -9,7 +9,7 @@ from trust_planner.scenario.grounding.amounts import amounts
 from trust_planner.scenario.grounding.bindings import binding_of, fill
 from trust_planner.scenario.grounding.grounder import Grounder, Operator, Signed
 from trust_planner.scenario.grounding.models import Models
-from trust_planner.scenario.grounding.numbers import SPARE, rounded, split_state, value_of
+from trust_planner.scenario.grounding.numbers import EPSILON, as_sum, split_state, updated, value_of
 from trust_planner.scenario.pddl.syntax import (
     Formula,
     Literal,
@@ -63,9 +63,15 @@ class _Truth:
         for condition, term, amount, assigns in operator.updates:
             if self.of(condition):
                 before = 0.0 if assigns else numbers.get(term, math.nan)
-                numbers[term] = rounded(before + value_of(amount, self.numbers))
+                change = value_of(amount, self.numbers)
+                numbers[term] = updated(before, change, as_sum(amount).constant)
+                if math.isnan(numbers[term]):
+                    raise InputError(
+                        f"the robot cannot do {operator.action} there: its effect on "
+                        f"{text_of(term)} needs a number that has no value. Give it one in :init."
+                    )
         kept = (it for it in self.state if it not in changes and not it.startswith("(= "))
-        valued = (value_text(*pair) for pair in numbers.items() if not math.isnan(pair[1]))
+        valued = (value_text(term, value) for term, value in numbers.items())
         return frozenset([*kept, *filter(changes.get, changes), *valued])
 
 
@@ -95,7 +101,7 @@ def step(models: Models, state: State, text: str) -> State:
                 need = Literal(fill(need.atom, binding), need.positive)
             raise InputError(f"the robot cannot do {action} there: it needs {need}.")
     for operator in grounder.operators(schema, tuple(arguments)):
-        if operator.models.has_robot and value_of(operator.cost, truth.numbers) >= -SPARE:
+        if operator.models.has_robot and value_of(operator.cost, truth.numbers) >= -EPSILON:
             return truth.after(operator)
     raise InputError(f"the robot cannot do {action}: its cost or an effect has no value there.")
 

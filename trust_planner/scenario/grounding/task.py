@@ -10,6 +10,9 @@ from trust_planner.scenario.grounding.numbers import Amount, Sum
 from trust_planner.scenario.grounding.operator_cache import OperatorCache
 from trust_planner.scenario.pddl.syntax import Atom
 
+HAS_VALUE = ":has-value"
+"""The predicate of the facts that say that a number has a value. No PDDL name has a colon."""
+
 
 @dataclass(frozen=True)
 class GroundTask:
@@ -35,7 +38,8 @@ class GroundTask:
         return costs or [1.0]
 
     def is_derived(self, fact: int) -> bool:
-        return self.facts[fact][0] not in self.models.changing
+        predicate = self.facts[fact][0]
+        return predicate not in self.models.changing and predicate != HAS_VALUE
 
 
 def ground(models: Models, cache: OperatorCache | None = None) -> GroundTask:

@@ -185,6 +185,8 @@ class Domain:
     strata: dict[str, int] = field(default_factory=dict)
     only_meanwhile: dict[str, str] = field(default_factory=dict)
     """Predicates that an action needs and that hold only while another runs, with the refusal."""
+    set_by_free_duration: dict[str, str] = field(default_factory=dict)
+    """Functions that change with a duration that is free to choose, with the refusal."""
 
     def kinds_of(self, types: tuple[str, ...]) -> set[str]:
         """The types, with all that they are a kind of."""
