@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
 from trust_planner import Planner, load_scenario
 from trust_planner.cli.main import main
@@ -100,3 +100,74 @@ def test_a_mistake_is_named_and_nothing_is_written(features, message, tmp_path, 
     assert imported(tmp_path, features, 0, 0) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "site").exists()
+
+
+def cheapest_plan(folder):
+    plan = Planner(load_scenario(folder / "site")).plan(strategy="optimal")
+    return list(plan.actions), pytest.approx(plan.cost)
+
+
+def import_input(name, folder, start="0", goal="2"):
+    graph = INPUTS / name / "graph.geojson"
+    return main(["import", str(graph), "--start", start, "--goal", goal, "--out", f"{folder}/site"])
+
+
+def drawn(start, end, *lines):
+    return edge(start, end) | {"geometry": {"type": "MultiLineString", "coordinates": lines}}
+
+
+def test_an_overridable_cost_gives_way_to_the_length(tmp_path, capsys):
+    assert import_input("overridable-cost", tmp_path) == 0
+    assert "gives way to their length: 2" in capsys.readouterr().out
+    assert cheapest_plan(tmp_path) == (["(drive n0 n2)"], 10)
+
+
+@pytest.mark.parametrize(
+    ("properties", "cost"),
+    [
+        ({"cost": 2, "overridable": False}, 2),
+        ({"cost": 2, "overridable": "false"}, 2),
+        ({"cost": 2, "overridable": 1}, 5),
+        ({"cost": None, "metadata": {"speed_limit": 0.5}}, 10),
+        ({"metadata": {"speed_limit": 25}}, 20),
+    ],
+)
+def test_what_an_edge_costs(properties, cost, tmp_path):
+    assert imported(tmp_path, [node(0, 0, 0), node(1, 3, 4), edge(0, 1, **properties)], 0, 1) == 0
+    assert cheapest_plan(tmp_path)[1] == cost
+
+
+def test_properties_that_are_not_used_are_named(tmp_path, capsys):
+    door = edge(0, 1, metadata={"penalty": 9}, operations={"open": {"type": "door"}})
+    assert imported(tmp_path, [node(0, 0, 0), node(1, 3, 4), door], 0, 1) == 0
+    assert "not used: 'operations', 'penalty'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("crs", ["urn:ogc:def:crs:OGC:1.3:CRS84", "EPSG:4326", None])
+def test_degrees_are_refused(crs, tmp_path, capsys):
+    graph = json.loads((INPUTS / "lon-lat-graph" / "graph.geojson").read_text())
+    graph["crs"] = crs and {"type": "name", "properties": {"name": crs}}
+    (tmp_path / "graph.geojson").write_text(json.dumps(graph))
+    assert import_input(tmp_path, tmp_path) == 2
+    assert "degrees" in capsys.readouterr().err
+    assert not (tmp_path / "site").exists()
+
+
+def test_an_edge_is_as_long_as_its_line(tmp_path):
+    assert import_input("bent-edge", tmp_path) == 0
+    assert cheapest_plan(tmp_path) == (["(drive n0 n1)", "(drive n1 n2)"], 12.8)
+
+
+def test_bends_are_via_points_whichever_way_they_are_drawn(tmp_path):
+    there = drawn(0, 1, [[10, 0], [10, -20]], [[10, -20], [0, -20], [0, -7], [0, 0]])
+    assert imported(tmp_path, [node(0, 0, 0), node(1, 10, 0), there, edge(1, 0)], 0, 1) == 0
+    assert cheapest_plan(tmp_path)[1] == 50
+    mapping = load_mapping(tmp_path / "site/mapping.yaml", load_scenario(tmp_path / "site"))
+    assert [point[:2] for point in mapping.path("n0", "n1")] == [(0, -20), (10, -20), (10, 0)]
+    assert [point[:2] for point in mapping.path("n1", "n0")] == [(0, 0)]
+
+
+@pytest.mark.parametrize("goal", ["K\u00fcche", "Ku\u0308che"])
+def test_an_accent_may_be_stored_apart_from_its_letter(goal, tmp_path):
+    assert import_input("decomposed-name", tmp_path, "hall", goal) == 0
+    assert cheapest_plan(tmp_path)[0] == ["(drive hall k\u00fcche)"]

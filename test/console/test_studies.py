@@ -2,6 +2,8 @@
 
 import csv
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlencode, urlsplit
 from urllib.request import urlopen
@@ -139,6 +141,72 @@ at_end: {{liked: {{ask: Liked.}}, again: {{ask: "Again?", choices: ["yes", "no"]
     assert figures[2:4] == [pytest.approx([2 / 3, 0.208, 0.939], abs=1e-3)] * 2
     with pytest.raises(tp.InputError, match="differ from those"):
         console(written(tmp_path, text.replace("spoken", "explicable")))
+
+
+SHORT = f"""{HEAD}conditions: {{a: {{strategy: optimal}}}}
+at_end:
+  heat: {{ask: "Does heat harm it?", feature: avoids_heat, choices: [harmed, unharmed]}}
+  safe: {{ask: It is safe., ends: [never, always]}}
+"""
+
+
+def take_part(site):
+    """Always the first choice."""
+    address = urlopen(study_link(site, "trial")).url
+    for page in range(20):
+        urlopen(address, urlencode({"page": page, "answer-0": 0, "answer-1": 0}).encode()).close()
+
+
+def means(report):
+    return {row["measure"].replace(" (at the end)", ""): row["mean"] for row in report["results"]}
+
+
+@pytest.mark.parametrize("has_design", [True, False], ids=["now", "a store of version 0.2"])
+def test_results_go_by_what_participants_were_given(has_design, console, store, tmp_path, capsys):
+    file = written(tmp_path, SHORT)
+    take_part(console(file))
+    console.stop()
+    if not has_design:
+        with closing(sqlite3.connect(store)) as database, database:
+            database.execute("DELETE FROM answers WHERE part = 'design'")
+    before = results(capsys, file, "--store", store)
+    assert means(before) == {"heat: share of 'harmed'": 1, "safe: 1 to 7": 1}
+    written(tmp_path, SHORT.replace("harmed, unharmed", "unharmed, harmed").replace("safe:", "x:"))
+    after = results(capsys, file, "--store", store)
+    if has_design:
+        assert after["results"] == before["results"]
+    else:
+        assert means(after) == {"heat: share of 'yes'": 1, "safe: from 1 up": 1}
+    assert "has changed since" in after["notes"][0]
+
+
+def test_a_question_that_was_reworded_is_reported_for_each_wording(
+    console, store, tmp_path, capsys
+):
+    file = written(tmp_path, SHORT)
+    take_part(console(file))
+    take_part(console(written(tmp_path, SHORT.replace("never, always", "always, never"))))
+    report = results(capsys, file, "--store", store)
+    assert [(row["participants"], row["asked"]) for row in report["results"]] == [
+        (2, "Does heat harm it?"),
+        (1, "It is safe. (1: never, 7: always)"),
+        (1, "It is safe. (1: always, 7: never)"),
+    ]
+
+
+def test_an_export_replaces_only_an_earlier_export_of_its_store(console, store, tmp_path):
+    file = written(tmp_path, SHORT)
+    site = console(file)
+    export = tmp_path / "answers.csv"
+    for participants in (1, 2):
+        take_part(site)
+        assert main(["study", str(file), "--store", str(store), "--csv", str(export)]) == 0
+        assert export.read_text().count("consent") == participants
+    console.stop()
+    for target, options in [(export, []), (store, ["--store", store]), (file, ["--store", store])]:
+        before = target.read_bytes()
+        assert main(["study", *map(str, [file, "--csv", target, *options])]) == 2
+        assert target.read_bytes() == before
 
 
 def test_the_taxi_study_has_three_different_plans():

@@ -4,7 +4,7 @@ import secrets
 import sys
 
 import pytest
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
 from trust_planner.ros.installed import missing_ros
 
@@ -14,6 +14,7 @@ pytest.importorskip("onnxruntime")
 pytest.importorskip("gymnasium")
 
 from rclpy.node import Node
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32MultiArray
 from trust_planner.msg import PolicyWarning
 
@@ -56,6 +57,35 @@ def test_it_warns_as_the_library_does_and_when_it_cannot_score(tmp_path):
             heard.clear()
             assert wait_for(lambda: any("nothing new" in it.message for it in heard), 30)
     assert started["monitor"].returncode == 0
+
+
+def test_it_reads_joints_by_name_from_several_publishers(tmp_path):
+    pytest.importorskip("rosbags")
+    namespace = f"/robot_{secrets.token_hex(4)}"
+    folder = INPUTS / "joint-order"
+    source = [folder / "first.onnx", "--observations", folder / "bag", "--set", "output=action"]
+    source += ["--set", "topics=/joint_states"]
+    ros_arguments = ["--ros-args", "-r", f"__ns:={namespace}", "-p", "topics:=[joints]"]
+    command = [sys.executable, "-m", "trust_planner", "monitor", *map(str, source), *ros_arguments]
+    warnings = []
+    with running({"monitor": command}, tmp_path), ros_context() as context:
+        node = Node("supervisor", namespace=namespace, context=context)
+        publisher = node.create_publisher(JointState, "joints", 10)
+        node.create_subscription(PolicyWarning, "policy_monitor/warning", warnings.append, 100)
+
+        def is_answered(positions, is_expected):
+            def has_answer():
+                publisher.publish(JointState(name=[*positions], position=[*positions.values()]))
+                return any(map(is_expected, warnings))
+
+            warnings.clear()
+            return wait_for(has_answer, 90)
+
+        with spinning(node):
+            assert is_answered({"elbow": 2.0}, lambda alert: "shoulder position" in alert.message)
+            assert is_answered({"shoulder": 0.1}, lambda alert: not alert.warning)
+            assert is_answered({"shoulder": 2.0, "elbow": 0.1}, lambda alert: alert.unfamiliar)
+            assert is_answered({"elbow": 2.0, "shoulder": 0.1}, lambda alert: not alert.warning)
 
 
 def test_the_planner_node_says_how_a_network_did(start_node):

@@ -101,7 +101,7 @@ def _history(args: argparse.Namespace) -> None:
         print(f"{_heading(args.person, name, len(moments))}\n{history_text(moments, args.last)}")
     if args.picture:
         from trust_planner.reports.history_picture import history_picture
-        from trust_planner.reports.page import write_output
+        from trust_planner.reports.output import write_output
 
         kind = args.picture.suffix[1:].lower()
         write_output(args.picture, history_picture(args.person, domains, kind))

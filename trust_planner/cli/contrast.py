@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> int:
         keys.update(time_limit=0.6 * args.time_limit, progress=progress)
         first = load_policy(args.source, **keys)
         second = load_beside(args.second, first, **keys | options.settings_of(args.set_second))
+        options.check_outputs(args, first, second)
         reading = first.seconds + second.seconds
         left = max(args.time_limit - reading, 1e-9)
         contrast = contrast_policies(first, second, args.budget, left, progress)

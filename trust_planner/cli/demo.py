@@ -9,6 +9,7 @@ from pathlib import Path
 from trust_planner.cli.console import demo_console
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import STRATEGIES
+from trust_planner.reports.output import check_output, write_output
 from trust_planner.ros.installed import require_ros
 from trust_planner.ros.isolation import isolate
 
@@ -65,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
     picture = args.picture or _free_name(f"{scenario.name}-route")
     if picture.suffix.lower() != ".png" or not picture.parent.is_dir():
         raise InputError(f"{picture}: the picture must be a .png file in a folder that exists.")
+    check_output(picture, scenario.files)
     require_ros()
     isolate()
     from trust_planner.reports.route_text import Commentary
@@ -97,10 +99,7 @@ def run(args: argparse.Namespace) -> int:
             drawn = route_picture(
                 scenario, floor, strategy_of(args.strategy, not args.silent), seen
             )
-            try:
-                picture.write_bytes(drawn)
-            except OSError as error:
-                raise InputError(f"{picture}: cannot be written: {error.strerror}.") from None
+            write_output(picture, drawn)
             print(f"The route is drawn in {picture}", file=sys.stderr)
     return int(seen.ending != "finished")
 

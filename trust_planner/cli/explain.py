@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> int:
         limits: dict[str, Any] = {"time_limit": args.time_limit, "progress": progress}
         source = load_policy(args.source, **limits, **options.keys_of(args))
         trusted = args.check_against and load_trusted(args.check_against, source, **limits)
+        options.check_outputs(args, source, trusted)
         reading = source.seconds + (trusted.seconds if trusted else 0)
         explanation = explain_policy(
             source,

@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
     graph_file = os.path.relpath(args.graph.resolve(), args.out.resolve())
     written = _write(site_files(graph, graph_file, start, goal, closed), args.out, args.update)
     print(f"{len(graph.nodes)} places and {len(graph.edges) - len(closed.edges)} ways.")
+    for note in graph.notes:
+        print(note)
     if closed.edges:
         print(f"Edges left out, as they cross a keep-out zone: {len(closed.edges)}.")
     if args.map and "scenario.yaml" in written:

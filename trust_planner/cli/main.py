@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -67,8 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' text on a plain terminal
     try:
-        args = build_parser(words[0] if words else None).parse_args(words)
-        return int(args.run(args))
+        return _run(words)
     except TrustPlannerError as error:
         # It may quote an argument, or a name from anywhere.
         text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(error))
@@ -76,5 +76,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1 if isinstance(error, NoPlanError) else 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _run(words: list[str]) -> int:
+    try:
+        args = build_parser(words[0] if words else None).parse_args(words)
+        return int(args.run(args))
+    finally:
+        sys.stdout.flush()  # so that a closed pipe shows now, and not as Python exits

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
+from trust_planner.reports.output import check_output
 
 if TYPE_CHECKING:
     from trust_planner.belief.belief import Belief
@@ -135,6 +136,7 @@ def open_planner(args: argparse.Namespace) -> Opened:
     began = time.perf_counter()
     scenario = scenario_of(args)
     reading = time.perf_counter() - began
+    check_output(getattr(args, "report", None), scenario.files)
     beliefs = beliefs_of(args, scenario)
     # After the files, so that a mistake in them is reported without a wait.
     from trust_planner.planning.planner import Planner

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from trust_planner.cli.options import say
 from trust_planner.errors import InputError
 from trust_planner.planning.choices import STRATEGIES
+from trust_planner.reports.output import check_output, write_output
 
 if TYPE_CHECKING:
     from trust_planner.policies.explanation import Explanation
@@ -63,6 +64,16 @@ def check_options(args: argparse.Namespace) -> None:
             raise InputError(f"{path}: the name must end in {suffixes[0]}.")
     if not args.time_limit > 0:
         raise InputError("--time-limit must be above 0 seconds.")
+
+
+def check_outputs(args: argparse.Namespace, *sources: "Source | None") -> None:
+    """Before the search: no picture may replace a file of a source, such as a map's image."""
+    inputs = [file for source in sources if source is not None for file in source.files]
+    paths = [args.picture, args.report]
+    for folder in filter(None, (args.pictures, args.clips)):
+        paths += folder.glob("example-*")
+    for path in paths:
+        check_output(path, inputs)
 
 
 def write_outputs(args: argparse.Namespace, source: "Source", explanation: "Explanation") -> None:
@@ -121,7 +132,6 @@ def _draw(
     explanation: "Explanation",
     progress: Callable[[str], None],
 ) -> None:
-    from trust_planner.reports.page import write_output
     from trust_planner.reports.policy_clips import example_gif
     from trust_planner.reports.policy_pictures import example_png, explanation_png
     from trust_planner.reports.policy_report import policy_report

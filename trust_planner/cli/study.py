@@ -2,7 +2,16 @@
 
 import argparse
 import json
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trust_planner.cli.options import say
+from trust_planner.reports.columns import aligned
+from trust_planner.reports.output import check_output, write_output
+
+if TYPE_CHECKING:
+    from trust_planner.console.studies.results import Estimate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,31 +25,67 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from trust_planner.console.studies import results
     from trust_planner.console.studies.design import load_study
-    from trust_planner.console.studies.results import answers_csv, estimates, head_counts
+    from trust_planner.console.studies.given import given_study
     from trust_planner.people.store import existing_store
-    from trust_planner.reports.columns import aligned
-    from trust_planner.reports.page import write_output
 
-    study = load_study(args.study)
+    on_file = load_study(args.study)
+    check_output(args.csv, on_file.files)
     with existing_store(args.store) as store, store.reading():
-        answers = store.answers.of_study(study.name)
+        records = store.answers.of_study(on_file.name)
+    given = given_study(on_file, records)
+    answers = [answer for answer, _ in given.answers]
     if args.csv:
-        write_output(args.csv, answers_csv(answers), private=True)
-    counts = head_counts(study, answers)
-    found = estimates(study, answers, args.by_step)
+        results.check_csv_is_replaceable(args.csv, answers, store.path)
+        write_output(args.csv, results.answers_csv(answers), private=True)
+    for note in given.notes:
+        say(note)
+    if not answers:
+        say(f"{store.path} holds no answers to '{on_file.name}'. Is --store right?")
+    counts = results.head_counts(given)
+    estimates = results.estimates(given, args.by_step)
     if args.json:
-        results = [it._asdict() for it in found]
-        print(json.dumps({"study": study.name, "conditions": counts, "results": results}, indent=2))
-        return 0
-    rows = [[name, *map(str, it.values())] for name, it in counts.items()]
-    print(study.title, "", *aligned([["condition", "begun", "finished"], *rows], (1, 2)), sep="\n")
-    rows = [["measure", "condition", "people", "mean", "95% interval"]]
-    measure = ""
-    for it in found:
-        interval = "-" if it.low is None else f"{it.low:.2f} to {it.high:.2f}"
-        name = it.measure * (it.measure != measure)
-        measure = it.measure
-        rows.append([name, it.condition, str(it.participants), f"{it.mean:.2f}", interval])
-    print("", *aligned(rows, (2, 3)) if found else ["There are no results yet."], sep="\n")
+        report = {
+            "study": on_file.name,
+            "conditions": counts,
+            "results": [estimate._asdict() for estimate in estimates],
+            "design": given.design,
+            "notes": given.notes,
+        }
+        print(json.dumps(report, indent=2))
+    else:
+        print(given.study.title, end="\n\n")
+        _print_conditions(counts, given.design.get("conditions", {}))
+        _print_estimates(estimates)
     return 0
+
+
+def _print_conditions(counts: dict[str, dict[str, int]], settings: dict[str, Any]) -> None:
+    rows = [["condition", "begun", "finished", ""]]
+    for name, count in counts.items():
+        described = ", ".join(f"{key}: {value}" for key, value in settings.get(name, {}).items())
+        rows.append([name, str(count["begun"]), str(count["finished"]), described])
+    print(*aligned(rows, (1, 2)), "", sep="\n")
+
+
+def _print_estimates(estimates: "list[Estimate]") -> None:
+    if not estimates:
+        print("There are no results yet.")
+        return
+    rows = [["measure", "condition", "people", "mean", "95% interval"]]
+    for measure, group in groupby(estimates, key=lambda estimate: estimate.measure):
+        for place, estimate in enumerate(group):
+            interval = "-" if estimate.low is None else f"{estimate.low:.2f} to {estimate.high:.2f}"
+            figures = [str(estimate.participants), f"{estimate.mean:.2f}", interval]
+            rows.append(["" if place else measure, estimate.condition, *figures])
+    print(*aligned(rows, (2, 3)), sep="\n")
+    first_measures: dict[str, str] = {}
+    for estimate in estimates:
+        if estimate.asked:
+            first_measures.setdefault(estimate.asked, estimate.measure)
+    if first_measures:
+        print("\nAs asked:")
+        print(
+            *aligned([[measure, asked] for asked, measure in first_measures.items()], ()), sep="\n"
+        )

@@ -1,6 +1,7 @@
 """The ways that look open on a map, and that a keep-out mask closes to the robot."""
 
 from collections import defaultdict
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from trust_planner.interop.route_graph import LEAST_COST, GraphNode, RouteGraph
+from trust_planner.interop.route_graph import LEAST_COST, GraphNode, Position, RouteGraph
 from trust_planner.policies.model import Array
 from trust_planner.policies.sources.occupancy import FREE, OCCUPIED, OccupancyMap
 
@@ -40,7 +41,7 @@ def closed_ways(
     is_free = (plan.cells >= FREE) & (plan.cells < OCCUPIED) & ~plan.unseen
 
     def crossed(way: Way) -> list[int]:
-        along = _along(mask, zones, nodes[way[0]], nodes[way[1]], 0.0)
+        along = _along(mask, zones, graph.line(*way), 0.0)
         return list(np.unique(along[along > 0]))
 
     edges = {way: cost for way, cost in graph.edges.items() if nodes.keys() >= set(way)}
@@ -49,8 +50,7 @@ def closed_ways(
     costs = {
         way: edges.get(way) or max(LEAST_COST, round(per_metre * graph.length(*way), 2))
         for way in sorted(closed | (_neighbours(nodes) - edges.keys()))
-        if len(crossed(way)) == 1
-        and _along(plan, is_free, nodes[way[0]], nodes[way[1]], HALF_WIDTH).all()
+        if len(crossed(way)) == 1 and _along(plan, is_free, graph.line(*way), HALF_WIDTH).all()
     }
     found: dict[int, dict[Way, float]] = defaultdict(dict)
     for way in _short_cuts(graph, closed, costs):
@@ -90,10 +90,15 @@ def _neighbours(nodes: dict[str, GraphNode]) -> set[Way]:
     return pairs | {(b, a) for a, b in pairs}
 
 
-def _along(grid: OccupancyMap, values: Array, a: GraphNode, b: GraphNode, margin: float) -> Array:
-    """The values under a straight line and beside it; 0 outside the grid."""
-    start = complex(a.x, a.y)
-    end = complex(b.x, b.y)
+def _along(grid: OccupancyMap, values: Array, line: list[Position], margin: float) -> Array:
+    """The values under a line and beside it; 0 outside the grid."""
+    legs = pairwise(complex(*position) for position in line)
+    return np.concatenate([_along_leg(grid, values, start, end, margin) for start, end in legs])
+
+
+def _along_leg(
+    grid: OccupancyMap, values: Array, start: complex, end: complex, margin: float
+) -> Array:
     count = min(2 + int(2 * abs(end - start) / grid.resolution), 100_000)
     side = 1j * margin * (end - start) / max(abs(end - start), 1e-9)
     points = (np.linspace(start, end, count) + side * np.array([[-1], [0], [1]])).ravel()

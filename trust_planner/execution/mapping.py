@@ -143,7 +143,8 @@ class Mapping:
 
     def path(self, origin: str, to: str) -> list[Point]:
         """The points to pass after leaving a place, with the other place last."""
-        via = self.routes.get((origin, to)) or self.routes.get((to, origin), ())[::-1]
+        way_back = self.routes.get((to, origin), ())
+        via = self.routes.get((origin, to), way_back[::-1])
         return [*via, self.places[to]]
 
     def route(self, actions: Iterable[str]) -> list[Point]:

@@ -108,10 +108,14 @@ class _Reader:
             if (one, other) in routes:
                 raise self.file.error(keys, f"this route from {one} to {other} is the second.")
             routes[one, other] = tuple(self.point(keys, via) for via in route.get("via", []))
-        for one, other in self.graph.edges:
+        given = set(routes)
+        for (one, other), bends in self.graph.bends.items():
             is_level = self.floors.get(one) == self.floors.get(other)
-            if is_level and not {(one, other), (other, one)} & routes.keys():
-                routes[one, other] = ()
+            if not is_level or {(one, other), (other, one)} & given:
+                continue
+            via = tuple(Point(x, y) for x, y in bends)
+            if routes.get((other, one)) != via[::-1]:  # else that route serves both directions
+                routes[one, other] = via
         return routes
 
     def motions(self) -> dict[str, Motion]:

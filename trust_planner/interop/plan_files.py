@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import read_text
@@ -14,16 +15,26 @@ from trust_planner.scenario.pddl.syntax import action_text
 
 _PAUSE = 0.02  # between steps: above the 0.01 within which VAL takes two times for one
 _TIME = r"(\d+\.?\d*(?:e[-+]?\d+)?)"
-_STEPS = (
+_STEP_FORMS = (
     re.compile(rf"(?:{_TIME}\s*:\s*)?\(([^()]+)\)\s*(?:\[[^\[\]]*\]\s*){{0,2}}"),  # IPC, POPF, LPG
     re.compile(rf"(?:step\s+)?{_TIME}\s*:\s*([^():]+)"),  # FF
     re.compile(r"()([a-z][^():\[\]]*) \(\d+\)"),  # Fast Downward's log, with the cost
+    re.compile(rf"{_TIME}\s+\(([^()]+)\)\s+[\d.]+"),  # an older PlanSys2 terminal
 )
+_START_OF_A_STEP = re.compile(rf"{_TIME}\s*:\s*\(")
 _LPG_FIGURES = re.compile(r"\[d:[\d.]+; c:[\d.]+\]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _PLAN_FOLLOWS = re.compile(
-    r";+ solution found|; plan found with metric|ff: found legal plan|plan computed:|found plan:"
-    r"|(\[t=.*\] )?solution found!"
+    # POPF and OPTIC print these at the end of a line of their progress.
+    r";+ solution found|; plan found with metric"
+    r"|^(ff: found legal plan|plan computed:|found (new )?plan:|rescheduled plan:)"
+    r"|^(\[t=.*\] )?solution found!"
 )
+
+
+class _TimedStep(NamedTuple):
+    start: str | None
+    action: str
 
 
 def read_plan(path: str | PathLike[str]) -> list[str]:
@@ -31,28 +42,49 @@ def read_plan(path: str | PathLike[str]) -> list[str]:
 
     Of a planner's whole log, the last plan.
     """
-    lines = [it.strip().lower() for it in read_text(Path(path)).splitlines()]
-    begin = max((n for n, line in enumerate(lines, 1) if _PLAN_FOLLOWS.match(line)), default=0)
-    steps: list[tuple[str | None, str]] = []
-    stray = None
-    for number, line in enumerate(lines[begin:], begin + 1):
-        line = _LPG_FIGURES.sub("", line).partition(";")[0].strip()
-        found = next(filter(None, (form.fullmatch(line) for form in _STEPS)), None)
-        if found and found[2].strip():
-            if stray:  # a log has other lines around its plan, and none within
-                raise stray
-            if found[2].strip() != "reach-goal":  # FF's own, for a goal with `or`
-                steps.append((found[1], action_text(found[2])))
-        elif line not in ("", "plan:") and (steps or not begin):
-            stray = stray or InputError(
+    text = _COLOUR_CODE.sub("", read_text(Path(path)))
+    lines = [line.strip().lower() for line in text.splitlines()]
+    headings = [number for number, line in enumerate(lines, 1) if _PLAN_FOLLOWS.search(line)]
+    steps = [] if headings else _steps(lines, 0, path, is_log=False)
+    # A planner may say once more, after its last plan, that it has found one.
+    for heading in reversed(headings):
+        if steps := _steps(lines, heading, path, is_log=True):
+            break
+    if all(step.start for step in steps):
+        steps.sort(key=lambda step: float(step.start or 0))
+    return [step.action for step in steps]
+
+
+def _steps(
+    lines: list[str], skipped: int, path: str | PathLike[str], is_log: bool
+) -> list[_TimedStep]:
+    """A log has other lines around its plan, but none within it."""
+    steps = []
+    stray_line = None
+    for number, whole_line in enumerate(lines[skipped:], skipped + 1):
+        line = _LPG_FIGURES.sub("", whole_line).partition(";")[0].strip()
+        if step := _step_in(line):
+            if stray_line:
+                raise stray_line
+            steps.append(step)
+        elif line not in ("", "plan:"):
+            error = InputError(
                 f"{path}:{number}: expected one step, such as (move a b) or "
                 f"0.000: (move a b) [5.000], but found {line[:70]!r}."
             )
-    if stray and not begin:
-        raise stray
-    if all(time for time, _ in steps):
-        steps.sort(key=lambda step: float(step[0] or 0))
-    return [action for _, action in steps]
+            if not is_log or _START_OF_A_STEP.match(line):
+                raise error
+            if steps and not stray_line:
+                stray_line = error
+    return [step for step in steps if step.action != "(reach-goal)"]  # FF adds it for an `or`
+
+
+def _step_in(line: str) -> _TimedStep | None:
+    for form in _STEP_FORMS:
+        found = form.fullmatch(line)
+        if found and found[2].strip():
+            return _TimedStep(found[1], action_text(found[2]))
+    return None
 
 
 def format_plan(plan: Plan, form: str) -> str:

@@ -43,8 +43,8 @@ def named_errors(path: Path) -> Iterator[None]:
     """Turn what SQLite and the system raise into an error that names the store."""
     try:
         yield
-    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-        raise  # our own mistakes, and no fault of the file
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError, BrokenPipeError):
+        raise  # our own mistakes, or a closed pipe: no fault of the file
     except (sqlite3.DatabaseError, OSError, zlib.error, UnicodeDecodeError) as error:
         if str(error).startswith("database is locked"):
             raise StoreBusyError(f"another program keeps the store {path} locked.") from None

@@ -1,6 +1,6 @@
 """A policy that can be asked about any observation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ SCALINGS = ("none", "unit", "tanh")
 @dataclass(eq=False, kw_only=True)
 class Agent:
     name: str
-    function: Callable[[Array], Array]
+    function: Callable[..., Array]
     """From rows of observations to a row of numbers for each."""
     output: str
     layout: Layout
@@ -27,13 +27,29 @@ class Agent:
     critic: Callable[[Array, Array], Array] | None = None
     samples: int | None = None
     """How many actions the critic scores."""
+    memory_size: int = 0
+    """A recurrent policy's function takes `memory`, with a row for each run, and updates it."""
 
-    def act(self, row: Array) -> Any:
-        result = self.function(row[None])
-        if self.output != "action":
-            return int(result.argmax())
-        action = self.taken(result)[0]
-        return int(action) if self.actions.count else action
+    def new_memory(self, runs: int = 1) -> Array:
+        """As at the start of an episode."""
+        return np.zeros((runs, self.memory_size), np.float32)
+
+    def outputs(self, rows: Array, memory: Array) -> Array:
+        """For one step of each of several runs."""
+        return self.function(rows, memory=memory) if self.memory_size else self.function(rows)
+
+    def actor(self, history: Iterable[Array] = ()) -> Callable[[Array], Any]:
+        """What acts in one episode, after these observations. It must see each further one."""
+        memory = self.new_memory()
+
+        def act(row: Array) -> Any:
+            action = self.taken(self.outputs(row[None], memory))[0]
+            return int(action) if self.actions.count else action
+
+        if self.memory_size:
+            for row in history:
+                act(row)
+        return act
 
     def taken(self, results: Array) -> Array:
         """The action for each row of the function's results."""

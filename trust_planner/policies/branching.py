@@ -67,10 +67,16 @@ class Brancher:
             generator = env.unwrapped.np_random.bit_generator
             generator.state = type(generator)([state, luck]).state
 
+        policy_act = self.agent.actor(rollouts.history(state))
+
         def act(row: Array) -> Any:
             nonlocal left
             left -= 1
-            return detour.act(row) if left >= 0 else self.agent.act(row)
+            if left < 0:
+                return policy_act(row)
+            if self.agent.memory_size:  # it goes on watching
+                policy_act(row)
+            return detour.act(row)
 
         actions = list(rollouts.actions[state - step : state])
         total = rollouts.rewards[state - step : state].sum()

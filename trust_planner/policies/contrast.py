@@ -61,7 +61,8 @@ class _Side:
         """The episode as it went, and with the other policy in charge from that state on."""
         assert self.brancher is not None
         assert self.other.agent is not None
-        detour = Detour(self.other.agent.act, MAX_EPISODE_STEPS)
+        history = self.brancher.rollouts.history(state)
+        detour = Detour(self.other.agent.actor(history), MAX_EPISODE_STEPS)
         return self.brancher.rollouts.recorded(state), self.brancher.branch(state, detour)
 
     def show_parting(self, episode: int, gap: float) -> None:

@@ -61,7 +61,8 @@ class Habits:
         unusual = self._dissent(votes, taken)
         ahead = np.pad(unusual, (0, 3), mode="edge")  # a fault often lasts
         unusual = unusual * (1 + ahead[1:-2] + ahead[2:-1] + ahead[3:]) / 4
-        if rows.dtype.kind != "f" or rows[0].size > _MAX_NUDGED_VALUES:
+        can_be_nudged = rows.dtype.kind == "f" and rows[0].size <= _MAX_NUDGED_VALUES
+        if not can_be_nudged or self._agent.memory_size:
             return np.asarray(unusual)
         return np.asarray((unusual + self._isolation(rows, taken)) / 2)
 

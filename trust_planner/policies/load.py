@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "Policy | ScenarioPolicy"
 
+BAG_SUFFIXES = (".mcap", ".db3")
 _GENERIC_STEMS = {"scenario", "policy", "worlds", "map", "model", "network"}
 # A YAML file is read by the module of `sources` that goes with the first of these keys in it.
 _READERS = {
@@ -91,8 +92,8 @@ def _described(path: Path, settings: dict[str, Any]) -> tuple[YamlFile, str]:
     settings = {key: _plain(value) for key, value in settings.items()}
     if path.suffix.lower() == ".npz":
         return YamlFile(path, settings, None), "lookup" if "environment" in settings else "tabular"
-    if path.suffix.lower() in (".mcap", ".db3") or (path / "metadata.yaml").is_file():
-        return YamlFile(path, {"observations": path.name, **settings}, None), "bag"
+    if path.suffix.lower() in BAG_SUFFIXES or _is_bag_folder(path):
+        return YamlFile(path, {"observations": str(path.absolute()), **settings}, None), "bag"
     if path.suffix.lower() == ".onnx":
         return YamlFile(path, {"network": path.name, **settings}, None), "network"
     if path.suffix.lower() in (".pgm", ".png", ".bmp", ".npy", ".pt", ".pth", ".zip", ".pkl"):
@@ -110,6 +111,15 @@ def _described(path: Path, settings: dict[str, Any]) -> tuple[YamlFile, str]:
         [],
         "describes no policy: it needs `worlds` (grids), `map` (a Nav2 map), `network` (ONNX), "
         f"`environment` (Gymnasium) or `domain` (a scenario).{hint}",
+    )
+
+
+def _is_bag_folder(path: Path) -> bool:
+    if not path.is_dir():
+        return False
+    files = list(path.iterdir())
+    return any(
+        file.name == "metadata.yaml" or file.suffix in (*BAG_SUFFIXES, ".zstd") for file in files
     )
 
 

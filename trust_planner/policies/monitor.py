@@ -75,7 +75,8 @@ class Monitor:
         self.notes: list[str] = []
         self._name = policy.name
         self._layout = agent.layout
-        self._function = agent.function
+        self._agent = agent
+        self._memory = agent.new_memory()
         self._shape = (1, *seen.shape[1:])
         self._dtype = seen.dtype
         self._readings = seen.min(), seen.max()
@@ -92,8 +93,13 @@ class Monitor:
         self.critical_threshold = _threshold(
             [self.score(it).criticality for it in seen[states]], share
         )
+        self.reset()
         held_out = _held_out_distances(rows, agent.layout.is_one_number, deadline)
         self.unfamiliar_threshold = max(_threshold(held_out, unfamiliar_share), 1e-6)
+
+    def reset(self) -> None:
+        """Begin a new run: a recurrent policy's memory is cleared."""
+        self._memory = self._agent.new_memory()
 
     def score(self, observation: Any) -> Alert:
         """The observation is as the environment gives it, or as a row of the log."""
@@ -104,7 +110,9 @@ class Monitor:
             rows = row.reshape(self._shape)
             if rows.dtype != self._dtype and not self._layout.is_one_number:
                 rows = rows.astype(self._dtype if self._dtype.kind == "f" else np.float32)
-            result = _NOTHING if self._mode == _BY_LANDMARKS else self._function(rows)
+            result = (
+                _NOTHING if self._mode == _BY_LANDMARKS else self._agent.outputs(rows, self._memory)
+            )
         except (IndexError, KeyError, TypeError, ValueError):
             raise InputError(
                 f"{self._name} takes observations of shape {self._shape[1:]}, and this is not one."

@@ -48,7 +48,9 @@ def _run_on(policy: Policy, scene: ObservationScene, deadline: Deadline) -> Poli
     assert isinstance(own, ObservationScene)
     names = own.action_names if own.continuous_actions is None else own.value_names or None
     keys = {"action_names": names, "observation_names": scene.observation_names}
-    moved = policy_on(policy.agent, scene.observations, keys, deadline, scene.words)
+    moved = policy_on(
+        policy.agent, scene.observations, keys, deadline, scene.words, starts=scene.starts
+    )
     return replace(moved, name=policy.name)
 
 

@@ -11,6 +11,7 @@ from trust_planner.policies.explanation import Pose
 from trust_planner.policies.model import Array, Model
 from trust_planner.policies.outcomes import Outcomes, points
 from trust_planner.policies.rollouts import Rollouts
+from trust_planner.policies.sources.recording import Columns
 
 
 class Scene:
@@ -76,6 +77,8 @@ class Policy:
     """Where it was run in an environment."""
     keys: dict[str, Any] = field(default_factory=dict)
     """Those that say what it was run on, for a second policy to share."""
+    topic_columns: tuple[Columns, ...] = ()
+    """Where it was run on a bag: how each of the topics was read."""
     name: str = "policy"
     files: tuple[Path, ...] = ()
     notes: list[str] = field(default_factory=list)

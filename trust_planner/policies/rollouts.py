@@ -57,6 +57,11 @@ class Rollouts:
     def states(self, episode: int) -> range:
         return range(self.starts[episode], self.starts[episode + 1])
 
+    def history(self, state: int) -> Array:
+        """The earlier observations of its episode."""
+        step = self.locate(state)[1]
+        return self.observations[state - step : state]
+
     def recorded(self, state: int) -> Run:
         episode = self.locate(state)[0]
         actions = self.actions[self.states(episode)]
@@ -113,7 +118,7 @@ def roll_out(
                 break
             doing = f"running episode {episode + 1} of {episodes}"
             first = agent.layout.row(env.reset(seed=seed + episode)[0])
-            for step in play(env, agent, agent.act, first):
+            for step in play(env, agent, agent.actor(), first):
                 if len(steps) % 64 == 0 or deadline.left < 0:
                     deadline.check(doing)
                 steps.append(step)

@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from trust_planner import __version__
-from trust_planner.errors import InputError
 
 
 def render_page(template: str, *, title: str, **context: Any) -> str:
@@ -28,14 +27,3 @@ def _environment() -> Environment:
     )
     environment.filters["png"] = lambda data: f"data:image/png;base64,{b64encode(data).decode()}"
     return environment
-
-
-def write_output(path: Path, content: str | bytes, private: bool = False) -> None:
-    """Write a page or a picture, making its folder if need be. A private one is its owner's."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if private and not path.exists():
-            path.touch(mode=0o600)
-        path.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None

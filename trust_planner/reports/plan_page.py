@@ -8,7 +8,8 @@ from trust_planner.errors import InputError
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
-from trust_planner.reports.page import render_page, write_output
+from trust_planner.reports.output import write_output
+from trust_planner.reports.page import render_page
 from trust_planner.reports.plan_charts import (
     COLOURS,
     belief_chart,
@@ -70,7 +71,7 @@ def write_plan_page(path: Path, plans: Mapping[str, Plan], chosen: str, planner:
         if scored and moving
         else None,
     )
-    write_output(path, page)
+    write_output(path, page, scenario.files)
 
 
 def _routes(plans: Mapping[str, Plan], scenario: Scenario) -> tuple[bytes | None, str]:

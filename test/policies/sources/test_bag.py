@@ -1,6 +1,8 @@
+import shutil
+
 import numpy as np
 import pytest
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
 from trust_planner import InputError, explain_policy, load_policy
 
@@ -69,3 +71,78 @@ def test_a_cut_file_is_refused(bag):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="cannot be read as a ROS 2 bag"):
         load_policy(path, action_topic="/cmd_vel")
+
+
+def joint_bag(folder, messages, compression=None):
+    """Each entry is the names, positions and efforts of a JointState. A command follows it."""
+    writer = rosbag2.Writer(folder / "run", version=8)
+    if compression:
+        writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
+    header = message("std_msgs/Header", message("builtin_interfaces/Time", 0, 0), "")
+    with writer:
+        states = writer.add_connection("/joints", "sensor_msgs/msg/JointState", typestore=STORE)
+        commands = writer.add_connection("/speed", "std_msgs/msg/Float32", typestore=STORE)
+        for step, (names, positions, efforts) in enumerate(messages):
+            values = np.float64(positions), np.zeros(0), np.float64(efforts)
+            state = message("sensor_msgs/JointState", header, names, *values)
+            writer.write(states, 2 * step, STORE.serialize_cdr(state, states.msgtype))
+            command = message("std_msgs/Float32", step + 0.5)
+            writer.write(commands, 2 * step + 1, STORE.serialize_cdr(command, commands.msgtype))
+    return folder / "run"
+
+
+@pytest.mark.parametrize("topic", ["/joint_states", "/joint_states:position"])
+def test_joints_are_read_by_name(topic):
+    pytest.importorskip("onnxruntime")
+    folder = INPUTS / "joint-order"
+    keys = {"observations": folder / "bag", "output": "action", "topics": topic}
+    policy = load_policy(folder / "first.onnx", **keys)
+    assert policy.scene.observations.tolist() == [[0.1, 2]] * 60
+    assert "in the order shoulder, elbow" in explain_policy(policy).message
+    policy = load_policy(folder / "first.onnx", joints=["elbow", "shoulder"], **keys)
+    assert policy.scene.observations.tolist() == [[2, 0.1]] * 60
+    with pytest.raises(InputError, match="Did you mean 'elbow'"):
+        load_policy(folder / "first.onnx", joints=["elbw", "shoulder"], **keys)
+
+
+@pytest.mark.parametrize("compression", [None, "FILE", "MESSAGE"])
+def test_several_publishers_share_a_topic(compression, tmp_path):
+    messages = [
+        (["left", "right"], [1, 2], []),
+        (["grip"], [3], [30]),
+        (["right", "left"], [5, 4], []),
+        (["grip"], [6], [np.nan]),
+    ]
+    policy = load_policy(joint_bag(tmp_path, messages, compression), action_topic="/speed")
+    assert policy.scene.observations.tolist() == [[1, 2, 3, 30], [4, 5, 3, 30], [4, 5, 6, 30]]
+    assert policy.scene.observation_names[-2:].tolist() == ["grip position", "grip effort"]
+    assert "stands in for each NaN. There are 1." in policy.notes[-1]
+
+
+def test_values_that_do_not_match_their_names_are_refused(tmp_path):
+    bag = joint_bag(tmp_path, [(["left", "right"], [1, 2], [3])])
+    with pytest.raises(InputError, match="names 2 joints, but has 1 values of effort"):
+        load_policy(bag, action_topic="/speed")
+
+
+def test_what_is_never_measured_is_left_out_and_named():
+    policy = load_policy(INPUTS / "joint-nan-effort" / "bag", action_topic="/cmd_vel")
+    assert all(name.endswith("position") for name in policy.scene.observation_names)
+    assert "NaN throughout /joint_states" in explain_policy(policy).message
+
+
+@pytest.mark.parametrize("name", ["bag-without-metadata", "bag-empty-storage-id"])
+def test_a_folder_is_read_whatever_its_metadata(name):
+    assert len(load_policy(INPUTS / name / "bag", action_topic="/cmd_vel")) == 60
+
+
+def test_no_file_of_a_split_bag_is_passed_over(tmp_path):
+    bag = shutil.copytree(INPUTS / "bag-without-metadata" / "bag", tmp_path / "bag")
+    metadata = (INPUTS / "bag-empty-storage-id" / "bag" / "metadata.yaml").read_text()
+    (bag / "metadata.yaml").write_text(
+        metadata.replace("emptyid", "split_0").replace("r: ''", "r: mcap")
+    )
+    assert len(load_policy(bag, action_topic="/cmd_vel")) == 60
+    (bag / "split_0.mcap").unlink()
+    with pytest.raises(InputError, match="lacks the file split_0"):
+        load_policy(bag, action_topic="/cmd_vel")

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from shared_files import EXAMPLES
+from shared_files import EXAMPLES, INPUTS
 
-from trust_planner import InputError, explain_policy, load_policy
+from trust_planner import InputError, contrast_policies, explain_policy, load_policy
 
 onnx = pytest.importorskip("onnx")
-pytest.importorskip("onnxruntime")
-pytest.importorskip("gymnasium")
+onnxruntime = pytest.importorskip("onnxruntime")
+gymnasium = pytest.importorskip("gymnasium")
 CARTPOLE = EXAMPLES / "cartpole"
 
 
@@ -207,3 +207,65 @@ def test_an_actor_and_a_critic_in_a_continuous_environment(tmp_path):
 def test_mistakes_are_named(keys, words):
     with pytest.raises(InputError, match=words):
         load_policy(CARTPOLE / "network.onnx", **keys)
+
+
+@pytest.mark.parametrize("names", [{}, {"action_names": ["shoulder", "elbow"]}])
+def test_of_a_chunk_of_actions_the_first_is_taken(names):
+    network = INPUTS / "action-chunk" / "act.onnx"
+    log = INPUTS / "action-chunk" / "log.npz"
+    policy = load_policy(network, observations=log, output="action", **names)
+    inputs = {"observation.state": np.float32(policy.scene.observations)}
+    (chunks,) = onnxruntime.InferenceSession(network).run(None, inputs)
+    assert policy.scene.continuous_actions == pytest.approx(chunks[:, 0])
+    assert "gives 5 steps at once" in explain_policy(policy).message
+    with pytest.raises(InputError, match="a table of 5 × 2"):
+        load_policy(network, observations=log, output="q")
+
+
+GRU = INPUTS / "recurrent-policy" / "gru.onnx"
+
+
+def remembering():
+    """The recurrent network, run as rsl_rl runs it."""
+    session = onnxruntime.InferenceSession(GRU)
+    inputs = {"h_in": np.zeros((1, 1, 8), np.float32)}
+
+    def act(observation):
+        action, inputs["h_in"] = session.run(None, inputs | {"obs": np.float32([observation])})
+        return action[0].clip(-2, 2)
+
+    return act
+
+
+def test_a_memory_is_carried_from_step_to_step_and_through_a_branch():
+    policy = load_policy(GRU, environment="Pendulum-v1", episodes=2)
+    example = next(example for example in explain_policy(policy) if example.runs[1:])
+    for run in example.runs:
+        env = gymnasium.make("Pendulum-v1")
+        observation, _ = env.reset(seed=run.seed)
+        act = remembering()
+        differs = []
+        for action in run.actions:
+            differs.append(not np.allclose(act(observation), action, atol=1e-5))
+            observation = env.step(np.float32(action))[0]
+        changed_steps = np.flatnonzero(differs) - example.step
+        assert len(changed_steps) == 0 if run is example.runs[0] else max(changed_steps) < 32
+    assert not contrast_policies(policy, GRU)
+
+
+def test_a_memory_is_cleared_where_a_log_begins_an_episode(npz):
+    observations = np.random.default_rng(0).normal(size=(7, 3))
+    log = npz(observations=observations, dones=[0, 0, 1, 0, 0, 0, 1])
+    policy = load_policy(GRU, observations=log, output="action")
+    expected = [*map(remembering(), observations[:3]), *map(remembering(), observations[3:])]
+    assert policy.scene.continuous_actions.clip(-2, 2) == pytest.approx(np.array(expected))
+
+
+def test_a_memory_is_never_wiped(tmp_path):
+    with pytest.raises(InputError, match="is its memory"):
+        load_policy(GRU, environment="Pendulum-v1", inputs={"h_in": 0})
+    model = onnx.load(GRU)
+    del model.graph.output[1]
+    onnx.save(model, tmp_path / "forgetful.onnx")
+    with pytest.raises(InputError, match="Export the network with its next state"):
+        load_policy(tmp_path / "forgetful.onnx", environment="Pendulum-v1")

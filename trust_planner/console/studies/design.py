@@ -1,5 +1,6 @@
 """A study's file. docs/console.md has its keys."""
 
+import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -47,6 +48,8 @@ _EXAMPLES = mapping(
 
 
 class Option(NamedTuple):
+    """Its repr is part of the fingerprints that stores hold, so keep its names."""
+
     value: str
     words: str
     score: float | None = None
@@ -74,8 +77,18 @@ class Study:
     def conditions(self) -> dict[str, dict[str, Any]]:
         return dict(self.file.data["conditions"])
 
+    @property
+    def files(self) -> list[Path]:
+        """Its own, and the plans that it names."""
+        plans = [keys["plan"] for keys in self.conditions.values() if "plan" in keys]
+        return [self.file.path, *map(self.path, plans)]
+
     def text(self, key: str) -> str:
         return str(self.file.data.get(key, "")).strip()
+
+    def as_json(self) -> str:
+        """The whole design, for the store."""
+        return json.dumps(self.file.data)
 
     def path(self, given: str) -> Path:
         """A file that the study names, from its own folder."""
@@ -83,7 +96,10 @@ class Study:
 
 
 def load_study(path: str | PathLike[str]) -> Study:
-    file = read_yaml(Path(path))
+    return study_in(read_yaml(Path(path)))
+
+
+def study_in(file: YamlFile) -> Study:
     has_plans = isinstance(file.data, dict) and "scenario" in file.data
     keys = validated(file, _schema(has_plans))
     if not (has_plans or "policy" in keys):

@@ -6,17 +6,20 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
+from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from scipy import stats
 
-from trust_planner.console.studies.design import Study
+from trust_planner.console.studies.design import Question, Study
+from trust_planner.console.studies.given import GivenStudy
+from trust_planner.errors import InputError
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.people.export import as_cell
 
-_SHARE = 0, 1
-_PARTS = {"step": "after_each", "example": "after_each", "end": "at_end"}
+_SHARE = (0.0, 1.0)
+_CSV_FIELDS = ("condition", "page", "part", "shown", "question", "answer", "score")
 
 
 class Estimate(NamedTuple):
@@ -28,78 +31,135 @@ class Estimate(NamedTuple):
     mean: float
     low: float | None
     high: float | None
+    asked: str
+    """The question in the words that these participants read."""
 
 
-def head_counts(study: Study, answers: Sequence[StudyAnswer]) -> dict[str, dict[str, int]]:
-    counts = {name: {"begun": 0, "finished": 0} for name in study.conditions}
-    for it in (it for it in answers if it.part in ("consent", "finished")):
-        own = counts.setdefault(it.condition, {"begun": 0, "finished": 0})
-        own["begun" if it.part == "consent" else "finished"] += 1
+class _Measure(NamedTuple):
+    name: str
+    asked: str
+    limits: tuple[float, float]
+
+
+def head_counts(given: GivenStudy) -> dict[str, dict[str, int]]:
+    counts = {name: {"begun": 0, "finished": 0} for name in given.study.conditions}
+    for answer, _ in given.answers:
+        if answer.part in ("consent", "finished"):
+            count = counts.setdefault(answer.condition, {"begun": 0, "finished": 0})
+            count["begun" if answer.part == "consent" else "finished"] += 1
     return counts
 
 
-def estimates(study: Study, answers: Sequence[StudyAnswer], by_step: bool) -> list[Estimate]:
-    """Of those who finished. One person's answers go together, so each person counts once."""
-    finished = {it.person for it in answers if it.part == "finished"}
-    first = 2 if study.text("instructions") else 1
-    scores: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(dict)
-    limits: dict[str, tuple[int, int]] = {}
-    for it in (it for it in answers if it.question and it.person in finished):
-        when = " (at the end)" if it.part == "end" else ""
-        if by_step and _PARTS.get(it.part) == "after_each":
-            when = f" ({it.part} {it.page - first + 1})"
-        for name, score, limits[name + when] in _scores(study, it):
-            people = scores[name + when].setdefault(it.condition, {})
-            people.setdefault(it.person, []).append(score)
-    order = list(head_counts(study, answers))
-    return [
-        Estimate(measure, name, len(means), fmean(means), *_interval(means, limits[measure]))
-        for measure, groups in scores.items()
-        for name in sorted(groups, key=order.index)
-        for means in [[fmean(own) for own in groups[name].values()]]
-    ]
+def estimates(given: GivenStudy, by_step: bool) -> list[Estimate]:
+    """Of those who finished. One person's answers go together, so each person counts once.
+
+    A question that was reworded during the study has a result for each wording.
+    """
+    finished = _finished([answer for answer, _ in given.answers])
+    first_page = 1 + any(answer.part == "instructions" for answer, _ in given.answers)
+    scores: dict[_Measure, dict[str, dict[str, list[float]]]] = defaultdict(dict)
+    for answer, study in given.answers:
+        if not answer.question or answer.person not in finished:
+            continue
+        when = " (at the end)" if answer.part == "end" else ""
+        if by_step and answer.part in ("step", "example"):
+            when = f" ({answer.part} {answer.page - first_page + 1})"
+        for measure, score in _scores(_question_of(study, answer), answer):
+            by_condition = scores[measure._replace(name=measure.name + when)]
+            by_person = by_condition.setdefault(answer.condition, {})
+            by_person.setdefault(answer.person, []).append(score)
+    results = []
+    for measure, by_condition in scores.items():
+        for condition in sorted(by_condition, key=list(head_counts(given)).index):
+            means = [fmean(values) for values in by_condition[condition].values()]
+            low, high = _interval(means, measure.limits)
+            name = _numbered(measure, list(scores))
+            results.append(
+                Estimate(name, condition, len(means), fmean(means), low, high, measure.asked)
+            )
+    return results
 
 
 def answers_csv(answers: Sequence[StudyAnswer]) -> str:
     """A row for each answer, consent and completion code, of those who did not finish too."""
-    finished = {it.person for it in answers if it.part == "finished"}
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    fields = "condition", "page", "part", "shown", "question", "answer", "score"
-    writer.writerow(("participant", "finished", *fields, "time"))
-    for it in (it for it in answers if it.question or it.part in ("consent", "finished")):
-        time = datetime.fromtimestamp(it.stamp / 1e9, timezone.utc).isoformat()
-        own = (getattr(it, name) for name in fields)
-        writer.writerow(map(as_cell, (it.person, int(it.person in finished), *own, time)))
+    finished = _finished(answers)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(("participant", "finished", *_CSV_FIELDS, "time"))
+    for answer in answers:
+        if answer.question or answer.part in ("consent", "finished"):
+            time = datetime.fromtimestamp(answer.stamp / 1e9, timezone.utc).isoformat()
+            values = [getattr(answer, name) for name in _CSV_FIELDS]
+            row = [answer.person, int(answer.person in finished), *values, time]
+            writer.writerow(map(as_cell, row))
     return text.getvalue()
 
 
-def _scores(study: Study, answer: StudyAnswer) -> Iterator[tuple[str, float, tuple[int, int]]]:
-    """Each measure that an answer adds to, its score there, and the least and most there is."""
-    asked = getattr(study, _PARTS.get(answer.part, ""), ())
-    question = next((it for it in asked if it.name == answer.question), None)
-    name = answer.question
-    kind = question.kind if question else "quiz"
-    if question and kind == "choice":
-        for it in question.options:
-            yield f"{name}: share of '{it.words}'", float(it.value == answer.answer), _SHARE
+def check_csv_is_replaceable(path: Path, answers: Sequence[StudyAnswer], store: Path) -> None:
+    """An earlier export may be brought up to date, but not replaced by that of another store."""
+    try:
+        held = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    has_rows = len(held.splitlines()) > 1
+    is_export = b"participant" in held.partition(b"\n")[0]
+    shares_a_participant = any(answer.person.encode() in held for answer in answers)
+    if (has_rows and is_export and not shares_a_participant) or (
+        held and not is_export and not answers
+    ):
+        raise InputError(
+            f"{path}: was left as it is, since {store} holds none of its answers. "
+            "Name the study's store with --store, or another file with --csv."
+        )
+
+
+def _finished(answers: Sequence[StudyAnswer]) -> set[str]:
+    return {answer.person for answer in answers if answer.part == "finished"}
+
+
+def _question_of(study: Study, answer: StudyAnswer) -> Question:
+    questions = study.at_end if answer.part == "end" else study.after_each
+    quiz = Question(answer.question, "quiz", "")
+    return next((question for question in questions if question.name == answer.question), quiz)
+
+
+def _scores(question: Question, answer: StudyAnswer) -> Iterator[tuple[_Measure, float]]:
+    """Each measure that an answer adds to, and its score there."""
+    name = question.name
+    if question.kind == "choice":
+        for option in question.options:
+            measure = _Measure(f"{name}: share of '{option.words}'", question.ask, _SHARE)
+            yield measure, float(option.value == answer.answer)
     elif answer.score is None:
         return
-    elif question and kind == "knows":
-        yield f"{name}: share of '{question.options[0].words}'", answer.score, _SHARE
-    elif question and question.ends:
-        yield f"{name}: 1 to {len(question.options)}", answer.score, (1, len(question.options))
+    elif question.kind == "knows":
+        first_choice = question.options[0].words
+        yield _Measure(f"{name}: share of '{first_choice}'", question.ask, _SHARE), answer.score
+    elif question.kind not in ("scale", "surprise"):
+        yield _Measure(f"{name}: share right", question.ask, _SHARE), answer.score
+    elif points := len(question.options):
+        lowest, highest = question.ends
+        asked = f"{question.ask} (1: {lowest}, {points}: {highest})"
+        yield _Measure(f"{name}: 1 to {points}", asked, (1, points)), answer.score
     else:
-        yield f"{name}: share right", answer.score, _SHARE
+        yield _Measure(f"{name}: from 1 up", question.ask, (1, math.inf)), answer.score
 
 
-def _interval(means: list[float], limits: tuple[int, int]) -> tuple[float | None, float | None]:
+def _numbered(measure: _Measure, measures: Sequence[_Measure]) -> str:
+    wordings = [other for other in measures if other.name == measure.name]
+    if len(wordings) == 1:
+        return measure.name
+    return f"{measure.name}, wording {wordings.index(measure) + 1}"
+
+
+def _interval(means: list[float], limits: tuple[float, float]) -> tuple[float | None, float | None]:
     """Wilson's where each person is a yes or a no, and otherwise Student's."""
     count = len(means)
-    mean = fmean(means)
     if limits == _SHARE and set(means) <= {0, 1}:
         low, high = stats.binomtest(round(sum(means)), count).proportion_ci(method="wilson")
         return float(low), float(high)
     if len(set(means)) < 2:  # no spread to go by
         return None, None
-    half = float(stats.t.ppf(0.975, count - 1)) * stdev(means) / math.sqrt(count)
-    return max(limits[0], mean - half), min(limits[1], mean + half)
+    mean = fmean(means)
+    half_width = float(stats.t.ppf(0.975, count - 1)) * stdev(means) / math.sqrt(count)
+    return max(limits[0], mean - half_width), min(limits[1], mean + half_width)

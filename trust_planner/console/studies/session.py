@@ -27,10 +27,10 @@ class RunningStudy:
         ]
         outlines = sorted((name, it.outline) for name, it in self._materials.items())
         outline = outlines, questions, bool(study.text("instructions"))
-        self.design = hashlib.sha256(repr(outline).encode()).hexdigest()[:12]
+        self.fingerprint = hashlib.sha256(repr(outline).encode()).hexdigest()[:12]
 
     def check_design(self, consents: Sequence[StudyAnswer]) -> None:
-        if any(it.design != self.design for it in consents):
+        if any(it.design != self.fingerprint for it in consents):
             raise InputError(
                 f"{self.study.file.path}: its conditions, plans, examples or questions differ from "
                 "those that its participants so far were given. Undo the change, rename the "
@@ -67,7 +67,7 @@ class RunningStudy:
         if number != next_page(held) or (page := pages[number]).part == FINISHED:
             return
         condition = held[0].condition if held else self._assigned(responder)
-        about = person, self.study.name, self.design, condition
+        about = person, self.study.name, self.fingerprint, condition
         passed = StudyAnswer(*about, number, page.part, page.shown, "", "", None, time.time_ns())
         rows = [passed]
         for index, question in enumerate(page.questions):
@@ -78,6 +78,7 @@ class RunningStudy:
             code = self.study.text("completion_code") or secrets.token_hex(4).upper()
             rows.append(passed._replace(page=number + 1, part=FINISHED, shown="", answer=code))
         with store.transaction():
+            store.answers.keep_design(self.study.name, self.fingerprint, self.study.as_json())
             store.answers.add(rows)
 
     def _assigned(self, responder: Responder) -> str:

@@ -1,6 +1,6 @@
 """Logs from rosbag2: a folder, or one MCAP or SQLite file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,26 +9,34 @@ import numpy as np
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, TrustPlannerError, suggest
-from trust_planner.files import YamlFile
+from trust_planner.files import YamlFile, read_yaml
+from trust_planner.policies.load import BAG_SUFFIXES
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.arrays import MAX_ARRAY_BYTES, Arrays
 from trust_planner.policies.sources.keys import NAMES, TEXT, import_extra, mapping, validated
 from trust_planner.policies.sources.messages import Topic
+from trust_planner.policies.sources.recording import Columns, TopicRecording, TopicTable
 from trust_planner.policies.sources.tabular import policy_of
 
-TOPICS = {"type": ["array", "string"], "items": TEXT, "minItems": 1}
+BAG_KEYS = {
+    "topics": {"type": ["array", "string"], "items": TEXT, "minItems": 1},
+    "joints": {"type": "array", "items": TEXT, "minItems": 1, "uniqueItems": True},
+}
 _SCHEMA = mapping(
     {
-        **{"observations": TEXT, "topics": TOPICS, "action_topic": TEXT},
-        **{"action_names": NAMES, "observation_names": NAMES},
+        **BAG_KEYS,
+        "observations": TEXT,
+        "action_topic": TEXT,
+        "action_names": NAMES,
+        "observation_names": NAMES,
     }
 )
-_SENSORS = ("LaserScan", "Float32MultiArray", "Float64MultiArray", "Image")
+_SENSOR_TYPES = ("LaserScan", "Float32MultiArray", "Float64MultiArray", "Image")
 
 
 @dataclass(frozen=True, eq=False)
-class Log:
+class BagLog:
     """A row for each message of the first topic, with the latest of each other topic."""
 
     entries: dict[str, Array]
@@ -38,6 +46,9 @@ class Log:
     action_names: list[str]
     seconds: Array
     files: list[Path]
+    columns: tuple[Columns, ...]
+    """For each topic."""
+    notes: list[str]
 
     @property
     def topics(self) -> list[str]:
@@ -50,22 +61,22 @@ class Log:
 
 def bag_in(file: YamlFile) -> Path | None:
     path = file.path.parent / str(file.data["observations"])
-    return path if path.suffix.lower() in (".mcap", ".db3") or path.is_dir() else None
+    return path if path.suffix.lower() in BAG_SUFFIXES or path.is_dir() else None
 
 
 def read(file: YamlFile, deadline: Deadline) -> Policy:
     """A bag alone, with what the robot did."""
     keys = validated(file, _SCHEMA)
-    if not (path := bag_in(file)) or "action_topic" not in keys:
+    path = bag_in(file)
+    if not path or "action_topic" not in keys:
         raise file.error(
             [],
             "a log needs a `network`, or must be a bag with an `action_topic`, such as /cmd_vel.",
         )
-    log = read_bag(path, keys.get("topics"), deadline, keys["action_topic"])
+    log = read_bag(path, keys, deadline)
     rows = log.observations
     if isinstance(rows, dict):
-        rows = np.hstack([it.reshape(len(it), -1) for it in rows.values()])
-    assert log.actions is not None
+        rows = np.hstack([entry.reshape(len(entry), -1) for entry in rows.values()])
     arrays = {
         "observations": rows,
         "actions": log.actions,
@@ -76,103 +87,151 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
     policy = policy_of(Arrays(str(path), arrays), None, deadline)
     policy.files = tuple(log.files)
     policy.keys = {"observations": path, "topics": log.topics}
+    if "joints" in keys:
+        policy.keys["joints"] = keys["joints"]
+    policy.notes += log.notes
     return policy
 
 
-def read_bag(
-    path: Path, topics: Sequence[str] | None, deadline: Deadline, action_topic: str = ""
-) -> Log:
-    highlevel, types = (import_extra(f"rosbags.{it}", "bags") for it in ("highlevel", "typesys"))
+def read_bag(path: Path, keys: Mapping[str, Any], deadline: Deadline) -> BagLog:
+    """The keys that count are `topics`, `joints` and `action_topic`."""
+    tables = _read_tables(path, keys, deadline)
+    observed = tables[:-1] if "action_topic" in keys else tables
+    times = observed[0][1].times
+    times = times[times >= max(table.times[0] for _, table in observed)]
+    if "action_topic" in keys:
+        times = times[times <= tables[-1][1].times[-1]]
+    if not len(times):
+        names = ", ".join(str(topic) for topic, _ in tables)
+        raise InputError(f"{path}: its topics {names} never overlap in time.")
+    entries = {
+        str(topic): table.rows[np.searchsorted(table.times, times, side="right") - 1]
+        for topic, table in observed
+    }
+    actions = None
+    action_names: list[str] = []
+    if "action_topic" in keys:
+        actions, action_names = _commands_after(tables[-1][1], times)
+    is_image = len(observed) == 1 and observed[0][1].rows.ndim > 2
+    return BagLog(
+        entries=entries,
+        names=None if is_image else [name for _, table in observed for name in table.names],
+        actions=actions,
+        action_names=action_names,
+        seconds=(times - min(table.times[0] for _, table in tables)) / 1e9,
+        files=sorted(path.iterdir()) if path.is_dir() else [path],
+        columns=tuple(table.columns for _, table in observed),
+        notes=[note for _, table in tables for note in table.notes],
+    )
+
+
+def _commands_after(commands: TopicTable, times: Array) -> tuple[Array, list[str]]:
+    actions = commands.rows[np.searchsorted(commands.times, times)].reshape(len(times), -1)
+    if actions.dtype.kind != "f":
+        return actions, []
+    # Most values of a Twist are never used.
+    used = np.flatnonzero(actions.any(axis=0) | ~actions.any())
+    names = [commands.names[place] for place in used]
+    if not commands.columns.joint_values:
+        names = [name.rpartition(" ")[2] for name in names]  # without the topic's name
+    return actions[:, used], names
+
+
+def _read_tables(
+    path: Path, keys: Mapping[str, Any], deadline: Deadline
+) -> list[tuple[Topic, TopicTable]]:
+    """One for each topic of the observation, and then one for the action topic."""
+    highlevel = import_extra("rosbags.highlevel", "bags")
+    typesys = import_extra("rosbags.typesys", "bags")
+    storage = _storage_paths(path)
+    joints = keys.get("joints", ())
     try:
-        store = types.get_typestore(types.Stores.LATEST)
-        with highlevel.AnyReader([path], default_typestore=store) as reader:
-            wanted = _topics(reader, [topics] if isinstance(topics, str) else topics, action_topic)
-            times, values, names = _messages(reader, wanted, deadline)
+        types = typesys.get_typestore(typesys.Stores.LATEST)
+        with highlevel.AnyReader(storage, default_typestore=types) as reader:
+            recordings = [TopicRecording(topic) for topic in _topics(reader, keys)]
+            _record(reader, recordings, deadline)
+        tables = [(recording.topic, recording.table(joints)) for recording in recordings]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except TrustPlannerError:
         raise
     except Exception as error:  # rosbags, SQLite and the decompressors raise kinds of their own
-        raise InputError(f"{path}: cannot be read as a ROS 2 bag: {error}") from None
-    count = len(wanted) - bool(action_topic)
-    clock = times[0][times[0] >= max(it[0] for it in times[:count])]
-    clock = clock[clock <= times[-1][-1]] if action_topic else clock
-    if not len(clock):
-        raise InputError(f"{path}: its topics {', '.join(map(str, wanted))} never overlap in time.")
-    entries = {
-        str(topic): values[at][np.searchsorted(times[at], clock, side="right") - 1]
-        for at, topic in enumerate(wanted[:count])
+        raise InputError(
+            f"{path}: cannot be read as a ROS 2 bag: {error} If the recorder was killed, try "
+            "`mcap recover` and `ros2 bag reindex`. A compressed bag needs its metadata.yaml."
+        ) from None
+    found = {joint for recording in recordings for joint in recording.joints}
+    for joint in joints:
+        if joint not in found:
+            raise InputError(f"{path}: has no joint '{joint}'. {suggest(joint, found)}")
+    return tables
+
+
+def _storage_paths(path: Path) -> list[Path]:
+    """A folder's own files, since its metadata.yaml may be missing, stale or incomplete.
+
+    A killed recorder leaves none, and Humble's `ros2 bag reindex` names no storage plugin in it.
+    """
+    if not path.is_dir():
+        return [path]
+    metadata = _metadata(path / "metadata.yaml")
+    if metadata.get("compression_format"):
+        return [path]
+    for name in metadata.get("relative_file_paths") or ():
+        if not (path / Path(name).name).exists():
+            raise InputError(f"{path}: lacks the file {name}, which its metadata.yaml lists.")
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in BAG_SUFFIXES)
+    if not files or any(path.glob("*.zstd")):
+        raise InputError(
+            f"{path}: holds no plain .mcap or .db3 files. A compressed bag needs its "
+            "metadata.yaml: unpack its files with `zstd -d`, and run `ros2 bag reindex`."
+        )
+    return files
+
+
+def _metadata(path: Path) -> dict[str, Any]:
+    """A recorder that was killed as it wrote the file may have left it empty."""
+    data = read_yaml(path).data if path.is_file() else None
+    information = data.get("rosbag2_bagfile_information") if isinstance(data, dict) else None
+    return information if isinstance(information, dict) else {}
+
+
+def _topics(reader: Any, keys: Mapping[str, Any]) -> list[Topic]:
+    types = {
+        Topic.parsed(connection.topic).name: connection.msgtype.rpartition("/")[2]
+        for connection in reader.connections
     }
-    actions = None
-    action_names = []
-    if action_topic:
-        actions = values[-1][np.searchsorted(times[-1], clock)].reshape(len(clock), -1)
-        if actions.dtype.kind == "f":  # most values of a Twist are never used
-            used = actions.any(axis=0) | ~actions.any()
-            actions = actions[:, used]
-            action_names = list(np.array(names[-1])[used])
-            action_names = [name.rpartition(" ")[2] for name in action_names]
-    is_image = count == 1 and values[0].ndim > 2
-    return Log(
-        entries=entries,
-        names=None if is_image else [name for each in names[:count] for name in each],
-        actions=actions,
-        action_names=action_names,
-        seconds=(clock - min(it[0] for it in times)) / 1e9,
-        files=sorted(path.iterdir()) if path.is_dir() else [path],
-    )
-
-
-def _topics(reader: Any, given: Sequence[str] | None, action_topic: str) -> list[Topic]:
-    kinds = {it.topic: it.msgtype.rpartition("/")[2] for it in reader.connections}
-    commands = [Topic.parsed(action_topic)] if action_topic else []
-    if not given:
-        given = [name for name in kinds if name not in (it.name for it in commands)]
-        given = given if len(given) == 1 else [it for it in given if kinds[it] in _SENSORS]
-        if len(given) != 1:
-            listed = ", ".join(f"{name} ({kind})" for name, kind in sorted(kinds.items())[:30])
-            raise InputError(f"say in `topics` which make up the observation. It has: {listed}.")
+    commands = [Topic.parsed(keys["action_topic"])] if "action_topic" in keys else []
+    given = keys.get("topics") or _only_sensor(types, commands)
+    if isinstance(given, str):
+        given = [given]
     topics = [*map(Topic.parsed, given), *commands]
-    known = [Topic.parsed(name).name for name in kinds]
     for topic in topics:
-        if topic.name not in known:
-            raise InputError(f"has no topic {topic.name}. {suggest(topic.name, known)}")
+        if topic.name not in types:
+            raise InputError(f"has no topic {topic.name}. {suggest(topic.name, types)}")
     return topics
 
 
-def _messages(
-    reader: Any, topics: list[Topic], deadline: Deadline
-) -> tuple[list[Array], list[Array], list[list[str]]]:
-    """For each topic: when its messages came, their numbers, and names for those."""
-    places = {
-        it.topic: [
-            at for at, topic in enumerate(topics) if topic.name == Topic.parsed(it.topic).name
-        ]
-        for it in reader.connections
-    }
-    times: list[list[int]] = [[] for _ in topics]
-    values: list[list[Array]] = [[] for _ in topics]
-    names: list[list[str]] = [[] for _ in topics]
-    size = 0
-    for connection, time, data in reader.messages(
-        [it for it in reader.connections if places[it.topic]]
-    ):
+def _only_sensor(types: Mapping[str, str], commands: Sequence[Topic]) -> str:
+    candidates = [name for name in types if name not in [topic.name for topic in commands]]
+    if len(candidates) > 1:
+        candidates = [name for name in candidates if types[name] in _SENSOR_TYPES]
+    if len(candidates) != 1:
+        listed = ", ".join(f"{name} ({kind})" for name, kind in sorted(types.items())[:30])
+        raise InputError(f"say in `topics` which make up the observation. It has: {listed}.")
+    return candidates[0]
+
+
+def _record(reader: Any, recordings: Sequence[TopicRecording], deadline: Deadline) -> None:
+    listeners: dict[str, list[TopicRecording]] = {}
+    for connection in reader.connections:
+        name = Topic.parsed(connection.topic).name
+        listeners[connection.topic] = [each for each in recordings if each.topic.name == name]
+    connections = [connection for connection in reader.connections if listeners[connection.topic]]
+    for connection, time, data in reader.messages(connections):
         deadline.check("reading the bag")
         message = reader.deserialize(data, connection.msgtype)
-        for at in places[connection.topic]:
-            numbers = topics[at].numbers(message)
-            names[at] = names[at] or topics[at].names(message)
-            if numbers.size != len(names[at]):
-                raise InputError(
-                    f"message {len(values[at]) + 1:,} of {topics[at]} has {numbers.size:,} values, "
-                    f"but the first has {len(names[at]):,}. Record them at one size."
-                )
-            times[at].append(time)
-            values[at].append(numbers)
-            size += numbers.nbytes
-        if size > MAX_ARRAY_BYTES:
+        for recording in listeners[connection.topic]:
+            recording.add(time, message)
+        if sum(recording.size for recording in recordings) > MAX_ARRAY_BYTES:
             raise InputError(f"is past the limit of {MAX_ARRAY_BYTES >> 20:,} MiB of observations.")
-    for topic, found in zip(topics, times, strict=True):
-        if not found:
-            raise InputError(f"has no message on {topic.name}.")
-    return list(map(np.array, times)), list(map(np.array, values)), names

@@ -112,7 +112,7 @@ def policy_from_rows(
     agent = _agent(function, keys, name, setting, deadline)
     if "environment" in keys:
         return policy_in_environment(agent, keys, deadline)
-    policy = policy_on(agent, setting.rows, keys, deadline)
+    policy = policy_on(agent, setting.rows, keys, deadline, starts=keys.get("starts"))
     policy.notes += setting.notes
     return policy
 
@@ -128,7 +128,7 @@ def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline
         words = replace(words, senses=(), edge=0.0)
     if not space.count and space.space.dtype.kind != "f":
         words = replace(words, actions=())
-    policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions)
+    policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions, rollouts.starts[:-1])
     policy.scene.rollouts = rollouts
     policy.outcomes = Outcomes(rollouts, words)
     if (done := len(rollouts.endings)) < episodes:
@@ -143,21 +143,32 @@ def policy_on(
     deadline: Deadline,
     words: Vocabulary = Vocabulary(),  # noqa: B008 (it is frozen)
     taken: Array | None = None,
+    starts: Array | None = None,
 ) -> Policy:
-    """What the agent makes of these observations. `taken` is what it really did there."""
+    """What the agent makes of these observations. `taken` is what it really did there.
+
+    A recurrent agent's memory is cleared at the `starts` of episodes, by default the first row.
+    """
+    starts = np.zeros(1, np.int64) if starts is None else starts
+
+    def outputs_of(function: Callable[..., Array]) -> Array:
+        if agent.memory_size:
+            return _step_by_step(function, agent, deadline, rows, starts)
+        return _in_batches(function, agent.name, deadline, rows)
+
     names = keys.get("action_names", words.actions or None)
     seen_names = keys.get("observation_names", words.observations or agent.layout.names())
     arrays = Arrays(agent.name, {"observations": rows, "observation_names": seen_names})
     table = arrays.arrays
     notes = []
     if agent.output != "action":
-        result = _in_batches(agent.function, agent.name, deadline, rows)
+        result = outputs_of(agent.function)
         is_logits = agent.output == "logits"
         table["q" if agent.output == "q" else "probabilities"] = (
             softmax(result, axis=1) if is_logits else result
         )
     elif taken is None:
-        taken = agent.taken(_in_batches(agent.function, agent.name, deadline, rows))
+        taken = agent.taken(outputs_of(agent.function))
     vectors = None
     if agent.actions.count:
         table["action_names"] = numbered_actions(agent.actions.count) if names is None else names
@@ -170,7 +181,7 @@ def policy_on(
         if agent.critic:
             notes.append(f"The critic scored {len(table['action_names'])} sampled actions.")
     if "features" in keys:
-        table["features"] = _in_batches(keys["features"], agent.name, deadline, rows)
+        table["features"] = outputs_of(keys["features"])
     elif agent.layout.is_one_number:  # states whose numbers are near need not be alike
         table["features"] = np.sin(rows * _FREQUENCIES)
     policy = policy_of(arrays, keys.get("temperature"), deadline)
@@ -178,6 +189,7 @@ def policy_on(
     assert isinstance(scene, ObservationScene)
     scene.layout = agent.layout
     scene.words = words
+    scene.starts = starts
     scene.continuous_actions = vectors
     scene.value_names = () if vectors is None or names is None else list(map(str, names))
     policy.name = agent.name
@@ -250,6 +262,7 @@ def _agent(
         scaling=scaling,
         critic=keys.get("critic"),
         samples=keys.get("action_samples"),
+        memory_size=keys.get("memory_size", 0),
     )
 
 
@@ -299,3 +312,21 @@ def _in_batches(function: Callable[..., Any], name: str, deadline: Deadline, row
                 "Use fewer observations, or a narrower layer."
             )
     return np.concatenate(results)
+
+
+def _step_by_step(
+    function: Callable[..., Array], agent: Agent, deadline: Deadline, rows: Array, starts: Array
+) -> Array:
+    """A recurrent function on all episodes side by side."""
+    lengths = np.diff(starts, append=len(rows))
+    memory = agent.new_memory(len(starts))
+    places = []
+    results = []
+    for step in range(lengths.max()):
+        deadline.check(f"running the policy on step {step:,} of its episodes")
+        is_running = step < lengths
+        carried = memory[is_running]
+        places.append(starts[is_running] + step)
+        results.append(function(rows[places[-1]], memory=carried))
+        memory[is_running] = carried
+    return np.asarray(np.concatenate(results)[np.argsort(np.concatenate(places))])

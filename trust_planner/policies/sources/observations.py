@@ -31,6 +31,8 @@ class ObservationScene(Scene):
         self.observation_names = arrays.names("observation_names", "values")
         self.layout = Layout.of_rows(self.observations)
         self.words = Vocabulary()
+        self.starts: Array = np.zeros(1, np.int64)
+        """The rows at which episodes begin, and a recurrent policy's memory is cleared."""
         self.value_names: Sequence[str] = ()
         """Of the values of a continuous action."""
 

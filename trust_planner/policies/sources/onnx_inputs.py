@@ -12,7 +12,7 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.policies.model import Array
 from trust_planner.policies.spaces import Layout, Part
 
-Take = Callable[[Array], Array]
+Selector = Callable[[Array], Array]
 """From rows of observations to what one input takes."""
 
 
@@ -51,7 +51,9 @@ class Input:
         return np.full(shape, value, self.dtype)
 
 
-def matched(inputs: Sequence[Input], layout: Layout, named: Mapping[str, str]) -> dict[Input, Take]:
+def matched(
+    inputs: Sequence[Input], layout: Layout, named: Mapping[str, str]
+) -> dict[Input, Selector]:
     """The inputs that take the observation. Any other is spare. Empty if nothing fits."""
     parts = layout.parts
     if not layout.is_plain and (takes := _by_entry(inputs, layout, named)):
@@ -84,7 +86,7 @@ def _columns(span: slice, rows: Array) -> Array:
 
 def _by_entry(
     inputs: Sequence[Input], layout: Layout, named: Mapping[str, str]
-) -> dict[Input, Take]:
+) -> dict[Input, Selector]:
     """By the user's word, by names, then by shapes. Every input or every entry must be matched."""
     keys = [part.name for part in layout.parts]
     places: dict[Input, int] = {}
@@ -117,7 +119,7 @@ def _by_entry(
     return {each: take for each, at in places.items() if (take := _fitting(each, layout, at))}
 
 
-def _fitting(wanted: Input, layout: Layout, at: int) -> Take | None:
+def _fitting(wanted: Input, layout: Layout, at: int) -> Selector | None:
     part = layout.parts[at]
     tail = wanted.tail
 

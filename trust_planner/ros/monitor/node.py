@@ -13,9 +13,10 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from trust_planner import msg
 from trust_planner.errors import InputError
 from trust_planner.policies.load import load_policy
-from trust_planner.policies.model import Array
 from trust_planner.policies.monitor import Alert, Monitor
+from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.messages import Topic
+from trust_planner.policies.sources.recording import LiveTopic
 from trust_planner.ros.interfaces import interface
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import NodeRuntime, StoppedError, node_runtime
@@ -48,26 +49,39 @@ def run(path: Path, keys: dict[str, Any], ros_arguments: Sequence[str]) -> None:
         monitor = Monitor(policy, options.share, options.unfamiliar_share, **limits)
         for note in (*policy.notes, *monitor.notes):
             runtime.log.info(note)
-        names = options.topics or getattr(policy, "keys", {}).get("topics") or ["~/observation"]
-        watch = Watch(runtime, monitor, names, options.timeout)
-        runtime.log.info(f"Ready. Watching {', '.join(map(str, watch.topics))}.")
+        assert isinstance(policy, Policy)  # the monitor has refused any other
+        watch = Watch(runtime, monitor, _live_topics(runtime, policy, options), options.timeout)
+        watched = ", ".join(str(live.topic) for live in watch.topics)
+        runtime.log.info(f"Ready. Watching {watched}.")
         watch.subscribe()
         runtime.stop.wait()
+
+
+def _live_topics(runtime: NodeRuntime, policy: Policy, options: MonitorOptions) -> list[LiveTopic]:
+    """Each is read as the bag's topic in the same place was, even under another name."""
+    names = options.topics or policy.keys.get("topics") or ["~/observation"]
+    if isinstance(names, str):
+        names = [names]
+    has_columns = len(names) == len(policy.topic_columns)
+    topics = []
+    for place, text in enumerate(names):
+        name, _, field = text.partition(":")
+        topic = Topic(runtime.node.resolve_topic_name(name), field)
+        columns = policy.topic_columns[place] if has_columns else None
+        topics.append(LiveTopic(topic, runtime.now(), columns, policy.keys.get("joints", ())))
+    return topics
 
 
 class Watch:
     """Each message of the first topic is scored, together with the latest of each other one."""
 
     def __init__(
-        self, runtime: NodeRuntime, monitor: Monitor, names: Sequence[str], timeout: float
+        self, runtime: NodeRuntime, monitor: Monitor, topics: list[LiveTopic], timeout: float
     ) -> None:
         self._runtime = runtime
         self._monitor = monitor
+        self.topics = topics
         node = runtime.node
-        parts = (name.partition(":") for name in names)
-        self.topics = [Topic(node.resolve_topic_name(name), field) for name, _, field in parts]
-        self._latest: dict[Topic, Array] = {}
-        self._heard = dict.fromkeys(self.topics, runtime.now())
         self._timeout = timeout
         self._count = 0
         self._said = ""
@@ -78,7 +92,7 @@ class Watch:
     def subscribe(self) -> None:
         """A topic's type is its publisher's, so each is waited for."""
         node = self._runtime.node
-        for name in dict.fromkeys(it.name for it in self.topics):
+        for name in dict.fromkeys(live.topic.name for live in self.topics):
             kind = interface(self._type_of(name), "msg")
             node.create_subscription(kind, name, partial(self._receive, name), _OBSERVATIONS)
 
@@ -94,24 +108,23 @@ class Watch:
 
     def _receive(self, name: str, message: Any) -> None:
         try:
-            for topic in self.topics:
-                if topic.name == name:
-                    self._heard[topic] = self._runtime.now()
-                    self._latest[topic] = topic.numbers(message)
-            if name != self.topics[0].name:
+            for live in self.topics:
+                if live.topic.name == name:
+                    live.receive(message, self._runtime.now())
+            if name != self.topics[0].topic.name:
                 return
             self._count += 1
-            if absent := [it for it in self.topics if it not in self._latest] or self._silent():
-                raise InputError(f"nothing new has come on {absent[0].name}.")
-            parts = [self._latest[topic] for topic in self.topics]
-            row = parts[0] if len(parts) == 1 else np.concatenate([it.ravel() for it in parts])
+            if silent := self._silent():
+                raise InputError(f"nothing new has come on {silent[0].name}.")
+            parts = [live.row() for live in self.topics]
+            row = parts[0] if len(parts) == 1 else np.concatenate([part.ravel() for part in parts])
             self._publish(self._monitor.score(row))
         except InputError as error:
             self._publish(_UNSCORED, f"Not scored: {error}")
 
     def _silent(self) -> list[Topic]:
         limit = self._runtime.now() - (self._timeout or math.inf)
-        return [topic for topic, heard in self._heard.items() if heard < limit]
+        return [live.topic for live in self.topics if live.last_heard < limit]
 
     def _warn_of_silence(self) -> None:
         if silent := self._silent():
