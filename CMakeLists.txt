@@ -34,7 +34,7 @@ if(BUILD_TESTING)
   find_package(launch_testing_ament_cmake QUIET)
   if(launch_testing_ament_cmake_FOUND)
     foreach(name builtin gazebo turtlesim)
-      add_launch_test(test/simulation/launch_tests/${name}.test.py TARGET launch_${name}
+      add_launch_test(test/ros/demo/launch_tests/${name}.test.py TARGET launch_${name}
         TIMEOUT 900 APPEND_ENV "PYTHONPATH=${PROJECT_SOURCE_DIR}/test")
     endforeach()
   else()

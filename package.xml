@@ -27,11 +27,12 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- unified-planning, segno, waitress and a recent numba come from pip: see docs/install.md. -->
-  <exec_depend>python3-cachetools</exec_depend>
+  <!-- These come from pip: cachetools, unified-planning, segno, waitress and a recent numba.
+       See docs/install.md. -->
   <exec_depend>python3-flask</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from PIL import Image
-from simulation.interrupting import assert_ends_cleanly_at_ctrl_c
+from ros.demo.interrupting import assert_ends_cleanly_at_ctrl_c
 
 from trust_planner.cli.main import main
 from trust_planner.ros.installed import missing_ros

@@ -12,6 +12,7 @@ from shared_files import EXAMPLES
 
 pytest.importorskip("rclpy", reason="the nodes need ROS 2")
 
+from trust_planner.errors import InputError
 from trust_planner.ros import network
 from trust_planner.ros.isolation import isolate
 from trust_planner.ros.processes import running
@@ -124,3 +125,13 @@ def test_enforced_security_is_left_to_guard_the_node(environment):
 def test_a_demo_leaves_zenoh_whose_router_listens_everywhere(environment):
     environment["RMW_IMPLEMENTATION"] = "rmw_zenoh_cpp"
     assert isolate()["RMW_IMPLEMENTATION"] == environment["RMW_IMPLEMENTATION"] != "rmw_zenoh_cpp"
+
+
+def test_on_humble_a_closed_node_needs_every_program_on_loopback(environment):
+    environment["ROS_DISTRO"] = "humble"
+    with pytest.raises(InputError, match=r"ROS_LOCALHOST_ONLY=1.*open_to_network:=true"):
+        network.limit_reach("executor", [])
+    environment |= {"ROS_LOCALHOST_ONLY": "1", "FASTRTPS_DEFAULT_PROFILES_FILE": "site.xml"}
+    assert network.limit_reach("executor", []) == network.LOCAL
+    assert environment["ROS_LOCALHOST_ONLY"] == "1"
+    assert "FASTRTPS_DEFAULT_PROFILES_FILE" not in environment

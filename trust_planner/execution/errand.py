@@ -8,6 +8,7 @@ from typing import Any
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.inbox import Inbox
+from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.memory import Memory, StepUnderWay
 from trust_planner.execution.progress import Progress
@@ -59,6 +60,8 @@ class Errand:
 
     def __post_init__(self) -> None:
         self._planned_in = self.memory.world
+        self._location = LocationFacts(self.scenario.domain, self.mapping)
+        self._note_place()
         self._speaker = Speaker(self.planner, self.audience, self._speak, self.report)
 
     @property
@@ -87,9 +90,12 @@ class Errand:
         try:
             if self.rules.study is not None:
                 self._play(self.rules.study)
+            else:
+                self._return_to_a_place()
             while not (is_reached or self.inbox.would_advance()):
                 plan = self._new_plan(has_fallback)
                 is_reached = bool(plan) and self._follow(plan)
+            self.robot.check_control()
         except TrustPlannerError as error:
             is_stuck = isinstance(error, NoPlanError)
             if self._plan and self.rules.study is None and not (is_stuck and has_fallback):
@@ -127,10 +133,30 @@ class Errand:
             self.inbox.posted = []
             changes = [memory.change(it, lasts and now + lasts) for it, lasts, _ in posted]
             if any(it.add_facts or it.drop_facts for it in (lapsed, *changes)):
+                self._note_place()
                 self.file.save()
         self.report_change(f"Lapsed: {_in_words(lapsed)}.", lapsed)
         for change in changes:
             self.report_change(f"Now: {_in_words(change)}.", change)
+
+    def _note_place(self) -> None:
+        self.memory.place = self._location.place_in(self.memory.world.state) or self.memory.place
+
+    def _return_to_a_place(self) -> None:
+        """Plans start at a place, so a robot that has been moved first drives to the nearest."""
+        self.take_changes()
+        memory = self.memory
+        if self.robot.take_control(memory.place):
+            return
+        pose = self.robot.pose()
+        nearest = self.mapping.nearest_place(pose, memory.place) if pose else memory.place
+        move = self._location.move(memory.world.state, nearest)
+        place = nearest if move else memory.place
+        phrase = self.scenario.phrases.get(place, place)
+        self.report("waiting", f"The robot may have been moved, so it first drives to {phrase}.")
+        self.robot.return_to(place)
+        if move and place != memory.place:
+            self.inbox.post(move)
 
     def _new_plan(self, has_fallback: bool) -> Any:
         """None after a wait for the world to change."""

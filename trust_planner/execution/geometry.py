@@ -19,6 +19,16 @@ class Pose2D(NamedTuple):
     y: float
     yaw: float = 0.0
 
+    def compose(self, local: "Pose2D") -> "Pose2D":
+        """Given a pose relative to this one, return it in this one's own frame."""
+        cosine = math.cos(self.yaw)
+        sine = math.sin(self.yaw)
+        return Pose2D(
+            self.x + cosine * local.x - sine * local.y,
+            self.y + sine * local.x + cosine * local.y,
+            self.yaw + local.yaw,
+        )
+
 
 class Box(NamedTuple):
     left: float

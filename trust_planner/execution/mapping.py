@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from trust_planner.errors import InputError
-from trust_planner.execution.geometry import Point
+from trust_planner.execution.geometry import Point, Pose2D
 from trust_planner.scenario.features import filled_in
 from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.scenario import Scenario
@@ -70,6 +70,8 @@ class Building:
     room_size: float = 2.4
     corridor_width: float = 1.3
     hazards: tuple[Hazard, ...] = ()
+    is_open_plan: bool = False
+    """The robot may drive straight to any place, so there can be no walls."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,11 @@ class Mapping:
         if isinstance(does := motion.does, Drive) and does.origin:
             return f"The way from {words[does.origin]} to {words[does.to]} is blocked."
         return f"I tried to {scenario.say(action)} that way, and could not."
+
+    def nearest_place(self, pose: Pose2D, on_floor_of: str) -> str:
+        floor = self.floors.get(on_floor_of)
+        names = [name for name in self.places if self.floors.get(name) == floor]
+        return min(names, key=lambda name: self.places[name].distance(pose))
 
     def laid_out(self) -> "Mapping":
         """With the floors side by side, for pictures and for the built-in robot's obstacles."""

@@ -23,11 +23,13 @@ from trust_planner.execution.mapping import (
 from trust_planner.files import KeyPath, YamlFile, read_yaml
 from trust_planner.interop.route_graph import RouteGraph, read_route_graph
 from trust_planner.scenario.features import PLACEHOLDER
+from trust_planner.scenario.pddl.syntax import literals
 from trust_planner.scenario.scenario import Scenario
 
 SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
 SPEECH_TIME_LIMIT = 30.0
 KINDS = ("drive", "wait", "service", "action")
+Way = tuple[str, str]
 
 
 def mapping_beside(scenario_file: str | PathLike[str]) -> Path:
@@ -39,12 +41,14 @@ def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
     file = read_yaml(Path(path))
     file.validate(SCHEMA)
     reader = _Reader(file, scenario)
+    motions = reader.motions()
+    drives = _possible_drives(scenario, motions)
     return Mapping(
-        reader.motions(),
+        motions,
         reader.places,
-        reader.routes(),
+        reader.routes(drives or []),
         file.data.get("frame", reader.graph.frame),
-        reader.building(),
+        reader.building(is_open_plan=drives is None),
         reader.speech(),
         reader.floors,
     )
@@ -58,6 +62,31 @@ def standing_still(scenario: Scenario) -> Mapping:
 
 def _parameters(scenario: Scenario, action: str) -> dict[str, tuple[str, ...]]:
     return {name[1:]: types for name, types in scenario.domain.actions[action].parameters}
+
+
+def _possible_drives(scenario: Scenario, motions: dict[str, Motion]) -> list[Way] | None:
+    """The pairs of places that the problem connects. None if a drive needs no connection."""
+    ways: set[Way] = set()
+    for name, motion in motions.items():
+        if not isinstance(motion.does, Drive):
+            continue
+        origin = f"?{motion.does.origin}"
+        destination = f"?{motion.does.to}"
+        connections = [
+            literal.atom
+            for precondition in scenario.domain.actions[name].preconditions
+            for literal in literals(precondition)
+            if literal.positive and origin in literal.atom and destination in literal.atom
+        ]
+        if not connections:
+            return None
+        for atom in connections:
+            ways |= {
+                (fact[atom.index(origin)], fact[atom.index(destination)])
+                for fact in scenario.problem.facts
+                if fact[0] == atom[0]
+            }
+    return sorted(ways)
 
 
 class _Reader:
@@ -98,8 +127,9 @@ class _Reader:
             raise self.file.error(keys, "a position needs finite numbers.")
         return Point(*map(float, numbers))
 
-    def routes(self) -> dict[tuple[str, str], tuple[Point, ...]]:
-        routes: dict[tuple[str, str], tuple[Point, ...]] = {}
+    def routes(self, drives: list[Way]) -> dict[Way, tuple[Point, ...]]:
+        """Those of the file, and a straight one for each other edge or drive."""
+        routes: dict[Way, tuple[Point, ...]] = {}
         for number, route in enumerate(self.file.data.get("routes", [])):
             keys: KeyPath = ["routes", number]
             one, other = (self.name(keys, end, "place", self.places) for end in route["between"])
@@ -116,6 +146,11 @@ class _Reader:
             via = tuple(Point(x, y) for x, y in bends)
             if routes.get((other, one)) != via[::-1]:  # else that route serves both directions
                 routes[one, other] = via
+        for one, other in drives:
+            has_places = one in self.places and other in self.places
+            is_level = self.floors.get(one) == self.floors.get(other)
+            if has_places and is_level and (other, one) not in routes:
+                routes.setdefault((one, other), ())
         return routes
 
     def motions(self) -> dict[str, Motion]:
@@ -198,7 +233,7 @@ class _Reader:
             cause = str(error).partition(": ")[2] or str(error)
             raise self.file.error(keys, f"in {fact}: {cause}") from None
 
-    def building(self) -> Building | None:
+    def building(self, is_open_plan: bool) -> Building | None:
         if not (world := self.file.data.get("world")):
             return None
         hazards = (
@@ -206,5 +241,5 @@ class _Reader:
             for number, it in enumerate(world.get("hazards", []))
         )
         start = self.name(["world", "start"], world["start"], "place", self.places)
-        own = {"start": start, "hazards": tuple(hazards)}
-        return Building(**world | own)
+        checked = {"start": start, "hazards": tuple(hazards)}
+        return Building(**world | checked, is_open_plan=is_open_plan)

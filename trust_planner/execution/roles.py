@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from trust_planner.errors import TrustPlannerError
+from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.mapping import Motion
 from trust_planner.execution.memory import StepUnderWay
 from trust_planner.execution.progress import Progress
@@ -13,6 +14,10 @@ from trust_planner.execution.world import World
 
 class StepFailedError(TrustPlannerError):
     """The step did not work, and the robot is as it was before it. Other errors end the errand."""
+
+
+class NoHeadwayError(StepFailedError):
+    """The robot did not get on. Either its way is blocked, or it cannot move at all."""
 
 
 class PlannerConnection(BeliefConnection, Protocol):
@@ -53,8 +58,19 @@ class Robot(Protocol):
     def speak(self, text: str) -> bool:
         """Return once it is said, where the synthesiser tells that; False if it says it was not."""
 
-    def take_control(self) -> None:
-        """Forget that somebody else has driven the robot."""
+    def take_control(self, place: str) -> bool:
+        """Begin an errand. False if the robot may no longer stand at the place where it was left.
+
+        Raises while somebody else is driving it.
+        """
+
+    def check_control(self) -> None:
+        """Raise if somebody else has driven the robot since `take_control`."""
+
+    def pose(self) -> Pose2D | None: ...
+
+    def return_to(self, place: str) -> None:
+        """Drive to a place from wherever the robot is."""
 
 
 class Clock(Protocol):

@@ -29,7 +29,6 @@ def work_shift(errand: Errand) -> None:
                 _pursue(errand, orders)
             else:
                 errand.clock.until(lambda: inbox.having(*OPEN), IDLE_SECONDS)
-                errand.robot.take_control()
         except TrustPlannerError as error:
             # The robot may not be where it thinks, so it moves again only when it is asked anew.
             _end(errand, inbox.having("active"), "failed", str(error))

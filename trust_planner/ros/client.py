@@ -15,6 +15,7 @@ from rclpy.node import Node
 from trust_planner import msg, srv
 from trust_planner.errors import TrustPlannerError
 from trust_planner.ros import qos
+from trust_planner.ros.restarts import RestartDetector
 from trust_planner.ros.running import ros_context, spinning
 from trust_planner.ros.waiting import wait_for
 
@@ -118,25 +119,17 @@ class Client:
         future = service.call_async(kind.Request(**fields))
         future.add_done_callback(lambda _: answered.set())
         if not answered.wait(0.1):
-            at_first = self._instances()
+            server = RestartDetector(self.node, self._changes.topic_name)
 
             def is_over() -> bool:
-                now = self._instances()
-                if not at_first:  # its publishers may be discovered after its service
-                    at_first.update(now)
-                is_gone = not (now or service.service_is_ready())
-                return is_gone or bool(at_first and now - at_first) or answered.wait(0.1)
+                is_gone = not service.service_is_ready() or server.has_restarted_or_gone()
+                return is_gone or answered.wait(0.1)
 
             self._until(is_over, seconds)
         if not future.done():
             service.remove_pending_request(future)
             raise NoAnswerError(f"{self.name}/{name} gave no answer.")
         return future.result()
-
-    def _instances(self) -> set[bytes]:
-        """One id for each process that is, or lately was, the node."""
-        publishers = self.node.get_publishers_info_by_topic(self._changes.topic_name)
-        return {bytes(it.endpoint_gid) for it in publishers}
 
     def _take_belief(self, belief: Any) -> None:
         self.on_belief(belief)

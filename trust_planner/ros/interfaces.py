@@ -65,10 +65,13 @@ def _as(kind: str, value: Any) -> Any:
 
 def pose_of(message: Any) -> Pose2D:
     """Of a geometry_msgs/Pose."""
-    at = message.position
-    q = message.orientation
-    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
-    return Pose2D(at.x, at.y, yaw)
+    return Pose2D(message.position.x, message.position.y, yaw_of(message.orientation))
+
+
+def yaw_of(quaternion: Any) -> float:
+    sine = 2 * (quaternion.w * quaternion.z + quaternion.x * quaternion.y)
+    cosine = 1 - 2 * (quaternion.y**2 + quaternion.z**2)
+    return math.atan2(sine, cosine)
 
 
 def set_pose(message: Any, pose: Pose2D) -> None:

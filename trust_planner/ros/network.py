@@ -81,19 +81,38 @@ def limit_reach(name: str, ros_arguments: Sequence[str]) -> Reach:
             f"under {middleware} the node cannot keep other computers from what it holds about "
             f"people. Use Fast DDS or Cyclone DDS, or guard the network and set {PARAMETER}:=true."
         )
+    if os.environ.get("ROS_DISTRO") == "humble" and "fastrtps" in middleware:
+        _keep_to_localhost_on_humble()
+        return LOCAL
     _bind_to_loopback()
     if "cyclone" in middleware:
         return Reach(*(f"{text} {_CYCLONE_HINT}" for text in LOCAL))
     return LOCAL
 
 
-def _bind_to_loopback() -> None:
+def _keep_to_localhost_on_humble() -> None:
+    """On loopback, Fast DDS 2.6 sees only those programs that are on loopback too."""
+    if os.environ.get("ROS_LOCALHOST_ONLY") != "1":
+        raise InputError(
+            "on Humble, a node that is closed to the network cannot see programs that are open "
+            "to it, such as Nav2 on this computer. Export ROS_LOCALHOST_ONLY=1 for all of the "
+            f"robot's programs, or guard the network and set {PARAMETER}:=true."
+        )
+    _drop_peer_settings()
+    os.environ.update(NO_DEFAULT_PROFILE, ROS_LOCALHOST_ONLY="1")
+
+
+def _drop_peer_settings() -> None:
     # A discovery server passes on addresses and no data, and local programs may depend on it.
     server = os.environ.get("ROS_DISCOVERY_SERVER", "")
     for name in PEER_VARIABLES:
         os.environ.pop(name, None)
     if "127.0.0.1" in server or "localhost" in server:
         os.environ["ROS_DISCOVERY_SERVER"] = server
+
+
+def _bind_to_loopback() -> None:
+    _drop_peer_settings()
     os.environ.update(_LOOPBACK)
     # LOCALHOST would add a transport on every interface.
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "OFF":

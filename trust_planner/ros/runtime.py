@@ -30,6 +30,8 @@ class NodeRuntime:
     node: Node
     stop: threading.Event
     reach: Reach
+    on_wait: Callable[[str], None]
+    """Is told why the node waits, when that takes a while."""
 
     @property
     def log(self) -> Any:
@@ -57,7 +59,7 @@ class NodeRuntime:
     def expect(self, what: str, condition: Callable[[], object], seconds: float) -> None:
         """Wait for something that must come, and say so if it takes a while."""
         if not self.until(condition, min(seconds, QUIET_SECONDS)):
-            self.log.info(f"Waiting for {what}. {self.reach.hint}")
+            self.on_wait(f"Waiting for {what}. {self.reach.hint}")
             if not self.until(condition, seconds - QUIET_SECONDS):
                 raise AbsentError(f"waited {seconds:g} s in vain for {what}. {self.reach.hint}")
 
@@ -72,4 +74,4 @@ def node_runtime(
         node = kind(name, context=context)
         with spinning(node), suppress(StoppedError):
             reach.announce(node)
-            yield NodeRuntime(node, stop, reach)
+            yield NodeRuntime(node, stop, reach, lambda text: node.get_logger().info(text))

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from trust_planner.belief.belief import Belief
@@ -17,6 +17,7 @@ from trust_planner.planning.plan import Plan, Step
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
+from trust_planner.service.blame import closed_way
 from trust_planner.service.requests import WorldChange
 from trust_planner.service.scenario_cache import ScenarioCache
 from trust_planner.service.signature import Signature
@@ -25,6 +26,7 @@ T = TypeVar("T")
 Report = Callable[[Any], None]
 """Takes the best result so far."""
 
+BLAME_SECONDS = 5.0
 PREFETCH_SECONDS = 0.1
 PREFETCH_BYTES = 4 * 2**20
 
@@ -129,7 +131,12 @@ class PlanJob(Job[PlanResult]):
                 on_progress=lambda best: None if best.exact else report(found(best)),
             )
 
-        plan = self._first_scored(plan_within, deadline) or plan_within(_left(deadline))
+        try:
+            plan = self._first_scored(plan_within, deadline) or plan_within(_left(deadline))
+        except BudgetError:
+            raise
+        except NoPlanError as error:
+            raise _closed_way_error(cache, ref, start, deadline) or error from None
         result = found(plan)
         return Result(result, signature, plan.exact, _prefetch(cache, result.route))
 
@@ -203,6 +210,21 @@ class ExplainJob(Job[Explanation]):
         )
         is_final = deadline.left > deadline.time_limit / 10 and CUT_SHORT not in explanation.notes
         return Result(explanation, signature, final=is_final)
+
+
+def _closed_way_error(
+    cache: ScenarioCache, ref: ScenarioRef, start: State, deadline: Deadline
+) -> NoPlanError | None:
+    """If a plan exists without the facts that requests have changed, those are the cause."""
+    if not (ref.add_facts or ref.drop_facts):
+        return None
+    planner = cache.planner(replace(ref, add_facts=(), drop_facts=(), news=()))
+    seconds = min(BLAME_SECONDS, _left(deadline) / 2)
+    try:
+        plan = planner.plan(belief=[], strategy="optimal", time_limit=seconds, start=start)
+    except NoPlanError:
+        return None
+    return NoPlanError(closed_way(planner.scenario, start, plan.actions, ref))
 
 
 def _left(deadline: Deadline) -> float:

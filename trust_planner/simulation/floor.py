@@ -45,7 +45,8 @@ class Floor:
             for one, other in mapping.routes
         }
         ways = [leg for route in legs.values() for leg in route]
-        is_open = len(shifts) > 1 or any(min(Box.around(*it, 0).size) > 1e-6 for it in ways)
+        is_aslant = any(min(Box.around(*way, 0).size) > 1e-6 for way in ways)
+        is_open = building.is_open_plan or len(shifts) > 1 or is_aslant
         start = places[building.start]
         return cls(
             {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()},
@@ -79,7 +80,7 @@ class Floor:
     @cached_property
     def walls(self) -> tuple[Box, ...]:
         """The outline of all the rooms and corridors together."""
-        if self.ways:
+        if not self.corridors:
             return ()
         areas = np.round([*self.rooms.values(), *self.corridors], 6)
         xs = np.unique(areas[:, ::2])

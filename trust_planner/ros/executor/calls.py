@@ -5,10 +5,12 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
+from rclpy.task import Future
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.roles import StepFailedError
 from trust_planner.ros.interfaces import interface
+from trust_planner.ros.restarts import RestartDetector, action_topic
 from trust_planner.ros.running import in_spinning_thread
 from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.ros.waiting import wait_for
@@ -17,79 +19,123 @@ GRACE_SECONDS = 5.0
 """For a call to end after its time limit. Until it does, it may still be moving the robot."""
 
 
+class GoalLostError(TrustPlannerError):
+    """The server has restarted or gone, so nobody knows how far the goal got."""
+
+
+class TimeLimitError(StepFailedError):
+    """The goal was cancelled at its time limit."""
+
+
 class ServiceCaller:
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
-        kind = interface(type_name, "srv")
+        service_type = interface(type_name, "srv")
+        self.request_type = service_type.Request
+        self.description = f"the service {name}"
         self._runtime = runtime
-        self.request = kind.Request
-        self.needs = f"the service {name}"
-        self._client = runtime.node.create_client(kind, name)
-        self.is_ready = self._client.service_is_ready
+        self._client = runtime.node.create_client(service_type, name)
+
+    def is_ready(self) -> bool:
+        return bool(self._client.service_is_ready())
 
     def call(self, request: Any, seconds: float) -> None:
         """A service cannot be cancelled, so only its answer says whether the step was done."""
         runtime = self._runtime
-        future = self._client.call_async(request)
-        in_time = runtime.until(future.done, seconds, runtime.now)
-        if not (in_time or runtime.until(future.done, GRACE_SECONDS)):
-            raise TrustPlannerError(f"{self.needs} is past its time limit, and may still run.")
-        _check(self.needs, future.result(), True)
+        response = self._client.call_async(request)
+        is_in_time = runtime.until(response.done, seconds, runtime.now)
+        if not (is_in_time or runtime.until(response.done, GRACE_SECONDS)):
+            raise TrustPlannerError(
+                f"{self.description} is past its time limit, and may still run."
+            )
+        _check_result(self.description, response.result(), has_succeeded=True)
 
 
 class ActionCaller:
     def __init__(self, runtime: NodeRuntime, name: str, type_name: str) -> None:
-        kind = interface(type_name, "action")
+        action_type = interface(type_name, "action")
+        self.request_type = action_type.Goal
+        self.description = f"the action {name}"
         self._runtime = runtime
-        self.request = kind.Goal
-        self.needs = f"the action {name}"
-        self._client = ActionClient(runtime.node, kind, name)
-        self.is_ready = self._client.server_is_ready
+        self._client = ActionClient(runtime.node, action_type, name)
+        self._status_topic = action_topic(runtime.node, name, "status")
+
+    def is_ready(self) -> bool:
+        return bool(self._client.server_is_ready())
 
     def call(self, request: Any, seconds: float) -> None:
-        if not (outcome := self._outcome(request, seconds)):
-            raise StepFailedError(f"{self.needs} rejected the goal.")
-        _check(self.needs, outcome.result, outcome.status == GoalStatus.STATUS_SUCCEEDED)
+        outcome = self._run_goal(request, seconds)
+        if outcome is None:
+            raise StepFailedError(f"{self.description} rejected the goal.")
+        has_succeeded = outcome.status == GoalStatus.STATUS_SUCCEEDED
+        _check_result(self.description, outcome.result, has_succeeded)
 
-    def _outcome(self, request: Any, seconds: float, goal_id: Any = None) -> Any:
-        """How the goal succeeded or was aborted, or None if it was rejected.
+    def _run_goal(self, request: Any, seconds: float, goal_id: Any = None) -> Any:
+        """The status and result of a goal that succeeded or was aborted; None if it was rejected.
 
-        A goal that is left, for the time limit or a signal, is cancelled.
+        At the time limit, or at a signal, the goal is cancelled.
         """
         runtime = self._runtime
-        deadline = self._runtime.now() + seconds
+        deadline = runtime.now() + seconds
+        server = RestartDetector(runtime.node, self._status_topic)
+
+        def arrives(future: Future) -> bool:
+            runtime.until(
+                lambda: future.done() or server.has_restarted_or_gone(),
+                deadline - runtime.now(),
+                runtime.now,
+            )
+            return bool(future.done())
+
         send = partial(self._client.send_goal_async, request, goal_uuid=goal_id)
-        sent = in_spinning_thread(runtime.node, send)
-        ended = None
+        acceptance = in_spinning_thread(runtime.node, send)
+        result = None
+        is_in_time = False
         try:
-            if runtime.until(sent.done, seconds, runtime.now) and sent.result().accepted:
-                ended = in_spinning_thread(runtime.node, sent.result().get_result_async)
-                runtime.until(ended.done, deadline - runtime.now(), runtime.now)
+            if arrives(acceptance):
+                if not acceptance.result().accepted:
+                    return None
+                result = in_spinning_thread(runtime.node, acceptance.result().get_result_async)
+                is_in_time = arrives(result)
         finally:
-            if is_left := not (ended and ended.done()):
-                ended = self._cancel(sent, ended)
-        if sent.done() and not sent.result().accepted:
-            return None
-        if not (ended and ended.done()):
-            raise TrustPlannerError(f"{self.needs} is past its time limit, and does not stop.")
-        outcome = ended.result()
+            is_lost = not is_in_time and server.has_restarted_or_gone()
+            if not (is_in_time or is_lost):
+                result = self._cancel(acceptance, result)
+        if is_lost:
+            raise self._lost()
+        if not (result and result.done()):
+            raise TrustPlannerError(
+                f"{self.description} is past its time limit, and does not stop."
+            )
+        return self._checked(result.result(), is_in_time)
+
+    def _checked(self, outcome: Any, is_in_time: bool) -> Any:
         if outcome.status == GoalStatus.STATUS_UNKNOWN:
-            raise TrustPlannerError(f"{self.needs} has lost the goal, as after a restart.")
-        if outcome.status == GoalStatus.STATUS_CANCELED:
-            if not is_left:
-                raise TrustPlannerError(f"somebody cancelled {self.needs}.")
-            raise StepFailedError(f"{self.needs} did not end within its time limit.")
-        return outcome
+            raise self._lost()
+        if outcome.status != GoalStatus.STATUS_CANCELED:
+            return outcome
+        if is_in_time:
+            raise TrustPlannerError(f"somebody cancelled {self.description}.")
+        raise TimeLimitError(f"{self.description} did not end within its time limit.")
 
-    def _cancel(self, sent: Any, ended: Any) -> Any:
-        if wait_for(sent.done, GRACE_SECONDS) and (goal := sent.result()).accepted:
-            in_spinning_thread(self._runtime.node, goal.cancel_goal_async)
-            ended = ended or in_spinning_thread(self._runtime.node, goal.get_result_async)
-            wait_for(ended.done, GRACE_SECONDS)
-        return ended
+    def _lost(self) -> GoalLostError:
+        return GoalLostError(f"{self.description} has lost the goal, as after a restart.")
+
+    def _cancel(self, acceptance: Future, result: Future | None) -> Future | None:
+        """Return the future of the goal's result, if the goal was accepted."""
+        node = self._runtime.node
+        if wait_for(acceptance.done, GRACE_SECONDS) and acceptance.result().accepted:
+            goal = acceptance.result()
+            in_spinning_thread(node, goal.cancel_goal_async)
+            result = result or in_spinning_thread(node, goal.get_result_async)
+            wait_for(result.done, GRACE_SECONDS)
+        return result
 
 
-def _check(what: str, result: Any, succeeded: bool) -> None:
-    if not (succeeded and getattr(result, "success", True)):
-        code = f" with error code {number}" if (number := getattr(result, "error_code", 0)) else ""
-        cause = getattr(result, "message", "") or getattr(result, "error_msg", "")
-        raise StepFailedError(f"{what} failed{code}. {cause}".strip())
+def _check_result(description: str, result: Any, has_succeeded: bool) -> None:
+    """The fields that it looks for are customary, and a type may have none of them."""
+    if has_succeeded and getattr(result, "success", True):
+        return
+    code = getattr(result, "error_code", 0)
+    with_code = f" with error code {code}" if code else ""
+    cause = getattr(result, "message", "") or getattr(result, "error_msg", "")
+    raise StepFailedError(f"{description} failed{with_code}. {cause}".strip())

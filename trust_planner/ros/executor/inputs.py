@@ -1,6 +1,5 @@
 """The ways into an executor's inbox: the errand action, and the topics of facts and battery."""
 
-import math
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
@@ -11,6 +10,7 @@ from rclpy.task import Future
 
 from trust_planner import action, msg, srv
 from trust_planner.errors import InputError
+from trust_planner.execution.battery import BatteryGauge
 from trust_planner.execution.inbox import OPEN, Inbox
 from trust_planner.execution.memory import subjects_in
 from trust_planner.execution.world import Change
@@ -41,12 +41,16 @@ def take_facts(node: Node, inbox: Inbox, options: ExecutorOptions, scenario: Sce
     def reading(share: float) -> Change:
         return Change([f"(= {options.battery_term} {share * options.battery_full:.4g})"])
 
+    gauge = BatteryGauge(options.battery_scale)
+
     def battery(message: Any) -> None:
-        if 0 <= message.percentage <= 1.05:
-            post(reading(min(1.0, message.percentage)), is_reading=True)
-        elif not math.isnan(message.percentage):  # which stands for not measured
-            text = f"Ignored the battery's percentage {message.percentage:g}: it runs from 0 to 1."
-            node.get_logger().warning(text, throttle_duration_sec=60.0)
+        try:
+            charge = gauge.charge(message.percentage)
+        except InputError as error:
+            node.get_logger().warning(f"Ignored a reading: {error}", throttle_duration_sec=60.0)
+            return
+        if charge is not None:
+            post(reading(charge), is_reading=True)
 
     node.create_subscription(msg.Facts, "executor/facts", facts, qos.EVENTS)
     node.create_service(srv.ChangeFacts, "executor/change_facts", answer)

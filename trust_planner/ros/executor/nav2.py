@@ -1,124 +1,136 @@
-"""Driving with Nav2. It aborts a goal for many reasons, and few of them are about the world."""
+"""Driving with Nav2."""
 
+import math
 import time
-import uuid
-from typing import Any, ClassVar
+from typing import Any
 
-from action_msgs.msg import GoalStatus, GoalStatusArray
-from unique_identifier_msgs.msg import UUID
+from action_msgs.msg import GoalStatus
 
 from trust_planner.errors import TrustPlannerError
-from trust_planner.execution.geometry import Point, Pose2D
-from trust_planner.execution.roles import StepFailedError
-from trust_planner.ros import qos
-from trust_planner.ros.executor.calls import ActionCaller
+from trust_planner.execution.geometry import Point, Pose2D, turn
+from trust_planner.execution.roles import NoHeadwayError, StepFailedError
+from trust_planner.ros.executor.calls import ActionCaller, GoalLostError, TimeLimitError
+from trust_planner.ros.executor.localisation import STALE_SECONDS, Localisation
+from trust_planner.ros.executor.nav2_errors import Cause, explain_abort
+from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.executor.takeover import STATUS_LAG_SECONDS, TakeoverMonitor
 from trust_planner.ros.interfaces import set_pose
 from trust_planner.ros.runtime import NodeRuntime
 
-# Error codes: from 100 the controller's, 200 the planner's, 700 the recoveries', 9000 its own.
-BLOCKED = {
-    104: "the controller's patience ran out",
-    105: "no progress",
-    106: "no valid control",
-    206: "the goal is occupied",
-    208: "no valid path",
-}
-PASSING = {
-    **dict.fromkeys((102, 202, 702, 712, 9002), "a TF fault"),
-    107: "the controller timed out",
-    207: "the planner timed out",
-}
-LASTING = {
-    0: "no cause given, as when it is deactivated or another goal replaces ours",
-    203: "the robot is outside the map",
-    204: "the goal is outside the map",
-    205: "the robot stands in an obstacle on the map",
-}
 RETRY_SECONDS = 1.0
-STATUS_SECONDS = 0.3
-"""How long the news of another goal may lag behind the result of ours."""
+LEAST_MOVE = 0.1
+"""Metres or radians. A smaller change of pose may be the localiser's noise."""
 
 
 class Nav2Caller(ActionCaller):
     """For Nav2's navigators, which drive to one goal at a time, whoever sends it."""
 
-    has_driven: ClassVar[bool] = False
-    """From then on, a goal of another's that has ended has still moved the robot off its plan."""
-
-    def __init__(self, runtime: NodeRuntime, name: str, type_name: str, patience: float) -> None:
+    def __init__(
+        self,
+        runtime: NodeRuntime,
+        name: str,
+        type_name: str,
+        takeovers: TakeoverMonitor,
+        patience: float,
+    ) -> None:
         super().__init__(runtime, name, type_name)
+        self._takeovers = takeovers
         self._patience = patience
-        self._is_busy = False
-        self._was_busy = False
-        # Our goals' ids start alike, so that one from before a restart is not taken for another's.
-        self._mark = uuid.uuid5(uuid.NAMESPACE_URL, runtime.node.get_fully_qualified_name()).bytes[
-            :6
-        ]
-        topic = f"{runtime.node.resolve_topic_name(name)}/_action/status"
-        runtime.node.create_subscription(GoalStatusArray, topic, self._take_status, qos.HISTORY)
+        takeovers.watch(name)
 
     def call(self, request: Any, seconds: float) -> None:
-        self._navigate(request, seconds)
+        self.navigate(request, seconds)
 
-    def _navigate(self, request: Any, seconds: float) -> float:
-        """Return the seconds that are left. Those that a fault took do not count."""
+    def navigate(self, request: Any, seconds: float) -> float:
+        """Return the seconds that are left. Those that a transient fault took do not count."""
         runtime = self._runtime
-        limit = None
+        give_up_at = math.inf
         while True:
-            self.yield_to_others(0)
+            self._takeovers.check()
             began = runtime.now()
-            key = self._mark + uuid.uuid4().bytes[6:]
-            Nav2Caller.has_driven = True
-            outcome = self._outcome(request, seconds, UUID(uuid=list(key)))
-            if outcome and outcome.status == GoalStatus.STATUS_SUCCEEDED:
+            fault = self._try_goal(request, seconds)
+            if not fault:
                 return seconds - (runtime.now() - began)
-            self.yield_to_others(STATUS_SECONDS)
-            fault = self._passing_fault(outcome)
-            limit = limit or time.monotonic() + self._patience
-            if time.monotonic() > limit:
+            if give_up_at == math.inf:
+                give_up_at = time.monotonic() + self._patience
+                runtime.on_wait(f"Waiting, because {fault}")
+            elif time.monotonic() > give_up_at:
                 raise TrustPlannerError(f"waited {self._patience:g} s in vain. {fault}")
-            runtime.log.warning(f"Waiting, because {fault}", throttle_duration_sec=10.0)
-            self.yield_to_others(RETRY_SECONDS)
-            runtime.expect(self.needs, self.is_ready, self._patience)
+            self._takeovers.check(RETRY_SECONDS)
+            runtime.expect(self.description, self.is_ready, self._patience)
 
-    def _passing_fault(self, outcome: Any) -> str:
-        """Describe a failure that is worth another try, and raise any other."""
-        if not outcome:
-            return "Nav2 rejects the goal, as it does until it is active and localised."
-        if (code := getattr(outcome.result, "error_code", None)) is None:  # before Jazzy
-            raise StepFailedError("Nav2 aborted the goal.")
-        meaning = (BLOCKED | PASSING | LASTING).get(code, "see its log")
-        cause = getattr(outcome.result, "error_msg", "")
-        text = f"Nav2 aborted the goal with error code {code}: {meaning}. {cause}".strip()
-        if code not in PASSING:
-            raise (StepFailedError if code in BLOCKED else TrustPlannerError)(text)
+    def _try_goal(self, request: Any, seconds: float) -> str:
+        """Return nothing on success, or a fault that is worth another try. Raise any other."""
+        try:
+            outcome = self._run_goal(request, seconds, self._takeovers.new_goal_id())
+        except GoalLostError as error:
+            return str(error)
+        except TimeLimitError as error:
+            raise NoHeadwayError(str(error)) from None
+        if outcome and outcome.status == GoalStatus.STATUS_SUCCEEDED:
+            return ""
+        self._takeovers.check(STATUS_LAG_SECONDS)  # another client's goal aborts ours
+        if outcome is None:
+            return "Nav2 rejects the goal, as it does until it is active."
+        code = getattr(outcome.result, "error_code", None)
+        cause, text = explain_abort(code, getattr(outcome.result, "error_msg", ""))
+        if cause is Cause.OBSTACLE:
+            raise StepFailedError(text)
+        if cause is Cause.NO_HEADWAY:
+            raise NoHeadwayError(text)
+        if cause is Cause.PERMANENT:
+            raise TrustPlannerError(text)
         return text
 
-    def yield_to_others(self, seconds: float) -> None:
-        """Raise if another client has sent a goal, or does within these seconds."""
-        self._was_busy &= self.has_driven
-        if self._runtime.until(lambda: self._is_busy or self._was_busy, seconds):
-            raise TrustPlannerError("somebody else has taken over, with another Nav2 goal.")
 
-    def _take_status(self, message: Any) -> None:
-        under_way = GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING
-        goals = (it.goal_info.goal_id.uuid for it in message.status_list if it.status in under_way)
-        self._is_busy = any(not bytes(it).startswith(self._mark) for it in goals)
-        self._was_busy |= self._is_busy and self.has_driven
-
-
-class Nav2Driver(Nav2Caller):
-    pose: Pose2D | None = None
-
-    def __init__(self, runtime: NodeRuntime, frame: str, patience: float) -> None:
-        super().__init__(runtime, "navigate_to_pose", "nav2_msgs/action/NavigateToPose", patience)
+class Nav2Driver:
+    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, frame: str) -> None:
+        self.takeovers = TakeoverMonitor(runtime)
+        self._runtime = runtime
         self._frame = frame
+        self._localisation = Localisation(runtime.node, frame, options.base_frame)
+        type_name = "nav2_msgs/action/NavigateToPose"
+        self._navigator = Nav2Caller(
+            runtime, "navigate_to_pose", type_name, self.takeovers, options.patience
+        )
+        self.description = self._navigator.description
+
+    def is_ready(self) -> bool:
+        return self._navigator.is_ready()
+
+    def pose(self) -> Pose2D | None:
+        return self._localisation.pose()
+
+    def is_lost(self) -> bool:
+        """Whether there is tf, but no pose comes of it."""
+        is_published = self._localisation.is_published()
+        return is_published and not self._runtime.until(self.pose, STALE_SECONDS)
 
     def go(self, target: Point, heading: float, seconds: float) -> float:
         """Return the seconds that are left."""
-        goal = self.request()
+        goal = self._navigator.request_type()
+        # Its stamp stays zero, which means the newest transform also when it is sent again.
         goal.pose.header.frame_id = self._frame
-        goal.pose.header.stamp = self._runtime.node.get_clock().now().to_msg()
         yaw = heading if target.yaw is None else target.yaw
         set_pose(goal.pose.pose, Pose2D(target.x, target.y, yaw))
-        return self._navigate(goal, seconds)
+        return self._navigator.navigate(goal, seconds)
+
+    def can_move(self, behind: Pose2D | None, seconds: float) -> bool:
+        """Try to turn round, and to go back to the point that the robot has come from."""
+        before = self.pose()
+        target = behind or before
+        if target is None:
+            return True  # there is no way to find out
+        heading = before.yaw + math.pi if before else target.yaw
+        try:
+            self.go(Point(target.x, target.y), heading, seconds)
+        except NoHeadwayError:
+            return False
+        except StepFailedError:
+            return True  # obstacles hold it, and not its brakes
+        after = self.pose()
+        if not (before and after):
+            return True
+        # Nav2 reaches a goal that the robot already stands on without moving.
+        distance = Point(before.x, before.y).distance(after)
+        return max(distance, abs(turn(before.yaw, after.yaw))) > LEAST_MOVE

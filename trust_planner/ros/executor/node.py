@@ -85,6 +85,7 @@ def run(
             audience=audience,
             rules=rules,
         )
+        runtime.on_wait = partial(errand.report, "waiting")
         if options.take_errands:
             work_shift(errand)  # until a signal
         failure = _failure_of(errand)

@@ -33,6 +33,8 @@ class ExecutorOptions(PlanningOptions):
     study_plan: str = parameter("", "A saved plan, to play with pauses and without reasons.")
     pause: float = parameter(0.0, "Seconds of a study's pauses; 0: until ~/resume.", (0, 86400))
     driver: str = parameter("nav2", "What drives: Nav2, or cmd_vel from these poses.", DRIVERS)
+    base_frame: str = parameter("base_link", "The robot's frame in tf.")
+    place_tolerance: float = parameter(1.0, "Metres within which it is at a place.", (0.05, 1000))
     rehearse: bool = parameter(False, "Wait a second in place of each service or action.")
     stamped: bool = parameter(False, "Prefer TwistStamped, where both types have listeners.")
     speed: float = parameter(0.8, "The top speed by cmd_vel, in m/s.", (0.01, 2))
@@ -47,3 +49,4 @@ class ExecutorOptions(PlanningOptions):
     battery_topic: str = parameter("", "A topic of sensor_msgs/BatteryState.")
     battery_term: str = parameter("(battery)", "The PDDL number that it sets.")
     battery_full: float = parameter(100.0, "That number's value when full.", (1e-9, 1e12))
+    battery_scale: float = parameter(0.0, "The reading when full; 0: 1 or 100.", (0, 1e6))

@@ -15,8 +15,8 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from simulation.executor_kit import hard_scenario, installed, serve_action
-from simulation.trials import CORRECTION, DEADLINE
+from ros.demo.trials import CORRECTION, DEADLINE
+from ros.executor.kit import hard_scenario, installed, serve_action
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from trust_planner.action import FindPlan
@@ -78,6 +78,19 @@ def test_a_service_past_its_time_limit_is_not_called_again(stage, answers):
         stage.node.executor.create_task(calls[0].set_result, True)
     stage.watch.until(lambda: stage.watch.seen.ending)
     assert (stage.watch.seen.ending, len(calls)) == (("finished", 4) if answers else ("gave_up", 1))
+    assert not stage.watch.moments("failed")
+
+
+def test_a_base_that_does_not_move_is_waited_for_and_closes_no_way(stage):
+    odometry = Odometry()
+    odometry.pose.pose.position.x = 1.5
+    odometry.pose.pose.position.y = 1.5
+    poses = stage.node.create_publisher(Odometry, f"{stage.namespace}/odom", 1)
+    timer = stage.node.create_timer(0.05, lambda: poses.publish(odometry))
+    stage.node.create_subscription(TwistStamped, f"{stage.namespace}/cmd_vel", lambda _: None, 1)
+    stage.start(driver="odometry", stuck_time=0.2, pose_timeout=60)
+    stage.watch.until(lambda: "cannot move" in stage.log() or stage.watch.moments("failed"))
+    timer.cancel()
     assert not stage.watch.moments("failed")
 
 

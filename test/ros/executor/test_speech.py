@@ -8,8 +8,8 @@ pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from simulation.executor_kit import serve_action
-from simulation.trials import RESCUE
+from ros.demo.trials import RESCUE
+from ros.executor.kit import serve_action
 from std_msgs.msg import String
 from trust_planner.action import FindPlan
 from trust_planner.srv import ForgetPerson

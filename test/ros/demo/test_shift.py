@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="the simulations need ROS 2")
 
-from simulation.trials import watching
+from ros.demo.trials import watching
 
 from trust_planner import load_scenario
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside

@@ -1,6 +1,7 @@
 import xml.etree.ElementTree as ET
 
 import pytest
+import yaml
 
 from trust_planner import InputError, Planner, load_scenario
 from trust_planner.execution.mapping import Drive
@@ -100,3 +101,18 @@ def test_the_robot_turns_to_a_places_yaw_and_halts_without_commands(tmp_path):
     robot.command(0.5, 0)
     poses = [robot.tick() for _ in range(10)]
     assert poses[0] != poses[-2] == poses[-1]
+
+
+@pytest.mark.parametrize("change", ["no routes", "one route fewer", "no origin"])
+def test_the_built_in_robot_can_drive_a_way_that_has_no_route(change, tmp_path):
+    data = yaml.safe_load(TEXT)
+    if change == "no routes":
+        del data["routes"]
+    elif change == "one route fewer":
+        data["routes"] = [way for way in data["routes"] if "room-a" not in way["between"]]
+    else:
+        data["actions"]["move"] = {"drive": {"to": "to"}}
+    mapping = mapping_from(yaml.safe_dump(data), tmp_path)
+    robot = BuiltinRobot(Floor.of(mapping))
+    for point in mapping.route(Planner(RESCUE).plan().actions):
+        assert drive(robot, point)

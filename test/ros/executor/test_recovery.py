@@ -13,8 +13,8 @@ from lifecycle_msgs.srv import ChangeState
 from node_kit import running_node
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from simulation.executor_kit import hard_scenario
-from simulation.trials import DEADLINE, RESCUE
+from ros.demo.trials import DEADLINE, RESCUE
+from ros.executor.kit import hard_scenario
 from std_srvs.srv import Trigger
 
 from trust_planner import msg

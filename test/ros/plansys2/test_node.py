@@ -11,8 +11,8 @@ pytest.importorskip("rclpy", reason="the node needs ROS 2")
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from node_kit import running_node
-from simulation.executor_kit import installed
-from simulation.trials import Watch
+from ros.demo.trials import Watch
+from ros.executor.kit import installed
 
 from trust_planner.ros import qos
 from trust_planner.ros.client import Client

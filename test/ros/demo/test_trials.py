@@ -9,7 +9,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="the simulations need ROS 2")
 
-from simulation import trials
+from ros.demo import trials
 
 from trust_planner.ros.processes import running
 from trust_planner.shipped import shipped

@@ -8,9 +8,9 @@ pytest.importorskip(
     "can run. test_trials.py runs the same checks on plain processes",
 )
 
-from simulation import trials
-from simulation.interrupting import assert_ends_cleanly_at_ctrl_c
-from simulation.launch_kit import missing
+from ros.demo import trials
+from ros.demo.interrupting import assert_ends_cleanly_at_ctrl_c
+from ros.demo.launch_kit import missing
 
 WHY_NOT = {
     "turtlesim": missing("turtlesim"),

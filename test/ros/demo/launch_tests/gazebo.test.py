@@ -2,8 +2,8 @@
 
 import unittest
 
-from simulation import trials
-from simulation.launch_kit import NAMESPACE, all_run, missing, quiet_demo
+from ros.demo import trials
+from ros.demo.launch_kit import NAMESPACE, all_run, missing, quiet_demo
 
 WHY_NOT = trials.no_gazebo() or missing("ros_gz_bridge")
 

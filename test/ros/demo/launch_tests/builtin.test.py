@@ -9,8 +9,8 @@ import launch_testing
 from launch import LaunchDescription
 from launch_ros.actions import Node
 from launch_testing.actions import ReadyToTest
-from simulation import trials
-from simulation.launch_kit import all_run
+from ros.demo import trials
+from ros.demo.launch_kit import all_run
 
 from trust_planner.ros.isolation import isolate
 
