@@ -14,7 +14,7 @@ import trust_planner as tp
 from trust_planner.deadline import Deadline
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.clusters import cluster_states
-from trust_planner.policies.person import Person
+from trust_planner.policies.person import ImaginedPolicy
 from trust_planner.policies.sources.network import Network
 
 CARTPOLE = Path(__file__).resolve().parents[1] / "examples" / "cartpole"
@@ -32,7 +32,7 @@ def values_by_method(policy, rng):
     labels = cluster_states(behaviour.distributions, features, None, deadline).labels
 
     def after(rows):
-        person = Person(policy.model, deadline)
+        person = ImaginedPolicy(policy.model, deadline)
         for row in rows:
             person.learn(behaviour.states[labels == labels[row]], behaviour.distributions[row])
         return person.estimated_value

@@ -24,7 +24,8 @@ def edge(start, end, **more):
 
 
 def imported(folder, features, start, goal, *more):
-    (graph := folder / "graph.geojson").write_text(json.dumps({"features": features}))
+    graph = folder / "graph.geojson"
+    graph.write_text(json.dumps({"features": features}))
     words = [graph, "--start", start, "--goal", goal, "--out", folder / "site", *more]
     return main(["import", *map(str, words)])
 
@@ -41,13 +42,14 @@ def test_an_edge_costs_its_cost_or_its_length_and_runs_one_way(tmp_path, capsys)
 
 def test_a_change_to_the_graph_needs_no_typing_and_costs_no_edits(tmp_path):
     assert imported(tmp_path, [node(0, 0, 0), node(1, 3, 4), edge(0, 1)], 0, 1) == 0
-    own = (file := tmp_path / "site/scenario.yaml").read_text().replace("point 1", "the bay")
-    file.write_text(own)
+    file = tmp_path / "site/scenario.yaml"
+    edited = file.read_text().replace("point 1", "the bay")
+    file.write_text(edited)
     moved = [node(0, 0, 0), node(1, 6, 8), edge(0, 1)]
     assert imported(tmp_path, moved, 0, 1) == 2
     assert imported(tmp_path, moved, 0, 1, "--update") == 0
     scenario = load_scenario(file)
-    assert (Planner(scenario).plan().cost, file.read_text()) == (10, own)
+    assert (Planner(scenario).plan().cost, file.read_text()) == (10, edited)
     assert load_mapping(file.with_name("mapping.yaml"), scenario).places["n1"][:2] == (6, 8)
 
 
@@ -55,11 +57,12 @@ def test_floors_and_odd_names(tmp_path):
     names = ["no", 'Café: "A" (1)', "lift", "lift"]
     places = zip(names, (0, 5, 5, 9), (0, 0, 1, 1), strict=True)
     nodes = [
-        node(n, x, x, metadata={"name": it, "floor": z}) for n, (it, x, z) in enumerate(places)
+        node(number, x, x, metadata={"name": name, "floor": z})
+        for number, (name, x, z) in enumerate(places)
     ]
     assert imported(tmp_path, [*nodes, edge(0, 1), edge(1, 2, cost=30), edge(2, 3)], "No", 3) == 0
     scenario = load_scenario(tmp_path / "site")
-    words = [scenario.say(it) for it in Planner(scenario).plan().actions]
+    words = [scenario.say(action) for action in Planner(scenario).plan().actions]
     assert words[:2] == ['drive to Café: "A" (1)', "take the lift to the lift"]
     robot = BuiltinRobot(Floor.of(load_mapping(tmp_path / "site/mapping.yaml", scenario)))
     robot.carry_to("n2")
@@ -70,8 +73,9 @@ def test_floors_and_odd_names(tmp_path):
 def test_a_zone_across_a_short_cut_becomes_a_feature(has_edge, tmp_path):
     features = json.loads((DEPOT / "graph.geojson").read_text())["features"]
     assert imported(tmp_path, features + [edge(7, 10)] * has_edge, 0, 10, *MAPS) == 0
-    plan = Planner(scenario := load_scenario(tmp_path / "site")).plan(strategy="spoken")
-    assert [it.name for it in scenario.features] == ["keeps_out_1"]
+    scenario = load_scenario(tmp_path / "site")
+    plan = Planner(scenario).plan(strategy="spoken")
+    assert [feature.name for feature in scenario.features] == ["keeps_out_1"]
     assert plan.cost == pytest.approx(21.4)
     assert [bool(step.reason) for step in plan.steps] == [False] * 4 + [True, False, False]
 
@@ -79,7 +83,11 @@ def test_a_zone_across_a_short_cut_becomes_a_feature(has_edge, tmp_path):
 def test_a_zone_behind_a_wall_does_not(tmp_path):
     nodes = [node(0, 17, 2), node(1, 17, 7.8), node(2, 14.5, 2), node(3, 14.5, 7.8)]
     assert imported(tmp_path, [*nodes, edge(0, 2), edge(2, 3), edge(3, 1)], 0, 1, *MAPS) == 0
-    ways = {it.subject for own in load_scenario(tmp_path / "site").features for it in own.unaware}
+    ways = {
+        edit.subject
+        for feature in load_scenario(tmp_path / "site").features
+        for edit in feature.unaware
+    }
     assert ("way", "n0", "n1") not in ways  # a shelf stands there
 
 

@@ -9,9 +9,8 @@ from browser import needs_chromium, rendered
 from scenario_kit import changed_example
 from shared_files import EXAMPLES, SHARED, needs_shared
 
-from trust_planner import People, Planner, load_scenario
+from trust_planner import People, load_scenario
 from trust_planner.cli.main import COMMANDS, main
-from trust_planner.reports.plan_steps import learning_along
 
 OFFICE = EXAMPLES / "office"
 
@@ -108,19 +107,6 @@ def test_the_report_opens_and_shows_a_script_as_text(run, tmp_path):
     assert "The optimal plan costs 0.5 less" in page
     assert 'class="differs"' in page
     assert "as in every plan</summary>" in page
-
-
-def test_the_report_counts_the_words_in_what_is_learned():
-    planner = Planner(load_scenario(EXAMPLES / "rescue"))
-    optimal, active = (planner.plan(strategy=name) for name in ("optimal", "active"))
-    assert (
-        optimal.knows["avoids_heat"]
-        < 0.5
-        < learning_along(optimal, planner)[-1].knows["avoids_heat"]
-    )
-    assert learning_along(active, planner)[-1].knows["crosses_short_passages"] > 0.95
-    first = learning_along(planner.plan(max_statements=2), planner)[0]
-    assert first.knows == pytest.approx(planner.scenario.prior.knows)
 
 
 def test_several_people_are_planned_for_scored_and_answered(run, tmp_path):

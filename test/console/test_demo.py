@@ -21,10 +21,10 @@ def test_the_demo_serves_every_page_until_ctrl_c(tmp_path):
                 assert line, printed
                 printed += line
             links = re.findall(r"http://127\S+", printed)
-            operator, watcher, *studies = (urlopen(it).read().decode() for it in links)
+            operator, watcher, *studies = (urlopen(link).read().decode() for link in links)
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0
     assert "simulated-person" in operator
     assert "The errand is done" in watcher
-    assert ["I agree" in it for it in studies] == [True, True]
+    assert ["I agree" in page for page in studies] == [True, True]

@@ -34,11 +34,11 @@ def status(link, body=None, **headers):
 def test_each_page_needs_its_own_token(page, console, people, rescue):
     people.watch("ana-and-no-other", rescue, rescue.plan())
     site = console()
-    own, other = (site.links.token("watcher", it) for it in ("ben", "ana-and-no-other"))
-    forged = f"{other.partition('.')[0]}.{own.partition('.')[2]}"
-    paths = [f"operator/{own}{it}" for it in ("", "/errand", "/trends", "/briefing", "/link")]
+    token, other = (site.links.token("watcher", person) for person in ("ben", "ana-and-no-other"))
+    forged = f"{other.partition('.')[0]}.{token.partition('.')[2]}"
+    paths = [f"operator/{token}{path}" for path in ("", "/errand", "/trends", "/briefing", "/link")]
     paths += ["", "operator/é", f"watch/{forged}", f"watch/{forged}/records.json"]
-    for path in (*paths, "watch/ana-and-no-other", f"participant/{own}", f"study/{own}"):
+    for path in (*paths, "watch/ana-and-no-other", f"participant/{token}", f"study/{token}"):
         assert page.goto(f"{site.address}/{path}").status == 403, path
         assert "link" in page.locator("#reply-text").inner_text()
         assert "ana-and-no-other" not in page.content()
@@ -55,7 +55,7 @@ def test_another_site_can_neither_read_nor_send(page, console, people, rescue, o
     form = f'<form method=post action="{link}"><button name=tap value=forget>Go</button></form>'
     page.set_content(f'<iframe src="{link}"></iframe>{form}')
     assert "Forget me" not in page.frames[1].content()
-    with page.expect_response(lambda it: it.request.method == "POST") as sent:
+    with page.expect_response(lambda response: response.request.method == "POST") as sent:
         page.get_by_role("button").click()
     assert sent.value.status == 403
     page.wait_for_url(link)

@@ -44,13 +44,17 @@ def test_trends_agree_with_each_persons_history(console, people, rescue):
     people.feedback("ana", "surprise", plan_id=plan_id, step=1, surprise=0.5, stamp=20_005 * DAY)
     people.feedback("ana", "told", scenario, feature="avoids_heat", stamp=20_005 * DAY + 99)
     people.watch("study:one:1", rescue, plan)
-    watched = [it for it in people.history("ana", scenario) if it.event.kind == "watched"]
+    watched = [
+        moment for moment in people.history("ana", scenario) if moment.event.kind == "watched"
+    ]
     count = len(plan.steps)
-    days = [watched[n * count :][:count] for n in range(6)]
+    days = [watched[day * count :][:count] for day in range(6)]
     estimated, reported, said, detours = (
-        [value for _, value in it.points] for it in trends(console(), scenario.domain_name)
+        [value for _, value in trend.points] for trend in trends(console(), scenario.domain_name)
     )
-    assert estimated == pytest.approx([fmean(1 - it.expectedness for it in day) for day in days])
+    assert estimated == pytest.approx(
+        [fmean(1 - moment.expectedness for moment in day) for day in days]
+    )
     assert reported == pytest.approx([0] * 5 + [50 / count])
     assert said == pytest.approx([0] * 5 + [100 / count])
     extra = 100 * (plan.cost / rescue.plan(strategy="optimal").cost - 1)

@@ -31,7 +31,8 @@ at_end: {{remarks: {{ask: "Remarks?", kind: text}}}}
 
 
 def written(tmp_path, text):
-    (file := tmp_path / "trial.yaml").write_text(text)
+    file = tmp_path / "trial.yaml"
+    file.write_text(text)
     return file
 
 
@@ -51,7 +52,8 @@ def results(capsys, *words):
 
 
 def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_path, capsys):
-    site = console(file := written(tmp_path, PLANS))
+    file = written(tmp_path, PLANS)
+    site = console(file)
     page.goto(study_link(site, "trial"))
     assert page.locator(".prose").inner_text() == "<b>May we?</b>"
     assert results(capsys, file, "--store", store)["conditions"]["silent"]["begun"] == 0
@@ -70,11 +72,11 @@ def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_pa
 
     [person] = people.names()
     actions = rescue.plan(strategy="active").actions
-    events = [it.event for it in people.history(person, rescue.scenario)]
-    assert [it.action for it in events if it.kind == "watched"] == actions
-    assert [it.answer for it in events if it.kind == "knows"] == [True] * len(actions)
-    assert [it.surprise for it in events if it.kind == "surprise"] == [0] * len(actions)
-    assert [it.kind for it in events[:4]] == ["surprise", "watched", "knows", "expected"]
+    events = [moment.event for moment in people.history(person, rescue.scenario)]
+    assert [event.action for event in events if event.kind == "watched"] == actions
+    assert [event.answer for event in events if event.kind == "knows"] == [True] * len(actions)
+    assert [event.surprise for event in events if event.kind == "surprise"] == [0] * len(actions)
+    assert [event.kind for event in events[:4]] == ["surprise", "watched", "knows", "expected"]
     found = results(capsys, file, "--store", store, "--csv", tmp_path / "out.csv")
     assert found["conditions"] == {"silent": {"begun": 1, "finished": 1}}
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
@@ -96,18 +98,22 @@ def test_a_policy_study_with_a_reload(page, console, store, capsys):
             page.reload()
             assert page.locator("img").get_attribute("src") == picture
         answer(page)
-    assert [it.split()[0] for it in headings[2:-1]] == ["Example"] * 5 + ["Quiz"] * 6
-    measures = [it["measure"] for it in results(capsys, GRIDS, "--store", store)["results"]]
+    assert [heading.split()[0] for heading in headings[2:-1]] == ["Example"] * 5 + ["Quiz"] * 6
+    measures = [row["measure"] for row in results(capsys, GRIDS, "--store", store)["results"]]
     assert measures[:3] == ["agree: 1 to 7", "quiz: share right", "trust: 1 to 7 (at the end)"]
 
 
 def test_the_control_is_drawn_afresh_and_nobody_is_shown_the_quiz():
     def shown(material, person, part):
-        return {it.shown for it in material.pages(person) if it.part == part}
+        return {
+            shown_page.shown for shown_page in material.pages(person) if shown_page.part == part
+        }
 
     critical, control = policy_materials(load_study(GRIDS)).values()
     policy = tp.load_policy(EXAMPLES / "grids" / "worlds.yaml")
-    assert shown(critical, "a", "example") == {it.name for it in tp.explain_policy(policy)}
+    assert shown(critical, "a", "example") == {
+        example.name for example in tp.explain_policy(policy)
+    }
     assert shown(control, "a", "example") != shown(control, "b", "example")
     quiz = shown(critical, "a", "quiz")
     for person in map(str, range(30)):
@@ -118,25 +124,26 @@ def test_the_control_is_drawn_afresh_and_nobody_is_shown_the_quiz():
 @pytest.mark.parametrize("file", ["grids/worlds.yaml", "floor/policy.yaml"])
 def test_a_quiz_picture_is_the_same_whatever_the_answer(file):
     policy = tp.load_policy(EXAMPLES / file)
-    [one] = tp.explain_policy(policy, 1, estimate=False)
-    other = replace(one, action=one.other_action, pose=one.other_pose, sentence="")
-    other = replace(other, action_probabilities=one.action_probabilities[::-1])
-    assert state_png(policy, one, False) == state_png(policy, other, False)
-    assert state_png(policy, one, True) != state_png(policy, other, True)
+    [example] = tp.explain_policy(policy, 1, estimate=False)
+    other = replace(example, action=example.other_action, pose=example.other_pose, sentence="")
+    other = replace(other, action_probabilities=example.action_probabilities[::-1])
+    assert state_png(policy, example, False) == state_png(policy, other, False)
+    assert state_png(policy, example, True) != state_png(policy, other, True)
 
 
 def test_groups_stay_even_and_get_intervals(console, store, tmp_path, capsys):
     text = f"""{HEAD}conditions: {{a: {{strategy: optimal}}, b: {{strategy: spoken}}}}
 at_end: {{liked: {{ask: Liked.}}, again: {{ask: "Again?", choices: ["yes", "no"]}}}}"""
-    link = study_link(console(file := written(tmp_path, text)), "trial")
+    file = written(tmp_path, text)
+    link = study_link(console(file), "trial")
     for number in range(8):  # each two in a row are in different groups
-        own = urlopen(link).url
+        address = urlopen(link).url
         form = {"answer-0": number // 2, "answer-1": int(number < 2)}
         for page in range(20 if number < 6 else 2):
-            urlopen(own, urlencode(form | {"page": page}).encode()).close()
+            urlopen(address, urlencode(form | {"page": page}).encode()).close()
     found = results(capsys, file, "--store", store)
     assert list(found["conditions"].values()) == [{"begun": 4, "finished": 3}] * 2
-    figures = [[it["mean"], it["low"], it["high"]] for it in found["results"]]
+    figures = [[row["mean"], row["low"], row["high"]] for row in found["results"]]
     assert figures[:2] == [pytest.approx([2, 1, 4.484], abs=1e-3)] * 2  # t = 4.303
     assert figures[2:4] == [pytest.approx([2 / 3, 0.208, 0.939], abs=1e-3)] * 2
     with pytest.raises(tp.InputError, match="differ from those"):
@@ -211,7 +218,7 @@ def test_an_export_replaces_only_an_earlier_export_of_its_store(console, store, 
 
 def test_the_taxi_study_has_three_different_plans():
     running = RunningStudy(load_study(EXAMPLES / "studies" / "taxi.yaml"))
-    assert len({repr(it.outline) for it in running._materials.values()}) == 3
+    assert len({repr(material.outline) for material in running._materials.values()}) == 3
 
 
 @pytest.mark.parametrize(

@@ -28,4 +28,4 @@ def test_distinct_rows_keep_the_order_of_first_appearance():
 
 def test_it_stops_at_the_time_limit():
     with pytest.raises(BudgetError, match="clustering"):
-        dbscan(np.random.default_rng(0).random((50, 3)), 0.1, 5, Deadline(1e-9))
+        dbscan(np.random.default_rng(0).random((50, 3)), 0.1, 5, Deadline(-1))

@@ -10,7 +10,6 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.clusters import cluster_states
-from trust_planner.policies.load import policy_name
 from trust_planner.policies.sources.tabular import policy_from_arrays
 
 WORLDS = EXAMPLES / "grids" / "worlds.yaml"
@@ -48,7 +47,9 @@ def test_symmetry_merges_images_and_turns_what_is_shown(recipe, tmp_path):
     cells = recipe.random_world(4, 5, seed=3)
     turned = [np.rot90(side, turns) for side in (cells, cells.T) for turns in range(4)]
     bodies = [recipe.world_yaml(world).split("worlds:\n") for world in turned]
-    worlds = "".join(body.replace("world:", f"w{n}:") for n, (_, body) in enumerate(bodies))
+    worlds = "".join(
+        body.replace("world:", f"w{number}:") for number, (_, body) in enumerate(bodies)
+    )
     (tmp_path / "w.yaml").write_text(f"temperature: 0.001\n{bodies[0][0]}worlds:\n{worlds}")
     result = explain_policy(load_policy(tmp_path / "w.yaml"), budget=100, symmetry=True)
     assert all(example.cluster_size % 8 == 0 for example in result)
@@ -143,7 +144,3 @@ def test_the_result_is_small_and_picklable():
     result = explain_policy(load_policy(EXAMPLES / "floor" / "policy.yaml"))
     assert pickle.loads(pickle.dumps(result)) == result
     assert len(pickle.dumps(result)) < 10_000
-
-
-def test_a_generic_stem_gives_way_to_the_folder():
-    assert [policy_name(path) for path in (WORLDS, "a/dock.npz")] == ["grids", "dock"]

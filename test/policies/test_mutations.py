@@ -19,8 +19,8 @@ def damaged(data, is_text, rng):
         words = list(re.finditer(rb"[\w.-]+", data))
         word = words[rng.integers(len(words))]
         return data[: word.start()] + str(rng.choice(WORDS)).encode() + data[word.end() :]
-    at = rng.integers(min(len(data), rng.choice([200, len(data)])))
-    return data[:at] + rng.bytes(rng.integers(3)) + data[at + rng.choice([1, 2, len(data)]) :]
+    place = rng.integers(min(len(data), rng.choice([200, len(data)])))
+    return data[:place] + rng.bytes(rng.integers(3)) + data[place + rng.choice([1, 2, len(data)]) :]
 
 
 def is_refused(path):
@@ -71,9 +71,20 @@ def test_arrays_of_wrong_kinds(npz):
     }
     changes = [
         *(np.transpose, np.ravel, np.zeros_like, np.ones_like, np.atleast_3d, np.float16),
-        *(lambda a, kind=kind: a.astype(kind) for kind in (str, bytes, complex, bool, ">f4")),
-        *(lambda a, v=v: np.where(rng.random(a.shape) < 0.4, v, a) for v in (np.nan, -np.inf, -1)),
-        *(lambda a: a.ravel()[:0], lambda a: a.ravel()[0], lambda a: a * 1e99, lambda a: a * 1e-99),
+        *(
+            lambda array, kind=kind: array.astype(kind)
+            for kind in (str, bytes, complex, bool, ">f4")
+        ),
+        *(
+            lambda array, value=value: np.where(rng.random(array.shape) < 0.4, value, array)
+            for value in (np.nan, -np.inf, -1)
+        ),
+        *(
+            lambda array: array.ravel()[:0],
+            lambda array: array.ravel()[0],
+            lambda array: array * 1e99,
+            lambda array: array * 1e-99,
+        ),
     ]
     outcomes = set()
     for _ in range(3 * ROUNDS):

@@ -68,7 +68,7 @@ def test_exhaust_fades_as_it_does_when_every_step_is_drawn():
     policy = policy_from_function(
         lambda seen: np.where(seen[:, 3] < -0.3, 2, 0), environment="LunarLander-v3", episodes=1
     )
-    example = max(explain_policy(policy), key=lambda it: it.step)
+    example = max(explain_policy(policy), key=lambda example: example.step)
     env = gymnasium.make("LunarLander-v3", render_mode="rgb_array")
     env.reset(seed=0)
     for action in example.runs[0].actions:

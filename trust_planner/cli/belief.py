@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from trust_planner.errors import InputError, suggest
 from trust_planner.people.messages import KINDS, person_id
+from trust_planner.policies.explanation import counted
 
 if TYPE_CHECKING:
     from trust_planner.people.store import Store
@@ -21,13 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def verb(action: Callable[[argparse.Namespace], None]) -> Callable[..., object]:
         name = action.__name__.strip("_")
         summary = action.__doc__
-        own = verbs.add_parser(name, help=summary, description=summary)
-        own.set_defaults(verb=action)
-        own.add_argument("name", nargs="?", metavar="PERSON")
-        own.add_argument("--person", metavar="NAME", help="the same, as an option")
-        own.add_argument("--store", metavar="FILE", help="default: the node's")
-        own.add_argument("--json", action="store_true", help="print one JSON object")
-        return own.add_argument
+        subparser = verbs.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(verb=action)
+        subparser.add_argument("name", nargs="?", metavar="PERSON")
+        subparser.add_argument("--person", metavar="NAME", help="the same, as an option")
+        subparser.add_argument("--store", metavar="FILE", help="default: the node's")
+        subparser.add_argument("--json", action="store_true", help="print one JSON object")
+        return subparser.add_argument
 
     add = verb(_show)
     add("--scenario", metavar="FILE", help="only its domain, with priors for features never met")
@@ -58,7 +59,8 @@ def run(args: argparse.Namespace) -> int:
     args.person = args.person or args.name
     if not args.person and args.verb is not _show:
         raise InputError("name the person. `trust-planner belief show` lists everyone.")
-    args.person = args.person and person_id(args.person)
+    if args.person:
+        args.person = person_id(args.person)
     args.verb(args)
     return 0
 
@@ -92,13 +94,16 @@ def _history(args: argparse.Namespace) -> None:
         names = store.log.domains(args.person)
         if args.domain and args.domain.lower() not in names:
             raise InputError(f"no event is in '{args.domain}'. {suggest(args.domain, names)}")
-        names = [args.domain.lower()] if args.domain else names
+        if args.domain:
+            names = [args.domain.lower()]
         domains = {name: history(store, args.person, name) for name in names}
     if args.json:
         events = [moment_json(moment) for moments in domains.values() for moment in moments]
         print(json.dumps({"person": args.person, "events": events}, indent=2))
-    for name, moments in () if args.json else domains.items():
-        print(f"{_heading(args.person, name, len(moments))}\n{history_text(moments, args.last)}")
+    else:
+        for name, moments in domains.items():
+            print(_heading(args.person, name, len(moments)))
+            print(history_text(moments, args.last))
     if args.picture:
         from trust_planner.reports.history_picture import history_picture
         from trust_planner.reports.output import write_output
@@ -154,7 +159,9 @@ def _feedback(args: argparse.Namespace) -> None:
     names = "feature", "answer", "plan_id", "step", "action", "surprise", "id", "stamp"
     scenario = _scenario(args)
     with People(args.store) as people:
-        people.feedback(args.person, args.kind, scenario, **{n: getattr(args, n) for n in names})
+        people.feedback(
+            args.person, args.kind, scenario, **{name: getattr(args, name) for name in names}
+        )
     _print_change(args, scenario)
 
 
@@ -178,9 +185,11 @@ def _beliefs(store: "Store", person: str, scenario: "Scenario | None") -> dict[s
         settings = scenario.learning if scenario else None
         events = store.log.latest(person, name).events
         held = store.log.knows(person, name, settings)
-        own = store.log.belief(person, settings).belief.knows if settings else held
-        dormant = [feature for feature in held if feature not in own and not is_news(feature)]
-        domains[name] = {"events": events, "knows": held | own, "dormant": dormant}
+        in_scenario = store.log.belief(person, settings).belief.knows if settings else held
+        dormant = [
+            feature for feature in held if feature not in in_scenario and not is_news(feature)
+        ]
+        domains[name] = {"events": events, "knows": held | in_scenario, "dormant": dormant}
     return {"person": person, "domains": domains}
 
 
@@ -204,4 +213,4 @@ def _print_beliefs(args: argparse.Namespace, people: list[dict[str, Any]]) -> No
 
 
 def _heading(person: str, domain: str, events: int) -> str:
-    return f"{person}, in the domain '{domain}', after {events:,} event{'s' * (events != 1)}:"
+    return f"{person}, in the domain '{domain}', after {counted(events, 'event')}:"

@@ -12,13 +12,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    opened = open_planner(args)
+    session = open_planner(args)
     from trust_planner.planning.checkup import check_scenario
     from trust_planner.reports.checkup_text import checkup_text
 
-    checkup = check_scenario(opened.planner, opened.seconds_left)
+    checkup = check_scenario(session.planner, session.seconds_left)
     if args.json:
-        print(json.dumps(asdict(checkup) | {"seconds": opened.seconds}, indent=2))
+        print(json.dumps(asdict(checkup) | {"seconds": session.seconds}, indent=2))
     else:
         print(checkup_text(checkup))
     return 0

@@ -14,10 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from trust_planner.reports.plan_text import comparison_text
 
-    opened = open_planner(args)
-    reading = opened.seconds
-    scenario = opened.planner.scenario
-    plans = opened.planner.compare(opened.beliefs, opened.seconds_left, args.max_statements)
+    session = open_planner(args)
+    reading = session.seconds
+    scenario = session.planner.scenario
+    plans = session.planner.compare(session.beliefs, session.seconds_left, args.max_statements)
     plans = {name: replace(plan, seconds=reading + plan.seconds) for name, plan in plans.items()}
     if args.json:
         print(json.dumps({name: plan.to_json() for name, plan in plans.items()}, indent=2))
@@ -29,5 +29,5 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         from trust_planner.reports.plan_page import write_plan_page
 
-        write_plan_page(args.report, plans, "spoken", opened.planner)
+        write_plan_page(args.report, plans, "spoken", session.planner)
     return 0

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     with serving(args.store, scenario, studies, **where) as site, suppress(KeyboardInterrupt):
         if args.host not in ("127.0.0.1", "::1", "localhost"):
             say("other computers can reach the console, and plain HTTP hides no link from them.")
-        print(link_lines(site, people, [it.name for it in studies]), flush=True)
+        print(link_lines(site, people, [study.name for study in studies]), flush=True)
         if args.no_ros or missing_ros():
             signal.pause()
         else:
@@ -71,7 +71,7 @@ def demo_console(spec: "DemoSpec") -> Iterator[Callable[["Progress"], None]]:
     studies = [load_study(path) for path in sorted((shipped() / "studies").glob("*.yaml"))]
     with serving(spec.store, str(spec.scenario), studies) as site:
         people = spec.staff or [spec.person]
-        print(link_lines(site, people, [it.name for it in studies]), flush=True)
+        print(link_lines(site, people, [study.name for study in studies]), flush=True)
         say("your taps count as the simulated person's. All records go when the demo ends.")
         yield site.hear
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -92,21 +92,22 @@ def run(args: argparse.Namespace) -> int:
             simulated_person={"feedback": not args.no_feedback},
         )
         hear = stack.enter_context(demo_console(spec)) if args.console else None
-        seen = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout), hear)
+        recording = watch_demo(spec, Path(folder), Commentary(scenario, floor, sys.stdout), hear)
         if floor:
             from trust_planner.reports.route import route_picture
 
             drawn = route_picture(
-                scenario, floor, strategy_of(args.strategy, not args.silent), seen
+                scenario, floor, strategy_of(args.strategy, not args.silent), recording
             )
             write_output(picture, drawn)
             print(f"The route is drawn in {picture}", file=sys.stderr)
-    return int(seen.ending != "finished")
+    return int(recording.ending != "finished")
 
 
 def _free_name(stem: str) -> Path:
     path = Path(f"{stem}.png")
     number = 1
     while path.exists():
-        path = Path(f"{stem}-{(number := number + 1)}.png")
+        number += 1
+        path = Path(f"{stem}-{number}.png")
     return path

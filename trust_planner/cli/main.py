@@ -71,7 +71,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(words)
     except TrustPlannerError as error:
         # It may quote an argument, or a name from anywhere.
-        text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(error))
+        text = "".join(
+            character if character.isprintable() or character == "\n" else repr(character)[1:-1]
+            for character in str(error)
+        )
         print(f"trust-planner: {text}", file=sys.stderr)
         return 1 if isinstance(error, NoPlanError) else 2
     except KeyboardInterrupt:

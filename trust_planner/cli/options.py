@@ -51,11 +51,14 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_person_options(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    summary = "start from this person's stored belief"
+    if several:
+        summary += "; repeat it for each watcher"
     parser.add_argument(
         "--person",
         action="append" if several else "store",
         metavar="NAME",
-        help="start from this person's stored belief" + "; repeat it for each watcher" * several,
+        help=summary,
     )
     parser.add_argument(
         "--store", type=Path, metavar="FILE", help="where it is stored; default: the node's store"
@@ -90,7 +93,8 @@ def add_statements_option(parser: argparse.ArgumentParser) -> None:
 
 
 def beliefs_of(args: argparse.Namespace, scenario: "Scenario") -> "list[Belief]":
-    if (named := getattr(args, "person", None)) is None:
+    named = getattr(args, "person", None)
+    if named is None:
         if getattr(args, "store", None):
             raise InputError("--store holds many people. Name one with --person.")
         return [scenario.prior]
@@ -105,7 +109,7 @@ def belief_of(args: argparse.Namespace, scenario: "Scenario") -> "Belief":
 
 
 @dataclass(frozen=True)
-class Opened:
+class PlanningSession:
     """A planner for the command's files. Its clock runs from when they began to be read."""
 
     planner: "Planner"
@@ -131,7 +135,7 @@ def scenario_of(args: argparse.Namespace) -> "Scenario":
         return load_scenario(args.scenario, args.problem or args.pddl_problem, dict(args.set))
 
 
-def open_planner(args: argparse.Namespace) -> Opened:
+def open_planner(args: argparse.Namespace) -> PlanningSession:
     import_module("trust_planner.scenario.load")  # before the clock starts
     began = time.perf_counter()
     scenario = scenario_of(args)
@@ -147,7 +151,7 @@ def open_planner(args: argparse.Namespace) -> Opened:
         planner = Planner(scenario, args.backend, args.memory_limit * 2**30)
     finally:
         notice.cancel()
-    return Opened(planner, beliefs, time.perf_counter() - reading, args.time_limit)
+    return PlanningSession(planner, beliefs, time.perf_counter() - reading, args.time_limit)
 
 
 def say(message: str) -> None:

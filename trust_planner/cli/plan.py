@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from trust_planner.cli.options import (
-    Opened,
+    PlanningSession,
     add_planning_options,
     add_strategy_option,
     open_planner,
@@ -33,10 +33,10 @@ def run(args: argparse.Namespace) -> int:
 
     if args.json and args.format:
         raise InputError("--json and --format both say what to print. Keep one.")
-    opened = open_planner(args)
-    planner = opened.planner
-    plan = planner.plan(opened.beliefs, args.strategy, opened.seconds_left, args.max_statements)
-    plan = replace(plan, seconds=opened.seconds)
+    session = open_planner(args)
+    planner = session.planner
+    plan = planner.plan(session.beliefs, args.strategy, session.seconds_left, args.max_statements)
+    plan = replace(plan, seconds=session.seconds)
     if args.json:
         print(json.dumps(plan.to_json(), indent=2))
     elif args.format:
@@ -45,19 +45,19 @@ def run(args: argparse.Namespace) -> int:
         print(plan_text(plan, planner.scenario))
     if plan.message:
         say(plan.message)
-    write_report(args, opened, plan)
+    write_report(args, session, plan)
     return 0
 
 
-def write_report(args: argparse.Namespace, opened: Opened, plan: "Plan") -> None:
+def write_report(args: argparse.Namespace, session: PlanningSession, plan: "Plan") -> None:
     if not args.report:
         return
     from trust_planner.reports.plan_page import write_plan_page
 
-    planner = opened.planner
+    planner = session.planner
     limits = (args.time_limit, args.max_statements)
     plans = {
-        name: plan if name == plan.strategy else planner.plan(opened.beliefs, name, *limits)
+        name: plan if name == plan.strategy else planner.plan(session.beliefs, name, *limits)
         for name in STRATEGIES
     }
     write_plan_page(args.report, plans, plan.strategy, planner)

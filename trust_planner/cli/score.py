@@ -34,14 +34,14 @@ def run(args: argparse.Namespace) -> int:
     from trust_planner.reports.plan_text import plan_text
 
     actions = read_plan(args.plan)
-    opened = open_planner(args)
+    session = open_planner(args)
     try:
-        plan = opened.planner.score(
-            actions, opened.beliefs, opened.seconds_left, None, args.strategy, args.max_statements
+        plan = session.planner.score(
+            actions, session.beliefs, session.seconds_left, None, args.strategy, args.max_statements
         )
     except InputError as error:
         raise InputError(f"{args.plan}: {error}") from None
-    plan = replace(plan, seconds=opened.seconds)
-    scenario = opened.planner.scenario
+    plan = replace(plan, seconds=session.seconds)
+    scenario = session.planner.scenario
     print(json.dumps(plan.to_json(), indent=2) if args.json else plan_text(plan, scenario))
     return 0

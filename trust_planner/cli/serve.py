@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
 
     args.scenarios += args.scenario
     names = "scenarios", "policies", "store", "time_limit", "backend"
-    given = {name: value for name in names if (value := getattr(args, name)) not in (None, [])}
+    values = {name: getattr(args, name) for name in names}
+    given = {name: value for name, value in values.items() if value not in (None, [])}
     serve(given, ["--ros-args", *args.ros_args])
     return 0

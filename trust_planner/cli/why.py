@@ -18,14 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from trust_planner.reports.plan_text import answer_text
 
-    opened = open_planner(args)
-    planner = opened.planner
-    half = opened.seconds_left / 2
-    plan = planner.plan(opened.beliefs, args.strategy, half, args.max_statements)
-    answer = planner.why_not(plan, args.about, opened.seconds_left)
-    fields = answer.to_json() | {"actions": plan.actions, "seconds": opened.seconds}
+    session = open_planner(args)
+    planner = session.planner
+    half = session.seconds_left / 2
+    plan = planner.plan(session.beliefs, args.strategy, half, args.max_statements)
+    answer = planner.why_not(plan, args.about, session.seconds_left)
+    fields = answer.to_json() | {"actions": plan.actions, "seconds": session.seconds}
     print(json.dumps(fields, indent=2) if args.json else answer_text(answer, plan))
     if not answer.exact:
         say("Another way with such a step may be cheaper: the task is too large to prove it.")
-    write_report(args, opened, plan)
+    write_report(args, session, plan)
     return 0

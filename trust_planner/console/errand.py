@@ -15,7 +15,7 @@ from trust_planner.scenario.scenario import Scenario
 
 
 @dataclass(frozen=True)
-class Errand:
+class ErrandView:
     plan: FollowedPlan
     earlier: FollowedPlan | None
     """The plan that this one took over from."""
@@ -26,14 +26,14 @@ class Errand:
 
     @cached_property
     def done(self) -> list[str]:
-        return [it.action for it in self.plan.done]
+        return [step.action for step in self.plan.done]
 
     @cached_property
     def ahead(self) -> list[str]:
         has_given_up = self.report and self.report.kind == "gave_up"
         if self.plan.closed or has_given_up or not self.plan.on_route:
             return []
-        return [it.action for it in self.plan.route.transitions[len(self.done) :]]
+        return [step.action for step in self.plan.route.transitions[len(self.done) :]]
 
     @property
     def status(self) -> str:
@@ -49,7 +49,7 @@ class Errand:
     def map(self) -> RouteMap | None:
         with suppress(InputError):  # the mapping lacks a place
             if self.mapping and self.scenario:
-                before = [it.action for it in self.earlier.done] if self.earlier else []
+                before = [step.action for step in self.earlier.done] if self.earlier else []
                 phrases = self.scenario.phrases
                 return route_map(self.mapping, before + self.done, self.ahead, phrases)
         return None
@@ -58,26 +58,28 @@ class Errand:
         return self.scenario.say(action) if self.scenario else action
 
 
-def errand_in(site: Site, store: Store) -> Errand | None:
-    return site.kept("errand", lambda: _errand_in(site, store))
+def errand_in(site: Site, store: Store) -> ErrandView | None:
+    return site.cached("errand", lambda: _errand_in(site, store))
 
 
-def _errand_in(site: Site, store: Store) -> Errand | None:
+def _errand_in(site: Site, store: Store) -> ErrandView | None:
     """The executor's plan if it reports one, since anyone may ask the node for others."""
-    plans = [store.plans.get(it) for it in store.overview.latest_plans()]
-    reported = dict.fromkeys(it.plan_id for it in reversed(site.heard) if it.plan_id)
+    plans = [store.plans.get(plan_id) for plan_id in store.overview.latest_plans()]
+    reported = dict.fromkeys(report.plan_id for report in reversed(site.heard) if report.plan_id)
     with suppress(InputError):
-        own = [store.plans.get(it) for it in list(reported)[:2]]
-        plans = own if own and not own[0].closed else plans
+        reported_plans = [store.plans.get(plan_id) for plan_id in list(reported)[:2]]
+        if reported_plans and not reported_plans[0].closed:
+            plans = reported_plans
     if not plans:
         return None
     plan, *others = plans
-    earlier = next((it for it in others if it.stamps[-1] + 1 == plan.stamps[0]), None)
-    report = next((it for it in reversed(site.heard) if it.plan_id == plan.id), None)
+    # A plan that takes over from another starts one tick of the store's clock after its last step.
+    earlier = next((other for other in others if other.stamps[-1] + 1 == plan.stamps[0]), None)
+    report = next((heard for heard in reversed(site.heard) if heard.plan_id == plan.id), None)
     scenario = site.scenario(plan.route.ref)
-    return Errand(plan, earlier, scenario, site.mapping(scenario) if scenario else None, report)
+    return ErrandView(plan, earlier, scenario, site.mapping(scenario) if scenario else None, report)
 
 
-def world_of(site: Site, errand: Errand | None) -> ScenarioRef | None:
+def world_of(site: Site, errand: ErrandView | None) -> ScenarioRef | None:
     """The scenario that beliefs are shown in: the errand's, with its news, or else the given."""
     return errand.plan.route.ref if errand and errand.scenario else site.default

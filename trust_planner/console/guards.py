@@ -22,18 +22,18 @@ _HEADERS = {
 
 def check_request(addresses: Collection[str]) -> None:
     """`addresses` are those that the console's links begin with."""
-    # Another site can point a name of its own at this computer, but not a number.
+    # Against DNS rebinding: another site can point a host name at us, but not an IP address.
     name = urlsplit(f"//{request.host}").hostname or ""
-    if name not in ("localhost", *(urlsplit(it).hostname for it in addresses)):
+    if name not in ("localhost", *(urlsplit(address).hostname for address in addresses)):
         try:
             ipaddress.ip_address(name)
         except ValueError:
             abort(403, "The console does not go by that name. Start it with --url to allow one.")
     headers = request.headers
-    is_own = headers.get("Origin") in (None, f"http://{request.host}", *addresses)
-    is_own &= headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
+    is_same_origin = headers.get("Origin") in (None, f"http://{request.host}", *addresses)
+    is_same_origin &= headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
     is_followed_link = request.method == "GET" and headers.get("Sec-Fetch-Dest") == "document"
-    if not (is_own or is_followed_link):
+    if not (is_same_origin or is_followed_link):
         abort(403, "Another site's page may not use the console.")
 
 

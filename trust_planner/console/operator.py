@@ -15,11 +15,12 @@ from trust_planner.console.trends import trends
 from trust_planner.people.messages import person_id
 from trust_planner.people.store import Store
 from trust_planner.reports.trend_chart import trend_chart
+from trust_planner.scenario.scenario import Scenario
 
 PEOPLE_ON_A_PAGE = 25
 
 
-class Known(NamedTuple):
+class FeatureKnowledge(NamedTuple):
     """One feature, over everyone."""
 
     name: str
@@ -32,7 +33,7 @@ class Known(NamedTuple):
 class Knowledge(NamedTuple):
     domain: str
     people: dict[str, dict[str, float]]
-    features: list[Known]
+    features: list[FeatureKnowledge]
     """The least known first."""
 
 
@@ -54,10 +55,12 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
         number = request.args.get("page", 1, type=int)
         with site.reading() as store:
             knowledge = _knowledge(site, store, request.args.get("domain", ""))
-            found = [it for it in knowledge.people if search.strip().lower() in it.lower()]
-            count = max(1, math.ceil(len(found) / PEOPLE_ON_A_PAGE))
+            matching = [
+                person for person in knowledge.people if search.strip().lower() in person.lower()
+            ]
+            count = max(1, math.ceil(len(matching) / PEOPLE_ON_A_PAGE))
             number = min(max(number, 1), count)
-            listed = found[(number - 1) * PEOPLE_ON_A_PAGE :][:PEOPLE_ON_A_PAGE]
+            listed = matching[(number - 1) * PEOPLE_ON_A_PAGE :][:PEOPLE_ON_A_PAGE]
             return page(
                 "operator",
                 "The robot and its people",
@@ -66,7 +69,8 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
                 knowledge=knowledge,
                 domains=store.overview.domains(),
                 seen={
-                    it: datetime.fromtimestamp(store.overview.last_stamp(it) / 1e9) for it in listed
+                    person: datetime.fromtimestamp(store.overview.last_stamp(person) / 1e9)
+                    for person in listed
                 },
                 in_words=in_words,
                 search=search,
@@ -85,21 +89,28 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
 
     @pages.get("/trends")
     def over_time() -> str:
-        found = trends(site, request.args["domain"])
+        series = trends(site, request.args["domain"])
         with site.drawing:
-            charts = [it.points and trend_chart(it.points, it.unit, it.joined) for it in found]
-        return page("trends", "Over time", trends=list(zip(found, charts, strict=True)))
+            charts = [
+                trend.points and trend_chart(trend.points, trend.unit, trend.joined)
+                for trend in series
+            ]
+        return page("trends", "Over time", trends=list(zip(series, charts, strict=True)))
 
     @pages.get("/briefing")
     def briefing() -> str:
         with site.reading() as store:
             knowledge = _knowledge(site, store, request.args.get("domain", ""))
-        few = [it for it in knowledge.features if 2 * it.knowers < max(1, len(knowledge.people))]
+        little_known = [
+            feature
+            for feature in knowledge.features
+            if 2 * feature.knowers < max(1, len(knowledge.people))
+        ]
         return page(
             "briefing",
             "What to know about this robot",
-            nobody=[it for it in few if not it.knowers],
-            few=[it for it in few if it.knowers],
+            nobody=[feature for feature in little_known if not feature.knowers],
+            few=[feature for feature in little_known if feature.knowers],
             today=datetime.now(),
         )
 
@@ -120,8 +131,8 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
 def link_lines(site: Site, people: Sequence[str] = (), studies: Sequence[str] = ()) -> str:
     """What the console prints when it starts."""
     lines = [f"The operator's page: {site.address}/operator/{site.links.operator}"]
-    lines += [f"The page for {it}: {watcher_link(site, it)}" for it in people]
-    return "\n".join(lines + [f"The study {it}: {study_link(site, it)}" for it in studies])
+    lines += [f"The page for {person}: {watcher_link(site, person)}" for person in people]
+    return "\n".join(lines + [f"The study {study}: {study_link(site, study)}" for study in studies])
 
 
 def watcher_link(site: Site, person: str) -> str:
@@ -134,18 +145,23 @@ def study_link(site: Site, name: str) -> str:
 
 def _knowledge(site: Site, store: Store, domain: str = "") -> Knowledge:
     """In the domain that is asked for, or else the errand's, or else the one with most people."""
-    worlds = map(site.scenario, (world_of(site, errand_in(site, store)), site.default))
-    scenarios = {it.domain_name: it for it in reversed(list(worlds)) if it}
-    first = next(reversed(scenarios), "") or next(iter(store.overview.domains()), "")
-    domain = domain or first
-    people = site.chances(domain, scenario := scenarios.get(domain))
+    scenarios: dict[str, Scenario] = {}
+    for ref in (world_of(site, errand_in(site, store)), site.default):
+        if loaded := site.scenario(ref):
+            scenarios.setdefault(loaded.domain_name, loaded)
+    if not domain:
+        domain = next(iter(scenarios or store.overview.domains()), "")
+    scenario = scenarios.get(domain)
+    people = site.chances(domain, scenario)
     if scenario:
-        words = {it.name: it.description for it in scenario.features}
+        words = {feature.name: feature.description for feature in scenario.features}
     else:
-        words = {name: name.replace("_", " ") for own in people.values() for name in own}
+        words = {name: name.replace("_", " ") for knows in people.values() for name in knows}
     features = []
     for name, text in words.items():
-        chances = [own[name] for own in people.values() if name in own]
-        count = sum(in_words(it) == "probably" for it in chances)
-        features.append(Known(name, text, count, sum(chances) / max(1, len(chances))))
-    return Knowledge(domain, people, sorted(features, key=lambda it: (it.knowers, it.mean)))
+        chances = [knows[name] for knows in people.values() if name in knows]
+        count = sum(in_words(chance) == "probably" for chance in chances)
+        features.append(FeatureKnowledge(name, text, count, sum(chances) / max(1, len(chances))))
+    return Knowledge(
+        domain, people, sorted(features, key=lambda feature: (feature.knowers, feature.mean))
+    )

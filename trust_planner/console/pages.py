@@ -17,7 +17,7 @@ def page(template: str, title: str, **context: Any) -> str:
 
 
 class Polls:
-    """Open pages take turns, so that any number of them cost the robot's computer the same."""
+    """Spreads the polls of all open pages in time, so that their total rate has a limit."""
 
     def __init__(self) -> None:
         self._last_turn = 0.0
@@ -35,4 +35,6 @@ class Polls:
 
 def in_words(chance: float) -> str:
     """How likely someone is to know a feature."""
-    return "probably" if chance >= 0.7 else "perhaps" if chance > 0.3 else "probably not"
+    if chance >= 0.7:
+        return "probably"
+    return "perhaps" if chance > 0.3 else "probably not"

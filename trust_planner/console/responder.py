@@ -42,14 +42,19 @@ class Responder(People):
         if step <= len(plan.done):
             told = replace(tap, kind="told", step=0)
             features = reasoned.reason_features
-            self._record(*(replace(told, feature=it, id=f"{event_id}/{it}") for it in features))
+            self._record(
+                *(
+                    replace(told, feature=feature, id=f"{event_id}/{feature}")
+                    for feature in features
+                )
+            )
         return reasoned.reason
 
     def answer(self, person: str, plan_id: str, about: str) -> str:
         """As the node's `~/why_not`."""
         self._scenarios.refresh()
         route = self._ledger.plan(plan_id).route
-        actions = tuple(it.action for it in route.transitions)
+        actions = tuple(transition.action for transition in route.transitions)
         job = WhyNotJob(route.ref, route.start, actions, route.strategy, route.cost, about)
         answer = job.run(self._scenarios, Deadline(ANSWER_SECONDS), lambda _: None).value
         self._record(*asked_and_told(answer.features, person=person, plan_id=plan_id))
@@ -59,21 +64,24 @@ class Responder(People):
         """The question has the feature's own words, so whoever did not know it has been told."""
         key = self._scenarios.adopt(self._scenarios.scenario(ref)).key
         said = Feedback(kind="knows", person=person, scenario=key, feature=feature, answer=knew)
-        told = [] if knew else [replace(said, kind="told", id=f"{event_id}/told")]
-        self._record(replace(said, id=event_id), *told)
+        events = [replace(said, id=event_id)]
+        if not knew:
+            events.append(replace(said, kind="told", id=f"{event_id}/told"))
+        self._record(*events)
 
     def detours(self, plans: list[FollowedPlan], seconds: float) -> Iterator[tuple[int, float]]:
         """When each plan set off, and its cost above the least as a share, while there is time."""
         end = time.monotonic() + seconds
         for plan in plans:
             route = plan.route
-            if (left := end - time.monotonic()) <= 0:
+            left = end - time.monotonic()
+            if left <= 0:
                 return
             with suppress(InputError, NoPlanError):  # its files have changed, or the time is up
                 planner = self._scenarios.planner(route.ref)
                 cost = route.cost
                 if cost is None:
-                    actions = [it.action for it in route.transitions]
+                    actions = [transition.action for transition in route.transitions]
                     cost = planner.score(actions, [], left, route.start).cost
                 least = -max(planner.action_values(route.start, left).values())
                 if least > 0:
@@ -88,7 +96,7 @@ class Responder(People):
         state, action = at_step
         scenario = self._scenarios.scenario(ref)
         expectations = self.expectations(ref, state)
-        rest = [it.action for it in plan.route.transitions[step:] if plan.on_route]
+        rest = [transition.action for transition in plan.route.transitions[step:] if plan.on_route]
         find = self._scenarios.planner(ref).difference_finder(state, [action, *rest])
         with self._store.reading():
             event = self._store.log.find(tap.person, tap.id, watched=False)

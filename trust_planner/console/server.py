@@ -35,7 +35,7 @@ def application(site: Site, studies: Sequence[Study] = ()) -> Flask:
     app.before_request(partial(check_request, [site.address]))
     app.after_request(with_headers)
     app.register_blueprint(watcher_pages(site))
-    app.register_blueprint(operator_pages(site, {it.name: it.title for it in studies}))
+    app.register_blueprint(operator_pages(site, {study.name: study.title for study in studies}))
     app.register_blueprint(participant_pages(site, studies))
 
     @app.get("/")
@@ -67,10 +67,10 @@ def serving(
     url: str = "",
 ) -> Iterator[Site]:
     """The console, until the block is left. Port 0 is any free one. `url` begins each link."""
-    given = urlsplit(url := url.rstrip("/").lower())
-    if url and not (
-        given.scheme in ("http", "https") and url == f"{given.scheme}://{given.netloc}"
-    ):
+    url = url.rstrip("/").lower()
+    parts = urlsplit(url)
+    is_origin = parts.scheme in ("http", "https") and url == f"{parts.scheme}://{parts.netloc}"
+    if url and not is_origin:
         raise InputError(f"--url is an address with no path, like https://robot.lan, not {url}.")
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
@@ -90,7 +90,8 @@ def serving(
             max_request_body_size=MAX_REQUEST_BYTES,
             asyncore_use_poll=True,
         )
-        (thread := threading.Thread(target=server.run, name="console", daemon=True)).start()
+        thread = threading.Thread(target=server.run, name="console", daemon=True)
+        thread.start()
         try:
             yield site
         finally:

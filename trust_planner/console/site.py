@@ -25,7 +25,7 @@ from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.scenario_cache import ScenarioCache
 
 T = TypeVar("T")
-_MOMENT = 0.2  # seconds that a page waits for what it can do without
+_OPTIONAL_WAIT = 0.2  # seconds that a page waits for what it can do without
 
 
 class Site:
@@ -42,8 +42,8 @@ class Site:
         self._worker = ThreadPoolExecutor(1)
         self._expected: LRUCache[object, Future[Expectations]] = LRUCache(64)
         self._mappings: LRUCache[str, Mapping | None] = LRUCache(32)
-        self._kept: LRUCache[Hashable, object] = LRUCache(1)
-        self._kept_at: object = None
+        self._cache: LRUCache[Hashable, object] = LRUCache(1)
+        self._cache_version: object = None
         self._chances: dict[Any, dict[str, float]] = {}
         self._changes = 0
         self.heard: deque[Progress] = deque(maxlen=200)
@@ -66,16 +66,17 @@ class Site:
         with self._lock, self._reader.reading():
             yield self._reader
 
-    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """Inside `reading`: made once, until anything changes or half a minute has passed."""
-        now = self._reader.version, self._changes, time.monotonic() // 30
-        if now != self._kept_at:
-            self._kept = LRUCache(1024)
-            self._kept_at = now
+        version = self._reader.version, self._changes, time.monotonic() // 30
+        if version != self._cache_version:
+            self._cache = LRUCache(1024)
+            self._cache_version = version
             self._scenarios.refresh()
-        if key not in (kept := self._kept):
-            kept[key] = make()
-        return cast(T, kept[key])
+        cache = self._cache  # `make` may replace it
+        if key not in cache:
+            cache[key] = make()
+        return cast(T, cache[key])
 
     def do(self, work: Callable[[Responder], T]) -> T:
         """Never call it inside `reading`."""
@@ -89,8 +90,12 @@ class Site:
     def forget(self, person: str) -> None:
         self.do(lambda responder: responder.forget(person))
         with self._lock:
-            self.heard = deque((it for it in self.heard if person not in it.people), maxlen=200)
-            self._chances = {key: it for key, it in self._chances.items() if key[0] != person}
+            self.heard = deque(
+                (report for report in self.heard if person not in report.people), maxlen=200
+            )
+            self._chances = {
+                key: chances for key, chances in self._chances.items() if key[0] != person
+            }
             self._changes += 1
 
     def scenario(self, ref: ScenarioRef | None) -> Scenario | None:
@@ -100,7 +105,7 @@ class Site:
         return None
 
     def chances(self, domain: str, scenario: Scenario | None) -> dict[str, dict[str, float]]:
-        """Inside `reading`: everyone's, the last seen first. Only changed minds are read again."""
+        """Inside `reading`: everyone's, the last seen first. Unchanged beliefs are cached."""
         log = self._reader.log
         known = self._chances
         found = {}
@@ -113,7 +118,7 @@ class Site:
             else:
                 found[key] = log.knows(person, domain)
         self._chances = found
-        return {key[0]: own for key, own in found.items()}
+        return {key[0]: chances for key, chances in found.items()}
 
     def mapping(self, scenario: Scenario) -> Mapping | None:
         """Inside `reading`."""
@@ -127,7 +132,7 @@ class Site:
         if key not in self._expected:
             work = self._worker.submit(self._responder.expectations, ref, state)
             self._expected[key] = work
-            if not wait([work], _MOMENT).done:
+            if not wait([work], _OPTIONAL_WAIT).done:
                 work.add_done_callback(self._note_change)
         work = self._expected[key]
         return work.result() if work.done() and not work.exception() else None

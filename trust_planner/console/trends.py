@@ -13,8 +13,17 @@ from trust_planner.people.event_log import SNAPSHOT_EVERY
 from trust_planner.people.events import WATCHED
 from trust_planner.people.fading import replay
 
-_PERIODS = {"second": 1, "10 seconds": 10, "minute": 60, "10 minutes": 600, "hour": 3600}
-_PERIODS |= {"day": 86400, "week": 7 * 86400, "30 days": 30 * 86400, "year": 365 * 86400}
+_PERIODS = {
+    "second": 1,
+    "10 seconds": 10,
+    "minute": 60,
+    "10 minutes": 600,
+    "hour": 3600,
+    "day": 86400,
+    "week": 7 * 86400,
+    "30 days": 30 * 86400,
+    "year": 365 * 86400,
+}
 _MOST_PERIODS = 40
 _MOST_STRETCHES = 150  # of 32 events each
 _MOST_PLANS = 200
@@ -31,19 +40,23 @@ class Trend(NamedTuple):
 
 def trends(site: Site, domain: str) -> list[Trend]:
     with site.reading() as store:
-        if not (span := store.overview.span(domain)):
+        span = store.overview.span(domain)
+        if not span:
             return []
         seconds = (span[1] - span[0]) / SECOND
-        period = next((it for it, n in _PERIODS.items() if seconds < _MOST_PERIODS * n), "year")
+        period = next(
+            (name for name, duration in _PERIODS.items() if seconds < _MOST_PERIODS * duration),
+            "year",
+        )
         length = _PERIODS[period] * SECOND
         start = span[0] - span[0] % length
         tallies = sorted(store.overview.tallies(domain, start, length).items())
         stretches = store.overview.stretches(domain)
-        plans = [store.plans.get(it) for it in store.overview.started_plans(_MOST_PLANS)]
+        plans = [store.plans.get(plan_id) for plan_id in store.overview.started_plans(_MOST_PLANS)]
         plans = [
             plan
             for plan in plans
-            if (own := site.scenario(plan.route.ref)) and own.domain_name == domain
+            if (scenario := site.scenario(plan.route.ref)) and scenario.domain_name == domain
         ]
 
     def when(number: int) -> datetime:
@@ -55,27 +68,37 @@ def trends(site: Site, domain: str) -> list[Trend]:
         for stamp, surprise in _surprises(site, person, domain, after):
             if stamp >= start:
                 surprises[(stamp - start) // length].append(surprise)
-    share = f", in a random {len(sample) / len(stretches):.0%} of the events" if sample else ""
-    detours = sorted(site.do(lambda it: list(it.detours(plans, _PLANNING_SECONDS))))
+    share = ""
+    if len(sample) < len(stretches):
+        share = f", in a random {len(sample) / len(stretches):.0%} of the events"
+    detours = sorted(site.do(lambda responder: list(responder.detours(plans, _PLANNING_SECONDS))))
     return [
         Trend(
             "Surprise, estimated",
             "per step watched, 0 to 1",
             "How little the model says that people expected each step. "
-            f"The mean for each {period}{share * (len(sample) < len(stretches))}.",
-            [(when(number), fmean(own)) for number, own in sorted(surprises.items())],
+            f"The mean for each {period}{share}.",
+            [(when(number), fmean(values)) for number, values in sorted(surprises.items())],
         ),
         Trend(
             "Surprise, as reported",
             "per 100 steps watched",
             f"Taps on “that surprised me” and other ratings, added up for each {period}.",
-            [(when(n), 100 * it.surprise / it.watched) for n, it in tallies if it.watched],
+            [
+                (when(number), 100 * tally.surprise / tally.watched)
+                for number, tally in tallies
+                if tally.watched
+            ],
         ),
         Trend(
             "Sentences",
             "per 100 steps watched",
             f"Features that someone was told, counted for each {period}.",
-            [(when(n), 100 * it.told / it.watched) for n, it in tallies if it.watched],
+            [
+                (when(number), 100 * tally.told / tally.watched)
+                for number, tally in tallies
+                if tally.watched
+            ],
         ),
         Trend(
             "Cost of detours",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, abort, jsonify, request
 
 from trust_planner.belief.belief import Belief
-from trust_planner.console.errand import Errand, errand_in, world_of
+from trust_planner.console.errand import ErrandView, errand_in, world_of
 from trust_planner.console.pages import in_words, page
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError, NoPlanError
@@ -40,7 +40,7 @@ def watcher_pages(site: Site) -> Blueprint:
         person = site.links.name("watcher", token)
         with site.reading() as store:
             return site.polls.answer(
-                site.kept(("page", person), lambda: _page(site, store, person))
+                site.cached(("page", person), lambda: _page(site, store, person))
             )
 
     @pages.post("")
@@ -68,9 +68,9 @@ def best_question(belief: Belief) -> str:
 
     Every answer is wrong with the same chance, so that is the one nearest to an even chance.
     """
-    doubts = {name: min(chance, 1 - chance) for name, chance in belief.knows.items()}
-    best = max(doubts, key=doubts.__getitem__, default="")
-    return best if doubts.get(best, 0) >= _WORTH_ASKING else ""
+    uncertainties = {name: min(chance, 1 - chance) for name, chance in belief.knows.items()}
+    best = max(uncertainties, key=uncertainties.__getitem__, default="")
+    return best if uncertainties.get(best, 0) >= _WORTH_ASKING else ""
 
 
 def _reply(site: Site, person: str) -> str:
@@ -102,17 +102,21 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": "", "names": []}
     if scenario:
         belief = store.log.belief(person, scenario.learning).belief
-        words = {it.name: it.description for it in scenario.features}
+        words = {described.name: described.description for described in scenario.features}
         chances = [(words[name], chance) for name, chance in belief.knows.items()]
         answered = store.overview.last_stamp(person, "knows")
-        if abs(time.time() - answered / 1e9) > QUESTION_GAP and (feature := best_question(belief)):
+        is_time_to_ask = abs(time.time() - answered / 1e9) > QUESTION_GAP
+        feature = best_question(belief)
+        if is_time_to_ask and feature:
             shown |= {"question": words[feature], "feature": feature, "turn": answered}
         if errand and errand.scenario:
             shown |= _steps(site, errand, scenario, belief)
             shown["said"] = _said(site, store, errand, person, words)
     else:
         held = (store.log.knows(person, domain) for domain in store.log.domains(person))
-        chances = [(name.replace("_", " "), it) for own in held for name, it in own.items()]
+        chances = [
+            (name.replace("_", " "), chance) for knows in held for name, chance in knows.items()
+        ]
     groups: dict[str, list[str]] = {"probably": [], "perhaps": [], "probably not": []}
     for text, chance in chances:
         groups[in_words(chance)].append(text)
@@ -129,25 +133,29 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     )
 
 
-def _steps(site: Site, errand: Errand, scenario: Scenario, belief: Belief) -> dict[str, Any]:
+def _steps(site: Site, errand: ErrandView, scenario: Scenario, belief: Belief) -> dict[str, Any]:
     def card(plan: FollowedPlan, number: int) -> StepCard | None:
-        if not (at_step := plan.at_step(number)):
+        at_step = plan.at_step(number)
+        if not at_step:
             return None
-        (state, action) = at_step
+        state, action = at_step
         others = []
         if expectations := site.expectations(plan.route.ref, state):
-            own = belief if set(expectations.table.features) <= set(belief.features) else None
-            shares = own.mean(expectations.table) if own else expectations.table.values.mean(0)
+            table = expectations.table
+            is_covered = set(table.features) <= set(belief.features)
+            shares = belief.mean(table) if is_covered else table.values.mean(0)
             ranked = sorted(zip(-shares, expectations.actions, strict=True))
-            others = [it for _, it in ranked if it != action][:_MOST_CHOICES]
-        apart = ([it for it in atom_of(other) if it not in atom_of(action)] for other in others)
-        names = dict.fromkeys(own[-1] for own in apart if own)
+            others = [other for _, other in ranked if other != action][:_MOST_CHOICES]
+        differences = (
+            [name for name in atom_of(other) if name not in atom_of(action)] for other in others
+        )
+        names = dict.fromkeys(difference[-1] for difference in differences if difference)
         return StepCard(
             plan.id,
             number,
             scenario.say(action),
-            [(it, scenario.say(it)) for it in others],
-            [(it, _phrase(scenario, it)) for it in names],
+            [(other, scenario.say(other)) for other in others],
+            [(name, _phrase(scenario, name)) for name in names],
         )
 
     plan = errand.plan
@@ -155,7 +163,7 @@ def _steps(site: Site, errand: Errand, scenario: Scenario, belief: Belief) -> di
     return {
         "now": card(plan, len(plan.done) + 1) if errand.ahead else None,
         "before": card(last, len(last.done)) if last and last.done else None,
-        "names": [_phrase(scenario, it) for it in list(scenario.problem.objects)[:500]],
+        "names": [_phrase(scenario, name) for name in list(scenario.problem.objects)[:500]],
     }
 
 
@@ -164,12 +172,14 @@ def _phrase(scenario: Scenario, name: str) -> str:
 
 
 def _said(
-    site: Site, store: Store, errand: Errand, person: str, words: dict[str, str]
+    site: Site, store: Store, errand: ErrandView, person: str, words: dict[str, str]
 ) -> list[str]:
     """The last words to this person: the executor's own, or else the features that were told."""
-    plans = [it.id for it in (errand.earlier, errand.plan) if it]
+    plans = [plan.id for plan in (errand.earlier, errand.plan) if plan]
     if errand.report and store.log.domains(person):  # else another program has forgotten them
-        own = (it for it in site.heard if person in it.people and it.plan_id in plans)
-        return [it.text for it in own if it.kind == "said"][-2:]
-    told = (name for it in plans for name in store.overview.told_in(person, it))
+        reports = (
+            report for report in site.heard if person in report.people and report.plan_id in plans
+        )
+        return [report.text for report in reports if report.kind == "said"][-2:]
+    told = (name for plan_id in plans for name in store.overview.told_in(person, plan_id))
     return [words[name] for name in dict.fromkeys(told) if name in words][-2:]

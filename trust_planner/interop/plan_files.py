@@ -100,4 +100,4 @@ def format_plan(plan: Plan, form: str) -> str:
 
 def start_times(durations: Iterable[float]) -> list[float]:
     """For one step after another."""
-    return [0.0, *accumulate(round(it, 3) + _PAUSE for it in durations)][:-1]
+    return [0.0, *accumulate(round(duration, 3) + _PAUSE for duration in durations)][:-1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from trust_planner.errors import InputError
 from trust_planner.policies.model import Array
-from trust_planner.policies.spaces import Actions, Layout
+from trust_planner.policies.spaces import ActionSpace, ObservationLayout
 
 OUTPUTS = ("q", "probabilities", "logits", "action")
 SCALINGS = ("none", "unit", "tanh")
@@ -20,8 +20,8 @@ class Agent:
     function: Callable[..., Array]
     """From rows of observations to a row of numbers for each."""
     output: str
-    layout: Layout
-    actions: Actions
+    layout: ObservationLayout
+    actions: ActionSpace
     scaling: str = "none"
     """With "unit" the output runs from -1 to 1 between the bounds; with "tanh" its tanh does."""
     critic: Callable[[Array, Array], Array] | None = None
@@ -59,7 +59,9 @@ class Agent:
             return best
         if space.count:
             chosen: Array = results[:, 0] - (space.space.start if space.space else 0)
-            if not all(0 <= it < space.count and it % 1 == 0 for it in set(chosen.tolist())):
+            if not all(
+                0 <= choice < space.count and choice % 1 == 0 for choice in set(chosen.tolist())
+            ):
                 raise InputError(
                     f"{self.name}: a chosen action must be a whole number from 0 to "
                     f"{space.count - 1}. Check `output` and `output_name`."

@@ -28,13 +28,13 @@ class Behaviour:
 
 def behaviour_of(policy: Policy, deadline: Deadline) -> Behaviour:
     q = policy.solved(deadline)
-    own = policy.probabilities
+    probabilities = policy.probabilities
     if q is not None:
         criticality, best = criticality_of(q)
         states = np.flatnonzero(best >= 0)
-    elif own is not None:
-        criticality = _certainty(own)
-        best = own.argmax(axis=1)
+    elif probabilities is not None:
+        criticality = _certainty(probabilities)
+        best = probabilities.argmax(axis=1)
         states = np.flatnonzero(np.isfinite(criticality))
     else:
         assert policy.actions is not None
@@ -46,8 +46,12 @@ def behaviour_of(policy: Policy, deadline: Deadline) -> Behaviour:
     rows = states if len(states) < len(policy) else slice(None)
     criticality = criticality[rows]
     actions = best[rows]
-    if own is not None:
-        distributions = np.nan_to_num(own[rows]) if own.dtype.kind == "f" else own[rows]
+    if probabilities is not None:
+        distributions = (
+            np.nan_to_num(probabilities[rows])
+            if probabilities.dtype.kind == "f"
+            else probabilities[rows]
+        )
         actions = distributions.argmax(axis=1)
     elif q is not None:
         distributions = _softmax(q, states, policy.temperature or _temperature(criticality))
@@ -55,15 +59,15 @@ def behaviour_of(policy: Policy, deadline: Deadline) -> Behaviour:
         distributions = np.zeros((len(states), len(policy.scene.action_names)))
     if policy.actions is not None:
         actions = policy.actions[rows]
-        if own is None:
+        if probabilities is None:
             _show_what_is_done(distributions, actions)
     return Behaviour(states, distributions, actions, criticality)
 
 
 def _temperature(criticality: Array) -> float:
     """It follows the criticalities, so that the unit of reward changes nothing."""
-    telling = criticality[criticality > 1e-9 * criticality.max()]
-    return TEMPERATURE_SHARE * float(np.median(telling)) if len(telling) else 1.0
+    nonzero = criticality[criticality > 1e-9 * criticality.max()]
+    return TEMPERATURE_SHARE * float(np.median(nonzero)) if len(nonzero) else 1.0
 
 
 def _certainty(probabilities: Array) -> Array:
@@ -77,9 +81,9 @@ def _certainty(probabilities: Array) -> Array:
 def _show_what_is_done(distributions: Array, actions: Array) -> None:
     """A softmax is only a stand-in. Where the action taken is not its best, the action wins."""
     taken = distributions[np.arange(len(actions)), actions]
-    strays = np.flatnonzero((taken == 0) | (taken < distributions.max(axis=1) - 1e-9))
-    distributions[strays] = 0
-    distributions[strays, actions[strays]] = 1
+    overruled = np.flatnonzero((taken == 0) | (taken < distributions.max(axis=1) - 1e-9))
+    distributions[overruled] = 0
+    distributions[overruled, actions[overruled]] = 1
 
 
 @njit("Tuple((f8[::1], i8[::1]))(f8[:, ::1])", cache=True, nogil=True)

@@ -60,7 +60,7 @@ class Brancher:
     def branch(self, state: int, detour: Detour, luck: int | None = None) -> Run:
         """With `luck`, chance falls otherwise from the state on."""
         rollouts = self.rollouts
-        (episode, step) = self.rollouts.locate(state)
+        episode, step = self.rollouts.locate(state)
         env = self._restored(state)
         left = detour.steps
         if luck is not None:  # in place, since parts of an environment may share the generator

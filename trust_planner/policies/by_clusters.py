@@ -8,13 +8,13 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, InputError
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
 from trust_planner.policies.check import beside_trusted
-from trust_planner.policies.clusters import canonical_turns, cluster_samples, cluster_states
+from trust_planner.policies.clusters import canonical_action_orders, cluster_samples, cluster_states
 from trust_planner.policies.examples import example_of
 from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.model import MAX_FACTORED_STATES, TOO_LARGE_TO_EVALUATE, Array
-from trust_planner.policies.person import Person
+from trust_planner.policies.person import ImaginedPolicy
 from trust_planner.policies.policy import Policy
-from trust_planner.policies.selection import Lessons
+from trust_planner.policies.selection import ClusterExamples
 
 
 def by_clusters(
@@ -41,40 +41,42 @@ def by_clusters(
         refuse_if_nothing_stands_out(policy, behaviour)
     if policy.visits is not None:
         stakes = stakes * policy.visits[behaviour.states]
-    lessons, rare_states, notes = _lessons(
+    cluster_examples, rare_states, notes = _clustered(
         policy, behaviour, stakes, symmetry, losses is not None, deadline
     )
     if losses is not None:
-        lessons.show_only_losses()
+        cluster_examples.show_only_losses()
     if seed is not None:
-        lessons.pick_at_random(seed)
+        cluster_examples.pick_at_random(seed)
     else:
-        lessons.pick_nearest()
+        cluster_examples.pick_nearest()
 
-    ranked = [int(cluster) for cluster in lessons.by_score()[:budget]]
+    ranked = [int(cluster) for cluster in cluster_examples.by_score()[:budget]]
     if losses is not None:
-        ranked = [cluster for cluster in ranked if lessons.scores[cluster] > 0]
+        ranked = [cluster for cluster in ranked if cluster_examples.scores[cluster] > 0]
         notes.append(f"The policy loses value in {np.count_nonzero(losses):,} states.")
     elif len(ranked) < budget:
         notes.append("There are no more clusters to show.")
     values: list[float | None] = []
     if select == "value":
-        ranked, values = _select_by_value(policy, behaviour, lessons, len(ranked), notes, deadline)
+        ranked, values = _select_by_value(
+            policy, behaviour, cluster_examples, len(ranked), notes, deadline
+        )
     elif estimate:
-        values = _estimate(policy, behaviour, lessons, ranked, notes, deadline)
+        values = _estimate(policy, behaviour, cluster_examples, ranked, notes, deadline)
     values += [None] * (len(ranked) + 1 - len(values))
     examples = []
     for cluster, value in zip(ranked, values[1:], strict=True):
-        row = lessons.examples[cluster]
-        size = lessons.sizes[cluster]
+        row = cluster_examples.examples[cluster]
+        size = cluster_examples.sizes[cluster]
         loss = None if losses is None else losses[behaviour.states[row]]
-        example = example_of(policy, behaviour, row, lessons.scores[cluster], size, loss)
+        example = example_of(policy, behaviour, row, cluster_examples.scores[cluster], size, loss)
         examples.append(replace(example, estimated_value=value))
     return Explanation(
         policy=policy.name,
         examples=tuple(examples),
         states=len(policy),
-        clusters=len(lessons.sizes),
+        clusters=len(cluster_examples.sizes),
         rare_states=rare_states,
         optimal_value=optimal_value,
         uninformed_value=values[0],
@@ -93,30 +95,29 @@ def refuse_if_nothing_stands_out(policy: Policy, behaviour: Behaviour) -> None:
             "where it matters. Give its Q, or check it against a trusted Q."
         )
     if not criticality.any():
-        cause = "there is only one action" if len(policy.scene.action_names) == 1 else None
-        raise InputError(
-            f"{policy.name}: no state is critical, because "
-            f"{cause or 'in each state all open actions are equally good'}."
-        )
+        cause = "in each state all open actions are equally good"
+        if len(policy.scene.action_names) == 1:
+            cause = "there is only one action"
+        raise InputError(f"{policy.name}: no state is critical, because {cause}.")
 
 
-def _lessons(
+def _clustered(
     policy: Policy,
     behaviour: Behaviour,
     stakes: Array,
     symmetry: bool,
     checked: bool,
     deadline: Deadline,
-) -> tuple[Lessons, int, list[str]]:
+) -> tuple[ClusterExamples, int, list[str]]:
     distributions = behaviour.distributions
-    turns = None
+    action_orders = None
     actions = behaviour.actions
     if symmetry:
         if policy.symmetries is None:
             raise InputError(f"{policy.name}: only grid worlds have a symmetry. Leave it out.")
-        turns = canonical_turns(distributions, policy.symmetries)
-        distributions = np.take_along_axis(distributions, turns, axis=1)
-        actions = (turns == actions[:, None]).argmax(axis=1)
+        action_orders = canonical_action_orders(distributions, policy.symmetries)
+        distributions = np.take_along_axis(distributions, action_orders, axis=1)
+        actions = (action_orders == actions[:, None]).argmax(axis=1)
     if checked:  # a fault must not stand for sound states that look like it
         actions = 2 * actions + (stakes > 0)
     features = None if policy.features is None else policy.features[behaviour.states]
@@ -125,14 +126,14 @@ def _lessons(
     else:
         taken = None if policy.actions is None else actions
         clusters = cluster_states(distributions, features, taken, deadline)
-    lessons = Lessons(clusters.labels, distributions, stakes, turns)
-    return lessons, clusters.rare_states, clusters.notes()
+    cluster_examples = ClusterExamples(clusters.labels, distributions, stakes, action_orders)
+    return cluster_examples, clusters.rare_states, clusters.notes()
 
 
 def _estimate(
     policy: Policy,
     behaviour: Behaviour,
-    lessons: Lessons,
+    cluster_examples: ClusterExamples,
     ranked: list[int],
     notes: list[str],
     deadline: Deadline,
@@ -145,10 +146,10 @@ def _estimate(
         notes.append(TOO_LARGE_TO_EVALUATE)
         return values
     try:
-        person = Person(policy.model, deadline)
+        person = ImaginedPolicy(policy.model, deadline)
         values.append(person.estimated_value)
-        for rows in map(lessons.members, ranked):
-            person.learn(behaviour.states[rows], lessons.shown(rows))
+        for rows in map(cluster_examples.members, ranked):
+            person.learn(behaviour.states[rows], cluster_examples.shown(rows))
             values.append(person.estimated_value)
     except BudgetError:
         notes.append("The time ran out before every estimated value was known.")
@@ -158,7 +159,7 @@ def _estimate(
 def _select_by_value(
     policy: Policy,
     behaviour: Behaviour,
-    lessons: Lessons,
+    cluster_examples: ClusterExamples,
     count: int,
     notes: list[str],
     deadline: Deadline,
@@ -168,16 +169,17 @@ def _select_by_value(
             f"{policy.name}: selecting by value needs a known model, with a discount up to 0.999 "
             f"or at most {MAX_FACTORED_STATES:,} states. Select by criticality."
         )
-    if lessons.shortlist_length() < len(lessons.sizes):
-        notes.append(f"Each pick tried the {lessons.shortlist_length()} most promising clusters.")
-    person = Person(policy.model, deadline)
+    if cluster_examples.shortlist_length() < len(cluster_examples.sizes):
+        tried = cluster_examples.shortlist_length()
+        notes.append(f"Each pick tried the {tried} most promising clusters.")
+    person = ImaginedPolicy(policy.model, deadline)
     taken: list[int] = []
     values = [person.estimated_value]
     try:
         while len(taken) < count:
-            cluster = lessons.most_valuable(person, behaviour.states, taken)
-            rows = lessons.members(cluster)
-            person.learn(behaviour.states[rows], lessons.shown(rows))
+            cluster = cluster_examples.most_valuable(person, behaviour.states, taken)
+            rows = cluster_examples.members(cluster)
+            person.learn(behaviour.states[rows], cluster_examples.shown(rows))
             taken.append(cluster)
             values.append(person.estimated_value)
     except BudgetError:

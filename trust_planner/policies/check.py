@@ -34,8 +34,8 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
     vectors = policy.scene.continuous_actions
     if vectors is not None:
         return _beside_critic(policy, vectors, trusted)
-    own = behaviour_of(policy, deadline)
-    width = own.distributions.shape[1]
+    behaviour = behaviour_of(policy, deadline)
+    width = behaviour.distributions.shape[1]
     only_actions = policy.q is None and policy.probabilities is None
     if len(policy) != len(q) or width > q.shape[1] or (width < q.shape[1] and not only_actions):
         raise InputError(
@@ -51,9 +51,9 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
         )
     probabilities: Array = np.zeros(q.shape)
     actions = np.zeros(len(q), np.int64)
-    probabilities[own.states, :width] = own.distributions
-    actions[own.states] = own.actions
-    if len(own.states) < len(q):
+    probabilities[behaviour.states, :width] = behaviour.distributions
+    actions[behaviour.states] = behaviour.actions
+    if len(behaviour.states) < len(q):
         q = np.where(probabilities.any(axis=1, keepdims=True), q, np.nan)
     checked = replace(
         trusted if _is_bare(policy) else policy,
@@ -65,10 +65,11 @@ def beside_trusted(policy: Policy, trusted: Policy, deadline: Deadline) -> tuple
     )
     best = np.fmax.reduce(q, axis=1)
     if policy.probabilities is not None and policy.actions is None:
-        done = probabilities > 0
+        is_taken = probabilities > 0
     else:
-        done = probabilities = np.eye(q.shape[1], dtype=np.bool_)[actions]
-    closed = np.argwhere(done & np.isnan(q) & np.isfinite(best)[:, None])
+        probabilities = np.eye(q.shape[1], dtype=np.bool_)[actions]
+        is_taken = probabilities
+    closed = np.argwhere(is_taken & np.isnan(q) & np.isfinite(best)[:, None])
     if len(closed):
         state, action = closed[0]
         raise InputError(
@@ -83,12 +84,17 @@ def _beside_critic(policy: Policy, vectors: Array, trusted: Policy) -> tuple[Pol
     """No actor is at its critic's very best, so the loss is against the trusted actor's action."""
     agent = trusted.agent
     scene = copy(policy.scene)
-    theirs = trusted.scene.continuous_actions
-    if not (agent and agent.critic and theirs is not None and theirs.shape == vectors.shape):
+    trusted_vectors = trusted.scene.continuous_actions
+    if not (
+        agent
+        and agent.critic
+        and trusted_vectors is not None
+        and trusted_vectors.shape == vectors.shape
+    ):
         raise InputError(f"{trusted.name} needs a `critic` of the same actions as {policy.name}.")
     assert isinstance(scene, ObservationScene)
     q = np.column_stack(
-        [agent.value_of(scene.observations, it) for it in (vectors, theirs)]
+        [agent.value_of(scene.observations, actions) for actions in (vectors, trusted_vectors)]
     ).astype(np.float64)
     scene.action_names = ("its own action", "the trusted action")
     loss = q[:, 1] - q[:, 0]

@@ -15,8 +15,8 @@ EPS = 0.1
 MIN_SAMPLES = 5
 LANDMARKS = 4_000
 """A continuous space is clustered on about this many states. The others join the nearest."""
-_WEIGHTIEST_LANDMARKS = 400
-_EPS_LADDER = np.geomspace(1, 1e-4, 56)
+_MOST_CRITICAL_LANDMARKS = 400
+_EPS_CANDIDATES = np.geomspace(1, 1e-4, 56)
 _CHUNK = 100_000
 
 
@@ -27,7 +27,7 @@ class Clusters:
     rare_states: int
 
     def notes(self) -> list[str]:
-        """Say so where many states are all one lump, or all single."""
+        """Say so where nearly all states are in one cluster, or each in its own."""
         sizes = np.bincount(self.labels)
         count = len(self.labels)
         if count >= 100 and sizes.max() > 0.9 * count:
@@ -55,29 +55,29 @@ def cluster_samples(
 ) -> Clusters:
     """Cluster samples of a continuous space. Those with the highest stakes are all landmarks."""
     deadline.check("clustering")
-    marks = _landmarks(actions, stakes)
-    groups, rare = _by_distribution(distributions[marks], actions[marks], deadline)
-    labels, eps = _split_at_derived_eps(groups, features[marks], deadline)
-    if len(marks) < len(actions):
-        nearest = _nearest_landmark(distributions, features / eps, actions, marks, deadline)
+    landmarks = _landmarks(actions, stakes)
+    groups, rare = _by_distribution(distributions[landmarks], actions[landmarks], deadline)
+    labels, eps = _split_at_derived_eps(groups, features[landmarks], deadline)
+    if len(landmarks) < len(actions):
+        nearest = _nearest_landmark(distributions, features / eps, actions, landmarks, deadline)
         labels = labels[nearest]
         rare = rare[nearest]
     return Clusters(distinct_rows(labels)[1], int(rare.sum()))
 
 
-def canonical_turns(distributions: Array, symmetries: Array) -> Array:
-    """For each state, the order of actions that turns it to face the way its images do."""
+def canonical_action_orders(distributions: Array, symmetries: Array) -> Array:
+    """For each state, an order of actions that gives its rotations and mirror images one form."""
     rounded = np.round(distributions, 6)
     best = rounded[:, symmetries[0]]
-    turn = np.zeros(len(rounded), np.intp)
+    best_symmetry = np.zeros(len(rounded), np.intp)
     rows = np.arange(len(rounded))
     for index, order in enumerate(symmetries):
         gain = rounded[:, order] - best
         better = gain[rows, (gain != 0).argmax(axis=1)] > 0
         best[better] = rounded[better][:, order]
-        turn[better] = index
-    turns: Array = symmetries[turn]
-    return turns
+        best_symmetry[better] = index
+    action_orders: Array = symmetries[best_symmetry]
+    return action_orders
 
 
 def _by_distribution(
@@ -108,22 +108,22 @@ def _split_at_derived_eps(
 ) -> tuple[Array, float]:
     """Narrow eps step by step, and keep the split whose sizeable clusters have most entropy.
 
-    That is 0 both for one lump and for single states. A narrower eps must do a tenth better.
+    That is 0 both for one cluster and for singletons. A narrower eps must do a tenth better.
     """
     diameter = float(np.linalg.norm(np.ptp(features, axis=0))) or 1.0
     best = groups
     best_eps = diameter
-    most = -1.0
-    for eps in diameter * _EPS_LADDER:
+    best_entropy = -1.0
+    for eps in diameter * _EPS_CANDIDATES:
         deadline.check("deriving eps")
         labels = _split(groups, features, eps, deadline)
         sizes = np.bincount(labels)
         sizeable = sizes[sizes >= max(2, len(groups) // 200)]
         entropy = float(entr(sizeable / len(groups)).sum())
-        if entropy > 1.1 * most:
+        if entropy > 1.1 * best_entropy:
             best = labels
             best_eps = eps
-            most = entropy
+            best_entropy = entropy
         if not len(sizeable):
             break
     return best, best_eps
@@ -133,28 +133,28 @@ def _landmarks(actions: Array, stakes: Array) -> Array:
     if len(actions) <= LANDMARKS:
         return np.arange(len(actions))
     drawn = np.random.default_rng(0).choice(len(actions), LANDMARKS, replace=False)
-    weightiest = np.argpartition(stakes, -_WEIGHTIEST_LANDMARKS)[-_WEIGHTIEST_LANDMARKS:]
-    return np.unique(np.concatenate([drawn, weightiest, distinct_rows(actions)[0]]))
+    most_critical = np.argpartition(stakes, -_MOST_CRITICAL_LANDMARKS)[-_MOST_CRITICAL_LANDMARKS:]
+    return np.unique(np.concatenate([drawn, most_critical, distinct_rows(actions)[0]]))
 
 
 def _nearest_landmark(
-    distributions: Array, features: Array, actions: Array, marks: Array, deadline: Deadline
+    distributions: Array, features: Array, actions: Array, landmarks: Array, deadline: Deadline
 ) -> Array:
     """For each state, the nearest landmark with its action. Distances are in units of eps."""
     axes = np.eye(distributions.shape[1])
     if len(axes) > 3:  # a k-d tree is quick only in few dimensions
         with np.errstate(invalid="ignore", divide="ignore"):
-            axes = PCA(3, svd_solver="full").fit(distributions[marks]).components_.T
+            axes = PCA(3, svd_solver="full").fit(distributions[landmarks]).components_.T
     places = np.column_stack([features, distributions @ (axes / EPS)])
     nearest = np.empty(len(actions), np.intp)
-    for action in np.unique(actions[marks]):
-        own = np.flatnonzero(actions[marks] == action)
-        own = own[distinct_rows(places[marks[own]])[0]]
-        tree = KDTree(places[marks[own]])
+    for action in np.unique(actions[landmarks]):
+        candidates = np.flatnonzero(actions[landmarks] == action)
+        candidates = candidates[distinct_rows(places[landmarks[candidates]])[0]]
+        tree = KDTree(places[landmarks[candidates]])
         states = np.flatnonzero(actions == action)
         for start in range(0, len(states), _CHUNK):
             deadline.check("placing states in clusters")
             chunk = states[start : start + _CHUNK]
-            nearest[chunk] = own[tree.query(places[chunk], eps=0.5)[1]]
-    nearest[marks] = np.arange(len(marks))
+            nearest[chunk] = candidates[tree.query(places[chunk], eps=0.5)[1]]
+    nearest[landmarks] = np.arange(len(landmarks))
     return nearest

@@ -27,27 +27,29 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
 
 def dbscan(rows: Array, eps: float, min_samples: int, deadline: Deadline) -> Array:
     """Return the labels that `sklearn.cluster.DBSCAN` gives, border points included."""
-    first, which = distinct_rows(rows)
+    first, distinct_of = distinct_rows(rows)
     points = np.ascontiguousarray(rows[first], dtype=np.float64)
     tree = KDTree(points, leaf_size=_LEAF_SIZE)
-    core = np.bincount(which) >= min_samples
+    core = np.bincount(distinct_of) >= min_samples
     if not core.all():
         core |= _in_crowded_leaf(tree, eps, min_samples)
     labels = np.full(len(points), NOISE)
-    doubtful = np.flatnonzero(~core)
-    if len(doubtful):
+    undecided = np.flatnonzero(~core)
+    if len(undecided):
         # A point that is not core has under min_samples neighbours, so this lists them all.
-        distances, near = _nearest(tree, points[doubtful], min(min_samples, len(points)), deadline)
+        distances, neighbours = _nearest(
+            tree, points[undecided], min(min_samples, len(points)), deadline
+        )
         within = distances <= eps
-        core[doubtful] = (np.bincount(which)[near] * within).sum(axis=1) >= min_samples
+        core[undecided] = (np.bincount(distinct_of)[neighbours] * within).sum(axis=1) >= min_samples
     if core.any():
         core_tree = tree if core.all() else KDTree(points[core], leaf_size=_LEAF_SIZE)
         labels[core] = _components(core_tree, eps, deadline)
-    if len(doubtful):
+    if len(undecided):
         # scikit-learn grows its clusters in order, so a border point joins the earliest.
-        earliest = np.where(within & core[near], labels[near], len(points)).min(axis=1)
-        labels[doubtful] = np.where(earliest < len(points), earliest, NOISE)
-    return labels[which]
+        earliest = np.where(within & core[neighbours], labels[neighbours], len(points)).min(axis=1)
+        labels[undecided] = np.where(earliest < len(points), earliest, NOISE)
+    return labels[distinct_of]
 
 
 def _in_crowded_leaf(tree: KDTree, eps: float, min_samples: int) -> Array:
@@ -65,8 +67,8 @@ def _nearest(tree: KDTree, points: Array, count: int, deadline: Deadline) -> tup
     for start in range(0, len(points), _POINTS_PER_CHECK):
         deadline.check("clustering")
         found.append(tree.query(points[start : start + _POINTS_PER_CHECK], k=count))
-    distances, near = map(np.concatenate, zip(*found, strict=True))
-    return distances, near
+    distances, neighbours = map(np.concatenate, zip(*found, strict=True))
+    return distances, neighbours
 
 
 def _components(tree: KDTree, eps: float, deadline: Deadline) -> Array:
@@ -75,11 +77,11 @@ def _components(tree: KDTree, eps: float, deadline: Deadline) -> Array:
     starts, ends = (nodes[name].astype(np.int64) for name in ("idx_start", "idx_end"))
     boxes = (np.asarray(points)[order], starts, ends, lows.copy(), highs.copy())
     parents = np.arange(len(order))
-    whole = np.zeros(len(nodes), np.bool_)
+    is_connected = np.zeros(len(nodes), np.bool_)
     node = len(nodes) - 1
     while node >= 0:
         deadline.check("clustering")
-        node = _join(*boxes, eps**2, parents, whole, node, 10 * _POINTS_PER_CHECK)
+        node = _join(*boxes, eps**2, parents, is_connected, node, 10 * _POINTS_PER_CHECK)
     while not np.array_equal(parents[parents], parents):
         parents = parents[parents]
     roots = np.empty_like(parents)
@@ -96,7 +98,7 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
         mask = 2 * mask + 1
     slots = np.full(mask + 1, -1, np.int32)
     first = np.empty(count, np.int64)
-    which = np.empty(count, np.int64)
+    distinct_of = np.empty(count, np.int64)
     found = 0
     for row in range(count):
         code = 0
@@ -116,8 +118,8 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
             slots[slot] = found
             first[found] = row
             found += 1
-        which[row] = slots[slot]
-    return first[:found].copy(), which
+        distinct_of[row] = slots[slot]
+    return first[:found].copy(), distinct_of
 
 
 @njit(cache=True, inline="always")
@@ -130,44 +132,56 @@ def _root(parents: Array, point: int) -> int:
 
 @njit(cache=True)
 def _link(
-    points: Array, parents: Array, these: range, those: range, reach: float, once: bool
+    points: Array,
+    parents: Array,
+    first_leaf: range,
+    second_leaf: range,
+    eps_squared: float,
+    once: bool,
 ) -> None:
     """Join the near pairs of two leaves. With `once`, each leaf is joined within: one will do."""
-    for this in these:
-        for that in those:
-            gap = 0.0
+    for point in first_leaf:
+        for other in second_leaf:
+            squared_distance = 0.0
             for axis in range(points.shape[1]):
-                gap += (points[this, axis] - points[that, axis]) ** 2
-            if gap <= reach:
-                parents[_root(parents, that)] = _root(parents, this)
+                squared_distance += (points[point, axis] - points[other, axis]) ** 2
+            if squared_distance <= eps_squared:
+                parents[_root(parents, other)] = _root(parents, point)
                 if once:
                     return
 
 
 @njit(cache=True)
 def _join_across(
-    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, reach: float,
-    parents: Array, whole: Array, left: int, right: int,
+    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, eps_squared: float,
+    parents: Array, is_connected: Array, left: int, right: int,
 ) -> None:  # fmt: skip
     """Join the near pairs with one point under each of two nodes."""
     pairs = [(left, right)]
     while pairs:
-        a, b = pairs.pop()
-        both_whole = whole[a] and whole[b]
-        if both_whole and _root(parents, starts[a]) == _root(parents, starts[b]):
+        first, second = pairs.pop()
+        both_connected = is_connected[first] and is_connected[second]
+        if both_connected and _root(parents, starts[first]) == _root(parents, starts[second]):
             continue
-        gap = 0.0
+        squared_distance = 0.0
         for axis in range(points.shape[1]):
-            gap += max(lows[a, axis] - highs[b, axis], lows[b, axis] - highs[a, axis], 0) ** 2
-        if gap > reach:
+            squared_distance += (
+                max(
+                    lows[first, axis] - highs[second, axis],
+                    lows[second, axis] - highs[first, axis],
+                    0,
+                )
+                ** 2
+            )
+        if squared_distance > eps_squared:
             continue
-        if min(a, b) >= len(starts) // 2:
-            these = range(starts[a], ends[a])
-            those = range(starts[b], ends[b])
-            _link(points, parents, these, those, reach, both_whole)
+        if min(first, second) >= len(starts) // 2:
+            first_leaf = range(starts[first], ends[first])
+            second_leaf = range(starts[second], ends[second])
+            _link(points, parents, first_leaf, second_leaf, eps_squared, both_connected)
         else:
-            pairs.append((2 * min(a, b) + 1, max(a, b)))
-            pairs.append((2 * min(a, b) + 2, max(a, b)))
+            pairs.append((2 * min(first, second) + 1, max(first, second)))
+            pairs.append((2 * min(first, second) + 2, max(first, second)))
 
 
 @njit(
@@ -176,30 +190,32 @@ def _join_across(
     nogil=True,
 )
 def _join(
-    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, reach: float,
-    parents: Array, whole: Array, node: int, limit: int,
+    points: Array, starts: Array, ends: Array, lows: Array, highs: Array, eps_squared: float,
+    parents: Array, is_connected: Array, node: int, limit: int,
 ) -> int:  # fmt: skip
     """Union-find from `node` towards the root, over about `limit` points. Returns the next node.
 
     Node i holds points[starts[i]:ends[i]], in the box from lows[i] to highs[i]; its children are
-    2i + 1 and 2i + 2. It is `whole` if its points are known to be joined. `reach` is eps squared.
+    2i + 1 and 2i + 2. It `is_connected` if its points are known to be joined.
     """
     while node >= 0 and limit > 0:
         members = range(starts[node], ends[node])
         left = 2 * node + 1
         right = 2 * node + 2
         if left < len(starts):
-            _join_across(points, starts, ends, lows, highs, reach, parents, whole, left, right)
+            _join_across(
+                points, starts, ends, lows, highs, eps_squared, parents, is_connected, left, right
+            )
             joined = _root(parents, starts[left]) == _root(parents, starts[right])
-            whole[node] = whole[left] and whole[right] and joined
-        elif ((highs[node] - lows[node]) ** 2).sum() <= reach:
+            is_connected[node] = is_connected[left] and is_connected[right] and joined
+        elif ((highs[node] - lows[node]) ** 2).sum() <= eps_squared:
             parents[starts[node] : ends[node]] = starts[node]
-            whole[node] = True
+            is_connected[node] = True
         else:
-            _link(points, parents, members, members, reach, False)
-            whole[node] = True
+            _link(points, parents, members, members, eps_squared, False)
+            is_connected[node] = True
             for point in members:
-                whole[node] &= _root(parents, point) == _root(parents, starts[node])
+                is_connected[node] &= _root(parents, point) == _root(parents, starts[node])
         node = node - 1
         limit = limit - len(members)
     return node

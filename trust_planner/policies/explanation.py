@@ -77,8 +77,9 @@ class Example:
         fields["observation"] = json.loads(
             json.dumps(self.observation), parse_constant=lambda _: None
         )
-        own, other, *_ = *(run.total for run in self.runs), None, None
-        return {"state": fields.pop("name"), **fields, "return": own, "other_return": other}
+        fields["return"] = self.runs[0].total if self.runs else None
+        fields["other_return"] = self.runs[1].total if self.runs[1:] else None
+        return {"state": fields.pop("name"), **fields}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,3 +150,9 @@ def amount(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(phrases: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = phrases
+    return f"{', '.join(first)} and {last}" if first else last

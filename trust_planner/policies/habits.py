@@ -11,7 +11,7 @@ import numpy as np
 from trust_planner.policies.agent import Agent
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import Outcomes
-from trust_planner.policies.sources.observations import Projection, batches, thinned
+from trust_planner.policies.sources.observations import FeatureProjection, batches, thinned
 
 _FEATURES = 12
 _MAX_EPISODES = 24
@@ -34,7 +34,7 @@ class Habits:
         good = best_first[~outcomes.failed[best_first]]
         self._episodes = (good if len(good) > 2 else best_first)[:_MAX_EPISODES]
         states = np.array([self._sample(rollouts.states(it)) for it in self._episodes])
-        self._projection = Projection.fitted(thinned(rollouts.observations), _FEATURES)
+        self._projection = FeatureProjection.fitted(thinned(rollouts.observations), _FEATURES)
         self._points = self._projection(thinned(rollouts.observations)[states.ravel()]).astype(
             np.float32
         )

@@ -15,13 +15,13 @@ from trust_planner.errors import InputError
 Array = NDArray[Any]
 
 MAX_FACTORED_STATES = 100_000
-"""Without a real discount sweeps crawl, and a policy's value takes a sparse factorisation."""
+"""With a discount near 1 sweeps converge too slowly, so a value needs a sparse factorisation."""
 TOO_LARGE_TO_EVALUATE = (
     f"Estimated values are left out: with little or no discount they stop at "
     f"{MAX_FACTORED_STATES:,} states."
 )
-_FAR_SIGHTED = 0.999
-_ALWAYS_FACTORED = 1_000
+_MAX_SWEPT_DISCOUNT = 0.999
+_ALWAYS_FACTORED_STATES = 1_000
 _SWEEPS = 8
 _BACKUPS_PER_CHECK = 2_000_000
 _MAX_BACKUPS_PER_STATE = 500_000
@@ -39,7 +39,7 @@ class Model:
 
     @property
     def can_evaluate(self) -> bool:
-        return self.discount <= _FAR_SIGHTED or len(self.rewards) <= MAX_FACTORED_STATES
+        return self.discount <= _MAX_SWEPT_DISCOUNT or len(self.rewards) <= MAX_FACTORED_STATES
 
     def q_of(self, values: Array) -> Array:
         future: Array = (self.transitions @ values).reshape(self.rewards.shape)
@@ -57,7 +57,7 @@ class Model:
         count, actions = self.rewards.shape
         starts, targets, chances = self._rows()
         by_state = (np.ones(len(targets), np.bool_), targets, starts[::actions].copy())
-        into = sparse.csr_matrix(by_state, shape=(count, count)).tocsc()
+        predecessors = sparse.csr_matrix(by_state, shape=(count, count)).tocsc()
         values = np.zeros(count)
         queue = np.arange(count, dtype=np.int32)
         queued = np.ones(count, np.bool_)
@@ -71,7 +71,8 @@ class Model:
             if backups > _MAX_BACKUPS_PER_STATE * count:
                 raise InputError("the model's values do not settle. Use a lower discount.")
             head, waiting = _back_up(
-                starts, targets, chances, self.rewards, self.discount, into.indptr, into.indices,
+                starts, targets, chances, self.rewards, self.discount,
+                predecessors.indptr, predecessors.indices,
                 values, queue, queued, head, waiting, tolerance, chunk,
             )  # fmt: skip
             backups += chunk
@@ -86,23 +87,25 @@ class Model:
         starts = starts[::actions].copy()
         rewards = np.einsum("sa,sa->s", policy, np.where(policy > 0, self.rewards, 0))
         deadline.check("estimating values")
-        if count <= _ALWAYS_FACTORED or self.discount > _FAR_SIGHTED:
+        if count <= _ALWAYS_FACTORED_STATES or self.discount > _MAX_SWEPT_DISCOUNT:
             step = sparse.csr_matrix((weights, targets, starts), shape=(count, count), copy=True)
             return _solve_directly(step, rewards)
         values = np.zeros(count) if guess is None else guess.copy()
         # Over-relaxation suits a random walk. It is eased off when plain sweeps would do better.
-        boost = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
+        over_relaxation = 2 / (1 + np.sqrt(1 - self.discount**2)) - 1
         tolerance = 1e-9 * self._reward_scale()
-        before = np.inf
-        order, cuts = _checkerboard(starts, targets)
+        previous_residual = np.inf
+        order, cuts = _red_black_order(starts, targets)
         while True:
-            residual = _sweep(starts, targets, weights, rewards, order, cuts, boost, values)
+            residual = _sweep(
+                starts, targets, weights, rewards, order, cuts, over_relaxation, values
+            )
             if residual <= tolerance:
                 return values
-            if not residual < before * self.discount**_SWEEPS:
-                boost = boost * 0.9 if np.isfinite(residual) else 0.0
+            if not residual < previous_residual * self.discount**_SWEEPS:
+                over_relaxation = over_relaxation * 0.9 if np.isfinite(residual) else 0.0
                 np.clip(np.nan_to_num(values, copy=False), *self._value_range(), out=values)
-            before = residual
+            previous_residual = residual
             deadline.check("estimating values")
 
     def _rows(self) -> tuple[Array, Array, Array]:
@@ -134,7 +137,8 @@ def _solve_directly(step: sparse.csr_matrix, rewards: Array) -> Array:
         values: Array = factors.solve(rewards)
     except RuntimeError:  # singular: undiscounted, and some state never reaches an end
         return np.full(len(rewards), np.nan)
-    return np.where(np.abs(values) > 1e13 * np.abs(rewards).max(), np.nan, values)  # all but so
+    is_nearly_singular = np.abs(values) > 1e13 * np.abs(rewards).max()
+    return np.where(is_nearly_singular, np.nan, values)
 
 
 # The signatures compile the kernels on import, so that no time limit pays for it.
@@ -154,8 +158,8 @@ def _back_up(
     while waiting and limit:
         state = queue[head]
         head = head + 1 if head + 1 < count else 0
-        waiting = waiting - 1
-        limit = limit - 1
+        waiting -= 1
+        limit -= 1
         queued[state] = False
         best = -np.inf
         for action in range(actions):
@@ -180,9 +184,11 @@ def _back_up(
 
 
 @njit("Tuple((u4[::1], i8[::1]))(i4[::1], i4[::1])", cache=True, nogil=True)
-def _checkerboard(starts: Array, targets: Array) -> tuple[Array, Array]:
-    """Give each state the colour that an earlier neighbour has not, and cut the states into bands
-    so wide that no step skips one. Colour c of band b is order[cuts[2b + c]:cuts[2b + c + 1]]."""
+def _red_black_order(starts: Array, targets: Array) -> tuple[Array, Array]:
+    """A red-black ordering, in bands so wide that no transition skips one.
+
+    Colour c of band b is order[cuts[2b + c]:cuts[2b + c + 1]].
+    """
     count = len(starts) - 1
     black = np.zeros(count, np.bool_)
     band = 256
@@ -209,7 +215,7 @@ def _checkerboard(starts: Array, targets: Array) -> tuple[Array, Array]:
 )
 def _sweep(
     starts: Array, targets: Array, weights: Array, rewards: Array, order: Array, cuts: Array,
-    boost: float, values: Array,
+    over_relaxation: float, values: Array,
 ) -> float:  # fmt: skip
     """A few over-relaxed Gauss-Seidel sweeps, colour by colour. Each follows one band behind the
     last, while that is still in the cache. Returns the largest residual of the last sweep."""
@@ -222,7 +228,7 @@ def _sweep(
                 residual = rewards[state] - values[state]
                 for entry in range(np.uint32(starts[state]), np.uint32(starts[state + 1])):
                     residual += weights[entry] * values[np.uint32(targets[entry])]
-                values[state] += residual * (1 + boost)
+                values[state] += residual * (1 + over_relaxation)
                 if half // 2 == _SWEEPS - 1:
                     largest = max(largest, abs(residual))
     return largest if np.isfinite(values.sum()) else np.inf

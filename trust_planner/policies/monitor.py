@@ -15,8 +15,8 @@ from trust_planner.policies.load import Source
 from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.observations import (
+    FeatureProjection,
     ObservationScene,
-    Projection,
     thinned,
     thinning,
 )
@@ -167,7 +167,7 @@ class Monitor:
 def _fitted(rows: Array, is_one_number: bool) -> tuple[Array, Array]:
     """The space has rows for the mean, the scale and each axis. Landmarks are columns, with a
     last row for their stakes."""
-    projection = Projection.fitted(rows, _FEATURES)
+    projection = FeatureProjection.fitted(rows, _FEATURES)
     # A value that never changed in the rollouts is news when it does.
     scale = np.where(
         projection.scale > 0, projection.scale, 1 / (0.01 + 0.01 * np.abs(projection.mean))

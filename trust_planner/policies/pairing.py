@@ -30,7 +30,8 @@ def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[P
         second.solved(deadline)
         rows = scene.observations[:, 0]
         tables = ("q", "probabilities", "actions")
-        taken = {name: it[rows] for name in tables if (it := getattr(second, name)) is not None}
+        held = {name: getattr(second, name) for name in tables}
+        taken = {name: table[rows] for name, table in held.items() if table is not None}
         return first, replace(second, model=None, features=None, **taken)
     if np.array_equal(scene.observations, other.observations):
         return first, second
@@ -43,10 +44,14 @@ def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[P
 
 
 def _run_on(policy: Policy, scene: ObservationScene, deadline: Deadline) -> Policy:
-    own = policy.scene
+    its_scene = policy.scene
     assert policy.agent is not None
-    assert isinstance(own, ObservationScene)
-    names = own.action_names if own.continuous_actions is None else own.value_names or None
+    assert isinstance(its_scene, ObservationScene)
+    names = (
+        its_scene.action_names
+        if its_scene.continuous_actions is None
+        else its_scene.value_names or None
+    )
     keys = {"action_names": names, "observation_names": scene.observation_names}
     moved = policy_on(
         policy.agent, scene.observations, keys, deadline, scene.words, starts=scene.starts

@@ -6,8 +6,8 @@ from trust_planner.deadline import Deadline
 from trust_planner.policies.model import Array, Model
 
 
-class Person:
-    """`imagined` is the policy that they picture, and `values` its value in every state."""
+class ImaginedPolicy:
+    """`imagined` is the policy that the person pictures, and `values` its value in every state."""
 
     def __init__(self, model: Model, deadline: Deadline) -> None:
         self._model = model

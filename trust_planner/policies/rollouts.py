@@ -23,7 +23,7 @@ ROLLOUT_SHARE = 0.5
 _AIMLESS_EPISODES = 5
 
 
-class Step(NamedTuple):
+class EnvironmentStep(NamedTuple):
     row: Array
     action: Any
     reward: float
@@ -65,10 +65,12 @@ class Rollouts:
     def recorded(self, state: int) -> Run:
         episode = self.locate(state)[0]
         actions = self.actions[self.states(episode)]
-        last = Step(self.observations[self.states(episode)[-1]], None, 0.0, self.endings[episode])
+        last = EnvironmentStep(
+            self.observations[self.states(episode)[-1]], None, 0.0, self.endings[episode]
+        )
         return self.run_of(episode, actions, self.returns[episode], last)
 
-    def run_of(self, episode: int, actions: Array, total: float, last: Step) -> Run:
+    def run_of(self, episode: int, actions: Array, total: float, last: EnvironmentStep) -> Run:
         listed = map(tuple, actions.tolist()) if actions.ndim > 1 else actions.tolist()
         return Run(
             self.seed + episode, tuple(listed), float(total), last.ending, float(last.row.flat[0])
@@ -92,7 +94,7 @@ def ending_of(ended: bool, reward: float, info: Any) -> str:
 
 def play(
     env: Any, agent: Agent, act: Callable[[Array], Any], row: Array, done: int = 0
-) -> Iterator[Step]:
+) -> Iterator[EnvironmentStep]:
     """Go on to the end of an episode in which `done` steps have been taken."""
     native = agent.actions.native
     observe = agent.layout.row
@@ -100,16 +102,16 @@ def play(
         action = act(row)
         observation, reward, ended, cut_off, info = env.step(native(action))
         if ended or cut_off or step == MAX_EPISODE_STEPS:
-            yield Step(row, action, float(reward), ending_of(ended, reward, info))
+            yield EnvironmentStep(row, action, float(reward), ending_of(ended, reward, info))
             return
-        yield Step(row, action, float(reward), "")
+        yield EnvironmentStep(row, action, float(reward), "")
         row = observe(observation)
 
 
 def roll_out(
     environment: Environment, agent: Agent, episodes: int, seed: int, deadline: Deadline
 ) -> Rollouts:
-    steps: list[Step] = []
+    steps: list[EnvironmentStep] = []
     starts = [0]
     allowed = deadline.part(ROLLOUT_SHARE)
     with environment.opened() as env:

@@ -3,27 +3,27 @@
 import numpy as np
 
 from trust_planner.policies.model import Array
-from trust_planner.policies.person import Person
+from trust_planner.policies.person import ImaginedPolicy
 
 VALUE_WORK = 1_000_000
 """Selecting by value tries every cluster while clusters times states stays under this."""
 
 
-class Lessons:
+class ClusterExamples:
     """Each cluster's score, its example, and what that example teaches about its members.
 
-    A row is a state that is not terminal. With `turns`, distributions are in canonical order.
+    A row is a state that is not terminal. With `action_orders`, distributions are canonical.
     """
 
     def __init__(
-        self, labels: Array, distributions: Array, stakes: Array, turns: Array | None
+        self, labels: Array, distributions: Array, stakes: Array, action_orders: Array | None
     ) -> None:
         self.labels = labels
         self.sizes = np.bincount(labels)
         self.scores = np.bincount(labels, stakes)  # Eq. 4
         self._distributions = distributions
         self._stakes = stakes
-        self._turns = turns
+        self._action_orders = action_orders
         # Six decimals would erase rewards in a tiny unit, so those are scaled up first.
         self._unit = min(1.0, float(stakes.max())) or 1.0
         self._eligible = np.ones(len(labels), np.bool_)
@@ -58,16 +58,16 @@ class Lessons:
         return np.flatnonzero(self.labels == cluster)
 
     def shown(self, rows: Array) -> Array:
-        """For each row, the distribution of its cluster's example, turned to fit it."""
+        """For each row, the distribution of its cluster's example, in its own orientation."""
         shown: Array = self._distributions[self.examples[self.labels[rows]]].astype(np.float64)
-        if self._turns is not None:
-            np.put_along_axis(shown, self._turns[rows], shown.copy(), axis=1)
+        if self._action_orders is not None:
+            np.put_along_axis(shown, self._action_orders[rows], shown.copy(), axis=1)
         return shown
 
     def shortlist_length(self) -> int:
         return max(2, VALUE_WORK // len(self.labels))
 
-    def most_valuable(self, person: Person, states: Array, taken: list[int]) -> int:
+    def most_valuable(self, person: ImaginedPolicy, states: Array, taken: list[int]) -> int:
         """The cluster whose example lifts the estimated value most."""
         candidates = np.setdiff1d(np.arange(len(self.sizes)), taken)
         if len(candidates) > self.shortlist_length():

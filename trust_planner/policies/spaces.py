@@ -12,7 +12,7 @@ from trust_planner.policies.model import Array
 
 
 @dataclass(frozen=True)
-class Part:
+class ObservationPart:
     """An entry of a dictionary or a tuple, or the whole observation."""
 
     keys: tuple[Any, ...]
@@ -33,24 +33,27 @@ class Part:
         """Flat rows, as Gymnasium's `flatten` gives them."""
         rows = rows.reshape(len(rows), -1)
         columns = zip(rows.T - self.first, self.categories, strict=False)
-        return np.hstack([it[:, None] == np.arange(count) for it, count in columns] or [rows])
+        return np.hstack(
+            [column[:, None] == np.arange(count) for column, count in columns] or [rows]
+        )
 
 
 @dataclass(frozen=True)
-class Layout:
+class ObservationLayout:
     """An array is its own row. The entries of a dictionary or a tuple are laid end to end."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[ObservationPart, ...]
 
     @classmethod
-    def of_space(cls, space: Any) -> "Layout":
-        if not (parts := tuple(_parts(space, ()))):
+    def of_space(cls, space: Any) -> "ObservationLayout":
+        parts = tuple(_parts(space, ()))
+        if not parts:
             raise InputError(f"the observations, {space}, hold no numbers. Add `wrappers`.")
         return cls(parts)
 
     @classmethod
-    def of_rows(cls, rows: Array) -> "Layout":
-        return cls((Part((), rows.shape[1:]),))
+    def of_rows(cls, rows: Array) -> "ObservationLayout":
+        return cls((ObservationPart((), rows.shape[1:]),))
 
     @property
     def is_plain(self) -> bool:
@@ -85,7 +88,9 @@ class Layout:
         if self.is_plain:
             return rows[:, 0] if self.parts[0].categories and not self.parts[0].shape else rows
         entries = zip(self.parts, self.split(rows), strict=True)
-        return {part.name: it.astype(int) if part.categories else it for part, it in entries}
+        return {
+            part.name: entry.astype(int) if part.categories else entry for part, entry in entries
+        }
 
     def one_hot(self, rows: Array) -> Array:
         entries = zip(self.parts, self.split(rows), strict=True)
@@ -94,44 +99,46 @@ class Layout:
     def names(self) -> list[str] | None:
         if self.is_plain:
             return None
-        stems = [f"value {it.name}" if it.name.isdigit() else it.name for it in self.parts]
+        stems = [f"value {part.name}" if part.name.isdigit() else part.name for part in self.parts]
         return [
             name
-            for stem, it in zip(stems, self.parts, strict=True)
-            for name in indexed(stem, it.size)
+            for stem, part in zip(stems, self.parts, strict=True)
+            for name in indexed(stem, part.size)
         ]
 
 
 def indexed(name: str, count: int) -> list[str]:
-    return [name] if count == 1 else [f"{name}[{at}]" for at in range(count)]
+    return [name] if count == 1 else [f"{name}[{index}]" for index in range(count)]
 
 
-def joined(entries: Mapping[str, Any]) -> tuple[Layout, Array]:
+def joined(entries: Mapping[str, Any]) -> tuple[ObservationLayout, Array]:
     """Named arrays, each with a state on its first axis."""
     arrays = {name: np.asarray(entry) for name, entry in entries.items()}
-    lengths = {it.shape[:1] for it in arrays.values()}
+    lengths = {array.shape[:1] for array in arrays.values()}
     if len(lengths) != 1 or lengths & {(), (0,)}:
         raise InputError(f"the observations {', '.join(arrays)} must each have a row for a state.")
-    layout = Layout(tuple(Part((name,), it.shape[1:]) for name, it in arrays.items()))
-    return layout, np.hstack([it.reshape(len(it), -1) for it in arrays.values()])
+    layout = ObservationLayout(
+        tuple(ObservationPart((name,), array.shape[1:]) for name, array in arrays.items())
+    )
+    return layout, np.hstack([array.reshape(len(array), -1) for array in arrays.values()])
 
 
-def _parts(space: Any, keys: tuple[Any, ...]) -> Iterator[Part]:
+def _parts(space: Any, keys: tuple[Any, ...]) -> Iterator[ObservationPart]:
     """Text, such as MiniGrid's mission, is left out."""
     if hasattr(space, "spaces"):
         inner = space.spaces
         for key, entry in inner.items() if isinstance(inner, Mapping) else enumerate(inner):
             yield from _parts(entry, (*keys, key))
     elif hasattr(space, "nvec"):
-        yield Part(keys, space.shape, tuple(map(int, space.nvec.ravel())))
+        yield ObservationPart(keys, space.shape, tuple(map(int, space.nvec.ravel())))
     elif hasattr(space, "start"):
-        yield Part(keys, (), (int(space.n),), int(space.start))
+        yield ObservationPart(keys, (), (int(space.n),), int(space.start))
     elif space.shape is not None and np.dtype(space.dtype).kind in "biuf":
-        yield Part(keys, space.shape)
+        yield ObservationPart(keys, space.shape)
 
 
 @dataclass(frozen=True, eq=False)
-class Actions:
+class ActionSpace:
     """One of `count` choices, numbered from 0; or, with no count, a vector between bounds."""
 
     count: int = 0
@@ -140,7 +147,7 @@ class Actions:
     space: Any = None
 
     @classmethod
-    def of_space(cls, space: Any) -> "Actions":
+    def of_space(cls, space: Any) -> "ActionSpace":
         if hasattr(space, "low"):
             return cls(0, space.low.ravel().astype(float), space.high.ravel().astype(float), space)
         if hasattr(space, "nvec"):

@@ -1,6 +1,7 @@
 """A scenario's check-up for a terminal."""
 
 from trust_planner.planning.checkup import Checkup, FeatureEffect
+from trust_planner.policies.explanation import counted
 from trust_planner.reports.columns import aligned
 
 _MOST_LISTED = 8
@@ -9,8 +10,7 @@ _MOST_LISTED = 8
 def checkup_text(checkup: Checkup) -> str:
     lines = [
         f"{checkup.scenario}: {checkup.ground_actions:,} ground actions, "
-        f"{len(checkup.features)} feature{'s' * (len(checkup.features) != 1)}, "
-        f"{checkup.models:,} model{'s' * (checkup.models != 1)}"
+        f"{counted(len(checkup.features), 'feature')}, {counted(checkup.models, 'model')}"
     ]
     if checkup.least_cost is not None:
         lines.append(
@@ -18,7 +18,10 @@ def checkup_text(checkup: Checkup) -> str:
             f"{checkup.rationality:.3g}, and the cost weight {checkup.cost_weight:.3g}."
         )
     if checkup.features:
-        rows = [[name, f"{e.prior:.2f}", _verdict(e)] for name, e in checkup.features.items()]
+        rows = [
+            [name, f"{effect.prior:.2f}", _verdict(effect)]
+            for name, effect in checkup.features.items()
+        ]
         lines += ["", *aligned([["feature", "prior", "changes what a person expects"], *rows])]
     if stuck := checkup.stuck_models:
         lines += [
@@ -26,8 +29,9 @@ def checkup_text(checkup: Checkup) -> str:
             f"The goal is out of reach in {len(stuck):,} of the models, which hold "
             f"{checkup.stuck_weight:.0%} of the prior. Every step surprises a person who knows:",
             *(f"  {', '.join(known) or 'none of the features'}" for known in stuck[:_MOST_LISTED]),
-            *["  ..."] * (len(stuck) > _MOST_LISTED),
         ]
+        if len(stuck) > _MOST_LISTED:
+            lines.append("  ...")
     for warning in checkup.warnings:
         lines += ["", f"Warning: {warning}"]
     return "\n".join(lines)

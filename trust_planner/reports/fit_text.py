@@ -13,7 +13,8 @@ def fit_text(fit: Fit) -> str:
             f"# Log loss: {fit.log_loss_before:.3f} with the scenario's values, and "
             f"{fit.held_out_log_loss:.3f} when fitted to other people."
         )
-    lines += ["priors:"] * bool(fit.priors)
+    if fit.priors:
+        lines.append("priors:")
     for name, prior in fit.priors.items():
         key = name if re.fullmatch(r"[\w.-]+", name) else json.dumps(name)
         lines.append(f"  {key}: {prior:.3g}{_remark(fit, fit.prior_intervals.get(name))}")
@@ -26,5 +27,5 @@ def fit_text(fit: Fit) -> str:
 
 def _remark(fit: Fit, interval: tuple[float, float] | None) -> str:
     if interval is None:
-        return "  # kept: no answer bears on it" * fit.fitted
+        return "  # kept: no answer bears on it" if fit.fitted else ""
     return f"  # 95%: {round(interval[0], 3):g} to {round(interval[1], 3):g}"

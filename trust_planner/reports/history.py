@@ -40,8 +40,8 @@ def history_text(moments: Sequence[Moment], last: int) -> str:
     width = max(map(len, drawn), default=0)
     for name, curve in drawn.items():
         count = min(len(curve), LINE_WIDTH)
-        points = [curve[round(n * (len(curve) - 1) / (count - 1))] for n in range(count)]
-        line = "".join(" " if it is None else LEVELS[min(7, int(8 * it))] for it in points)
+        points = [curve[round(column * (len(curve) - 1) / (count - 1))] for column in range(count)]
+        line = "".join(" " if point is None else LEVELS[min(7, int(8 * point))] for point in points)
         first = next(chance for chance in curve if chance is not None)
         lines.append(f"  {name:{width}}  {first:4.2f} {line} {curve[-1]:4.2f}")
     lines.append("")

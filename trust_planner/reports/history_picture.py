@@ -40,16 +40,18 @@ def _draw(axes: Axes, moments: Sequence[Moment]) -> None:
         style = "-" if number < 10 else "--"  # the colours repeat after ten
         handles += axes.plot(np.array(curve, dtype=float), style, linewidth=2)
         names.append(name)
-    said = [number for number, it in enumerate(moments, 1) if it.event.kind != WATCHED]
+    said = [number for number, moment in enumerate(moments, 1) if moment.event.kind != WATCHED]
     if said and len(moments) <= MOST_MARKED_EVENTS:
         marks = [axes.axvspan(number - 1, number, color="0.92", linewidth=0) for number in said]
         handles.append(marks[0])  # type: ignore[arg-type]
         names.append("feedback, or being told")
-    first, last = (f"{it.time.astimezone():%Y-%m-%d %H:%M}" for it in (moments[0], moments[-1]))
+    first, last = (
+        f"{moment.time.astimezone():%Y-%m-%d %H:%M}" for moment in (moments[0], moments[-1])
+    )
     axes.set(xlim=(0, len(moments)), ylim=(-0.02, 1.02), ylabel="chance that they know it")
     axes.set_xlabel(f"{len(moments):,} events, from {first} to {last}")
     if len(moments) <= MOST_NAMED_EVENTS:
-        labels = ["at first", *(textwrap.shorten(it.summary, 48) for it in moments)]
+        labels = ["at first", *(textwrap.shorten(moment.summary, 48) for moment in moments)]
         axes.set_xticks(range(len(labels)), labels, rotation=35, ha="right", rotation_mode="anchor")
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -33,8 +33,8 @@ def belief_chart(learning: Mapping[str, Sequence["Learned"]], features: Sequence
             chances = [moment.knows[feature] for moment in moments]
             style = ("-", "--", ":")[index // 10 % 3]
             [line] = axes.plot(chances, linestyle=style, label=f" {feature}")
-            told = [n for n, moment in enumerate(moments) if feature in moment.told]
-            axes.plot(told, [chances[n] for n in told], "o", color=line.get_color())
+            told = [step for step, moment in enumerate(moments) if feature in moment.told]
+            axes.plot(told, [chances[step] for step in told], "o", color=line.get_color())
         axes.set(ylim=(-0.03, 1.05))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(alpha=0.25)
@@ -50,22 +50,24 @@ def routes_chart(plans: Mapping[str, Plan], mapping: Places, phrases: Mapping[st
     """Each plan's route over the mapping's places, with the number of the step that gets there."""
     figure, panels = _panels(plans, 3.3, sharex=True, sharey=True)
     for name, axes in panels.items():
-        for one, other in mapping.routes:
-            xs, ys, _ = zip(mapping.places[one], *mapping.path(one, other), strict=True)
+        for origin, other in mapping.routes:
+            xs, ys, _ = zip(mapping.places[origin], *mapping.path(origin, other), strict=True)
             axes.plot(xs, ys, color="#e4e8ee", linewidth=6, zorder=0)
-        axes.plot(*list(zip(*mapping.places.values(), strict=True))[:2], "o", color="#b6bec9")
+        xs, ys, _ = zip(*mapping.places.values(), strict=True)
+        axes.plot(xs, ys, "o", color="#b6bec9")
         arrivals: dict[str, list[str]] = {}
         for number, action in enumerate(plans[name].actions, 1):
-            if isinstance(drive := mapping.motion(action).does, Drive):
+            drive = mapping.motion(action).does
+            if isinstance(drive, Drive):
                 if drive.origin and not arrivals:
                     arrivals[drive.origin] = ["start"]
                 arrivals.setdefault(drive.to, []).append(str(number))
-        for a, b in pairwise(mapping.route(plans[name].actions)):
+        for start, end in pairwise(mapping.route(plans[name].actions)):
             arrow = {"arrowstyle": "-|>", "color": COLOURS[name], "lw": 2, "shrinkB": 4}
-            axes.annotate("", b[:2], a[:2], arrowprops=arrow)
+            axes.annotate("", end[:2], start[:2], arrowprops=arrow)
         is_small = len(mapping.places) <= _NAMED_PLACES
         for place in mapping.places if is_small else arrivals:
-            words = phrases.get(place, place).removeprefix("the ") * is_small
+            words = phrases.get(place, place).removeprefix("the ") if is_small else ""
             label = f"{words}\n{', '.join(arrivals.get(place, ()))}".strip()
             axes.annotate(label, mapping.places[place][:2], (4, 4), **_PLACE_LABEL)
         axes.margins(0.16)

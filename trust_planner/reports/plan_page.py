@@ -17,7 +17,7 @@ from trust_planner.reports.plan_charts import (
     routes_chart,
     trade_chart,
 )
-from trust_planner.reports.plan_steps import Learned, learning_along, runs_of
+from trust_planner.reports.plan_steps import Learned, learning_along, step_groups
 from trust_planner.reports.plan_text import moving_features, sentences
 from trust_planner.scenario.scenario import Scenario
 
@@ -49,12 +49,15 @@ def write_plan_page(path: Path, plans: Mapping[str, Plan], chosen: str, planner:
         why_chart = trade_chart(silent, winner, weight)
     learning = {name: learning_along(plan, planner) for name, plan in scored.items()}
     moving = moving_features(list(plans.values()))
+    learning_chart = None
+    if scored and moving:
+        learning_chart = belief_chart(learning, _most_moved(learning, moving))
     routes, no_routes = _routes(plans, scenario)
     page = render_page(
         "plan.html",
         title=f"The {chosen} plan for {scenario.name}",
         plans=plans,
-        runs=runs_of(plans, chosen),
+        runs=step_groups(plans, chosen),
         chosen=chosen,
         scenario=scenario,
         aims=_AIMS,
@@ -67,16 +70,15 @@ def write_plan_page(path: Path, plans: Mapping[str, Plan], chosen: str, planner:
         no_routes=no_routes,
         learning=learning,
         moving=moving,
-        belief_chart=belief_chart(learning, _most_moved(learning, moving))
-        if scored and moving
-        else None,
+        belief_chart=learning_chart,
     )
     write_output(path, page, scenario.files)
 
 
 def _routes(plans: Mapping[str, Plan], scenario: Scenario) -> tuple[bytes | None, str]:
     """The picture, or else why a mapping that is there gives none."""
-    if not (scenario.files and (file := mapping_beside(scenario.files[0])).exists()):
+    file = mapping_beside(scenario.files[0]) if scenario.files else None
+    if not (file and file.exists()):
         return None, ""
     try:
         mapping = load_mapping(file, scenario).laid_out()

@@ -11,7 +11,7 @@ from trust_planner.planning.scoring.reasons import SURPRISING
 from trust_planner.planning.scoring.scores import watch
 
 
-class Run(NamedTuple):
+class StepGroup(NamedTuple):
     """Steps in a row, with their numbers."""
 
     differs: bool
@@ -26,12 +26,13 @@ class Learned(NamedTuple):
     told: tuple[str, ...] = ()
 
 
-def runs_of(plans: Mapping[str, Plan], chosen: str) -> dict[str, list[Run]]:
+def step_groups(plans: Mapping[str, Plan], chosen: str) -> dict[str, list[StepGroup]]:
     """A step is shared if every plan has it there. Those without words or surprise are folded."""
     places = {name: _matches(plans[chosen], plan) for name, plan in plans.items()}
     everywhere = set.intersection(*map(set, places.values()))
     return {
-        name: _runs(plan, {places[name][it] for it in everywhere}) for name, plan in plans.items()
+        name: _groups(plan, {places[name][place] for place in everywhere})
+        for name, plan in plans.items()
     }
 
 
@@ -53,7 +54,7 @@ def learning_along(plan: Plan, planner: Planner) -> list[Learned]:
         else:
             expected = list(map(planner.expectations, scenario.walk(plan.actions, plan.start)[:-1]))
             seen = watch(plan.steps, expected, plan.beliefs_before, scenario.learning)
-            chances = [mean_chances(it.after) for it in seen]
+            chances = [mean_chances(sighting.after) for sighting in seen]
     moments = [Learned(first)]
     for number, (step, knows) in enumerate(zip(plan.steps, chances, strict=True)):
         opening = () if number else plan.statement_features
@@ -63,18 +64,24 @@ def learning_along(plan: Plan, planner: Planner) -> list[Learned]:
     return moments
 
 
-def _matches(one: Plan, other: Plan) -> dict[int, int]:
-    blocks = SequenceMatcher(None, one.actions, other.actions, False).get_matching_blocks()
-    return {own + n: theirs + n for own, theirs, size in blocks for n in range(size)}
+def _matches(plan: Plan, other: Plan) -> dict[int, int]:
+    blocks = SequenceMatcher(None, plan.actions, other.actions, False).get_matching_blocks()
+    return {
+        start + offset: theirs + offset for start, theirs, size in blocks for offset in range(size)
+    }
 
 
-def _runs(plan: Plan, shared: set[int]) -> list[Run]:
+def _groups(plan: Plan, shared: set[int]) -> list[StepGroup]:
     def kind(numbered: tuple[int, Step]) -> tuple[bool, bool]:
         number, step = numbered
         is_surprising = step.expectedness is not None and step.expectedness < SURPRISING
-        return number - 1 not in shared, not (step.reason or is_surprising)
+        differs = number - 1 not in shared
+        is_uneventful = not (step.reason or is_surprising)
+        return differs, is_uneventful
 
-    groups = [(own, list(steps)) for own, steps in groupby(enumerate(plan.steps, 1), kind)]
-    return [
-        Run(differs, calm and not differs and len(it) > 1, it) for (differs, calm), it in groups
-    ]
+    groups = []
+    for (differs, is_uneventful), members in groupby(enumerate(plan.steps, 1), kind):
+        steps = list(members)
+        is_folded = is_uneventful and not differs and len(steps) > 1
+        groups.append(StepGroup(differs, is_folded, steps))
+    return groups

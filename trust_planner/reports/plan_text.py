@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from trust_planner.planning.plan import Plan
+from trust_planner.planning.plan import Plan, Step
 from trust_planner.reports.columns import aligned, figure
 from trust_planner.scenario.scenario import Scenario
 
@@ -16,21 +16,21 @@ _FEW_FEATURES = 8
 
 def plan_text(plan: Plan, scenario: Scenario) -> str:
     lines = [f"The {plan.strategy} plan for {scenario.name}", ""]
-    lines += _sayings("Before it starts, the robot says:", plan.statements, after=[""])
-    header, *rows = aligned(
-        [["", "action", "cost", "expectedness", "explicability"]]
-        + [
-            [str(n), s.action, f"{s.cost:g}", figure(s.expectedness, 2), figure(s.explicability, 2)]
-            for n, s in enumerate(plan.steps, 1)
-        ],
-        right=(0, 2, 3, 4),
-    )
+    if plan.statements:
+        lines += ["Before it starts, the robot says:", *_quoted(plan.statements), ""]
+    table = [["", "action", "cost", "expectedness", "explicability"]]
+    for number, step in enumerate(plan.steps, 1):
+        scores = [figure(step.expectedness, 2), figure(step.explicability, 2)]
+        table.append([str(number), step.action, f"{step.cost:g}", *scores])
+    header, *rows = aligned(table, right=(0, 2, 3, 4))
     lines.append(header if plan.steps else "The goal holds already, so there is nothing to do.")
     for row, step in zip(rows, plan.steps, strict=True):
-        if step.reason and plan.strategy == "spoken":  # said before the step
+        if not step.reason:
+            lines.append(row)
+        elif plan.strategy == "spoken":  # said before the step
             lines += [f'      says: "{step.reason}"', row]
         else:
-            lines += [row, f'      "{step.reason}"'] if step.reason else [row]
+            lines += [row, f'      "{step.reason}"']
     lines += [
         "",
         f"Cost {plan.cost:g}, explicability {figure(plan.explicability)}, "
@@ -49,36 +49,38 @@ def plan_text(plan: Plan, scenario: Scenario) -> str:
         lines += ["", *aligned([[who, "before", "after"], *chances], right=(1, 2))]
         lines += _unmoved(scenario, shown)
     if plan.corrections:
-        lines += ["", *_sayings("At the end, so as not to mislead, it says:", plan.corrections)]
+        lines += ["", "At the end, so as not to mislead, it says:", *_quoted(plan.corrections)]
     return "\n".join(lines)
 
 
 def comparison_text(plans: Mapping[str, Plan], scenario: Scenario) -> str:
-    own = list(plans.values())
+    compared = list(plans.values())
     rows = [["", *plans]]
-    for number, steps in enumerate(zip_longest(*(plan.steps for plan in own)), 1):
-        rows.append(
-            [str(number), *(f"{s.action}{' *' * bool(s.reason)}" if s else "" for s in steps)]
-        )
+    for number, steps in enumerate(zip_longest(*(plan.steps for plan in compared)), 1):
+        rows.append([str(number), *map(_cell, steps)])
     rows += [
         [""],
-        ["cost", *(f"{plan.cost:g}" for plan in own)],
-        ["explicability", *(figure(plan.explicability) for plan in own)],
-        ["objective", *(figure(plan.objective) for plan in own)],
-        ["surprise", *(figure(plan.surprise) for plan in own)],
-        ["sentences", *(str(sentences(plan)) for plan in own)],
-        ["loss", *(figure(plan.loss) for plan in own)],
-        ["result", *map(_certainty, own)],
+        ["cost", *(f"{plan.cost:g}" for plan in compared)],
+        ["explicability", *(figure(plan.explicability) for plan in compared)],
+        ["objective", *(figure(plan.objective) for plan in compared)],
+        ["surprise", *(figure(plan.surprise) for plan in compared)],
+        ["sentences", *(str(sentences(plan)) for plan in compared)],
+        ["loss", *(figure(plan.loss) for plan in compared)],
+        ["result", *map(_certainty, compared)],
     ]
-    for name in (shown := moving_features(own)):
-        rows.append([f"knows {name}", *(f"{plan.knows[name]:.2f}" for plan in own)])
+    shown = moving_features(compared)
+    for name in shown:
+        rows.append([f"knows {name}", *(f"{plan.knows[name]:.2f}" for plan in compared)])
     lines = [f"Four plans for {scenario.name}", "", *aligned(rows), *_unmoved(scenario, shown)]
     for name, plan in plans.items():
         said = [f'  first: "{text}"' for text in plan.statements]
-        said += [f'  * step {n}: "{s.reason}"' for n, s in enumerate(plan.steps, 1) if s.reason]
+        for number, step in enumerate(plan.steps, 1):
+            if step.reason:
+                said.append(f'  * step {number}: "{step.reason}"')
         said += [f'  correction at the end: "{text}"' for text in plan.corrections]
         verb = "says" if name == "spoken" else "would say"
-        lines += ["", f"With the {name} plan the robot {verb}", *said] if said else []
+        if said:
+            lines += ["", f"With the {name} plan the robot {verb}", *said]
     return "\n".join(lines)
 
 
@@ -95,8 +97,10 @@ def answer_text(answer: "Answer", plan: Plan) -> str:
 
 def sentences(plan: Plan) -> int:
     """Those that its figures count on: only a spoken plan's reasons are said unasked."""
-    reasons = sum(len(step.reason_features) for step in plan.steps) * (plan.strategy == "spoken")
-    return len(plan.statements) + reasons + len(plan.corrections)
+    count = len(plan.statements) + len(plan.corrections)
+    if plan.strategy == "spoken":
+        count += sum(len(step.reason_features) for step in plan.steps)
+    return count
 
 
 def moving_features(plans: Sequence[Plan]) -> list[str]:
@@ -109,7 +113,9 @@ def moving_features(plans: Sequence[Plan]) -> list[str]:
         moved.update(name for step in plan.steps for name in step.reason_features)
         before = plan.knows_before
         for knows in (step.knows or {} for step in plan.steps):
-            moved.update(name for name, it in knows.items() if abs(it - before[name]) >= 0.005)
+            moved.update(
+                name for name, chance in knows.items() if abs(chance - before[name]) >= 0.005
+            )
     return [name for name in names if name in moved]
 
 
@@ -126,5 +132,12 @@ def _certainty(plan: Plan) -> str:
     return f"at most {plan.gap:.3f} {'from' if plan.strategy == 'spoken' else 'below'} the best"
 
 
-def _sayings(title: str, texts: tuple[str, ...], after: list[str] | None = None) -> list[str]:
-    return [title, *(f'  "{text}"' for text in texts), *(after or [])] if texts else []
+def _quoted(sentences: Sequence[str]) -> list[str]:
+    return [f'  "{sentence}"' for sentence in sentences]
+
+
+def _cell(step: Step | None) -> str:
+    """A star marks a step that has a reason."""
+    if step is None:
+        return ""
+    return f"{step.action} *" if step.reason else step.action

@@ -13,7 +13,7 @@ from trust_planner.errors import InputError
 from trust_planner.policies.explanation import Example, Run, counted
 from trust_planner.policies.load import Source
 from trust_planner.policies.rollouts import Rollouts
-from trust_planner.policies.spaces import Actions
+from trust_planner.policies.spaces import ActionSpace
 
 CHOSEN, OTHER, PLAIN, INK = "#0b62c4", "#8e1fa8", "#a9b4c2", "#1c2430"
 BAD, _GOOD = "#c62828", "#14823b"
@@ -63,7 +63,7 @@ def _clip(rollouts: Rollouts, runs: tuple[Run, ...], step: int) -> Clip | None:
                 env.reset(seed=run.seed)
                 pictures = {}
                 total = 0.0
-                space = Actions.of_space(env.action_space)
+                space = ActionSpace.of_space(env.action_space)
                 for time, action in enumerate((*run.actions, None)):
                     if time in drawn and (pixels := env.render()) is None:
                         return None

@@ -17,7 +17,7 @@ from trust_planner.policies.load import Source
 from trust_planner.policies.policy import Policy
 from trust_planner.reports.policy_clips import BAD, CHOSEN, INK, OTHER, PLAIN
 from trust_planner.reports.policy_text import title
-from trust_planner.reports.policy_views import Panel, Part, overview_of, panels_of, state_panel
+from trust_planner.reports.policy_views import Panel, Section, overview_of, panels_of, state_panel
 
 MAX_CLOSE_UPS = 12
 """In the picture of the whole explanation."""
@@ -34,20 +34,25 @@ _STYLE: Any = {
 def explanation_png(source: Source, explanation: Explanation) -> bytes:
     """The overview where the source has one, else each example; then the curve."""
     overview = overview_of(source, explanation)
-    parts = [_words([explanation.performance])] if explanation.performance else []
-    parts += filter(None, (_returns(explanation), overview))
-    parts += [
+    sections = [_words([explanation.performance])] if explanation.performance else []
+    sections += filter(None, (_returns(explanation), overview))
+    sections += [
         _example(source, example, f"{number}. {example.sentence}")
         for number, example in enumerate(explanation[:MAX_CLOSE_UPS], 1)
         if not overview
     ]
     if overview:
-        parts.append(
-            _words([f"{n}. {e.sentence}" for n, e in enumerate(explanation[:MAX_CLOSE_UPS], 1)])
+        sections.append(
+            _words(
+                [
+                    f"{number}. {example.sentence}"
+                    for number, example in enumerate(explanation[:MAX_CLOSE_UPS], 1)
+                ]
+            )
         )
     if curve := _curve(explanation):
-        parts.append(curve)
-    return _png([*parts, _words(explanation.notes or [""])], title(explanation))
+        sections.append(curve)
+    return _png([*sections, _words(explanation.notes or [""])], title(explanation))
 
 
 def example_png(source: Source, example: Example, caption: bool = True) -> bytes:
@@ -80,15 +85,15 @@ def curve_png(explanation: Explanation) -> bytes | None:
     return _png([curve]) if curve else None
 
 
-def _png(parts: Sequence[Part], heading: str = "", width: float = _WIDTH) -> bytes:
-    heights = [height for _, height in parts]
+def _png(sections: Sequence[Section], heading: str = "", width: float = _WIDTH) -> bytes:
+    heights = [height for _, height in sections]
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((width, sum(heights) + 0.4 * bool(heading)), layout="constrained")
         if heading:
             figure.suptitle(heading[:100], weight="bold")
-        slots = figure.add_gridspec(len(parts), 1, height_ratios=heights)
-        for row, (draw, _) in enumerate(parts):
+        slots = figure.add_gridspec(len(sections), 1, height_ratios=heights)
+        for row, (draw, _) in enumerate(sections):
             draw(figure.add_subfigure(slots[row]))
         picture = BytesIO()
         figure.savefig(picture, format="png", dpi=100, metadata={"Software": None})
@@ -99,7 +104,7 @@ def _wrapped(text: str) -> list[str]:
     return textwrap.wrap(text, 135, max_lines=4)
 
 
-def _words(paragraphs: Sequence[str]) -> Part:
+def _words(paragraphs: Sequence[str]) -> Section:
     lines = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
 
     def draw(figure: Any) -> None:
@@ -108,7 +113,7 @@ def _words(paragraphs: Sequence[str]) -> Part:
     return draw, 0.1 + 0.24 * len(lines)
 
 
-def _example(source: Source, example: Example, caption: str) -> Part:
+def _example(source: Source, example: Example, caption: str) -> Section:
     panels = panels_of(source, example)
     lines = _wrapped(caption)
     is_certain = max(example.action_probabilities, default=1) == 1
@@ -147,11 +152,11 @@ def _bars(example: Example, is_rated: bool, axes: Any) -> None:
     colours[chosen] = CHOSEN
     marked = np.array([colour != PLAIN for colour in colours])
     kept = np.sort(np.argsort(-chances - marked, kind="stable")[:_MAX_BARS])
-    bars = axes.barh(range(len(kept)), chances[kept], color=[colours[at] for at in kept])
-    axes.bar_label(bars, [labels[at] for at in kept], padding=3, fontsize=9)
-    axes.set_yticks(range(len(kept)), [names[at][:48] for at in kept])
-    for label, at in zip(axes.get_yticklabels(), kept, strict=True):
-        label.set_color(colours[at] if marked[at] else INK)
+    bars = axes.barh(range(len(kept)), chances[kept], color=[colours[index] for index in kept])
+    axes.bar_label(bars, [labels[index] for index in kept], padding=3, fontsize=9)
+    axes.set_yticks(range(len(kept)), [names[index][:48] for index in kept])
+    for label, index in zip(axes.get_yticklabels(), kept, strict=True):
+        label.set_color(colours[index] if marked[index] else INK)
     axes.set(xlim=(0, 1.15), xticks=[0, 0.5, 1], title=example.probabilities_are)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if is_rated:
@@ -160,7 +165,7 @@ def _bars(example: Example, is_rated: bool, axes: Any) -> None:
     axes.invert_yaxis()
 
 
-def _returns(explanation: Explanation) -> Part | None:
+def _returns(explanation: Explanation) -> Section | None:
     def draw(figure: Any) -> None:
         axes = figure.add_subplot(xlabel="run", ylabel="points")
         returns = np.array(explanation.returns)
@@ -185,14 +190,15 @@ def _returns(explanation: Explanation) -> Part | None:
     return (draw, 1.8) if explanation.returns else None
 
 
-def _curve(explanation: Explanation) -> Part | None:
+def _curve(explanation: Explanation) -> Section | None:
     values = [explanation.uninformed_value, *(example.estimated_value for example in explanation)]
     known = [(shown, value) for shown, value in enumerate(values) if value is not None]
 
     def draw(figure: Any) -> None:
         axes = figure.add_subplot(xlabel="examples shown", ylabel="estimated value")
         axes.plot(*zip(*known, strict=True), "o-", color=CHOSEN, label="what the person expects")
-        if (best := explanation.optimal_value) is not None:
+        best = explanation.optimal_value
+        if best is not None:
             axes.axhline(best, color=INK, linestyle="--", label=f"the best policy: {amount(best)}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)

@@ -28,7 +28,7 @@ from trust_planner.policies.sources.occupancy import OCCUPIED, UNKNOWN
 from trust_planner.reports.policy_clips import CHOSEN, INK, OTHER, PLAIN, clip_of
 
 Panel = Callable[[Axes], object]
-Part = tuple[Callable[[Any], None], float]
+Section = tuple[Callable[[Any], None], float]
 """What draws into a figure, and the height in inches that it wants."""
 
 _SOFT_COLOURS = {"green": "#56b870", "red": "#ea6a5e", "yellow": "#f7dc5c", "gray": "#c4c4c4"}
@@ -39,7 +39,7 @@ _CLOSE_CELLS = 7
 _CLOSE_METRES = 1.6
 
 
-def overview_of(source: Source, explanation: Explanation) -> Part | None:
+def overview_of(source: Source, explanation: Explanation) -> Section | None:
     if not isinstance(source, Policy):
         return None
     scene = source.scene
@@ -47,9 +47,8 @@ def overview_of(source: Source, explanation: Explanation) -> Part | None:
         used = {scene.locate(example.index)[0] for example in explanation}
         kept = sorted(scene.worlds, key=lambda world: world not in used)[:_MAX_WORLDS]
         worlds = [world for world in scene.worlds if world in kept]
-        height = (
-            6 if len(worlds) == 1 else 3.4 * math.ceil(len(worlds) / (2 if len(worlds) < 5 else 4))
-        )
+        rows_of_worlds = math.ceil(len(worlds) / _worlds_in_a_row(worlds))
+        height = 6 if len(worlds) == 1 else 3.4 * rows_of_worlds
         return partial(_grid_overview, scene, worlds, explanation), height
     if isinstance(scene, FloorScene):
         rows, columns = scene.floor.cells.shape
@@ -107,7 +106,8 @@ def _grid_state(scene: GridScene, example: Example, answered: bool, axes: Axes) 
     _grid_close_up(scene, replace(example, action_probabilities=chances), axes)
     world, *here = scene.locate(example.index)
     for row, column in product(map(int, axes.get_yticks()), map(int, axes.get_xticks())):
-        if (surface := scene.surfaces[scene.worlds[world][row, column]]).reward:
+        surface = scene.surfaces[scene.worlds[world][row, column]]
+        if surface.reward:
             axes.text(column, row + 0.4, amount(surface.reward), ha="center", size=9)
     axes.add_patch(Circle((here[1], here[0]), 0.17, color=CHOSEN))
     axes.set(xticks=[], yticks=[], title="The dot is the robot. Numbers are points.")
@@ -146,7 +146,9 @@ def _observation(scene: ObservationScene, example: Example, axes: Axes) -> None:
         axes.plot(values, color=INK, linewidth=1)
         return
     names = range(len(values)) if scene.observation_names is None else scene.observation_names
-    labels = [f"{str(name)[:20]} = {amount(v)}" for name, v in zip(names, values, strict=True)]
+    labels = [
+        f"{str(name)[:20]} = {amount(value)}" for name, value in zip(names, values, strict=True)
+    ]
     axes.barh(range(len(values)), values, color=PLAIN, tick_label=labels)
     axes.invert_yaxis()
 
@@ -198,10 +200,14 @@ def _grid_arrows(axes: Axes, example: Example, row: int, column: int) -> None:
             _arrow(axes, (column, row), end, "black", min(1, 0.08 + 0.92 * chance))
 
 
+def _worlds_in_a_row(worlds: list[str]) -> int:
+    return min(len(worlds), 2 if len(worlds) < 5 else 4)
+
+
 def _grid_overview(
     scene: GridScene, worlds: list[str], explanation: Explanation, figure: Any
 ) -> None:
-    across = min(len(worlds), 2 if len(worlds) < 5 else 4)
+    across = _worlds_in_a_row(worlds)
     for place, world in enumerate(worlds, 1):
         axes = figure.add_subplot(math.ceil(len(worlds) / across), across, place, title=world[:40])
         shape = scene.worlds[world].shape
@@ -212,16 +218,16 @@ def _grid_overview(
                 if max(shape) <= _ARROWS_UP_TO:
                     _grid_arrows(axes, example, row, column)
                 _badge(axes, number, (column - 0.33, row - 0.33), (0, 0))
-    key = [
+    legend = [
         Patch(
             fc=colour,
             ec=PLAIN,
-            label=f"{kind.name[:20]}: {amount(kind.reward)}{', ends' * kind.terminal}",
+            label=f"{kind.name[:20]}: {amount(kind.reward)}{', ends' if kind.terminal else ''}",
         )
         for kind, colour in zip(scene.surfaces[:12], _surface_colours(scene), strict=False)
     ]
     figure.axes[across - 1].legend(
-        handles=key, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False
+        handles=legend, loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False
     )
 
 
@@ -288,23 +294,24 @@ def _floor_overview(
         _badge(axes, number, scene.position(example.index), offset)
     goals = axes.plot(*np.transpose(scene.goals), "*", color="#14823b", markersize=15, label="goal")
     other = "best action" if explanation.checked else "worst action"
-    key = [
+    legend = [
         Line2D([], [], color=CHOSEN, label="chosen action"),
         Line2D([], [], color=CHOSEN, linestyle=":", label="its route"),
         Line2D([], [], color=OTHER, label=other),
         *goals,
-        *([Patch(color="steelblue", alpha=0.5, label="keep out")] * bool((scene.mask > 0).any())),
     ]
-    axes.legend(handles=key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False)
+    if (scene.mask > 0).any():
+        legend.append(Patch(color="steelblue", alpha=0.5, label="keep out"))
+    axes.legend(handles=legend, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False)
 
 
 def _floor_close_up(policy: Policy, scene: FloorScene, example: Example, axes: Axes) -> None:
     size = scene.stride * scene.floor.resolution
     reach = max(_CLOSE_METRES, 5 * scene.robot.robot_radius, 4 * size)
     x, y = scene.position(example.index)
-    centre = (int(at) // scene.stride for at in scene.floor.pixel(np.array(x), np.array(y)))
+    centre = (int(pixel) // scene.stride for pixel in scene.floor.pixel(np.array(x), np.array(y)))
     cells = math.ceil(reach / size) + 1
-    rows, columns = (slice(max(at - cells, 0), at + cells + 1) for at in centre)
+    rows, columns = (slice(max(cell - cells, 0), cell + cells + 1) for cell in centre)
     _floor_plan(axes, policy, scene, (rows, columns))
     axes.plot(*np.transpose(scene.route(example.index, 2 * reach)), ":", color=CHOSEN)
     axes.add_patch(Circle((x, y), scene.robot.robot_radius, fill=False, ec=INK, lw=1.5))

@@ -37,42 +37,50 @@ def route_map(
     """The robot stands between the actions that are done and those ahead. Its floor is drawn."""
 
     def drives(actions: Sequence[str]) -> list[Drive]:
-        return [it for action in actions if isinstance(it := mapping.motion(action).does, Drive)]
+        motions = [mapping.motion(action).does for action in actions]
+        return [motion for motion in motions if isinstance(motion, Drive)]
 
     coming = drives(ahead)
-    arrivals = [it for action in done if (it := mapping.motion(action).arrives)]
-    here = arrivals[-1] if arrivals else coming[0].origin if coming else ""
+    here = coming[0].origin if coming else ""
+    for action in done:
+        here = mapping.motion(action).arrives or here
     floor = mapping.floors.get(here or next(iter(mapping.places)))
-    places = {name: it for name, it in mapping.places.items() if mapping.floors.get(name) == floor}
+    places = {
+        name: point for name, point in mapping.places.items() if mapping.floors.get(name) == floor
+    }
     vias = (via for (origin, _), via in mapping.routes.items() if origin in places)
-    points = [*places.values(), *(it for via in vias for it in via)]
-    xs = [it.x for it in points]
-    ys = [it.y for it in points]
+    points = [*places.values(), *(point for via in vias for point in via)]
+    xs = [point.x for point in points]
+    ys = [point.y for point in points]
     left = min(xs)
     top = max(ys)
     scale = _SIZE / (max(max(xs) - left, top - min(ys)) or 1)
 
-    def at(point: Point) -> tuple[float, float]:
+    def on_page(point: Point) -> tuple[float, float]:
         x = scale * (point.x - left)
         y = scale * (top - point.y)
         return round(_MARGIN + x, 1), round(_MARGIN + y, 1)
 
     def lines(ends: Iterable[tuple[str, str]]) -> list[str]:
-        paths = ([mapping.places[a], *mapping.path(a, b)] for a, b in ends if a in places)
-        return [" ".join("{},{}".format(*at(point)) for point in path) for path in paths]
+        paths = (
+            [mapping.places[start], *mapping.path(start, end)]
+            for start, end in ends
+            if start in places
+        )
+        return [" ".join("{},{}".format(*on_page(point)) for point in path) for path in paths]
 
     if labels is None:
         goal = coming[0].to if coming and show_ahead else ""
         named = places if len(places) <= _NAMED_PLACES else (goal or here,)
-        labels = {it: phrases.get(it, it).removeprefix("the ") for it in named}
-    right, bottom = at(Point(max(xs), min(ys)))
+        labels = {name: phrases.get(name, name).removeprefix("the ") for name in named}
+    right, bottom = on_page(Point(max(xs), min(ys)))
     return RouteMap(
         width=right + _MARGIN,
         height=bottom + _MARGIN / 2,
         ways=lines(mapping.routes),
-        done=lines((it.origin, it.to) for it in drives(done)),
-        ahead=lines((it.origin, it.to) for it in coming if show_ahead),
-        places=[(*at(point), labels.get(name, "")) for name, point in places.items()],
-        robot=at(mapping.places[here]) if here else None,
+        done=lines((drive.origin, drive.to) for drive in drives(done)),
+        ahead=lines((drive.origin, drive.to) for drive in coming if show_ahead),
+        places=[(*on_page(point), labels.get(name, "")) for name, point in places.items()],
+        robot=on_page(mapping.places[here]) if here else None,
         where=phrases.get(here, here),
     )

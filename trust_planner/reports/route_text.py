@@ -23,29 +23,32 @@ class Commentary:
         self._features = scenario.prior.features
         self.floor = floor
         self._map = TextMap(floor) if floor and output.isatty() else None
-        self._map_rows = self._steps = 0
+        self._map_rows = 0
+        self._steps = 0
         self._people = ""
         self._known_to: dict[tuple[str, ...], list[float]] = {}
         self._knows: list[float] | None = None
 
-    def update(self, seen: Recording, shown: int) -> int:
+    def update(self, recording: Recording, shown: int) -> int:
         """Print the reports from the moment `shown` on, and return how far that is."""
-        moments = seen.reports[shown:]
+        moments = recording.reports[shown:]
         self._erase_map()
         lines = [
             line for moment in moments for line in self._arrivals(moment) + self._lines(moment)
         ]
-        if self._map and seen.reports and self._map.fits():
-            rows = ["", *self._map.rows(seen)]
+        if self._map and recording.reports and self._map.fits():
+            rows = ["", *self._map.rows(recording)]
             lines = lines + rows
             self._map_rows = len(rows)
         self._output.write("".join(f"{line}\n" for line in lines))
         self._output.flush()
         return shown + len(moments)
 
-    def close(self, seen: Recording) -> None:
+    def close(self, recording: Recording) -> None:
         self._erase_map()
-        self._output.writelines(f"{it.text}\n" for it in seen.reports if it.kind in ENDINGS)
+        self._output.writelines(
+            f"{report.text}\n" for report in recording.reports if report.kind in ENDINGS
+        )
         self._output.flush()
 
     def _erase_map(self) -> None:
@@ -58,7 +61,7 @@ class Commentary:
             return []
         before = self._people
         self._people = ", ".join(moment.people) or "nobody"
-        return [f"    Watching now: {self._people}."] * (self._people != before)
+        return [] if self._people == before else [f"    Watching now: {self._people}."]
 
     def _lines(self, moment: Progress) -> list[str]:
         if moment.kind == "planned" and self._knows is None:
@@ -77,8 +80,10 @@ class Commentary:
             return []
         if moment.kind == "planned":
             is_table = len(self._features) <= _MOST_COLUMNS
-            moved = is_table and self._chances(moment) != self._knows
-            return [self._row("    by now", moment)] * moved + [f"    {moment.text}"]
+            # `_row` also notes the chances, for the next line to compare with.
+            has_moved = is_table and self._chances(moment) != self._knows
+            row = self._row("    by now", moment)
+            return [row, f"    {moment.text}"] if has_moved else [f"    {moment.text}"]
         if moment.kind == "done":
             self._steps += 1
             return [self._row(f"{self._steps:2}. {moment.text}", moment)]
@@ -101,9 +106,9 @@ class Commentary:
         before = self._knows or []
         self._knows = self._chances(moment)
         if len(self._features) > _MOST_COLUMNS:
-            before = self._known_to.get(
-                who := tuple(moment.people), [] if self._known_to else before
-            )
+            who = tuple(moment.people)
+            if self._known_to:
+                before = self._known_to.get(who, [])
             self._known_to[who] = self._knows
             shifts = zip(self._features, before, self._knows, strict=False)
             moved = (f"{name} {now:.2f}" for name, was, now in shifts if abs(now - was) >= 0.02)
@@ -120,7 +125,7 @@ class TextMap:
 
     def __init__(self, floor: Floor) -> None:
         self._bounds = floor.bounds
-        (width, height) = floor.bounds.size
+        width, height = floor.bounds.size
         self._scale = min((_MAP_COLUMNS - 1) / width, 2 * (_MAP_ROWS - 1) / height)
         last_row, last_column = self._cell(floor.bounds.right, floor.bounds.bottom)
         self._cells = [[" "] * (last_column + 1) for _ in range(last_row + 1)]
@@ -129,13 +134,16 @@ class TextMap:
             self._fill(area, "^" if hazard.kind == "fire" else "~")
         for wall in floor.walls:
             self._fill(wall, "#", thin=True)
-        for one, other in floor.ways:
-            for x, y in np.linspace(one[:2], other[:2], 2 + int(one.distance(other) * self._scale)):
+        for start, other in floor.ways:
+            for x, y in np.linspace(
+                start[:2], other[:2], 2 + int(start.distance(other) * self._scale)
+            ):
                 row, column = self._cell(x, y)
                 self._cells[row][column] = ":"
         for obstacle in floor.obstacles:
             self._fill(obstacle, "X")
-        for name, room in floor.rooms.items() if floor.walls else ():
+        labelled_rooms = floor.rooms if floor.walls else {}
+        for name, room in labelled_rooms.items():
             label = name[: max(1, int(room.size[0] * self._scale) - 2)]
             row, column = self._cell(room.centre.x, room.centre.y)
             first = column - len(label) // 2
@@ -146,8 +154,8 @@ class TextMap:
         columns, rows = shutil.get_terminal_size()
         return columns > len(self._cells[0]) and rows > len(self._cells) + 2
 
-    def rows(self, seen: Recording) -> list[str]:
-        fresh = seen.trail[max(0, self._drawn - 1) :]
+    def rows(self, recording: Recording) -> list[str]:
+        fresh = recording.trail[max(0, self._drawn - 1) :]
         self._drawn = max(0, self._drawn - 1) + len(fresh)
         for number, pose in enumerate(fresh, 1):
             row, column = self._cell(pose.x, pose.y)
@@ -161,7 +169,7 @@ class TextMap:
         return round(down * self._scale), round(across * self._scale)
 
     def _fill(self, box: Box, character: str, thin: bool = False) -> None:
-        inset = min(box.size) / 2 * thin
+        inset = min(box.size) / 2 if thin else 0.0
         top, left = self._cell(box.left + inset, box.top - inset)
         bottom, right = self._cell(box.right - inset, box.bottom + inset)
         for row in self._cells[top : bottom + 1]:

@@ -24,5 +24,6 @@ def trend_chart(points: Sequence[tuple[datetime, float]], label: str, joined: bo
     axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.25)
-    figure.savefig(picture := BytesIO(), format="png", dpi=130)
+    picture = BytesIO()
+    figure.savefig(picture, format="png", dpi=130)
     return picture.getvalue()

@@ -30,7 +30,7 @@ def test_the_examples_lie_in_five_different_doors():
     doors = np.reshape(runpy.run_path(str(FLOOR / "draw_map.py"))["DOORS"], (-1, 2, 2)).mean(axis=1)
     policy = load_policy(FLOOR / "policy.yaml")
     result = explain_policy(policy)
-    gaps = np.array([np.hypot(*(doors - (e.pose.x, e.pose.y)).T) for e in result])
+    gaps = np.array([np.hypot(*(doors - (example.pose.x, example.pose.y)).T) for example in result])
     assert gaps.min(axis=1).max() < 0.2
     assert len(set(gaps.argmin(axis=1))) == 5
     assert (result[0].action, result[0].pose.yaw, result[0].pose.frame) == ("east", 0, "map")

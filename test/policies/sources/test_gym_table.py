@@ -19,7 +19,9 @@ def test_the_examples_stand_beside_holes(size):
     lake = gymnasium.make("FrozenLake-v1", map_name=size).unwrapped.desc
     result = explain_policy(load_policy(LAKE, environment_options={"map_name": size}))
     holes = np.argwhere(lake == b"H")
-    steps = [np.abs(holes - divmod(e.index, len(lake))).sum(axis=1).min() for e in result]
+    steps = [
+        np.abs(holes - divmod(example.index, len(lake))).sum(axis=1).min() for example in result
+    ]
     assert steps == [1] * 5
 
 

@@ -15,8 +15,8 @@ def linear(path, weights, batch=("n",), last="Identity", names=None, shapes=None
     helper = onnx.helper
     real = onnx.TensorProto.FLOAT
     constant = onnx.numpy_helper.from_array
-    names = names or [f"x{n}" for n in range(len(weights))]
-    shapes = shapes or [[len(it)] for it in weights]
+    names = names or [f"x{index}" for index in range(len(weights))]
+    shapes = shapes or [[len(matrix)] for matrix in weights]
     nodes = []
     inputs = []
     constants = []
@@ -175,7 +175,9 @@ def test_a_network_loses_nothing_to_itself_on_another_seed(tmp_path):
         explain_policy(policy, check_against=chances)
     left = linear(tmp_path / "left.onnx", [np.zeros((4, 2))], last="ArgMax")
     result = explain_policy(load_policy(left, environment="CartPole-v1"), check_against=policy)
-    assert {(it.action, it.other_action) for it in result} == {("push left", "push right")}
+    assert {(example.action, example.other_action) for example in result} == {
+        ("push left", "push right")
+    }
 
 
 def test_an_actor_and_a_critic_in_a_continuous_environment(tmp_path):

@@ -12,7 +12,9 @@ def test_each_example_is_what_the_robot_does_and_teaches_another_feature():
     prior = source.scenario.prior.weights.copy()
     result = tp.explain_policy(source)
     assert result[0].action == tp.Planner(scenario).plan().actions[0]
-    told = [[f.name for f in scenario.features if f.description in e.reason] for e in result]
+    told = [
+        [f.name for f in scenario.features if f.description in example.reason] for example in result
+    ]
     assert sorted(told) == sorted([feature.name] for feature in scenario.features)
     assert (scenario.prior.weights == prior).all()
     assert set(source.files) == set(RESCUE.parent.glob("*.pddl")) | {RESCUE}

@@ -52,7 +52,9 @@ def test_an_example_shows_the_action_taken_and_not_the_best(npz):
 
 def test_probabilities_alone_give_log_n_less_the_entropy(npz):
     path = npz(observations=[[0], [1]], probabilities=[[0.5, 0.5], [0, 1]])
-    assert [e.score for e in explain_policy(load_policy(path))] == pytest.approx([np.log(2), 0])
+    assert [example.score for example in explain_policy(load_policy(path))] == pytest.approx(
+        [np.log(2), 0]
+    )
 
 
 @pytest.mark.parametrize("count", [600, 30_000])
@@ -141,7 +143,7 @@ def test_infinite_ranges_and_continuous_actions_in_a_log():
 
 
 def test_logs_of_other_observations_are_not_paired_by_row():
-    first, second = (policy_from_arrays(q=np.eye(2), observations=[0, n]) for n in (1, 2))
+    first, second = (policy_from_arrays(q=np.eye(2), observations=[0, last]) for last in (1, 2))
     with pytest.raises(InputError, match="do not hold the same states"):
         explain_policy(first, check_against=second)
 

@@ -13,8 +13,8 @@ function update(page) {
     const fresh = page.getElementById(part.id);
     if (!fresh || fresh.innerHTML === sources.get(part)) continue;
     const focused = part.contains(document.activeElement) && document.activeElement.id;
-    const open = [...part.querySelectorAll("details[open][id]")].map((it) => it.id);
-    const typed = [...part.querySelectorAll("input[type=text][id]")].map((it) => [it.id, it.value]);
+    const open = [...part.querySelectorAll("details[open][id]")].map((details) => details.id);
+    const typed = [...part.querySelectorAll("input[type=text][id]")].map((input) => [input.id, input.value]);
     sources.set(part, fresh.innerHTML);
     part.replaceChildren(...fresh.childNodes);
     for (const id of open) document.getElementById(id)?.setAttribute("open", "");
@@ -78,7 +78,9 @@ async function tap(event) {
 for (const part of document.querySelectorAll("[data-live]")) sources.set(part, part.innerHTML);
 for (const it of document.querySelectorAll("[data-poll]")) poll(it.dataset.poll || location.pathname);
 for (const it of document.querySelectorAll("[data-load]")) fetch(it.dataset.load).then(parsed).then(update);
-for (const it of document.querySelectorAll("[data-print]")) it.addEventListener("click", () => print());
+for (const button of document.querySelectorAll("[data-print]")) {
+  button.addEventListener("click", () => print());
+}
 if (document.getElementById("reply")) {
   document.addEventListener("submit", tap);
   document.addEventListener("pointerdown", () => (pressing = true));

@@ -60,7 +60,7 @@ class Question(NamedTuple):
     kind: str
     ask: str
     options: tuple[Option, ...] = ()
-    """None for text; those of `expected` come with its step."""
+    """Empty for free text. An `expected` question gets its options from the step."""
     ends: tuple[str, ...] = ()
     feature: str = ""
 
@@ -104,20 +104,23 @@ def study_in(file: YamlFile) -> Study:
     keys = validated(file, _schema(has_plans))
     if not (has_plans or "policy" in keys):
         raise file.error([], "a study needs a `scenario` or a `policy`.")
-    for name, condition in keys["conditions"].items() if has_plans else ():
-        if not ("strategy" in condition or "plan" in condition):
+    for name, condition in keys["conditions"].items():
+        if has_plans and not ("strategy" in condition or "plan" in condition):
             raise file.error(["conditions", name], f"'{name}' needs a `strategy` or a `plan`.")
-    after_each, at_end = (
-        tuple(_question(file, part, name, has_plans) for name in keys.get(part, {}))
-        for part in ("after_each", "at_end")
-    )
-    return Study(file.path.stem, keys["title"], file, after_each, at_end)
+
+    def questions(part: str) -> tuple[Question, ...]:
+        return tuple(_question(file, part, name, has_plans) for name in keys.get(part, {}))
+
+    return Study(file.path.stem, keys["title"], file, questions("after_each"), questions("at_end"))
 
 
 def _schema(has_plans: bool) -> dict[str, Any]:
-    own: dict[str, Any] = {"policy": TEXT, QUIZ: _COUNT}
+    material_keys: dict[str, Any] = {"policy": TEXT, QUIZ: _COUNT}
     if has_plans:
-        own = {"scenario": TEXT, "labels": {"type": "object", "additionalProperties": _WORDS}}
+        material_keys = {
+            "scenario": TEXT,
+            "labels": {"type": "object", "additionalProperties": _WORDS},
+        }
     condition = _PLAN if has_plans else _EXAMPLES
     shared = {
         **dict.fromkeys(("title", "consent", "instructions", "debrief", "completion_code"), _WORDS),
@@ -125,19 +128,19 @@ def _schema(has_plans: bool) -> dict[str, Any]:
         "after_each": _QUESTIONS,
         "at_end": _QUESTIONS,
     }
-    return mapping(shared | own, "title", "consent", "conditions")
+    return mapping(shared | material_keys, "title", "consent", "conditions")
 
 
 def _question(file: YamlFile, part: str, name: str, has_plans: bool) -> Question:
     keys = file.data[part][name]
     place = [part, name]
-    kind = keys.get("kind", "knows" if "feature" in keys else "choice" if "choices" in keys else "")
-    kind = kind or "scale"
+    kind = keys.get("kind") or _implied_kind(keys)
     if not name or name == QUIZ:
         raise file.error(place, f"a question cannot be called '{name}'. Rename it.")
     if extra := sorted(set(keys) - {"ask", "kind"} - _KEYS.get(kind, set())):
         raise file.error([*place, extra[0]], f"a {kind} question takes no `{extra[0]}`.")
-    if (needed := {"knows": "feature", "choice": "choices"}.get(kind)) and needed not in keys:
+    needed = {"knows": "feature", "choice": "choices"}.get(kind)
+    if needed and needed not in keys:
         raise file.error(place, f"a {kind} question needs `{needed}`.")
     if kind in ("knows", "surprise", "expected") and not has_plans:
         raise file.error(place, f"a {kind} question needs a `scenario`.")
@@ -145,12 +148,24 @@ def _question(file: YamlFile, part: str, name: str, has_plans: bool) -> Question
         raise file.error(place, f"a {kind} question is about a step. Move it to `after_each`.")
     question = Question(name, kind, keys["ask"])
     if kind == "knows":
-        if len(words := keys.get("choices", ["yes", "no"])) != 2:
+        words = keys.get("choices", ["yes", "no"])
+        if len(words) != 2:
             raise file.error(place, "give two choices: that of one who knows it, then the other.")
         options = Option("yes", words[0], 1.0), Option("no", words[1], 0.0)
         return question._replace(options=options, feature=keys["feature"])
     if kind in ("scale", "surprise"):
-        points = (Option(str(n), str(n), n) for n in range(1, int(keys.get("points", 7)) + 1))
+        points = (
+            Option(str(point), str(point), point)
+            for point in range(1, int(keys.get("points", 7)) + 1)
+        )
         ends = tuple(keys.get("ends", ["not at all", "completely"]))
         return question._replace(options=tuple(points), ends=ends)
-    return question._replace(options=tuple(Option(it, it) for it in keys.get("choices", ())))
+    return question._replace(
+        options=tuple(Option(choice, choice) for choice in keys.get("choices", ()))
+    )
+
+
+def _implied_kind(keys: dict[str, Any]) -> str:
+    if "feature" in keys:
+        return "knows"
+    return "choice" if "choices" in keys else "scale"

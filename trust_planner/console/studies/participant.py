@@ -43,19 +43,19 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
 
     @pages.get("/participant/<token>")
     def show(token: str, problem: str = "") -> str:
-        person, own = participant(token)
+        person, running_study = participant(token)
         with site.reading() as store:
             answers = store.answers.of_person(person)
             has_withdrawn = not answers and store.forgotten_at(person)[0]
         number = next_page(answers)
-        all_pages = own.pages(answers)
+        all_pages = running_study.pages(answers)
         shown = _WITHDRAWN if has_withdrawn else all_pages[number]
         with site.drawing:
-            picture = shown.picture and shown.picture()
+            picture = shown.picture() if shown.picture else None
         is_finished = shown.part == FINISHED
         return page(
             "study",
-            own.study.title,
+            running_study.study.title,
             shown=shown,
             picture=picture,
             number=number,
@@ -67,14 +67,14 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
 
     @pages.post("/participant/<token>")
     def answer(token: str) -> ResponseReturnValue:
-        (person, own) = participant(token)
+        person, running_study = participant(token)
         form = request.form
         number = form.get("page", -1, type=int)
         try:
             if "withdraw" in form:
                 site.forget(person)
             else:
-                site.do(lambda responder: own.submit(responder, person, number, form))
+                site.do(lambda responder: running_study.submit(responder, person, number, form))
         except InputError as error:
             return show(token, str(error)), 400
         return redirect(request.path, 303)

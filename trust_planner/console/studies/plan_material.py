@@ -20,10 +20,12 @@ def plan_materials(study: Study) -> dict[str, Material]:
     scenario = load_scenario(study.path(study.text("scenario")))
     features = scenario.prior.features
     for part in ("after_each", "at_end"):
-        for it in getattr(study, part):
-            if it.feature and it.feature not in features:
-                hint = suggest(it.feature, features)
-                raise study.file.error([part, it.name], f"unknown feature '{it.feature}'. {hint}")
+        for question in getattr(study, part):
+            if question.feature and question.feature not in features:
+                hint = suggest(question.feature, features)
+                raise study.file.error(
+                    [part, question.name], f"unknown feature '{question.feature}'. {hint}"
+                )
     planner = Planner(scenario)
     return {name: PlanMaterial(study, planner, keys) for name, keys in study.conditions.items()}
 
@@ -35,7 +37,8 @@ class PlanMaterial:
         scenario = planner.scenario
         strategy = keys.get("strategy", "given")
         if "plan" in keys:
-            actions = read_plan(path := study.path(keys["plan"]))
+            path = study.path(keys["plan"])
+            actions = read_plan(path)
             check_saved_plan(scenario, actions, str(path))
             plan = planner.score(actions, strategy=strategy)
         else:
@@ -48,16 +51,17 @@ class PlanMaterial:
         self._mapping = drawable_mapping(scenario)
         self._labels = study.file.data.get("labels")
         places = self._mapping.places if self._mapping else {}
-        for name in (it for it in self._labels or () if it not in places):
-            hint = suggest(name, places)
-            raise study.file.error(["labels", name], f"the mapping has no place '{name}'. {hint}")
+        for name in self._labels or ():
+            if name not in places:
+                message = f"the mapping has no place '{name}'. {suggest(name, places)}"
+                raise study.file.error(["labels", name], message)
         self._states = scenario.walk(plan.actions)
         self._pages = [
             Page(
                 "step",
                 f"Step {number}: {scenario.say(step.action)}",
                 shown=step.action,
-                questions=[it for own in study.after_each if (it := self._asked(own, number))],
+                questions=self._questions_after(number),
                 said=[step.reason] if self._told[number - 1] else [],
                 map=self._map(number),
             )
@@ -77,17 +81,17 @@ class PlanMaterial:
         if responder.history(person, scenario):
             return  # the console stopped between this and the last page's answers
         plan_id = responder.follow(person, self._planner, self._actions)
-        pages = sorted({it.page for it in answers if it.part == "step"})
+        pages = sorted({answer.page for answer in answers if answer.part == "step"})
         for step, page in enumerate(pages, 1):
             for feature in self._told[step - 1]:
                 responder.feedback(person, "told", scenario, feature=feature, plan_id=plan_id)
             responder.observe(plan_id, step)
-            own = [it for it in answers if it.page == page]
-            self._feed_back(responder, own, self._study.after_each, plan_id, step)
-        last = [it for it in answers if it.part == "end"]
-        self._feed_back(responder, last, self._study.at_end, plan_id, 0)
+            page_answers = [answer for answer in answers if answer.page == page]
+            self._record_answers(responder, page_answers, self._study.after_each, plan_id, step)
+        last = [answer for answer in answers if answer.part == "end"]
+        self._record_answers(responder, last, self._study.at_end, plan_id, 0)
 
-    def _feed_back(
+    def _record_answers(
         self,
         responder: Responder,
         answers: Sequence[StudyAnswer],
@@ -95,8 +99,10 @@ class PlanMaterial:
         plan_id: str,
         step: int,
     ) -> None:
-        asked = {it.name: it for it in questions}
-        for answer in (it for it in answers if it.question):
+        asked = {question.name: question for question in questions}
+        for answer in answers:
+            if not answer.question:
+                continue
             question = asked[answer.question]
             fields: dict[str, Any] = {"feature": question.feature, "answer": answer.answer}
             if question.kind == "expected":
@@ -110,6 +116,10 @@ class PlanMaterial:
                 continue
             responder.feedback(answer.person, question.kind, plan_id=plan_id, **fields)
 
+    def _questions_after(self, done: int) -> list[Question]:
+        asked = [self._asked(question, done) for question in self._study.after_each]
+        return [question for question in asked if question]
+
     def _asked(self, question: Question, done: int) -> Question | None:
         """The next step is asked about only where there is a choice."""
         if question.kind != "expected":
@@ -119,7 +129,7 @@ class PlanMaterial:
         actions = self._planner.expectations(self._states[done]).actions
         say = self._planner.scenario.say
         right = self._actions[done]
-        options = tuple(Option(it, say(it), float(it == right)) for it in actions)
+        options = tuple(Option(action, say(action), float(action == right)) for action in actions)
         return question._replace(options=options) if len(options) > 1 else None
 
     def _map(self, done: int) -> RouteMap | None:

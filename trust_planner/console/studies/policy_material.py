@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,15 @@ _CANDIDATES = 2000  # states that are tried for the quiz
 
 def policy_materials(study: Study) -> dict[str, Material]:
     conditions = study.conditions
-    files = {name: it.get("policy", study.text("policy")) for name, it in conditions.items()}
-    most = max(int(it.get("count", DEFAULT_COUNT)) for it in conditions.values())
-    loaded = {file: _States(study, file, most) for file in dict.fromkeys(files.values())}
-    return {name: PolicyMaterial(study, loaded[files[name]], it) for name, it in conditions.items()}
+    files = {name: keys.get("policy", study.text("policy")) for name, keys in conditions.items()}
+    most = max(int(keys.get("count", DEFAULT_COUNT)) for keys in conditions.values())
+    loaded = {file: _PolicyStates(study, file, most) for file in dict.fromkeys(files.values())}
+    return {
+        name: PolicyMaterial(study, loaded[files[name]], keys) for name, keys in conditions.items()
+    }
 
 
-class _States:
+class _PolicyStates:
     """A policy's states, by their row in its behaviour."""
 
     def __init__(self, study: Study, file: str, most: int) -> None:
@@ -42,14 +45,14 @@ class _States:
             raise study.file.error(["policy"], f"{file} is a scenario. Give it as `scenario`.")
         self.policy = policy
         self.behaviour = behaviour_of(policy, Deadline())
-        shown = [it.index for it in explain_policy(policy, most, estimate=False)]
+        shown = [example.index for example in explain_policy(policy, most, estimate=False)]
         self.critical: list[int] = np.searchsorted(self.behaviour.states, shown).tolist()
         self.picture = lru_cache(256)(self._picture)
         count = int(study.file.data.get(QUIZ, 0))
         rows = range(len(self.behaviour.states))
         drawn = random.Random(0).sample(rows, min(len(rows), _CANDIDATES)) if count else []
-        fit = (row for row in drawn if row not in self.critical and self._has_wrong_answer(row))
-        self.quiz = [row for row, _ in zip(fit, range(count), strict=False)]
+        usable = (row for row in drawn if row not in self.critical and self._has_wrong_answer(row))
+        self.quiz = list(islice(usable, count))
         if len(self.quiz) < count or len(rows) < count + most:
             raise study.file.error(
                 [QUIZ],
@@ -62,17 +65,17 @@ class _States:
 
     def options(self, row: int) -> tuple[Option, ...]:
         """An action is right if the policy takes it, or is just as likely to."""
-        it = self.example(row)
-        chances = it.action_probabilities
-        values = it.action_values or it.action_probabilities
+        example = self.example(row)
+        chances = example.action_probabilities
+        values = example.action_values or example.action_probabilities
         return tuple(
-            Option(name, name, float(name == it.action or chance > max(chances) - 1e-9))
-            for name, chance, value in zip(it.action_names, chances, values, strict=False)
+            Option(name, name, float(name == example.action or chance > max(chances) - 1e-9))
+            for name, chance, value in zip(example.action_names, chances, values, strict=False)
             if value is not None
         )
 
     def _has_wrong_answer(self, row: int) -> bool:
-        return any(not it.score for it in self.options(row))
+        return any(not option.score for option in self.options(row))
 
     def _picture(self, row: int, answered: bool) -> bytes:
         return state_png(self.policy, self.example(row), answered)
@@ -82,7 +85,7 @@ class PolicyMaterial:
     start: RouteMap | None = None
     last_words: Sequence[str] = ()
 
-    def __init__(self, study: Study, states: _States, keys: dict[str, Any]) -> None:
+    def __init__(self, study: Study, states: _PolicyStates, keys: dict[str, Any]) -> None:
         self._study = study
         self._states = states
         self._is_random = keys["examples"] == "random"
@@ -93,15 +96,21 @@ class PolicyMaterial:
     def pages(self, person: str) -> list[Page]:
         """Each participant has their own draw, so that no lucky one stands for all of chance."""
         states = self._states
-        draw = random.Random(person)
+        rng = random.Random(person)
         rows = self._critical
         if self._is_random:
-            drawn = draw.sample(range(len(states.behaviour.states)), len(rows) + len(states.quiz))
+            drawn = rng.sample(range(len(states.behaviour.states)), len(rows) + len(states.quiz))
             rows = [row for row in drawn if row not in states.quiz][: len(rows)]
-        quiz = draw.sample(states.quiz, len(states.quiz))
+        quiz = rng.sample(states.quiz, len(states.quiz))
         return [
-            *(self._example(row, f"Example {n} of {len(rows)}") for n, row in enumerate(rows, 1)),
-            *(self._quiz(row, f"Quiz {n} of {len(quiz)}") for n, row in enumerate(quiz, 1)),
+            *(
+                self._example(row, f"Example {number} of {len(rows)}")
+                for number, row in enumerate(rows, 1)
+            ),
+            *(
+                self._quiz(row, f"Quiz {number} of {len(quiz)}")
+                for number, row in enumerate(quiz, 1)
+            ),
         ]
 
     def record(self, responder: Responder, answers: Sequence[StudyAnswer]) -> None:

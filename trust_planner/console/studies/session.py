@@ -22,15 +22,18 @@ class RunningStudy:
         self.study = study
         self._materials = _materials(study)
         questions = [
-            [(it.name, it.kind, it.options, it.feature) for it in part]
+            [
+                (question.name, question.kind, question.options, question.feature)
+                for question in part
+            ]
             for part in (study.after_each, study.at_end)
         ]
-        outlines = sorted((name, it.outline) for name, it in self._materials.items())
+        outlines = sorted((name, material.outline) for name, material in self._materials.items())
         outline = outlines, questions, bool(study.text("instructions"))
         self.fingerprint = hashlib.sha256(repr(outline).encode()).hexdigest()[:12]
 
     def check_design(self, consents: Sequence[StudyAnswer]) -> None:
-        if any(it.design != self.fingerprint for it in consents):
+        if any(consent.design != self.fingerprint for consent in consents):
             raise InputError(
                 f"{self.study.file.path}: its conditions, plans, examples or questions differ from "
                 "those that its participants so far were given. Undo the change, rename the "
@@ -60,21 +63,22 @@ class RunningStudy:
         """Store a page's answers. A page that is not their next, as after Back, is ignored."""
         store = responder.store
         with store.reading():
-            held = store.answers.of_person(person)
-            if not held and store.forgotten_at(person)[0]:
+            stored = store.answers.of_person(person)
+            if not stored and store.forgotten_at(person)[0]:
                 return
-        pages = self.pages(held)
-        if number != next_page(held) or (page := pages[number]).part == FINISHED:
+        pages = self.pages(stored)
+        if number != next_page(stored) or pages[number].part == FINISHED:
             return
-        condition = held[0].condition if held else self._assigned(responder)
+        page = pages[number]
+        condition = stored[0].condition if stored else self._assigned(responder)
         about = person, self.study.name, self.fingerprint, condition
         passed = StudyAnswer(*about, number, page.part, page.shown, "", "", None, time.time_ns())
         rows = [passed]
         for index, question in enumerate(page.questions):
             answer, score = _answer(question, form.get(f"answer-{index}", ""))
             rows.append(passed._replace(question=question.name, answer=answer, score=score))
-        if held and number == len(pages) - 2:
-            self._materials[condition].record(responder, [*held, *rows])
+        if stored and number == len(pages) - 2:
+            self._materials[condition].record(responder, [*stored, *rows])
             code = self.study.text("completion_code") or secrets.token_hex(4).upper()
             rows.append(passed._replace(page=number + 1, part=FINISHED, shown="", answer=code))
         with store.transaction():
@@ -87,13 +91,16 @@ class RunningStudy:
             consents = responder.store.answers.consents(self.study.name)
         if len(consents) >= MAX_PARTICIPANTS:
             raise InputError(f"This study has its limit of {MAX_PARTICIPANTS:,} participants.")
-        sizes = Counter(it.condition for it in consents)
+        sizes = Counter(consent.condition for consent in consents)
         fewest = min(sizes[name] for name in self._materials)
         return secrets.choice([name for name in self._materials if sizes[name] == fewest])
 
 
 def next_page(answers: Sequence[StudyAnswer]) -> int:
-    return answers[-1].page + (answers[-1].part != FINISHED) if answers else 0
+    if not answers:
+        return 0
+    last = answers[-1]
+    return last.page if last.part == FINISHED else last.page + 1
 
 
 def _answer(question: Question, given: str) -> tuple[str, float | None]:
@@ -101,7 +108,7 @@ def _answer(question: Question, given: str) -> tuple[str, float | None]:
         if len(given) > MAX_TEXT_LENGTH:
             raise InputError(f"Please shorten your answer to “{question.ask}”")
         return given.strip(), None
-    options = {str(index): it for index, it in enumerate(question.options)}
+    options = {str(index): option for index, option in enumerate(question.options)}
     if given not in options:
         raise InputError(f"Please answer “{question.ask}”")
     return options[given].value, options[given].score

@@ -226,7 +226,9 @@ def _record(reader: Any, recordings: Sequence[TopicRecording], deadline: Deadlin
     listeners: dict[str, list[TopicRecording]] = {}
     for connection in reader.connections:
         name = Topic.parsed(connection.topic).name
-        listeners[connection.topic] = [each for each in recordings if each.topic.name == name]
+        listeners[connection.topic] = [
+            recording for recording in recordings if recording.topic.name == name
+        ]
     connections = [connection for connection in reader.connections if listeners[connection.topic]]
     for connection, time, data in reader.messages(connections):
         deadline.check("reading the bag")

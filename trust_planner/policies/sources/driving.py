@@ -30,12 +30,12 @@ STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (
 """Each heading's change of row and column. Rows run north."""
 _STRAYING_LENGTH = 0.1  # metres of driving for each independent chance of a collision
 _STRETCH = 2.0  # metres along an obstacle that count as one place
-_WARY_SLIPS = 4  # with more room than this, the chance of a collision no longer matters
+_SAFE_CLEARANCE = 4  # in standard deviations of slip; beyond it a collision is negligible
 OPEN, BESIDE, NARROW = range(3)
 
 
 @dataclass(frozen=True)
-class Robot:
+class DriveParameters:
     """Metres, all but `keepout_cost`: the extra cost of a metre in a mask's darkest grade."""
 
     robot_radius: float = 0.22
@@ -62,54 +62,62 @@ class Drives:
     places: Array
 
 
-def plan_drives(margins: Array, grades: Array, goals: Array, size: float, robot: Robot) -> Drives:
+def plan_drives(
+    margins: Array, grades: Array, goals: Array, size: float, robot: DriveParameters
+) -> Drives:
     """`margins` is each cell's room between robot and wall, which on the rim is not above 0."""
     drivable = margins > 0
     risks = ndtr(-margins[drivable] / max(robot.slip, 1e-9))
-    prices = np.full(margins.shape, np.inf)  # in the end, of a straight move into each cell
-    prices[drivable] = 1 + grades[drivable] * robot.keepout_cost
-    prices[drivable] += risks * robot.collision_penalty / max(_STRAYING_LENGTH, size)
-    prices *= size
-    costs, order = _costs_to_go(prices, np.ravel_multi_index(tuple(goals.T), margins.shape))
+    move_costs = np.full(margins.shape, np.inf)  # in the end, of a straight move into each cell
+    move_costs[drivable] = 1 + grades[drivable] * robot.keepout_cost
+    move_costs[drivable] += risks * robot.collision_penalty / max(_STRAYING_LENGTH, size)
+    move_costs *= size
+    costs, order = _costs_to_go(move_costs, np.ravel_multi_index(tuple(goals.T), margins.shape))
     reached = np.isfinite(costs)
     states = np.where(reached, np.cumsum(reached).reshape(reached.shape) - 1, -1).astype(np.int32)
-    successors, q = _moves(prices, costs, states, size + robot.collision_penalty)
+    successors, q = _moves(move_costs, costs, states, size + robot.collision_penalty)
     actions = criticality_of(q)[1]
     visits = _visits(states.ravel()[order], successors, actions)
     widths = _widths(reached) * size
-    narrow = reached & (widths <= max(2 * _WARY_SLIPS * robot.slip, 2 * size))
-    beside = narrow | (margins <= _WARY_SLIPS * robot.slip + size)
+    narrow = reached & (widths <= max(2 * _SAFE_CLEARANCE * robot.slip, 2 * size))
+    beside = narrow | (margins <= _SAFE_CLEARANCE * robot.slip + size)
     kinds = (narrow.astype(np.int8) + beside)[reached]
     places = _places(reached, narrow, beside, size, robot)
     return Drives(states, widths, successors, q, actions, visits, kinds, places)
 
 
-def _places(reached: Array, narrow: Array, beside: Array, size: float, robot: Robot) -> Array:
+def _places(
+    reached: Array, narrow: Array, beside: Array, size: float, robot: DriveParameters
+) -> Array:
     """A number for each gap with its approaches, each stretch of wall, and each open floor."""
     reach = min(max(1, round((robot.robot_radius + robot.slip) / size)), max(reached.shape))
     gaps = ndimage.maximum_filter(narrow, 2 * reach + 1) & reached
     places: Array = ndimage.label(gaps, np.ones((3, 3)))[0]
-    rows, columns = (at // math.ceil(_STRETCH / size) for at in np.indices(gaps.shape, sparse=True))
+    rows, columns = (
+        index // math.ceil(_STRETCH / size) for index in np.indices(gaps.shape, sparse=True)
+    )
     stretches = -1 - rows * gaps.shape[1] - columns
     floors = ndimage.label(reached & ~beside)[0] + places.max()
     return np.asarray(np.where(gaps, places, np.where(beside, stretches, floors))[reached])
 
 
 @njit(cache=True, inline="always")
-def _passable(prices: Array, row: int, column: int, up: int, right: int) -> bool:
+def _passable(move_costs: Array, row: int, column: int, up: int, right: int) -> bool:
     """A diagonal move may not cut a corner."""
     ahead = (
-        prices[row + up, column + right] + prices[row + up, column] + prices[row, column + right]
+        move_costs[row + up, column + right]
+        + move_costs[row + up, column]
+        + move_costs[row, column + right]
     )
     return bool(ahead < np.inf)
 
 
 @njit("Tuple((f8[:, ::1], i8[::1]))(f8[:, ::1], i8[::1])", cache=True, nogil=True)
-def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
+def _costs_to_go(move_costs: Array, goals: Array) -> tuple[Array, Array]:
     """Value iteration in Dijkstra's order, which needs one pass. Returns that order too."""
-    width = prices.shape[1]
-    costs = np.full(prices.shape, np.inf)
-    order = np.empty(prices.size, np.int64)
+    width = move_costs.shape[1]
+    costs = np.full(move_costs.shape, np.inf)
+    order = np.empty(move_costs.size, np.int64)
     settled = 0
     heap = [(0.0, goal) for goal in np.unique(goals)]
     for goal in goals:
@@ -124,9 +132,9 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
         for heading in range(8):
             up = STEPS[heading, 0]
             right = STEPS[heading, 1]
-            further = cost + prices[row, column] * np.sqrt(up * up + right * right)
+            further = cost + move_costs[row, column] * np.sqrt(up * up + right * right)
             if further < costs[row + up, column + right] and _passable(
-                prices, row, column, up, right
+                move_costs, row, column, up, right
             ):
                 costs[row + up, column + right] = further
                 heapq.heappush(heap, (further, cell + up * width + right))
@@ -138,7 +146,7 @@ def _costs_to_go(prices: Array, goals: Array) -> tuple[Array, Array]:
     cache=True,
     nogil=True,
 )
-def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Array, Array]:
+def _moves(move_costs: Array, costs: Array, states: Array, crash: float) -> tuple[Array, Array]:
     """Each move's next state and Q. A blocked move stays put, and costs `crash`."""
     shape = (states.max() + 1, 8)
     successors = np.zeros(shape, np.int32)
@@ -151,13 +159,13 @@ def _moves(prices: Array, costs: Array, states: Array, crash: float) -> tuple[Ar
             for heading in range(8):
                 up = STEPS[heading, 0]
                 right = STEPS[heading, 1]
-                price = prices[row + up, column + right] * np.sqrt(up * up + right * right)
-                if not _passable(prices, row, column, up, right):
+                move_cost = move_costs[row + up, column + right] * np.sqrt(up * up + right * right)
+                if not _passable(move_costs, row, column, up, right):
                     up = 0
                     right = 0
-                    price = crash
+                    move_cost = crash
                 successors[state, heading] = states[row + up, column + right]
-                q[state, heading] = -price - costs[row + up, column + right]
+                q[state, heading] = -move_cost - costs[row + up, column + right]
     return successors, q
 
 

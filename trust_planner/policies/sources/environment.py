@@ -74,9 +74,10 @@ class Environment:
                         import_module(package)
             env = gymnasium.make(self.maker, **({"disable_env_checker": True} | options))
         for entry in self.wrappers:
-            wrapper, settings = (
-                next(iter(entry.items())) if isinstance(entry, dict) else (entry, {})
-            )
+            wrapper = entry
+            settings: dict[str, Any] = {}
+            if isinstance(entry, dict):
+                [(wrapper, settings)] = entry.items()
             if isinstance(wrapper, str):
                 wrapper = _wrapper_class(gymnasium, wrapper)
             env = wrapper(env, **(settings or {}))

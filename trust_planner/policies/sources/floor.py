@@ -22,8 +22,8 @@ from trust_planner.policies.sources.driving import (
     HEADINGS,
     NARROW,
     OPEN,
+    DriveParameters,
     Drives,
-    Robot,
     plan_drives,
 )
 from trust_planner.policies.sources.keys import NUMBER, TEXT, mapping, named_file, validated
@@ -51,7 +51,7 @@ _KEYS = {
     "frame": TEXT,
     "cell_size": _AMOUNT,
     "grey_is_free": {"type": "boolean"},
-    **{field.name: _AMOUNT for field in fields(Robot)},
+    **{field.name: _AMOUNT for field in fields(DriveParameters)},
 }
 
 
@@ -60,7 +60,7 @@ class FloorScene(Scene):
 
     def __init__(
         self, floor: OccupancyMap, mask: Array, stride: int, squares: Array, drives: Drives,
-        robot: Robot, keys: dict[str, Any],
+        robot: DriveParameters, keys: dict[str, Any],
     ) -> None:  # fmt: skip
         super().__init__(HEADINGS)
         self.floor = floor
@@ -128,20 +128,21 @@ class FloorScene(Scene):
 def read(file: YamlFile, deadline: Deadline) -> Policy:
     map_file = file
     if "image" in file.data:  # the map server's own file, with our keys given beside it
-        theirs = {*read_yaml(file.path).data, *MAP_KEYS} - set(_KEYS)
-        ours = {key: value for key, value in file.data.items() if key not in theirs}
-        file = replace(file, data={"map": file.path.name, **ours})
+        map_server_keys = {*read_yaml(file.path).data, *MAP_KEYS} - set(_KEYS)
+        added_keys = {key: value for key, value in file.data.items() if key not in map_server_keys}
+        file = replace(file, data={"map": file.path.name, **added_keys})
     if "goals" not in file.data:
         raise file.error([], "a map needs a goal. Give `--goal X Y`, or `goals: [[x, y]]`.")
     keys = validated(file, mapping(_KEYS, "map", "goals"))
-    robot = Robot(**{f.name: float(keys[f.name]) for f in fields(Robot) if f.name in keys})
+    given = [field.name for field in fields(DriveParameters) if field.name in keys]
+    robot = DriveParameters(**{name: float(keys[name]) for name in given})
     floor = read_map(read_yaml(named_file(file, "map")) if map_file is file else map_file)
     keepout = read_map(read_yaml(named_file(file, "keepout"))) if "keepout" in keys else None
     notes = ["The policy is trust_planner's own for this map, not Nav2's."]
-    for each in filter(None, (floor, keepout)):
-        if each.yaw:
+    for grid in filter(None, (floor, keepout)):
+        if grid.yaw:
             notes.append(
-                f"The origin of {each.files[0].name} has a yaw of {each.yaw:g}. "
+                f"The origin of {grid.files[0].name} has a yaw of {grid.yaw:g}. "
                 "It is ignored, as Nav2's costmaps ignore it."
             )
     if floor.unseen.any() and not keys.get("grey_is_free"):
@@ -157,7 +158,9 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
     margins = ((clearances - 0.5) * floor.resolution - robot.robot_radius).astype(np.float32)
     del clearances
     stride = _stride(file, floor, robot)
-    goals = np.array([_goal(file, n, floor, mask, margins) for n in range(len(keys["goals"]))])
+    goals = np.array(
+        [_goal(file, number, floor, mask, margins) for number in range(len(keys["goals"]))]
+    )
     squares = _squares(margins, stride)
     if np.count_nonzero(squares.max(axis=2) > 0) > MAX_CELLS:
         raise file.error(["map"], f"is past the limit of {MAX_CELLS:,} cells. Raise `cell_size`.")
@@ -202,11 +205,11 @@ def _free_part(floor: OccupancyMap, file: YamlFile) -> OccupancyMap:
             ["map"], f"its free part is past the limit of {MAX_FLOOR_PIXELS:,} pixels. Shrink it."
         )
     return floor.cropped(
-        *(slice(max(int(at[0]) - 6, 0), int(at[-1]) + 7) for at in (rows, columns))
+        *(slice(max(int(indices[0]) - 6, 0), int(indices[-1]) + 7) for indices in (rows, columns))
     )
 
 
-def _stride(file: YamlFile, floor: OccupancyMap, robot: Robot) -> int:
+def _stride(file: YamlFile, floor: OccupancyMap, robot: DriveParameters) -> int:
     """Pixels to a cell's side. A step between two cells must never span a wall."""
     wanted = file.data.get("cell_size", robot.robot_radius / 2)
     stride = max(1, int(wanted / floor.resolution + 1e-9))

@@ -28,7 +28,7 @@ from trust_planner.policies.sources.observations import (
 from trust_planner.policies.sources.samples import nearest_sample, sample_actions
 from trust_planner.policies.sources.tabular import policy_of
 from trust_planner.policies.sources.vocabulary import Vocabulary, vocabulary_of
-from trust_planner.policies.spaces import Actions, Layout, joined
+from trust_planner.policies.spaces import ActionSpace, ObservationLayout, joined
 
 _WIDTH_OF_A_LAYER = 256  # sizes the batches, since a network's memory follows its widest layer
 _FREQUENCIES = np.sqrt([2, 3, 5, 7, 11, 13]) * 100
@@ -38,9 +38,9 @@ _FREQUENCIES = np.sqrt([2, 3, 5, 7, 11, 13]) * 100
 class Setting:
     """What a policy is run on: a log's rows, or an environment's first observation."""
 
-    layout: Layout
+    layout: ObservationLayout
     rows: Array
-    actions: Actions | None = None
+    actions: ActionSpace | None = None
     notes: Sequence[str] = ()
 
 
@@ -88,16 +88,16 @@ def policy_from_function(
 def setting_of(keys: dict[str, Any], name: str) -> Setting:
     if "environment" in keys:
         with environment_in(keys).opened() as env:
-            layout = Layout.of_space(env.observation_space)
+            layout = ObservationLayout.of_space(env.observation_space)
             first = layout.row(env.reset(seed=int(keys.get("seed", 0)))[0])
-            return Setting(layout, first[None], Actions.of_space(env.action_space))
+            return Setting(layout, first[None], ActionSpace.of_space(env.action_space))
     given = keys["observations"]
     parts = None
     if isinstance(given, Mapping):
         parts, given = joined(given)
     rows = observations_in(Arrays(name, {"observations": given}), "observations")
     rows, notes = with_ranges(rows)
-    return Setting(parts or Layout.of_rows(rows), rows, None, notes)
+    return Setting(parts or ObservationLayout.of_rows(rows), rows, None, notes)
 
 
 def policy_from_rows(
@@ -107,7 +107,7 @@ def policy_from_rows(
     deadline: Deadline,
     setting: Setting | None = None,
 ) -> Policy:
-    """`function`, and the keys `critic` and `features`, take rows as `Layout` has them."""
+    """`function`, and the keys `critic` and `features`, take observations as rows."""
     setting = setting or setting_of(keys, name)
     agent = _agent(function, keys, name, setting, deadline)
     if "environment" in keys:
@@ -233,14 +233,14 @@ def _agent(
     output = keys.get("output") or _output_shown(result, space, "critic" in keys, name)
     width = result.shape[1]
     if space is None and output != "action":
-        space = Actions(width)
+        space = ActionSpace(width)
     elif space is None and width == 1 and result.dtype.kind != "f" and "critic" not in keys:
         chosen = _in_batches(function, name, deadline, setting.rows)
-        space = Actions(
+        space = ActionSpace(
             len(keys.get("action_names", ())) or min(int(chosen.max()) + 1, MAX_ACTIONS)
         )
     elif space is None:
-        space = Actions(0, np.full(width, -np.inf), np.full(width, np.inf))
+        space = ActionSpace(0, np.full(width, -np.inf), np.full(width, np.inf))
     wanted = (1 if space.count else len(space.lows)) if output == "action" else space.count
     if width != wanted:
         raise InputError(
@@ -266,7 +266,7 @@ def _agent(
     )
 
 
-def _output_shown(result: Array, space: Actions | None, has_critic: bool, name: str) -> str:
+def _output_shown(result: Array, space: ActionSpace | None, has_critic: bool, name: str) -> str:
     """Q, logits and torques all look alike, so this takes only what leaves no doubt."""
     is_one_choice = result.shape[1] == 1 and (result.dtype.kind != "f" or space is not None)
     if has_critic or is_one_choice or (space is not None and not space.count):
@@ -280,7 +280,7 @@ def _output_shown(result: Array, space: Actions | None, has_critic: bool, name: 
     )
 
 
-def _between(space: Actions, bounds: Any, name: str) -> Actions:
+def _between(space: ActionSpace, bounds: Any, name: str) -> ActionSpace:
     width = len(space.lows)
     try:
         lows, highs = (np.broadcast_to(np.ravel(limit), width).astype(float) for limit in bounds)

@@ -127,7 +127,10 @@ def grid_policy(
 def _successors(shape: tuple[int, ...]) -> Array:
     height, width = shape
     padded = np.pad(np.arange(height * width, dtype=np.int32).reshape(shape), 1, mode="edge")
-    moved = [padded[1 + r : 1 + r + height, 1 + c : 1 + c + width] for r, c in MOVES.values()]
+    moved = [
+        padded[1 + down : 1 + down + height, 1 + right : 1 + right + width]
+        for down, right in MOVES.values()
+    ]
     return np.stack(moved, axis=-1).reshape(-1, len(MOVES))
 
 

@@ -22,7 +22,7 @@ from trust_planner.policies.sources.environment import (
 )
 from trust_planner.policies.sources.keys import DISCOUNT, NAMES, POSITIVE, mapping, validated
 from trust_planner.policies.sources.vocabulary import vocabulary_of
-from trust_planner.policies.spaces import Actions, Layout
+from trust_planner.policies.spaces import ActionSpace, ObservationLayout
 
 _SCHEMA = mapping(
     {
@@ -64,11 +64,12 @@ class TableScene(Scene):
         outcomes = self._table[state][action]
         ending = sum(chance for chance, _, _, ends in outcomes if ends)
         reward = sum(chance * reward for chance, _, reward, _ in outcomes)
-        effects = [f"end the episode with a chance of {ending:.0%}"] if ending else []
-        effects += (
-            [f"{'earn' if reward > 0 else 'lose'} {amount(abs(reward))} at once"] if reward else []
-        )
-        effects += [f"cost it {points(loss)} in the long run"]
+        effects = []
+        if ending:
+            effects.append(f"end the episode with a chance of {ending:.0%}")
+        if reward:
+            effects.append(f"{'earn' if reward > 0 else 'lose'} {amount(abs(reward))} at once")
+        effects.append(f"cost it {points(loss)} in the long run")
         return f"Choosing {self.action_names[action]} would {', and '.join(effects)}"
 
     def frames(self, state: int, action: int) -> tuple[Array, Array] | None:
@@ -111,8 +112,8 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         name=environment.name,
         function=lambda rows: q[rows[:, 0]],
         output="q",
-        layout=Layout.of_space(spaces[0]),
-        actions=Actions.of_space(spaces[1]),
+        layout=ObservationLayout.of_space(spaces[0]),
+        actions=ActionSpace.of_space(spaces[1]),
     )
     episodes = int(keys.get("episodes", 20))
     seed = int(keys.get("seed", 0))
@@ -137,10 +138,10 @@ def _model(table: Table, width: int, starts: Array, discount: float) -> Model:
     ]
     rows, chances, targets, rewards, ends = map(np.array, zip(*entries, strict=True))
     expected = np.bincount(rows, chances * rewards, count * width).reshape(count, width)
-    on = ~ends.astype(np.bool_) & (chances > 0)
-    rows = rows[on]
-    chances = chances[on].astype(np.float64)
-    targets = targets[on]
+    goes_on = ~ends.astype(np.bool_) & (chances > 0)
+    rows = rows[goes_on]
+    chances = chances[goes_on].astype(np.float64)
+    targets = targets[goes_on]
     moves = sparse.csr_matrix((chances, (rows // width, targets)), shape=(count, count))
     expected[np.isinf(dijkstra(moves, indices=starts, min_only=True))] = np.nan
     matrix = sparse.csr_matrix((chances, (rows, targets)), shape=(count * width, count))

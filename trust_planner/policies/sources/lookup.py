@@ -6,6 +6,7 @@ import numpy as np
 
 from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile
+from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources import tabular
 from trust_planner.policies.sources.environment import ROLLOUT_KEYS, environment_in
@@ -22,10 +23,15 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         raise file.error(
             [], f"has {len(table):,} states, which do not fit the observations, {space}."
         )
-    outputs = {"action": table.actions, "probabilities": table.probabilities}
-    output, values = next(
-        (it for it in outputs.items() if it[1] is not None), ("q", table.solved(deadline))
-    )
+    if table.actions is not None:
+        output = "action"
+        values: Array | None = table.actions
+    elif table.probabilities is not None:
+        output = "probabilities"
+        values = table.probabilities
+    else:
+        output = "q"
+        values = table.solved(deadline)
     assert values is not None
     values = np.where(np.isnan(values), -np.inf if output == "q" else 0, values)
     values = values.reshape(len(table), -1)

@@ -27,7 +27,7 @@ from trust_planner.policies.sources.keys import (
 )
 from trust_planner.policies.sources.onnx_file import OnnxNetwork
 from trust_planner.policies.sources.recording import Columns
-from trust_planner.policies.spaces import Layout
+from trust_planner.policies.spaces import ObservationLayout
 
 _NAMES = ("action_names", "observation_names")
 _SCHEMA = mapping(
@@ -73,7 +73,7 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
     shared = {key: keys[key] for key in (*ROLLOUT_KEYS, *_NAMES, *BAG_KEYS) if key in keys}
     networks = _networks(file, keys)
     network = networks["network"]
-    files = [each for loaded in networks.values() for each in loaded.files]
+    files = [network_file for loaded in networks.values() for network_file in loaded.files]
     log = _Log()
     if "observations" in keys:
         log = _read_log(file, keys, deadline)
@@ -205,11 +205,14 @@ def _after(normalize: Callable[[Array], Array], network: OnnxNetwork) -> Callabl
     return lambda rows, actions=None, memory=None: network(normalize(rows), actions, memory)
 
 
-def _normalizer(file: YamlFile, layout: Layout, files: list[Path]) -> Callable[[Array], Array]:
+def _normalizer(
+    file: YamlFile, layout: ObservationLayout, files: list[Path]
+) -> Callable[[Array], Array]:
     """As VecNormalize does it. A dictionary's entries have `KEY_mean` and `KEY_var`."""
     figures = file.data["normalize"]
     if isinstance(figures, str):
-        files.append(path := named_file(file, "normalize"))
+        path = named_file(file, "normalize")
+        files.append(path)
         if path.suffix.lower() == ".pkl":
             raise file.error(
                 ["normalize"],
@@ -223,7 +226,8 @@ def _normalizer(file: YamlFile, layout: Layout, files: list[Path]) -> Callable[[
     clip = np.full(size, np.inf)
     ends = np.cumsum([part.size for part in layout.parts])
     spans = {
-        f"{it.name}_": slice(end - it.size, end) for it, end in zip(layout.parts, ends, strict=True)
+        f"{part.name}_": slice(end - part.size, end)
+        for part, end in zip(layout.parts, ends, strict=True)
     }
     try:
         for prefix, span in {"": slice(None), **spans}.items():

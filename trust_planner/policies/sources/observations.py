@@ -1,5 +1,6 @@
 """Observations of a black box: words for one, and features for clustering them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +9,13 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from trust_planner.deadline import Deadline
-from trust_planner.policies.explanation import amount
+from trust_planner.policies.explanation import amount, listed
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import points
 from trust_planner.policies.policy import Scene
 from trust_planner.policies.sources.arrays import Arrays
 from trust_planner.policies.sources.vocabulary import Vocabulary
-from trust_planner.policies.spaces import Layout
+from trust_planner.policies.spaces import ObservationLayout
 
 MAX_FEATURES = 6
 """Wider observations are reduced to this many principal components."""
@@ -29,7 +30,7 @@ class ObservationScene(Scene):
         self.observations = observations_in(arrays, "observations")
         arrays.lengths["values"] = self.observations[0].size
         self.observation_names = arrays.names("observation_names", "values")
-        self.layout = Layout.of_rows(self.observations)
+        self.layout = ObservationLayout.of_rows(self.observations)
         self.words = Vocabulary()
         self.starts: Array = np.zeros(1, np.int64)
         """The rows at which episodes begin, and a recurrent policy's memory is cleared."""
@@ -75,37 +76,50 @@ class ObservationScene(Scene):
         if self.layout.is_one_number:
             describe = self.words.describe or "In state {}".format
             return describe(int(values[0]))
-        names = self.observation_names
-        if names is None and self.observations.ndim > 2:
+        if self.observation_names is None and self.observations.ndim > 2:
             return "In the situation pictured"
-        usual = self.observations[:: 1 + self.observations.size // _VALUES_AT_ONCE]
-        usual = usual.reshape(len(usual), -1).astype(np.float64)
-        senses = self.words.senses
-        pivots = np.array([sense[2] for sense in senses]) if senses else usual.mean(axis=0)
-        spreads = np.sqrt(((usual - pivots) ** 2).mean(axis=0))
-        offsets = (values - pivots) / np.where(spreads > 0, spreads, np.inf)
-        is_pixel = np.concatenate([np.full(it.size, len(it.shape) > 2) for it in self.layout.parts])
-        if is_pixel.any() and not self.layout.is_plain:
-            offsets[is_pixel] = np.nan
-        phrases: dict[str, str] = {}
-        for at in np.argsort(-np.abs(offsets), kind="stable")[: np.isfinite(offsets).sum()]:
-            name = f"value {at}" if names is None else str(names[at])
-            value = amount(
-                float(f"{values[at]:.2g}") if abs(values[at]) < 10 else float(values[at])
-            )
-            is_above = bool(offsets[at] > 0)
-            if not senses:
-                level = _LEVELS[np.searchsorted((-2, -0.7, 0.7, 2), offsets[at])]
-                # Neighbouring readings of one sensor would say the same.
-                phrases.setdefault(name.partition("[")[0], f"{name} is {level} ({value})")
-            elif sense := senses[at][is_above]:
-                phrases.setdefault(str(sense), f"{sense} ({name} {value})")
-            if len(phrases) == _NAMED_IN_A_SENTENCE:
-                break
+        phrases = self._phrases(values)
         if not phrases:
             return "In the situation pictured"
-        *first, last = phrases.values()
-        return f"{'While' if senses else 'When'} {', '.join(first)}{' and ' * bool(first)}{last}"
+        opening = "While" if self.words.senses else "When"
+        return f"{opening} {listed(phrases)}"
+
+    def _phrases(self, values: Array) -> list[str]:
+        """For the few values that lie furthest from what is usual."""
+        senses = self.words.senses
+        z_scores = self._z_scores(values)
+        furthest_first = np.argsort(-np.abs(z_scores), kind="stable")
+        phrases: dict[str, str] = {}
+        for index in furthest_first[: np.isfinite(z_scores).sum()]:
+            names = self.observation_names
+            name = f"value {index}" if names is None else str(names[index])
+            value = float(values[index])
+            figure = amount(float(f"{value:.2g}") if abs(value) < 10 else value)
+            if not senses:
+                level = _LEVELS[np.searchsorted((-2, -0.7, 0.7, 2), z_scores[index])]
+                sensor = name.partition("[")[0]  # its neighbouring readings would say the same
+                phrases.setdefault(sensor, f"{name} is {level} ({figure})")
+            else:
+                below, above, _ = senses[index]
+                if sense := above if z_scores[index] > 0 else below:
+                    phrases.setdefault(sense, f"{sense} ({name} {figure})")
+            if len(phrases) == _NAMED_IN_A_SENTENCE:
+                break
+        return list(phrases.values())
+
+    def _z_scores(self, values: Array) -> Array:
+        """From each value's pivot, or else its mean. NaN for the pixels of a dictionary's image."""
+        sample = self.observations[:: 1 + self.observations.size // _VALUES_AT_ONCE]
+        sample = sample.reshape(len(sample), -1).astype(np.float64)
+        pivots = sample.mean(axis=0)
+        if self.words.senses:
+            pivots = np.array([pivot for _, _, pivot in self.words.senses])
+        spreads = np.sqrt(((sample - pivots) ** 2).mean(axis=0))
+        z_scores: Array = (values - pivots) / np.where(spreads > 0, spreads, np.inf)
+        if not self.layout.is_plain:
+            is_pixel = [np.full(part.size, len(part.shape) > 2) for part in self.layout.parts]
+            z_scores[np.concatenate(is_pixel)] = np.nan
+        return z_scores
 
 
 def vector_name(values: Array) -> str:
@@ -128,8 +142,10 @@ def batches(rows: Array, width: int = 1) -> Iterator[slice]:
 
 def thinning(width: int) -> int:
     """The stride that leaves about a thousand values. It visits an image's channels in turn."""
-    stride = -(-width // 1_024) | 1
-    return stride + 2 * (stride % 3 == 0)
+    stride = math.ceil(width / 1_024)
+    while stride % 2 == 0 or stride % 3 == 0:  # or it would meet the same channel each time
+        stride += 1
+    return stride
 
 
 def thinned(rows: Array) -> Array:
@@ -140,19 +156,19 @@ def with_ranges(rows: Array) -> tuple[Array, list[str]]:
     """A laser reads infinity where nothing is in range, and minus infinity where it is too near."""
     if rows.dtype.kind != "f" or np.isfinite([rows.min(), rows.max()]).all():
         return rows, []
-    endless = np.isinf(rows)
-    readings = rows[endless.any(axis=0) & np.isfinite(rows)]
+    is_infinite = np.isinf(rows)
+    readings = rows[is_infinite.any(axis=0) & np.isfinite(rows)]
     readings = readings if readings.size else rows[np.isfinite(rows)]
-    if not (endless.any() and readings.size):
+    if not (is_infinite.any() and readings.size):
         return rows, []
     low = readings.min()
     high = readings.max()
     note = f"Infinite readings count as the furthest finite one, {amount(float(high))}."
-    return np.where(endless, rows.clip(low, high), rows), [note]
+    return np.where(is_infinite, rows.clip(low, high), rows), [note]
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class FeatureProjection:
     """Each value scaled to unit spread, then reduced by PCA if there are many."""
 
     mean: Array
@@ -161,7 +177,7 @@ class Projection:
     axes: Array | None
 
     @classmethod
-    def fitted(cls, rows: Array, most: int = MAX_FEATURES) -> "Projection":
+    def fitted(cls, rows: Array, most: int = MAX_FEATURES) -> "FeatureProjection":
         rows = rows.reshape(len(rows), -1)
         mean = rows.mean(axis=0, dtype=np.float64)
         squares = sum(((rows[batch] - mean) ** 2).sum(axis=0) for batch in batches(rows))
@@ -191,7 +207,7 @@ def features_of(arrays: Arrays, name: str, deadline: Deadline) -> Array:
         hint = "is not a finite number. Give a missing reading a value, such as the sensor's range"
         arrays.refuse(name, ~(np.abs(rows.astype(np.float64)) < 1e100), hint)
     deadline.check("reducing the observations")
-    return Projection.fitted(rows)(rows)
+    return FeatureProjection.fitted(rows)(rows)
 
 
 def _sample(rows: Array, mean: Array, scale: Array) -> Array:

@@ -54,7 +54,7 @@ class OccupancyMap:
     def pixel(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The rows and the columns of these places, which may lie outside the map."""
         rows, columns = (
-            (at - origin) / self.resolution for at, origin in ((y, self.y), (x, self.x))
+            (position - origin) / self.resolution for position, origin in ((y, self.y), (x, self.x))
         )
         return np.floor(rows + 1e-9).astype(np.int64), np.floor(columns + 1e-9).astype(np.int64)
 

@@ -11,9 +11,9 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.policies.model import Array
 from trust_planner.policies.sources.arrays import MAX_ARRAY_BYTES
 from trust_planner.policies.sources.keys import import_extra
-from trust_planner.policies.sources.onnx_inputs import Input, Selector, matched
+from trust_planner.policies.sources.onnx_inputs import NetworkInput, Selector, matched
 from trust_planner.policies.sources.onnx_memory import MemoryLink, memory_inputs, paired_outputs
-from trust_planner.policies.spaces import Layout, indexed
+from trust_planner.policies.spaces import ObservationLayout, indexed
 
 _VALUE_PRESERVING = {"Cast", "Clip", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
 _SCALING_DEPTH = 6
@@ -43,10 +43,10 @@ class OnnxNetwork:
         except Exception as error:  # protobuf and onnxruntime share no base class of errors
             raise InputError(f"{path}: cannot be loaded as ONNX: {error}") from None
         self._feeds: list[_Feed] = []
-        self._constants: dict[Input, Any] = {}
+        self._constants: dict[NetworkInput, Any] = {}
         self._memory: list[MemoryLink] = []
         self._batch: int | None = None
-        self._action_input: Input | None = None
+        self._action_input: NetworkInput | None = None
         self.output_shape: tuple[int, ...] = ()
         """For one observation, without axes of length 1. It is known after `connect`."""
         self.output_rank = 0
@@ -94,7 +94,7 @@ class OnnxNetwork:
         )
         types = {entry.name: entry.type.tensor_type.elem_type for entry in graph.input}
         self.inputs = [
-            Input(
+            NetworkInput(
                 entry.name, onnx.helper.tensor_dtype_to_np_dtype(types[entry.name]), (*entry.shape,)
             )
             for entry in self._session.get_inputs()
@@ -107,7 +107,7 @@ class OnnxNetwork:
         is_memory = any(link.output in second_output for link in self._memory)
         return self._has_mean_and_spread and not is_memory
 
-    def connect(self, layout: Layout, rows: Array, given: Mapping[str, Any]) -> None:
+    def connect(self, layout: ObservationLayout, rows: Array, given: Mapping[str, Any]) -> None:
         """Decide what each input takes. `given` has an entry's key, an output, or a constant."""
         entry_keys = {name: key for name, key in given.items() if isinstance(key, str)}
         constants = {name: value for name, value in given.items() if name not in entry_keys}
@@ -163,8 +163,8 @@ class OnnxNetwork:
         return pairs
 
     def _selectors(
-        self, inputs: list[Input], layout: Layout, entry_keys: Mapping[str, str]
-    ) -> dict[Input, Selector]:
+        self, inputs: list[NetworkInput], layout: ObservationLayout, entry_keys: Mapping[str, str]
+    ) -> dict[NetworkInput, Selector]:
         if self._is_critic and not self._action_input:  # observation and action, end to end
             return {entry: lambda rows: rows for entry in inputs}
         if selectors := matched(inputs, layout, entry_keys):
@@ -246,7 +246,7 @@ class OnnxNetwork:
             start += link.size
         return values
 
-    def _refuse_if_it_matters(self, spare: Input, rows: Array) -> None:
+    def _refuse_if_it_matters(self, spare: NetworkInput, rows: Array) -> None:
         with_zero = self(rows)
         self._constants[spare] = 1
         with_one = self(rows)

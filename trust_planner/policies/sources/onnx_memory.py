@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from trust_planner.policies.model import Array
-from trust_planner.policies.sources.onnx_inputs import Input
+from trust_planner.policies.sources.onnx_inputs import NetworkInput
 
 _DIRECTION = re.compile(
     r"(?<![a-z])(in|out|input|output|next|new|prev|previous|past|present|init|initial)(?![a-z])"
@@ -26,7 +26,7 @@ _FIRST_STATE_INPUT = 5
 class MemoryLink:
     """Between steps, a memory is kept as a flat row for each run."""
 
-    input: Input
+    input: NetworkInput
     output: str
     batch: int | None
     """How many observations the network takes at once, where that is fixed."""
@@ -63,7 +63,7 @@ class MemoryLink:
         return output.reshape(-1, self.size)
 
 
-def memory_inputs(graph: Any, inputs: Sequence[Input]) -> set[str]:
+def memory_inputs(graph: Any, inputs: Sequence[NetworkInput]) -> set[str]:
     """Those that look like a memory, by their names or by the operations that they go to."""
     initial_states = {
         name
@@ -83,7 +83,7 @@ def memory_inputs(graph: Any, inputs: Sequence[Input]) -> set[str]:
 
 
 def paired_outputs(
-    inputs: Sequence[Input], outputs: Mapping[str, Sequence[Any]], likely: set[str]
+    inputs: Sequence[NetworkInput], outputs: Mapping[str, Sequence[Any]], likely: set[str]
 ) -> dict[str, str]:
     """For each input that is a memory, the output that it takes: by name, or else by shape."""
     pairs: dict[str, str] = {}

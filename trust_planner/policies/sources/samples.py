@@ -12,7 +12,8 @@ from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES
 def sample_actions(lows: Array, highs: Array, count: int | None, states: int) -> Array:
     width = len(lows)
     most = min(MAX_ACTIONS, MAX_TABLE_VALUES // states)
-    count = int(count or 0) or min(most, 9 if width == 1 else 25 if width == 2 else 64)
+    default = {1: 9, 2: 25}.get(width, 64)
+    count = int(count or min(most, default))
     if not 2 <= count <= most:
         raise InputError(f"`action_samples` must be from 2 to {most:,}, not {count}.")
     side = round(count ** (1 / width))

@@ -22,7 +22,7 @@ from trust_planner.scenario.scenario import Scenario
 
 MAX_STATES = 300
 """How many of the states along the robot's near-cheapest plans are looked at."""
-_NOTHING = 1e-9
+_NEGLIGIBLE = 1e-9
 _FACTS_IN_A_NAME = 8
 
 warm_up()  # on import, like the other kernels, so that no time limit pays for it
@@ -40,7 +40,7 @@ class _Situation:
     """What each expected action loses against the robot's own."""
     model_losses: ByModel
     """What each model's expectation loses."""
-    hopeless: float
+    dead_end_loss: float
     """The loss of an action that the robot cannot do, or cannot recover from."""
 
     @property
@@ -77,7 +77,10 @@ class ScenarioPolicy:
         taught: set[str] = set()
         lessons = self._lessons(situations, belief)
         count = len(lessons)
-        while len(examples) < budget and (open_lessons := [k for k in lessons if {*k} - taught]):
+        while len(examples) < budget:
+            open_lessons = [lesson for lesson in lessons if not taught.issuperset(lesson)]
+            if not open_lessons:
+                break
             members = lessons[open_lessons[0]]
             situation, step = members[0]
             examples.append(self._example(situation, step, belief, len(members)))
@@ -86,9 +89,8 @@ class ScenarioPolicy:
             situations.remove(situation)
             lessons = self._lessons(situations, belief)
         if len(examples) < budget:
-            notes.append(
-                f"These states hold no {'further ' * bool(examples)}lesson for the person."
-            )
+            further = "further " if examples else ""
+            notes.append(f"These states hold no {further}lesson for the person.")
         return Explanation(
             policy=self.name,
             examples=tuple(examples),
@@ -104,11 +106,12 @@ class ScenarioPolicy:
         situations = []
         inexact = 0
         states = planner.states_near_plans(MAX_STATES, _left(deadline))
-        notes = [f"Only the {MAX_STATES} states nearest the start were looked at."]
-        notes *= len(states) == MAX_STATES
-        errand = (
-            -max(planner.action_values(planner.start, _left(deadline)).values()) if states else 0
-        )
+        notes = []
+        if len(states) == MAX_STATES:
+            notes.append(f"Only the {MAX_STATES} states nearest the start were looked at.")
+        errand_cost = 0.0
+        if states:
+            errand_cost = -max(planner.action_values(planner.start, _left(deadline)).values())
         try:
             for index, state in enumerate(states):
                 deadline.check(f"planning from state {index + 1} of {len(states)}")
@@ -118,7 +121,9 @@ class ScenarioPolicy:
                     raise
                 except NoPlanError:
                     continue
-                situations.append(self._situation(index, state, plan.actions, errand, deadline))
+                situations.append(
+                    self._situation(index, state, plan.actions, errand_cost, deadline)
+                )
                 inexact += not plan.exact
         except BudgetError:
             if not situations:
@@ -129,23 +134,28 @@ class ScenarioPolicy:
         return situations, notes
 
     def _situation(
-        self, index: int, state: State, actions: list[str], errand: float, deadline: Deadline
+        self, index: int, state: State, actions: list[str], errand_cost: float, deadline: Deadline
     ) -> _Situation:
         """What the robot cannot do, or cannot recover from, loses a whole errand more than the
         worst that it can. So does expecting that it cannot go on at all."""
         expectations = self._planner.expectations(state, _left(deadline))
         values = self._planner.action_values(state, _left(deadline))
         finite = {name: value for name, value in values.items() if np.isfinite(value)}
-        floor = min(finite.values()) - (errand or 1)
-        losses = np.array([values[actions[0]] - finite.get(a, floor) for a in expectations.actions])
-        hopeless = values[actions[0]] - floor
+        lowest_value = min(finite.values()) - (errand_cost or 1)
+        losses = np.array(
+            [
+                values[actions[0]] - finite.get(action, lowest_value)
+                for action in expectations.actions
+            ]
+        )
+        dead_end_loss = values[actions[0]] - lowest_value
         features, likelihood = expectations.table
         stuck = 1 - likelihood.sum(axis=1)
-        model_losses = ByModel(features, likelihood @ losses + stuck * hopeless)
-        own = [finite.get(name, floor) for name in values]
-        criticality = max(own) - float(np.mean(own))
+        model_losses = ByModel(features, likelihood @ losses + stuck * dead_end_loss)
+        action_values = [finite.get(name, lowest_value) for name in values]
+        criticality = max(action_values) - float(np.mean(action_values))
         return _Situation(
-            index, state, expectations, actions, criticality, losses, model_losses, hopeless
+            index, state, expectations, actions, criticality, losses, model_losses, dead_end_loss
         )
 
     def _lessons(
@@ -153,8 +163,8 @@ class ScenarioPolicy:
     ) -> dict[tuple[str, ...], list[tuple[_Situation, Step]]]:
         """The states with a loss, by what they teach. Lessons and their states run worst first."""
         lessons: dict[tuple[str, ...], list[tuple[_Situation, Step]]] = {}
-        for situation in sorted(situations, key=lambda each: -round(each.loss(belief), 9)):
-            if situation.loss(belief) > _NOTHING:
+        for situation in sorted(situations, key=lambda other: -round(other.loss(belief), 9)):
+            if situation.loss(belief) > _NEGLIGIBLE:
                 step = self._reasoned(situation, belief)
                 choice = f"{step.name} or {step.expected_action.strip('()').partition(' ')[0]}"
                 lessons.setdefault(step.reason_features or (choice,), []).append((situation, step))
@@ -172,7 +182,7 @@ class ScenarioPolicy:
         if step.reason:
             return step
         shares = belief.mean(expectations.table) * situation.losses
-        rival = expectations.actions[int(shares.argmax())] if shares.max() > _NOTHING else ""
+        rival = expectations.actions[int(shares.argmax())] if shares.max() > _NEGLIGIBLE else ""
         opening = "You might think that I cannot reach my goal from here."
         if rival:
             opening = f"You might expect me to {scenario.say(rival)}."
@@ -185,7 +195,7 @@ class ScenarioPolicy:
             return replace(
                 with_sentences(said, expectations, [belief], scenario, find), expected_action=rival
             )
-        if rival and situation.losses[int(shares.argmax())] < situation.hopeless:
+        if rival and situation.losses[int(shares.argmax())] < situation.dead_end_loss:
             because = f"That would cost {amount(situation.losses[int(shares.argmax())])} more."
         else:
             because = "That would not get me to my goal." if rival else "I can."
@@ -233,8 +243,8 @@ def _left(deadline: Deadline) -> float:
 
 def read(file: YamlFile, deadline: Deadline) -> ScenarioPolicy:
     """Keys given beside the file are the strategy, or else settings of the scenario."""
-    own = read_yaml(file.path).data
-    given = {key: value for key, value in file.data.items() if value != own.get(key)}
+    on_file = read_yaml(file.path).data
+    given = {key: value for key, value in file.data.items() if value != on_file.get(key)}
     strategy = str(given.pop("strategy", "active"))
     problem = given.pop("problem", None)
     scenario = load_scenario(file.path, problem and str(problem), given)

@@ -89,9 +89,9 @@ def policy_of(arrays: Arrays, temperature: float | None, deadline: Deadline) -> 
     scene = Scene(labels, arrays.names("state_names", "states"))
     features = None
     if "observations" in arrays:
-        scene = seen = ObservationScene(labels, arrays)
-        seen.continuous_actions = vectors
-        seen.value_names = () if value_names is None else list(map(str, value_names))
+        scene = ObservationScene(labels, arrays)
+        scene.continuous_actions = vectors
+        scene.value_names = () if value_names is None else list(map(str, value_names))
         features = features_of(
             arrays, "features" if "features" in arrays else "observations", deadline
         )
@@ -158,7 +158,8 @@ def _refuse_closed_actions(
 def _model(arrays: Arrays) -> Model:
     """An action with no transitions is not open. A state that only rests at 0 is terminal."""
     reward_axes = [("states",), ("states", "actions"), ("actions", "states", "states")]
-    axes = reward_axes[min(max(np.ndim(arrays.arrays.get("rewards", 0)), 1), 3) - 1]
+    dimensions = np.clip(np.ndim(arrays.arrays.get("rewards", 0)), 1, 3)
+    axes = reward_axes[dimensions - 1]
     if "transitions" in arrays:
         dense = arrays.numbers("transitions", "actions", "states", "states")
         action, state, target = np.nonzero(dense)
