@@ -13,7 +13,7 @@ from peers import run
 from sites import HOSPITAL, hospital, random_belief, random_errand, with_features, with_wings
 
 import trust_planner as tp
-from trust_planner.planning import solvers
+from trust_planner.planning import schedule
 
 LEAST_COSTS = {1: 165.32, 2: 353.96, 3: 547.08, 4: 692.98, 5: 773.36}
 
@@ -73,7 +73,7 @@ def beside_the_peer(patience):
 
 def true_figures(planner, plan, beliefs):
     """The exact expectedness and loss of a plan with just its own words."""
-    solver = planner.solvers(plan.start).exact
+    solver = planner.schedule(plan.start).exact
     deadline = planner.deadline(60)
     request = planner._request(plan.start, beliefs, "spoken", 0)
     words = [step.reason_features for step in plan.steps]
@@ -85,7 +85,7 @@ def against_the_exact_answer(errands, exact_limit):
     draw = random.Random(1)
     site = hospital()
     tried = 0
-    usual = solvers._FIRST_TRY_SHARE
+    usual = schedule._FIRST_TRY_SHARE
     errors = {False: [], True: []}
     regrets = {False: [], True: []}
     exact_soon = 0
@@ -95,14 +95,14 @@ def against_the_exact_answer(errands, exact_limit):
         tried = tried + 1
         beliefs = [random_belief(scenario, draw) for _ in range(draw.randint(1, 3))]
         planner = tp.Planner(scenario)
-        solvers._FIRST_TRY_SHARE = 1
+        schedule._FIRST_TRY_SHARE = 1
         try:
             best = planner.plan(beliefs, "spoken", exact_limit)
         except tp.NoPlanError:  # it was put where it cannot leave
             tried -= 1
             continue
         for forced in (False, True) * best.exact:
-            solvers._FIRST_TRY_SHARE = 0 if forced else usual
+            schedule._FIRST_TRY_SHARE = 0 if forced else usual
             early = []
             plan = tp.Planner(scenario).plan(
                 beliefs, "spoken", 1, on_progress=early.append if forced else None

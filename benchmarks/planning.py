@@ -53,14 +53,14 @@ def faster_peer(scenario, limit):
 def papers_method(scenario, actions, call_limit):
     """Run the planner back end where that is quick. Otherwise estimate it from a few calls."""
     planner = tp.Planner(scenario, backend="symk")
-    solver = planner.solvers(scenario.start).exact
+    solver = planner.schedule(scenario.start).exact
     models = 2 ** len(scenario.features)
     states = solver.scorer.states_along(scenario.start, actions[:-1])
     draw = random.Random(0)
     times = []
     whole = True
     for _ in range(SAMPLED_CALLS):
-        fresh = tp.Planner(scenario, backend="symk").solvers(scenario.start).exact
+        fresh = tp.Planner(scenario, backend="symk").schedule(scenario.start).exact
         model_class = fresh.everyone.only(draw.randrange(models))
         state = draw.choice(states)
         began = time.perf_counter()

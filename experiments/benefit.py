@@ -40,7 +40,7 @@ def plans_of_space(space, members, visited=(0,)):
 
 def best_by_static_explicability(planner, belief):
     """Eq. 4's best plan, by listing the plan space. Ties go to the cheaper."""
-    solver = planner.solvers(planner.start).exact
+    solver = planner.schedule(planner.start).exact
     space = solver.space(planner.start, Deadline())
     names = solver.encoding.actions
     listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.graph.first_members)]

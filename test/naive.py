@@ -173,7 +173,10 @@ class Naive:
         n = len(belief)
         if adoption is None:
             costs = [m.actions[name].cost if name in m.actions else math.inf for m in self.models]
-            against = [1 - min(costs) / cost if cost else 0 for cost in costs]
+            against = [
+                (1 - min(costs) / cost if cost else 0) * (1 - model.likelihood(state, name))
+                for cost, model in zip(costs, self.models, strict=True)
+            ]
             belief = [
                 b * (1 - self.settings["proof"] * x) for b, x in zip(belief, against, strict=True)
             ]

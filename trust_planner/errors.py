@@ -20,6 +20,14 @@ class BudgetError(NoPlanError):
     """The time or the memory allowed for a request ran out."""
 
 
+class TimeLimitError(BudgetError):
+    """The clock has passed the time limit."""
+
+
+class WorkLimitError(BudgetError):
+    """A stage of the work has used up its counted steps, or is about to."""
+
+
 class OutOfMemoryError(BudgetError):
     """More time would not help."""
 

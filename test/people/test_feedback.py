@@ -211,3 +211,10 @@ def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypat
         pytest.raises(tp.InputError, match="2 plans are under way"),
     ):
         people.follow("ana", planner, OPTIMAL)
+
+
+def test_a_plan_is_watched_from_its_own_start(people, planner, rescue):
+    first = planner.plan().actions[0]
+    plan = planner.plan(start=rescue.apply(rescue.start, first))
+    people.watch("ana", planner, plan)
+    assert people.belief("ana", rescue).knows == pytest.approx(plan.knows)

@@ -97,7 +97,7 @@ def test_the_paths_of_large_tasks_give_the_same(batch, tmp_path, monkeypatch):
     monkeypatch.setattr("trust_planner.planning.expectations.abstractions.PATTERN_LIMITS", (0, 8))
     monkeypatch.setattr(Counting, "eager_below", 0)
     monkeypatch.setattr(beam, "_FIRST_WIDTH", 1)
-    monkeypatch.setattr(beam, "_WIDTH_WORTH_LIKENESS", batch % 2)
+    monkeypatch.setattr(beam, "_WIDTH_WORTH_BISIMULATION", batch % 2)
     monkeypatch.setattr(beam, "_FEW_FEATURES", 0)
     monkeypatch.setattr(exact, "_FEW_FEATURES", 0)
     monkeypatch.setattr(exact, "_SPLIT_AT_ONCE", 1)

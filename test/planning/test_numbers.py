@@ -89,7 +89,7 @@ def test_someone_who_forgets_the_battery_is_told_before_the_robot_charges(tmp_pa
 def test_more_battery_makes_no_more_states():
     def table_bytes(level):
         scenario = hospital(2).changed(add_facts=[f"(= (battery) {level})"])
-        solver = tp.Planner(scenario).solvers(scenario.start).exact
+        solver = tp.Planner(scenario).schedule(scenario.start).exact
         solver.least_cost(scenario.start, Deadline())
         return solver.backend._tables._total
 

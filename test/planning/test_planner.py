@@ -14,7 +14,7 @@ from scenario_kit import changed_example, scenario_of
 from shared_files import EXAMPLES, SHARED, needs_shared
 
 import trust_planner as tp
-from trust_planner.planning import solvers
+from trust_planner.planning import schedule
 from trust_planner.planning.expectations import table_cache
 from trust_planner.planning.expectations.abstractions import Abstractions
 
@@ -60,14 +60,14 @@ def test_kept_tables_give_what_new_ones_do():
     planner = tp.Planner(scenario)
     state = scenario.start
     draw = np.random.default_rng(0)
-    solver = planner.solvers(state)
+    solver = planner.schedule(state)
     for action in planner.plan().actions:
         state = scenario.apply(state, action)
         belief = tp.Belief(scenario.prior.features, draw.dirichlet(np.ones(16)))
         kept = planner.plan(belief, start=state)
         new = tp.Planner(scenario.changed(state)).plan(belief)
         assert (kept.actions, kept.objective) == (new.actions, pytest.approx(new.objective))
-    assert planner.solvers(state) is solver
+    assert planner.schedule(state) is solver
     assert (kept.actions, kept.explicability, kept.static_explicability) == (
         [],
         1,
@@ -133,7 +133,7 @@ def test_the_exact_search_goes_on_after_the_estimates(tmp_path, monkeypatch):
     scenario = tp.load_scenario(write_floor(tmp_path, 36, 4, real=True))
     straight = tp.Planner(scenario).plan(time_limit=300)
     early = []
-    monkeypatch.setattr(solvers, "_FIRST_TRY_SHARE", 0)
+    monkeypatch.setattr(schedule, "_FIRST_TRY_SHARE", 0)
     plan = tp.Planner(scenario).plan(time_limit=300, on_progress=early.append)
     assert (plan.exact, plan.message, plan.actions) == (True, "", straight.actions)
     qualities = list(dict.fromkeys(one.quality for one in early))
@@ -211,8 +211,8 @@ def test_no_request_waits_for_the_compiler(tmp_path):
     script = f"""
 import trust_planner as tp, numba.core.event as event
 planners = [tp.Planner(tp.load_scenario(p)) for p in {paths}]
-from trust_planner.planning import solvers
-solvers._FIRST_TRY_SHARE = 0
+from trust_planner.planning import schedule
+schedule._FIRST_TRY_SHARE = 0
 with event.install_recorder("numba:compiler_lock") as compiling:
     for planner in planners:
         planner.compare(time_limit=300, max_statements=1)

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from scenario_kit import scenario_of
 from shared_files import EXAMPLES, INPUTS, SHARED, needs_shared
 
 import trust_planner as tp
@@ -86,34 +87,11 @@ def test_news_is_gone_once_the_change_is_undone(office):
     assert office.changed(**SHUT).prior == office.prior
 
 
-def test_why_not_has_four_verdicts(office):
-    planner = tp.Planner(office)
-    plan = planner.plan(strategy="optimal")
-    does = planner.why_not(plan, "Ride-Lift")
-    assert (does.verdict, plan.steps[does.step - 1].name) == ("does", "ride-lift")
-    cannot = planner.why_not(plan, "the kitchen")
-    assert (cannot.verdict, cannot.features) == ("cannot", ("avoids_wet_floors",))
-    dearer = planner.why_not(plan, "ramp")
-    assert dearer.verdict == "dearer"
-    assert dearer.extra_cost == pytest.approx(planner.score(dearer.foil).cost - plan.cost)
-    assert dearer.extra_cost > 0
-    long_way = planner.score(dearer.foil)
-    unused = next(it for it in ("store", "landing") if it not in " ".join(long_way.actions))
-    assert planner.why_not(long_way, unused).verdict == "as_good"
-
-
-def test_why_not_names_what_blocks_a_step_that_no_feature_allows(office):
-    planner = tp.Planner(
-        office.changed(drop_facts=["(lift lobby landing)", "(lift landing lobby)"])
-    )
-    answer = planner.why_not(planner.plan(), "ride-lift")
-    assert (answer.verdict, answer.features) == ("cannot", ())
-    assert "lift" in answer.answer
-    with pytest.raises(tp.InputError, match="Did you mean 'kitchen'"):
-        planner.why_not(planner.plan(), "kitchn")
-
-
-def test_why_not_in_the_hospital_names_the_feature():
-    planner = tp.Planner(tp.load_scenario(EXAMPLES / "hospital"))
-    answer = planner.why_not(planner.plan([], "optimal"), "mid1")
-    assert (answer.verdict, answer.features) == ("cannot", ("avoids_crowds",))
+def test_proof_does_not_count_a_step_that_everyone_expected(tmp_path):
+    domain = """(:predicates (signed)) (:functions (total-cost))
+        (:action hand-over :effect (and (signed) (increase (total-cost) 10)))"""
+    more = """settings: {proof: 0.9}
+features: {slow: {description: It takes a while., unaware: [{action: hand-over, cost: 1}]}}"""
+    plan = tp.Planner(scenario_of(tmp_path, domain, "(:init) (:goal (signed))", more)).plan()
+    assert plan.knows == {"slow": pytest.approx(0.5)}
+    assert not plan.corrections

@@ -116,6 +116,6 @@ def test_published_domains_load_and_plan(name):
     problems = sorted(set(domain.parent.glob("*.pddl")) - {domain})
     first, *_ = [tp.load_scenario(domain, problem) for problem in problems]
     if name.split("-")[0] in LARGE:
-        assert tp.Planner(first).solvers(first.start).exact.encoding.moves
+        assert tp.Planner(first).schedule(first.start).exact.encoding.moves
     else:
         assert cheapest(first)

@@ -41,15 +41,19 @@ class ByModel(NamedTuple):
         """A view whose axis 1 is whether the model knows the feature."""
         return self.values.reshape(-1, 2, 2 ** self.features.index(feature), *self.values.shape[1:])
 
+    def given_known(self, feature: str) -> "ByModel":
+        """The values of the models that know this feature, over the others."""
+        values = self.halves(feature)[:, 1].reshape(len(self.values) // 2, *self.values.shape[1:])
+        return ByModel(tuple(name for name in self.features if name != feature), values)
+
     def trimmed(self) -> "ByModel":
         """Without the features that change nothing."""
-        own = self
+        trimmed = self
         for name in self.features:
-            halves = own.halves(name)
+            halves = trimmed.halves(name)
             if np.abs(halves[:, 0] - halves[:, 1]).max(initial=0) < 1e-13:
-                values = halves[:, 0].reshape(len(own.values) // 2, *own.values.shape[1:])
-                own = ByModel(tuple(it for it in own.features if it != name), values)
-        return own
+                trimmed = trimmed.given_known(name)
+        return trimmed
 
 
 @lru_cache(256)

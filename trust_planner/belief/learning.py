@@ -24,7 +24,7 @@ class Sight(NamedTuple):
     likelihood: ByModel
     applicable: int
     reluctance: ByModel | None = None
-    """From 0 to 1: how much a model speaks against the action, whatever the goal."""
+    """From 0 to 1: how much the step counts against a model. See `where_unexpected`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,17 @@ class BeliefSettings:
         parts = belief.parts if len(features) > MAX_TOGETHER else [belief.gathered(features)[0]]
         mixed = (ByModel(own, after_fading(b, self.prior.over(own), lives)) for own, b in parts)
         return Belief.of_parts(features, mixed)
+
+
+def where_unexpected(reluctance: ByModel, likelihood: ByModel) -> ByModel:
+    """r·(1 − L): a step counts against a model only as far as that model did not expect it."""
+    likelihood = likelihood.trimmed()
+    further = [name for name in reluctance.features if name not in likelihood.features]
+    room = max(0, MAX_TOGETHER - len(likelihood.features))
+    for name in further[room:]:
+        reluctance = reluctance.given_known(name)
+    features = (*likelihood.features, *further[:room])
+    return ByModel(features, reluctance.over(features) * (1 - likelihood.over(features)))
 
 
 def after_proof(weights: Floats, reluctance: Floats, proof: float) -> Floats:

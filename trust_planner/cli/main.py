@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -43,7 +44,8 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="trust-planner",
         description="Help people understand a robot.",
-        epilog="Exit status: 0 done, 1 no plan exists or none was found in time, 2 bad input.",
+        epilog="Exit status: 0 done, 1 no plan exists or none was found in time, 2 bad input, "
+        "70 an internal error.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -82,6 +84,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception:
+        traceback.print_exc()
+        print("trust-planner: this is an internal error. Please report it.", file=sys.stderr)
+        return os.EX_SOFTWARE
 
 
 def _run(words: list[str]) -> int:

@@ -22,6 +22,8 @@ from trust_planner.planning.plan import Expectations
 from trust_planner.scenario.pddl.syntax import action_text
 
 MAX_STEPS = 10_000
+MAX_STORED_ERROR = 0.03
+"""No L goes into a person's record unless its `error` is known to be at most this."""
 
 
 class StepLikelihoods(NamedTuple):

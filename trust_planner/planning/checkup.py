@@ -50,9 +50,8 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     scenario = planner.scenario
     deadline = planner.deadline(time_limit)
     with deadline.enforced("the scenario was not checked"):
-        solvers = planner.solvers(scenario.start)
-    task = solvers.exact.encoding.task
-    rationality = solvers.rationality
+        task = planner.schedule(scenario.start).encoding.task
+    rationality = task.rationality(scenario.settings.rationality)
     effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}
     checkup = Checkup(scenario.name, len(task.robot_costs), 2 ** len(effects), rationality, effects)
     usual = median(task.positive_costs)

@@ -9,7 +9,7 @@ import numpy as np
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.by_model import ByModel, Floats
-from trust_planner.belief.learning import Sight
+from trust_planner.belief.learning import Sight, where_unexpected
 
 Quality = Literal["exact", "bounded", "estimated", "unscored"]
 _QUALITIES = {
@@ -34,6 +34,9 @@ class Expectations:
     """All of the scenario's."""
     reluctances: tuple[ByModel | None, ...]
     """By applicable action."""
+    error: float = 0.0
+    """0 if exact. For an estimate, how far L is off for the worst action, in the mean over sampled
+    models that it was not fitted to; infinite where that is unknown."""
 
     @property
     def likelihood(self) -> Floats:
@@ -51,7 +54,11 @@ class Expectations:
     def sight(self, action: str) -> Sight:
         """What watching the robot do it gives a person to go by."""
         reluctances = dict(zip(self.applicable, self.reluctances, strict=True))
-        return Sight(self.of(action), len(self.applicable) or 1, reluctances.get(action))
+        likelihood = self.of(action)
+        reluctance = reluctances.get(action)
+        if reluctance is not None:
+            reluctance = where_unexpected(reluctance, likelihood)
+        return Sight(likelihood, len(self.applicable) or 1, reluctance)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,19 +9,17 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError, suggest
-from trust_planner.planning.anytime import AnytimePlanner
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.plan import Expectations, Plan
 from trust_planner.planning.request import Request
+from trust_planner.planning.schedule import Schedule
 from trust_planner.planning.scoring.reasons import FindDifference
 from trust_planner.planning.solver import Solver
-from trust_planner.planning.solvers import Solvers
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import warm_up
 from trust_planner.planning.why_not import Answer, answer
-from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.obstacles import why_no_plan
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask, ground
@@ -54,7 +52,7 @@ class Planner:
         self.backend = backend
         self.memory_limit = memory_limit
         self._task: GroundTask | None = None
-        self._solvers: Solvers | None = None
+        self._schedule: Schedule | None = None
 
     @property
     def start(self) -> State:
@@ -83,10 +81,9 @@ class Planner:
         deadline = self.deadline(time_limit)
         if strategy not in STRATEGIES:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
+        request = self._request(start, belief, strategy, max_statements)
         with deadline.enforced("no plan was found"):
-            return self._answer(
-                self._request(start, belief, strategy, max_statements), deadline, on_progress
-            )
+            return self._answer(request, deadline, on_progress)
 
     def compare(
         self,
@@ -114,9 +111,9 @@ class Planner:
         deadline = self.deadline(time_limit)
         if strategy not in ("given", *STRATEGIES):
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
-        request = self._request(
-            start, belief, strategy if strategy == "spoken" else "given", max_statements
-        )
+        if strategy != "spoken":
+            strategy = "given"
+        request = self._request(start, belief, strategy, max_statements)
         texts = tuple(action_text(action) for action in actions)
         with deadline.enforced("the plan was not scored"):
             self.scenario.walk(texts, request.start)
@@ -126,42 +123,38 @@ class Planner:
         """Why the plan has no step with this name, an action's or an object's."""
         deadline = self.deadline(time_limit)
         with deadline.enforced("the question was not answered"):
-            return answer(self.scenario, plan, name, deadline)
+            return answer(self.schedule(plan.start), plan, name, deadline)
 
-    def expectations(self, state: State, time_limit: float = 30.0) -> Expectations:
-        """L(m, s, a) for every model and action in one state; estimated if that takes long."""
+    def expectations(
+        self, state: State, time_limit: float = 30.0, max_error: float = math.inf
+    ) -> Expectations:
+        """L(m, s, a) for every model and action in one state; estimated if that takes long.
+
+        Raises NoPlanError rather than return an estimate whose `error` is above `max_error`.
+        """
         deadline = self.deadline(time_limit)
         with deadline.enforced("what people expect there was not found"):
-            solvers = self.solvers(state)
-            packed = solvers.exact.encoding.pack(state)
-            for solver in filter(None, (solvers.exact, solvers.estimated)):
-                if entry := solver.scorer.cache.get(packed):
-                    return entry.expectations
-            found = solvers.soonest(
-                lambda it, own: it.scorer.cache.of([packed], own), packed[None], deadline
-            )
-            return found[0].expectations
+            schedule = self.schedule(state)
+            return schedule.expectations(schedule.encoding.pack(state), max_error, deadline)
 
     def action_values(self, state: State, time_limit: float = 30.0) -> dict[str, float]:
         """Q = −(cost + least cost to go) for each action that the robot can do; −inf if fatal."""
         deadline = self.deadline(time_limit)
         with deadline.enforced("the actions' values were not found"):
-            solvers = self.solvers(state)
-            encoding = solvers.exact.encoding
-            robot = StateGraph.past_goals(solvers.exact.everyone.only(ROBOT))
+            schedule = self.schedule(state)
+            encoding = schedule.encoding
             packed = encoding.pack(state)
-            steps = dict(sorted(robot.steps_from(packed).items()))
-            states = np.array([packed, *steps.values()])
-            to_go = solvers.soonest(
-                lambda it, own: it.backend.least_costs(states[1:], own), states, deadline
-            )
-        actions = (encoding.actions[step] for step in steps)
-        return {
-            action: -(encoding.cost(action, packed) + int(rest) / encoding.scale)
-            if rest < INFINITE
-            else -math.inf
-            for action, rest in zip(actions, to_go, strict=True)
-        }
+            robot = StateGraph.past_goals(schedule.everyone.robot)
+            successors = dict(sorted(robot.steps_from(packed).items()))
+            states = np.array([packed, *successors.values()])
+            paths, _ = schedule.shortest_paths(states, deadline)
+            costs_to_go = paths.least_costs(states[1:], deadline).tolist()
+        values = {}
+        for number, to_go in zip(successors, costs_to_go, strict=True):
+            action = encoding.actions[number]
+            cost = encoding.cost(action, packed) + to_go / encoding.scale
+            values[action] = -cost if to_go < INFINITE else -math.inf
+        return values
 
     def states_near_plans(self, limit: int, time_limit: float = 30.0) -> list[State]:
         """The states that the plan space passes before its goals, those nearest the start first."""
@@ -169,71 +162,70 @@ class Planner:
         with deadline.enforced("the plans' states were not found"):
             solver = self.solver_with_space(deadline)
             space = solver.space(self.start, deadline)
-            encoding = solver.encoding
+        encoding = solver.encoding
         fixed = self.start - encoding.facts_in(space.keys[0])
         return [fixed | encoding.facts_in(space.keys[number]) for number in space.nearest(limit)]
 
     def difference_finder(self, state: State, actions: Sequence[str]) -> FindDifference:
         """For the reasons of a robot in this state, with these actions left."""
-        solvers = self.solvers(state)
-        solver = solvers.estimated or solvers.exact
+        solver = self.schedule(state).last_solver
         return solver.scorer.finder(solver.encoding.pack(state), actions, self.deadline(30.0))
 
     def solver_with_space(self, deadline: Deadline) -> Solver:
         """One that has the plan space from the scenario's start, the exact one if time allows."""
-
-        def with_space(solver: Solver, own: Deadline) -> Solver:
-            if solver.least_cost(self.start, own) == INFINITE:
-                raise NoPlanError(why_no_plan(solver.encoding.task, self.start))
-            solver.space(self.start, own)
-            return solver
-
-        solvers = self.solvers(self.start)
-        start = solvers.exact.encoding.pack(self.start)[None]
-        return solvers.soonest(with_space, start, deadline, with_tour=True)
+        schedule = self.schedule(self.start)
+        solver = schedule.solver_with_space(deadline)
+        if solver is None:
+            raise NoPlanError(why_no_plan(schedule.encoding.task, self.start))
+        return solver
 
     def deadline(self, time_limit: float) -> Deadline:
         if not time_limit > 0:
             raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
         return Deadline(_WORKING_SHARE * time_limit, memory=self.memory_limit)
 
-    def solvers(self, start: State) -> Solvers:
-        """The tables in use if they cover this start, and otherwise new ones."""
+    def schedule(self, start: State) -> Schedule:
+        """The one in use, with its tables, if it covers this start; and otherwise a new one."""
         if self._task is None:
             self._task = ground(self.scenario.models, self.scenario.operator_cache)
-        if self._solvers is None or self._solvers.exact.encoding.values_of(start) is None:
-            self._solvers = None
-            self._solvers = Solvers(self.scenario, Encoding(self._task, start), self.backend)
-        return self._solvers
+        if self._schedule is None or self._schedule.encoding.values_of(start) is None:
+            self._schedule = None  # so that the old tables are freed first
+            self._schedule = Schedule(self.scenario, Encoding(self._task, start), self.backend)
+        return self._schedule
 
     def _answer(
         self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
     ) -> Plan:
-        solvers = self.solvers(request.start)
-        scenario = self.scenario
-        plan = AnytimePlanner(solvers, request, on_progress).run(deadline)
-        with Deadline().enforced(""):  # what is left is quick, and would else cost the answer
-            if plan and any(
-                action.duration is not None for action in scenario.domain.actions.values()
-            ):
-                along = zip(plan.steps, scenario.walk(plan.actions, plan.start), strict=False)
-                timed = (replace(it, duration=scenario.duration(s, it.action)) for it, s in along)
-                plan = replace(plan, steps=tuple(timed))
+        schedule = self.schedule(request.start)
+        plan = schedule.plan(request, deadline, on_progress)
         if plan is None:
-            raise NoPlanError(why_no_plan(solvers.exact.encoding.task, request.start))
+            raise NoPlanError(why_no_plan(schedule.encoding.task, request.start))
+        with Deadline().enforced(""):  # what is left is quick, and would else cost the answer
+            plan = self._with_durations(plan)
         return replace(plan, seconds=deadline.seconds)
 
+    def _with_durations(self, plan: Plan) -> Plan:
+        scenario = self.scenario
+        if all(action.duration is None for action in scenario.domain.actions.values()):
+            return plan
+        states = scenario.walk(plan.actions, plan.start)
+        steps = [
+            replace(step, duration=scenario.duration(state, step.action))
+            for step, state in zip(plan.steps, states, strict=False)
+        ]
+        return replace(plan, steps=tuple(steps))
+
     def _request(
-        self, start: State | None, belief: Watchers, strategy: str, max_statements: int
+        self, start: State | None, watchers: Watchers, strategy: str, max_statements: int
     ) -> Request:
         prior = self.scenario.prior
-        beliefs = (
-            (belief or prior,) if belief is None or isinstance(belief, Belief) else tuple(belief)
-        )
-        for own in beliefs:
-            if not isinstance(own, Belief) or own.features != prior.features:
+        if watchers is None:
+            watchers = prior
+        beliefs = (watchers,) if isinstance(watchers, Belief) else tuple(watchers)
+        for belief in beliefs:
+            if not isinstance(belief, Belief) or belief.features != prior.features:
                 raise InputError(
-                    f"the belief is about the features {list(getattr(own, 'features', []))}, "
+                    f"the belief is about the features {list(getattr(belief, 'features', []))}, "
                     f"but the scenario has {list(prior.features)}."
                 )
         if max_statements < 0:

@@ -17,8 +17,8 @@ from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.expectations.exact import ExactBackend
+from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import INFINITE
-from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Request
@@ -76,7 +76,7 @@ class Solver:
         if actions is None and least == INFINITE:
             return
         if actions is None and not request.beliefs:
-            actions = self._named(
+            actions = self.named(
                 self.backend.cheapest(ROBOT, self.encoding.pack(request.start), deadline)
             )
         if actions is not None and not (
@@ -95,7 +95,7 @@ class Solver:
             search = BeamSearch(space, self._objective(request, space, deadline), (), Voice())
             while not search.finished or search.best is None:
                 search.run_pass(-math.inf, deadline)
-            yield from self._tellings(request, self._named(search.best.actions), deadline)
+            yield from self._tellings(request, self.named(search.best.actions), deadline)
         else:
             yield from self._searched(request, space, deadline)
 
@@ -181,7 +181,7 @@ class Solver:
         try:
             for best, told, gap, proven in choices if self.backend.is_exact else deque(choices, 1):
                 if plan is None or (best, told) != last:
-                    actions = request.actions or self._named(best.actions)
+                    actions = request.actions or self.named(best.actions)
                     last = (best, told)
                     plan = self.scored(request, actions, deadline, told, best.words)
                 # The search leaves out the features that change no expectation.
@@ -244,5 +244,5 @@ class Solver:
                 plan = self.scored(request, actions, deadline, told)
         yield plan
 
-    def _named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
+    def named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
         return tuple(self.encoding.actions[action] for action in actions or ())

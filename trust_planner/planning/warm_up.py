@@ -6,18 +6,19 @@ import numpy as np
 
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
+from trust_planner.planning.estimates.estimate import Estimate
+from trust_planner.planning.estimates.relaxed_planners import RelaxedPlanners
 from trust_planner.planning.expectations.abstractions import Abstractions, Projection
 from trust_planner.planning.expectations.patterns import View
 from trust_planner.planning.kernels.compiled import finished_mark
 from trust_planner.planning.kernels.keyset import enlarged_keyset
 from trust_planner.planning.request import Request
-from trust_planner.planning.solvers import Solvers
+from trust_planner.planning.schedule import Schedule
+from trust_planner.planning.search.greedy import greedy_plan, quick_plan
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.planning.states.greedy import greedy_plan, quick_plan
 from trust_planner.planning.states.model_classes import influential
 from trust_planner.scenario.features import Edit, Feature
-from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.task import ground
 from trust_planner.scenario.pddl.reader import read_domain, read_problem
 from trust_planner.scenario.scenario import Scenario
@@ -36,25 +37,36 @@ def warm_up(everything: bool = True) -> None:
     feature = Feature("goes", "", 0.5, (Edit("remove", "go"),))
     scenario = Scenario("warm-up", domain, problem, (feature,), Belief.from_chances({"goes": 0.5}))
     encoding = Encoding(ground(scenario.models), scenario.start)
-    solvers = Solvers(scenario, encoding, "counting")
-    start = encoding.pack(scenario.start)
+    schedule = Schedule(scenario, encoding, "counting")
     request = Request(scenario.start, (scenario.prior,), "spoken")
-    everyone = solvers.exact.everyone
-    list(solvers.exact.plans(request, deadline))
+    list(schedule.exact.plans(request, deadline))
     mark = finished_mark()
-    if mark.exists() and not everything:
-        return
-    backend = solvers.estimator.backend(start[None], deadline, with_tour=True)
-    assert backend
-    list(solvers.estimator.solvers(backend, request.beliefs, deadline))
-    robot = everyone.only(ROBOT)
+    if everything or not mark.exists():
+        _run_estimates(schedule, deadline)
+        _run_the_rest(schedule, deadline)
+        mark.touch()
+
+
+def _run_estimates(schedule: Schedule, deadline: Deadline) -> None:
+    scenario = schedule.scenario
+    states = schedule.encoding.pack(scenario.start)[None]
+    planner = RelaxedPlanners(schedule.everyone).around(states, deadline, 0)
+    assert planner
+    plans = planner.best_plans(states[0], 1.0, 1)
+    Estimate(scenario, planner, states, plans, (), deadline).refined(2, 1, deadline)
+
+
+def _run_the_rest(schedule: Schedule, deadline: Deadline) -> None:
+    """The kernels that only large tasks use."""
+    encoding = schedule.encoding
+    robot = schedule.everyone.robot
+    start = encoding.pack(schedule.scenario.start)
     quick_plan(robot, lambda: StateGraph.of(robot, useful=True), start, deadline)
     greedy_plan(robot, StateGraph.of(robot, useful=True), start, deadline)
-    projection = Projection(Abstractions(everyone), (View(0, (0, 1, 2), 3),), deadline)
-    projection.distances(encoding.machine.moves["cost"].copy(), spend=True)
-    space = solvers.exact.space(scenario.start, deadline)
-    space.find_likeness(np.zeros(len(space.keys), np.int64), deadline)
+    projection = Projection(Abstractions(schedule.everyone), (View(0, (0, 1, 2), 3),), deadline)
+    projection.distances(encoding.packed_task.moves["cost"].copy(), spend=True)
+    space = schedule.exact.space(schedule.scenario.start, deadline)
+    space.find_bisimulation(np.zeros(len(space.keys), np.int64), deadline)
     influential([robot], np.zeros((1, 1)), 0, 0)
     graph = StateGraph.of(robot, useful=True)
     enlarged_keyset(graph.arrays.states, 2 * graph.capacity)
-    mark.touch()

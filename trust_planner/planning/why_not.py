@@ -1,27 +1,31 @@
 """“Why not…?”: the cheapest plan with a step of that name, which is the *foil*, beside the plan."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any, Literal
 
 from trust_planner.belief.belief import known_in
-from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, InputError, suggest
+from trust_planner.deadline import STEPS_PER_SECOND, Deadline
+from trust_planner.errors import BudgetError, InputError, WorkLimitError, suggest
 from trust_planner.planning.plan import Plan
-from trust_planner.planning.solvers import Solvers
+from trust_planner.planning.schedule import Schedule
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
-from trust_planner.scenario.foil import FOIL, with_step_named
+from trust_planner.scenario.foil import FOIL, is_step_named, with_step_named
 from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.obstacles import what_blocks
+from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import ground
-from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.scenario.wording import say_condition
 
-_MOST_SETS = 2_100  # of features to try: all of 11, or the pairs of 64
+# What may be spent on sets of features that might be the reason.
+_MOST_SETS = 300  # all of 8 features, the triples of 12, or the pairs of 24
+_MOST_STEPS = 2 * STEPS_PER_SECOND
+_STEPS_PER_SET = 5_000  # the Python around the searches
 
 _WHY_THIS = {
     "optimal": "I took the first of my cheapest ways.",
@@ -43,129 +47,120 @@ class Answer:
     """For `does`, which step it is, from 1."""
     foil: tuple[str, ...] = ()
     exact: bool = True
-    """False if the task was too large to prove that the foil is the cheapest."""
+    """False if the foil is not proven the cheapest, or the search for a reason was cut short."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"features": list(self.features), "foil": list(self.foil)}
 
 
-def answer(scenario: Scenario, plan: Plan, asked: str, deadline: Deadline) -> Answer:
+def answer(schedule: Schedule, plan: Plan, asked: str, deadline: Deadline) -> Answer:
+    scenario = schedule.scenario
     name = _name_of(scenario, asked)
     for number, action in enumerate(plan.actions, 1):
-        if name in atom_of(action):
-            return Answer(
-                verdict="does",
-                step=number,
-                answer=f"I do: at step {number} I {scenario.say(action)}.",
-            )
-    foils = _Foils(with_step_named(scenario, name), plan, deadline)
-    actions, cost = foils.cheapest(ROBOT)
-    step = next((scenario.say(action) for action in actions if name in atom_of(action)), "")
+        if is_step_named(scenario, action, name):
+            text = f"I do: at step {number} I {scenario.say(action)}."
+            return Answer(verdict="does", step=number, answer=text)
+    changed = with_step_named(scenario, name)
+    encoding = Encoding(ground(changed.models), plan.start)
+    foils = _CheapestPlans(Schedule(changed, encoding, "counting"), plan.start, deadline)
+    foil, cost = foils.of(ROBOT, deadline)
+    step = next((scenario.say(step) for step in foil if is_step_named(scenario, step, name)), "")
     extra = 0.0 if math.isclose(cost, plan.cost) else cost - plan.cost
     if extra <= 0:
-        why = _WHY_THIS.get(plan.strategy, _LOOKS_NATURAL)
-        text = f"I could {step}. That would work too{', and cost less' * (extra < 0)}. {why}"
+        verdict = "That would work too, and cost less." if extra < 0 else "That would work too."
+        text = f"I could {step}. {verdict} {_WHY_THIS.get(plan.strategy, _LOOKS_NATURAL)}"
         return Answer(
-            verdict="as_good", answer=text, extra_cost=extra, foil=actions, exact=foils.exact
+            verdict="as_good", answer=text, extra_cost=extra, foil=foil, exact=foils.are_exact
         )
-    features = foils.fewest_features(foils.is_as_good if actions else foils.exists)
-    told = " ".join(it.description for it in scenario.features if it.name in features)
-    if actions:
-        text = f"I could {step}, but that would cost {extra:.4g} more. {told}".strip()
-        return Answer(
-            verdict="dearer",
-            answer=text,
-            features=features,
-            extra_cost=extra,
-            foil=actions,
-            exact=foils.exact,
-        )
-    return Answer(
-        verdict="cannot",
-        answer=f"I cannot. {told or foils.obstacle()}",
-        features=features,
-        exact=foils.exact,
+    features, exact = _reason(foils, schedule, plan.start, deadline)
+    told = " ".join(
+        feature.description for feature in scenario.features if feature.name in features
     )
+    if not foil:
+        text = f"I cannot. {told}" if told else _obstacle(scenario, encoding, plan.start)
+        return Answer(verdict="cannot", answer=text, features=features, exact=exact)
+    text = f"I could {step}, but that would cost {extra:.4g} more. {told}".strip()
+    return Answer(
+        verdict="dearer", answer=text, features=features, extra_cost=extra, foil=foil, exact=exact
+    )
+
+
+class _CheapestPlans:
+    """Of one task from one start, in any model."""
+
+    def __init__(self, schedule: Schedule, start: State, deadline: Deadline) -> None:
+        self.everyone = schedule.everyone
+        self._encoding = schedule.encoding
+        self._start = self._encoding.pack(start)
+        self._paths, self.are_exact = schedule.shortest_paths(self._start[None], deadline)
+
+    def of(self, model: int, deadline: Deadline) -> tuple[tuple[str, ...], float]:
+        """A plan and its cost in that model; no actions and an infinite cost if there is none."""
+        actions = self._paths.cheapest(model, self._start, deadline)
+        if actions is None:
+            return (), math.inf
+        graph = StateGraph.past_goals(self.everyone.only(model))
+        cost = graph.cost_along(self._start, actions) / self._encoding.scale
+        # Twelve digits drop what the scaling has added.
+        return tuple(self._encoding.actions[action] for action in actions), float(f"{cost:.12g}")
+
+
+def _reason(
+    foils: _CheapestPlans, schedule: Schedule, start: State, deadline: Deadline
+) -> tuple[tuple[str, ...], bool]:
+    """The fewest features without which a person would expect the foil; none if there are none.
+
+    They would if a cheapest plan of their model is a foil. Also returns whether that is sure.
+    """
+    bits = sorted(foils.everyone.features_of())
+    limit = deadline.limited_to(_MOST_STEPS)
+    try:
+        plans = _CheapestPlans(schedule, start, deadline)
+        if not (foils.are_exact and plans.are_exact):
+            return (), False  # a reason that might be false is worse than none
+        for lacked in _smallest_sets(bits):
+            limit.spend(_STEPS_PER_SET)
+            limit.check()
+            _, foil_cost = foils.of(~lacked, limit)
+            if foil_cost < math.inf and foil_cost <= plans.of(~lacked, limit)[1] * (1 + 1e-9):
+                return known_in(lacked, schedule.scenario.prior.features), True
+    except WorkLimitError:
+        pass
+    except BudgetError:
+        return (), False
+    return (), True
+
+
+def _smallest_sets(bits: Sequence[int]) -> Iterator[int]:
+    """Single features, then pairs and so on, as long as all of a size can be tried."""
+    count = 0
+    for size in range(1, len(bits) + 1):
+        count += math.comb(len(bits), size)
+        if count > _MOST_SETS:
+            return
+        yield from map(sum, combinations(bits, size))
+
+
+def _obstacle(scenario: Scenario, foils: Encoding, start: State) -> str:
+    """The answer where no feature explains why there is no foil."""
+    with suppress(BudgetError, InputError):
+        for obstacle in what_blocks(foils.task, start, FOIL):
+            if obstacle.missing_link:
+                return f"I cannot. There is no {obstacle.missing_link.replace('-', ' ')} for that."
+            if cause := obstacle.need and say_condition(scenario, obstacle.need, holds=False):
+                return f"I cannot {scenario.say(obstacle.action)}, because {cause}."
+    return "I cannot. No way to my goal has such a step."
 
 
 def _name_of(scenario: Scenario, asked: str) -> str:
     """A name may come as it is said, too."""
-    names = [*scenario.models.schemas, *scenario.problem.objects]
+    names: Sequence[str] = [*scenario.models.schemas, *scenario.problem.objects]
     word = " ".join(asked.lower().split())
-    said = {scenario.phrases.get(it, it).lower().removeprefix("the "): it for it in names}
-    if name := word if word in names else said.get(word.removeprefix("the "), ""):
+    if word in names:
+        return word
+    by_phrase = {
+        scenario.phrases.get(name, name).lower().removeprefix("the "): name for name in names
+    }
+    if name := by_phrase.get(word.removeprefix("the ")):
         return name
     raise InputError(f"'{asked[:70]}' is no action and no object. {suggest(word, names)}")
-
-
-class _Foils:
-    """The task whose plans are the foils, in any model."""
-
-    def __init__(self, scenario: Scenario, plan: Plan, deadline: Deadline) -> None:
-        self._scenario = scenario
-        self._plan = plan
-        self._deadline = deadline
-        self.exact = True
-        self._encoding = Encoding(ground(scenario.models), plan.start)
-        self._solvers = Solvers(scenario, self._encoding, "counting")
-        self._everyone = self._solvers.exact.everyone
-        self._start = self._encoding.pack(plan.start)
-        self._backend = self._solvers.exact.backend
-        # With resources, one pass over the relaxed states is quicker than a search with levels.
-        if not self._encoding.resources or not self._use_estimates(only_if_exact=True):
-            try:
-                self._backend.cheapest(ROBOT, self._start, deadline.part(0.3))
-            except BudgetError:
-                self._use_estimates(only_if_exact=False)
-
-    def cheapest(self, model: int) -> tuple[tuple[str, ...], float]:
-        actions = self._backend.cheapest(model, self._start, self._deadline)
-        if actions is None:
-            return (), math.inf
-        return tuple(self._encoding.actions[it] for it in actions), self._cost(actions, model)
-
-    def exists(self, model: int) -> bool:
-        return bool(self.cheapest(model)[0])
-
-    def is_as_good(self, model: int) -> bool:
-        """Whether the foil costs no more there than the plan does."""
-        numbers = [self._encoding.action_numbers.get(action, -1) for action in self._plan.actions]
-        actions, cost = self.cheapest(model)
-        return bool(actions) and cost <= self._cost(numbers, model) * (1 + 1e-9)
-
-    def fewest_features(self, holds: Callable[[int], bool]) -> tuple[str, ...]:
-        """The first of the smallest sets without which it holds; none if that takes too long."""
-        bits = sorted(self._everyone.features_of())
-        names = self._scenario.prior.features
-        sets = (own for count in range(len(bits)) for own in combinations(bits, count + 1))
-        limit = self._deadline.part(0.8, 5.0)
-        with suppress(BudgetError):
-            for own in islice(sets, _MOST_SETS):
-                limit.check()
-                if holds(~sum(own)):
-                    return known_in(sum(own), names)
-        return ()
-
-    def obstacle(self) -> str:
-        causes = []
-        with suppress(BudgetError, InputError):
-            causes = list(map(str, what_blocks(self._encoding.task, self._plan.start, FOIL)))
-        return (
-            f"{causes[0][0].upper()}{causes[0][1:]}."
-            if causes
-            else "No way to my goal has such a step."
-        )
-
-    def _use_estimates(self, only_if_exact: bool) -> bool:
-        estimator = self._solvers.estimator
-        backend = estimator.backend(self._start[None], self._deadline, with_tour=False)
-        if backend is None or (only_if_exact and not estimator.knows_least_costs):
-            return False
-        self._backend = backend
-        self.exact = estimator.knows_least_costs
-        return True
-
-    def _cost(self, actions: list[int], model: int) -> float:
-        """In the model; infinite if it cannot do them."""
-        total = StateGraph.past_goals(self._everyone.only(model)).cost_along(self._start, actions)
-        return float(f"{total / self._encoding.scale:.12g}")

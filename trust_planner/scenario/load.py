@@ -197,17 +197,22 @@ def _phrases(file: YamlFile, domain: Domain, problem: Problem) -> dict[str, str]
     """Phrases for objects are not checked: they may serve another problem."""
     phrases = {}
     for key, phrase in (file.data.get("phrases") or {}).items():
-        name = key.lower()
+        name = " ".join(key.lower().split())
         phrases[name] = _one_line(file, ["phrases", key], str(phrase))
-        if name in problem.objects and name not in domain.actions:
+        placeholders = PLACEHOLDER.findall(phrases[name])
+        if not placeholders or (name in problem.objects and name not in domain.actions):
             continue
-        for placeholder in PLACEHOLDER.findall(phrases[name]):
-            if name not in domain.actions:
-                if not get_close_matches(name, domain.actions, cutoff=0.75):
-                    break
-                message = f"unknown action '{name}'. {suggest(name, domain.actions)}"
-                raise file.error(["phrases", key], message)
-            known = [parameter[1:] for parameter, _ in domain.actions[name].parameters]
+        if name in domain.actions:
+            parameters = domain.actions[name].parameters
+        elif name.removeprefix("not ") in domain.predicates:
+            parameters = domain.predicates[name.removeprefix("not ")]
+        elif get_close_matches(name, domain.actions, cutoff=0.75):
+            message = f"unknown action '{name}'. {suggest(name, domain.actions)}"
+            raise file.error(["phrases", key], message)
+        else:
+            continue
+        known = [parameter[1:] for parameter, _ in parameters]
+        for placeholder in placeholders:
             if placeholder.lower() not in known:
                 message = f"'{name}' has no parameter '{placeholder}'."
                 raise file.error(["phrases", key], f"{message} {suggest(placeholder, known)}")

@@ -89,13 +89,17 @@ class People:
         planner: Planner | Scenario,
         plan: Plan | Sequence[str],
     ) -> str:
-        """Open a plan for one person or several, from the scenario's start, and return its id."""
+        """Open a plan for one person or several, and return its id.
+
+        A `Plan` begins at its own start, and a list of actions at the scenario's.
+        """
         people = _people(person)
         cache = self._scenarios
         ref = cache.lasting_ref(planner)
         scenario = planner.scenario if isinstance(planner, Planner) else planner
         actions = plan.actions if isinstance(plan, Plan) else plan
-        route = cache.route(ref, scenario.start, actions)
+        start = plan.start if isinstance(plan, Plan) else scenario.start
+        route = cache.route(ref, start, actions)
         route = replace(route, people=None if len(people) == 1 else people)
         return self._ledger.open_plan(people[0] if people else person_id(""), route)
 

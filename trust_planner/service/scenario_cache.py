@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError
-from trust_planner.people.following import StepLikelihoods
+from trust_planner.people.following import MAX_STORED_ERROR, StepLikelihoods
 from trust_planner.people.news import news_in, scenario_with
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.planner import Planner
@@ -139,7 +139,8 @@ class ScenarioCache:
         self, ref: ScenarioRef, state: State, time_limit: float = 30.0
     ) -> StepLikelihoods:
         scenario = self.scenario(ref)
-        return StepLikelihoods(scenario.learning, self.planner(ref).expectations(state, time_limit))
+        expectations = self.planner(ref).expectations(state, time_limit, MAX_STORED_ERROR)
+        return StepLikelihoods(scenario.learning, expectations)
 
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
         scenario = self.scenario(ref)

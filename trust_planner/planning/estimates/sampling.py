@@ -1,155 +1,296 @@
 """Drawing models, and finding what each of them expects in some states."""
 
-from collections import deque
+from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError
-from trust_planner.planning.choices import THREADS
-from trust_planner.planning.estimates.network import Network
-from trust_planner.planning.kernels import sampled
+from trust_planner.planning.choices import TABLES_SHARE, THREADS
+from trust_planner.planning.estimates.relaxed_graph import RelaxedGraph
+from trust_planner.planning.expectations.backend import ActionsByState, applicable_actions
+from trust_planner.planning.kernels import rounded_counts
 from trust_planner.planning.kernels.compiled import DONE, Flags, Ints
-from trust_planner.planning.kernels.distances import slack_of
+from trust_planner.planning.kernels.keyset import new_keyset
 from trust_planner.planning.kernels.labels import Labels
 from trust_planner.planning.states.model_classes import bits_of
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
 
 MOST_SAMPLES = 4096
 _FEW_FEATURES = 24
-_MARGIN = 0.01  # of a resource's range: needs that differ by less count as the same
-_FEW_GRAINS = 32
-_MOST_GRAINS = 64
+# Into how many cells the slack is divided. The finest is taken whose sums, for all of the usual
+# number of samples together, are no more than these.
+_SLACK_CELLS = (4096, 256, 16)
+_USUAL_SAMPLES = 512
+_MOST_FINE_SUMS = 400_000
+_STEPS_PER_SAMPLE = 600  # the Python around the kernels
+_STEPS_PER_SUM = 3
+
+
+class _Scratch(NamedTuple):
+    labels: Labels | None
+    memo: rounded_counts.Memo
 
 
 class Samples:
-    """The robot's model comes first; of few features, each that lacks one; then random ones."""
+    """The robot's model comes first; of few features, each that lacks one; then random ones.
+
+    The *roots* are the states in which each sample's L is known.
+    """
 
     def __init__(
         self,
-        network: Network,
+        graph: RelaxedGraph,
         states: Ints,
         chances: Floats,
-        people: tuple[float, float],
-        least: int,
+        tolerance: float,
+        rationality: float,
+        deadline: Deadline,
     ) -> None:
-        """`people` is ζ and β, and `least` the robot's least cost from the first state."""
-        self._network = network
-        encoding = network.relaxation.encoding
-        links = network.arrays.links
-        used = 0
-        for guard in (*np.unique(links["guard"]).tolist(), encoding.goal_guard):
-            used |= encoding.guards[guard].features
-        self.features = [bit.bit_length() - 1 for bit in bits_of(used)]
-        """The numbers of those that change some move of the network."""
+        """`chances` are those of knowing each feature, and β is per whole unit of cost."""
+        self._graph = graph
+        self._everyone = graph.relaxation.everyone
+        self._tolerance = tolerance
+        self._rationality = rationality
+        self.features = _features_of(graph)
+        """The numbers of those that the samples differ in."""
         self._knows = _draw(chances[self.features])
         columns = dict(zip(self.features, self._knows.T, strict=True))
-        self._guards = _passed(encoding.guards, columns, len(self._knows))
-        nodes, levels = network.locate(states)
-        spans = network.arrays.spans[nodes]
-        self.first_links = spans["first"]
-        degrees = spans["end"] - spans["first"]
-        self.first_columns = np.append(0, np.cumsum(degrees))
-        # A loop must change the grain, so the grain is under twice the least cost of a move.
-        slack = slack_of(min(least, 2**58) * 3 // 2, people[0])
-        grain = (
-            1
-            if slack < _FEW_GRAINS
-            else max(1, links["cost"].min(where=links["cost"] > 0, initial=slack) * 3 // 2)
-        )
-        grain = int(min(grain, max(1, slack // 16)))
-        self._grains = min(_MOST_GRAINS, slack // grain + 2)
-        self._roots = sampled.Roots(nodes, levels, self.first_columns, *people, grain)
-        self._values = np.empty((len(self._knows), self.first_columns[-1]), np.float32)
+        self._in_sets = _in_sets(self._everyone.encoding.model_sets, columns, len(self._knows))
+        self.roots = applicable_actions(self._everyone.by_rules, states)
+        self._values = np.empty((len(self._knows), len(self.roots.actions)), np.float32)
+        self._roots_by_node: dict[int, list[tuple[int, Floats]]] = defaultdict(list)
+        self._note_roots(states, 0)
         self.count = 0
+        self._steps = 0
+        self._resolution = self._finest_affordable_resolution(deadline)
+        self.draw(1, deadline)
 
     @property
     def knows(self) -> Flags:
+        """By sample and feature."""
         return self._knows[: self.count]
 
     @property
     def are_all_drawn(self) -> bool:
         return self.count == len(self._knows)
 
-    def of_root(self, root: int) -> Floats:
-        """L by sample and link."""
-        columns = slice(*self.first_columns[root : root + 2])
-        return self._values[: self.count, columns].astype(np.float64)
+    @property
+    def are_all_models(self) -> bool:
+        return self.count == 1 << len(self.features)
+
+    @property
+    def steps_per_sample(self) -> float:
+        return self._steps / self.count
+
+    def likelihoods(self, root: int) -> Floats:
+        """L by sample, and by action of the root."""
+        first, end = self.roots.first[root : root + 2]
+        return self._values[: self.count, first:end].astype(np.float64)
 
     def draw(self, count: int, deadline: Deadline) -> None:
-        """Go on to this many samples, or as far as the time allows."""
-        waiting = deque(range(self.count, min(count, len(self._knows))))
-        done = np.zeros(len(self._knows) + 1, np.bool_)
+        """Go on to this many samples."""
+        new = range(self.count, min(count, len(self._knows)))
+        self._steps += self._evaluate_all(new, self.roots, self._values, deadline)
+        self.count += len(new)
 
-        def work() -> None:
-            with suppress(BudgetError):
-                scratch: tuple[Labels, sampled.Sums] | None = None
-                while True:
-                    deadline.check()
-                    try:
-                        sample = waiting.popleft()
-                    except IndexError:  # asking first would race with the other threads
-                        return
-                    scratch = self._evaluate(sample, scratch, deadline)
-                    done[sample] = True
+    def roots_for(self, states: Ints, deadline: Deadline) -> list[int]:
+        """A root for each state, with the same facts and nearly the same levels."""
+        found = self._nearest_roots(states)
+        missing = [index for index, root in enumerate(found) if root is None]
+        if missing:
+            self._add_roots(np.unique(states[missing], axis=0), deadline)
+            found = self._nearest_roots(states)
+        return [root for root in found if root is not None]
 
-        with ThreadPoolExecutor(THREADS) as pool:
-            helpers = [pool.submit(work) for _ in range(THREADS - 1)]
-            try:
-                work()
-            finally:
-                waiting.clear()
-            for helper in helpers:
-                helper.result()
-        self.count += int(done[self.count :].argmin())
+    def _nearest_roots(self, states: Ints) -> list[int | None]:
+        roots: list[int | None] = []
+        for node, levels in zip(*self._graph.locate(states), strict=True):
+            distances = [
+                (np.abs((other - levels) / self._resolution.level_widths).max(initial=0), root)
+                for root, other in self._roots_by_node[node]
+            ]
+            distance, root = min(distances, default=(np.inf, 0))
+            roots.append(root if distance < 1 else None)
+        return roots
+
+    def _add_roots(self, states: Ints, deadline: Deadline) -> None:
+        new = applicable_actions(self._everyone.by_rules, states)
+        values = np.empty((len(self._knows), len(new.actions)), np.float32)
+        self._evaluate_all(range(self.count), new, values, deadline)
+        self._note_roots(states, len(self.roots.states))
+        self._values = np.hstack([self._values, values])
+        self.roots = ActionsByState(
+            np.vstack([self.roots.states, new.states]),
+            np.append(self.roots.first, self.roots.first[-1] + new.first[1:]),
+            np.append(self.roots.actions, new.actions),
+        )
+
+    def _note_roots(self, states: Ints, first: int) -> None:
+        nodes, levels = self._graph.locate(states)
+        if nodes.min(initial=0) < 0:
+            raise LookupError("a state lies outside the graph of its estimate")
+        for index, node in enumerate(nodes.tolist()):
+            self._roots_by_node[node].append((first + index, levels[index]))
+
+    def _finest_affordable_resolution(self, deadline: Deadline) -> rounded_counts.Resolution:
+        """Judged by the robot's model, and by the one that knows least."""
+        costs = self._graph.arrays.arcs["cost"]
+        loop_cost = int(costs.min(where=costs > 0, initial=2**58)) * 3 // 2
+        level_ranges = np.maximum(self._graph.level_ranges, 1.0)
+        affordable = _MOST_FINE_SUMS // min(len(self._knows), _USUAL_SAMPLES)
+        scratch = _Scratch(None, self._new_memo(min(affordable, 2**16), deadline))
+        pilots = {0, int(self._knows.sum(axis=1).argmin())}
+        for cells in _SLACK_CELLS:
+            resolution = rounded_counts.Resolution(cells, loop_cost, level_ranges / (cells // 4))
+            if cells == _SLACK_CELLS[-1] or len(self.roots.states) > affordable // 4:
+                continue
+            roots = self._located(self._graph, self.roots)
+            results = (
+                self._evaluate(pilot, self.roots, roots, resolution, scratch, deadline)
+                for pilot in pilots
+            )
+            if all(likelihoods is not None for likelihoods, _ in results):
+                break
+        return resolution
+
+    def _evaluate_all(
+        self,
+        samples: Sequence[int],
+        asked: ActionsByState,
+        values: NDArray[np.float32],
+        deadline: Deadline,
+    ) -> int:
+        """Fill these rows of `values`, on a few threads. Returns the steps that it took."""
+        roots = self._located(self._graph, asked)
+        # Only the clock stops the threads, so which samples there are never depends on a race.
+        shared = replace(deadline, work_limit=np.inf)
+
+        def evaluate_share(share: Sequence[int]) -> int:
+            scratch = _Scratch(None, self._new_memo(4096, shared))
+            steps = 0
+            for sample in share:
+                likelihoods = None
+                while likelihoods is None:
+                    shared.check()
+                    likelihoods, labels = self._evaluate(
+                        sample, asked, roots, self._resolution, scratch, shared
+                    )
+                    memo = scratch.memo
+                    if likelihoods is None:
+                        memo = self._new_memo(4 * len(memo.sums), shared)
+                    scratch = _Scratch(labels, memo)
+                values[sample] = likelihoods
+                sums = int(memo.keys.size[0])
+                steps += _STEPS_PER_SAMPLE + int(labels.work[0]) + _STEPS_PER_SUM * sums
+            return steps
+
+        shares = [samples[first::THREADS] for first in range(min(THREADS, len(samples)))]
+        if len(shares) < 2:
+            steps = evaluate_share(samples)
+        else:
+            with ThreadPoolExecutor(len(shares)) as pool:
+                try:
+                    steps = sum(pool.map(evaluate_share, shares))
+                finally:
+                    shared.time_limit = 0  # after an error or Ctrl-C, the other threads stop too
+        deadline.spend(steps)
+        return steps
 
     def _evaluate(
-        self, sample: int, scratch: tuple[Labels, sampled.Sums] | None, deadline: Deadline
-    ) -> tuple[Labels, sampled.Sums]:
-        arrays = self._network.arrays
-        guards = self._guards[sample]
-        found, sums = scratch or (None, self._new_sums(1024))
-        found = self._network.find_labels(guards, deadline, _MARGIN, found)
-        while (
-            sampled.sum_up(arrays, guards, found, self._roots, sums, self._values[sample]) != DONE
-        ):
-            found.labels["slot"] = -1
-            sums = self._new_sums(4 * len(sums.sums))
-        return found, sums
+        self,
+        sample: int,
+        asked: ActionsByState,
+        roots: rounded_counts.Roots,
+        resolution: rounded_counts.Resolution,
+        scratch: _Scratch,
+        deadline: Deadline,
+    ) -> tuple[Floats | None, Labels]:
+        """A sample's L, or None if the memo is too small; and its labels, for scratch."""
+        graph = self._graph.with_rules_of(self._in_sets[sample], asked.states, deadline)
+        if graph is not self._graph:
+            roots = self._located(graph, asked)
+        model = self._model(sample)
+        margins = resolution.level_widths / 25
+        labels = graph.find_labels(model.allowed, deadline, margins, scratch.labels)
+        likelihoods = np.empty(len(asked.actions))
+        status = rounded_counts.sum_rounded(
+            graph.arrays, labels, roots, model, resolution, scratch.memo, likelihoods
+        )
+        return likelihoods if status == DONE else None, labels
 
-    def _new_sums(self, slots: int) -> sampled.Sums:
-        depth = min(len(self._network.cores) + 256, 2**16)
-        levels = np.empty((depth, self._roots.levels.shape[1]))
-        return sampled.Sums(np.empty((slots, self._grains)), np.empty(depth, sampled.FRAME), levels)
+    def _model(self, sample: int) -> rounded_counts.SampledModel:
+        allowed = self._everyone.allowed_in(self._in_sets[sample])
+        resources = self._graph.relaxation.resources
+        bounds = np.array([resource.ample_level(allowed) for resource in resources]).reshape(-1, 2)
+        return rounded_counts.SampledModel(
+            allowed,
+            self._everyone.encoding.move_actions,
+            self._tolerance,
+            self._rationality,
+            bounds[:, 0].copy(),
+            bounds[:, 1].copy(),
+        )
+
+    def _located(self, graph: RelaxedGraph, asked: ActionsByState) -> rounded_counts.Roots:
+        nodes, levels = graph.locate(asked.states)
+        return rounded_counts.Roots(nodes, levels, asked.first, asked.actions)
+
+    def _new_memo(self, capacity: int, deadline: Deadline) -> rounded_counts.Memo:
+        resources = len(self._graph.relaxation.resources)
+        deadline.check_memory(THREADS * capacity * (40 + 2 * resources), TABLES_SHARE / 2)
+        depth = max(64, capacity // 8)
+        return rounded_counts.Memo(
+            new_keyset(capacity, 1),
+            np.empty(capacity),
+            np.empty(depth, rounded_counts.FRAME),
+            np.empty((depth, resources)),
+        )
+
+
+def _features_of(graph: RelaxedGraph) -> list[int]:
+    """All that change the task. Of very many, only those that change an arc, a rule or the goal."""
+    encoding = graph.relaxation.encoding
+    features = graph.relaxation.everyone.features_of()
+    if len(features) > _FEW_FEATURES:
+        moves = np.append(np.unique(graph.arrays.arcs["move"]), len(encoding.moves))
+        model_sets = {*encoding.move_model_sets[moves].tolist(), *encoding.rule_model_sets}
+        features = graph.relaxation.everyone.features_of(model_sets)
+    return [bit.bit_length() - 1 for bit in bits_of(sum(features))]
 
 
 def _draw(chances: Floats) -> Flags:
     """People learn, so the samples reach from what they know now to knowing nearly everything."""
     count = len(chances)
-    draw = np.random.default_rng(0)
-    learned = draw.random((MOST_SAMPLES, 1))
+    random = np.random.default_rng(0)
+    learned = random.random((MOST_SAMPLES, 1))
     chances = np.clip(chances + learned * (1 - chances), 0.15, 0.92)
-    knows = draw.random((MOST_SAMPLES, count)) < chances
+    groups = [np.ones((1, count), np.bool_)]
+    if count <= _FEW_FEATURES:
+        groups.append(~np.eye(count, dtype=np.bool_))
+    groups.append(random.random((MOST_SAMPLES, count)) < chances)
     if 2**count <= MOST_SAMPLES:
-        knows = np.vstack([knows, np.arange(2**count)[:, None] >> np.arange(count) & 1 == 1])
-    lacking_one = ~np.eye(count, dtype=np.bool_)[: count * (count <= _FEW_FEATURES)]
-    knows = np.vstack([np.ones(count, np.bool_), lacking_one, knows])
+        groups.append(np.arange(2**count)[:, None] >> np.arange(count) & 1 == 1)
+    knows = np.vstack(groups)
+    # Repeats are found sooner among bytes. The further column keeps a row from being empty.
     rows = np.packbits(np.column_stack([knows, np.ones(len(knows), np.bool_)]), axis=1)
-    firsts = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True)[1]
+    _, firsts = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True)
     return knows[np.sort(firsts)[:MOST_SAMPLES]]
 
 
-def _passed(guards: list[ModelSet], knows: dict[int, Flags], count: int) -> Flags:
-    """By sample and guard. A feature that is not sampled counts as known."""
-    found: dict[ModelSet, Flags] = {ALL: np.ones(count, np.bool_), NONE: np.zeros(count, np.bool_)}
+def _in_sets(model_sets: list[ModelSet], knows: dict[int, Flags], count: int) -> Flags:
+    """By sample and model set. A feature that is not sampled counts as known."""
+    found = {ALL: np.ones(count, np.bool_), NONE: np.zeros(count, np.bool_)}
 
-    def members(models: ModelSet) -> Flags:
+    def are_in(models: ModelSet) -> Flags:
         if models not in found:
             column = knows.get(models.bit, found[ALL])
-            found[models] = np.where(column, members(models.aware), members(models.unaware))
+            found[models] = np.where(column, are_in(models.aware), are_in(models.unaware))
         return found[models]
 
-    return np.column_stack([members(guard) for guard in guards])
+    return np.column_stack([are_in(models) for models in model_sets])

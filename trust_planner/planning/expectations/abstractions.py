@@ -30,6 +30,7 @@ from trust_planner.planning.states.packing import Change, Layout, Move, Test
 PATTERN_LIMITS = (0, 2**11, 2**14, 2**17, 2**20, 2**22)
 # Measured, in edges of search.
 _WORK_PER_MOVE = 200
+_WORK_PER_PATTERN = 300
 _WORK_PER_EDGE_USED = 0.12
 _WORK_PER_EDGE_BUILT = 1.5
 BLIND = Heuristic(*(np.empty(0, kind) for kind in (PATTERN, DIGIT, np.int64, np.int32, np.int64)))
@@ -46,15 +47,16 @@ class Projection:
         labels: dict[Move, int] = {}
         uses = []
         for number in sorted({n for view in pattern for n in source.changers[view.variable]}):
+            deadline.spend(_WORK_PER_MOVE / 2)
             deadline.check()
             for label in self._labels(encoding.moves[number]):
                 uses.append((number, labels.setdefault(label, len(labels))))
-        machine, order = layout.machine(list(labels), (), ())
+        packed_task, order = layout.pack_task(list(labels), (), ())
         self.moves, listed = np.array(uses, np.int64).reshape(-1, 2).T
         self.labels = np.argsort(order)[listed]
         self.label_count = len(labels)
         allowed = np.arange(len(labels) + 1) < len(labels)
-        graph = StateGraph(machine, layout, allowed, allowed)
+        graph = StateGraph(packed_task, layout, allowed, allowed)
         graph.add(
             layout.pack([view.classes[source.start[view.variable]] for view in pattern])[None]
         )
@@ -196,9 +198,10 @@ class Abstractions:
         partitions, shared = self._levels[level]
         distances = [BLIND.distances]
         for partition in partitions:
-            costs = np.where(allowed, self.encoding.machine.moves["cost"], INFINITE)
+            costs = np.where(allowed, self.encoding.packed_task.moves["cost"], INFINITE)
             for projection in partition:
                 deadline.check()
+                deadline.spend(_WORK_PER_PATTERN + _WORK_PER_EDGE_USED * len(projection.incoming))
                 distances.append(projection.distances(costs, spend=projection is not partition[-1]))
         return shared._replace(distances=np.concatenate(distances))
 

@@ -1,7 +1,9 @@
 """What scores and search ask of the models: h, L, and their plans."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
@@ -11,12 +13,31 @@ from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
 
 
-class Questions(NamedTuple):
+class ActionsByState(NamedTuple):
     """Packed states, each with some actions: state i has actions[first[i]:first[i + 1]]."""
 
     states: Ints
     first: Ints
     actions: Ints
+
+    def actions_of(self, index: int) -> Ints:
+        return self.actions[self.first[index] : self.first[index + 1]]
+
+
+def applicable_actions(classes: Sequence[ModelClass], states: Ints) -> ActionsByState:
+    """The actions that some model of these classes allows in each state, in rising order."""
+    encoding = classes[0].encoding
+    action_count = max(1, len(encoding.actions))
+    pairs = []
+    for models in classes:
+        graph = StateGraph.past_goals(models)
+        nodes = graph.add(states)
+        graph.expand(nodes, graph.make_room, Deadline())
+        edges, degrees = graph.edges_of(nodes)
+        indices = np.repeat(np.arange(len(states)), degrees)
+        pairs.append(indices * action_count + encoding.move_actions[edges["move"]])
+    indices, actions = np.divmod(np.unique(np.concatenate(pairs)), action_count)
+    return ActionsByState(states, indices.searchsorted(np.arange(len(states) + 1)), actions)
 
 
 class Likelihoods(NamedTuple):
@@ -25,11 +46,21 @@ class Likelihoods(NamedTuple):
     classes: tuple[ModelClass, ...]
     log_totals: Floats
     """log Z, the weight of all candidates, by class and state. An estimate has no classes."""
+    error: float = 0.0
+    """As that of `Expectations`, for the worst of the states."""
 
 
-class Backend(Protocol):
+class ShortestPaths(Protocol):
     """Costs are in the encoding's units."""
 
+    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
+        """The robot's h(s) for each state; INFINITE where the goal is out of reach."""
+
+    def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
+        """The actions of one of a model's cheapest plans; None if it has none."""
+
+
+class Backend(ShortestPaths, Protocol):
     name: str
     is_exact: bool
     is_stepwise: bool
@@ -43,12 +74,6 @@ class Backend(Protocol):
     def eager_below(self) -> float:
         """Up to this many states cost less all at once than as the search comes to them."""
 
-    def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
-        """The robot's h(s) for each state; INFINITE where the goal is out of reach."""
-
-    def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
-        """The actions of one of a model's cheapest plans; None if it has none."""
-
     def robot_graph(self, start: Ints) -> StateGraph:
         """What the robot can do, from the start as node 0."""
 
@@ -57,4 +82,4 @@ class Backend(Protocol):
     ) -> Iterator[tuple[ModelClass, Candidates | None]]:
         """The candidate plans of each class that is not within one of those done."""
 
-    def likelihoods(self, questions: Questions, deadline: Deadline) -> Likelihoods: ...
+    def likelihoods(self, asked: ActionsByState, deadline: Deadline) -> Likelihoods: ...

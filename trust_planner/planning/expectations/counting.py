@@ -12,8 +12,13 @@ import numpy as np
 from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import THREADS
-from trust_planner.planning.expectations.backend import Questions
-from trust_planner.planning.expectations.exact import DisagreementError, ExactBackend, Job, Result
+from trust_planner.planning.expectations.backend import ActionsByState
+from trust_planner.planning.expectations.exact import (
+    ClassJob,
+    DisagreementError,
+    ExactBackend,
+    Result,
+)
 from trust_planner.planning.expectations.table import Table
 from trust_planner.planning.expectations.table_cache import TableCache
 from trust_planner.planning.kernels.compiled import Ints
@@ -42,12 +47,12 @@ class Counting(ExactBackend):
             return table.least_costs(states, deadline)
 
     def cheapest(self, model: int, state: Ints, deadline: Deadline) -> list[int] | None:
-        """The model's class has a table already, and a plan without doubts suits all its models."""
+        """The model's class has a table already, and a plan of moves that all of it has will do."""
         wider = next(models for models in self.classes if models.has(model))
         if model != ROBOT and wider.parent and not wider.features_in_rules:
             actions = self._cheapest_in(wider, state, deadline)
-            doubtful = self.encoding.machine.moves["action"][wider.doubtful]
-            if actions is None or not np.isin(actions, doubtful).any():
+            partly_allowed = self.encoding.packed_task.moves["action"][wider.partly_allowed]
+            if actions is None or not np.isin(actions, partly_allowed).any():
                 return actions
         return super().cheapest(model, state, deadline)
 
@@ -65,11 +70,11 @@ class Counting(ExactBackend):
             deadline,
         )
 
-    def _sums(self, models: ModelClass, questions: Questions, deadline: Deadline) -> Floats:
+    def _sums(self, models: ModelClass, asked: ActionsByState, deadline: Deadline) -> Floats:
         def add_up(table: Table, roots: Ints) -> Floats:
-            return table.add_up(roots, questions, self._tolerance, self.rationality, deadline)
+            return table.add_up(roots, asked, self._tolerance, self.rationality, deadline)
 
-        return self._use(models, questions.states, add_up, deadline)
+        return self._use(models, asked.states, add_up, deadline)
 
     def _use(
         self,
@@ -86,13 +91,14 @@ class Counting(ExactBackend):
         )
         with self._tables.table(models, deadline) as table:
             roots = table.cover(states, self._tolerance, deadline)
-            if not (doubts := table.doubts(roots, self._tolerance)).any():
+            partial_moves = table.partial_moves(roots, self._tolerance)
+            if not partial_moves.any():
                 return job(table, roots)
         self._tables.drop(models)
-        raise DisagreementError(models.features_behind(doubts))
+        raise DisagreementError(models.features_behind(partial_moves))
 
     def _map(
-        self, job: Job[Result], classes: list[ModelClass], deadline: Deadline
+        self, job: ClassJob[Result], classes: list[ModelClass], deadline: Deadline
     ) -> Iterator[Result]:
         """Here while that is quick, then on a few threads."""
         waiting = iter(classes)

@@ -32,7 +32,7 @@ class GroundProblem:
         from unified_planning import model
 
         self._encoding = encoding = models.encoding
-        self._guards = models.guards
+        self._guards = models.in_sets
         self.problem = model.Problem("model")
         self._make = self.problem.environment.expression_manager
         layout = encoding.layout
@@ -94,7 +94,7 @@ class GroundProblem:
                 holds = self._make.Or(
                     self._all_of(rule.tests, (*deriving, variable))
                     for rule in self._encoding.inferences
-                    if rule.variable == variable and self._guards[rule.guard]
+                    if rule.variable == variable and self._guards[rule.model_set]
                 )
             parts.append(self._make.Not(holds) if negated else holds)
         return self._make.And(parts)

@@ -12,11 +12,11 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.planning.expectations import symk
 from trust_planner.planning.expectations.backend import (
-    Questions,
+    ActionsByState,
 )
 from trust_planner.planning.expectations.exact import DisagreementError, ExactBackend
+from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import INFINITE, Ints
-from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.graph import GOAL, SPAN
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph
@@ -53,13 +53,12 @@ class SymkBackend(ExactBackend):
     def _candidates(self, models: ModelClass, start: Ints, deadline: Deadline) -> Candidates | None:
         return self.listed(models, start, deadline).candidates
 
-    def _sums(self, models: ModelClass, questions: Questions, deadline: Deadline) -> Floats:
+    def _sums(self, models: ModelClass, asked: ActionsByState, deadline: Deadline) -> Floats:
         terms = []
         totals = []
-        for index, state in enumerate(questions.states):
+        for index, state in enumerate(asked.states):
             weights = self.listed(models, state, deadline).weights
-            asked = questions.actions[questions.first[index] : questions.first[index + 1]]
-            terms += [weights.get(action, 0.0) for action in asked]
+            terms += [weights.get(action, 0.0) for action in asked.actions_of(index)]
             totals.append(sum(weights.values()))
         return np.array([math.log(it) if it else -math.inf for it in (*terms, *totals)])
 

@@ -7,130 +7,137 @@ import numpy as np
 from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.abstractions import Abstractions
-from trust_planner.planning.expectations.backend import Questions
+from trust_planner.planning.expectations.backend import ActionsByState
 from trust_planner.planning.kernels import counts, distances
-from trust_planner.planning.kernels.compiled import (
-    DONE,
-    FULL,
-    INFINITE,
-    Flags,
-    Ints,
-    enlarged,
-)
-from trust_planner.planning.kernels.doubts import Doubts, find_doubts
+from trust_planner.planning.kernels.agreement import PartialMoves, find_partial_moves
+from trust_planner.planning.kernels.candidates import slack_of
+from trust_planner.planning.kernels.compiled import DONE, FULL, INFINITE, Flags, Ints, enlarged
 from trust_planner.planning.kernels.graph import SPAN
 from trust_planner.planning.kernels.heap import ABSENT, enlarged_heap, new_heap
 from trust_planner.planning.kernels.listing import list_steps
 from trust_planner.planning.kernels.product import STEP, Candidates
 from trust_planner.planning.states.graph import StateGraph, next_capacity, run_kernel
 from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.planning.states.unread import ReducedTask
 
-_WORK_PER_SECOND = 5e6  # roughly; patterns that take half of the time left are of no use
+# The Python around the kernels, in steps of work.
+_STEPS_PER_TABLE = 1500
+_STEPS_PER_QUERY = 800
+_STEPS_PER_SUM = 4
 
 
 class Table:
+    """`level` is that of its pattern databases. `on_growth` is called when it takes more memory."""
+
     def __init__(
         self,
+        task: ReducedTask,
         abstractions: Abstractions,
         models: ModelClass,
         level: int,
         on_growth: Callable[["Table", Deadline], None],
         deadline: Deadline,
     ) -> None:
-        self._on_growth = on_growth
-        encoding = abstractions.encoding
+        encoding = models.encoding
+        self._task, self._mask = task
         self._abstractions = abstractions
-        self._machine = encoding.machine
-        self.graph = StateGraph.of(models, useful=True)
-        allowed = self.graph.arrays.allowed
-        capacity = self.graph.capacity
+        self._on_growth = on_growth
+        self.graph = StateGraph(self._task, encoding.layout, models.allowed, models.in_sets)
         self.level = level
-        self._heuristic = abstractions.heuristic(level, allowed, deadline)
-        self._nodes = np.empty(capacity, distances.NODE)
-        self._known = 0
-        self._sums = np.empty(capacity, counts.SUM)
+        self._heuristic = abstractions.heuristic(level, models.allowed, deadline)
+        self._nodes = np.empty(self.graph.capacity, distances.NODE)
+        self._estimated_nodes = 0
+        self._search_work = 0
+        self._sums = np.empty(self.graph.capacity, counts.SUM)
         self._stack = np.empty(64, counts.FRAME)
-        self.work = 0
         self._tally = np.zeros(1, counts.TALLY)
-        self._checked = np.empty(0, np.int64)
-        self._doubtful = models.doubtful
-        self._met = np.zeros(len(allowed), np.bool_)
-        self._wear = [
-            (encoding.layout.numbers[it.term], it.sign, *it.wear(allowed))
-            for it in encoding.resources
-            if it.saturates and it.is_wide
+        self._partly_allowed = models.partly_allowed
+        self._partial_on_plans = np.zeros(len(models.allowed), np.bool_)
+        self._checked_slacks = np.empty(0, np.int64)
+        self._saturating = [
+            (resource, *resource.ample_level(models.allowed))
+            for resource in encoding.resources
+            if resource.saturates and resource.is_wide
         ]
+        self._number_words = encoding.layout.numbers
+        deadline.spend(_STEPS_PER_TABLE)
 
     @property
     def nbytes(self) -> int:
-        own = (self._nodes, self._sums, self._stack, self._checked, self._heuristic.distances)
-        return self.graph.nbytes + sum(array.nbytes for array in own)
+        arrays = (self._nodes, self._sums, self._stack, self._checked_slacks)
+        distances = self._heuristic.distances.nbytes
+        return self.graph.nbytes + distances + sum(array.nbytes for array in arrays)
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         roots = self.cover(states, 1.0, deadline)
-        return self._nodes["lower"][roots]
+        return self._nodes["h"][roots]
 
     def cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
         """Find the candidate plans from each state, and return its node.
 
         A resource that is enough for all of them counts as endless, so its levels share a node.
         """
-        if not self._wear:
+        states = states & self._mask
+        if not self._saturating:
             return self._cover(states, tolerance, deadline)
         endless = states.copy()
-        for word, sign, _, _ in self._wear:
-            endless.view(np.float64)[:, word] = sign * np.inf
+        for resource, _, _ in self._saturating:
+            endless.view(np.float64)[:, self._number_words[resource.term]] = resource.sign * np.inf
         roots = self._cover(endless, 1.0, deadline)
-        dearest = self._nodes["lower"][roots] * tolerance * (1 + 1e-8)
-        enough = np.ones(len(states), np.bool_)
-        for word, sign, least, rate in self._wear:
-            enough &= sign * states.view(np.float64)[:, word] >= least + rate * (dearest + 1)
-        enough |= dearest >= INFINITE  # what an endless resource cannot reach, none can
-        return self._cover(np.where(enough[:, None], endless, states), tolerance, deadline)
+        dearest = self._nodes["h"][roots] * tolerance * (1 + 1e-8)
+        is_enough = np.ones(len(states), np.bool_)
+        for resource, floor, rate in self._saturating:
+            levels = resource.sign * states.view(np.float64)[:, self._number_words[resource.term]]
+            is_enough &= levels >= floor + rate * (dearest + 1)
+        is_enough |= dearest >= INFINITE  # what an endless resource cannot reach, none can
+        return self._cover(np.where(is_enough[:, None], endless, states), tolerance, deadline)
 
-    def doubts(self, roots: Ints, tolerance: float) -> Flags:
+    def partial_moves(self, roots: Ints, tolerance: float) -> Flags:
         """By move: whether only some of the models have it, and it is on a plan that counts."""
-        if self._doubtful.any():
-            self._checked = np.append(
-                self._checked, np.full(len(self.graph) - len(self._checked), -1)
-            )
+        if self._partly_allowed.any():
+            unchecked = np.full(len(self.graph) - len(self._checked_slacks), -1)
+            self._checked_slacks = np.append(self._checked_slacks, unchecked)
             heap = new_heap(len(self.graph))
             heap.places.fill(ABSENT)
-            doubts = Doubts(self._doubtful, self._met, self._checked, heap)
-            find_doubts(self._machine, self.graph.arrays, self._nodes, doubts, roots, tolerance)
-        return self._met
+            search = PartialMoves(
+                self._partly_allowed, self._partial_on_plans, self._checked_slacks, heap
+            )
+            find_partial_moves(self._task, self.graph.arrays, self._nodes, search, roots, tolerance)
+        return self._partial_on_plans
 
     def candidates(self, roots: Ints, tolerance: float) -> Candidates | None:
         """From the one root."""
-        least = int(self._nodes["lower"][root := int(roots[0])])
+        root = int(roots[0])
+        least = int(self._nodes["h"][root])
         if least == INFINITE:
             return None
-        slack = distances.slack_of(least, tolerance)
+        slack = slack_of(least, tolerance)
         graph = self.graph.arrays
         spans = np.empty(len(self.graph), SPAN)
         steps = np.empty(graph.edge_count[0], STEP)
-        tables = self._machine, graph, self._nodes
-        size, count = list_steps(*tables, self._new_query(), root, slack, spans, steps)
-        return Candidates(spans[:size], steps[:count], slack)
+        node_count, step_count = list_steps(
+            self._task, graph, self._nodes, self._new_query(), root, slack, spans, steps
+        )
+        return Candidates(spans[:node_count], steps[:step_count], slack)
 
     def add_up(
         self,
         roots: Ints,
-        questions: Questions,
+        asked: ActionsByState,
         tolerance: float,
         rationality: float,
         deadline: Deadline,
     ) -> Floats:
         """The logarithms of the actions' terms, then those of the states' totals."""
-        logs = np.full(len(questions.actions) + len(roots), -np.inf)
-        asked = counts.Asked(roots, questions.first, questions.actions, logs)
+        logs = np.full(len(asked.actions) + len(roots), -np.inf)
+        terms = counts.Terms(roots, asked.first, asked.actions, logs)
         self._tally["root"] = 0
 
         def count() -> int:
-            counter = counts.Counter(self._sums, self._stack, self._tally, tolerance, rationality)
-            return counts.sum_candidates(
-                self._machine, self.graph.arrays, self._nodes, counter, asked
-            )
+            memo = counts.SumMemo(self._sums, self._stack, self._tally, tolerance, rationality)
+            status = counts.sum_candidates(self._task, self.graph.arrays, self._nodes, memo, terms)
+            deadline.spend(_STEPS_PER_SUM * int(self._tally["work"][0]))
+            return status
 
         def make_room() -> None:
             if self._tally["depth"][0] == len(self._stack):
@@ -143,33 +150,42 @@ class Table:
         return logs
 
     def _cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
+        deadline.spend(_STEPS_PER_QUERY)
         roots = self.graph.add(states)
-        self._nodes = nodes = enlarged(self._nodes, self.graph.capacity)
-        distances.estimate_nodes(self.graph.arrays, nodes, self._heuristic, *[self._known] * 2)
-        self._known = len(self.graph)
-        if not self.graph.arrays.allowed[-1]:
-            nodes["lower"][roots] = INFINITE
+        self._nodes = enlarged(self._nodes, self.graph.capacity)
+        first_new = self._estimated_nodes
+        distances.estimate_nodes(
+            self.graph.arrays, self._nodes, self._heuristic, first_new, first_new
+        )
+        self._estimated_nodes = len(self.graph)
+        has_goal = self.graph.arrays.allowed[-1]
+        if not has_goal:
+            self._nodes["h"][roots] = INFINITE
         query = self._new_query()
         while True:
-            tables = self._machine, self.graph.arrays, self._nodes, self._heuristic
-            status = distances.cover(*tables, query, roots, tolerance)
-            self._known = len(self.graph)
-            self.work = int(query.progress["work"][0])
+            status = distances.cover(
+                self._task, self.graph.arrays, self._nodes, self._heuristic, query, roots, tolerance
+            )
+            self._estimated_nodes = len(self.graph)
+            work = int(query.progress["work"][0])
+            deadline.spend(work - self._search_work)
+            self._search_work = work
             if status == DONE:
                 return roots
             deadline.check()
-            if self._sharpen(deadline):
-                query.progress["visits"] = 0
+            if self._improve_heuristic(deadline):
+                query.progress["visits"] = 0  # the open list is out of order, so it starts again
             elif status == FULL:
                 query = self._make_room(query)
             self._on_growth(self, deadline)
 
     def _new_query(self) -> distances.Query:
+        progress = (0, 0, 0, self._estimated_nodes, self._search_work)
         return distances.Query(
             np.empty(len(self._nodes), distances.VISIT),
             np.empty(len(self.graph.arrays.edges), distances.LINK),
             new_heap(len(self._nodes)),
-            np.array([(0, 0, 0, self._known, self.work)], distances.PROGRESS),
+            np.array([progress], distances.PROGRESS),
         )
 
     def _make_room(self, query: distances.Query) -> distances.Query:
@@ -182,15 +198,13 @@ class Table:
             query.progress,
         )
 
-    def _sharpen(self, deadline: Deadline) -> bool:
-        """Go up a level once the search has cost as much as that will. The query must restart."""
+    def _improve_heuristic(self, deadline: Deadline) -> bool:
+        """Go up a level once the search has cost as much as that will. Returns whether it did."""
         level = self._abstractions.next_level(self.level)
-        if level is None:
+        if level is None or self._abstractions.work_for(level, self.level) > self._search_work:
             return False
-        price = self._abstractions.work_for(level, self.level)
-        if not price <= min(self.work, _WORK_PER_SECOND * deadline.left / 2):
-            return False
-        self._heuristic = self._abstractions.heuristic(level, self.graph.arrays.allowed, deadline)
+        graph = self.graph.arrays
+        self._heuristic = self._abstractions.heuristic(level, graph.allowed, deadline)
         self.level = level
-        distances.estimate_nodes(self.graph.arrays, self._nodes, self._heuristic, 0, self._known)
+        distances.estimate_nodes(graph, self._nodes, self._heuristic, 0, self._estimated_nodes)
         return True

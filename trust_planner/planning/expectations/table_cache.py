@@ -1,4 +1,4 @@
-"""The tables of all class of models, kept between requests as far as the memory allows."""
+"""The tables of all classes of models, kept between requests as far as the memory allows."""
 
 import threading
 import weakref
@@ -11,6 +11,7 @@ from trust_planner.planning.choices import TABLES_SHARE
 from trust_planner.planning.expectations.abstractions import Abstractions
 from trust_planner.planning.expectations.table import Table
 from trust_planner.planning.states.model_classes import ModelClass
+from trust_planner.planning.states.unread import without_unread
 
 _FIRST_LEVEL = 0
 
@@ -20,6 +21,7 @@ class TableCache:
 
     def __init__(self, everyone: ModelClass) -> None:
         self.abstractions = Abstractions(everyone)
+        self._task = without_unread(everyone)
         self._idle: dict[bytes, Table] = {}
         self._sizes: dict[Table, int] = {}
         self._total = 0
@@ -36,7 +38,7 @@ class TableCache:
             # Through a proxy, so that the tables are freed as soon as the cache is dropped.
             on_growth = partial(TableCache._account, weakref.proxy(self))
             # Models are much alike, so a new table starts with what the others came to need.
-            table = Table(self.abstractions, models, self.level, on_growth, deadline)
+            table = Table(self._task, self.abstractions, models, self.level, on_growth, deadline)
         try:
             yield table
             self._account(table, deadline)

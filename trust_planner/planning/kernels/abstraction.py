@@ -12,7 +12,7 @@ from trust_planner.planning.kernels.compiled import (
     kernel,
     records,
 )
-from trust_planner.planning.kernels.graph import EDGE, Graph, value_of
+from trust_planner.planning.kernels.graph import EDGE, GraphArrays, value_of
 
 DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, first_worth=np.int64)
 PATTERN = records(
@@ -54,7 +54,7 @@ def estimate(heuristic: Heuristic, state: Ints) -> int:
 
 
 @kernel
-def reverse(graph: Graph, first: Ints, incoming: Records) -> None:
+def reverse(graph: GraphArrays, first: Ints, incoming: Records) -> None:
     """Group the edges by target. `first` comes in as zeros, two more than the nodes."""
     for edge in range(graph.edge_count[0]):
         first[graph.edges[edge].target + 2] += 1

@@ -21,7 +21,7 @@ Records = NDArray[np.void]
 Record = Any
 """One of those inside a kernel, where its fields are attributes."""
 
-whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+as_int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """Widens a number in a kernel, where each other width would be compiled for anew."""
 
 INFINITE = 2**61

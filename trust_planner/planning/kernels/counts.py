@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trust_planner.belief.by_model import Floats
+from trust_planner.planning.kernels.candidates import slack_of, step_waste
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
@@ -19,13 +20,12 @@ from trust_planner.planning.kernels.compiled import (
     Ints,
     Record,
     Records,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
-from trust_planner.planning.kernels.distances import slack_of
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, cost_of
+from trust_planner.planning.kernels.graph import GOAL, GraphArrays, PackedTask, cost_of
 
 _i64 = np.int64
 _f64 = np.float64
@@ -35,7 +35,7 @@ FRAME = records(node=_i64, slack=_i64, edge=_i64, low=_i64, high=_i64, peak=_f64
 TALLY = records(root=_i64, sums=_i64, work=_i64, depth=_i64)  # depth: at which the stack was full
 
 
-class Counter(NamedTuple):
+class SumMemo(NamedTuple):
     sums: Records  # each node's are side by side, in the order of `low`
     stack: Records
     tally: Records  # one record
@@ -43,7 +43,7 @@ class Counter(NamedTuple):
     rationality: float  # β per whole unit of cost
 
 
-class Asked(NamedTuple):
+class Terms(NamedTuple):
     roots: Ints
     first_action: Ints  # by root
     actions: Ints
@@ -51,38 +51,28 @@ class Asked(NamedTuple):
 
 
 @helper
-def waste_of(machine: Machine, graph: Graph, nodes: Records, source: int, edge: Record) -> int:
-    """c(a) + h(s') − h(s), or a lower bound if h(s') is not exact. INFINITE for fidgeting."""
-    cost = cost_of(machine, graph, source, edge.move)
-    before = nodes[source]
-    after = nodes[edge.target]
-    if after.lower >= INFINITE:
-        return INFINITE
-    if (
-        cost == 0
-        and after.steps >= before.steps
-        and after.lower - before.lower <= slack_of(before.lower, 1.0)
-    ):
-        return INFINITE
+def waste_of(
+    task: PackedTask, graph: GraphArrays, nodes: Records, source: int, edge: Record
+) -> int:
+    """That of `step_waste`, or a lower bound on it if the target's h is not exact."""
     keys = graph.states.keys
-    word = 0
-    if cost and after.lower >= before.lower and machine.fact_words < keys.shape[1]:
-        while word < machine.fact_words and keys[source, word] == keys[edge.target, word]:
-            word += 1
-        if word == machine.fact_words:  # it changes numbers alone
-            return INFINITE
-    waste: int = cost + after.lower - before.lower
-    return waste
+    changes_facts = True
+    if task.fact_words < keys.shape[1]:  # without numbers, a step that changes no fact is idle
+        changes_facts = False
+        for word in range(task.fact_words):
+            changes_facts |= keys[source, word] != keys[edge.target, word]
+    cost = cost_of(task, graph, source, edge.move)
+    return step_waste(cost, changes_facts, nodes[source], nodes[edge.target])
 
 
 @helper
-def _place(counter: Counter, node: Record, slack: int) -> int:
+def _place(memo: SumMemo, node: Record, slack: int) -> int:
     """How many of the node's sums start at or below this slack."""
     low = 0
-    high = whole(node.sums)
+    high = as_int64(node.sums)
     while low < high:
         middle = (low + high) >> 1
-        if counter.sums[node.first_sum + middle].low <= slack:
+        if memo.sums[node.first_sum + middle].low <= slack:
             low = middle + 1
         else:
             high = middle
@@ -90,18 +80,18 @@ def _place(counter: Counter, node: Record, slack: int) -> int:
 
 
 @helper
-def _find(counter: Counter, node: Record, slack: int) -> int:
-    place = _place(counter, node, slack)
+def _find(memo: SumMemo, node: Record, slack: int) -> int:
+    place = _place(memo, node, slack)
     index: int = node.first_sum + place - 1
-    return index if place > 0 and slack < counter.sums[index].high else -1
+    return index if place > 0 and slack < memo.sums[index].high else -1
 
 
 @helper
-def _keep(counter: Counter, node: Record, frame: Record) -> bool:
+def _keep(memo: SumMemo, node: Record, frame: Record) -> bool:
     """Put a finished sum among the node's. They move to twice the room at each power of two."""
-    tally = counter.tally[0]
-    sums = counter.sums
-    place = _place(counter, node, frame.low)
+    tally = memo.tally[0]
+    sums = memo.sums
+    place = _place(memo, node, frame.low)
     if place > 0 and sums[node.first_sum + place - 1].low == frame.low:
         sums[node.first_sum + place - 1].high = frame.high
         return True
@@ -125,7 +115,7 @@ def _keep(counter: Counter, node: Record, frame: Record) -> bool:
 
 
 @helper
-def _open(graph: Graph, frame: Record, node: int, slack: int) -> None:
+def _open(graph: GraphArrays, frame: Record, node: int, slack: int) -> None:
     frame.node = node
     frame.slack = slack
     frame.edge = graph.spans[node].first
@@ -149,35 +139,35 @@ def _add(frame: Record, log_term: float) -> None:
 
 @kernel
 def _count(
-    machine: Machine, graph: Graph, nodes: Records, counter: Counter, root: int, slack: int
+    task: PackedTask, graph: GraphArrays, nodes: Records, memo: SumMemo, root: int, slack: int
 ) -> int:
     """Z(s, slack) = Σ exp(−β·waste)·Z(s', slack − waste), over the actions with waste ≤ slack."""
     depth = 0
-    _open(graph, counter.stack[0], root, slack)
+    _open(graph, memo.stack[0], root, slack)
     while depth >= 0:
-        frame = counter.stack[depth]
+        frame = memo.stack[depth]
         if frame.edge == graph.spans[frame.node].end:
-            if not _keep(counter, nodes[frame.node], frame):
+            if not _keep(memo, nodes[frame.node], frame):
                 return FULL
-            if counter.tally[0].work > WORK_BETWEEN_PAUSES:
+            if memo.tally[0].work > WORK_BETWEEN_PAUSES:
                 return PAUSED  # the sums that are kept bring the next call straight back here
             depth -= 1
             continue
         edge = graph.edges[frame.edge]
-        waste = waste_of(machine, graph, nodes, frame.node, edge)
+        waste = waste_of(task, graph, nodes, frame.node, edge)
         if waste > frame.slack:
             frame.high = min(frame.high, waste)
         else:
-            index = _find(counter, nodes[edge.target], frame.slack - waste)
+            index = _find(memo, nodes[edge.target], frame.slack - waste)
             if index < 0:
                 depth += 1
-                if depth == len(counter.stack):
-                    counter.tally[0].depth = depth
+                if depth == len(memo.stack):
+                    memo.tally[0].depth = depth
                     return FULL
-                _open(graph, counter.stack[depth], edge.target, frame.slack - waste)
+                _open(graph, memo.stack[depth], edge.target, frame.slack - waste)
                 continue
-            below = counter.sums[index]
-            _add(frame, below.log - counter.rationality * waste)
+            below = memo.sums[index]
+            _add(frame, below.log - memo.rationality * waste)
             frame.low = max(frame.low, waste + below.low)
             frame.high = min(frame.high, waste + below.high)
         frame.edge += 1
@@ -186,28 +176,28 @@ def _count(
 
 @kernel
 def sum_candidates(
-    machine: Machine, graph: Graph, nodes: Records, counter: Counter, asked: Asked
+    task: PackedTask, graph: GraphArrays, nodes: Records, memo: SumMemo, terms: Terms
 ) -> int:
     """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
-    tally = counter.tally[0]
-    (roots, first_action, actions, logs) = asked
+    tally = memo.tally[0]
+    (roots, first_action, actions, logs) = terms
     tally.work = 0
     while tally.root < len(roots):
         root = roots[tally.root]
-        if nodes[root].lower < INFINITE:
-            slack = slack_of(nodes[root].lower, counter.tolerance)
-            if _find(counter, nodes[root], slack) < 0:
-                status = _count(machine, graph, nodes, counter, root, slack)
+        if nodes[root].h < INFINITE:
+            slack = slack_of(nodes[root].h, memo.tolerance)
+            if _find(memo, nodes[root], slack) < 0:
+                status = _count(task, graph, nodes, memo, root, slack)
                 if status != DONE:
                     return status
-            logs[len(actions) + tally.root] = counter.sums[_find(counter, nodes[root], slack)].log
+            logs[len(actions) + tally.root] = memo.sums[_find(memo, nodes[root], slack)].log
             for index in range(graph.spans[root].first, graph.spans[root].end):
                 edge = graph.edges[index]
-                waste = waste_of(machine, graph, nodes, root, edge)
+                waste = waste_of(task, graph, nodes, root, edge)
                 left = slack - waste
                 for column in range(first_action[tally.root], first_action[tally.root + 1]):
-                    if left >= 0 and actions[column] == machine.moves[edge.move].action:
-                        below = counter.sums[_find(counter, nodes[edge.target], left)]
-                        logs[column] = below.log - counter.rationality * waste
+                    if left >= 0 and actions[column] == task.moves[edge.move].action:
+                        below = memo.sums[_find(memo, nodes[edge.target], left)]
+                        logs[column] = below.log - memo.rationality * waste
         tally.root += 1
     return DONE

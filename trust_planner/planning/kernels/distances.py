@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trust_planner.planning.kernels.abstraction import Heuristic, estimate
+from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
@@ -19,18 +20,26 @@ from trust_planner.planning.kernels.compiled import (
     Ints,
     Record,
     Records,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
-from trust_planner.planning.kernels.graph import GOAL, UNEXPANDED, Graph, Machine, cost_of, expand
+from trust_planner.planning.kernels.graph import (
+    GOAL,
+    UNEXPANDED,
+    GraphArrays,
+    PackedTask,
+    cost_of,
+    expand,
+)
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
 _i32 = np.int32
 _i64 = np.int64
-# steps: the fewest of a cheapest plan. visit: only valid if that visit names this node.
-NODE = records(lower=_i64, covered=_i64, steps=_i32, visit=_i32, first_sum=_i32, sums=_i32)
+# h: a lower bound until it is exact. steps: the fewest of a cheapest plan.
+# visit: only valid if that visit names this node.
+NODE = records(h=_i64, covered=_i64, steps=_i32, visit=_i32, first_sum=_i32, sums=_i32)
 # spent: the cost from the root. first_link: -1 ends the list; UNOPENED if it was not expanded.
 VISIT = records(spent=_i64, to_go=_i64, node=_i32, first_link=_i32)
 LINK = records(source=_i32, move=_i32, next=_i32)
@@ -49,30 +58,24 @@ class Query(NamedTuple):
 
 @helper
 def is_exact(node: Record) -> bool:
-    exact: bool = node.lower <= node.covered
+    exact: bool = node.h <= node.covered
     return exact
 
 
 @kernel
-def slack_of(least_cost: int, tolerance: float) -> int:
-    """(ζ − 1)·h in whole units of cost. Costs that differ by a billionth count as equal."""
-    return int(min((tolerance - 1 + 1e-9 * tolerance) * least_cost, INFINITE / 4))
-
-
-@kernel
 def estimate_nodes(
-    graph: Graph, nodes: Records, heuristic: Heuristic, first: int, fresh: int
+    graph: GraphArrays, nodes: Records, heuristic: Heuristic, first: int, fresh: int
 ) -> None:
     """Raise the bounds of the nodes from `first` on. Those from `fresh` on are new."""
     for index in range(first, graph.states.size[0]):
         node = nodes[index]
         if index >= fresh:
-            node.lower = 0
+            node.h = 0
             node.covered = -1
             node.steps = 0
             node.visit = 0
             node.sums = 0
-        node.lower = max(node.lower, estimate(heuristic, graph.states.keys[index]))
+        node.h = max(node.h, estimate(heuristic, graph.states.keys[index]))
 
 
 @helper
@@ -84,7 +87,7 @@ def _visit_of(nodes: Records, query: Query, node: int) -> int:
 @helper
 def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
     progress = query.progress[0]
-    if nodes[node].lower >= INFINITE or spent + nodes[node].lower > progress.bound:
+    if nodes[node].h >= INFINITE or spent + nodes[node].h > progress.bound:
         return
     visit = _visit_of(nodes, query, node)
     if visit < 0:
@@ -96,7 +99,7 @@ def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
     elif spent >= query.visits[visit].spent:
         return
     query.visits[visit].spent = spent
-    push(query.heap, spent + nodes[node].lower, visit)
+    push(query.heap, spent + nodes[node].h, visit)
 
 
 @helper
@@ -104,7 +107,7 @@ def _offer(nodes: Records, query: Query, visit: int, cost: int, target: Record) 
     """The visit can go on to the target at that cost."""
     own = query.visits[visit]
     node = nodes[own.node]
-    to_go = cost + target.lower
+    to_go = cost + target.h
     if own.spent + to_go <= query.progress[0].bound and (
         to_go < own.to_go or (to_go == own.to_go and target.steps + 1 < node.steps)
     ):
@@ -114,7 +117,7 @@ def _offer(nodes: Records, query: Query, visit: int, cost: int, target: Record) 
 
 
 @kernel
-def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query) -> None:
+def _pass_backwards(task: PackedTask, graph: GraphArrays, nodes: Records, query: Query) -> None:
     """Dijkstra from the exact states through the expanded ones, as far as the bound allows."""
     progress = query.progress[0]
     links = 0
@@ -130,7 +133,7 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query
             inner = _visit_of(nodes, query, edge.target)
             target = nodes[edge.target]
             if is_exact(target):
-                _offer(nodes, query, visit, cost_of(machine, graph, own.node, edge.move), target)
+                _offer(nodes, query, visit, cost_of(task, graph, own.node, edge.move), target)
             elif inner >= 0 and query.visits[inner].first_link != UNOPENED:
                 link = query.links[links]
                 link.source = visit
@@ -140,11 +143,11 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query
                 links += 1
     while query.heap.size[0]:
         own = query.visits[pop(query.heap)]
-        nodes[own.node].lower = own.to_go
+        nodes[own.node].h = own.to_go
         index = own.first_link
         while index >= 0:
             link = query.links[index]
-            cost = cost_of(machine, graph, query.visits[link.source].node, link.move)
+            cost = cost_of(task, graph, query.visits[link.source].node, link.move)
             _offer(nodes, query, link.source, cost, nodes[own.node])
             index = link.next
     for visit in range(progress.visits):
@@ -152,17 +155,17 @@ def _pass_backwards(machine: Machine, graph: Graph, nodes: Records, query: Query
         if own.first_link != UNOPENED:
             node = nodes[own.node]
             if progress.bound == INFINITE:
-                node.lower = INFINITE
+                node.h = INFINITE
                 continue
             if own.to_go == INFINITE and not is_exact(node):
-                node.lower = max(node.lower, progress.bound - own.spent + 1)
+                node.h = max(node.h, progress.bound - own.spent + 1)
             node.covered = max(node.covered, progress.bound - own.spent)
 
 
 @kernel
 def cover(
-    machine: Machine,
-    graph: Graph,
+    task: PackedTask,
+    graph: GraphArrays,
     nodes: Records,
     heuristic: Heuristic,
     query: Query,
@@ -176,9 +179,7 @@ def cover(
     while progress.root < len(roots):
         if progress.visits == 0:
             root = nodes[roots[progress.root]]
-            if root.lower == INFINITE or (
-                root.lower + slack_of(root.lower, tolerance) <= root.covered
-            ):
+            if root.h == INFINITE or (root.h + slack_of(root.h, tolerance) <= root.covered):
                 progress.root += 1
                 continue
             progress.bound = INFINITE
@@ -190,7 +191,7 @@ def cover(
             span = graph.spans[visit.node]
             status = DONE
             if span.first == UNEXPANDED:
-                status = expand(machine, graph, whole(visit.node))
+                status = expand(task, graph, as_int64(visit.node))
             if progress.known_nodes < graph.states.size[0]:
                 estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
                 progress.known_nodes = graph.states.size[0]
@@ -205,10 +206,10 @@ def cover(
                 visit.first_link = -1
                 for index in range(span.first, span.end):
                     edge = graph.edges[index]
-                    cost = cost_of(machine, graph, visit.node, edge.move)
+                    cost = cost_of(task, graph, visit.node, edge.move)
                     _reach(nodes, query, edge.target, visit.spent + cost)
                 progress.work += 1 + span.end - span.first
-        _pass_backwards(machine, graph, nodes, query)
+        _pass_backwards(task, graph, nodes, query)
         progress.visits = 0
         progress.root += 1
     return DONE

@@ -13,10 +13,10 @@ from trust_planner.planning.kernels.compiled import (
     Ints,
     Record,
     Records,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
 from trust_planner.planning.kernels.keyset import KeySet, number_of
 from trust_planner.scenario.grounding.numbers import LARGE, rounded, updated
@@ -31,7 +31,7 @@ EFFECT = records(first_test=_i32, end_test=_i32, word=_i32, kind=_i32, mask=_i64
 SETS_BITS = 0
 ADDS = 1
 ASSIGNS = 2
-RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, guard=_i32, word=_i64, mask=_i64)
+RULE = records(first_test=_i32, end_test=_i32, stratum=_i32, model_set=_i32, word=_i64, mask=_i64)
 # cost_sum: -1, or the sum that it costs in place of `cost`.
 MOVE = records(
     first_test=_i32, end_test=_i32, first_effect=_i32, end_effect=_i32, action=_i32,
@@ -47,7 +47,7 @@ UNEXPANDED = -1
 GOAL = -2
 
 
-class Machine(NamedTuple):
+class PackedTask(NamedTuple):
     """The moves of every model. A state has words of facts, then a float for each number.
 
     Derived facts take further words.
@@ -63,13 +63,13 @@ class Machine(NamedTuple):
     fact_words: int
 
 
-class Graph(NamedTuple):
+class GraphArrays(NamedTuple):
     states: KeySet
     spans: Records  # by state: its edges
     edges: Records
     edge_count: Ints  # one number
     allowed: Flags  # by move: whether this model has it. Without the last, nothing is a goal
-    guards: Flags  # by guard: whether this model has the rules that carry it
+    in_sets: Flags  # by model_set: whether this model has the rules that carry it
     scratch: Ints  # two rows: a state with its derived facts, and its successor
     keeps_idle: bool  # for moves whose effects on numbers have been left out
 
@@ -86,34 +86,34 @@ def number_in(state: Ints, word: int) -> float:
 
 
 @helper
-def _sum(machine: Machine, first: int, state: Ints) -> float:
+def _sum(task: PackedTask, first: int, state: Ints) -> float:
     """The same as `numbers.value_of`, for a packed state."""
     total = 0.0
     magnitude = 0.0
-    for index in range(first + 1, first + 1 + machine.terms[first].word):
-        part = machine.terms[index].weight * number_in(state, machine.terms[index].word)
+    for index in range(first + 1, first + 1 + task.terms[first].word):
+        part = task.terms[index].weight * number_in(state, task.terms[index].word)
         total += part
         magnitude = max(magnitude, abs(part))
     if magnitude >= LARGE:
         total = rounded(total, magnitude)
-    constant: float = machine.terms[first].weight
+    constant: float = task.terms[first].weight
     return total + constant
 
 
 @helper
-def cost_of(machine: Machine, graph: Graph, node: int, move: int) -> int:
-    own = machine.moves[move]
+def cost_of(task: PackedTask, graph: GraphArrays, node: int, move: int) -> int:
+    own = task.moves[move]
     if own.cost_sum < 0:
-        return whole(own.cost)
-    return whole(max(0.5, _sum(machine, own.cost_sum, graph.states.keys[node]) + 0.5))
+        return as_int64(own.cost)
+    return as_int64(max(0.5, _sum(task, own.cost_sum, graph.states.keys[node]) + 0.5))
 
 
 @helper
-def _holds(machine: Machine, tested: Record, state: Ints) -> bool:
+def _holds(task: PackedTask, tested: Record, state: Ints) -> bool:
     for index in range(tested.first_test, tested.end_test):
-        test = machine.tests[index]
+        test = task.tests[index]
         if test.word < 0:
-            if (_sum(machine, test.value, state) >= 0) == test.negated:
+            if (_sum(task, test.value, state) >= 0) == test.negated:
                 return False
         elif ((state[test.word] & test.mask) == test.value) == test.negated:
             return False
@@ -121,22 +121,22 @@ def _holds(machine: Machine, tested: Record, state: Ints) -> bool:
 
 
 @helper
-def _load(machine: Machine, graph: Graph, node: int) -> None:
+def _load(task: PackedTask, graph: GraphArrays, node: int) -> None:
     """Put the state into the scratch row, and derive its further facts stratum by stratum."""
     state = graph.scratch[0]
     words = graph.states.keys.shape[1]
     for word in range(len(state)):
         state[word] = graph.states.keys[node, word] if word < words else 0
     first = 0
-    while first < len(machine.rules):
+    while first < len(task.rules):
         index = first
         changed = False
-        while index < len(machine.rules):
-            rule = machine.rules[index]
-            if rule.stratum != machine.rules[first].stratum:
+        while index < len(task.rules):
+            rule = task.rules[index]
+            if rule.stratum != task.rules[first].stratum:
                 break
-            missing = graph.guards[rule.guard] and not state[rule.word] & rule.mask
-            if missing and _holds(machine, rule, state):
+            missing = graph.in_sets[rule.model_set] and not state[rule.word] & rule.mask
+            if missing and _holds(task, rule, state):
                 state[rule.word] |= rule.mask
                 changed = True
             index += 1
@@ -145,7 +145,7 @@ def _load(machine: Machine, graph: Graph, node: int) -> None:
 
 
 @helper
-def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
+def _apply(task: PackedTask, graph: GraphArrays, move: Record) -> bool:
     """Put the loaded state's successor into the second scratch row. False if the move is idle."""
     state = graph.scratch[0]
     after = graph.scratch[1]
@@ -153,15 +153,15 @@ def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
     for word in range(words):
         after[word] = state[word]
     for index in range(move.first_effect, move.end_effect):
-        effect = machine.effects[index]
-        if not _holds(machine, effect, state):
+        effect = task.effects[index]
+        if not _holds(task, effect, state):
             continue
         if effect.kind == SETS_BITS:
             after[effect.word] = (after[effect.word] & ~effect.mask) | effect.value
         else:
             before = number_in(after, effect.word) if effect.kind == ADDS else 0.0
-            amount = _sum(machine, effect.value, state)
-            value = updated(before, amount, machine.terms[effect.value].weight)
+            amount = _sum(task, effect.value, state)
+            value = updated(before, amount, task.terms[effect.value].weight)
             after[effect.word] = np.float64(value).view(np.int64)
     difference = 0
     for word in range(words):
@@ -170,7 +170,7 @@ def _apply(machine: Machine, graph: Graph, move: Record) -> bool:
 
 
 @helper
-def add_state(graph: Graph, state: Ints) -> int:
+def add_state(graph: GraphArrays, state: Ints) -> int:
     """The state's node, or -1 where there is no room."""
     size = graph.states.size[0]
     if size == len(graph.spans):
@@ -182,23 +182,23 @@ def add_state(graph: Graph, state: Ints) -> int:
 
 
 @kernel
-def expand(machine: Machine, graph: Graph, node: int) -> int:
+def expand(task: PackedTask, graph: GraphArrays, node: int) -> int:
     """Find the node's edges, unless they are known. Returns DONE or FULL."""
     span = graph.spans[node]
     if span.first != UNEXPANDED:
         return DONE
-    _load(machine, graph, node)
+    _load(task, graph, node)
     state = graph.scratch[0]
-    if graph.allowed[-1] and _holds(machine, machine.moves[-1], state):
+    if graph.allowed[-1] and _holds(task, task.moves[-1], state):
         span.first = span.end = GOAL
         return DONE
     end = graph.edge_count[0]
-    for index in range(len(machine.variables)):
-        fact = machine.variables[index].first_fact + value_of(machine.variables[index], state)
-        for number in range(machine.first_move[fact], machine.first_move[fact + 1]):
-            move = machine.moves[number]
-            if graph.allowed[number] and _holds(machine, move, state):
-                if not _apply(machine, graph, move):
+    for index in range(len(task.variables)):
+        fact = task.variables[index].first_fact + value_of(task.variables[index], state)
+        for number in range(task.first_move[fact], task.first_move[fact + 1]):
+            move = task.moves[number]
+            if graph.allowed[number] and _holds(task, move, state):
+                if not _apply(task, graph, move):
                     continue
                 target = add_state(graph, graph.scratch[1])
                 if target < 0 or end == len(graph.edges):
@@ -213,7 +213,7 @@ def expand(machine: Machine, graph: Graph, node: int) -> int:
 
 
 @kernel
-def add_states(graph: Graph, states: Ints, nodes: Ints) -> int:
+def add_states(graph: GraphArrays, states: Ints, nodes: Ints) -> int:
     for index in range(len(states)):
         nodes[index] = add_state(graph, states[index])
         if nodes[index] < 0:
@@ -222,19 +222,19 @@ def add_states(graph: Graph, states: Ints, nodes: Ints) -> int:
 
 
 @kernel
-def expand_all(machine: Machine, graph: Graph, nodes: Ints, cursor: Ints) -> int:
+def expand_all(task: PackedTask, graph: GraphArrays, nodes: Ints, cursor: Ints) -> int:
     """Expand these nodes, or if there are none, every node that can be reached."""
     pause_at = graph.edge_count[0] + WORK_BETWEEN_PAUSES
     while cursor[0] < (len(nodes) or graph.states.size[0]):
         if graph.edge_count[0] > pause_at:
             return PAUSED
-        if expand(machine, graph, nodes[cursor[0]] if len(nodes) else cursor[0]) == FULL:
+        if expand(task, graph, nodes[cursor[0]] if len(nodes) else cursor[0]) == FULL:
             return FULL
         cursor[0] += 1
     return DONE
 
 
 @kernel
-def find_costs(machine: Machine, graph: Graph, nodes: Ints, moves: Ints, costs: Ints) -> None:
+def find_costs(task: PackedTask, graph: GraphArrays, nodes: Ints, moves: Ints, costs: Ints) -> None:
     for index in range(len(costs)):
-        costs[index] = cost_of(machine, graph, nodes[index], moves[index])
+        costs[index] = cost_of(task, graph, nodes[index], moves[index])

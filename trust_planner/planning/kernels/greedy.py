@@ -13,12 +13,19 @@ from trust_planner.planning.kernels.compiled import (
     Flags,
     Ints,
     Records,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, cost_of, expand, value_of
+from trust_planner.planning.kernels.graph import (
+    GOAL,
+    GraphArrays,
+    PackedTask,
+    cost_of,
+    expand,
+    value_of,
+)
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 
 _i64 = np.int64
@@ -52,7 +59,7 @@ def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
 
 
 @kernel
-def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> int:
+def _relaxed_plan_price(task: PackedTask, relaxed: Relaxation, state: Ints) -> int:
     facts = relaxed.facts
     heap = relaxed.heap
     goal = len(relaxed.facts) - 1
@@ -60,8 +67,8 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> i
     for fact in range(len(facts)):
         facts[fact].price = INFINITE
         heap.places[fact] = ABSENT
-    for index in range(len(machine.variables) - 1):
-        variable = machine.variables[index]
+    for index in range(len(task.variables) - 1):
+        variable = task.variables[index]
         _offer(relaxed, variable.first_fact + value_of(variable, state), 0, -1)
     for index in range(len(relaxed.unaries)):
         unary = relaxed.unaries[index]
@@ -99,11 +106,11 @@ def _relaxed_plan_price(machine: Machine, relaxed: Relaxation, state: Ints) -> i
 
 
 @helper
-def _is_novel(machine: Machine, relaxed: Relaxation, state: Ints, price: int) -> bool:
+def _is_novel(task: PackedTask, relaxed: Relaxation, state: Ints, price: int) -> bool:
     """Whether the state sets a record for one of its facts. Such states lead off plateaus."""
     novel = False
-    for index in range(len(machine.variables) - 1):
-        variable = machine.variables[index]
+    for index in range(len(task.variables) - 1):
+        variable = task.variables[index]
         fact = relaxed.facts[variable.first_fact + value_of(variable, state)]
         if price < fact.record:
             fact.record = price
@@ -113,8 +120,8 @@ def _is_novel(machine: Machine, relaxed: Relaxation, state: Ints, price: int) ->
 
 @kernel
 def descend(
-    machine: Machine,
-    graph: Graph,
+    task: PackedTask,
+    graph: GraphArrays,
     relaxed: Relaxation,
     origins: Records,
     heap: Heap,
@@ -134,8 +141,8 @@ def descend(
         heap.places[0] = ABSENT
         push(heap, state.known_nodes, state.known_nodes - 1)
     while heap.size[0]:
-        node = whole(heap.items[0])
-        if expand(machine, graph, node) == FULL:
+        node = as_int64(heap.items[0])
+        if expand(task, graph, node) == FULL:
             return FULL
         if graph.spans[node].first == GOAL:
             state.goal = node
@@ -144,8 +151,8 @@ def descend(
             return PAUSED
         work += len(relaxed.needs) + len(relaxed.facts)
         pop(heap)
-        price = _relaxed_plan_price(machine, relaxed, graph.states.keys[node])
-        stale = 0 if _is_novel(machine, relaxed, graph.states.keys[node], price) else detour
+        price = _relaxed_plan_price(task, relaxed, graph.states.keys[node])
+        stale = 0 if _is_novel(task, relaxed, graph.states.keys[node], price) else detour
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
             if edge.target == state.known_nodes:
@@ -160,12 +167,12 @@ def descend(
 
 
 @helper
-def _unmet(machine: Machine, state: Ints) -> int:
+def _unmet(task: PackedTask, state: Ints) -> int:
     """How many of the goal's tests on a state's own facts fail."""
-    goal = machine.moves[-1]
+    goal = task.moves[-1]
     count = 0
     for index in range(goal.first_test, goal.end_test):
-        test = machine.tests[index]
+        test = task.tests[index]
         if 0 <= test.word < len(state):
             count += ((state[test.word] & test.mask) == test.value) == test.negated
     return count
@@ -173,29 +180,29 @@ def _unmet(machine: Machine, state: Ints) -> int:
 
 @kernel
 def reach_next_goal(
-    machine: Machine, graph: Graph, origins: Records, heap: Heap, progress: Records
+    task: PackedTask, graph: GraphArrays, origins: Records, heap: Heap, progress: Records
 ) -> int:
     """Dijkstra from node 0 to the nearest state with more of the goal, or -1 if there is none."""
     state = progress[0]
-    unmet = _unmet(machine, graph.states.keys[0])
+    unmet = _unmet(task, graph.states.keys[0])
     if state.known_nodes == 0:
         state.known_nodes = 1
         state.goal = -1
         heap.places[0] = ABSENT
         origins[0].spent = 0
-        push(heap, whole(0), whole(0))
+        push(heap, as_int64(0), as_int64(0))
     while heap.size[0]:
-        node = whole(heap.items[0])
-        if expand(machine, graph, node) == FULL:
+        node = as_int64(heap.items[0])
+        if expand(task, graph, node) == FULL:
             return FULL
-        if graph.spans[node].first == GOAL or _unmet(machine, graph.states.keys[node]) < unmet:
+        if graph.spans[node].first == GOAL or _unmet(task, graph.states.keys[node]) < unmet:
             state.goal = node
             return DONE
         pop(heap)
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
             origin = origins[edge.target]
-            spent = origins[node].spent + cost_of(machine, graph, node, edge.move)
+            spent = origins[node].spent + cost_of(task, graph, node, edge.move)
             if edge.target == state.known_nodes:
                 state.known_nodes = state.known_nodes + 1
                 origin.spent = INFINITE

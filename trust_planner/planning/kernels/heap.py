@@ -6,9 +6,9 @@ import numpy as np
 
 from trust_planner.planning.kernels.compiled import (
     Ints,
+    as_int64,
     enlarged,
     helper,
-    whole,
 )
 
 ABSENT = -1
@@ -42,7 +42,7 @@ def _put(heap: Heap, place: int, key: int, item: int) -> None:
 @helper
 def push(heap: Heap, key: int, item: int) -> None:
     """Add the item, or lower its key."""
-    place = whole(heap.places[item])
+    place = as_int64(heap.places[item])
     if place == ABSENT:
         place = heap.size[0]
         heap.size[0] += 1

@@ -6,10 +6,10 @@ import numpy as np
 
 from trust_planner.planning.kernels.compiled import (
     Ints,
+    as_int64,
     enlarged,
     helper,
     kernel,
-    whole,
 )
 
 
@@ -38,7 +38,7 @@ def mixed(digest: int, word: int) -> int:
     """Fold one more word into a hash."""
     value = np.uint64(digest ^ word) * np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ (value >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return whole(value ^ (value >> np.uint64(29)))
+    return as_int64(value ^ (value >> np.uint64(29)))
 
 
 @helper

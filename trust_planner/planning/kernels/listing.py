@@ -3,7 +3,7 @@
 from trust_planner.planning.kernels.compiled import Records, helper, kernel
 from trust_planner.planning.kernels.counts import waste_of
 from trust_planner.planning.kernels.distances import Query, is_exact
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine
+from trust_planner.planning.kernels.graph import GOAL, GraphArrays, PackedTask
 from trust_planner.planning.kernels.heap import ABSENT, pop, push
 
 
@@ -24,8 +24,8 @@ def _reach(nodes: Records, query: Query, size: int, node: int, wasted: int) -> i
 
 @kernel
 def list_steps(
-    machine: Machine,
-    graph: Graph,
+    task: PackedTask,
+    graph: GraphArrays,
     nodes: Records,
     query: Query,
     root: int,
@@ -44,10 +44,10 @@ def list_steps(
         span = graph.spans[visit.node]
         for index in range(span.first, span.end):
             edge = graph.edges[index]
-            waste = waste_of(machine, graph, nodes, visit.node, edge)
+            waste = waste_of(task, graph, nodes, visit.node, edge)
             if visit.spent + waste <= slack and is_exact(nodes[edge.target]):
                 step = steps[count]
-                step.action = machine.moves[edge.move].action
+                step.action = task.moves[edge.move].action
                 step.waste = waste
                 step.target = _reach(nodes, query, size, edge.target, visit.spent + waste)
                 size = max(size, step.target + 1)

@@ -8,6 +8,7 @@ import numpy as np
 from trust_planner.belief.by_model import Floats
 from trust_planner.belief.learning import Rates
 from trust_planner.planning.kernels import watchers
+from trust_planner.planning.kernels.bisimulation import eleven_digits
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
@@ -17,13 +18,12 @@ from trust_planner.planning.kernels.compiled import (
     Record,
     Records,
     allocating_kernel,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
 from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
-from trust_planner.planning.kernels.likeness import eleven_digits
 from trust_planner.planning.kernels.watchers import Speech
 
 TIE = 1e-9
@@ -165,7 +165,7 @@ def _bound(
 
 @kernel
 def bound_from_start(space: Space, futures: Records, objective: Objective) -> float:
-    return _bound(space.states[0], futures, objective, whole(0), 0.0, whole(0))
+    return _bound(space.states[0], futures, objective, as_int64(0), 0.0, as_int64(0))
 
 
 @helper

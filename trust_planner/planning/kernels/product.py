@@ -16,12 +16,12 @@ from trust_planner.planning.kernels.compiled import (
     Flags,
     Ints,
     Records,
+    as_int64,
     helper,
     kernel,
     records,
-    whole,
 )
-from trust_planner.planning.kernels.graph import GOAL, Graph, Machine, expand
+from trust_planner.planning.kernels.graph import GOAL, GraphArrays, PackedTask, expand
 from trust_planner.planning.kernels.heap import ABSENT, Heap, pop, push
 from trust_planner.planning.kernels.keyset import KeySet, number_of
 
@@ -76,7 +76,7 @@ def new_walk(product: Product) -> Walk:
 def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
     size = product.keys.size[0]
     key = product.keys.keys[-1]
-    key[0] = (whole(node) << 32) | true_node
+    key[0] = (as_int64(node) << 32) | true_node
     number = number_of(product.keys, key)
     pair = product.pairs[number]
     if number == size:
@@ -91,11 +91,11 @@ def _reach(product: Product, node: int, true_node: int, wasted: int) -> int:
 
 
 @kernel
-def join(machine: Machine, robot: Graph, model: Candidates, product: Product) -> int:
+def join(task: PackedTask, robot: GraphArrays, model: Candidates, product: Product) -> int:
     """Follow the model's candidates with the robot from its node 0, the least wasteful first."""
     pause_at = product.joint_count[0] + WORK_BETWEEN_PAUSES
     if product.keys.size[0] == 0:
-        _reach(product, whole(0), whole(0), whole(0))
+        _reach(product, as_int64(0), as_int64(0), as_int64(0))
     while product.heap.size[0]:
         source = product.heap.items[0]
         key = product.keys.keys[source, 0]
@@ -104,7 +104,7 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
         true = robot.spans[key & 0xFFFFFFFF]
         most = own.end - own.first
         if (
-            expand(machine, robot, key & 0xFFFFFFFF) == FULL
+            expand(task, robot, key & 0xFFFFFFFF) == FULL
             or product.keys.size[0] + most >= len(product.pairs)
             or product.joint_count[0] + most > len(product.joints)
         ):
@@ -114,7 +114,7 @@ def join(machine: Machine, robot: Graph, model: Candidates, product: Product) ->
         pop(product.heap)
         pair.final = own.first == GOAL and true.first == GOAL
         for edge in range(true.first, true.end):
-            product.edge_of[machine.moves[robot.edges[edge].move].action] = edge
+            product.edge_of[task.moves[robot.edges[edge].move].action] = edge
         for index in range(own.first, own.end):
             step = model.steps[index]
             edge = product.edge_of[step.action]

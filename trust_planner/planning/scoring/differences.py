@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cachedmethod
 
 from trust_planner.deadline import Deadline
-from trust_planner.planning.expectations.backend import Backend
+from trust_planner.planning.expectations.backend import ShortestPaths
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass, bits_of
@@ -22,7 +22,7 @@ class Difference(NamedTuple):
 
 
 class Differences:
-    def __init__(self, everyone: ModelClass, names: Sequence[str], backend: Backend) -> None:
+    def __init__(self, everyone: ModelClass, names: Sequence[str], backend: ShortestPaths) -> None:
         self._everyone = everyone
         self._encoding = everyone.encoding
         self._backend = backend
@@ -84,8 +84,8 @@ class Differences:
         """By feature: the actions that it may change."""
         touched = defaultdict(set)
         encoding = self._encoding
-        bits = [bits_of(guard.features) for guard in encoding.guards]
-        for move, guard in zip(encoding.moves, encoding.move_guards.tolist(), strict=False):
-            for bit in bits[guard]:
+        bits = [bits_of(model_set.features) for model_set in encoding.model_sets]
+        for move, model_set in zip(encoding.moves, encoding.move_model_sets.tolist(), strict=False):
+            for bit in bits[model_set]:
                 touched[bit].add(move.action)
         return touched

@@ -22,7 +22,6 @@ from trust_planner.planning.scoring.reasons import (
 from trust_planner.planning.scoring.scores import watch
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
-from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
@@ -38,11 +37,14 @@ class Scorer:
         everyone: ModelClass,
         backend: Backend,
         differences: Differences | None = None,
+        adds_words: bool = False,
     ) -> None:
-        self._scenario = scenario
-        self._encoding = everyone.encoding
+        """With `adds_words`, a spoken step may be given features that the search did not know."""
+        self._adds_words = adds_words
+        self.scenario = scenario
+        self.encoding = everyone.encoding
         self._backend = backend
-        self._robot = everyone.only(ROBOT)
+        self._robot = everyone.robot
         self.cache = ExpectationCache(everyone, scenario.prior.features, backend)
         self._differences = differences or Differences(everyone, scenario.prior.features, backend)
         self._last: tuple[object, list[Ints]] = None, []
@@ -51,9 +53,9 @@ class Scorer:
         """The packed start, and the state after each action. One that does not apply is idle."""
         if self._last[0] != (key := (start, tuple(actions))):
             robot = StateGraph.past_goals(self._robot)
-            states = [self._encoding.pack(start)]
+            states = [self.encoding.pack(start)]
             for action in actions:
-                number = self._encoding.action_numbers.get(action, -1)
+                number = self.encoding.action_numbers.get(action, -1)
                 states.append(robot.steps_from(states[-1]).get(number, states[-1]))
             self._last = key, states
         return self._last[1]
@@ -65,18 +67,18 @@ class Scorer:
     def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
         states = self.states_along(request.start, actions)
         # A given plan has been checked, and may have idle steps.
-        if request.actions is None and self._encoding.resources:
+        if request.actions is None and self.encoding.resources:
             arrives = StateGraph.of(self._robot, useful=False).is_goal(states[-1])
             if not arrives or any(one is other for one, other in pairwise(states)):
                 raise InvalidPlanError
         along = zip(actions, states, strict=False)
-        steps = tuple(Step(action=it, cost=self._encoding.cost(it, state)) for it, state in along)
+        steps = tuple(Step(action=it, cost=self.encoding.cost(it, state)) for it, state in along)
         return Plan(
             strategy=request.strategy,
             steps=steps,
             cost=math.fsum(step.cost for step in steps),
             start=request.start,
-            prior=self._scenario.prior,
+            prior=self.scenario.prior,
             beliefs_before=request.beliefs,
             beliefs_after=request.beliefs,
             quality="unscored",
@@ -93,7 +95,7 @@ class Scorer:
         deadline: Deadline,
     ) -> Plan:
         """The plan with its steps' scores and sentences, after these statements."""
-        scenario = self._scenario
+        scenario = self.scenario
         plan = self.unscored(request, actions)
         if not plan.beliefs_before:  # nobody is surprised
             calm = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
@@ -107,7 +109,7 @@ class Scorer:
             step = plan.steps[index]
             if words and words[index]:
                 step = replace(step, reason_features=words[index])
-            if is_spoken and self._backend.is_stepwise:  # the search knew fewer features
+            if is_spoken and self._adds_words:
                 room = (request.max_statements or math.inf) - len(said)
                 step = with_more_words(step, expected, last, said, room, scenario.settings)
                 said.update(step.reason_features)

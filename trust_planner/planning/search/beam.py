@@ -14,8 +14,8 @@ from trust_planner.belief.by_model import Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
+from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import DONE, Ints, Record, Records, enlarged, ranges
-from trust_planner.planning.kernels.distances import slack_of
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Objective, Parents, Pass
 from trust_planner.planning.kernels.watchers import Speech
@@ -24,7 +24,9 @@ from trust_planner.planning.search.space import PlanSpace
 _FIRST_WIDTH = 4
 _WIDENING = 8
 _WORK_BETWEEN_CHECKS = 1_000_000
-_WIDTH_WORTH_LIKENESS = 1000
+_WIDTH_WORTH_BISIMULATION = 1000
+_STEPS_PER_LAYER = 2000
+_BYTES_PER_STEP = 24
 _FEW_FEATURES = 6
 _FIRST_AT_ONCE = 2
 
@@ -43,13 +45,13 @@ class Voice:
 
 
 @dataclass(frozen=True)
-class Incumbent:
+class FoundPlan:
     value: float
     cost: int
     actions: tuple[int, ...]
     words: tuple[tuple[str, ...], ...]
 
-    def beats(self, other: "Incumbent | None") -> bool:
+    def beats(self, other: "FoundPlan | None") -> bool:
         """Ties go to the cheaper plan, then to the alphabet, then to fewer and later words."""
         if other is None or abs(self.value - other.value) > TIE:
             return other is None or self.value > other.value
@@ -81,7 +83,7 @@ class BeamSearch:
             beliefs and features and (objective.rates[0] or objective.rates[3] or objective.is_loss)
         )
         """Whether the beliefs can change, and with them what later steps score."""
-        self.best: Incumbent | None = None
+        self.best: FoundPlan | None = None
         self.upper = math.inf
         """No plan's value is higher."""
         self.finished = False
@@ -98,9 +100,9 @@ class BeamSearch:
             draw = np.random.default_rng(0)
             marks[list(self._tracked)] = draw.integers(1, 2**62, len(self._tracked))
         names = np.empty(0, np.int64)
-        worth_likeness = width > _WIDTH_WORTH_LIKENESS or space.likeness is not None
-        if len(self._beliefs) and worth_likeness:
-            names = space.find_likeness(marks, deadline)
+        worth_bisimulation = width > _WIDTH_WORTH_BISIMULATION or space.bisimulation is not None
+        if len(self._beliefs) and worth_bisimulation:
+            names = space.find_bisimulation(marks, deadline)
         peaks = self._peaks()
         (speech, is_partial) = self._speech()
         futures = space.futures(peaks, self._objective.charge, deadline)
@@ -183,7 +185,7 @@ class BeamSearch:
                 steps, said = _steps_of(plan, trail)
                 words = tuple(known_in(features, self._features) for features in said)
                 actions = tuple(edges["action"][steps].tolist())
-                found = Incumbent(float(plan["bound"]), int(plan["cost"]), actions, words)
+                found = FoundPlan(float(plan["bound"]), int(plan["cost"]), actions, words)
                 self.best = found if found.beats(self.best) else self.best
         looped = plans[plans["looped"]]
         results = []
@@ -237,6 +239,7 @@ def _extend(space: prefixes.Space, search: Pass, parents: Parents, deadline: Dea
             seen = enlarged_keyset(children.seen, room)
             children = Children(layer, seen, enlarged(children.kept, room), tally)
         parent, count = tally[0].item()
+    deadline.spend(_STEPS_PER_LAYER + count * row_bytes / _BYTES_PER_STEP)
     return Layer._make(array[:count] for array in layer)
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from trust_planner.belief.by_model import MAX_TOGETHER, Floats, projection
+from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats, projection
+from trust_planner.belief.learning import where_unexpected
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
-from trust_planner.planning.expectations.backend import Backend, Questions
+from trust_planner.planning.expectations.backend import ActionsByState, Backend
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.expectations.exact import TooManyFeaturesError
-from trust_planner.planning.kernels import likeness, prefixes, watchers
+from trust_planner.planning.kernels import bisimulation, prefixes, watchers
 from trust_planner.planning.kernels.compiled import INFINITE, Ints, Records, enlarged, ranges
 from trust_planner.planning.search.space_builder import SpaceGraph
 
@@ -56,8 +57,8 @@ class PlanSpace:
         self.peaks = np.ones(len(self.arrays.edges))
         self._gains = np.empty((0, len(self.features)))
         self._futures: tuple[tuple[int, float], Records] | None = None
-        self.likeness: Ints | None = None
-        """The last result of `find_likeness` without marks."""
+        self.bisimulation: Ints | None = None
+        """The last result of `find_bisimulation` without marks."""
 
     @property
     def nbytes(self) -> int:
@@ -109,30 +110,34 @@ class PlanSpace:
         names = (self._actions[it] if it >= 0 else "" for it in actions)
         reluctances = list(map(self._cache.reluctance, names)) if self._with_proof else []
         self.widen(name for it in reluctances if it for name in it.features)
-        values = self._likelihoods(Questions(self.keys[numbers], first, actions), deadline)
+        values = self._likelihoods(ActionsByState(self.keys[numbers], first, actions), deadline)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
         self.rows[self.row_count : end] = values
         if self._with_proof:
             self.reluctances = enlarged(self.reluctances, len(self.rows))
-            for row, own in enumerate(reluctances, self.row_count):
-                self.reluctances[row] = own.over(self.features) if own else 0
+            for row, reluctance in enumerate(reluctances, self.row_count):
+                self.reluctances[row] = 0
+                if reluctance is not None:
+                    likelihood = ByModel(self.features, self.rows[row])
+                    against = where_unexpected(reluctance, likelihood)
+                    self.reluctances[row] = against.over(self.features)
         else:
             self.reluctances = np.empty((end, 0))
         self.peaks[edges] = values.max(axis=1)
         self.arrays.states["first_row"][numbers] = self.row_count + first[:-1]
         self.row_count = end
 
-    def _likelihoods(self, questions: Questions, deadline: Deadline) -> Floats:
+    def _likelihoods(self, asked: ActionsByState, deadline: Deadline) -> Floats:
         """L by edge and model. A few states go through the cache, which keeps them for scoring
         and for searches from other starts."""
-        if len(questions.states) > _FEW_STATES and questions.actions.min(initial=0) >= 0:
-            tables = [self._backend.likelihoods(questions, deadline).by_action]
+        if len(asked.states) > _FEW_STATES and asked.actions.min(initial=0) >= 0:
+            tables = [self._backend.likelihoods(asked, deadline).by_action]
         else:
             tables = []
             names = [*self._actions, ""]
-            for index, entry in enumerate(self._cache.of(list(questions.states), deadline)):
-                own = questions.actions[questions.first[index] : questions.first[index + 1]]
+            for index, entry in enumerate(self._cache.of(list(asked.states), deadline)):
+                own = asked.actions[asked.first[index] : asked.first[index + 1]]
                 tables += (entry.expectations.of(names[action]) for action in own)
         self.widen(self._backend.features)
         columns = [table.over(self.features) for table in tables]
@@ -158,25 +163,25 @@ class PlanSpace:
         futures = self.futures(self.peaks, objective.charge, deadline)
         return prefixes.bound_from_start(self.arrays, futures, objective)
 
-    def find_likeness(self, marks: Ints, deadline: Deadline) -> Ints:
+    def find_bisimulation(self, marks: Ints, deadline: Deadline) -> Ints:
         """A number for each member node, equal where the futures are: as with twin parcels."""
-        if self.likeness is not None and not marks.any():
-            return self.likeness
+        if self.bisimulation is not None and not marks.any():
+            return self.bisimulation
         states = self.arrays.states
         spans = self.arrays.member_spans
         self.evaluate(np.arange(len(states)), deadline)
         labels = np.empty(len(self.peaks), np.int64)
         rows = self.rows[: self.row_count]
         rows = np.hstack([rows, self.reluctances[: len(rows)]]) if self._with_proof else rows
-        likeness.label_edges(states, self.arrays.edges, rows.view(np.int64), marks, labels)
+        bisimulation.label_edges(states, self.arrays.edges, rows.view(np.int64), marks, labels)
         names = np.zeros(len(spans), np.int64)
         renamed = np.empty(len(spans), np.int64)
         for _ in range(states["most"].max() + 1):
             deadline.check()
-            likeness.refine(spans, self.arrays.member_steps, labels, names, renamed)
+            bisimulation.refine(spans, self.arrays.member_steps, labels, names, renamed)
             names, renamed = renamed, names
         if not marks.any():
-            self.likeness = names
+            self.bisimulation = names
         return names
 
     def nearest(self, limit: int) -> list[int]:

@@ -26,6 +26,9 @@ from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import next_capacity, run_kernel
 from trust_planner.planning.states.model_classes import ModelClass
 
+_STEPS_PER_CLASS = 1000
+_STEPS_PER_JOINT = 3
+
 
 class SpaceGraph(NamedTuple):
     """State 0 is the start. A *member* is a class of models with candidates in the space."""
@@ -103,7 +106,7 @@ class SpaceBuilder:
         old = ranges(spans["first"], applicable)
         sources = np.repeat(np.arange(len(nodes)), applicable)[used[old]]
         old = old[used[old]]
-        actions = self.encoding.machine.moves["action"][robot.edges["move"][old]]
+        actions = self.encoding.packed_task.moves["action"][robot.edges["move"][old]]
         deadline.check()
         order = np.argsort(sources * len(self.encoding.actions) + actions, kind="stable")
         old = old[order]
@@ -137,6 +140,7 @@ class SpaceBuilder:
         return np.nan_to_num(np.ascontiguousarray(levels), nan=-np.inf)
 
     def _add(self, models: ModelClass, candidates: product.Candidates, deadline: Deadline) -> None:
+        deadline.spend(_STEPS_PER_CLASS)
         joined = self._join(candidates, deadline)
         more = np.full(len(self.robot) - len(self.longest), -1)
         self.longest = np.concatenate([self.longest, more])
@@ -184,7 +188,10 @@ class SpaceBuilder:
                 self.robot.make_room()
 
         def join() -> int:
-            return product.join(self.robot.machine, self.robot.arrays, candidates, joined)
+            joints_before = int(joined.joint_count[0])
+            status = product.join(self.robot.packed_task, self.robot.arrays, candidates, joined)
+            deadline.spend(_STEPS_PER_JOINT * (int(joined.joint_count[0]) - joints_before))
+            return status
 
         run_kernel(join, make_room, deadline)
         return joined

@@ -9,13 +9,13 @@ from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.request import Request
-from trust_planner.planning.search.beam import BeamSearch, Incumbent, Voice
+from trust_planner.planning.search.beam import BeamSearch, FoundPlan, Voice
 from trust_planner.planning.search.space import PlanSpace
 from trust_planner.scenario.settings import Settings
 
 
 class Choice(NamedTuple):
-    best: Incumbent
+    best: FoundPlan
     told: tuple[str, ...]
     gap: float
     exact: bool

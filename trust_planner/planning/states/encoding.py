@@ -62,24 +62,27 @@ class Encoding:
         self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-10 * c for c in costs)
         """False where the costs lie so far apart that 64 bits cannot hold ten digits of each."""
         numbers: dict[ModelSet, int] = defaultdict(count().__next__)
-        self.operator_guards = np.array([numbers[it.models] for it in task.operators], np.int64)
-        self.rule_guards = [numbers[rule.models] for rule in task.rules]
+        self.operator_model_sets = np.array([numbers[it.models] for it in task.operators], np.int64)
+        self.rule_model_sets = [numbers[rule.models] for rule in task.rules]
         moves = [move for index in usable if (move := self._move(index))]
         self.inferences = [
-            Inference(tests, self._place[rule.head][0], rule.stratum, guard)
-            for rule, guard in zip(task.rules, self.rule_guards, strict=True)
+            Inference(tests, self._place[rule.head][0], rule.stratum, model_set)
+            for rule, model_set in zip(task.rules, self.rule_model_sets, strict=True)
             if rule.head in self._place and (tests := self._tests(rule.body)) is not None
         ]
         goal = self._tests(task.goal[1])
         self.goal = goal or ()
-        self.goal_guard = numbers[NONE if goal is None else task.goal[0]]
+        self.goal_model_set = numbers[NONE if goal is None else task.goal[0]]
         self.always = numbers[ALL]
-        self.guards = list(numbers)
+        self.model_sets = list(numbers)
         """The different sets of models that have an operator, a rule or the goal."""
-        self.machine, order = self.layout.machine(moves, self.inferences, self.goal)
+        self.packed_task, order = self.layout.pack_task(moves, self.inferences, self.goal)
         self.moves = [moves[index] for index in order]
+        self.move_actions = self.packed_task.moves["action"].astype(np.int64)
         self.operators = np.array([move.operator for move in self.moves], np.int64)
-        self.move_guards = np.append(self.operator_guards[self.operators], self.goal_guard)
+        self.move_model_sets = np.append(
+            self.operator_model_sets[self.operators], self.goal_model_set
+        )
         """By move, and last for the goal."""
         self.resources = find_resources(
             self.layout, [*self.moves, Move(self.goal)], self.inferences

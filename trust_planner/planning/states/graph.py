@@ -12,13 +12,14 @@ from trust_planner.planning.kernels.compiled import (
     Ints,
     Records,
     enlarged,
+    ranges,
 )
 from trust_planner.planning.kernels.graph import (
     EDGE,
     GOAL,
     SPAN,
-    Graph,
-    Machine,
+    GraphArrays,
+    PackedTask,
     add_states,
     expand,
     expand_all,
@@ -50,21 +51,21 @@ def next_capacity(capacity: int) -> int:
 class StateGraph:
     def __init__(
         self,
-        machine: Machine,
+        packed_task: PackedTask,
         layout: Layout,
         allowed: Flags,
-        guards: Flags,
+        in_sets: Flags,
         keeps_idle: bool = False,
     ) -> None:
-        self.machine = machine
+        self.packed_task = packed_task
         capacity = 256
-        self.arrays = Graph(
+        self.arrays = GraphArrays(
             new_keyset(capacity, layout.words),
             np.empty(capacity, SPAN),
             np.empty(2 * capacity, EDGE),
             np.zeros(1, np.int64),
             allowed,
-            guards,
+            in_sets,
             np.zeros((2, layout.all_words), np.int64),
             keeps_idle,
         )
@@ -73,14 +74,14 @@ class StateGraph:
     def of(cls, models: ModelClass, *, useful: bool) -> "StateGraph":
         encoding = models.encoding
         allowed = models.allowed if useful else models.having
-        return cls(encoding.machine, encoding.layout, allowed, models.guards)
+        return cls(encoding.packed_task, encoding.layout, allowed, models.in_sets)
 
     @classmethod
     def past_goals(cls, models: ModelClass) -> "StateGraph":
         """Every move that the models have, needless ones too, and from goals too."""
         encoding = models.encoding
         allowed = np.append(models.having[:-1], False)
-        return cls(encoding.machine, encoding.layout, allowed, models.guards)
+        return cls(encoding.packed_task, encoding.layout, allowed, models.in_sets)
 
     def __len__(self) -> int:
         return int(self.arrays.states.size[0])
@@ -120,19 +121,32 @@ class StateGraph:
     def expand(self, nodes: Ints, make_room: Callable[[], None], deadline: Deadline) -> None:
         """These nodes, or if there are none, all that can be reached."""
         cursor = np.zeros(1, np.int64)
-        run_kernel(
-            lambda: expand_all(self.machine, self.arrays, nodes, cursor), make_room, deadline
-        )
+
+        def expand_more() -> int:
+            edges_before = int(self.arrays.edge_count[0])
+            status = expand_all(self.packed_task, self.arrays, nodes, cursor)
+            deadline.spend(int(self.arrays.edge_count[0]) - edges_before)
+            return status
+
+        run_kernel(expand_more, make_room, deadline)
+
+    def edges_of(self, nodes: Ints) -> tuple[Records, Ints]:
+        """The known edges of these nodes, one node after another, and how many each has."""
+        spans = self.arrays.spans[nodes]
+        degrees = spans["end"] - spans["first"]
+        return self.arrays.edges[ranges(spans["first"], degrees)], degrees
 
     def costs(self, nodes: Ints, moves: Ints) -> Ints:
         """Of each move from its node."""
         costs = np.empty(len(moves), np.int64)
-        find_costs(self.machine, self.arrays, nodes.astype(np.int64), moves.astype(np.int64), costs)
+        find_costs(
+            self.packed_task, self.arrays, nodes.astype(np.int64), moves.astype(np.int64), costs
+        )
         return costs
 
     def edges_from(self, state: Ints) -> Records:
         node = int(self.add(state[None])[0])
-        run_kernel(lambda: expand(self.machine, self.arrays, node), self.make_room, Deadline())
+        run_kernel(lambda: expand(self.packed_task, self.arrays, node), self.make_room, Deadline())
         first, end = self.arrays.spans[node].item()
         return self.arrays.edges[first:end]
 
@@ -143,13 +157,13 @@ class StateGraph:
     def steps_from(self, state: Ints) -> dict[int, Ints]:
         """The packed state that each applicable action leads to."""
         edges = self.edges_from(state)
-        actions = self.machine.moves["action"][edges["move"]].tolist()
+        actions = self.packed_task.moves["action"][edges["move"]].tolist()
         return dict(zip(actions, self.arrays.states.keys[edges["target"]], strict=True))
 
     def outcome(self, state: Ints, action: int) -> tuple[bytes, int] | None:
         """The state that the action leads to, and its cost; None if it does not apply."""
         edges = self.edges_from(state)
-        edges = edges[self.machine.moves["action"][edges["move"]] == action]
+        edges = edges[self.packed_task.moves["action"][edges["move"]] == action]
         if not len(edges):
             return None
         cost = self.costs(self.add(state[None]), edges["move"][:1])

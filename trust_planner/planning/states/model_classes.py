@@ -12,18 +12,23 @@ from itertools import product
 import numpy as np
 
 from trust_planner.belief.by_model import Floats
+from trust_planner.planning.kernels.agreement import UNPROVEN, find_influence
 from trust_planner.planning.kernels.compiled import Flags, Ints
-from trust_planner.planning.kernels.doubts import UNPROVEN, find_influence
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.usefulness import Usefulness
-from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
+from trust_planner.scenario.grounding.model_sets import ALL, NONE, ROBOT, ModelSet
+
+_MOST_FEATURES_IN_RULES = 8
 
 
 class ModelClass:
-    """Features are bits. Arrays by move have one more entry, for the goal."""
+    """Features are bits. Arrays by move have one more entry, for the goal.
 
-    guards: Flags
-    """By guard: whether some model of the class passes it."""
+    Made from an encoding, it is the class of all models.
+    """
+
+    in_sets: Flags
+    """By model set of the encoding: whether some model of the class is in it."""
 
     def __init__(self, parent: "ModelClass | Encoding", known: int = 0, unknown: int = 0) -> None:
         self.parent = parent if isinstance(parent, ModelClass) else None
@@ -32,88 +37,115 @@ class ModelClass:
         if isinstance(parent, Encoding):
             self.encoding = parent
             self._usefulness = Usefulness(parent)
-            undecided = dict(enumerate(parent.guards))
-            self.guards = np.ones(len(parent.guards), bool)
+            undecided = dict(enumerate(parent.model_sets))
+            self.in_sets = np.ones(len(parent.model_sets), bool)
         else:
             self.encoding = parent.encoding
             self._usefulness = parent._usefulness
             undecided = parent._undecided
-            self.guards = parent.guards.copy()
+            self.in_sets = parent.in_sets.copy()
         self._undecided: dict[int, ModelSet] = {}
-        for guard, models in undecided.items():
-            if (left := models.given(known, unknown)) is NONE:
-                self.guards[guard] = False
+        """The model sets that hold only some of the class, with what is left to decide of each."""
+        for number, models in undecided.items():
+            left = models.given(known, unknown)
+            if left is NONE:
+                self.in_sets[number] = False
             elif left is not ALL:
-                self._undecided[guard] = left
+                self._undecided[number] = left
 
     def only(self, model: int) -> "ModelClass":
         return ModelClass(self, model, ~model)
 
+    @cached_property
+    def robot(self) -> "ModelClass":
+        return self._detached(self.only(ROBOT))
+
+    @cached_property
+    def by_rules(self) -> list["ModelClass"]:
+        """Its parts, in each of which all models derive the same facts."""
+        parts = self.split(self.features_in_rules[:_MOST_FEATURES_IN_RULES])
+        return [self._detached(part) for part in parts]
+
+    @staticmethod
+    def _detached(part: "ModelClass") -> "ModelClass":
+        """A part that its parent keeps must not point back: the cycle would hold memory."""
+        part.parent = None
+        return part
+
     def split(self, features: Sequence[int]) -> list["ModelClass"]:
         """A class for each way to know or lack these features, the least knowing first."""
         every = sum(features)
-        ways = map(sum, product(*((0, feature) for feature in features)))
-        return [ModelClass(self, self.known | way, self.unknown | every - way) for way in ways]
+        parts = []
+        for choice in product(*((0, feature) for feature in features)):
+            known = sum(choice)
+            parts.append(ModelClass(self, self.known | known, self.unknown | (every - known)))
+        return parts
 
     def has(self, model: int) -> bool:
         return not (self.known & ~model or self.unknown & model)
 
     def among(self, classes: Container["ModelClass"]) -> "ModelClass | None":
         """The one of them that is this class, or that it was split from."""
-        own: ModelClass | None = self
-        while own is not None and own not in classes:
-            own = own.parent
-        return own
+        ancestor: ModelClass | None = self
+        while ancestor is not None and ancestor not in classes:
+            ancestor = ancestor.parent
+        return ancestor
 
     def look_up(self, values: Mapping["ModelClass", float], default: float) -> float:
-        own = self.among(values)
-        return default if own is None else values[own]
+        ancestor = self.among(values)
+        return default if ancestor is None else values[ancestor]
 
     @cached_property
     def having(self) -> Flags:
         """By move: whether some model has it, needless or not."""
-        return self.guards.take(self.encoding.move_guards)
-
-    @property
-    def allowed(self) -> Flags:
-        """By move: whether it is useful in some model."""
-        return self._moves[0]
-
-    @property
-    def doubtful(self) -> Flags:
-        """By move: whether it is allowed, but not in every model."""
-        return self._moves[1]
+        return self.in_sets.take(self.encoding.move_model_sets)
 
     @cached_property
-    def _moves(self) -> tuple[Flags, Flags]:
-        certain, possible = self._proofs()
-        allowed = self._allowed(self.having, possible)
-        everywhere = self._allowed(self._certain_guards.take(self.encoding.move_guards), certain)
-        return allowed, allowed & ~everywhere
+    def allowed(self) -> Flags:
+        """By move: whether it is useful in some model."""
+        return self.allowed_in(self.in_sets)
+
+    @cached_property
+    def partly_allowed(self) -> Flags:
+        """By move: whether it is allowed, but not in every model."""
+        if not self._undecided:
+            return np.zeros_like(self.allowed)
+        return self.allowed & ~self.allowed_in(self._wholly_in_sets)
+
+    def allowed_in(self, in_sets: Flags) -> Flags:
+        """By move: whether a model that is in just these model sets has it, and finds it useful."""
+        proofs = self._usefulness.proofs(in_sets)
+        allowed: Flags = in_sets.take(self.encoding.move_model_sets)
+        allowed[:-1] &= proofs.take(self._usefulness.move_nodes) != UNPROVEN
+        return allowed
 
     @cached_property
     def key(self) -> bytes:
         """Equal for classes that can share a table."""
-        rules = self.guards.take(self.encoding.machine.rules["guard"])
-        return np.packbits(np.concatenate([self.allowed, self.doubtful, rules])).tobytes()
+        rules = self.in_sets.take(self.encoding.packed_task.rules["model_set"])
+        return np.packbits(np.concatenate([self.allowed, self.partly_allowed, rules])).tobytes()
 
-    def features_of(self, guards: Iterable[int] | None = None) -> list[int]:
-        """The features that would decide these guards, or all; those with most say first."""
-        say: Counter[int] = Counter()
-        for guard, times in Counter(self._undecided.keys() if guards is None else guards).items():
-            say.update(dict.fromkeys(bits_of(self._undecided.get(guard, ALL).features), times))
-        return [feature for feature, _ in say.most_common()]
+    def features_of(self, model_sets: Iterable[int] | None = None) -> list[int]:
+        """The features that would decide these model sets, or all; those in most of them first."""
+        counts: Counter[int] = Counter()
+        numbers = self._undecided.keys() if model_sets is None else model_sets
+        for number, times in Counter(numbers).items():
+            for feature in bits_of(self._undecided.get(number, ALL).features):
+                counts[feature] += times
+        return [feature for feature, _ in counts.most_common()]
 
     def features_behind(self, moves: Flags) -> list[int]:
-        """The features that make these moves doubtful."""
-        guards = self.encoding.move_guards[moves].tolist()
-        certain, possible = self._proofs()
-        nodes = self._usefulness.move_nodes[
-            moves[:-1] & self._certain_guards[self.encoding.move_guards[:-1]]
-        ]
-        return self.features_of(
-            [*guards, *self._usefulness.guards_behind(nodes, possible, certain)]
-        )
+        """The features because of which these moves are only partly allowed."""
+        move_sets = self.encoding.move_model_sets
+        usefulness = self._usefulness
+        wholly_in_sets = self._wholly_in_sets
+        # The proofs are too large to keep for each class.
+        in_every_model = usefulness.proofs(wholly_in_sets)
+        in_some_model = usefulness.proofs(self.in_sets, in_every_model)
+        all_have = moves[:-1] & wholly_in_sets[move_sets[:-1]]
+        nodes = usefulness.move_nodes[all_have]
+        behind_usefulness = usefulness.model_sets_behind(nodes, in_some_model, in_every_model)
+        return self.features_of([*move_sets[moves].tolist(), *behind_usefulness])
 
     @cached_property
     def features_in_rules(self) -> list[int]:
@@ -121,28 +153,20 @@ class ModelClass:
 
         Nor can an endless drain, beside which the other models' needs would keep each level apart.
         """
+        if not self._undecided:
+            return []
         encoding = self.encoding
-        drains = (
-            it for own in encoding.resources for it in encoding.move_guards[own.endless_drains]
-        )
-        return self.features_of({*encoding.rule_guards, encoding.goal_guard, *drains})
+        model_sets = {*encoding.rule_model_sets, encoding.goal_model_set}
+        for resource in encoding.resources:
+            model_sets.update(encoding.move_model_sets[resource.endless_drains].tolist())
+        return self.features_of(model_sets)
 
     @property
-    def _certain_guards(self) -> Flags:
-        certain = self.guards.copy()
-        certain[list(self._undecided)] = False
-        return certain
-
-    def _proofs(self) -> tuple[Ints, Ints]:
-        """What is useful in every model, and in some. They are too large to keep for each class."""
-        certain = self._usefulness.proofs(self._certain_guards)
-        return certain, self._usefulness.proofs(
-            self.guards, certain
-        ) if self._undecided else certain
-
-    def _allowed(self, having: Flags, proofs: Ints) -> Flags:
-        useful: Flags = np.append(proofs[self._usefulness.move_nodes] != UNPROVEN, True)
-        return having & useful
+    def _wholly_in_sets(self) -> Flags:
+        """By model set: whether every model of the class is in it."""
+        wholly = self.in_sets.copy()
+        wholly[list(self._undecided)] = False
+        return wholly
 
 
 def bits_of(features: int) -> list[int]:
@@ -153,18 +177,24 @@ def influential(classes: Sequence[ModelClass], values: Floats, among: int, found
     """Add to `found` the features that change a row of values. The classes differ only `among`."""
     features = bits_of(among)
 
-    def packed(own: int) -> int:
-        return sum(1 << place for place, feature in enumerate(features) if own & feature)
+    def compressed(bits: int) -> int:
+        """A kernel's word has room for the bits of `among`, but not for those of all features."""
+        return sum(1 << place for place, feature in enumerate(features) if bits & feature)
 
-    known, unknown = np.array([(packed(it.known), packed(it.unknown)) for it in classes]).T.copy()
-    found = find_influence(known, unknown, np.ascontiguousarray(values), packed(found))
+    known = np.array([compressed(models.known) for models in classes])
+    unknown = np.array([compressed(models.unknown) for models in classes])
+    found = find_influence(known, unknown, np.ascontiguousarray(values), compressed(found))
     return sum(feature for place, feature in enumerate(features) if found >> place & 1)
 
 
 def class_numbers(classes: Sequence[ModelClass], features: Sequence[int]) -> Ints:
     """For each model of these features, one of the classes that has it."""
     numbers = np.full((2,) * len(features), -1)
-    for number, own in enumerate(classes):
-        axes = (1 if own.known & it else 0 if own.unknown & it else slice(None) for it in features)
+    either = slice(None)
+    for number, models in enumerate(classes):
+        axes = [
+            1 if models.known & feature else 0 if models.unknown & feature else either
+            for feature in features
+        ]
         numbers[tuple(axes)] = number
     return numbers.ravel("F")

@@ -17,7 +17,7 @@ from trust_planner.planning.kernels.graph import (
     TERM,
     TEST,
     VARIABLE,
-    Machine,
+    PackedTask,
 )
 from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
 from trust_planner.scenario.pddl.syntax import Atom
@@ -54,7 +54,7 @@ class Inference(NamedTuple):
     tests: tuple[Test, ...]
     variable: int
     stratum: int
-    guard: int
+    model_set: int
 
 
 class Layout:
@@ -108,9 +108,9 @@ class Layout:
         word, shift, mask = self.places[variable]
         return (states[..., word] >> shift) & mask
 
-    def machine(
+    def pack_task(
         self, moves: list[Move], inferences: Sequence[Inference], goal: tuple[Test, ...]
-    ) -> tuple[Machine, list[int]]:
+    ) -> tuple[PackedTask, list[int]]:
         """Return the arrays, and for each of their moves but the goal, its place in the list."""
         tests: list[tuple[int, bool, int, int]] = []
 
@@ -150,10 +150,12 @@ class Layout:
             costs = named(move.cost_sum) if move.cost_sum else -1, move.cost
             ends = *span(move.tests), first, len(effects)
             packed.append((*ends, move.action, *costs))
-        rules = [(*span(r.tests), r.stratum, r.guard, *bits(r.variable, 1)[:2]) for r in inferences]
+        rules = [
+            (*span(r.tests), r.stratum, r.model_set, *bits(r.variable, 1)[:2]) for r in inferences
+        ]
         always = self.first_fact[self.stored]
         variables = [(*self.places[v], self.first_fact[v]) for v in range(self.stored)]
-        machine = Machine(
+        packed_task = PackedTask(
             np.array([*variables, (0, 0, 0, always)], VARIABLE),
             np.array(tests, TEST),
             np.array(effects, EFFECT),
@@ -163,7 +165,7 @@ class Layout:
             np.searchsorted(sorted(triggers), np.arange(always + 2)),
             self.fact_words,
         )
-        return machine, order
+        return packed_task, order
 
     def _trigger(self, move: Move) -> int:
         """The fact under which to try the move: of those that it needs, the least often true."""

@@ -57,10 +57,14 @@ class Resource:
         drains: Flags = (self._rates == np.inf) & (self._floors == -np.inf)
         return drains
 
-    def wear(self, allowed: Flags) -> tuple[float, float]:
-        """(least, rate): a level of least + rate·cost is enough for any plan of that cost."""
-        least = float(self._floors.max(where=allowed, initial=-np.inf))
-        return least, float(self._rates.max(where=allowed & (least > -np.inf), initial=0))
+    def ample_level(self, allowed: Flags) -> tuple[float, float]:
+        """(floor, rate): a level of floor + rate·cost is enough for any plan of that cost."""
+        if not self.saturates:
+            return math.inf, 0.0
+        floor = float(self._floors.max(where=allowed, initial=-np.inf))
+        if floor == -math.inf:
+            return floor, 0.0
+        return floor, float(self._rates.max(where=allowed, initial=0))
 
 
 def find_resources(

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from trust_planner.deadline import check_time
+from trust_planner.planning.kernels.agreement import CLAUSE, UNPROVEN, prove
 from trust_planner.planning.kernels.compiled import Flags, Ints
-from trust_planner.planning.kernels.doubts import CLAUSE, UNPROVEN, prove
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.scenario.grounding.grounder import Operator, Signed
 from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum
@@ -28,12 +28,14 @@ class Usefulness:
         first_operator = 2 * (len(task.facts) + len(self._higher))
         self.move_nodes = first_operator + encoding.operators
         self._root = first_operator + len(task.operators)
-        guards = encoding.operator_guards.tolist()
+        in_sets = encoding.operator_model_sets.tolist()
         self._makers = defaultdict[Signed, list[tuple[Operator, int]]](list)
-        for operator, guard in zip(task.operators, guards, strict=True) if self._higher else ():
+        for operator, model_set in (
+            zip(task.operators, in_sets, strict=True) if self._higher else ()
+        ):
             for _, made in operator.effects:
-                self._makers[made].append((operator, guard))
-        own = map(self._of_operator, range(first_operator, self._root), task.operators, guards)
+                self._makers[made].append((operator, model_set))
+        own = map(self._of_operator, range(first_operator, self._root), task.operators, in_sets)
         flat = np.fromiter(chain.from_iterable(chain(self._of_goal_and_rules(), *own)), np.int32)
         clauses = flat.view(CLAUSE)
         # Less of a resource is never wanted, though a refill may ask that it is not full.
@@ -42,67 +44,69 @@ class Usefulness:
         self._clauses = clauses[np.argsort(clauses["given"], kind="stable")]
         self._first = np.searchsorted(self._clauses["given"], np.arange(self._root + 2))
 
-    def proofs(self, guards: Flags, known: Ints | None = None) -> Ints:
+    def proofs(self, in_sets: Flags, known: Ints | None = None) -> Ints:
         """For each node, the clause that proves it where these guards hold. Known proofs stay."""
         proofs = np.full(self._root + 1, UNPROVEN) if known is None else known.copy()
         proofs[self._root] = len(self._clauses)
-        prove(self._first, self._clauses, guards, proofs, np.empty(len(proofs), np.int64))
+        prove(self._first, self._clauses, in_sets, proofs, np.empty(len(proofs), np.int64))
         return proofs
 
-    def guards_behind(self, nodes: Iterable[int], proofs: Ints, known: Ints) -> set[int]:
+    def model_sets_behind(self, nodes: Iterable[int], proofs: Ints, known: Ints) -> set[int]:
         """The guards that the proofs of these nodes rest on, beyond what is known."""
-        guards = set()
+        in_sets = set()
         waiting = list(nodes)
         seen = set()
         while waiting:
             if known[node := waiting.pop()] == UNPROVEN and node not in seen:
-                given, also, _, guard = self._clauses[proofs[node]].item()
+                given, also, _, model_set = self._clauses[proofs[node]].item()
                 seen.add(node)
-                guards.add(guard)
+                in_sets.add(model_set)
                 waiting += given, also
-        return guards
+        return in_sets
 
     def _of_goal_and_rules(self) -> Iterator[Clause]:
         encoding = self._encoding
         task = self._encoding.task
         root = self._root
-        yield from ((root, root, literal, encoding.goal_guard) for literal in task.goal[1])
+        yield from ((root, root, literal, encoding.goal_model_set) for literal in task.goal[1])
         for flip in (0, 1):
-            for rule, guard in zip(task.rules, encoding.rule_guards, strict=True):
-                yield from ((2 * rule.head + flip, root, need ^ flip, guard) for need in rule.body)
+            for rule, model_set in zip(task.rules, encoding.rule_model_sets, strict=True):
+                yield from (
+                    (2 * rule.head + flip, root, need ^ flip, model_set) for need in rule.body
+                )
             for fact, compared in task.comparisons.items():
                 for term, weight in compared.terms:
                     if term in self._higher:
                         way = self._higher[term] + (weight < 0)
                         yield 2 * fact + flip, root, way ^ flip, encoding.always
 
-    def _of_operator(self, node: int, operator: Operator, guard: int) -> list[Clause]:
+    def _of_operator(self, node: int, operator: Operator, model_set: int) -> list[Clause]:
         check_time()
         root = self._root
         results = list(operator.effects)
         clauses: list[Clause] = []
-        clauses += ((node, root, read, guard) for read in self._read_by(operator.cost))
+        clauses += ((node, root, read, model_set) for read in self._read_by(operator.cost))
         for condition, term, amount, assigns in operator.updates:
             if term in self._higher:
                 either = assigns or isinstance(amount, Sum)
                 for lower in (0, 1) if either else (as_sum(amount).constant < 0,):
                     results.append((condition, way := self._higher[term] + lower))
-                    clauses += ((way, root, read, guard) for read in self._read_by(amount))
+                    clauses += ((way, root, read, model_set) for read in self._read_by(amount))
         for need in operator.preconditions:
             if (loan := self._loan(operator, need)) is None:
-                clauses.append((node, root, need, guard))
+                clauses.append((node, root, need, model_set))
             else:
                 way, free = loan
-                clauses += ((made, root, need, guard) for _, made in results if made != way)
+                clauses += ((made, root, need, model_set) for _, made in results if made != way)
                 clauses += ((node, root, need, other) for other in free)
         for condition, made in results:
-            clauses.append((made, root, node, guard))
+            clauses.append((made, root, node, model_set))
             for literal in condition:
-                clauses += (made, root, literal, guard), (made, root, literal ^ 1, guard)
+                clauses += (made, root, literal, model_set), (made, root, literal ^ 1, model_set)
                 # Keeping a useful action from undoing what is wanted is useful too.
                 clauses += (
-                    (node, made ^ 1, literal ^ 1, guard),
-                    (made ^ 1, node, literal ^ 1, guard),
+                    (node, made ^ 1, literal ^ 1, model_set),
+                    (made ^ 1, node, literal ^ 1, model_set),
                 )
         return clauses
 
@@ -116,7 +120,9 @@ class Usefulness:
             return None
         for term, change in _changes(operator).items():
             makers = self._makers[need] if term in self._higher else []
-            free = [guard for it, guard in makers if _changes(it).get(term, 0) / change > -1]
+            free = [
+                model_set for it, model_set in makers if _changes(it).get(term, 0) / change > -1
+            ]
             if len(free) < len(makers):
                 return self._higher[term] + (change < 0), set(free)
         return None

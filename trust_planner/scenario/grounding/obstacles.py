@@ -51,12 +51,17 @@ class Obstacle(NamedTuple):
         return f"{self.action} needs {self.need}, which can never come true"
 
     @property
-    def is_missing_link(self) -> bool:
-        """Any two places could be joined by one more hall, so that says least of all."""
+    def missing_link(self) -> str:
+        """The predicate, such as `hall`, if the need is a static relation between objects."""
         need = self.need
-        if not (self.is_static and isinstance(need, Literal)):
-            return False
-        return need.atom[0] == "=" or (need.positive and len(need.atom) > 2)
+        if self.is_static and isinstance(need, Literal) and need.positive and len(need.atom) > 2:
+            return need.atom[0].removeprefix("=")
+        return ""
+
+    @property
+    def says_little(self) -> bool:
+        """Any two places could be joined by one more hall, and any two objects could be one."""
+        return bool(self.missing_link) or _kind(self.need) in ("(=)", "(not (=))")
 
 
 def why_no_plan(task: GroundTask, start: State) -> str:
@@ -122,7 +127,7 @@ class _RelaxedAnalysis:
         for obstacle in candidates:
             if len(found) == _MOST_NAMED or tried.total() == _MOST_TRIED:
                 break
-            if found and (obstacle.is_missing_link or not obstacle.is_static):
+            if found and (obstacle.says_little or not obstacle.is_static):
                 break  # the rest only follow from those found, or say less
             kind = _kind(obstacle.need)
             if kind not in found and tried[kind] < _MOST_TRIED_OF_A_KIND:
@@ -187,10 +192,8 @@ class _RelaxedAnalysis:
             ]
             if not targets or effect.variables or not (models & schema.models).has_robot:
                 continue
-            # A broken lift may be tested at both of its ends, so a kind is waived as a whole.
-            for kind in dict.fromkeys(map(_kind, [None, *needs])):
-                waived = [need for need in needs if _kind(need) == kind]
-                kept = [need for need in needs if _kind(need) != kind]
+            for waived in self._waivers(needs):
+                kept = [need for need in needs if need not in waived]
                 relaxed = replace(schema, models=ALL, preconditions=dict.fromkeys(kept, ALL))
                 for arguments in self._grounder.arguments_of(relaxed, [(literal.atom, targets)]):
                     check_time()
@@ -198,6 +201,20 @@ class _RelaxedAnalysis:
                     if all(self.missing(need, binding) == [] for need in (*kept, effect.condition)):
                         gain = Literal(fill(literal.atom, binding), literal.positive)
                         yield from self._first_false(schema, arguments, waived, gain)
+
+    def _waivers(self, needs: list[Formula]) -> Iterator[list[Formula]]:
+        """No precondition; each kind as a whole, as a broken lift may be tested at both of its
+        ends; and last all prohibitions together, as a room may be both wet and crowded."""
+        for kind in dict.fromkeys(map(_kind, [None, *needs])):
+            yield [need for need in needs if _kind(need) == kind]
+        prohibitions: list[Formula] = [
+            need
+            for need in needs
+            if isinstance(need, Literal) and not need.positive and need.atom[0] != "="
+            if self._grounder.is_fixed(need.atom[0])
+        ]
+        if len(prohibitions) > 1:
+            yield prohibitions
 
     def _first_false(
         self, schema: Schema, arguments: Row, needs: list[Formula], gain: Literal
@@ -242,8 +259,8 @@ def _rank(obstacle: Obstacle, usable_actions: set[str]) -> tuple[object, ...]:
     if need is None:
         return (0,)
     arguments = len(need.atom) if isinstance(need, Literal) else 2
-    if obstacle.is_missing_link:
-        return (3, _kind(need) in ("(=)", "(not (=))"), arguments)
+    if obstacle.says_little:
+        return (3, not obstacle.missing_link, arguments)
     if not obstacle.is_static:
         return (2 if arguments < 2 or _kind(need) == f"({HAS_VALUE})" else 4, arguments)
     is_never_possible = obstacle.action[1:-1].split()[0] not in usable_actions

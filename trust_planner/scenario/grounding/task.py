@@ -37,6 +37,10 @@ class GroundTask:
         costs = [it for it in self.robot_costs.values() if not isinstance(it, Sum) and it > 0]
         return costs or [1.0]
 
+    def rationality(self, setting: float | None) -> float:
+        """β: the setting, or by default 1 over the least cost."""
+        return 1 / min(self.positive_costs) if setting is None else setting
+
     def is_derived(self, fact: int) -> bool:
         predicate = self.facts[fact][0]
         return predicate not in self.models.changing and predicate != HAS_VALUE

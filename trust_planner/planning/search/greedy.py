@@ -3,16 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError
+from trust_planner.errors import OutOfMemoryError, WorkLimitError
 from trust_planner.planning.choices import TABLES_SHARE
-from trust_planner.planning.kernels.compiled import INFINITE, Ints, Records, enlarged
-from trust_planner.planning.kernels.graph import Graph
+from trust_planner.planning.kernels.compiled import (
+    INFINITE,
+    PAUSED,
+    WORK_BETWEEN_PAUSES,
+    Ints,
+    Records,
+    enlarged,
+)
+from trust_planner.planning.kernels.graph import GraphArrays
 from trust_planner.planning.kernels.greedy import (
     FACT,
     ORIGIN,
@@ -28,6 +34,7 @@ from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Test
 
 _MEMORY_FOR_ONE_GOAL = 2**25
+_GOAL_BY_GOAL_SHARE = 0.3
 _STEP_PRICE = 100  # a move of average cost counts twice this, and a free one once
 
 
@@ -39,10 +46,13 @@ def quick_plan(
         return None
     actions = list[int]()
     state = start
-    with suppress(BudgetError):
-        small = replace(deadline.part(0.3), memory=min(deadline.memory, _MEMORY_FOR_ONE_GOAL))
+    with suppress(WorkLimitError, OutOfMemoryError):
+        small = deadline.limited_to(
+            _GOAL_BY_GOAL_SHARE * min(deadline.steps_left, deadline.nominal_steps)
+        )
+        small.memory = min(deadline.memory, _MEMORY_FOR_ONE_GOAL)
         while found := _search(
-            graph := new_graph(), state, partial(reach_next_goal, graph.machine), small
+            graph := new_graph(), state, partial(reach_next_goal, graph.packed_task), small
         ):
             if not found[0]:
                 return actions
@@ -56,8 +66,10 @@ def greedy_plan(
 ) -> list[int] | None:
     relaxed = _relaxation(robot)
 
-    def greedily(arrays: Graph, origins: Records, heap: Heap, progress: Records) -> int:
-        return descend(graph.machine, arrays, relaxed, origins, heap, progress, 20 * _STEP_PRICE)
+    def greedily(arrays: GraphArrays, origins: Records, heap: Heap, progress: Records) -> int:
+        return descend(
+            graph.packed_task, arrays, relaxed, origins, heap, progress, 20 * _STEP_PRICE
+        )
 
     found = _search(graph, start, greedily, deadline)
     return found[0] if found else None
@@ -66,7 +78,7 @@ def greedy_plan(
 def _search(
     graph: StateGraph,
     start: Ints,
-    kernel: Callable[[Graph, Records, Heap, Records], int],
+    kernel: Callable[[GraphArrays, Records, Heap, Records], int],
     deadline: Deadline,
 ) -> tuple[list[int], Ints] | None:
     """The actions that a kernel finds, and the state that they lead to."""
@@ -82,12 +94,20 @@ def _search(
         origins = enlarged(origins, graph.capacity)
         heap = enlarged_heap(heap, graph.capacity)
 
-    run_kernel(lambda: kernel(graph.arrays, origins, heap, progress), make_room, deadline)
+    def search_on() -> int:
+        edges_before = int(graph.arrays.edge_count[0])
+        status = kernel(graph.arrays, origins, heap, progress)
+        deadline.spend(int(graph.arrays.edge_count[0]) - edges_before)
+        if status == PAUSED:
+            deadline.spend(WORK_BETWEEN_PAUSES)
+        return status
+
+    run_kernel(search_on, make_room, deadline)
     node = goal = int(progress["goal"][0])
     actions = []
     while node > 0:
         node, move, _ = origins[node].item()
-        actions.append(int(graph.machine.moves["action"][move]))
+        actions.append(int(graph.packed_task.moves["action"][move]))
     return (actions[::-1], graph.arrays.states.keys[goal]) if goal >= 0 else None
 
 
@@ -118,7 +138,7 @@ def _relaxation(robot: ModelClass) -> Relaxation:
         for tests, variable, value in move.changes:
             add(move.tests + tests, first_fact[variable] + value, number, price)
     for rule in encoding.inferences:
-        if robot.guards[rule.guard]:
+        if robot.in_sets[rule.model_set]:
             add(rule.tests, first_fact[rule.variable] + 1, no_move, 0)
     add(encoding.goal, first_fact[-1], no_move, 0)
     facts: list[tuple[int, ...]] = []
