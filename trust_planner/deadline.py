@@ -125,5 +125,7 @@ _enforced: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
 
 def check_time() -> None:
     """For reading and grounding, where any loop can be long and few callers have a deadline."""
-    if deadline := _enforced.get():
+    deadline = _enforced.get()
+    # It is called for every ground action, so the usual case takes no further call.
+    if deadline and (deadline.cancelled or time.monotonic() - deadline.began > deadline.time_limit):
         deadline.check()

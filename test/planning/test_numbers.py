@@ -91,7 +91,7 @@ def test_more_battery_makes_no_more_states():
         scenario = hospital(2).changed(add_facts=[f"(= (battery) {level})"])
         solver = tp.Planner(scenario).schedule(scenario.start).exact
         solver.least_cost(scenario.start, Deadline())
-        return solver.backend._tables._total
+        return solver.backend._tables.nbytes
 
     assert table_bytes(100_000) <= table_bytes(100) <= table_bytes(40)
 

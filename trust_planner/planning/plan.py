@@ -51,11 +51,12 @@ class Expectations:
             return ByModel((), np.zeros(1))
         return ByModel(self.table.features, self.table.values[:, self.actions.index(action)])
 
-    def sight(self, action: str) -> Sight:
+    def sight(self, action: str, with_reluctance: bool = True) -> Sight:
         """What watching the robot do it gives a person to go by."""
-        reluctances = dict(zip(self.applicable, self.reluctances, strict=True))
         likelihood = self.of(action)
-        reluctance = reluctances.get(action)
+        reluctance = None
+        if with_reluctance and action in self.applicable:
+            reluctance = self.reluctances[self.applicable.index(action)]
         if reluctance is not None:
             reluctance = where_unexpected(reluctance, likelihood)
         return Sight(likelihood, len(self.applicable) or 1, reluctance)

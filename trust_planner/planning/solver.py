@@ -34,7 +34,7 @@ from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
 _KEPT_SPACES = 8
-_ESTIMATE_WIDTH = 32
+_ESTIMATE_WIDTH = 128
 _COSTS_ROUNDED = (
     "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."

@@ -1,7 +1,6 @@
 """The counting back end: a table for each class of models, kept within the memory limit."""
 
 import copy
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from trust_planner.belief.by_model import Floats
-from trust_planner.deadline import Deadline
+from trust_planner.deadline import STEPS_PER_SECOND, Deadline
 from trust_planner.planning.choices import THREADS
 from trust_planner.planning.expectations.backend import ActionsByState
 from trust_planner.planning.expectations.exact import (
@@ -26,9 +25,12 @@ from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
-_SECONDS_WORTH_A_THREAD = 0.001
-_SECONDS_WORTH_A_POOL = 0.01
-_CHEAP_LIKELIHOODS = 20_000
+# A shorter job is mostly Python, which threads cannot share.
+_STEPS_WORTH_A_THREAD = 0.0005 * STEPS_PER_SECOND
+_STEPS_WORTH_A_POOL = 0.003 * STEPS_PER_SECOND
+_CHEAP_LIKELIHOODS = 20_000  # states times classes
+_HARD_LEVEL = 2  # of pattern databases: a task that needs these has no cheap likelihoods
+_MOST_FEATURES_SHARING = 6
 
 
 class Counting(ExactBackend):
@@ -40,7 +42,7 @@ class Counting(ExactBackend):
 
     @property
     def eager_below(self) -> float:
-        return _CHEAP_LIKELIHOODS / len(self.classes) if self._tables.level < 2 else 0
+        return _CHEAP_LIKELIHOODS / len(self.classes) if self._tables.level < _HARD_LEVEL else 0
 
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         with self._tables.table(self._robot, deadline) as table:
@@ -51,7 +53,7 @@ class Counting(ExactBackend):
         wider = next(models for models in self.classes if models.has(model))
         if model != ROBOT and wider.parent and not wider.features_in_rules:
             actions = self._cheapest_in(wider, state, deadline)
-            partly_allowed = self.encoding.packed_task.moves["action"][wider.partly_allowed]
+            partly_allowed = self.encoding.move_actions[wider.partly_allowed]
             if actions is None or not np.isin(actions, partly_allowed).any():
                 return actions
         return super().cheapest(model, state, deadline)
@@ -63,20 +65,18 @@ class Counting(ExactBackend):
             return table.candidates(table.cover(state[None], 1.0, deadline), 1.0)
 
     def _candidates(self, models: ModelClass, start: Ints, deadline: Deadline) -> Candidates | None:
-        return self._use(
-            models,
-            start[None],
-            lambda table, roots: table.candidates(roots, self._tolerance),
-            deadline,
-        )
+        def list_them(table: Table, roots: Ints) -> Candidates | None:
+            return table.candidates(roots, self._tolerance)
+
+        return self._with_table(models, start[None], list_them, deadline)
 
     def _sums(self, models: ModelClass, asked: ActionsByState, deadline: Deadline) -> Floats:
         def add_up(table: Table, roots: Ints) -> Floats:
             return table.add_up(roots, asked, self._tolerance, self.rationality, deadline)
 
-        return self._use(models, asked.states, add_up, deadline)
+        return self._with_table(models, asked.states, add_up, deadline)
 
-    def _use(
+    def _with_table(
         self,
         models: ModelClass,
         states: Ints,
@@ -86,13 +86,12 @@ class Counting(ExactBackend):
         """Do a job on the class's table once it covers the states, if its models agree there."""
         if features := models.features_in_rules:
             raise DisagreementError(features)
-        self._tables.abstractions.sharers = max(
-            len(self.classes), 2 ** min(self._split_on.bit_count(), 6)
-        )
+        likely_classes = 1 << min(self._split_on.bit_count(), _MOST_FEATURES_SHARING)
+        self._tables.expect(max(len(self.classes), likely_classes))
         with self._tables.table(models, deadline) as table:
             roots = table.cover(states, self._tolerance, deadline)
             partial_moves = table.partial_moves(roots, self._tolerance)
-            if not partial_moves.any():
+            if partial_moves is None:
                 return job(table, roots)
         self._tables.drop(models)
         raise DisagreementError(models.features_behind(partial_moves))
@@ -100,17 +99,15 @@ class Counting(ExactBackend):
     def _map(
         self, job: ClassJob[Result], classes: list[ModelClass], deadline: Deadline
     ) -> Iterator[Result]:
-        """Here while that is quick, then on a few threads."""
-        waiting = iter(classes)
-        credit = 0.0
-        for models in waiting:
-            began = time.thread_time()  # on a busy machine the clock would call any job slow
-            result = job(models, deadline)
-            credit = max(0.0, credit + time.thread_time() - began - _SECONDS_WORTH_A_THREAD)
+        """In this thread while that is quick, then on a few threads."""
+        waiting = deque(classes)
+        saving = 0.0
+        while waiting and (saving < _STEPS_WORTH_A_POOL or THREADS == 1 or len(waiting) == 1):
+            steps_before = deadline.steps
+            result = job(waiting.popleft(), deadline)
+            saving = max(0.0, saving + deadline.steps - steps_before - _STEPS_WORTH_A_THREAD)
             yield result
-            if credit > _SECONDS_WORTH_A_POOL and THREADS > 1:
-                break
-        else:
+        if not waiting:
             return
         shared = copy.copy(deadline)
         running: deque[Future[Result]] = deque()

@@ -214,7 +214,8 @@ class ExactBackend(ABC):
         self._suspected |= sum(features)
         if self._suspected.bit_count() > self._most_suspected:
             raise WorkLimitError("many features may matter")
-        features = features[:_SPLIT_AT_ONCE]
+        if len(self._names) > _FEW_FEATURES:
+            features = features[:_SPLIT_AT_ONCE]
         _check_count(self._split_on | sum(features), _MOST_SPLIT_ON)
         if len(self.classes) >= 2**MAX_TOGETHER:
             raise TooManyFeaturesError

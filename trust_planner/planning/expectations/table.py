@@ -1,6 +1,7 @@
 """All that counting has learned of one class of models: its graph, h, and sums."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,25 +27,27 @@ _STEPS_PER_QUERY = 800
 _STEPS_PER_SUM = 4
 
 
-class Table:
-    """`level` is that of its pattern databases. `on_growth` is called when it takes more memory."""
+class TableSetup(NamedTuple):
+    task: ReducedTask
+    abstractions: Abstractions
+    level: int
+    """Of the pattern databases to begin with."""
+    capacity: int
+    on_growth: Callable[["Table", Deadline], None]
+    """Called whenever the table takes more memory."""
 
-    def __init__(
-        self,
-        task: ReducedTask,
-        abstractions: Abstractions,
-        models: ModelClass,
-        level: int,
-        on_growth: Callable[["Table", Deadline], None],
-        deadline: Deadline,
-    ) -> None:
+
+class Table:
+    def __init__(self, models: ModelClass, setup: TableSetup, deadline: Deadline) -> None:
         encoding = models.encoding
-        self._task, self._mask = task
-        self._abstractions = abstractions
-        self._on_growth = on_growth
-        self.graph = StateGraph(self._task, encoding.layout, models.allowed, models.in_sets)
-        self.level = level
-        self._heuristic = abstractions.heuristic(level, models.allowed, deadline)
+        self._task, self._mask = setup.task
+        self._abstractions = setup.abstractions
+        self._on_growth = setup.on_growth
+        self.graph = StateGraph(
+            self._task, encoding.layout, models.allowed, models.in_sets, capacity=setup.capacity
+        )
+        self.level = setup.level
+        self._heuristic = self._abstractions.heuristic(self.level, models.allowed, deadline)
         self._nodes = np.empty(self.graph.capacity, distances.NODE)
         self._estimated_nodes = 0
         self._search_work = 0
@@ -52,6 +55,7 @@ class Table:
         self._stack = np.empty(64, counts.FRAME)
         self._tally = np.zeros(1, counts.TALLY)
         self._partly_allowed = models.partly_allowed
+        self._has_partial_moves = bool(models.partly_allowed.any())
         self._partial_on_plans = np.zeros(len(models.allowed), np.bool_)
         self._checked_slacks = np.empty(0, np.int64)
         self._saturating = [
@@ -92,18 +96,22 @@ class Table:
         is_enough |= dearest >= INFINITE  # what an endless resource cannot reach, none can
         return self._cover(np.where(is_enough[:, None], endless, states), tolerance, deadline)
 
-    def partial_moves(self, roots: Ints, tolerance: float) -> Flags:
-        """By move: whether only some of the models have it, and it is on a plan that counts."""
-        if self._partly_allowed.any():
-            unchecked = np.full(len(self.graph) - len(self._checked_slacks), -1)
-            self._checked_slacks = np.append(self._checked_slacks, unchecked)
-            heap = new_heap(len(self.graph))
-            heap.places.fill(ABSENT)
-            search = PartialMoves(
-                self._partly_allowed, self._partial_on_plans, self._checked_slacks, heap
-            )
-            find_partial_moves(self._task, self.graph.arrays, self._nodes, search, roots, tolerance)
-        return self._partial_on_plans
+    def partial_moves(self, roots: Ints, tolerance: float) -> Flags | None:
+        """By move: whether only some of the models have it, and it is on a plan that counts.
+
+        None if there is no such move.
+        """
+        if not self._has_partial_moves:
+            return None
+        unchecked = np.full(len(self.graph) - len(self._checked_slacks), -1)
+        self._checked_slacks = np.append(self._checked_slacks, unchecked)
+        heap = new_heap(len(self.graph))
+        heap.places.fill(ABSENT)
+        search = PartialMoves(
+            self._partly_allowed, self._partial_on_plans, self._checked_slacks, heap
+        )
+        find_partial_moves(self._task, self.graph.arrays, self._nodes, search, roots, tolerance)
+        return self._partial_on_plans if self._partial_on_plans.any() else None
 
     def candidates(self, roots: Ints, tolerance: float) -> Candidates | None:
         """From the one root."""
@@ -152,15 +160,9 @@ class Table:
     def _cover(self, states: Ints, tolerance: float, deadline: Deadline) -> Ints:
         deadline.spend(_STEPS_PER_QUERY)
         roots = self.graph.add(states)
-        self._nodes = enlarged(self._nodes, self.graph.capacity)
-        first_new = self._estimated_nodes
-        distances.estimate_nodes(
-            self.graph.arrays, self._nodes, self._heuristic, first_new, first_new
-        )
-        self._estimated_nodes = len(self.graph)
-        has_goal = self.graph.arrays.allowed[-1]
-        if not has_goal:
-            self._nodes["h"][roots] = INFINITE
+        if len(self._nodes) < self.graph.capacity:
+            self._nodes = enlarged(self._nodes, self.graph.capacity)
+            self._on_growth(self, deadline)
         query = self._new_query()
         while True:
             status = distances.cover(
@@ -200,8 +202,10 @@ class Table:
 
     def _improve_heuristic(self, deadline: Deadline) -> bool:
         """Go up a level once the search has cost as much as that will. Returns whether it did."""
+        if self._abstractions.steps_to_leave(self.level) > self._search_work:
+            return False
         level = self._abstractions.next_level(self.level)
-        if level is None or self._abstractions.work_for(level, self.level) > self._search_work:
+        if level is None or self._abstractions.steps_for(level, self.level) > self._search_work:
             return False
         graph = self.graph.arrays
         self._heuristic = self._abstractions.heuristic(level, graph.allowed, deadline)

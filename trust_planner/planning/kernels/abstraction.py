@@ -14,7 +14,7 @@ from trust_planner.planning.kernels.compiled import (
 )
 from trust_planner.planning.kernels.graph import EDGE, GraphArrays, value_of
 
-DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, first_worth=np.int64)
+DIGIT = records(word=np.int32, shift=np.int32, mask=np.int64, first_value=np.int64)
 PATTERN = records(
     end_digit=np.int64, first_rank=np.int64, first_distance=np.int64, ends_sum=np.int64
 )
@@ -28,7 +28,7 @@ class Heuristic(NamedTuple):
 
     patterns: Records
     digits: Records  # a pattern's variables, as the digits of a rank
-    worths: Ints  # by digit and value: what it adds to the rank
+    digit_values: Ints  # by digit and value: what it adds to the rank
     nodes: Ints  # by rank: the node in the pattern's projection, or -1
     distances: Ints  # by such a node
 
@@ -41,7 +41,7 @@ def estimate(heuristic: Heuristic, state: Ints) -> int:
         rank = pattern.first_rank
         while digit < pattern.end_digit:
             own = heuristic.digits[digit]
-            rank += heuristic.worths[own.first_worth + value_of(own, state)]
+            rank += heuristic.digit_values[own.first_value + value_of(own, state)]
             digit += 1
         if heuristic.nodes[rank] >= 0:
             total += heuristic.distances[pattern.first_distance + heuristic.nodes[rank]]

@@ -176,9 +176,14 @@ def cover(
     progress = query.progress[0]
     heap = query.heap
     pause_at = progress.work + WORK_BETWEEN_PAUSES
+    estimate_nodes(graph, nodes, heuristic, progress.known_nodes, progress.known_nodes)
+    progress.known_nodes = graph.states.size[0]
     while progress.root < len(roots):
         if progress.visits == 0:
             root = nodes[roots[progress.root]]
+            has_goal = graph.allowed[-1]
+            if not has_goal:
+                root.h = INFINITE
             if root.h == INFINITE or (root.h + slack_of(root.h, tolerance) <= root.covered):
                 progress.root += 1
                 continue

@@ -11,7 +11,7 @@ from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
 from trust_planner.scenario.scenario import Scenario
 
 
-class Watched(NamedTuple):
+class WatchedStep(NamedTuple):
     """A step with its scores, and the watchers' beliefs after it."""
 
     step: Step
@@ -23,18 +23,19 @@ def watch(
     expectations: Sequence[Expectations],
     beliefs: tuple[Belief, ...],
     learning: BeliefSettings,
-) -> Iterator[Watched]:
+) -> Iterator[WatchedStep]:
     """Everyone hears a step's `reason_features`, and then watches it."""
     for step, expected in zip(steps, expectations, strict=False):
-        likelihood = (sight := expected.sight(step.action)).likelihood
+        sight = expected.sight(step.action, with_reluctance=learning.proof > 0)
         told = [learning.told(belief, step.reason_features) for belief in beliefs]
-        after = tuple(learning.watched(it, sight) for it in told)
-        expectedness = fmean([belief.mean(likelihood) for belief in told])
-        explicability = fmean([belief.mean(likelihood) for belief in after])  # Eq. 6
+        after = tuple(learning.watched(belief, sight) for belief in told)
         scored = replace(
-            step, explicability=explicability, expectedness=expectedness, knows=mean_chances(after)
+            step,
+            explicability=fmean([belief.mean(sight.likelihood) for belief in after]),  # Eq. 6
+            expectedness=fmean([belief.mean(sight.likelihood) for belief in told]),
+            knows=mean_chances(after),
         )
-        yield Watched(scored, after)
+        yield WatchedStep(scored, after)
         beliefs = after
 
 

@@ -21,7 +21,8 @@ from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Object
 from trust_planner.planning.kernels.watchers import Speech
 from trust_planner.planning.search.space import PlanSpace
 
-_FIRST_WIDTH = 4
+_FIRST_WIDTH = 16
+_FIRST_WIDTH_FOR_MANY_FEATURES = 4
 _WIDENING = 8
 _WORK_BETWEEN_CHECKS = 1_000_000
 _WIDTH_WORTH_BISIMULATION = 1000
@@ -88,6 +89,8 @@ class BeamSearch:
         """No plan's value is higher."""
         self.finished = False
         self.width = _FIRST_WIDTH
+        if len(features) > _FEW_FEATURES:
+            self.width = min(_FIRST_WIDTH, _FIRST_WIDTH_FOR_MANY_FEATURES)
         self._tracked: set[int] = set()
 
     def run_pass(self, floor: float, deadline: Deadline) -> None:

@@ -1,5 +1,6 @@
 """A state graph that grows as kernels ask for room."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -29,6 +30,9 @@ from trust_planner.planning.kernels.keyset import KeySet, enlarged_keyset, new_k
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Layout
 
+FIRST_CAPACITY = 256
+_FIRST_EDGES_PER_STATE = 4
+
 
 def run_kernel(call: Callable[[], int], make_room: Callable[[], None], deadline: Deadline) -> None:
     """Call a kernel again and again until it is done."""
@@ -39,16 +43,17 @@ def run_kernel(call: Callable[[], int], make_room: Callable[[], None], deadline:
 
 
 def next_capacity(capacity: int) -> int:
-    return (
-        capacity * 4
-        if capacity < 2**16
-        else capacity * 2
-        if capacity < 2**21
-        else capacity * 3 // 2
-    )
+    """Small arrays grow fast, to save calls, and large ones slowly, to save memory."""
+    if capacity < 2**16:
+        return capacity * 4
+    if capacity < 2**21:
+        return capacity * 2
+    return capacity * 3 // 2
 
 
 class StateGraph:
+    """Of the moves that are `allowed`, with the derived facts of a model that is `in_sets`."""
+
     def __init__(
         self,
         packed_task: PackedTask,
@@ -56,18 +61,18 @@ class StateGraph:
         allowed: Flags,
         in_sets: Flags,
         keeps_idle: bool = False,
+        capacity: int = FIRST_CAPACITY,
     ) -> None:
         self.packed_task = packed_task
-        capacity = 256
         self.arrays = GraphArrays(
-            new_keyset(capacity, layout.words),
-            np.empty(capacity, SPAN),
-            np.empty(2 * capacity, EDGE),
-            np.zeros(1, np.int64),
-            allowed,
-            in_sets,
-            np.zeros((2, layout.all_words), np.int64),
-            keeps_idle,
+            states=new_keyset(capacity, layout.words),
+            spans=np.empty(capacity, SPAN),
+            edges=np.empty(_FIRST_EDGES_PER_STATE * capacity, EDGE),
+            edge_count=np.zeros(1, np.int64),
+            allowed=allowed,
+            in_sets=in_sets,
+            scratch=np.zeros((2, layout.all_words), np.int64),
+            keeps_idle=keeps_idle,
         )
 
     @classmethod
@@ -80,7 +85,8 @@ class StateGraph:
     def past_goals(cls, models: ModelClass) -> "StateGraph":
         """Every move that the models have, needless ones too, and from goals too."""
         encoding = models.encoding
-        allowed = np.append(models.having[:-1], False)
+        allowed = models.having.copy()
+        allowed[-1] = False
         return cls(encoding.packed_task, encoding.layout, allowed, models.in_sets)
 
     def __len__(self) -> int:
@@ -115,7 +121,8 @@ class StateGraph:
     def add(self, states: Ints) -> Ints:
         """The node of each packed state."""
         nodes = np.empty(len(states), np.int64)
-        run_kernel(lambda: add_states(self.arrays, states, nodes), self.make_room, Deadline())
+        while add_states(self.arrays, states, nodes) != DONE:
+            self.make_room()
         return nodes
 
     def expand(self, nodes: Ints, make_room: Callable[[], None], deadline: Deadline) -> None:
@@ -139,20 +146,16 @@ class StateGraph:
     def costs(self, nodes: Ints, moves: Ints) -> Ints:
         """Of each move from its node."""
         costs = np.empty(len(moves), np.int64)
-        find_costs(
-            self.packed_task, self.arrays, nodes.astype(np.int64), moves.astype(np.int64), costs
-        )
+        nodes = nodes.astype(np.int64)
+        find_costs(self.packed_task, self.arrays, nodes, moves.astype(np.int64), costs)
         return costs
 
     def edges_from(self, state: Ints) -> Records:
-        node = int(self.add(state[None])[0])
-        run_kernel(lambda: expand(self.packed_task, self.arrays, node), self.make_room, Deadline())
-        first, end = self.arrays.spans[node].item()
+        first, end = self._span_of(state)
         return self.arrays.edges[first:end]
 
     def is_goal(self, state: Ints) -> bool:
-        self.edges_from(state)
-        return bool(self.arrays.spans["first"][self.add(state[None])[0]] == GOAL)
+        return self._span_of(state)[0] == GOAL
 
     def steps_from(self, state: Ints) -> dict[int, Ints]:
         """The packed state that each applicable action leads to."""
@@ -171,8 +174,13 @@ class StateGraph:
 
     def cost_along(self, state: Ints, actions: Sequence[int]) -> float:
         """Infinite if one of them does not apply."""
-        along = zip(self.follow(state, actions), actions, strict=False)
-        return sum((self.outcome(*pair) or (b"", np.inf))[1] for pair in along)
+        total = 0
+        for action in actions:
+            if (outcome := self.outcome(state, action)) is None:
+                return math.inf
+            state = np.frombuffer(outcome[0], np.int64).copy()
+            total += outcome[1]
+        return total
 
     def follow(self, state: Ints, actions: Iterable[int]) -> Iterator[Ints]:
         """The state, and the one after each action, for as long as they apply."""
@@ -180,4 +188,13 @@ class StateGraph:
         for action in actions:
             if (after := self.steps_from(state).get(action)) is None:
                 return
-            yield (state := after)
+            state = after
+            yield state
+
+    def _span_of(self, state: Ints) -> tuple[int, int]:
+        """Its first edge and the end of its edges, once it has been expanded."""
+        node = int(self.add(state[None])[0])
+        while expand(self.packed_task, self.arrays, node) != DONE:
+            self.make_room()
+        first, end = self.arrays.spans[node].item()
+        return first, end
