@@ -25,12 +25,12 @@ DEAF = "does not listen"
 SAID = ", its reasons said"
 
 
-def plans_of_space(space, members, visited=(0,)):
+def plans_of_space(space, cursors, visited=(0,)):
     state = space.arrays.states[visited[-1]]
     if state["fewest"] == 0:
         yield ()
     for action, target, _ in space.arrays.edges[state["first"] : state["end"]].tolist():
-        after = members.copy()
+        after = cursors.copy()
         follow(space.arrays, visited[-1], action, after)
         if target not in visited and (after["slack"] >= 0).any():
             yield from (
@@ -43,7 +43,7 @@ def best_by_static_explicability(planner, belief):
     solver = planner.schedule(planner.start).exact
     space = solver.space(planner.start, Deadline())
     names = solver.encoding.actions
-    listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.graph.first_members)]
+    listed = [[names[a] for a in plan] for plan in plans_of_space(space, space.graph.first_cursors)]
     costs = solver.encoding.task.robot_costs
     best = max(
         listed,

@@ -121,7 +121,8 @@ def read_yaml(path: Path) -> YamlFile:
 
 def _check_events(text: str, path: Path) -> None:
     """Refuse deep nesting before the composer, which recurses in C, meets it."""
-    depth = aliases = 0
+    depth = 0
+    aliases = 0
     for count, event in enumerate(yaml.parse(text, _Loader)):
         check_time()
         if isinstance(event, yaml.ScalarEvent) and event.start_mark:

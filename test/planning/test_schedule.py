@@ -49,7 +49,7 @@ def test_a_busy_computer_goes_through_the_same_plans_and_only_stops_sooner(set_l
 
 
 def test_estimates_leave_time_for_an_exact_search_that_is_soon_done(set_load, tmp_path):
-    scenario = tp.load_scenario(write_floor(tmp_path, 49, 6, parcels=3))
+    scenario = tp.load_scenario(write_floor(tmp_path, 49, 6))
     set_load(1)
     needed = tp.Planner(scenario).plan(time_limit=600).seconds
     assert 0.1 < needed < 0.3

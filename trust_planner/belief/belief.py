@@ -48,7 +48,7 @@ class Belief:
     def of_parts(cls, features: Iterable[str], parts: Iterable[ByModel]) -> "Belief":
         belief = cls.__new__(cls)
         belief.features = tuple(features)
-        belief.parts = tuple(it for it in parts if it.features)
+        belief.parts = tuple(part for part in parts if part.features)
         return belief
 
     @classmethod
@@ -89,7 +89,9 @@ class Belief:
         if self.parts and self.parts[0].features == features:
             return self.parts[0].values
         wanted = set(features)
-        parts = [it.summed_to(features) for it in self.parts if not wanted.isdisjoint(it.features)]
+        parts = [
+            part.summed_to(features) for part in self.parts if not wanted.isdisjoint(part.features)
+        ]
         weights = parts[0].over(features) if parts else np.ones(1)
         for part in parts[1:]:
             weights = weights * part.over(features)
@@ -105,12 +107,16 @@ class Belief:
         best = [(0, 1.0)]
         for features, weights in self.parts:
             bits = [1 << self.features.index(name) for name in features]
-            own = [
+            heaviest = [
                 (sum(bit for place, bit in enumerate(bits) if model >> place & 1), weights[model])
                 for model in np.argsort(-weights, kind="stable")[:count].tolist()
             ]
-            joined = ((one | other, a * float(b)) for one, a in best for other, b in own)
-            best = sorted(joined, key=lambda it: (-it[1], it[0]))[:count]
+            joined = (
+                (one | other, weight * float(part_weight))
+                for one, weight in best
+                for other, part_weight in heaviest
+            )
+            best = sorted(joined, key=lambda entry: (-entry[1], entry[0]))[:count]
         return [(known_in(model, self.features), weight) for model, weight in best]
 
     def answered(self, feature: str, knows: bool, slip: float) -> "Belief":
@@ -139,14 +145,18 @@ class Belief:
         if len(self.parts) == 1 and self.parts[0].features == features:
             return self.parts[0], []
         wanted = set(features)
-        linked = [name for it in self.parts if wanted.intersection(it.features) for name in it[0]]
+        linked = [
+            name for part in self.parts if wanted.intersection(part.features) for name in part[0]
+        ]
         extra = [name for name in linked if name not in wanted]
         if len(linked) > MAX_TOGETHER:
             extra.sort(key=lambda name: abs(self._knows[name] - 0.5))
         joined = (*features, *extra[: max(0, MAX_TOGETHER - len(features))])
-        rests = ((it, [name for name in it.features if name not in joined]) for it in self.parts)
+        rests = (
+            (part, [name for name in part.features if name not in joined]) for part in self.parts
+        )
         return ByModel(joined, self.over(joined)), [
-            it.summed_to(rest) for it, rest in rests if rest
+            part.summed_to(rest) for part, rest in rests if rest
         ]
 
 

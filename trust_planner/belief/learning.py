@@ -69,7 +69,10 @@ class BeliefSettings:
         lives = days / self.half_life
         features = belief.features
         parts = belief.parts if len(features) > MAX_TOGETHER else [belief.gathered(features)[0]]
-        mixed = (ByModel(own, after_fading(b, self.prior.over(own), lives)) for own, b in parts)
+        mixed = (
+            ByModel(names, after_fading(weights, self.prior.over(names), lives))
+            for names, weights in parts
+        )
         return Belief.of_parts(features, mixed)
 
 
@@ -114,9 +117,14 @@ def chance_of_all(belief: Belief, likelihoods: Iterable[ByModel]) -> float:
     """Σ b(m)·Π L(m), by Bayes' rule a step at a time, so that the parts stay small."""
     chance = 1.0
     for likelihood in likelihoods:
-        if not (chance := chance * belief.mean(likelihood)):
+        chance *= belief.mean(likelihood)
+        if not chance:
             break
-        belief = _moved(belief, likelihood, lambda b, x: b * x / np.sum(b * x))
+        belief = _moved(
+            belief,
+            likelihood,
+            lambda weights, chances: weights * chances / np.sum(weights * chances),
+        )
     return float(chance)
 
 
@@ -129,7 +137,11 @@ def misled(before: Sequence[Belief], after: Sequence[Belief]) -> tuple[str, ...]
     """The features about which any of the watchers was misled."""
     chances = [(first.knows, last.knows) for first, last in zip(before, after, strict=True)]
     features = before[0].features if before else ()
-    return tuple(it for it in features if any(is_misled(a[it], b[it]) for a, b in chances))
+    return tuple(
+        name
+        for name in features
+        if any(is_misled(earlier[name], later[name]) for earlier, later in chances)
+    )
 
 
 def agreement(likelihood: Floats, surprise: float) -> Floats:
@@ -149,7 +161,8 @@ def after_feedback(weights: Floats, chances: Floats) -> Floats:
 
 def _moved(belief: Belief, evidence: ByModel, rule: Callable[[Floats, Floats], Floats]) -> Belief:
     """Apply a rule for all models to the part that the evidence is about."""
-    (features, weights), others = belief.gathered(evidence.features)
+    part, others = belief.gathered(evidence.features)
+    features, weights = part
     values = evidence.over(features)
     if not others:
         return Belief.of_parts(belief.features, [ByModel(features, rule(weights, values))])
@@ -159,5 +172,7 @@ def _moved(belief: Belief, evidence: ByModel, rule: Callable[[Floats, Floats], F
     if spread and len(belief.features) <= MAX_TOGETHER:
         return _moved(belief, ByModel(belief.features, evidence.over(belief.features)), rule)
     if spread:
-        others = [ByModel(own, (1 - spread) * b + spread / len(b)) for own, b in others]
+        others = [
+            ByModel(names, (1 - spread) * rest + spread / len(rest)) for names, rest in others
+        ]
     return Belief.of_parts(belief.features, [*others, ByModel(features, unaware + aware)])

@@ -52,7 +52,10 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
     with deadline.enforced("the scenario was not checked"):
         task = planner.schedule(scenario.start).encoding.task
     rationality = task.rationality(scenario.settings.rationality)
-    effects = {f.name: FeatureEffect(f.description, f.prior) for f in scenario.features}
+    effects = {
+        feature.name: FeatureEffect(feature.description, feature.prior)
+        for feature in scenario.features
+    }
     checkup = Checkup(scenario.name, len(task.robot_costs), 2 ** len(effects), rationality, effects)
     usual = median(task.positive_costs)
     if not _SANE_PRODUCT[0] <= rationality * usual <= _SANE_PRODUCT[1]:
@@ -70,21 +73,34 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
 
 def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
     scenario = solver.scenario
-    encoding = solver.encoding
-    checkup.least_cost = least = solver.least_cost(scenario.start, deadline) / encoding.scale
-    checkup.cost_weight = cost_weight(scenario, least)
+    checkup.least_cost = solver.least_cost(scenario.start, deadline) / solver.encoding.scale
+    checkup.cost_weight = cost_weight(scenario, checkup.least_cost)
     if not solver.backend.is_exact:
         checkup.warnings.append("The scenario is too large to check exactly: these are estimates.")
-    (first,) = solver.scorer.cache.of([encoding.pack(scenario.start)], deadline)
-    table = first.expectations.table
-    has_arrived = scenario.is_goal(scenario.start)
-    stuck = table._replace(values=(table.values.sum(axis=1) < 0.5) * float(not has_arrived))
-    checkup.stuck_weight = float(scenario.prior.mean(stuck))
-    # Of many features, those that make no difference to it are left out of the list.
-    few = len(scenario.features) <= MAX_TOGETHER
-    names = scenario.prior.features if few else (stuck := stuck.trimmed()).features
-    checkup.stuck_models = [known_in(int(it), names) for it in np.flatnonzero(stuck.over(names))]
-    space = solver.space(scenario.start, deadline)
+    if not scenario.is_goal(scenario.start):
+        _find_stuck_models(checkup, solver, deadline)
+    _find_effects(checkup, solver, deadline)
+
+
+def _find_stuck_models(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
+    """A model that has a plan expects some action, so its chances add up to 1."""
+    scenario = solver.scenario
+    (at_start,) = solver.scorer.cache.of([solver.encoding.pack(scenario.start)], deadline)
+    table = at_start.expectations.table
+    is_stuck = table._replace(values=(table.values.sum(axis=1) < 0.5).astype(float))
+    checkup.stuck_weight = float(scenario.prior.mean(is_stuck))
+    names = scenario.prior.features
+    if len(names) > MAX_TOGETHER:
+        # Of many features, those that make no difference to it are left out of the list.
+        is_stuck = is_stuck.trimmed()
+        names = is_stuck.features
+    models = np.flatnonzero(is_stuck.over(names)).tolist()
+    checkup.stuck_models = [known_in(model, names) for model in models]
+
+
+def _find_effects(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
+    """Look at ever more states of the plan space, until every feature has shown an effect."""
+    space = solver.space(solver.scenario.start, deadline)
     effects = checkup.features
     waiting = space.nearest(len(space.keys))
     while waiting and not all(effect.changes_expectations for effect in effects.values()):

@@ -190,5 +190,5 @@ def mean_chances(beliefs: Sequence[Belief]) -> dict[str, float]:
     return (
         chances[0]
         if len(chances) == 1
-        else {it: fmean(c[it] for c in chances) for it in chances[0]}
+        else {name: fmean(knows[name] for knows in chances) for name in chances[0]}
     )

@@ -1,8 +1,7 @@
 """Requests answered with one back end: each strategy's search, and its plans as they improve."""
 
 import math
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import fmean
@@ -24,17 +23,18 @@ from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Request
 from trust_planner.planning.scoring import scores
 from trust_planner.planning.scoring.scorer import Scorer
-from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, Voice
+from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, SpeechRules
 from trust_planner.planning.search.space import PlanSpace
 from trust_planner.planning.search.space_builder import SpaceBuilder, SpaceGraph, one_plan
-from trust_planner.planning.search.statements import search_statements
+from trust_planner.planning.search.statements import SearchResult, search_statements
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
 _KEPT_SPACES = 8
-_ESTIMATE_WIDTH = 128
+_WIDEST_BEAM_FOR_ESTIMATES = 128
+_NO_LEARNING = (0.0, 0.0, 0.0, 0.0)
 _COSTS_ROUNDED = (
     "Beside the largest cost, the small ones had to be rounded. "
     "Forbid an action with a precondition, not with a huge cost."
@@ -60,44 +60,36 @@ class Solver:
         if self._cache.backend is not backend:
             self._cache = ExpectationCache(everyone, scenario.prior.features, backend)
         self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
-        self._least_costs: dict[State, int] = {}
+        self._last_least_cost: tuple[State, int] | None = None
 
     def least_cost(self, start: State, deadline: Deadline) -> int:
         """c*, in the encoding's units."""
-        if start not in self._least_costs:
-            cost = int(self.backend.least_costs(self.encoding.pack(start)[None], deadline)[0])
-            self._least_costs = {start: cost}
-        return self._least_costs[start]
+        if self._last_least_cost is None or self._last_least_cost[0] != start:
+            costs = self.backend.least_costs(self.encoding.pack(start)[None], deadline)
+            self._last_least_cost = (start, int(costs[0]))
+        return self._last_least_cost[1]
 
     def plans(self, request: Request, deadline: Deadline) -> Iterator[Plan]:
         """Yield ever better plans and bounds, the last proven. Yields nothing if there is none."""
-        least = self.least_cost(request.start, deadline)
-        actions = request.actions
-        if actions is None and least == INFINITE:
-            return
-        if actions is None and not request.beliefs:
-            actions = self.named(
-                self.backend.cheapest(ROBOT, self.encoding.pack(request.start), deadline)
-            )
-        if actions is not None and not (
-            actions and request.beliefs and request.strategy == "spoken"
-        ):
-            yield self.scored(request, actions, deadline)
-            return
-        space = (
-            self.space(request.start, deadline)
-            if actions is None
-            else self._space_of(request, deadline)
-        )
-        if space.arrays.states[0]["fewest"] == 0:
-            yield self.scored(request, (), deadline)
-        elif request.strategy == "optimal":
-            search = BeamSearch(space, self._objective(request, space, deadline), (), Voice())
-            while not search.finished or search.best is None:
-                search.run_pass(-math.inf, deadline)
-            yield from self._tellings(request, self.named(search.best.actions), deadline)
-        else:
-            yield from self._searched(request, space, deadline)
+        is_solvable = self.least_cost(request.start, deadline) < INFINITE
+        if request.actions is not None:
+            if request.actions and request.beliefs and request.strategy == "spoken":
+                space = self._space_of_given_plan(request, deadline)
+                yield from self._searched(request, space, deadline)
+            else:
+                yield self.scored(request, request.actions, deadline)
+        elif is_solvable and not request.beliefs:
+            cheapest = self.backend.cheapest(ROBOT, self.encoding.pack(request.start), deadline)
+            yield self.scored(request, self.named(cheapest), deadline)
+        elif is_solvable:
+            space = self.space(request.start, deadline)
+            if space.starts_at_goal:
+                yield self.scored(request, (), deadline)
+            elif request.strategy == "optimal":
+                cheapest_actions = self._first_cheapest(request, space, deadline)
+                yield from self._with_statements(request, cheapest_actions, deadline)
+            else:
+                yield from self._searched(request, space, deadline)
 
     def scored(
         self,
@@ -114,53 +106,54 @@ class Solver:
         is_exact = encoding.keeps_costs and self.backend.is_exact
         return replace(
             scores.summed_up(plan, self.scenario, least_cost),
-            static_explicability=self.static_explicability(plan, deadline),
+            static_explicability=self._static_explicability(plan, deadline),
             quality="exact" if is_exact else "estimated",
             gap=0.0 if is_exact else None,
             cause="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
 
-    def static_explicability(self, plan: Plan, deadline: Deadline) -> float:
+    def space(self, start: State, deadline: Deadline) -> PlanSpace:
+        """The plan space from a start. If the time runs out, the next call goes on building it."""
+        packed = self.encoding.pack(start)
+        key = packed.tobytes()
+        space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, self.backend, packed)
+        room_for_others = SPACE_SHARE * deadline.memory / _KEPT_SPACES
+        while sum(other.nbytes for other in self._spaces.values()) > room_for_others:
+            self._spaces.popitem()
+        self._spaces[key] = space
+        if isinstance(space, SpaceBuilder):
+            space = self._new_space(space.finish(deadline))
+            self._spaces[key] = space
+        return space
+
+    def named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
+        return tuple(self.encoding.actions[action] for action in actions or ())
+
+    def _static_explicability(self, plan: Plan, deadline: Deadline) -> float:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         if not plan.beliefs_before:
             return 1.0
         backend = self.backend
-        encoding = self.encoding
         if not isinstance(backend, ExactBackend):
             along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
             steps = [expectations.of(action) for expectations, action in along]
             return fmean(chance_of_all(belief, steps) for belief in plan.beliefs_before)
         space = self.space(plan.start, deadline)
-        first = self.scorer.cache.of([encoding.pack(plan.start)], deadline)[0]
-        wastes = space.wastes([encoding.action_numbers.get(it, -1) for it in plan.actions])
+        (at_start,) = self.scorer.cache.of([self.encoding.pack(plan.start)], deadline)
+        wastes = space.wastes(self.encoding.numbered(plan.actions))
         chances = backend.plan_chances(
             dict(zip(space.graph.classes, wastes.tolist(), strict=True)),
-            dict(zip(first.classes, first.log_totals.tolist(), strict=True)),
+            dict(zip(at_start.classes, at_start.log_totals.tolist(), strict=True)),
         )
-        return fmean(it.mean(chances) for it in plan.beliefs_before)
+        return fmean(belief.mean(chances) for belief in plan.beliefs_before)
 
-    def space(self, start: State, deadline: Deadline) -> PlanSpace:
-        packed = self.encoding.pack(start)
-        key = packed.tobytes()
-        space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, self.backend, packed)
-        # Other starts keep their spaces while those are small.
-        while sum(it.nbytes for it in self._spaces.values()) > SPACE_SHARE * deadline.memory / 8:
-            self._spaces.popitem()
-        self._spaces[key] = space
-        if isinstance(space, SpaceBuilder):
-            graph = space.finish(deadline)
-            space = self._new_space(graph)
-            self._spaces[key] = space
-        return space
-
-    def _space_of(self, request: Request, deadline: Deadline) -> PlanSpace:
-        """That of a given plan, in which only the words are left to choose."""
+    def _space_of_given_plan(self, request: Request, deadline: Deadline) -> PlanSpace:
+        """Only the words are left to choose in it."""
         actions = request.actions or ()
         states = self.scorer.states_along(request.start, actions)
         entries = self.scorer.cache.of(states[:-1], deadline)
         applicable = [len(entry.expectations.applicable) or 1 for entry in entries]
-        numbers = [self.encoding.action_numbers.get(action, -1) for action in actions]
-        graph = one_plan(np.array(states), numbers, applicable)
+        graph = one_plan(np.array(states), self.encoding.numbered(actions), applicable)
         return self._new_space(graph)
 
     def _new_space(self, graph: SpaceGraph) -> PlanSpace:
@@ -168,58 +161,79 @@ class Solver:
         with_proof = self.backend.is_exact and self.scenario.settings.proof > 0
         return PlanSpace(graph, self.encoding.actions, self.backend, self._cache, with_proof)
 
+    def _first_cheapest(
+        self, request: Request, space: PlanSpace, deadline: Deadline
+    ) -> tuple[str, ...]:
+        """Of the cheapest plans in the space, the first in the alphabet."""
+        search = BeamSearch(space, self._objective(request, space, deadline), (), SpeechRules())
+        while not search.finished or search.best is None:
+            search.run_pass(-math.inf, deadline)
+        return self.named(search.best.actions)
+
     def _searched(self, request: Request, space: PlanSpace, deadline: Deadline) -> Iterator[Plan]:
         if len(space.keys) < self.backend.eager_below:
             space.evaluate(np.arange(len(space.keys)), deadline)
+        while True:
+            try:
+                yield from self._search_once(request, space, deadline)
+                return
+            except MoreFeaturesError:
+                continue  # the space now tells more features apart
+
+    def _search_once(
+        self, request: Request, space: PlanSpace, deadline: Deadline
+    ) -> Iterator[Plan]:
+        settings = self.scenario.settings
         objective = self._objective(request, space, deadline)
+        results: Iterable[SearchResult]
+        if self.backend.is_exact:
+            results = search_statements(request, space, objective, settings, math.inf, deadline)
+        else:
+            # An estimate proves no bounds, so only its last result is worth scoring.
+            widest = _WIDEST_BEAM_FOR_ESTIMATES
+            every = list(search_statements(request, space, objective, settings, widest, deadline))
+            results = every[-1:]
         plan = None
-        last = None
-        widest = math.inf if self.backend.is_exact else _ESTIMATE_WIDTH
-        choices = search_statements(
-            request, space, objective, self.scenario.settings, widest, deadline
-        )
-        try:
-            for best, told, gap, proven in choices if self.backend.is_exact else deque(choices, 1):
-                if plan is None or (best, told) != last:
-                    actions = request.actions or self.named(best.actions)
-                    last = (best, told)
-                    plan = self.scored(request, actions, deadline, told, best.words)
-                # The search leaves out the features that change no expectation.
-                unseen = set(plan.correction_features) - set(space.features)
-                unpaid = len(unseen) * self.scenario.settings.sentence_price * objective.is_loss
-                if plan.exact and (unpaid or not proven):
-                    cause = _IDLE_FEATURES if proven else ""
-                    yield replace(plan, quality="bounded", gap=gap + unpaid, cause=cause)
-                else:
-                    yield plan
-                if unpaid and proven and plan.exact and len(self.scenario.features) <= MAX_TOGETHER:
-                    space.widen(self.scenario.prior.features)
-                    raise MoreFeaturesError
-        except MoreFeaturesError:
-            yield from self._searched(request, space, deadline)
+        scored_choice = None
+        for best, told, gap, is_proven in results:
+            if plan is None or (best, told) != scored_choice:
+                scored_choice = (best, told)
+                actions = request.actions or self.named(best.actions)
+                plan = self.scored(request, actions, deadline, told, best.words)
+            # The search leaves out features that change no expectation, and so their corrections.
+            unpaid = 0.0
+            if objective.is_loss:
+                overlooked = set(plan.correction_features) - set(space.features)
+                unpaid = len(overlooked) * settings.sentence_price
+            if not plan.exact or (is_proven and not unpaid):
+                yield plan
+                continue
+            cause = _IDLE_FEATURES if is_proven else ""
+            yield replace(plan, quality="bounded", gap=gap + unpaid, cause=cause)
+            if is_proven and len(self.scenario.features) <= MAX_TOGETHER:
+                space.widen(self.scenario.prior.features)
+                raise MoreFeaturesError
 
     def _objective(self, request: Request, space: PlanSpace, deadline: Deadline) -> Objective:
         settings = self.scenario.settings
-        scale = self.encoding.scale
         least = self.least_cost(request.start, deadline)
-        ratio = settings.max_cost_ratio
-        weight = scores.cost_weight(self.scenario, least / scale) / scale
-        offset = 0.0
-        charge = weight * int(space.arrays.states[0]["fewest"])
         if request.strategy == "optimal":
-            # the cheapest plans alone, which all tie
-            ratio = 1.0
-            weight = 0.0
-            charge = 0.0
-        elif request.strategy == "spoken":
-            offset = settings.detour_price if least else 0.0
-            weight = charge = offset / max(1, least)
-        most_cost = INFINITE - 1 if ratio is None else least + slack_of(least, ratio)
-        learns = request.strategy in ("active", "spoken")
-        rates = self.scenario.learning.rates if learns else (0.0, 0.0, 0.0, 0.0)
-        return Objective(weight, charge, most_cost, rates, request.strategy == "spoken", offset)
+            # The cheapest plans alone, which all tie.
+            return Objective(0.0, 0.0, least + slack_of(least, 1.0), _NO_LEARNING, False, 0.0)
+        most_cost = INFINITE - 1
+        if settings.max_cost_ratio is not None:
+            most_cost = least + slack_of(least, settings.max_cost_ratio)
+        rates = _NO_LEARNING if request.strategy == "explicable" else self.scenario.learning.rates
+        if request.strategy == "spoken":
+            detour_price = settings.detour_price if least else 0.0
+            weight = detour_price / max(1, least)
+            return Objective(weight, weight, most_cost, rates, True, detour_price)
+        scale = self.encoding.scale
+        weight = scores.cost_weight(self.scenario, least / scale) / scale
+        fewest_steps = int(space.arrays.states[0]["fewest"])
+        return Objective(weight, weight * fewest_steps, most_cost, rates, False, 0.0)
 
-    def _tellings(
+    def _with_statements(
         self, request: Request, actions: Sequence[str], deadline: Deadline
     ) -> Iterator[Plan]:
         """The plan is fixed, so the statements are those that most raise its explicability."""
@@ -228,21 +242,21 @@ class Solver:
         plan = self.scored(request, actions, deadline)
         steps = self.scorer.unscored(request, actions).steps
         expectations = self.scorer.expectations_along(plan, deadline)
-        peak = fmean(
-            it.of(step.action).values.max() for it, step in zip(expectations, steps, strict=True)
+        highest_possible = fmean(
+            expected.of(action).values.max()
+            for expected, action in zip(expectations, actions, strict=True)
         )
         best = scores.explicability(plan.steps)
         for told in islice(request.tellings(self.backend.features), 1, None):
-            if (gap := peak - price * len(told) - best) <= TIE:
+            gap = highest_possible - price * len(told) - best
+            if gap <= TIE:
                 break
             yield replace(plan, quality="bounded", gap=gap) if plan.exact else plan
             deadline.check()
             beliefs = tuple(learning.told(belief, told) for belief in request.beliefs)
             watched = [seen.step for seen in scores.watch(steps, expectations, beliefs, learning)]
-            if (value := scores.explicability(watched) - price * len(told)) > best + TIE:
+            value = scores.explicability(watched) - price * len(told)
+            if value > best + TIE:
                 best = value
                 plan = self.scored(request, actions, deadline, told)
         yield plan
-
-    def named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
-        return tuple(self.encoding.actions[action] for action in actions or ())

@@ -8,7 +8,7 @@ from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.estimates.estimate import Estimate
 from trust_planner.planning.estimates.relaxed_planners import RelaxedPlanners
-from trust_planner.planning.expectations.patterns import View
+from trust_planner.planning.expectations.patterns import VariableView
 from trust_planner.planning.expectations.projection import Projection
 from trust_planner.planning.kernels.compiled import finished_mark
 from trust_planner.planning.kernels.keyset import enlarged_keyset
@@ -63,7 +63,7 @@ def _run_the_rest(schedule: Schedule, deadline: Deadline) -> None:
     start = encoding.pack(schedule.scenario.start)
     quick_plan(robot, lambda: StateGraph.of(robot, useful=True), start, deadline)
     greedy_plan(robot, StateGraph.of(robot, useful=True), start, deadline)
-    projection = Projection(encoding, (View(0, (0, 1, 2), 3),), [0], [0], deadline)
+    projection = Projection(encoding, (VariableView(0, (0, 1, 2), 3),), [0], [0], deadline)
     projection.distances(encoding.packed_task.moves["cost"].copy(), spend=True)
     space = schedule.exact.space(schedule.scenario.start, deadline)
     space.find_bisimulation(np.zeros(len(space.keys), np.int64), deadline)

@@ -58,7 +58,7 @@ class Feature:
 
 def matching(pattern: Group, scope: Scope, problem: Problem) -> list[dict[str, str]]:
     """For each fact of the problem that is like `(slow ?a ?b)`, its objects by `a` and `b`."""
-    names = [it for it in pattern[1:] if isinstance(it, str) and it.startswith("?")]
+    names = [word for word in pattern[1:] if isinstance(word, str) and word.startswith("?")]
     atom = scope.within(tuple((name, ("object",)) for name in names)).atom(pattern)
     facts = sorted(fact for fact in problem.facts if fact[0] == atom[0])
     rows = join(dict.fromkeys(names, problem.objects), [(atom, facts)], "for_each")
@@ -94,9 +94,11 @@ def read_edits(
             inner = replace(
                 scope.within(actions[action].parameters), duration=actions[action].duration
             )
-        for text in given if isinstance(given, list) else [given]:
+        texts = given if isinstance(given, list) else [given]
+        for marked in map(str, texts):
             # In an action's edit, ?name is the action's own parameter.
-            marked = str(text) if action else _VARIABLE.sub(r"{\1}", str(text)) if objects else text
+            if objects and not action:
+                marked = _VARIABLE.sub(r"{\1}", marked)
             edits += _read_edit(Edit(kind, action, place=place), filled_in(marked, objects), inner)
     if not edits:
         kinds = ", ".join((*ACTION_EDITS, "remove", *WORLD_EDITS))
@@ -121,10 +123,10 @@ def _read_edit(edit: Edit, text: str, scope: Scope) -> list[Edit]:
         return [replace(edit, subject=scope.ground_atom(group))]
     if edit.kind.endswith("_precondition"):
         formula = scope.formula(group)
-        own = scope.domain.actions[edit.action].preconditions
-        same = [it for it in own if str(it) in map(str, conjuncts(formula))]
+        preconditions = scope.domain.actions[edit.action].preconditions
+        same = [need for need in preconditions if str(need) in map(str, conjuncts(formula))]
         numeric = edit.kind.startswith("drop") and not any(literals(formula))
-        return [replace(edit, subject=it) for it in (numeric and same) or [formula]]
+        return [replace(edit, subject=subject) for subject in (numeric and same) or [formula]]
     effects = list(scope.effects(group))
     if len(effects) != 1:
         raise edit.error(f"'{edit.kind}' takes one literal, or one effect on a number.")
@@ -132,18 +134,25 @@ def _read_edit(edit: Edit, text: str, scope: Scope) -> list[Edit]:
     if edit.kind == "add_effect":
         return [replace(edit, subject=effect)]
     action = scope.domain.actions[edit.action]
-    matches = [it for it in (*action.effects, *action.updates) if _text(it) == _text(effect)]
+    matches = [
+        result for result in (*action.effects, *action.updates) if _text(result) == _text(effect)
+    ]
     return [replace(edit, subject=match) for match in matches or [effect]]
 
 
 def changing_names(domain: Domain, features: Sequence[Feature]) -> tuple[frozenset[str], ...]:
     """The predicates, and the functions, that an action changes in some model."""
     edits = [edit for feature in features for edit in feature.unaware]
-    actions = [*domain.actions.values(), *(it.subject for it in edits if it.kind == "add_action")]
+    actions = [
+        *domain.actions.values(),
+        *(edit.subject for edit in edits if edit.kind == "add_action"),
+    ]
     results = [result for action in actions for result in (*action.effects, *action.updates)]
     results += (edit.subject for edit in edits if edit.kind == "add_effect")
-    predicates = frozenset(it.literal.atom[0] for it in results if isinstance(it, Effect))
-    return predicates, frozenset(it.term[0] for it in results if isinstance(it, Update))
+    predicates = frozenset(
+        result.literal.atom[0] for result in results if isinstance(result, Effect)
+    )
+    return predicates, frozenset(result.term[0] for result in results if isinstance(result, Update))
 
 
 def check_features(features: Sequence[Feature], domain: Domain, problem: Problem) -> None:
@@ -201,13 +210,13 @@ def _check_action_edit(edit: Edit, action: Action, problem: Problem) -> None:
     if edit.kind == "cost":
         return
     verb, part = edit.kind.split("_")
-    own = (*action.effects, *action.updates) if part == "effect" else action.preconditions
+    parts = (*action.effects, *action.updates) if part == "effect" else action.preconditions
     if isinstance(edit.subject, Update) and edit.subject.term[0] in cost_functions(problem):
         raise edit.error(f"'{edit.kind}' cannot change a cost. Use 'cost'.")
-    if verb == "drop" and edit.subject not in own:
-        hint = suggest(_text(edit.subject), map(_text, own))
+    if verb == "drop" and edit.subject not in parts:
+        hint = suggest(_text(edit.subject), map(_text, parts))
         raise edit.error(f"'{action.name}' has no {part} {_literal(edit)}. {hint}")
-    if verb == "add" and edit.subject in own:
+    if verb == "add" and edit.subject in parts:
         raise edit.error(f"'{action.name}' has the {part} {_literal(edit)} already. Remove this.")
 
 

@@ -31,7 +31,9 @@ _DESCRIPTIONS = {
 
 
 def differences(robot: Domain, human: Domain, problem: Problem, source: str) -> list[Feature]:
-    robot, human = (replace(it, actions=priced_actions(it, problem)) for it in (robot, human))
+    robot, human = (
+        replace(domain, actions=priced_actions(domain, problem)) for domain in (robot, human)
+    )
     costs = cost_functions(problem)
     if human.derivations != robot.derivations:
         raise InputError(f"{source}: its derived predicates differ from the robot's. Match them.")
@@ -54,20 +56,27 @@ def _numbered(stem: str) -> Iterator[str]:
 def _edits(
     robot: Domain, human: Domain, costs: set[str], source: str
 ) -> Iterator[tuple[str, str, Edit]]:
-    for name, own in robot.actions.items():
+    for name, robots in robot.actions.items():
         if name not in human.actions:
             yield f"can {name}", f"I can {name}.", Edit("remove", name)
             continue
-        theirs = _in_own_names(human.actions[name], own, source)
+        theirs = _in_own_names(human.actions[name], robots, source)
         mine, others = (
-            [*it.effects, *(u for u in it.updates if u.term[0] not in costs)]
-            for it in (own, theirs)
+            [
+                *version.effects,
+                *(update for update in version.updates if update.term[0] not in costs),
+            ]
+            for version in (robots, theirs)
         )
         parts: dict[str, list[Any]] = {
-            "drop_precondition": [p for p in own.preconditions if p not in theirs.preconditions],
-            "add_precondition": [p for p in theirs.preconditions if p not in own.preconditions],
-            "drop_effect": [e for e in mine if e not in others],
-            "add_effect": [e for e in others if e not in mine],
+            "drop_precondition": [
+                need for need in robots.preconditions if need not in theirs.preconditions
+            ],
+            "add_precondition": [
+                need for need in theirs.preconditions if need not in robots.preconditions
+            ],
+            "drop_effect": [effect for effect in mine if effect not in others],
+            "add_effect": [effect for effect in others if effect not in mine],
         }
         for kind, subjects in parts.items():
             verb = "needs" if kind.endswith("precondition") else "makes"
@@ -78,27 +87,32 @@ def _edits(
                     _DESCRIPTIONS[kind].format(action=name, what=f"'{what}'"),
                     Edit(kind, name, subject),
                 )
-        if own.cost != theirs.cost:
-            description = f"To {name} costs me {_amount(own.cost)}, not {_amount(theirs.cost)}."
+        if robots.cost != theirs.cost:
+            description = f"To {name} costs me {_amount(robots.cost)}, not {_amount(theirs.cost)}."
             yield f"{name} cost", description, Edit("cost", name, value=theirs.cost)
     for name, action in human.actions.items():
         if name not in robot.actions:
             yield f"cannot {name}", f"I cannot {name}.", Edit("add_action", name, action)
 
 
-def _in_own_names(theirs: Action, own: Action, source: str) -> Action:
-    if [types for _, types in theirs.parameters] != [types for _, types in own.parameters]:
+def _in_own_names(theirs: Action, robots: Action, source: str) -> Action:
+    if [types for _, types in theirs.parameters] != [types for _, types in robots.parameters]:
         raise InputError(
-            f"{source}: '{own.name}' has other parameters than in the robot's domain. "
+            f"{source}: '{robots.name}' has other parameters than in the robot's domain. "
             "Give both the same types, in the same order."
         )
-    names = {a: b for (a, _), (b, _) in zip(theirs.parameters, own.parameters, strict=True)}
+    names = {
+        their_name: our_name
+        for (their_name, _), (our_name, _) in zip(theirs.parameters, robots.parameters, strict=True)
+    }
 
     def renamed(part: Any) -> Any:
         if isinstance(part, tuple):
             return tuple(map(renamed, part))
         if is_dataclass(part) and not isinstance(part, type):
-            return replace(part, **{f.name: renamed(getattr(part, f.name)) for f in fields(part)})
+            return replace(
+                part, **{field.name: renamed(getattr(part, field.name)) for field in fields(part)}
+            )
         return names.get(part, part)
 
     action: Action = renamed(theirs)

@@ -79,7 +79,8 @@ def _read_scenario(file: YamlFile) -> Scenario:
 
 def domain_files(path: Path) -> list[str]:
     """The paths of the domain's files that a scenario file names."""
-    (file := read_yaml(path)).validate(SCHEMA)
+    file = read_yaml(path)
+    file.validate(SCHEMA)
     return [source for _, source in _named(file, "domain")]
 
 
@@ -105,7 +106,7 @@ def build_scenario(
     given = file.data.get("features") or {}
     scope = Scope(domain, problem.objects)
     features = generated or [
-        it for name in given for it in _read_features(file, name, scope, problem)
+        feature for name in given for feature in _read_features(file, name, scope, problem)
     ]
     if len(features) > MAX_FEATURES:
         raise file.error(
@@ -148,9 +149,9 @@ def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) ->
             for index, entry in enumerate(given["unaware"])
             for edit in read_edits(entry, file.place([*keys, "unaware", index]), scope, binding)
         ]
-        words = {key: phrases.get(it, it) for key, it in binding.items()}
-        own = ".".join([name, *binding.values()]), filled_in(description, words)
-        yield Feature(*own, prior, tuple(edits))
+        words = {key: phrases.get(value, value) for key, value in binding.items()}
+        name_and_description = ".".join([name, *binding.values()]), filled_in(description, words)
+        yield Feature(*name_and_description, prior, tuple(edits))
 
 
 def _one_line(file: YamlFile, keys: KeyPath, text: str) -> str:
@@ -167,7 +168,9 @@ def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
         if "prior" in file.data or not 0 <= chance <= 1:
             raise file.error(["priors", name], "give a chance from 0 to 1, and no top-level prior.")
     if "prior" not in file.data:
-        return Belief.from_chances({it.name: priors.get(it.name, it.prior) for it in features})
+        return Belief.from_chances(
+            {feature.name: priors.get(feature.name, feature.prior) for feature in features}
+        )
     for name, given in (file.data.get("features") or {}).items():
         if "prior" in given:
             raise file.error(
@@ -178,7 +181,7 @@ def _read_prior(file: YamlFile, features: list[Feature]) -> Belief:
             if name not in names:
                 message = f"unknown feature '{name}'. {suggest(name, names)}"
                 raise file.error(["prior", index], message)
-    named = [name for name in names if any(name in it["knows"] for it in file.data["prior"])]
+    named = [name for name in names if any(name in entry["knows"] for entry in file.data["prior"])]
     if len(named) > MAX_TOGETHER:
         message = f"whole models may name up to {MAX_TOGETHER} features. Give each its own prior."
         raise file.error(["prior"], message)

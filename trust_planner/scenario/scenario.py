@@ -56,8 +56,15 @@ class Scenario:
 
     @cached_property
     def learning(self) -> BeliefSettings:
-        own = self.settings
-        rates = own.adoption, own.openness, own.noise, own.slip, own.half_life, own.proof
+        settings = self.settings
+        rates = (
+            settings.adoption,
+            settings.openness,
+            settings.noise,
+            settings.slip,
+            settings.half_life,
+            settings.proof,
+        )
         return BeliefSettings(self.domain.name, self.prior, *rates)
 
     @cached_property
@@ -83,7 +90,7 @@ class Scenario:
         values = self.problem.values.items()
         facts = (text_of(fact) for fact in self.problem.facts if fact[0] not in models.changing)
         return frozenset(
-            [*facts, *(value_text(*it) for it in values if it[0][0] not in models.numbers)]
+            [*facts, *(value_text(*pair) for pair in values if pair[0][0] not in models.numbers)]
         )
 
     @cached_property
@@ -91,12 +98,12 @@ class Scenario:
         """Equal for scenarios that differ in the start state alone, which one planner can serve."""
         problem = self.problem
         domain = self.domain
-        edits = [[replace(edit, place="") for edit in it.unaware] for it in self.features]
+        edits = [[replace(edit, place="") for edit in feature.unaware] for feature in self.features]
         parts = (
             (domain.name, domain.actions, domain.derivations),
             sorted((kind, sorted(parents)) for kind, parents in domain.supertypes.items()),
             (problem.objects, problem.goal, problem.metric, sorted(self.fixed_facts)),
-            (edits, [it.description for it in self.features], self.prior.key),
+            (edits, [feature.description for feature in self.features], self.prior.key),
             (self.settings, self.phrases),
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
@@ -120,10 +127,12 @@ class Scenario:
         facts = set(self.problem.facts)
         values = dict(self.problem.values)
         if state is not None:
-            (old, old_numbers) = split_state(self.start)
-            (new, numbers) = split_state(state)
+            old, old_numbers = split_state(self.start)
+            new, numbers = split_state(state)
             facts = (facts - old) | new
-            values = {term: x for term, x in values.items() if term not in old_numbers} | numbers
+            values = {
+                term: value for term, value in values.items() if term not in old_numbers
+            } | numbers
         for text in drop_facts:
             group = read_group(text, "drop_facts")
             if group.head == "=":
@@ -157,10 +166,15 @@ class Scenario:
         edits = undoing(self.models, changed.problem)
         # What only undoes earlier news brings the world back to what everyone else believes.
         undone = {
-            (it.subject, it.value) for own in self.features if own.is_news for it in own.unaware
+            (edit.subject, edit.value)
+            for feature in self.features
+            if feature.is_news
+            for edit in feature.unaware
         }
         edits = tuple(
-            it for it in edits if (it.subject, changed.problem.values.get(it.subject)) not in undone
+            edit
+            for edit in edits
+            if (edit.subject, changed.problem.values.get(edit.subject)) not in undone
         )
         if not edits:
             return changed
@@ -174,7 +188,7 @@ class Scenario:
         names = tuple(feature.name for feature in features)
         prior = self.prior
         if names != prior.features:
-            new = Belief.from_chances({it.name: it.prior for it in features})
+            new = Belief.from_chances({feature.name: feature.prior for feature in features})
             prior = Mind(prior.parts).belief(new)
         return replace(self, problem=problem, features=features, prior=prior)
 

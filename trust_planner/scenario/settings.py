@@ -53,9 +53,8 @@ def _checked(name: str, value: Any) -> Any:
         raise InputError(f"unknown setting '{name}'. {suggest(name, RANGES)}")
     if name == "half_life" and str(value).lower() in ("none", "null", "never"):
         return None
-    low = RANGES[name][0]
-    high = RANGES[name][1]
-    (opening, closing) = tuple(RANGES[name][2])
+    low, high, brackets = RANGES[name]
+    opening, closing = tuple(brackets)
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

@@ -32,5 +32,5 @@ def _say_fact(scenario: Scenario, atom: Atom, is_true: bool) -> str:
         return clause if is_true else f"it is not so that {clause}"
     mark = predicate.replace("-", " ").replace("_", " ")
     subject = " and ".join(words) or "I"
-    verb = "am" if not words else "is" if len(words) == 1 else "are"
+    verb = {0: "am", 1: "is"}.get(len(words), "are")
     return f'{subject} {verb} {"marked" if is_true else "not marked"} "{mark}"'

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, InputError, NoPlanError
+from trust_planner.errors import InputError, NoPlanError, TimeLimitError
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.planning.states.packing import Test
@@ -31,8 +31,9 @@ class GroundProblem:
         # unified-planning takes a second to import, and only this back end needs it.
         from unified_planning import model
 
-        self._encoding = encoding = models.encoding
-        self._guards = models.in_sets
+        encoding = models.encoding
+        self._encoding = encoding
+        self._in_sets = models.in_sets
         self.problem = model.Problem("model")
         self._make = self.problem.environment.expression_manager
         layout = encoding.layout
@@ -73,7 +74,7 @@ class GroundProblem:
         move = self._encoding.moves[number]
         before = {variable: value for variable, value, negated in move.tests if not negated}
         for place, (tests, variable, value) in enumerate(move.changes):
-            later = [c[0] for c in move.changes[place + 1 :] if c[1] == variable]
+            later = [change[0] for change in move.changes[place + 1 :] if change[1] == variable]
             unless = (self._make.Not(self._all_of(other)) for other in later)
             condition = self._make.And(self._all_of(tests), *unless).simplify()
             for other, fluent in enumerate(self._fluents[variable]):
@@ -94,7 +95,7 @@ class GroundProblem:
                 holds = self._make.Or(
                     self._all_of(rule.tests, (*deriving, variable))
                     for rule in self._encoding.inferences
-                    if rule.variable == variable and self._guards[rule.model_set]
+                    if rule.variable == variable and self._in_sets[rule.model_set]
                 )
             parts.append(self._make.Not(holds) if negated else holds)
         return self._make.And(parts)
@@ -128,7 +129,7 @@ def top_quality_plans(
                 terminate_process(process)  # Ctrl-C does not reach its process group
     log = "".join(message.message for message in result.log_messages)
     if result.status == Status.TIMEOUT:
-        raise BudgetError("the time limit was reached")
+        raise TimeLimitError("the time limit was reached")
     if result.status == Status.INTERNAL_ERROR:
         raise NoPlanError(f"SymK failed: {log.strip()[-300:]}")
     plans = [list(map(int, _STEP.findall(text))) for text in _PLAN.findall(log)]

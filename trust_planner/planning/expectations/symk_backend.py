@@ -60,7 +60,7 @@ class SymkBackend(ExactBackend):
             weights = self.listed(models, state, deadline).weights
             terms += [weights.get(action, 0.0) for action in asked.actions_of(index)]
             totals.append(sum(weights.values()))
-        return np.array([math.log(it) if it else -math.inf for it in (*terms, *totals)])
+        return np.array([math.log(weight) if weight else -math.inf for weight in (*terms, *totals)])
 
     def listed(self, models: ModelClass, state: Ints, deadline: Deadline) -> _Listed:
         """As in the paper, each model that differs at all is asked."""
@@ -88,7 +88,8 @@ class SymkBackend(ExactBackend):
         to_go: dict[int, int] = defaultdict(lambda: INFINITE)
         costs = []
         for plan, path in paths:
-            cost = to_go[path[-1]] = 0
+            cost = 0
+            to_go[path[-1]] = 0
             for move, node in zip(plan[::-1], path[-2::-1], strict=True):
                 cost += encoding.moves[move].cost
                 to_go[node] = min(to_go[node], cost)
@@ -114,13 +115,13 @@ class SymkBackend(ExactBackend):
         moves = self.encoding.moves
         steps: list[tuple[int, int, int]] = []
         for node, least in to_go.items():
-            own = [
+            outgoing = [
                 (moves[move].action, target, moves[move].cost + to_go[target] - least)
                 for move, target in successors.get(node, {}).items()
                 if target in to_go
             ]
-            spans[node] = (len(steps), len(steps) + len(own)) if least else (GOAL, GOAL)
-            steps += own
+            spans[node] = (len(steps), len(steps) + len(outgoing)) if least else (GOAL, GOAL)
+            steps += outgoing
         return Candidates(spans, np.array(steps, STEP), slack)
 
 

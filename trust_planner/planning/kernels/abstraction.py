@@ -35,13 +35,15 @@ class Heuristic(NamedTuple):
 
 @helper
 def estimate(heuristic: Heuristic, state: Ints) -> int:
-    best = total = digit = 0
+    best = 0
+    total = 0
+    digit = 0
     for index in range(len(heuristic.patterns)):
         pattern = heuristic.patterns[index]
         rank = pattern.first_rank
         while digit < pattern.end_digit:
-            own = heuristic.digits[digit]
-            rank += heuristic.digit_values[own.first_value + value_of(own, state)]
+            place = heuristic.digits[digit]
+            rank += heuristic.digit_values[place.first_value + value_of(place, state)]
             digit += 1
         if heuristic.nodes[rank] >= 0:
             total += heuristic.distances[pattern.first_distance + heuristic.nodes[rank]]
@@ -86,7 +88,8 @@ def find_distances(
     while dearest >> shift > BUCKETS - 2:
         shift += 1
     for entry in range(len(lists)):
-        lists[entry].next = lists[entry].previous = entry
+        lists[entry].next = entry
+        lists[entry].previous = entry
     for node in range(nodes):
         if distances[node] == 0:
             _append(lists, nodes, node)
@@ -111,10 +114,11 @@ def find_distances(
 
 @helper
 def _unlink(lists: Records, entry: int) -> None:
-    own = lists[entry]
-    lists[own.previous].next = own.next
-    lists[own.next].previous = own.previous
-    own.next = own.previous = entry
+    links = lists[entry]
+    lists[links.previous].next = links.next
+    lists[links.next].previous = links.previous
+    links.next = entry
+    links.previous = entry
 
 
 @helper

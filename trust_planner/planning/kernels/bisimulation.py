@@ -25,11 +25,11 @@ def label_edges(states: Records, edges: Records, row_bits: Ints, marks: Ints, la
 
 
 @kernel
-def refine(spans: Records, steps: Records, labels: Ints, names: Ints, renamed: Ints) -> None:
-    """Look one step further: name each node after its steps, in any order, and their targets."""
+def refine(spans: Records, steps: Records, labels: Ints, blocks: Ints, refined: Ints) -> None:
+    """Look one step further: hash each node's steps, in any order, with their targets' blocks."""
     for node in range(len(spans)):
-        name = 0
+        digest = 0
         for index in range(spans[node].first, spans[node].end):
             step = steps[index]
-            name += mixed(labels[step.edge] + step.waste, names[step.target])
-        renamed[node] = name
+            digest += mixed(labels[step.edge] + step.waste, blocks[step.target])
+        refined[node] = digest

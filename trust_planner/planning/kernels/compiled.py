@@ -85,7 +85,7 @@ allocating_helper = _compiler(**_INNER)
 def finished_mark() -> Path:
     """A file beside the compiled kernels, which is there once all of them are."""
     mark = Path(_CACHED[0].stats.cache_path) / f"compiled-{_VERSION}"
-    if any(it.stats.cache_misses for it in _CACHED):
+    if any(compiled.stats.cache_misses for compiled in _CACHED):
         mark.unlink(missing_ok=True)
     return mark
 

@@ -180,7 +180,7 @@ def sum_candidates(
 ) -> int:
     """For each covered root, log Z and the log term of each of its actions. The rest stay -inf."""
     tally = memo.tally[0]
-    (roots, first_action, actions, logs) = terms
+    roots, first_action, actions, logs = terms
     tally.work = 0
     while tally.root < len(roots):
         root = roots[tally.root]

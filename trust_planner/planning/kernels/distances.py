@@ -91,7 +91,8 @@ def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
         return
     visit = _visit_of(nodes, query, node)
     if visit < 0:
-        visit = nodes[node].visit = progress.visits
+        visit = progress.visits
+        nodes[node].visit = visit
         progress.visits += 1
         query.visits[visit].node = node
         query.visits[visit].first_link = UNOPENED
@@ -105,13 +106,13 @@ def _reach(nodes: Records, query: Query, node: int, spent: int) -> None:
 @helper
 def _offer(nodes: Records, query: Query, visit: int, cost: int, target: Record) -> None:
     """The visit can go on to the target at that cost."""
-    own = query.visits[visit]
-    node = nodes[own.node]
+    visited = query.visits[visit]
+    node = nodes[visited.node]
     to_go = cost + target.h
-    if own.spent + to_go <= query.progress[0].bound and (
-        to_go < own.to_go or (to_go == own.to_go and target.steps + 1 < node.steps)
+    if visited.spent + to_go <= query.progress[0].bound and (
+        to_go < visited.to_go or (to_go == visited.to_go and target.steps + 1 < node.steps)
     ):
-        own.to_go = to_go
+        visited.to_go = to_go
         node.steps = target.steps + 1
         push(query.heap, to_go, visit)
 
@@ -123,17 +124,17 @@ def _pass_backwards(task: PackedTask, graph: GraphArrays, nodes: Records, query:
     links = 0
     query.heap.size[0] = 0
     for visit in range(progress.visits):
-        own = query.visits[visit]
+        visited = query.visits[visit]
         query.heap.places[visit] = ABSENT
-        own.to_go = INFINITE
-        if own.first_link == UNOPENED or is_exact(nodes[own.node]):
+        visited.to_go = INFINITE
+        if visited.first_link == UNOPENED or is_exact(nodes[visited.node]):
             continue
-        for index in range(graph.spans[own.node].first, graph.spans[own.node].end):
+        for index in range(graph.spans[visited.node].first, graph.spans[visited.node].end):
             edge = graph.edges[index]
             inner = _visit_of(nodes, query, edge.target)
             target = nodes[edge.target]
             if is_exact(target):
-                _offer(nodes, query, visit, cost_of(task, graph, own.node, edge.move), target)
+                _offer(nodes, query, visit, cost_of(task, graph, visited.node, edge.move), target)
             elif inner >= 0 and query.visits[inner].first_link != UNOPENED:
                 link = query.links[links]
                 link.source = visit
@@ -142,24 +143,24 @@ def _pass_backwards(task: PackedTask, graph: GraphArrays, nodes: Records, query:
                 query.visits[inner].first_link = links
                 links += 1
     while query.heap.size[0]:
-        own = query.visits[pop(query.heap)]
-        nodes[own.node].h = own.to_go
-        index = own.first_link
+        visited = query.visits[pop(query.heap)]
+        nodes[visited.node].h = visited.to_go
+        index = visited.first_link
         while index >= 0:
             link = query.links[index]
             cost = cost_of(task, graph, query.visits[link.source].node, link.move)
-            _offer(nodes, query, link.source, cost, nodes[own.node])
+            _offer(nodes, query, link.source, cost, nodes[visited.node])
             index = link.next
     for visit in range(progress.visits):
-        own = query.visits[visit]
-        if own.first_link != UNOPENED:
-            node = nodes[own.node]
+        visited = query.visits[visit]
+        if visited.first_link != UNOPENED:
+            node = nodes[visited.node]
             if progress.bound == INFINITE:
                 node.h = INFINITE
                 continue
-            if own.to_go == INFINITE and not is_exact(node):
-                node.h = max(node.h, progress.bound - own.spent + 1)
-            node.covered = max(node.covered, progress.bound - own.spent)
+            if visited.to_go == INFINITE and not is_exact(node):
+                node.h = max(node.h, progress.bound - visited.spent + 1)
+            node.covered = max(node.covered, progress.bound - visited.spent)
 
 
 @kernel

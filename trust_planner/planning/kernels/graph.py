@@ -102,10 +102,10 @@ def _sum(task: PackedTask, first: int, state: Ints) -> float:
 
 @helper
 def cost_of(task: PackedTask, graph: GraphArrays, node: int, move: int) -> int:
-    own = task.moves[move]
-    if own.cost_sum < 0:
-        return as_int64(own.cost)
-    return as_int64(max(0.5, _sum(task, own.cost_sum, graph.states.keys[node]) + 0.5))
+    record = task.moves[move]
+    if record.cost_sum < 0:
+        return as_int64(record.cost)
+    return as_int64(max(0.5, _sum(task, record.cost_sum, graph.states.keys[node]) + 0.5))
 
 
 @helper
@@ -177,7 +177,8 @@ def add_state(graph: GraphArrays, state: Ints) -> int:
         return -1
     node = number_of(graph.states, state)
     if node == size:
-        graph.spans[node].first = graph.spans[node].end = UNEXPANDED
+        graph.spans[node].first = UNEXPANDED
+        graph.spans[node].end = UNEXPANDED
     return node
 
 
@@ -190,7 +191,8 @@ def expand(task: PackedTask, graph: GraphArrays, node: int) -> int:
     _load(task, graph, node)
     state = graph.scratch[0]
     if graph.allowed[-1] and _holds(task, task.moves[-1], state):
-        span.first = span.end = GOAL
+        span.first = GOAL
+        span.end = GOAL
         return DONE
     end = graph.edge_count[0]
     for index in range(len(task.variables)):

@@ -36,10 +36,10 @@ UNARY = records(
 # record: the lowest estimate so far of a state that has the fact.
 FACT = records(first_user=_i64, end_user=_i64, price=_i64, supporter=_i64, record=_i64)
 ORIGIN = records(parent=_i64, move=_i64, spent=_i64)
-PROGRESS = records(known_nodes=_i64, goal=_i64)
+GREEDY_PROGRESS = records(known_nodes=_i64, goal=_i64)
 
 
-class Relaxation(NamedTuple):
+class DeleteRelaxation(NamedTuple):
     """The robot's task without deletions. The last fact stands for the goal."""
 
     unaries: Records
@@ -51,7 +51,7 @@ class Relaxation(NamedTuple):
 
 
 @helper
-def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
+def _offer(relaxed: DeleteRelaxation, fact: int, price: int, supporter: int) -> None:
     if price < relaxed.facts[fact].price:
         relaxed.facts[fact].price = price
         relaxed.facts[fact].supporter = supporter
@@ -59,7 +59,7 @@ def _offer(relaxed: Relaxation, fact: int, price: int, supporter: int) -> None:
 
 
 @kernel
-def _relaxed_plan_price(task: PackedTask, relaxed: Relaxation, state: Ints) -> int:
+def _h_ff(task: PackedTask, relaxed: DeleteRelaxation, state: Ints) -> int:
     facts = relaxed.facts
     heap = relaxed.heap
     goal = len(relaxed.facts) - 1
@@ -106,7 +106,7 @@ def _relaxed_plan_price(task: PackedTask, relaxed: Relaxation, state: Ints) -> i
 
 
 @helper
-def _is_novel(task: PackedTask, relaxed: Relaxation, state: Ints, price: int) -> bool:
+def _is_novel(task: PackedTask, relaxed: DeleteRelaxation, state: Ints, price: int) -> bool:
     """Whether the state sets a record for one of its facts. Such states lead off plateaus."""
     novel = False
     for index in range(len(task.variables) - 1):
@@ -119,49 +119,49 @@ def _is_novel(task: PackedTask, relaxed: Relaxation, state: Ints, price: int) ->
 
 
 @kernel
-def descend(
+def greedy_best_first(
     task: PackedTask,
     graph: GraphArrays,
-    relaxed: Relaxation,
+    relaxed: DeleteRelaxation,
     origins: Records,
     heap: Heap,
     progress: Records,
-    detour: int,
+    penalty: int,
 ) -> int:
     """Search from node 0. At DONE, `goal` is a goal node, or -1 if there is none.
 
-    A state waits with its parent's estimate, plus `detour` if its move was not helpful, and again
+    A state waits with its parent's estimate, plus `penalty` if its move was not helpful, and again
     if the parent was not novel.
     """
-    state = progress[0]
+    search = progress[0]
     work = 0
-    if state.known_nodes == 0:
-        state.known_nodes = 1
-        state.goal = -1
+    if search.known_nodes == 0:
+        search.known_nodes = 1
+        search.goal = -1
         heap.places[0] = ABSENT
-        push(heap, state.known_nodes, state.known_nodes - 1)
+        push(heap, as_int64(0), as_int64(0))
     while heap.size[0]:
         node = as_int64(heap.items[0])
         if expand(task, graph, node) == FULL:
             return FULL
         if graph.spans[node].first == GOAL:
-            state.goal = node
+            search.goal = node
             return DONE
         if work > 10 * WORK_BETWEEN_PAUSES:
             return PAUSED
         work += len(relaxed.needs) + len(relaxed.facts)
         pop(heap)
-        price = _relaxed_plan_price(task, relaxed, graph.states.keys[node])
-        stale = 0 if _is_novel(task, relaxed, graph.states.keys[node], price) else detour
+        price = _h_ff(task, relaxed, graph.states.keys[node])
+        stale = 0 if _is_novel(task, relaxed, graph.states.keys[node], price) else penalty
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
-            if edge.target == state.known_nodes:
-                state.known_nodes += 1
+            if edge.target == search.known_nodes:
+                search.known_nodes += 1
                 origins[edge.target].parent = node
                 origins[edge.target].move = edge.move
                 heap.places[edge.target] = ABSENT
                 if price < INFINITE:
-                    aside = 0 if relaxed.helpful[edge.move] else detour
+                    aside = 0 if relaxed.helpful[edge.move] else penalty
                     push(heap, price + stale + aside, edge.target)
     return DONE
 
@@ -183,11 +183,11 @@ def reach_next_goal(
     task: PackedTask, graph: GraphArrays, origins: Records, heap: Heap, progress: Records
 ) -> int:
     """Dijkstra from node 0 to the nearest state with more of the goal, or -1 if there is none."""
-    state = progress[0]
+    search = progress[0]
     unmet = _unmet(task, graph.states.keys[0])
-    if state.known_nodes == 0:
-        state.known_nodes = 1
-        state.goal = -1
+    if search.known_nodes == 0:
+        search.known_nodes = 1
+        search.goal = -1
         heap.places[0] = ABSENT
         origins[0].spent = 0
         push(heap, as_int64(0), as_int64(0))
@@ -196,15 +196,15 @@ def reach_next_goal(
         if expand(task, graph, node) == FULL:
             return FULL
         if graph.spans[node].first == GOAL or _unmet(task, graph.states.keys[node]) < unmet:
-            state.goal = node
+            search.goal = node
             return DONE
         pop(heap)
         for index in range(graph.spans[node].first, graph.spans[node].end):
             edge = graph.edges[index]
             origin = origins[edge.target]
             spent = origins[node].spent + cost_of(task, graph, node, edge.move)
-            if edge.target == state.known_nodes:
-                state.known_nodes = state.known_nodes + 1
+            if edge.target == search.known_nodes:
+                search.known_nodes = search.known_nodes + 1
                 origin.spent = INFINITE
                 heap.places[edge.target] = ABSENT
             if spent < origin.spent:

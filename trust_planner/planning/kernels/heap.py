@@ -56,12 +56,14 @@ def push(heap: Heap, key: int, item: int) -> None:
 @helper
 def pop(heap: Heap) -> int:
     top: int = heap.items[0]
-    size = heap.size[0] = heap.size[0] - 1
+    heap.size[0] -= 1
+    size = heap.size[0]
     key = heap.keys[size]
     item = heap.items[size]
     place = 0
     child = 1
     while child < size:
+        # Adding the truth value spares a branch that the processor cannot predict.
         child += child + 1 < size and heap.keys[child + 1] < heap.keys[child]
         if heap.keys[child] >= key:
             break

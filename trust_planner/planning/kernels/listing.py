@@ -1,6 +1,6 @@
 """Copying the candidate plans from one state out of a model's table, as a small graph."""
 
-from trust_planner.planning.kernels.compiled import Records, helper, kernel
+from trust_planner.planning.kernels.compiled import Records, as_int64, helper, kernel
 from trust_planner.planning.kernels.counts import waste_of
 from trust_planner.planning.kernels.distances import Query, is_exact
 from trust_planner.planning.kernels.graph import GOAL, GraphArrays, PackedTask
@@ -12,7 +12,8 @@ def _reach(nodes: Records, query: Query, size: int, node: int, wasted: int) -> i
     """Return the node's new number, which is `size` if it is the first time."""
     number: int = nodes[node].visit
     if number >= size or query.visits[number].node != node:
-        number = nodes[node].visit = size
+        number = size
+        nodes[node].visit = number
         query.visits[number].node = node
         query.heap.places[number] = ABSENT
     elif wasted >= query.visits[number].spent:
@@ -36,7 +37,7 @@ def list_steps(
     """Dijkstra on waste from a covered root, which becomes node 0. Returns the graph's size."""
     size = 1
     count = 0
-    _reach(nodes, query, count, root, count)
+    _reach(nodes, query, as_int64(0), root, as_int64(0))
     while query.heap.size[0]:
         number = pop(query.heap)
         visit = query.visits[number]
@@ -52,7 +53,7 @@ def list_steps(
                 step.target = _reach(nodes, query, size, edge.target, visit.spent + waste)
                 size = max(size, step.target + 1)
                 count = count + 1
-        spans[number].first, spans[number].end = (
-            (GOAL, GOAL) if span.first == GOAL else (first, count)
-        )
+        is_goal = span.first == GOAL
+        spans[number].first = GOAL if is_goal else first
+        spans[number].end = GOAL if is_goal else count
     return size, count

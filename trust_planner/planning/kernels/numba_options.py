@@ -18,8 +18,8 @@ class _WithoutCallees(CompileResultCacheImpl):
     """Kernels touch no Python object, so the modules of what they call need not be imported."""
 
     def reduce(self, result: Any) -> tuple[Any, ...]:
-        *own, _callees_environments = result._reduce()
-        return *own, ()
+        *parts, _callees_environments = result._reduce()
+        return *parts, ()
 
 
 class _QuickCache(FunctionCache):

@@ -24,7 +24,7 @@ from trust_planner.planning.kernels.compiled import (
     records,
 )
 from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
-from trust_planner.planning.kernels.watchers import Speech
+from trust_planner.planning.kernels.watchers import SpeechArrays
 
 TIE = 1e-9
 _i32 = np.int32
@@ -39,7 +39,8 @@ STATE = records(
 )  # fmt: skip
 EDGE = records(action=_i32, target=_i32, cost=_i64)
 FUTURE = records(gain=_f64, cost=_i64)
-MEMBER = records(node=_i64, slack=_i64)  # the slack is negative once the plan is no candidate
+# Where a prefix stands among one class's candidates. The slack is negative once it has left them.
+CURSOR = records(node=_i64, slack=_i64)
 # score: the sum over its steps. mark: a hash of the tracked states that it has visited.
 # order: of its actions in the alphabet. words: the features said before its last step, as bits.
 PREFIX = records(
@@ -47,19 +48,19 @@ PREFIX = records(
     words=_i32, said=_i32, merged=np.bool_, looped=np.bool_,
 )  # fmt: skip
 TRAIL = records(state=_i32, parent=_i32, edge=_i32, words=_i32, merged=np.bool_)
-TALLY = records(parent=_i64, children=_i64)
+LAYER_PROGRESS = records(parent=_i64, children=_i64)
 _NEW = 0
 _PERHAPS_VISITED = 1
 _VISITED = 2
 
 
-class Space(NamedTuple):
+class SpaceArrays(NamedTuple):
     """The plan space: the robot's graph, and each model's candidates as a graph over its edges."""
 
     states: Records
     edges: Records
-    member_spans: Records
-    member_steps: Records
+    candidate_spans: Records
+    candidate_steps: Records
     levels: Floats  # by state and resource
 
 
@@ -77,7 +78,7 @@ class Layer(NamedTuple):
 
     prefixes: Records
     beliefs: Floats  # by prefix, watcher and model; no watchers where the scores are fixed
-    members: Records  # a column for each model that has candidates in the space
+    cursors: Records  # a column for each model that has candidates in the space
 
 
 class Pass(NamedTuple):
@@ -89,8 +90,10 @@ class Pass(NamedTuple):
     futures: Records
     objective: Objective
     marks: Ints  # by state: random if it is tracked, else 0
-    speech: Speech
-    names: Ints  # by member node, if given: children in different states can be equal too
+    speech: SpeechArrays
+    # By node of the candidates, if given: its block of the bisimulation. With those, children in
+    # different states can be equal too.
+    blocks: Ints
 
 
 class Parents(NamedTuple):
@@ -111,7 +114,7 @@ class Children(NamedTuple):
 
 
 @kernel
-def find_fewest_steps(space: Space) -> None:
+def find_fewest_steps(space: SpaceArrays) -> None:
     """Set `fewest`, which comes in as 0 at the goals and above `most` elsewhere."""
     changed = True
     while changed:
@@ -125,13 +128,16 @@ def find_fewest_steps(space: Space) -> None:
 
 
 @kernel
-def bound_futures(space: Space, peaks: Floats, charge: float, steps: int, futures: Records) -> None:
+def bound_futures(
+    space: SpaceArrays, peaks: Floats, charge: float, steps: int, futures: Records
+) -> None:
     """Backward induction, one round: the most Σ (peak − charge·cost) and the least cost of going
     from each state to a goal in exactly this many steps."""
     for number in range(len(space.states)):
         state = space.states[number]
         if state.fewest <= steps <= state.most:
-            gain, cost = (0.0, 0) if steps == 0 else (-math.inf, INFINITE)
+            gain = 0.0 if steps == 0 else -math.inf
+            cost = 0 if steps == 0 else INFINITE
             for index in range(state.first, state.end):
                 edge = space.edges[index]
                 target = space.states[edge.target]
@@ -164,52 +170,52 @@ def _bound(
 
 
 @kernel
-def bound_from_start(space: Space, futures: Records, objective: Objective) -> float:
+def bound_from_start(space: SpaceArrays, futures: Records, objective: Objective) -> float:
     return _bound(space.states[0], futures, objective, as_int64(0), 0.0, as_int64(0))
 
 
 @helper
-def _follow_members(
-    space: Space, state: Record, members: Records, after: Records, alive: Flags
+def _follow_cursors(
+    space: SpaceArrays, state: Record, cursors: Records, after: Records, alive: Flags
 ) -> None:
     """Where each edge of the state takes each model, and whether any model goes along."""
     for branch in range(state.end - state.first):
         alive[branch] = False
-        for model in range(len(members)):
+        for model in range(len(cursors)):
             after[branch, model].node = 0
             after[branch, model].slack = -1
-    for model in range(len(members)):
-        span = space.member_spans[members[model].node]
-        for index in range(span.first, span.end if members[model].slack >= 0 else span.first):
-            step = space.member_steps[index]
-            if step.waste <= members[model].slack:
-                member = after[step.edge - state.first, model]
-                member.node = step.target
-                member.slack = members[model].slack - step.waste
+    for model in range(len(cursors)):
+        span = space.candidate_spans[cursors[model].node]
+        for index in range(span.first, span.end if cursors[model].slack >= 0 else span.first):
+            step = space.candidate_steps[index]
+            if step.waste <= cursors[model].slack:
+                cursor = after[step.edge - state.first, model]
+                cursor.node = step.target
+                cursor.slack = cursors[model].slack - step.waste
                 alive[step.edge - state.first] = True
 
 
 @allocating_kernel
-def follow(space: Space, number: int, action: int, members: Records) -> int:
-    """Take the members along one action. Returns the next state, or -1 outside the space."""
+def follow(space: SpaceArrays, number: int, action: int, cursors: Records) -> int:
+    """Take the cursors along one action. Returns the next state, or -1 outside the space."""
     state = space.states[number]
-    after = np.empty((state.end - state.first, len(members)), members.dtype)
-    _follow_members(space, state, members, after, np.empty(len(after), np.bool_))
+    after = np.empty((state.end - state.first, len(cursors)), cursors.dtype)
+    _follow_cursors(space, state, cursors, after, np.empty(len(after), np.bool_))
     for branch in range(len(after)):
         edge = space.edges[state.first + branch]
         if edge.action == action:
-            for model in range(len(members)):
-                members[model] = after[branch, model]
+            for model in range(len(cursors)):
+                cursors[model] = after[branch, model]
             target: int = edge.target
             return target
     return -1
 
 
 @helper
-def _revisit(space: Space, search: Pass, trail: Records, last: int, target: int) -> int:
+def _revisit(space: SpaceArrays, search: Pass, trail: Records, last: int, target: int) -> int:
     """Whether a prefix has been in the state or a better one, and all that merged with it too."""
     core = space.states[target].core
-    shared = len(search.names) == 0
+    shared = len(search.blocks) == 0
     found = _NEW
     index = last
     while index >= 0:
@@ -228,58 +234,60 @@ def _revisit(space: Space, search: Pass, trail: Records, last: int, target: int)
 
 @helper
 def _fingerprint(
-    child: Record, belief_bits: Ints, members: Records, names: Ints, key: Ints
+    child: Record, belief_bits: Ints, cursors: Records, blocks: Ints, key: Ints
 ) -> None:
     """128 bits that are equal for prefixes with the same future."""
-    state = 0 if len(names) else child.state
+    state = 0 if len(blocks) else child.state
     first = mixed(mixed(mixed(child.mark, state), child.cost), child.said)
     second = mixed(mixed(mixed(~child.cost, child.said), child.mark), state)
     for model in range(len(belief_bits)):
         word = eleven_digits(belief_bits[model])
         first = mixed(first, word)
         second = mixed(second, ~word)
-    for model in range(len(members)):
-        node = members[model].node
-        slack = members[model].slack
-        name = names[node] if len(names) and slack >= 0 else node
-        first = mixed(mixed(first, name), slack)
-        second = mixed(mixed(second, slack), name)
+    for model in range(len(cursors)):
+        node = cursors[model].node
+        slack = cursors[model].slack
+        block = blocks[node] if len(blocks) and slack >= 0 else node
+        first = mixed(mixed(first, block), slack)
+        second = mixed(mixed(second, slack), block)
     key[0] = first
     key[1] = second
 
 
 @helper
-def _keep(children: Children, members: Records, names: Ints, bits: Ints, key: Ints) -> None:
+def _keep(children: Children, cursors: Records, blocks: Ints, bits: Ints, key: Ints) -> None:
     """Count the next child in, unless an equal one is better. One that it beats gets no bound."""
     tally = children.tally[0]
     layer = children.layer
     child = layer.prefixes[tally.children]
     known = children.seen.size[0]
-    _fingerprint(child, bits, members, names, key)
+    _fingerprint(child, bits, cursors, blocks, key)
     number = number_of(children.seen, key)
     if number < known:
         rival = layer.prefixes[children.kept[number]]
-        rival.merged = child.merged = True
-        if child.score <= rival.score + (-TIE if child.order < rival.order else TIE):
+        rival.merged = True
+        child.merged = True
+        wins_ties = child.order < rival.order
+        if child.score <= rival.score + (-TIE if wins_ties else TIE):
             return
         rival.bound = -math.inf
-    for model in range(len(members)):
-        layer.members[tally.children, model] = members[model]
+    for model in range(len(cursors)):
+        layer.cursors[tally.children, model] = cursors[model]
     children.kept[number] = tally.children
     tally.children += 1
 
 
 @allocating_kernel
-def extend(space: Space, search: Pass, parents: Parents, children: Children) -> int:
+def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Children) -> int:
     """Add the children that may reach the floor: each step, with each wording that bears on it."""
-    rows, reluctances, peaks, futures, objective, marks, speech, names = search
+    rows, reluctances, peaks, futures, objective, marks, speech, blocks = search
     layer, end, trail, length, floor = parents
     tally = children.tally[0]
     widest = 0
     for number in range(tally.parent, end):
         state = space.states[layer.prefixes[number].state]
         widest = max(widest, state.end - state.first)
-    after = np.empty((widest, layer.members.shape[1]), layer.members.dtype)
+    after = np.empty((widest, layer.cursors.shape[1]), layer.cursors.dtype)
     alive = np.empty(widest, np.bool_)
     key = np.empty(2, np.int64)
     beliefs = children.layer.beliefs
@@ -289,7 +297,7 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
         prefix = layer.prefixes[number]
         last = len(trail) - len(layer.prefixes) + number
         state = space.states[prefix.state]
-        _follow_members(space, state, layer.members[number], after, alive)
+        _follow_cursors(space, state, layer.cursors[number], after, alive)
         for branch in range(state.end - state.first):
             edge = space.edges[state.first + branch]
             row = state.first_row + branch
@@ -308,20 +316,21 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
                 wordings = watchers.list_wordings(speech, before, rows[row], row, prefix.said, room)
             for wording in range(wordings):
                 if tally.children == len(beliefs):
-                    return (
-                        FULL  # this parent is done again, and its children merge with their twins
-                    )
+                    # This parent is done again, and its children then merge with their twins.
+                    return FULL
                 child = children.layer.prefixes[tally.children]
                 words = speech.wordings[wording]
                 child.score = score
                 if beliefs.shape[1]:
-                    own = beliefs[tally.children]
-                    own[:] = layer.beliefs[number]
+                    child_beliefs = beliefs[tally.children]
+                    child_beliefs[:] = layer.beliefs[number]
                     sight = rows[row], state.applicable, reluctances[row]
-                    scores = watchers.show(speech, own, words, sight, objective.rates)
-                    child.score = prefix.score + scores[0 if objective.is_loss else 1]
+                    worth, explicability = watchers.show(
+                        speech, child_beliefs, words, sight, objective.rates
+                    )
+                    child.score = prefix.score + (worth if objective.is_loss else explicability)
                     if target.fewest == 0 and objective.is_loss:
-                        child.score -= speech.price * watchers.corrections(speech, own)
+                        child.score -= speech.price * watchers.corrections(speech, child_beliefs)
                 child.bound = _bound(target, futures, objective, length, child.score, cost)
                 if child.bound >= floor:
                     child.state = edge.target
@@ -334,6 +343,6 @@ def extend(space: Space, search: Pass, parents: Parents, children: Children) -> 
                     child.mark = prefix.mark ^ marks[edge.target]
                     child.merged = False
                     child.looped = prefix.looped or visited == _PERHAPS_VISITED
-                    _keep(children, after[branch], names, bits[tally.children], key)
+                    _keep(children, after[branch], blocks, bits[tally.children], key)
         tally.parent += 1
     return DONE

@@ -31,7 +31,7 @@ STEP = records(action=_i32, target=_i32, waste=_i64)
 # wasted: the least waste on the way here. first_in: a list of the joints that lead here.
 PAIR = records(wasted=_i64, first_in=_i32, final=_i32)
 JOINT = records(source=_i32, target=_i32, edge=_i32, next_in=_i32, waste=_i64)
-MEMBER_STEP = records(edge=_i32, target=_i32, waste=_i64)
+CANDIDATE_STEP = records(edge=_i32, target=_i32, waste=_i64)
 LAYER_ENTRY = records(pair=_i32, coming=_i32, waste=_i64)  # coming: a pair of the next round
 WALK_PROGRESS = records(size=_i64, steps=_i64)
 
@@ -100,9 +100,9 @@ def join(task: PackedTask, robot: GraphArrays, model: Candidates, product: Produ
         source = product.heap.items[0]
         key = product.keys.keys[source, 0]
         pair = product.pairs[source]
-        own = model.spans[key >> 32]
+        modelled = model.spans[key >> 32]
         true = robot.spans[key & 0xFFFFFFFF]
-        most = own.end - own.first
+        most = modelled.end - modelled.first
         if (
             expand(task, robot, key & 0xFFFFFFFF) == FULL
             or product.keys.size[0] + most >= len(product.pairs)
@@ -112,10 +112,10 @@ def join(task: PackedTask, robot: GraphArrays, model: Candidates, product: Produ
         if product.joint_count[0] > pause_at:
             return PAUSED
         pop(product.heap)
-        pair.final = own.first == GOAL and true.first == GOAL
+        pair.final = modelled.first == GOAL and true.first == GOAL
         for edge in range(true.first, true.end):
             product.edge_of[task.moves[robot.edges[edge].move].action] = edge
-        for index in range(own.first, own.end):
+        for index in range(modelled.first, modelled.end):
             step = model.steps[index]
             edge = product.edge_of[step.action]
             wasted = pair.wasted + step.waste
@@ -139,11 +139,12 @@ def measure(product: Product, slack: int, walk: Walk, longest: Ints) -> int:
     progress = walk.progress[0]
     count = product.keys.size[0]
     work = 0
-    for pair in range(count if progress.steps == 0 else 0):
-        if product.pairs[pair].final:
-            walk.layer[progress.size].pair = pair
-            walk.layer[progress.size].waste = 0
-            progress.size += 1
+    if progress.steps == 0:
+        for pair in range(count):
+            if product.pairs[pair].final:
+                walk.layer[progress.size].pair = pair
+                walk.layer[progress.size].waste = 0
+                progress.size += 1
     while progress.size and progress.steps < count:  # a longer plan visits a state twice
         if work > 10 * WORK_BETWEEN_PAUSES:
             return PAUSED
@@ -197,15 +198,15 @@ def compact(
 
 @kernel
 def append(
-    own: tuple[Records, Records],
+    graph: tuple[Records, Records],
     edge_numbers: Ints,
     first: tuple[int, int],
     out: tuple[Records, Records],
 ) -> None:
     """Copy one model's graph in behind the others', with the plan space's numbers for edges."""
-    (spans, steps) = own
-    (first_span, first_step) = first
-    (all_spans, all_steps) = out
+    spans, steps = graph
+    first_span, first_step = first
+    all_spans, all_steps = out
     for index in range(len(spans)):
         span = all_spans[first_span + index]
         span.first = spans[index].first + first_step

@@ -11,7 +11,7 @@ LEAST_GAIN = 0.05 - 1e-9
 """Leaving out any word must lower the step's expectedness by this much."""
 
 
-class Speech(NamedTuple):
+class SpeechArrays(NamedTuple):
     """Features are bits, as in the numbers of models."""
 
     at_once: int  # the most features before one step; 0 for a silent robot
@@ -63,7 +63,7 @@ def _mean(weights: Floats, likelihood: Floats) -> float:
 
 @allocating_helper
 def list_wordings(
-    speech: Speech, beliefs: Floats, likelihood: Floats, row: int, said: int, room: float
+    speech: SpeechArrays, beliefs: Floats, likelihood: Floats, row: int, said: int, room: float
 ) -> int:
     """List the sets of features that may be said and paid for out of `room`. Returns how many.
 
@@ -115,7 +115,7 @@ def list_wordings(
 
 
 @helper
-def _bears_on_step(speech: Speech, words: int) -> bool:
+def _bears_on_step(speech: SpeechArrays, words: int) -> bool:
     for bit in range(speech.gains.shape[1]):
         others = words & ~(1 << bit)
         if others != words and speech.expected[words] - speech.expected[others] < LEAST_GAIN:
@@ -125,14 +125,14 @@ def _bears_on_step(speech: Speech, words: int) -> bool:
 
 @allocating_helper
 def show(
-    speech: Speech,
+    speech: SpeechArrays,
     beliefs: Floats,
     words: int,
     sight: tuple[Floats, int, Floats],
     rates: Rates,
 ) -> tuple[float, float]:
     """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
-    (likelihood, applicable, reluctance) = sight
+    likelihood, applicable, reluctance = sight
     before = 0.0
     after = 0.0
     for watcher in range(len(beliefs)):
@@ -150,7 +150,7 @@ def show(
 
 
 @allocating_helper
-def corrections(speech: Speech, beliefs: Floats) -> int:
+def corrections(speech: SpeechArrays, beliefs: Floats) -> int:
     features = 0
     for watcher in range(len(beliefs)):
         for bit in range(speech.first_chances.shape[1]):

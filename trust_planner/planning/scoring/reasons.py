@@ -34,27 +34,28 @@ def with_reason(
         return replace(step, reason="This step changes nothing.")
     if (step.expectedness or 0) >= SURPRISING:
         return step
-    own = expectations.actions.index(step.action)
+    taken = expectations.actions.index(step.action)
     expected = np.mean([belief.mean(expectations.table) for belief in beliefs], axis=0)
-    if expected[own] >= SURPRISING or _is_most_expected(expected, own):
+    if expected[taken] >= SURPRISING or _is_most_expected(expected, taken):
         return step
     table = expectations.table.trimmed()
     rival = _rival(expected)
     # Where no words make the step the favourite, some may still say what is wrong with that one.
     ruled_out = table.values[-1, rival] < expected[rival] - LEAST_GAIN
-    features = second_best = tuple[str, ...]()
+    features: tuple[str, ...] = ()
+    second_best: tuple[str, ...] = ()
     for told, after in _tellings(_mean(beliefs, table), table, scenario.settings.slip):
-        if _is_most_expected(after, own):
+        if _is_most_expected(after, taken):
             features = told
             break
-        if ruled_out and not second_best and after[rival] < max(after[own], 2 * LEAST_GAIN):
+        if ruled_out and not second_best and after[rival] < max(after[taken], 2 * LEAST_GAIN):
             second_best = told
     step = replace(step, reason_features=features or second_best)
     if step.reason_features:
         return with_sentences(step, expectations, beliefs, scenario, find_difference)
     action = expectations.actions[rival] if expected[rival] > 0 else ""
     opening = f"You may expect me to {scenario.say(action)}." if action else _STUCK
-    reason = f"{opening} {_plainly(table.values[-1], own, rival)}"
+    reason = f"{opening} {_plainly(table.values[-1], taken, rival)}"
     return replace(step, expected_action=action, reason=reason)
 
 
@@ -88,7 +89,9 @@ def with_sentences(
     return replace(
         step,
         expected_action=rival if rival != step.action else "",
-        reason=" ".join(filter(None, (text for it in order for text in (it, *openings[it])))),
+        reason=" ".join(
+            filter(None, (text for lead_in in order for text in (lead_in, *openings[lead_in])))
+        ),
         named_actions=tuple(named),
     )
 
@@ -121,15 +124,17 @@ _STUCK = "You may think that I cannot reach my goal from here."
 
 
 def _mean(beliefs: Sequence[Belief], table: ByModel) -> Belief:
-    return Belief(table.features, np.mean([it.over(table.features) for it in beliefs], axis=0))
+    return Belief(
+        table.features, np.mean([belief.over(table.features) for belief in beliefs], axis=0)
+    )
 
 
 def _rival(expected: Floats) -> int:
     return int(np.argmax(expected >= expected.max() - TIE))
 
 
-def _is_most_expected(expected: Floats, own: int) -> bool:
-    return bool(expected[own] > 0 and expected[own] >= expected.max() - TIE)
+def _is_most_expected(expected: Floats, taken: int) -> bool:
+    return bool(expected[taken] > 0 and expected[taken] >= expected.max() - TIE)
 
 
 def _tellings(
@@ -157,9 +162,9 @@ def _lacked_with(feature: str, belief: Belief, likelihood: ByModel) -> list[str]
     return [name for bit, name in enumerate(others) if not model >> bit & 1]
 
 
-def _plainly(true_likelihood: Floats, own: int, rival: int) -> str:
+def _plainly(true_likelihood: Floats, taken: int, rival: int) -> str:
     """What can truly be said where no telling helps, from the robot's own model."""
-    mine = true_likelihood[own]
+    mine = true_likelihood[taken]
     theirs = true_likelihood[rival]
     if mine == 0:
         return "This is not my cheapest way, and nothing that I could tell you would make it so."

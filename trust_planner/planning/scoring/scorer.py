@@ -51,7 +51,8 @@ class Scorer:
 
     def states_along(self, start: State, actions: Sequence[str]) -> list[Ints]:
         """The packed start, and the state after each action. One that does not apply is idle."""
-        if self._last[0] != (key := (start, tuple(actions))):
+        key = (start, tuple(actions))
+        if self._last[0] != key:
             robot = StateGraph.past_goals(self._robot)
             states = [self.encoding.pack(start)]
             for action in actions:
@@ -72,7 +73,9 @@ class Scorer:
             if not arrives or any(one is other for one, other in pairwise(states)):
                 raise InvalidPlanError
         along = zip(actions, states, strict=False)
-        steps = tuple(Step(action=it, cost=self.encoding.cost(it, state)) for it, state in along)
+        steps = tuple(
+            Step(action=action, cost=self.encoding.cost(action, state)) for action, state in along
+        )
         return Plan(
             strategy=request.strategy,
             steps=steps,
@@ -98,13 +101,14 @@ class Scorer:
         scenario = self.scenario
         plan = self.unscored(request, actions)
         if not plan.beliefs_before:  # nobody is surprised
-            calm = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
-            return replace(plan, steps=tuple(map(calm, plan.steps)))
-        first = last = tuple(scenario.learning.told(it, told) for it in plan.beliefs_before)
+            unsurprising = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
+            return replace(plan, steps=tuple(map(unsurprising, plan.steps)))
+        first = tuple(scenario.learning.told(belief, told) for belief in plan.beliefs_before)
+        last = first
         states = self.states_along(plan.start, actions)
         steps = []
         is_spoken = plan.strategy == "spoken"
-        said = {name for own in words for name in own}
+        said = {name for step_words in words for name in step_words}
         for index, expected in enumerate(self.expectations_along(plan, deadline)):
             step = plan.steps[index]
             if words and words[index]:
@@ -128,4 +132,4 @@ class Scorer:
 
     def finder(self, state: Ints, actions: Sequence[str], deadline: Deadline) -> FindDifference:
         """For a robot that has these actions left."""
-        return partial(self._differences.find, state=state, own=actions, deadline=deadline)
+        return partial(self._differences.find, state=state, robot_plan=actions, deadline=deadline)

@@ -6,6 +6,7 @@ A pass that has to drop no prefix that could win is a proof. Any other gives a p
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,18 +19,20 @@ from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import DONE, Ints, Record, Records, enlarged, ranges
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Objective, Parents, Pass
-from trust_planner.planning.kernels.watchers import Speech
+from trust_planner.planning.kernels.watchers import SpeechArrays
 from trust_planner.planning.search.space import PlanSpace
 
 _FIRST_WIDTH = 16
 _FIRST_WIDTH_FOR_MANY_FEATURES = 4
 _WIDENING = 8
-_WORK_BETWEEN_CHECKS = 1_000_000
 _WIDTH_WORTH_BISIMULATION = 1000
+_FEW_FEATURES = 6
+_FIRST_WORDS_AT_ONCE = 2
+_MOST_LOOPS_NOTED = 32
+_LOWEST_VALUE = -1e300  # above the −inf of a prefix that leads nowhere
+_BYTES_BETWEEN_CHECKS = 16_000_000
 _STEPS_PER_LAYER = 2000
 _BYTES_PER_STEP = 24
-_FEW_FEATURES = 6
-_FIRST_AT_ONCE = 2
 
 
 class MoreFeaturesError(Exception):
@@ -37,8 +40,8 @@ class MoreFeaturesError(Exception):
 
 
 @dataclass(frozen=True)
-class Voice:
-    """What the robot may say along with its steps."""
+class SpeechRules:
+    """What the robot may say along with its steps. By default, nothing."""
 
     price: float = 0.0
     slip: float = 0.0
@@ -58,203 +61,267 @@ class FoundPlan:
             return other is None or self.value > other.value
         if abs(self.cost - other.cost) > slack_of(self.cost, 1.0):
             return self.cost < other.cost
-        return self._order < other._order
+        return self._tie_break < other._tie_break
 
     @property
-    def _order(self) -> tuple[object, ...]:
-        return self.actions, sum(map(len, self.words)), [len(words) for words in self.words]
+    def _tie_break(self) -> tuple[object, ...]:
+        counts = [len(words) for words in self.words]
+        return self.actions, sum(counts), counts
+
+
+class _Loop(NamedTuple):
+    """A plan that may visit a state twice, which merging prefixes had hidden."""
+
+    value: float
+    states: list[int]
 
 
 class BeamSearch:
     """For the watchers' first beliefs. Without any, steps score nothing and the cheapest wins."""
 
     def __init__(
-        self, space: PlanSpace, objective: Objective, beliefs: Sequence[Belief], voice: Voice
+        self, space: PlanSpace, objective: Objective, beliefs: Sequence[Belief], rules: SpeechRules
     ) -> None:
+        features = space.features
         self._space = space
         self._objective = objective
-        self._voice = voice
-        self._features = features = space.features
-        self._beliefs = np.array([it.over(features) for it in beliefs]).reshape(
-            -1, 2 ** len(features)
-        )
-        speaking = [belief.knows for belief in beliefs if objective.is_loss]
-        self._chances = np.array([[own[it] for it in features] for own in speaking] or [[]])
-        self._moves = bool(
-            beliefs and features and (objective.rates[0] or objective.rates[3] or objective.is_loss)
-        )
-        """Whether the beliefs can change, and with them what later steps score."""
+        self._rules = rules
+        self._features = features
+        weights = [belief.over(features) for belief in beliefs]
+        self._beliefs = np.array(weights).reshape(-1, 2 ** len(features))
+        self._first_chances = np.empty((1, 0))
+        if objective.is_loss and beliefs:
+            chances = [belief.knows for belief in beliefs]
+            self._first_chances = np.array(
+                [[knows[name] for name in features] for knows in chances]
+            )
+        adoption, _, _, proof = objective.rates
+        self._beliefs_move = bool(beliefs and features and (adoption or proof or objective.is_loss))
+        self._tracked: set[int] = set()
+        """The states on which good plans have looped. Prefixes that differ in them never merge."""
         self.best: FoundPlan | None = None
-        self.upper = math.inf
-        """No plan's value is higher."""
+        self.upper_bound = math.inf
         self.finished = False
         self.width = _FIRST_WIDTH
         if len(features) > _FEW_FEATURES:
             self.width = min(_FIRST_WIDTH, _FIRST_WIDTH_FOR_MANY_FEATURES)
-        self._tracked: set[int] = set()
 
     def run_pass(self, floor: float, deadline: Deadline) -> None:
         """Look for plans worth at least `floor`."""
         space = self._space
-        states = self._space.arrays.states
-        width = self.width
-        marks = np.zeros(len(states), np.int64)
-        if self._tracked:
-            draw = np.random.default_rng(0)
-            marks[list(self._tracked)] = draw.integers(1, 2**62, len(self._tracked))
-        names = np.empty(0, np.int64)
-        worth_bisimulation = width > _WIDTH_WORTH_BISIMULATION or space.bisimulation is not None
-        if len(self._beliefs) and worth_bisimulation:
-            names = space.find_bisimulation(marks, deadline)
-        peaks = self._peaks()
-        (speech, is_partial) = self._speech()
-        futures = space.futures(peaks, self._objective.charge, deadline)
-        first = np.zeros(1, prefixes.PREFIX)
-        first["parent"] = first["edge"] = -1
-        beliefs = self._beliefs[None, : len(self._beliefs) * self._moves].copy()
-        layer = Layer(first, beliefs, space.graph.first_members[None].copy())
-        trail = np.empty(256, prefixes.TRAIL)
-        size = 0
-        dropped = -math.inf
-        looped: list[tuple[float, list[int]]] = []
+        search = self._new_pass(deadline)
+        layer = self._first_layer()
+        trail = _Trail()
+        loops: list[_Loop] = []
+        # With fewer words than it may say, a pass proves nothing.
+        best_dropped = math.inf if search.speech.at_once < search.speech.in_all else -math.inf
         length = 0
         while len(layer.prefixes):
-            trail = enlarged(trail, 2 ** (size + len(layer.prefixes)).bit_length())
-            deadline.check_memory(3 * trail.nbytes, SEARCH_SHARE)
-            for name in prefixes.TRAIL.names or ():
-                trail[name][size : size + len(layer.prefixes)] = layer.prefixes[name]
-            size = size + len(layer.prefixes)
-            length = length + 1
-            if len(self._beliefs):
-                new = space.unevaluated(layer.prefixes["state"])
-                space.evaluate(new, deadline)
-                self._refresh(peaks, new)
-            if speech.at_once and speech.gains is not space.gains:
-                speech = speech._replace(gains=space.gains)
-            lowest = max(floor, self.best.value if self.best else -1e300) - TIE
-            search = Pass(
-                space.rows, space.reluctances, peaks, futures, self._objective, marks, speech, names
-            )
-            children = _extend(
-                space.arrays, search, Parents(layer, 0, trail[:size], length, lowest), deadline
-            )
+            trail.add(layer.prefixes, deadline)
+            length += 1
+            search = self._with_likelihoods(search, layer, deadline)
+            lowest = self._value_to_reach(floor) - TIE
+            parents = Parents(layer, 0, trail.records, length, lowest)
+            children = _extend(space.arrays, search, parents, deadline)
             bounds = children.prefixes["bound"]
-            at_goal = states["fewest"][children.prefixes["state"]] == 0
+            may_win = bounds >= lowest
+            at_goal = space.arrays.states["fewest"][children.prefixes["state"]] == 0
             if at_goal.any():
-                looped += self._finish(children.prefixes[at_goal & (bounds >= lowest)], trail)
-            going = np.flatnonzero(~at_goal & (bounds >= lowest))
-            if len(going) > width:
-                ranked = np.argpartition(-bounds[going], width)
-                dropped = max(dropped, float(bounds[going[ranked[width:]]].max()))
-                going = np.sort(going[ranked[:width]])
-            layer = Layer._make(array.take(going, axis=0) for array in children)
+                plans = children.prefixes[at_goal & may_win]
+                self._keep_best(plans[~plans["looped"]], trail)
+                loops += self._loops_in(plans[plans["looped"]], trail)
+            kept = np.flatnonzero(may_win & ~at_goal)
+            if len(kept) > self.width:
+                ranked = kept[np.argpartition(-bounds[kept], self.width)]
+                best_dropped = max(best_dropped, float(bounds[ranked[self.width :]].max()))
+                kept = np.sort(ranked[: self.width])
+            layer = Layer._make(array.take(kept, axis=0) for array in children)
+            # Ranks keep the order in the alphabet within one word, however long the prefixes get.
             order = layer.prefixes["order"]
             order[:] = np.sort(order).searchsorted(order)
-        self._conclude(floor, math.inf if is_partial else dropped, looped)
+        self._conclude(floor, best_dropped, loops)
 
-    def _speech(self) -> tuple[Speech, bool]:
-        """And whether it holds the robot back. With nothing to beat, long wordings are too many."""
-        voice = self._voice
-        count = len(self._features)
-        at_once = most = min(voice.most, count) * self._moves
-        if self.best is None and count > _FEW_FEATURES:
-            at_once = min(most, _FIRST_AT_ONCE)
-        sets = 2**count if most else 1
-        scratch = np.zeros(sets, np.int64), np.empty(sets), np.empty((most + 1, sets))
-        speech = Speech(
-            at_once, most, voice.price, voice.slip, self._chances, np.empty((0, 0)), *scratch
+    def _value_to_reach(self, floor: float) -> float:
+        return max(floor, self.best.value if self.best else _LOWEST_VALUE)
+
+    def _first_layer(self) -> Layer:
+        empty_prefix = np.zeros(1, prefixes.PREFIX)
+        empty_prefix["parent"] = -1
+        empty_prefix["edge"] = -1
+        beliefs = self._beliefs if self._beliefs_move else self._beliefs[:0]
+        return Layer(
+            empty_prefix, beliefs[None].copy(), self._space.graph.first_cursors[None].copy()
         )
-        return speech, at_once < most
 
-    def _conclude(
-        self, floor: float, dropped: float, looped: list[tuple[float, list[int]]]
-    ) -> None:
-        reached = max(floor, self.best.value if self.best else -1e300)
-        winners = [(value, states) for value, states in looped if value >= reached - TIE]
-        self._tracked.update(state for _, states in winners for state in states)
-        self.upper = min(self.upper, max(reached, dropped, *(value for value, _ in winners)))
-        wide_enough = dropped < reached - TIE
-        self.finished = wide_enough and not winners
-        self.width *= 1 if wide_enough else _WIDENING
+    def _new_pass(self, deadline: Deadline) -> Pass:
+        space = self._space
+        marks = np.zeros(len(space.arrays.states), np.int64)
+        if self._tracked:
+            random = np.random.default_rng(0)
+            marks[list(self._tracked)] = random.integers(1, 2**62, len(self._tracked))
+        blocks = np.empty(0, np.int64)
+        is_wide = self.width > _WIDTH_WORTH_BISIMULATION
+        if len(self._beliefs) and (is_wide or space.bisimulation is not None):
+            blocks = space.find_bisimulation(marks, deadline)
+        peaks = self._peaks()
+        futures = space.futures(peaks, self._objective.charge, deadline)
+        speech = self._speech()
+        return Pass(
+            space.rows, space.reluctances, peaks, futures, self._objective, marks, speech, blocks
+        )
 
-    def _finish(self, plans: Records, trail: Records) -> list[tuple[float, list[int]]]:
-        """Keep the best whole plan. Return the better ones that loop, with where they do."""
-        edges = self._space.arrays.edges
-        cores = self._space.arrays.states["core"]
-        if len(tied := plans[~plans["looped"]]):
-            tied = tied[tied["bound"] >= tied["bound"].max() - TIE]
-            tied = tied[tied["cost"] <= tied["cost"].min() + slack_of(tied["cost"].min(), 1.0)]
-            for plan in tied[tied["order"] == tied["order"].min()]:
-                steps, said = _steps_of(plan, trail)
-                words = tuple(known_in(features, self._features) for features in said)
-                actions = tuple(edges["action"][steps].tolist())
-                found = FoundPlan(float(plan["bound"]), int(plan["cost"]), actions, words)
-                self.best = found if found.beats(self.best) else self.best
-        looped = plans[plans["looped"]]
-        results = []
-        for plan in looped[np.argsort(-looped["bound"])[:32]]:
-            states = np.append(0, edges["target"][_steps_of(plan, trail)[0]])
-            _, which, times = np.unique(cores[states], return_inverse=True, return_counts=True)
-            results.append((float(plan["bound"]), states[times[which] > 1].tolist()))
-        return results
+    def _with_likelihoods(self, search: Pass, layer: Layer, deadline: Deadline) -> Pass:
+        """Have L computed where the layer's prefixes stand, which may move the space's arrays."""
+        space = self._space
+        if len(self._beliefs):
+            new = space.unevaluated(layer.prefixes["state"])
+            space.evaluate(new, deadline)
+            self._refresh(search.peaks, new)
+        speech = search.speech
+        if speech.at_once and speech.gains is not space.gains:
+            speech = speech._replace(gains=space.gains)
+        return search._replace(rows=space.rows, reluctances=space.reluctances, speech=speech)
+
+    def _speech(self) -> SpeechArrays:
+        rules = self._rules
+        count = len(self._features)
+        in_all = min(rules.most, count) if self._beliefs_move else 0
+        at_once = in_all
+        if self.best is None and count > _FEW_FEATURES:
+            # With no plan to beat, the long wordings would be too many.
+            at_once = min(in_all, _FIRST_WORDS_AT_ONCE)
+        sets = 2**count if in_all else 1
+        return SpeechArrays(
+            at_once=at_once,
+            in_all=in_all,
+            price=rules.price,
+            slip=rules.slip,
+            first_chances=self._first_chances,
+            gains=np.empty((0, 0)),
+            wordings=np.zeros(sets, np.int64),
+            expected=np.empty(sets),
+            told=np.empty((in_all + 1, sets)),
+        )
+
+    def _conclude(self, floor: float, best_dropped: float, loops: list[_Loop]) -> None:
+        reached = self._value_to_reach(floor)
+        winning_loops = [loop for loop in loops if loop.value >= reached - TIE]
+        for loop in winning_loops:
+            self._tracked.update(loop.states)
+        bound = max(reached, best_dropped, *(loop.value for loop in winning_loops))
+        self.upper_bound = min(self.upper_bound, bound)
+        was_wide_enough = best_dropped < reached - TIE
+        self.finished = was_wide_enough and not winning_loops
+        if not was_wide_enough:
+            self.width *= _WIDENING
+
+    def _keep_best(self, plans: Records, trail: "_Trail") -> None:
+        if not len(plans):
+            return
+        tied = plans[plans["bound"] >= plans["bound"].max() - TIE]
+        least_cost = tied["cost"].min()
+        tied = tied[tied["cost"] <= least_cost + slack_of(least_cost, 1.0)]
+        for plan in tied[tied["order"] == tied["order"].min()]:
+            edges, said = trail.steps_of(plan)
+            found = FoundPlan(
+                value=float(plan["bound"]),
+                cost=int(plan["cost"]),
+                actions=tuple(self._space.arrays.edges["action"][edges].tolist()),
+                words=tuple(known_in(features, self._features) for features in said),
+            )
+            if found.beats(self.best):
+                self.best = found
+
+    def _loops_in(self, plans: Records, trail: "_Trail") -> list[_Loop]:
+        """The best of these plans, each with the states whose core it visits twice."""
+        arrays = self._space.arrays
+        loops = []
+        for plan in plans[np.argsort(-plans["bound"])[:_MOST_LOOPS_NOTED]]:
+            edges, _ = trail.steps_of(plan)
+            states = np.append(0, arrays.edges["target"][edges])
+            cores = arrays.states["core"][states]
+            _, which, visits = np.unique(cores, return_inverse=True, return_counts=True)
+            loops.append(_Loop(float(plan["bound"]), states[visits[which] > 1].tolist()))
+        return loops
 
     def _peaks(self) -> Floats:
         """By edge: the most that the step can score; its very score if the beliefs are fixed."""
+        space = self._space
         if not len(self._beliefs):
-            return np.zeros(len(self._space.peaks))
-        peaks = (
-            self._space.peaks
-            if self._moves or not self._features
-            else np.ones(len(self._space.peaks))
-        )
-        evaluated = np.flatnonzero(self._space.arrays.states["first_row"] >= 0)
-        self._refresh(peaks, evaluated)
+            return np.zeros(len(space.peaks))
+        peaks = space.peaks
+        if self._features and not self._beliefs_move:
+            peaks = np.ones(len(space.peaks))
+        self._refresh(peaks, np.flatnonzero(space.arrays.states["first_row"] >= 0))
         return peaks
 
-    def _refresh(self, peaks: Floats, numbers: Ints) -> None:
-        if self._space.features != self._features:
+    def _refresh(self, peaks: Floats, evaluated: Ints) -> None:
+        """The space keeps its own peaks up to date. Those for fixed beliefs are set here."""
+        space = self._space
+        if space.features != self._features:
             raise MoreFeaturesError
-        if len(numbers) and peaks is not self._space.peaks:
-            states = self._space.arrays.states[np.unique(numbers)]
+        if len(evaluated) and peaks is not space.peaks:
+            states = space.arrays.states[np.unique(evaluated)]
             degrees = states["end"] - states["first"]
-            rows = self._space.rows[ranges(states["first_row"], degrees)]
-            peaks[ranges(states["first"], degrees)] = np.einsum(
-                "em,m->e", rows, self._beliefs.mean(axis=0)
-            )
+            rows = space.rows[ranges(states["first_row"], degrees)]
+            mean_belief = self._beliefs.mean(axis=0)
+            peaks[ranges(states["first"], degrees)] = np.einsum("em,m->e", rows, mean_belief)
 
 
-def _extend(space: prefixes.Space, search: Pass, parents: Parents, deadline: Deadline) -> Layer:
-    own = space.states[parents.layer.prefixes["state"]]
-    room = int(np.sum(own["end"] - own["first"])) * (1 + bool(search.speech.at_once)) + 1
-    row_bytes = sum(array[0].nbytes for array in parents.layer) + 32
-    layer = Layer._make(np.empty((room, *it.shape[1:]), it.dtype) for it in parents.layer)
-    tally = np.zeros(1, prefixes.TALLY)
+class _Trail:
+    """Every prefix that a pass has kept, each with its parent, so that plans can be read back."""
+
+    def __init__(self) -> None:
+        self._records = np.empty(256, prefixes.TRAIL)
+        self._size = 0
+
+    @property
+    def records(self) -> Records:
+        return self._records[: self._size]
+
+    def add(self, layer: Records, deadline: Deadline) -> None:
+        end = self._size + len(layer)
+        self._records = enlarged(self._records, 2 ** end.bit_length())
+        deadline.check_memory(3 * self._records.nbytes, SEARCH_SHARE)
+        for field in prefixes.TRAIL.names or ():
+            self._records[field][self._size : end] = layer[field]
+        self._size = end
+
+    def steps_of(self, plan: Record) -> tuple[list[int], list[int]]:
+        """Each step's edge, and its words."""
+        edges = []
+        words = []
+        prefix = plan
+        while prefix["parent"] >= 0:
+            edges.append(int(prefix["edge"]))
+            words.append(int(prefix["words"]))
+            prefix = self._records[prefix["parent"]]
+        return edges[::-1], words[::-1]
+
+
+def _extend(
+    space: prefixes.SpaceArrays, search: Pass, parents: Parents, deadline: Deadline
+) -> Layer:
+    """The next layer: the parents' children that may reach the floor."""
+    states = space.states[parents.layer.prefixes["state"]]
+    edge_count = int(np.sum(states["end"] - states["first"]))
+    room = (2 * edge_count if search.speech.at_once else edge_count) + 1
+    child_bytes = sum(array[0].nbytes for array in parents.layer) + 32
+    layer = Layer._make(np.empty((room, *array.shape[1:]), array.dtype) for array in parents.layer)
+    tally = np.zeros(1, prefixes.LAYER_PROGRESS)
     children = Children(layer, new_keyset(room, 2), np.empty(room, np.int64), tally)
-    batch = max(1, _WORK_BETWEEN_CHECKS * len(own) // (room * row_bytes // 16))
-    parent = count = 0
-    while parent < len(own):
+    batch = max(1, _BYTES_BETWEEN_CHECKS * len(states) // (room * child_bytes))
+    next_parent = 0
+    count = 0
+    while next_parent < len(states):
         deadline.check()
-        deadline.check_memory((count + 2 * len(own)) * row_bytes, SEARCH_SHARE)
-        some = parents._replace(end=min(parent + batch, len(own)))
+        deadline.check_memory((count + 2 * len(states)) * child_bytes, SEARCH_SHARE)
+        some = parents._replace(end=min(next_parent + batch, len(states)))
         if prefixes.extend(space, search, some, children) != DONE:
             room *= 2
             layer = Layer._make(enlarged(array, room) for array in layer)
             seen = enlarged_keyset(children.seen, room)
             children = Children(layer, seen, enlarged(children.kept, room), tally)
-        parent, count = tally[0].item()
-    deadline.spend(_STEPS_PER_LAYER + count * row_bytes / _BYTES_PER_STEP)
+        next_parent, count = tally[0].item()
+    deadline.spend(_STEPS_PER_LAYER + count * child_bytes / _BYTES_PER_STEP)
     return Layer._make(array[:count] for array in layer)
-
-
-def _steps_of(plan: Record, trail: Records) -> tuple[list[int], list[int]]:
-    """Each step's edge, and its words."""
-    edges = []
-    words = []
-    parent = int(plan["parent"])
-    edge = int(plan["edge"])
-    said = int(plan["words"])
-    while parent >= 0:
-        edges.append(edge)
-        words.append(said)
-        _, parent, edge, said, _ = trail[parent].item()
-    return edges[::-1], words[::-1]

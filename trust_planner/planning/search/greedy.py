@@ -21,11 +21,11 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.graph import GraphArrays
 from trust_planner.planning.kernels.greedy import (
     FACT,
+    GREEDY_PROGRESS,
     ORIGIN,
-    PROGRESS,
     UNARY,
-    Relaxation,
-    descend,
+    DeleteRelaxation,
+    greedy_best_first,
     reach_next_goal,
 )
 from trust_planner.planning.kernels.heap import Heap, enlarged_heap, new_heap
@@ -64,10 +64,10 @@ def quick_plan(
 def greedy_plan(
     robot: ModelClass, graph: StateGraph, start: Ints, deadline: Deadline
 ) -> list[int] | None:
-    relaxed = _relaxation(robot)
+    relaxed = _delete_relaxation(robot)
 
     def greedily(arrays: GraphArrays, origins: Records, heap: Heap, progress: Records) -> int:
-        return descend(
+        return greedy_best_first(
             graph.packed_task, arrays, relaxed, origins, heap, progress, 20 * _STEP_PRICE
         )
 
@@ -85,7 +85,7 @@ def _search(
     graph.add(start[None])
     origins = np.empty(graph.capacity, ORIGIN)
     heap = new_heap(graph.capacity)
-    progress = np.zeros(1, PROGRESS)
+    progress = np.zeros(1, GREEDY_PROGRESS)
 
     def make_room() -> None:
         nonlocal origins, heap
@@ -103,7 +103,8 @@ def _search(
         return status
 
     run_kernel(search_on, make_room, deadline)
-    node = goal = int(progress["goal"][0])
+    goal = int(progress["goal"][0])
+    node = goal
     actions = []
     while node > 0:
         node, move, _ = origins[node].item()
@@ -111,7 +112,7 @@ def _search(
     return (actions[::-1], graph.arrays.states.keys[goal]) if goal >= 0 else None
 
 
-def _relaxation(robot: ModelClass) -> Relaxation:
+def _delete_relaxation(robot: ModelClass) -> DeleteRelaxation:
     encoding = robot.encoding
     allowed = robot.allowed
     first_fact = encoding.layout.first_fact
@@ -121,15 +122,15 @@ def _relaxation(robot: ModelClass) -> Relaxation:
     users = defaultdict(list)
 
     def add(tests: tuple[Test, ...], fact: int, move: int, price: int) -> None:
-        own = {
+        preconditions = {
             first_fact[variable] + value
             for variable, value, negated in tests
             if not negated and variable not in encoding.layout.comparisons
         }
-        for need in own:
+        for need in preconditions:
             users[need].append(len(unaries))
-        unaries.append((len(needs), len(needs) + len(own), fact, move, price, 0, 0))
-        needs.extend(own)
+        unaries.append((len(needs), len(needs) + len(preconditions), fact, move, price, 0, 0))
+        needs.extend(preconditions)
 
     own_moves = [(number, move) for number, move in enumerate(encoding.moves) if allowed[number]]
     mean_cost = sum(move.cost for _, move in own_moves) / max(1, len(own_moves)) or 1
@@ -146,7 +147,7 @@ def _relaxation(robot: ModelClass) -> Relaxation:
     for fact in range(first_fact[-1] + 1):
         facts.append((len(flat), len(flat) + len(users[fact]), 0, 0, INFINITE))
         flat += users[fact]
-    return Relaxation(
+    return DeleteRelaxation(
         np.array(unaries, UNARY),
         np.array(needs, np.int64),
         np.array(facts, FACT),

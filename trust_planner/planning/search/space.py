@@ -68,6 +68,10 @@ class PlanSpace:
         )
 
     @property
+    def starts_at_goal(self) -> bool:
+        return bool(self.arrays.states[0]["fewest"] == 0)
+
+    @property
     def gains(self) -> Floats:
         """By row and feature: the most that knowing the feature adds to L."""
         if (known := len(self._gains)) < self.row_count:
@@ -107,9 +111,9 @@ class PlanSpace:
         row_bytes = 8 * self.rows.shape[1]
         deadline.check_memory(self.nbytes + 4 * len(edges) * row_bytes, SPACE_SHARE)
         actions = self.arrays.edges["action"][edges].astype(np.int64)
-        names = (self._actions[it] if it >= 0 else "" for it in actions)
+        names = (self._actions[action] if action >= 0 else "" for action in actions)
         reluctances = list(map(self._cache.reluctance, names)) if self._with_proof else []
-        self.widen(name for it in reluctances if it for name in it.features)
+        self.widen(name for table in reluctances if table for name in table.features)
         values = self._likelihoods(ActionsByState(self.keys[numbers], first, actions), deadline)
         if end > len(self.rows):
             self.rows = enlarged(self.rows, min(len(self.peaks), end * 3 // 2))
@@ -137,8 +141,8 @@ class PlanSpace:
             tables = []
             names = [*self._actions, ""]
             for index, entry in enumerate(self._cache.of(list(asked.states), deadline)):
-                own = asked.actions[asked.first[index] : asked.first[index + 1]]
-                tables += (entry.expectations.of(names[action]) for action in own)
+                state_actions = asked.actions[asked.first[index] : asked.first[index + 1]]
+                tables += (entry.expectations.of(names[action]) for action in state_actions)
         self.widen(self._backend.features)
         columns = [table.over(self.features) for table in tables]
         return np.column_stack([np.empty((self.rows.shape[1], 0)), *columns]).T
@@ -164,25 +168,25 @@ class PlanSpace:
         return prefixes.bound_from_start(self.arrays, futures, objective)
 
     def find_bisimulation(self, marks: Ints, deadline: Deadline) -> Ints:
-        """A number for each member node, equal where the futures are: as with twin parcels."""
+        """By node of the candidates: equal numbers for equal futures, as with twin parcels."""
         if self.bisimulation is not None and not marks.any():
             return self.bisimulation
         states = self.arrays.states
-        spans = self.arrays.member_spans
+        spans = self.arrays.candidate_spans
         self.evaluate(np.arange(len(states)), deadline)
         labels = np.empty(len(self.peaks), np.int64)
         rows = self.rows[: self.row_count]
         rows = np.hstack([rows, self.reluctances[: len(rows)]]) if self._with_proof else rows
         bisimulation.label_edges(states, self.arrays.edges, rows.view(np.int64), marks, labels)
-        names = np.zeros(len(spans), np.int64)
-        renamed = np.empty(len(spans), np.int64)
+        blocks = np.zeros(len(spans), np.int64)
+        refined = np.empty(len(spans), np.int64)
         for _ in range(states["most"].max() + 1):
             deadline.check()
-            bisimulation.refine(spans, self.arrays.member_steps, labels, names, renamed)
-            names, renamed = renamed, names
+            bisimulation.refine(spans, self.arrays.candidate_steps, labels, blocks, refined)
+            blocks, refined = refined, blocks
         if not marks.any():
-            self.bisimulation = names
-        return names
+            self.bisimulation = blocks
+        return blocks
 
     def nearest(self, limit: int) -> list[int]:
         """States that are not goals, breadth first from the start."""
@@ -200,14 +204,14 @@ class PlanSpace:
         return found[:limit]
 
     def wastes(self, actions: list[int]) -> Ints:
-        """By member: what the plan costs above its least; INFINITE if it is no candidate."""
-        members = self.graph.first_members.copy()
+        """By class: what the plan costs above its least; INFINITE if it is no candidate."""
+        cursors = self.graph.first_cursors.copy()
         state = 0
         for action in actions:
-            state = prefixes.follow(self.arrays, state, action, members)
+            state = prefixes.follow(self.arrays, state, action, cursors)
             if state < 0:
                 break
-        is_candidate = (members["slack"] >= 0) & (
+        is_candidate = (cursors["slack"] >= 0) & (
             state >= 0 and self.arrays.states[state]["fewest"] == 0
         )
-        return np.where(is_candidate, self.graph.slacks - members["slack"], INFINITE)
+        return np.where(is_candidate, self.graph.slacks - cursors["slack"], INFINITE)

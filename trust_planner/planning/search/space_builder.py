@@ -31,16 +31,16 @@ _STEPS_PER_JOINT = 3
 
 
 class SpaceGraph(NamedTuple):
-    """State 0 is the start. A *member* is a class of models with candidates in the space."""
+    """State 0 is the start. Each class of models with candidates in the space has a cursor."""
 
     keys: Ints  # the packed states
-    arrays: prefixes.Space
-    first_members: Records
-    classes: list[ModelClass]  # by member
-    slacks: Ints  # by member: the waste that its candidates may have
+    arrays: prefixes.SpaceArrays
+    first_cursors: Records
+    classes: list[ModelClass]  # by column of the cursors
+    slacks: Ints  # by joined_class: the waste that its candidates may have
 
 
-class _Member(NamedTuple):
+class _ClassCandidates(NamedTuple):
     """One class's candidates that the robot can carry out. Node 0 is the start."""
 
     models: ModelClass
@@ -59,7 +59,7 @@ class SpaceBuilder:
         self._start = start
         self.robot = backend.robot_graph(start)
         self.longest = np.full(1, -1, np.int64)
-        self._members: list[_Member] = []
+        self._classes: list[_ClassCandidates] = []
         self._done: set[ModelClass] = set()
         self._nbytes = 0
         self._capacity = 64
@@ -73,28 +73,34 @@ class SpaceBuilder:
             if candidates is not None:
                 self._add(models, candidates, deadline)
             self._done.add(models)
-        members = self._members
+        joined_classes = self._classes
         nodes = np.flatnonzero(self.longest >= 0)
         used = np.zeros(self.robot.arrays.edge_count[0], np.bool_)
-        for member in members:
+        for joined_class in joined_classes:
             deadline.check()
-            used[member.steps["edge"]] = True
+            used[joined_class.steps["edge"]] = True
         states, edges, edge_numbers = self._on_plans(nodes, used, deadline)
-        spans = np.empty(sum(len(member.spans) for member in members), SPAN)
-        steps = np.empty(sum(len(member.steps) for member in members), product.MEMBER_STEP)
-        classes = [member.models for member in members]
-        slacks = np.array([member.slack + member.least_waste for member in members])
+        spans = np.empty(sum(len(joined_class.spans) for joined_class in joined_classes), SPAN)
+        steps = np.empty(
+            sum(len(joined_class.steps) for joined_class in joined_classes), product.CANDIDATE_STEP
+        )
+        classes = [joined_class.models for joined_class in joined_classes]
+        slacks = np.array(
+            [joined_class.slack + joined_class.least_waste for joined_class in joined_classes]
+        )
         roots = []
         first = (0, 0)
-        members.reverse()
-        while members:  # each is let go as it is copied
-            member = members.pop()
-            roots.append((first[0], member.slack))
-            product.append((member.spans, member.steps), edge_numbers, first, (spans, steps))
-            first = first[0] + len(member.spans), first[1] + len(member.steps)
+        joined_classes.reverse()
+        while joined_classes:  # each is let go as it is copied
+            joined_class = joined_classes.pop()
+            roots.append((first[0], joined_class.slack))
+            product.append(
+                (joined_class.spans, joined_class.steps), edge_numbers, first, (spans, steps)
+            )
+            first = first[0] + len(joined_class.spans), first[1] + len(joined_class.steps)
         keys = self.robot.arrays.states.keys[nodes]
-        arrays = prefixes.Space(states, edges, spans, steps, self._levels(keys, states))
-        return SpaceGraph(keys, arrays, np.array(roots, prefixes.MEMBER), classes, slacks)
+        arrays = prefixes.SpaceArrays(states, edges, spans, steps, self._levels(keys, states))
+        return SpaceGraph(keys, arrays, np.array(roots, prefixes.CURSOR), classes, slacks)
 
     def _on_plans(
         self, nodes: Ints, used: Flags, deadline: Deadline
@@ -130,13 +136,13 @@ class SpaceBuilder:
 
     def _levels(self, keys: Ints, states: Records) -> Floats:
         """Each state's monotone resources. Sets the states' `core` to a number for all the rest."""
-        own = [resource for resource in self.encoding.resources if resource.monotone]
-        words = [self.encoding.layout.numbers[resource.term] for resource in own]
+        resources = [resource for resource in self.encoding.resources if resource.monotone]
+        words = [self.encoding.layout.numbers[resource.term] for resource in resources]
         states["core"] = np.arange(len(keys))
-        if own:
+        if resources:
             rest = np.delete(keys, words, axis=1)
             states["core"] = np.unique(rest, axis=0, return_inverse=True)[1].ravel()
-        levels = keys.view(np.float64)[:, words] * [resource.sign for resource in own]
+        levels = keys.view(np.float64)[:, words] * [resource.sign for resource in resources]
         return np.nan_to_num(np.ascontiguousarray(levels), nan=-np.inf)
 
     def _add(self, models: ModelClass, candidates: product.Candidates, deadline: Deadline) -> None:
@@ -152,12 +158,14 @@ class SpaceBuilder:
         if least[0] < INFINITE:
             numbers = np.cumsum(least < INFINITE) - 1
             spans = np.zeros(numbers[-1] + 1, SPAN)
-            steps = np.empty(np.count_nonzero(live), product.MEMBER_STEP)
+            steps = np.empty(np.count_nonzero(live), product.CANDIDATE_STEP)
             deadline.check_memory(self.nbytes + 2 * steps.nbytes, SPACE_SHARE)
             product.compact(joined, least, live, numbers, spans, steps)
             self._nbytes += spans.nbytes + steps.nbytes
             waste = int(least[0])
-            self._members.append(_Member(models, spans, steps, waste, candidates.slack - waste))
+            self._classes.append(
+                _ClassCandidates(models, spans, steps, waste, candidates.slack - waste)
+            )
 
     def _join(self, candidates: product.Candidates, deadline: Deadline) -> product.Product:
         size = self._capacity
@@ -175,7 +183,8 @@ class SpaceBuilder:
             nonlocal joined
             deadline.check_memory(2 * (self.robot.nbytes + joined.joints.nbytes), SPACE_SHARE)
             if joined.keys.size[0] + widest >= len(joined.pairs):
-                size = self._capacity = next_capacity(len(joined.pairs))
+                size = next_capacity(len(joined.pairs))
+                self._capacity = size
                 joined = joined._replace(
                     keys=enlarged_keyset(joined.keys, size),
                     pairs=enlarged(joined.pairs, size),
@@ -204,17 +213,19 @@ def one_plan(keys: Ints, actions: Sequence[int], applicable: Sequence[int]) -> S
     left = np.arange(count, -1, -1)
     states = np.zeros(count + 1, prefixes.STATE)
     spans = np.zeros(count + 1, SPAN)
-    for own in (states, spans):
-        own["first"] = numbers
-        own["end"] = np.minimum(numbers + 1, count)
+    for records in (states, spans):
+        records["first"] = numbers
+        records["end"] = np.minimum(numbers + 1, count)
     states["first_row"] = -1
     states["core"] = numbers
     states["applicable"] = [*applicable, 1]
-    states["fewest"] = states["most"] = left
+    states["fewest"] = left
+    states["most"] = left
     edges = np.zeros(count, prefixes.EDGE)
-    steps = np.zeros(count, product.MEMBER_STEP)
+    steps = np.zeros(count, product.CANDIDATE_STEP)
     edges["action"] = actions
     steps["edge"] = numbers[:-1]
-    edges["target"] = steps["target"] = numbers[1:]
-    arrays = prefixes.Space(states, edges, spans, steps, np.empty((count + 1, 0)))
-    return SpaceGraph(keys, arrays, np.zeros(1, prefixes.MEMBER), [], np.zeros(1, np.int64))
+    edges["target"] = numbers[1:]
+    steps["target"] = numbers[1:]
+    arrays = prefixes.SpaceArrays(states, edges, spans, steps, np.empty((count + 1, 0)))
+    return SpaceGraph(keys, arrays, np.zeros(1, prefixes.CURSOR), [], np.zeros(1, np.int64))

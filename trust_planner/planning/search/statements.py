@@ -1,7 +1,7 @@
-"""Choosing what to tell along with the plan: a search for each set of statements, in turns."""
+"""Choosing what to tell before the plan: a search for each set of statements, in turns."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,35 +9,47 @@ from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.request import Request
-from trust_planner.planning.search.beam import BeamSearch, FoundPlan, Voice
+from trust_planner.planning.search.beam import BeamSearch, FoundPlan, SpeechRules
 from trust_planner.planning.search.space import PlanSpace
 from trust_planner.scenario.settings import Settings
 
 
-class Choice(NamedTuple):
+class SearchResult(NamedTuple):
     best: FoundPlan
     told: tuple[str, ...]
     gap: float
-    exact: bool
+    is_proven: bool
 
 
 @dataclass
-class _Entry:
+class _Contender:
+    """One set of statements, and the search for the best plan after it."""
+
     told: tuple[str, ...]
     price: float
     order: int
     search: BeamSearch
-    upper: float
+    upper_bound: float
 
     @property
     def value(self) -> float:
         return self.search.best.value - self.price if self.search.best else -math.inf
 
-    def beats(self, other: "_Entry") -> bool:
+    def beats(self, other: "_Contender") -> bool:
         """Ties go to fewer statements, then to the file's order."""
         if abs(self.value - other.value) <= TIE:
             return self.order < other.order
         return self.value > other.value
+
+    def run_pass(self, to_beat: float, deadline: Deadline) -> None:
+        self.search.run_pass(to_beat + self.price, deadline)
+        self.upper_bound = min(self.upper_bound, self.search.upper_bound - self.price)
+
+    def result(self, upper_bound: float, is_proven: bool) -> Iterator[SearchResult]:
+        """Nothing while it has no plan."""
+        if best := self.search.best:
+            gap = 0.0 if is_proven else max(0.0, upper_bound - self.value)
+            yield SearchResult(best, self.told, gap, is_proven)
 
 
 def search_statements(
@@ -47,51 +59,49 @@ def search_statements(
     settings: Settings,
     widest: float,
     deadline: Deadline,
-) -> Iterator[Choice]:
+) -> Iterator[SearchResult]:
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
     ceiling = space.ceiling(objective, deadline)
-    entries: list[_Entry] = []
-    voice = Voice()
-    tellings = request.tellings(space.features)
+    speech = SpeechRules()
+    tellings: Iterable[tuple[str, ...]] = request.tellings(space.features)
     if request.strategy == "spoken":
-        voice = Voice(
-            settings.sentence_price, settings.slip, request.max_statements or MAX_TOGETHER
-        )
-        tellings = iter([()])
+        most = request.max_statements or MAX_TOGETHER
+        speech = SpeechRules(settings.sentence_price, settings.slip, most)
+        tellings = [()]
+    contenders: list[_Contender] = []
+    leader: _Contender | None = None
+    is_unreported = False
 
-    def first_round() -> Iterator[_Entry]:
-        for order, told in enumerate(tellings):
-            price = settings.telling_cost * len(told)
-            if entries and ceiling - price < leader.value - TIE:
-                return
-            search = BeamSearch(
-                space, objective, [it.told(told, settings.slip) for it in request.beliefs], voice
-            )
-            entries.append(_Entry(told, price, order, search, ceiling - price))
-            yield entries[-1]
+    def take_turn(contender: _Contender, upper_bound: float) -> Iterator[SearchResult]:
+        """A new leader waits for the next turn, as the end of a round reports it anyway."""
+        nonlocal leader, is_unreported
+        leader = leader or contender
+        if is_unreported:
+            yield from leader.result(upper_bound, False)
+        best_before = leader.search.best
+        contender.run_pass(leader.value, deadline)
+        if contender.beats(leader):
+            leader = contender
+        is_unreported = leader.search.best is not best_before
 
-    def choice(upper: float, exact: bool) -> Iterator[Choice]:
-        if best := leader.search.best:
-            gap = 0.0 if exact else max(0.0, upper - leader.value)
-            yield Choice(best, leader.told, gap, exact)
-
-    waiting = first_round()
-    leader = entry = next(waiting)
-    upper = ceiling
-    while True:
-        before = leader.search.best
-        entry.search.run_pass(leader.value + entry.price, deadline)
-        entry.upper = min(entry.upper, entry.search.upper - entry.price)
-        leader = entry if entry.beats(leader) else leader
-        if following := next(waiting, None):
-            if leader.search.best is not before:
-                yield from choice(upper, False)
-            entry = following
-            continue
-        upper = max(other.upper for other in entries)
-        entries = [e for e in entries if not e.search.finished and e.upper >= leader.value - TIE]
-        yield from choice(upper, not entries)
-        if not entries or min(other.search.width for other in entries) > widest:
+    for order, told in enumerate(tellings):
+        price = settings.telling_cost * len(told)
+        if leader and ceiling - price < leader.value - TIE:
+            break  # the later sets are no smaller
+        beliefs = [belief.told(told, settings.slip) for belief in request.beliefs]
+        search = BeamSearch(space, objective, beliefs, speech)
+        contenders.append(_Contender(told, price, order, search, ceiling - price))
+        yield from take_turn(contenders[-1], ceiling)
+    while leader:
+        upper_bound = max(contender.upper_bound for contender in contenders)
+        contenders = [
+            contender
+            for contender in contenders
+            if not contender.search.finished and contender.upper_bound >= leader.value - TIE
+        ]
+        is_unreported = False
+        yield from leader.result(upper_bound, not contenders)
+        if not contenders or min(contender.search.width for contender in contenders) > widest:
             return
-        waiting = iter(entries)
-        entry = next(waiting)
+        for contender in contenders:
+            yield from take_turn(contender, upper_bound)

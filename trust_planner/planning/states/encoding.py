@@ -57,12 +57,16 @@ class Encoding:
         self._choose_variables(operators, reached)
         self.actions = sorted({operator.action for operator in operators})
         self.action_numbers = {action: number for number, action in enumerate(self.actions)}
-        costs = {it.cost for it in operators if not isinstance(it.cost, Sum)}
-        self.scale = _scale(costs, any(isinstance(it.cost, Sum) for it in operators))
-        self.keeps_costs = all(abs(self._whole(c) / self.scale - c) <= 1e-10 * c for c in costs)
+        costs = {operator.cost for operator in operators if not isinstance(operator.cost, Sum)}
+        self.scale = _scale(costs, any(isinstance(operator.cost, Sum) for operator in operators))
+        self.keeps_costs = all(
+            abs(self._whole(cost) / self.scale - cost) <= 1e-10 * cost for cost in costs
+        )
         """False where the costs lie so far apart that 64 bits cannot hold ten digits of each."""
         numbers: dict[ModelSet, int] = defaultdict(count().__next__)
-        self.operator_model_sets = np.array([numbers[it.models] for it in task.operators], np.int64)
+        self.operator_model_sets = np.array(
+            [numbers[operator.models] for operator in task.operators], np.int64
+        )
         self.rule_model_sets = [numbers[rule.models] for rule in task.rules]
         moves = [move for index in usable if (move := self._move(index))]
         self.inferences = [
@@ -97,7 +101,10 @@ class Encoding:
         values = dict(placed)
         if facts - self._place.keys() != self._constant or len(values) < len(placed):
             return None
-        if any(None not in own and v not in values for v, own in enumerate(self._variables)):
+        if any(
+            None not in facts_of_variable and variable not in values
+            for variable, facts_of_variable in enumerate(self._variables)
+        ):
             return None
         return [values.get(variable, 0) for variable in range(self.layout.stored)]
 
@@ -125,6 +132,10 @@ class Encoding:
                 texts.append(value_text(term, value))
         return frozenset(texts)
 
+    def numbered(self, actions: Iterable[str]) -> list[int]:
+        """-1 for an action that no model can reach, as an idle step of a given plan may be."""
+        return [self.action_numbers.get(action, -1) for action in actions]
+
     def cost(self, action: str, packed: Ints) -> float:
         """What the robot's action costs in that state, in the problem's own unit."""
         cost = self.task.robot_costs[action]
@@ -144,25 +155,14 @@ class Encoding:
         return {self._fact_numbers[fact] for fact in facts if fact in self._fact_numbers}
 
     def _choose_variables(self, operators: list[Operator], reached: set[int]) -> None:
-        deleted = {made >> 1 for op in operators for _, made in op.effects if made & 1}
+        deleted = {made >> 1 for operator in operators for _, made in operator.effects if made & 1}
         derived = sorted(fact for fact in reached if self.task.is_derived(fact))
         compared = self._compared(operators)
         self._constant = self._true - deleted
         changing = reached - self._constant - set(derived)
         groups = find_groups(self.task, operators, changing, self._true)
-        group_of = {fact: number for number, group in enumerate(groups) for fact in group}
-        emptied = {n for n, group in enumerate(groups) if self._true.isdisjoint(group)}
-        for operator in operators:
-            filled = {
-                group_of.get(made >> 1)
-                for condition, made in operator.effects
-                if not made & 1 and not condition
-            }
-            for _, made in operator.effects:
-                number = group_of.get(made >> 1) if made & 1 else None
-                if number is not None and (number not in filled or _deletes_late(operator)):
-                    emptied.add(number)
         # Value 0 is "none of them" wherever that can be.
+        emptied = self._groups_that_can_be_empty(groups, operators)
         self._variables: list[list[int | None]] = [
             [None, *group] if number in emptied or len(group) == 1 else list(group)
             for number, group in enumerate(groups)
@@ -171,22 +171,44 @@ class Encoding:
         every = [*self._variables, *([None, fact] for fact in derived)]
         self._place = {
             fact: (variable, value)
-            for variable, own in enumerate(every)
-            for value, fact in enumerate(own)
+            for variable, facts in enumerate(every)
+            for value, fact in enumerate(facts)
             if fact is not None
         }
         self._place |= {fact: (variable, 0) for variable, fact in enumerate(compared, len(every))}
         sums = [self.task.comparisons[fact] for fact in compared]
         numbers = _numbers_read(sums, operators)
-        self.layout = Layout([len(own) for own in every], len(groups), numbers, sums)
+        self.layout = Layout([len(facts) for facts in every], len(groups), numbers, sums)
+
+    def _groups_that_can_be_empty(
+        self, groups: list[list[int]], operators: list[Operator]
+    ) -> set[int]:
+        group_of = {fact: number for number, group in enumerate(groups) for fact in group}
+        emptied = {number for number, group in enumerate(groups) if self._true.isdisjoint(group)}
+        for operator in operators:
+            filled = {
+                group_of.get(effect >> 1)
+                for condition, effect in operator.effects
+                if not effect & 1 and not condition
+            }
+            for _, effect in operator.effects:
+                number = group_of.get(effect >> 1) if effect & 1 else None
+                if number is not None and (number not in filled or _deletes_late(operator)):
+                    emptied.add(number)
+        return emptied
 
     def _compared(self, operators: list[Operator]) -> list[int]:
         """The comparisons that something tests."""
         task = self.task
-        tested = [task.goal[1], *(rule.body for rule in task.rules)]
-        for it in operators if task.comparisons else ():
-            tested += [it.preconditions, *(e[0] for e in it.effects), *(u[0] for u in it.updates)]
-        return sorted({need >> 1 for needs in tested for need in needs} & task.comparisons.keys())
+        if not task.comparisons:
+            return []
+        conditions = [task.goal[1], *(rule.body for rule in task.rules)]
+        for operator in operators:
+            conditions.append(operator.preconditions)
+            conditions += [condition for condition, _ in operator.effects]
+            conditions += [update.condition for update in operator.updates]
+        tested = {literal >> 1 for condition in conditions for literal in condition}
+        return sorted(tested & task.comparisons.keys())
 
     def _tests(self, literals: Iterable[Signed]) -> tuple[Test, ...] | None:
         """None if the literals can never hold together."""
@@ -213,29 +235,7 @@ class Encoding:
         tests = self._tests(operator.preconditions)
         if tests is None:
             return None
-        before = {variable: value for variable, value, negated in tests if not negated}
-        changes: list[Change] = []
-        for condition, made in operator.effects:
-            when = self._tests(condition) if condition else ()
-            if when is None or made >> 1 not in self._place:
-                continue
-            variable, value = self._place[made >> 1]
-            if made & 1 and self._variables[variable] != [None, made >> 1]:
-                # Deleting one fact of a group empties it only if that fact is the true one.
-                now = [change for change in changes if change[1] == variable and change[2]]
-                current = now[-1][2] if now else before.get(variable)
-                if current is None:
-                    when = (*when, (variable, value, False))
-                elif current != value:
-                    continue
-            if not when:
-                changes = [change for change in changes if change[1] != variable]
-            changes.append((when, variable, 0 if made & 1 else value))
-        changes = [
-            (when, variable, value)
-            for place, (when, variable, value) in enumerate(changes)
-            if before.get(variable) != value or any(c[1] == variable for c in changes[:place])
-        ]
+        changes = self._changes(operator, tests)
         updates = tuple(
             NumberChange(when, term, *_plainest(term, amount, assigns))
             for condition, term, amount, assigns in operator.updates
@@ -248,6 +248,36 @@ class Encoding:
             return move._replace(cost_sum=as_sum(combined("*", operator.cost, self.scale)))
         return move._replace(cost=self._whole(operator.cost))
 
+    def _changes(self, operator: Operator, tests: tuple[Test, ...]) -> list[Change]:
+        """The operator's effects as changes of variables, without those that change nothing."""
+        before = {variable: value for variable, value, negated in tests if not negated}
+        changes: list[Change] = []
+        for condition, effect in operator.effects:
+            fact = effect >> 1
+            is_deletion = effect & 1
+            when = self._tests(condition) if condition else ()
+            if when is None or fact not in self._place:
+                continue
+            variable, value = self._place[fact]
+            if is_deletion and self._variables[variable] != [None, fact]:
+                # Deleting one fact of a group empties it only if that fact is the true one.
+                added = [new for _, changed, new in changes if changed == variable and new]
+                current = added[-1] if added else before.get(variable)
+                if current is None:
+                    when = (*when, (variable, value, False))
+                elif current != value:
+                    continue
+            if not when:
+                changes = [change for change in changes if change[1] != variable]
+            changes.append((when, variable, 0 if is_deletion else value))
+        effective = []
+        changed_earlier = set()
+        for when, variable, value in changes:
+            if before.get(variable) != value or variable in changed_earlier:
+                effective.append((when, variable, value))
+            changed_earlier.add(variable)
+        return effective
+
 
 def _deletes_late(operator: Operator) -> bool:
     """Only in a durative action can a deletion come after an addition."""
@@ -257,22 +287,27 @@ def _deletes_late(operator: Operator) -> bool:
 
 def _numbers_read(sums: list[Sum], operators: list[Operator]) -> list[Atom]:
     """Those that a condition or a cost reads, and those that these are computed from."""
-    waiting = [it for own in (*sums, *(op.cost for op in operators)) for it, _ in as_sum(own).terms]
+    waiting = [
+        term
+        for amount in (*sums, *(operator.cost for operator in operators))
+        for term, _ in as_sum(amount).terms
+    ]
     sources = defaultdict[Atom, list[Atom]](list)
     for update in (update for operator in operators for update in operator.updates):
         sources[update.term] += [term for term, _ in as_sum(update.amount).terms]
     read = set()
     while waiting:
-        read.add(term := waiting.pop())
+        term = waiting.pop()
+        read.add(term)
         waiting += sources.pop(term, ())
     return sorted(read)
 
 
 def _plainest(term: Atom, amount: Amount, assigns: bool) -> tuple[Amount, bool]:
     """Adding 100 − x to x assigns 100, and assigning x + 5 adds 5."""
-    own = dict(as_sum(amount).terms).get(term)
-    if own == (1 if assigns else -1):
-        return combined("-", amount, Sum(0.0, ((term, own),))), not assigns
+    weight = dict(as_sum(amount).terms).get(term)
+    if weight == (1 if assigns else -1):
+        return combined("-", amount, Sum(0.0, ((term, weight),))), not assigns
     return amount, assigns
 
 

@@ -190,10 +190,10 @@ def influential(classes: Sequence[ModelClass], values: Floats, among: int, found
 def class_numbers(classes: Sequence[ModelClass], features: Sequence[int]) -> Ints:
     """For each model of these features, one of the classes that has it."""
     numbers = np.full((2,) * len(features), -1)
-    either = slice(None)
     for number, models in enumerate(classes):
+        decided = models.known | models.unknown
         axes = [
-            1 if models.known & feature else 0 if models.unknown & feature else either
+            int(models.known & feature != 0) if decided & feature else slice(None)
             for feature in features
         ]
         numbers[tuple(axes)] = number

@@ -8,9 +8,12 @@ import numpy as np
 
 from trust_planner.belief.by_model import Floats
 from trust_planner.planning.kernels.compiled import Flags
-from trust_planner.planning.states.packing import Inference, Layout, Move
+from trust_planner.planning.states.packing import Inference, Layout, Move, Test
 from trust_planner.scenario.grounding.numbers import Amount, Sum, as_sum, combined, epsilon_at
 from trust_planner.scenario.pddl.syntax import Atom
+
+_UNKNOWN_CAP = Sum(math.nan, ())
+"""Of a move whose cost or effect reads the level: more may be worse, but no bound is known."""
 
 
 @dataclass
@@ -38,7 +41,9 @@ class Resource:
         self._floors = np.full(len(moves), -np.inf)
         self._rates = np.zeros(len(moves))
         drains = {
-            n: -as_sum(it).constant for n, (it, assigns) in self.changes.items() if not assigns
+            number: -as_sum(amount).constant
+            for number, (amount, assigns) in self.changes.items()
+            if not assigns
         }
         for number, need in self.needs:
             needed = as_sum(need).constant
@@ -71,68 +76,97 @@ def find_resources(
     layout: Layout, moves: Sequence[Move], inferences: Sequence[Inference]
 ) -> list[Resource]:
     """The last move is the goal. No comparison or effect reads two of the resources."""
-    hidden = [rule.tests for rule in inferences]
-    readers: dict[Atom, list[int]] = {term: [] for term in layout.numbers}
-    for number, move in enumerate(moves if readers else ()):
-        hidden += [*(it[0] for it in move.changes), *(it.tests for it in move.updates)]
-        sums = [layout.comparisons.get(test[0], 0.0) for test in move.tests]
-        sums += [move.cost_sum or 0.0, *(update.amount for update in move.updates)]
-        terms = {term for it in sums for term, _ in as_sum(it).terms}
-        for term in terms.union(update.term for update in move.updates):
-            readers[term].append(number)
-    sums = [layout.comparisons.get(test[0], 0.0) for tests in hidden for test in tests]
-    barred = {term for it in sums for term, _ in as_sum(it).terms}
+    if not layout.numbers:
+        return []
+    users: dict[Atom, list[int]] = {term: [] for term in layout.numbers}
+    # A number that a rule or the condition of an effect compares can do any kind of thing.
+    barred = {term for rule in inferences for term in _compared_in(rule.tests, layout)}
+    for number, move in enumerate(moves):
+        terms = _compared_in(move.tests, layout) | _terms_in(move.cost_sum or 0.0)
+        for condition, _, _ in move.changes:
+            barred |= _compared_in(condition, layout)
+        for update in move.updates:
+            barred |= _compared_in(update.tests, layout)
+            terms |= {update.term, *_terms_in(update.amount)}
+        for term in terms:
+            users[term].append(number)
     resources = []
-    for term, numbers in readers.items():
-        found = [_as_resource(Resource(term, sign), layout, moves, numbers) for sign in (1.0, -1.0)]
-        best = max(filter(None, found), key=lambda it: (it.monotone, it.saturates), default=None)
-        if best and term not in barred:
+    for term, numbers in users.items():
+        if term in barred:
+            continue
+        either_sign = (_as_resource(term, sign, layout, moves, numbers) for sign in (1.0, -1.0))
+        if found := [resource for resource in either_sign if resource]:
+            best = max(found, key=lambda resource: (resource.monotone, resource.saturates))
             best.measure(moves)
             resources.append(best)
-            barred.update(other for _, need in best.needs for other, _ in as_sum(need).terms)
+            for _, need in best.needs:
+                barred |= _terms_in(need)
     return resources
 
 
 def _as_resource(
-    resource: Resource, layout: Layout, moves: Sequence[Move], numbers: list[int]
+    term: Atom, sign: float, layout: Layout, moves: Sequence[Move], users: list[int]
 ) -> Resource | None:
     """Only a refill may ask for a low level, or read the level in another way."""
-    term = resource.term
-    sign = resource.sign
+    resource = Resource(term, sign)
     is_needed = False
-    for number in numbers:
+    for number in users:
         move = moves[number]
-        own = [update for update in move.updates if update.term == term]
-        if len(own) > 1 or any(it.tests or _weight(it.amount, term) for it in own):
+        updates = [update for update in move.updates if update.term == term]
+        amount: Amount = 0.0
+        assigns = False
+        if updates:
+            if len(updates) > 1 or updates[0].tests or _weight(updates[0].amount, term):
+                return None
+            amount = combined("*", updates[0].amount, sign)
+            assigns = updates[0].assigns
+            resource.changes[number] = (amount, assigns)
+        is_refill = assigns or (not isinstance(amount, Sum) and amount > 0)
+        needs, caps = _bounds_on(resource, move, layout)
+        if caps and not is_refill:
             return None
-        amount, assigns = (
-            (combined("*", own[0].amount, sign), own[0].assigns) if own else (0.0, False)
-        )
-        refills = assigns or (not isinstance(amount, Sum) and amount > 0)
-        others = [move.cost_sum or 0.0, *(it.amount for it in move.updates)]
-        caps = [math.nan] * any(_weight(it, term) for it in others)
-        for variable, _, negated in move.tests:
-            if weight := sign * _weight(compared := layout.comparisons.get(variable, 0.0), term):
-                constant, terms = as_sum(compared)
-                rest = Sum(constant, tuple(other for other in terms if other[0] != term))
-                bound = combined("/", rest, -weight)
-                resource.saturates &= not isinstance(bound, Sum)
-                if weight > 0 and not negated:
-                    resource.needs.append((number, bound))
-                    is_needed |= not refills
-                else:
-                    caps.append(math.nan if isinstance(bound, Sum) else bound)
-        if caps and not refills:
-            return None
-        resource.caps += ((number, cap) for cap in caps if not math.isnan(cap))
-        if own:
-            resource.changes[number] = amount, assigns
-        pure = not move.changes and len(move.updates) == 1
-        resource.saturates &= not isinstance(amount, Sum) and (pure or not caps)
+        is_needed |= bool(needs) and not is_refill
+        resource.needs += [(number, need) for need in needs]
+        resource.caps += [(number, cap) for cap in caps if not isinstance(cap, Sum)]
+        does_nothing_else = not move.changes and len(move.updates) == 1
+        varies = any(isinstance(bound, Sum) and bound.terms for bound in (amount, *needs, *caps))
+        resource.saturates &= not varies and (does_nothing_else or not caps)
+        # A higher level may bar only a refill that would not have raised it.
         filled_to = as_sum(amount).constant
-        full = filled_to - 2 * epsilon_at(abs(filled_to))
-        resource.monotone &= all(pure and assigns and cap >= full for cap in caps)
+        nearly_full = filled_to - 2 * epsilon_at(abs(filled_to))
+        for cap in caps:
+            bars_only_needless = not isinstance(cap, Sum) and cap >= nearly_full
+            resource.monotone &= does_nothing_else and assigns and bars_only_needless
     return resource if is_needed else None
+
+
+def _bounds_on(resource: Resource, move: Move, layout: Layout) -> tuple[list[Amount], list[Amount]]:
+    """The levels that a move needs at least, and those that it allows at most."""
+    needs: list[Amount] = []
+    caps: list[Amount] = []
+    amounts = [move.cost_sum or 0.0, *(update.amount for update in move.updates)]
+    if any(_weight(amount, resource.term) for amount in amounts):
+        caps.append(_UNKNOWN_CAP)
+    for variable, _, negated in move.tests:
+        compared = layout.comparisons.get(variable, 0.0)
+        if weight := resource.sign * _weight(compared, resource.term):
+            constant, terms = as_sum(compared)
+            rest = Sum(constant, tuple(other for other in terms if other[0] != resource.term))
+            bound = combined("/", rest, -weight)
+            if weight > 0 and not negated:
+                needs.append(bound)
+            else:
+                caps.append(bound)
+    return needs, caps
+
+
+def _compared_in(tests: Sequence[Test], layout: Layout) -> set[Atom]:
+    compared = (layout.comparisons.get(variable, 0.0) for variable, _, _ in tests)
+    return {term for amount in compared for term in _terms_in(amount)}
+
+
+def _terms_in(amount: Amount) -> set[Atom]:
+    return {term for term, _ in as_sum(amount).terms}
 
 
 def _weight(amount: Amount, term: Atom) -> float:

@@ -32,14 +32,14 @@ def without_unread(everyone: ModelClass) -> ReducedTask:
     for variable, (word, shift, bits) in enumerate(layout.places[: layout.stored]):
         if not read[word] & (bits << shift):
             unread.add(variable)
-    # Whether a step is idle depends on every fact that it may change, unless it surely changes one.
-    for number in np.flatnonzero(everyone.allowed[:-1]) if unread else ():
-        move = encoding.moves[number]
-        if not _surely_changes_a_fact(move):
-            unread.difference_update(variable for _, variable, _ in move.changes)
     mask = np.full(layout.words, -1, np.int64)
     if not unread:
         return ReducedTask(task, mask)
+    # Whether a step is idle depends on every fact that it may change, unless it surely changes one.
+    for number in np.flatnonzero(everyone.allowed[:-1]):
+        move = encoding.moves[number]
+        if not _surely_changes_a_fact(move):
+            unread.difference_update(variable for _, variable, _ in move.changes)
     for variable in unread:
         word, shift, bits = layout.places[variable]
         mask[word] &= ~(bits << shift)

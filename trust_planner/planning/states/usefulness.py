@@ -1,4 +1,4 @@
-"""Which operators are not needless: what follows, clause by clause, from wanting the goal."""
+"""Relevance analysis: the operators that are not needless follow from wanting the goal."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,24 +23,28 @@ class Usefulness:
     def __init__(self, encoding: Encoding) -> None:
         task = encoding.task
         self._encoding = encoding
-        numbers = enumerate(encoding.layout.numbers, len(task.facts))
-        self._higher = {term: 2 * number for number, term in numbers}
+        numbered = enumerate(encoding.layout.numbers, len(task.facts))
+        self._higher = {term: 2 * number for number, term in numbered}
+        """By number: the node that wants it higher. The next node wants it lower."""
         first_operator = 2 * (len(task.facts) + len(self._higher))
         self.move_nodes = first_operator + encoding.operators
         self._root = first_operator + len(task.operators)
-        in_sets = encoding.operator_model_sets.tolist()
-        self._makers = defaultdict[Signed, list[tuple[Operator, int]]](list)
-        for operator, model_set in (
-            zip(task.operators, in_sets, strict=True) if self._higher else ()
-        ):
-            for _, made in operator.effects:
-                self._makers[made].append((operator, model_set))
-        own = map(self._of_operator, range(first_operator, self._root), task.operators, in_sets)
-        flat = np.fromiter(chain.from_iterable(chain(self._of_goal_and_rules(), *own)), np.int32)
-        clauses = flat.view(CLAUSE)
+        """The node that always holds."""
+        operators = list(zip(task.operators, encoding.operator_model_sets.tolist(), strict=True))
+        self._achievers = defaultdict[Signed, list[tuple[Operator, int]]](list)
+        if self._higher:
+            for operator, model_set in operators:
+                for _, effect in operator.effects:
+                    self._achievers[effect].append((operator, model_set))
+        rows = list(self._of_goal_and_rules())
+        for node, (operator, model_set) in enumerate(operators, first_operator):
+            rows += self._of_operator(node, operator, model_set)
+        clauses = np.fromiter(chain.from_iterable(rows), np.int32).view(CLAUSE)
         # Less of a resource is never wanted, though a refill may ask that it is not full.
-        less = [self._higher[it.term] + (it.sign > 0) for it in encoding.resources if it.monotone]
-        clauses = clauses[~np.isin(clauses["then"], less)] if less else clauses
+        for resource in encoding.resources:
+            if resource.monotone:
+                less = self._higher[resource.term] + (resource.sign > 0)
+                clauses = clauses[clauses["then"] != less]
         self._clauses = clauses[np.argsort(clauses["given"], kind="stable")]
         self._first = np.searchsorted(self._clauses["given"], np.arange(self._root + 2))
 
@@ -53,16 +57,17 @@ class Usefulness:
 
     def model_sets_behind(self, nodes: Iterable[int], proofs: Ints, known: Ints) -> set[int]:
         """The guards that the proofs of these nodes rest on, beyond what is known."""
-        in_sets = set()
+        model_sets = set()
         waiting = list(nodes)
         seen = set()
         while waiting:
-            if known[node := waiting.pop()] == UNPROVEN and node not in seen:
+            node = waiting.pop()
+            if known[node] == UNPROVEN and node not in seen:
                 given, also, _, model_set = self._clauses[proofs[node]].item()
                 seen.add(node)
-                in_sets.add(model_set)
+                model_sets.add(model_set)
                 waiting += given, also
-        return in_sets
+        return model_sets
 
     def _of_goal_and_rules(self) -> Iterator[Clause]:
         encoding = self._encoding
@@ -88,15 +93,18 @@ class Usefulness:
         clauses += ((node, root, read, model_set) for read in self._read_by(operator.cost))
         for condition, term, amount, assigns in operator.updates:
             if term in self._higher:
-                either = assigns or isinstance(amount, Sum)
-                for lower in (0, 1) if either else (as_sum(amount).constant < 0,):
-                    results.append((condition, way := self._higher[term] + lower))
+                lowers = {as_sum(amount).constant < 0}
+                if assigns or isinstance(amount, Sum):
+                    lowers = {False, True}
+                for lower in lowers:
+                    way = self._higher[term] + lower
+                    results.append((condition, way))
                     clauses += ((way, root, read, model_set) for read in self._read_by(amount))
         for need in operator.preconditions:
-            if (loan := self._loan(operator, need)) is None:
+            if (circular := self._circular_need(operator, need)) is None:
                 clauses.append((node, root, need, model_set))
             else:
-                way, free = loan
+                way, free = circular
                 clauses += ((made, root, need, model_set) for _, made in results if made != way)
                 clauses += ((node, root, need, other) for other in free)
         for condition, made in results:
@@ -110,7 +118,7 @@ class Usefulness:
                 )
         return clauses
 
-    def _loan(self, operator: Operator, need: Signed) -> tuple[Signed, set[int]] | None:
+    def _circular_need(self, operator: Operator, need: Signed) -> tuple[Signed, set[int]] | None:
         """Unloading frees no more room than loading took, so room is no reason to load.
 
         If the operator uses up a need that was made at that price: the way in which it moves the
@@ -119,9 +127,11 @@ class Usefulness:
         if not self._higher or ((), need ^ 1) not in operator.effects:
             return None
         for term, change in _changes(operator).items():
-            makers = self._makers[need] if term in self._higher else []
+            makers = self._achievers[need] if term in self._higher else []
             free = [
-                model_set for it, model_set in makers if _changes(it).get(term, 0) / change > -1
+                model_set
+                for maker, model_set in makers
+                if _changes(maker).get(term, 0) / change > -1
             ]
             if len(free) < len(makers):
                 return self._higher[term] + (change < 0), set(free)
@@ -129,7 +139,9 @@ class Usefulness:
 
     def _read_by(self, amount: Amount) -> list[Signed]:
         terms = amount.terms if isinstance(amount, Sum) else ()
-        return [self._higher[it] + way for it, _ in terms if it in self._higher for way in (0, 1)]
+        return [
+            self._higher[term] + way for term, _ in terms if term in self._higher for way in (0, 1)
+        ]
 
 
 def _changes(operator: Operator) -> dict[Atom, float]:

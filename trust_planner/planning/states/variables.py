@@ -10,9 +10,9 @@ from trust_planner.scenario.grounding.models import Schema
 from trust_planner.scenario.grounding.task import GroundTask
 from trust_planner.scenario.pddl.syntax import Atom, Literal
 
-_MOST_GUESSES = 300
+_MOST_CANDIDATES = 300
 
-Guess = frozenset[tuple[str, tuple[int, ...]]]
+InvariantCandidate = frozenset[tuple[str, tuple[int, ...]]]
 """Predicates, each with the places of the arguments that the facts of one group have in common."""
 
 
@@ -30,10 +30,10 @@ def find_groups(
                 adders[made >> 1].append(operator)
     arities = {name: len(task.facts[facts[0]]) - 1 for name, facts in by_predicate.items()}
     groups: list[set[int]] = []
-    for guess in _guesses(list(task.models.schemas.values()), arities):
+    for candidate in _candidates(list(task.models.schemas.values()), arities):
         check_time()
         instances = defaultdict(set)
-        for predicate, places in guess:
+        for predicate, places in candidate:
             for fact in by_predicate[predicate]:
                 instances[_common(task.facts[fact], places)].add(fact)
         groups += (group for group in instances.values() if len(group) > 1)
@@ -42,7 +42,7 @@ def find_groups(
     left = set(changing)
     chosen = []
     for group in groups:
-        if len(group & left) > 1 and len(group & start) < 2 and _is_kept(group, adders):
+        if len(group & left) > 1 and len(group & start) < 2 and _is_invariant(group, adders):
             chosen.append(sorted(group & left))
             left -= group
     return chosen + [[fact] for fact in sorted(left)]
@@ -52,7 +52,7 @@ def _common(atom: Atom, places: tuple[int, ...]) -> Atom:
     return tuple([atom[place] for place in places])
 
 
-def _guesses(schemas: list[Schema], arities: dict[str, int]) -> Iterator[Guess]:
+def _candidates(schemas: list[Schema], arities: dict[str, int]) -> Iterator[InvariantCandidate]:
     """Grow each predicate until every action that adds to it takes something away as well."""
     waiting = [
         frozenset([(name, tuple(place for place in range(1, arity + 1) if place != counted))])
@@ -60,19 +60,21 @@ def _guesses(schemas: list[Schema], arities: dict[str, int]) -> Iterator[Guess]:
         for counted in range(arity + 1)
     ]
     seen = set(waiting)
-    for guess in waiting:
+    for candidate in waiting:
         check_time()
-        repairs = _repairs(guess, schemas)
-        if repairs is None:
-            yield guess
-        for larger in repairs or ():
-            if larger not in seen and len(seen) < _MOST_GUESSES:
+        refinements = _refinements(candidate, schemas)
+        if refinements is None:
+            yield candidate
+        for larger in refinements or ():
+            if larger not in seen and len(seen) < _MOST_CANDIDATES:
                 seen.add(larger)
                 waiting.append(larger)
 
 
-def _repairs(guess: Guess, schemas: list[Schema]) -> list[Guess] | None:
-    places = dict(guess)
+def _refinements(
+    candidate: InvariantCandidate, schemas: list[Schema]
+) -> list[InvariantCandidate] | None:
+    places = dict(candidate)
     for schema in schemas:
         for added in (effect.literal for effect in schema.effects):
             if not added.positive or added.atom[0] not in places or added in schema.preconditions:
@@ -84,9 +86,12 @@ def _repairs(guess: Guess, schemas: list[Schema]) -> list[Guess] | None:
                 if not effect.literal.positive
                 and Literal(atom := effect.literal.atom) in schema.preconditions
             ]
-            if all(a[0] not in places or _common(a, places[a[0]]) != common for a in spent):
+            if all(
+                deleted[0] not in places or _common(deleted, places[deleted[0]]) != common
+                for deleted in spent
+            ):
                 return [
-                    guess | {(atom[0], where)}
+                    candidate | {(atom[0], where)}
                     for atom in spent
                     if atom[0] not in places and len(atom) - 1 <= len(common) + 1 <= 5
                     for where in permutations(range(1, len(atom)), len(common))
@@ -95,17 +100,23 @@ def _repairs(guess: Guess, schemas: list[Schema]) -> list[Guess] | None:
     return None
 
 
-def _is_kept(group: set[int], adders: dict[int, list[Operator]]) -> bool:
+def _is_invariant(group: set[int], adders: dict[int, list[Operator]]) -> bool:
     """The proof: whatever adds a fact of the group needs one, and leaves no second one true."""
     for operator in (operator for fact in group for operator in adders.get(fact, ())):
         check_time()
         needed = [need for need in operator.preconditions if not need & 1 and need >> 1 in group]
         if not needed:
             return False
+        if len(needed) > 1:
+            continue  # it can never be applied
         true = {needed[0] >> 1}
-        for condition, made in operator.effects if len(needed) == 1 else ():
-            if made >> 1 in group:
-                (true.discard if made & 1 else true.add)(made >> 1)
-                if condition or len(true) > 1:
-                    return False
+        for condition, effect in operator.effects:
+            if effect >> 1 not in group:
+                continue
+            if effect & 1:
+                true.discard(effect >> 1)
+            else:
+                true.add(effect >> 1)
+            if condition or len(true) > 1:
+                return False
     return True

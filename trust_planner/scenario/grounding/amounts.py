@@ -34,7 +34,9 @@ def amounts(
     elif quantity.operator == WEIGHT and isinstance(term := quantity.operands[0], tuple):
         yield models.problem.metric.get(fill(term, binding), 0.0), ALL
     else:
-        for choice in product(*(amounts(models, it, binding, earlier) for it in quantity.operands)):
+        for choice in product(
+            *(amounts(models, operand, binding, earlier) for operand in quantity.operands)
+        ):
             check_time()
             having = reduce(ModelSet.__and__, (having for _, having in choice), ALL)
             operands = [amount for amount, _ in choice]

@@ -84,7 +84,8 @@ class Grounder:
         self._earlier: Earlier = []
         self._rules: list[Rule] = []
         self._underived: list[Atom] = []
-        self._stratum = self._top_stratum = len(models.domain.strata)
+        self._top_stratum = len(models.domain.strata)
+        self._stratum = self._top_stratum
         self._ranges: dict[tuple[str, ...], dict[str, None]] = {}
         self.quantified = 0
         """How many bindings of quantifiers it has tried."""
@@ -100,22 +101,28 @@ class Grounder:
     def needs_rules(self) -> bool:
         return bool(self._rules or self._underived)
 
-    def going_on(self, models: Models) -> "Grounder":
-        """One for like models, which keeps this one's numbers and rules so far."""
-        own = Grounder(models)
-        own.facts = self.facts.copy()
-        own.numbers = self.numbers.copy()
-        own.comparisons = self.comparisons.copy()
-        own._rules = self._rules.copy()
-        own._underived = self._underived.copy()
-        return own
+    def continued_with(self, models: Models) -> "Grounder":
+        """One for similar models, which keeps this one's numbers and rules so far."""
+        successor = Grounder(models)
+        successor.facts = self.facts.copy()
+        successor.numbers = self.numbers.copy()
+        successor.comparisons = self.comparisons.copy()
+        successor._rules = self._rules.copy()
+        successor._underived = self._underived.copy()
+        return successor
 
     def objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
         if types not in self._ranges:
             domain = self.models.domain
             objects = self.models.problem.objects
-            fits = {own for own in set(objects.values()) if domain.kinds_of(own) & set(types)}
-            self._ranges[types] = {name: None for name, own in objects.items() if own in fits}
+            fits = {
+                declared
+                for declared in set(objects.values())
+                if domain.kinds_of(declared) & set(types)
+            }
+            self._ranges[types] = {
+                name: None for name, declared in objects.items() if declared in fits
+            }
         return self._ranges[types]
 
     def is_fixed(self, predicate: str) -> bool:
@@ -144,34 +151,34 @@ class Grounder:
                 possible |= holding
                 if literals:
                     needs.append((asking & holding, literals))
-            if possible is not ALL and not (models := models & (possible | ~asking)):
-                return []
+            if possible is not ALL:
+                models &= possible | ~asking
+                if not models:
+                    return []
         effects = self._effects(schema, binding)
         updates, models = self._updates(schema, binding, models)
+        # Models that differ in any part get operators of their own.
         variants = [models] if models else []
         for having in dict.fromkeys(part[0] for part in (*needs, *effects, *updates)):
             if having is not ALL:
                 check_count(len(variants), f"the features of '{schema.name}'")
-                variants = [half for v in variants for half in (v & having, v & ~having) if half]
+                halves = (half for whole in variants for half in (whole & having, whole & ~having))
+                variants = [half for half in halves if half]
         action = text_of((schema.name, *arguments))
         costs = self._costs(schema, binding, action)
-        paid = {cost: self._is_payable(cost) for cost in costs}
-        return [
-            Operator(
-                action,
-                variant & paying,
-                (
-                    *{need: None for having, own in needs if having & variant for need in own},
-                    *paid[cost],
-                ),
-                tuple([effect for having, effect in effects if having & variant]),
-                tuple([update for having, update in updates if having & variant]),
-                cost,
-            )
-            for variant in variants
-            for cost, paying in costs.items()
-            if variant & paying
-        ]
+        operators = []
+        for variant in variants:
+            needed = [need for having, literals in needs if having & variant for need in literals]
+            preconditions = tuple(dict.fromkeys(needed))
+            its_effects = tuple([effect for having, effect in effects if having & variant])
+            its_updates = tuple([update for having, update in updates if having & variant])
+            for cost, paying in costs.items():
+                if both := variant & paying:
+                    all_needs = preconditions + self._is_payable(cost)
+                    operators.append(
+                        Operator(action, both, all_needs, its_effects, its_updates, cost)
+                    )
+        return operators
 
     def enter(self, schema: Schema, arguments: Row) -> Binding:
         """The binding for a ground action, whose conditions come next."""
@@ -194,7 +201,8 @@ class Grounder:
             parts = (self.condition(part, binding) for part in formula.parts)
         else:
             parts = (
-                self.condition(formula.body, b) for b in self._each(formula.variables, binding)
+                self.condition(formula.body, inner)
+                for inner in self._each(formula.variables, binding)
             )
         return self._all_of(parts) if formula.every else self._any_of(parts)
 
@@ -219,7 +227,8 @@ class Grounder:
         models = ALL
         needs: list[Signed] = []
         for holding, more in parts:
-            if not (models := models & holding):
+            models &= holding
+            if not models:
                 return NONE, ()
             needs += more
         return models, tuple(dict.fromkeys(needs))
@@ -229,8 +238,10 @@ class Grounder:
         certain = NONE
         ways = []
         for holding, needs in parts:
-            if not needs and (certain := certain | holding) == ALL:
-                return certain, ()
+            if not needs:
+                certain |= holding
+                if certain is ALL:
+                    return ALL, ()
             if holding:
                 possible |= holding
                 ways.append((holding, needs))
@@ -256,7 +267,8 @@ class Grounder:
     def _signed(self, atom: Atom, positive: bool) -> Signed:
         number = self.numbers.get(atom)
         if number is None:
-            number = self.numbers[atom] = len(self.facts)
+            number = len(self.facts)
+            self.numbers[atom] = number
             self.facts.append(atom)
             if atom[0] in self.models.domain.derivations:
                 self._underived.append(atom)
@@ -268,7 +280,9 @@ class Grounder:
             return [self.condition(formula, binding)]
         earlier = [] if formula.early else self._earlier
         ways = list[Condition]()
-        sides = (amounts(self.models, it, binding, earlier) for it in (formula.left, formula.right))
+        sides = (
+            amounts(self.models, side, binding, earlier) for side in (formula.left, formula.right)
+        )
         for (left, having), (right, also) in product(*sides):
             amount = margin(formula.operator, left, right)
             if isinstance(amount, Sum):
@@ -289,7 +303,7 @@ class Grounder:
     def _effects(self, schema: Schema, binding: Binding) -> list[tuple[ModelSet, GroundEffect]]:
         found = []
         for effect, having in schema.effects.items():
-            order = 2 * (not effect.early) + effect.literal.positive
+            order = (not effect.early, effect.literal.positive)  # the start first, deletions first
             for inner in self._each(effect.variables, binding):
                 holding = ALL
                 needs = tuple[Signed, ...]()
@@ -298,7 +312,7 @@ class Grounder:
                 if holding & having:
                     made = self._signed(fill(effect.literal.atom, inner), effect.literal.positive)
                     found.append(((order, needs, made), holding & having))
-        found.sort(key=lambda it: it[0])
+        found.sort(key=lambda entry: entry[0])
         return [(having, (needs, made)) for (_, needs, made), having in found]
 
     def _updates(

@@ -74,9 +74,11 @@ def _choose(test: ModelSet, inside: ModelSet, outside: ModelSet) -> ModelSet:
     if not test.features:
         return inside if test else outside
     sets = test, inside, outside
-    bit = max(it.bit for it in sets)
-    unaware = _choose(*(it.unaware if it.bit == bit else it for it in sets))
-    return _node(bit, unaware, _choose(*(it.aware if it.bit == bit else it for it in sets)))
+    bit = max(models.bit for models in sets)
+    unaware = _choose(*(models.unaware if models.bit == bit else models for models in sets))
+    return _node(
+        bit, unaware, _choose(*(models.aware if models.bit == bit else models for models in sets))
+    )
 
 
 @lru_cache(2**16)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from trust_planner.errors import InputError
-from trust_planner.scenario.features import Feature, changing_names, may_define_values
+from trust_planner.scenario.features import Edit, Feature, changing_names, may_define_values
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet, unaware_of
 from trust_planner.scenario.pddl.metric import cost_functions, priced_actions
 from trust_planner.scenario.pddl.syntax import (
@@ -59,10 +59,14 @@ class Models:
         }
         self.values = {term: {value: ALL} for term, value in problem.values.items()}
         # News is undone first, the latest first, so that the others edit the world as it was.
-        for bit, feature in sorted(
-            enumerate(features), key=lambda it: -it[0] - 1 if it[1].is_news else 0
-        ):
-            self._edit(feature, unaware_of(bit))
+        news = [bit for bit, feature in enumerate(features) if feature.is_news]
+        others = [bit for bit, feature in enumerate(features) if not feature.is_news]
+        for bit in [*reversed(news), *others]:
+            for edit in features[bit].unaware:
+                if edit.action:
+                    self._edit_action(edit, unaware_of(bit))
+                else:
+                    self._edit_world(edit, features[bit], unaware_of(bit))
         self.functions_read = {atom[0] for atom in self._atoms_read()} & changed_functions
         """Those that actions change, and that a condition, an amount or a cost reads."""
         for function, refusal in domain.set_by_free_duration.items():
@@ -72,31 +76,34 @@ class Models:
         self.numbers = changed_functions - costs
         """The functions whose values are part of a state."""
 
-    def _edit(self, feature: Feature, unaware: ModelSet) -> None:
-        for edit in feature.unaware:
-            verb, _, part = edit.kind.partition("_")
-            if edit.kind == "add_action":
-                self.schemas[edit.action] = _schema(edit.subject, unaware)
-            elif edit.kind == "remove":
-                self.schemas[edit.action].models &= ~unaware
-            elif edit.kind == "cost":
-                _choose(self.schemas[edit.action].costs, edit.value, unaware)
-            elif isinstance(edit.subject, Update):
-                own = self.schemas[edit.action].updates
-                own[:] = [(it, ms & ~unaware if it == edit.subject else ms) for it, ms in own]
-                own += [(edit.subject, unaware)] * (verb == "add")
-            elif not edit.action and not set(edit.subject[1:]) <= self.problem.objects.keys():
-                continue  # it speaks of another problem's objects
-            elif edit.kind == "set_value":
-                if edit.subject in self.problem.values or may_define_values(feature):
-                    _choose(self.values.setdefault(edit.subject, {}), edit.value, unaware)
-            else:
-                parts: dict[Any, ModelSet] = self.fixed_facts
-                if edit.action:
-                    schema = self.schemas[edit.action]
-                    parts = schema.effects if part == "effect" else schema.preconditions
-                before = parts.get(edit.subject, NONE)
-                parts[edit.subject] = before | unaware if verb == "add" else before & ~unaware
+    def _edit_action(self, edit: Edit, unaware: ModelSet) -> None:
+        if edit.kind == "add_action":
+            self.schemas[edit.action] = _schema(edit.subject, unaware)
+            return
+        schema = self.schemas[edit.action]
+        if edit.kind == "remove":
+            schema.models &= ~unaware
+        elif edit.kind == "cost":
+            _choose(schema.costs, edit.value, unaware)
+        elif isinstance(edit.subject, Update):
+            schema.updates = [
+                (update, having & ~unaware if update == edit.subject else having)
+                for update, having in schema.updates
+            ]
+            if edit.kind == "add_effect":
+                schema.updates.append((edit.subject, unaware))
+        elif edit.kind.endswith("_effect"):
+            _add_or_drop(schema.effects, edit, unaware)
+        else:
+            _add_or_drop(schema.preconditions, edit, unaware)
+
+    def _edit_world(self, edit: Edit, feature: Feature, unaware: ModelSet) -> None:
+        if not set(edit.subject[1:]) <= self.problem.objects.keys():
+            return  # it speaks of another problem's objects
+        if edit.kind != "set_value":
+            _add_or_drop(self.fixed_facts, edit, unaware)
+        elif edit.subject in self.problem.values or may_define_values(feature):
+            _choose(self.values.setdefault(edit.subject, {}), edit.value, unaware)
 
     def _atoms_read(self) -> Iterator[Atom]:
         bodies = [rule.body for rules in self.domain.derivations.values() for rule in rules]
@@ -123,6 +130,11 @@ def _schema(action: Action, models: ModelSet) -> Schema:
         [(update, models) for update in action.updates],
         {action.cost: models},
     )
+
+
+def _add_or_drop(parts: dict[Any, ModelSet], edit: Edit, unaware: ModelSet) -> None:
+    having = parts.get(edit.subject, NONE)
+    parts[edit.subject] = having | unaware if edit.kind.startswith("add_") else having & ~unaware
 
 
 def _choose(choices: dict[_Choice, ModelSet], choice: _Choice, models: ModelSet) -> None:

@@ -11,19 +11,19 @@ from trust_planner.scenario.pddl.syntax import Atom
 _MOST_CHANGES = 100  # beyond which it is quicker to start afresh
 
 
-class _Call(NamedTuple):
+class _GroundAction(NamedTuple):
     operators: list[Operator]
     is_quantified: bool
 
 
-_Calls = dict[tuple[str, Row], _Call]
+_GroundActions = dict[tuple[str, Row], _GroundAction]
 
 
 class OperatorCache:
     """A scenario shares it with its changed copies."""
 
     def __init__(self) -> None:
-        self._last: tuple[Grounder, _Calls] | None = None
+        self._last: tuple[Grounder, _GroundActions] | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         return OperatorCache, ()
@@ -35,47 +35,52 @@ class OperatorCache:
         for name, schema in models.schemas.items():
             wanted += ((name, arguments) for arguments in grounder.arguments_of(schema))
             check_count(len(wanted), f"the action '{name}'")
-        calls = _Calls()
+        actions = _GroundActions()
         operators = []
         for key in wanted:
-            if (call := kept.get(key)) is None:
+            if (action := kept.get(key)) is None:
                 before = grounder.quantified
-                own = grounder.operators(models.schemas[key[0]], key[1])
-                call = _Call(own, grounder.quantified > before)
-            calls[key] = call
-            operators += call.operators
+                grounded = grounder.operators(models.schemas[key[0]], key[1])
+                action = _GroundAction(grounded, grounder.quantified > before)
+            actions[key] = action
+            operators += action.operators
             check_count(len(operators), f"the action '{key[0]}'")
-        self._last = grounder, calls
-        return grounder.going_on(models), operators
+        self._last = grounder, actions
+        return grounder.continued_with(models), operators
 
-    def _untouched(self, models: Models) -> tuple[Grounder, _Calls]:
+    def _untouched(self, models: Models) -> tuple[Grounder, _GroundActions]:
+        """The last errand's ground actions that read none of the facts and values that differ."""
         if (last := self._last) is None or _structure(models) != _structure(last[0].models):
             return Grounder(models), {}
-        grounder, calls = last
+        grounder, actions = last
         old = grounder.models
-        terms = (it for it in _differing(old.values, models.values) if it[0] not in models.numbers)
+        terms = (
+            term for term in _differing(old.values, models.values) if term[0] not in models.numbers
+        )
         changed = [*_differing(old.fixed_facts, models.fixed_facts), *terms]
         # The rules and comparisons of dropped operators would pile up.
-        if changed and (grounder.needs_rules or len(grounder.comparisons) > 4 * len(calls)):
+        if changed and (grounder.needs_rules or len(grounder.comparisons) > 4 * len(actions)):
             return Grounder(models), {}
         touched: dict[str, list[set[str]]] = {}
         for name, schema in models.schemas.items():
             read = list(schema.atoms_read())
-            names = {it[0] for it in read}
-            constants = {word for it in read for word in it[1:]}
+            names = {atom[0] for atom in read}
+            constants = {word for atom in read for word in atom[1:]}
             touched[name] = [set(atom[1:]) - constants for atom in changed if atom[0] in names]
         if sum(map(len, touched.values())) > _MOST_CHANGES:
             return Grounder(models), {}
-        return grounder.going_on(models), {
-            (name, arguments): call
-            for (name, arguments), call in calls.items()
-            if not any(call.is_quantified or own.issubset(arguments) for own in touched[name])
+        return grounder.continued_with(models), {
+            (name, arguments): action
+            for (name, arguments), action in actions.items()
+            if not any(
+                action.is_quantified or objects.issubset(arguments) for objects in touched[name]
+            )
         }
 
 
 def _structure(models: Models) -> tuple[object, ...]:
-    actions = models.domain, models.schemas, models.changing, models.numbers
-    return *actions, models.problem.objects, models.problem.metric
+    domain = models.domain, models.schemas, models.changing, models.numbers
+    return *domain, models.problem.objects, models.problem.metric
 
 
 def _differing(one: Mapping[Atom, object], other: Mapping[Atom, object]) -> list[Atom]:

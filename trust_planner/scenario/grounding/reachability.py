@@ -19,7 +19,11 @@ def reachable(task: GroundTask, true: set[int], *, by_robot: bool) -> tuple[set[
             certain = [made for condition, made in operator.effects if not condition]
             jobs.append((operator.preconditions, certain, index))
             if len(certain) < len(operator.effects):
-                jobs += [(operator.preconditions + c, [m], -1) for c, m in operator.effects if c]
+                jobs += [
+                    (operator.preconditions + condition, [effect], -1)
+                    for condition, effect in operator.effects
+                    if condition
+                ]
     jobs += [
         (rule.body, [2 * rule.head], -1)
         for rule in task.rules
@@ -29,7 +33,8 @@ def reachable(task: GroundTask, true: set[int], *, by_robot: bool) -> tuple[set[
     waiting_for = defaultdict(list)
     while jobs:
         check_time()
-        job = needs, results, index = jobs.pop()
+        job = jobs.pop()
+        needs, results, index = job
         for need in needs:
             if need not in possible:
                 waiting_for[need].append(job)

@@ -38,19 +38,25 @@ class _Truth:
         return models.has_robot and self.of(needs)
 
     def of(self, literals: tuple[Signed, ...]) -> bool:
-        facts = self.grounder.facts
-        return all(
-            (need >> 1 in self.derived or text_of(facts[need >> 1]) in self.state) != need & 1
-            for need in literals
-        )
+        for literal in literals:
+            fact = literal >> 1
+            is_true = fact in self.derived or text_of(self.grounder.facts[fact]) in self.state
+            is_negated = bool(literal & 1)
+            if is_true == is_negated:
+                return False
+        return True
 
     def derive(self) -> None:
         strata = self.grounder.rules()
         comparisons = self.grounder.comparisons.items()
-        self.derived.update(fact for fact, it in comparisons if value_of(it, self.numbers) >= 0)
+        self.derived.update(
+            fact for fact, compared in comparisons if value_of(compared, self.numbers) >= 0
+        )
         for _, stratum in groupby(strata, key=lambda rule: rule.stratum):
             rules = [rule for rule in stratum if rule.models.has_robot]
-            while new := {r.head for r in rules if r.head not in self.derived and self.of(r.body)}:
+            while new := {
+                rule.head for rule in rules if rule.head not in self.derived and self.of(rule.body)
+            }:
                 check_time()
                 self.derived |= new
 
@@ -70,7 +76,7 @@ class _Truth:
                         f"the robot cannot do {operator.action} there: its effect on "
                         f"{text_of(term)} needs a number that has no value. Give it one in :init."
                     )
-        kept = (it for it in self.state if it not in changes and not it.startswith("(= "))
+        kept = (fact for fact in self.state if fact not in changes and not fact.startswith("(= "))
         valued = (value_text(term, value) for term, value in numbers.items())
         return frozenset([*kept, *filter(changes.get, changes), *valued])
 
@@ -108,7 +114,9 @@ def step(models: Models, state: State, text: str) -> State:
 
 def duration(models: Models, state: State, action: str) -> float:
     name, *arguments = atom_of(action)
-    own = models.domain.actions[name]
-    found = amounts(models, own.duration or 0.0, binding_of(own.parameters, tuple(arguments)), [])
+    definition = models.domain.actions[name]
+    found = amounts(
+        models, definition.duration or 0.0, binding_of(definition.parameters, tuple(arguments)), []
+    )
     amount = next((amount for amount, having in found if having.has_robot), 0.0)
     return value_of(amount, split_state(state)[1])

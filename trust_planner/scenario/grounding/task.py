@@ -25,16 +25,25 @@ class GroundTask:
 
     @cached_property
     def by_action(self) -> dict[str, list[Operator]]:
-        return {action: list(own) for action, own in groupby(self.operators, lambda it: it.action)}
+        return {
+            action: list(operators)
+            for action, operators in groupby(self.operators, lambda operator: operator.action)
+        }
 
     @cached_property
     def robot_costs(self) -> dict[str, Amount]:
-        return {op.action: op.cost for op in self.operators if op.models.has_robot}
+        return {
+            operator.action: operator.cost
+            for operator in self.operators
+            if operator.models.has_robot
+        }
 
     @cached_property
     def positive_costs(self) -> list[float]:
         """The robot's, of those that depend on no changing number."""
-        costs = [it for it in self.robot_costs.values() if not isinstance(it, Sum) and it > 0]
+        costs = [
+            cost for cost in self.robot_costs.values() if not isinstance(cost, Sum) and cost > 0
+        ]
         return costs or [1.0]
 
     def rationality(self, setting: float | None) -> float:

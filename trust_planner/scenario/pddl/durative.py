@@ -91,7 +91,7 @@ def needed_meanwhile(actions: Mapping[str, Action], places: Mapping[str, Group])
     lasting = set()
     passing = {}
     for action in actions.values():
-        undone = {e.literal.negated for e in action.effects if not e.early}
+        undone = {effect.literal.negated for effect in action.effects if not effect.early}
         for effect in action.effects:
             if effect.literal.positive and effect.early and effect.literal in undone:
                 passing[effect.literal.atom[0]] = action.name

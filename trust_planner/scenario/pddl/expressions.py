@@ -196,7 +196,9 @@ class Scope:
         group.expect(2)
         sides = self.quantity(group, 1), self.quantity(group, 2)
         signs = ("<=", ">=") if group.head == "=" else (group.head,)
-        parts = [Comparison(it if positive else _OPPOSITES[it], *sides, self.early) for it in signs]
+        parts = [
+            Comparison(sign if positive else _OPPOSITES[sign], *sides, self.early) for sign in signs
+        ]
         return parts[0] if len(parts) == 1 else Junction(positive, tuple(parts))
 
     def _update(self, group: Group, condition: Formula, variables: Parameters) -> Update:

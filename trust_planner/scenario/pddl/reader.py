@@ -46,9 +46,9 @@ def read_domain(text: str, source: str, *others: tuple[str, str]) -> Domain:
     names = []
     sections = defaultdict[str, list[Group]](list)
     for file in (text, source), *others:
-        name, own = _definition(*file, "domain")
+        name, found_sections = _definition(*file, "domain")
         names.append(name)
-        for title, groups in own.items():
+        for title, groups in found_sections.items():
             sections[title] += groups
     domain = Domain("_".join(dict.fromkeys(names)))
     for section in sections[":types"]:
@@ -163,7 +163,8 @@ def _read_derivations(groups: list[Group], scope: Scope) -> None:
             raise head.error(f"{head.brief} has other parameters than under :predicates.")
         body = scope.within(parameters).formula(group.group(2))
         domain.derivations.setdefault(head.word(0), []).append(Derivation(parameters, body))
-    strata = domain.strata = dict.fromkeys(domain.derivations, 0)
+    strata = dict.fromkeys(domain.derivations, 0)
+    domain.strata = strata
     for _ in range(len(strata) + 1):
         check_time()
         before = dict(strata)

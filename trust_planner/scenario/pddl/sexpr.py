@@ -66,16 +66,18 @@ class Group(list["Group | str"]):
 
 def read_groups(text: str, source: str, *, numbered: bool = True) -> Group:
     """Return all that the text holds, as one group. Errors give a line if `numbered`."""
-    current = top = Group(source, int(numbered))
+    top = Group(source, int(numbered))
+    current = top
     outer: list[Group] = []
     for number, piece in _pieces(text):
         check_time()
+        line = number if numbered else 0
         tokens = _TOKEN.findall(piece)
         if not piece.isprintable():
             check_printable("".join(tokens), f"{source}:{number}" if numbered else source)
         for token in tokens:
             if token == "(":
-                inner = Group(source, number * numbered)
+                inner = Group(source, line)
                 current.append(inner)
                 outer.append(current)
                 current = inner
@@ -86,7 +88,7 @@ def read_groups(text: str, source: str, *, numbered: bool = True) -> Group:
             elif outer:
                 current = outer.pop()
             else:
-                raise Group(source, number * numbered).error("a ')' closes nothing. Remove it.")
+                raise Group(source, line).error("a ')' closes nothing. Remove it.")
     if outer:
         raise current.error(f"the '(' of '({current.head} ...' is never closed. Add a ')'.")
     return top

@@ -115,9 +115,11 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
 def leaves(formula: Formula) -> Iterator[Literal | Comparison]:
     if isinstance(formula, Literal | Comparison):
         yield formula
-    else:
-        for part in formula.parts if isinstance(formula, Junction) else (formula.body,):
+    elif isinstance(formula, Junction):
+        for part in formula.parts:
             yield from leaves(part)
+    else:
+        yield from leaves(formula.body)
 
 
 def literals(formula: Formula) -> Iterator[Literal]:
