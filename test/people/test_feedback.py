@@ -186,15 +186,12 @@ def test_a_lost_feature_lies_dormant_and_replay_needs_no_pddl(people, planner, r
     assert people.belief("ana", rescue).knows != pytest.approx(now)
 
 
-def test_limits_on_people_and_lateness(people, rescue, monkeypatch):
-    monkeypatch.setattr(event_log, "MAX_PEOPLE", 1)
+def test_an_event_can_come_too_late(people, rescue, monkeypatch):
     monkeypatch.setattr(event_log, "MAX_OVERTAKEN", 2)
     for stamp in (10, 20, 30, 15):
         people.feedback("ana", "told", rescue, feature=HEAT, stamp=stamp)
     with pytest.raises(tp.InputError, match="too late"):
         people.feedback("ana", "told", rescue, feature=HEAT, stamp=12)
-    with pytest.raises(tp.InputError, match="limit of 1 people"):
-        people.feedback("ben", "told", rescue, feature=HEAT)
 
 
 def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypatch, tmp_path):

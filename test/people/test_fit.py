@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 from recovery import PRIORS, SETTINGS, simulate
 from scenario_kit import changed_example
@@ -59,30 +58,36 @@ def test_too_little_evidence_keeps_the_scenarios_values(tmp_path):
         assert (fit.people, fit.held_out_log_loss) == (count, None)
 
 
-@pytest.mark.parametrize(("together", "error", "worst"), [(7, 1e-9, 1e-9), (3, 0.05, 0.16)])
-def test_its_replay_is_the_stores_own(together, error, worst, tmp_path, monkeypatch):
-    monkeypatch.setattr(tracks, "MOST_TOGETHER", together)
-    scenario = tp.load_scenario(OFFICE, settings={"proof": 0.5, "noise": 0.1, "half_life": 5})
+IDLE = "  idle{}: {{description: x, prior: 0.3, unaware: [{{add_fact: (hall kitchen kitchen)}}]}}\n"
+
+
+@pytest.mark.parametrize("idle_features", [0, 5])
+def test_its_replay_is_the_stores_own(idle_features, tmp_path):
+    """With more features than a track follows, it is exact while the steps bear on few of them."""
+    features = "features:\n" + "".join(map(IDLE.format, range(idle_features)))
+    path = changed_example(tmp_path, "office", "scenario.yaml", ("features:\n", features))
+    scenario = tp.load_scenario(path, settings={"proof": 0.5, "noise": 0.1, "half_life": 5})
     rules = scenario.learning
     planner = tp.Planner(scenario)
     with tp.People(tmp_path / "people.sqlite") as people:
         people.feedback("a", "told", scenario, feature="has_badge", stamp=1.7e9)
         people.feedback("a", "knows", scenario, feature="has_badge", answer=True, stamp=1.701e9)
-        plan_id = people.watch("a", planner, plan := planner.plan())
-        people.feedback("a", "expected", plan_id=plan_id, step=3, action=plan.actions[2])
-        for feature in scenario.prior.features:
+        plan = planner.plan()
+        plan_id = people.watch("a", planner, plan)
+        for feature in reversed(scenario.prior.features):
             people.feedback("a", "knows", scenario, feature=feature, answer=True)
+        if not idle_features:  # such feedback spreads weight over all models, whatever the track
+            people.feedback("a", "expected", plan_id=plan_id, step=3, action=plan.actions[2])
     with Store(tmp_path / "people.sqlite") as opened, opened.reading():
         events = list(opened.log.events("a", scenario.domain_name))
     wanted = []
     for event, before, _ in replay(events, Mind()):
-        if event.kind in ("knows", "expected"):
-            belief = before.belief(scenario.prior)
-            meant = belief.knows[event.feature] if event.feature else belief.mean(event.likelihood)
-            slip = rules.slip * (1 + bool(event.feature))
-            wanted.append(answer_chances(meant, event.choices or 2, slip))
-    own = tracks.tracks_of([events], scenario.prior.features)
-    found = own.chances(scenario.prior, rules.rates, rules.slip, rules.half_life)
-    errors = np.abs(np.sort(found) - np.sort(wanted))
-    assert errors.mean() < error
-    assert errors.max() < worst
+        belief = before.belief(scenario.prior)
+        if event.kind == "knows":
+            wanted.append(answer_chances(belief.knows[event.feature], 2, 2 * rules.slip))
+        elif event.kind == "expected":
+            wanted.append(answer_chances(belief.mean(event.likelihood), event.choices, rules.slip))
+    replayed = tracks.tracks_of([events], scenario.prior.features)
+    assert len(replayed.features) == 1 + (len(scenario.features) > tracks.MOST_TOGETHER)
+    found = replayed.chances(scenario.prior, rules.rates, rules.slip, rules.half_life)
+    assert found.tolist() == pytest.approx(wanted, abs=1e-9)

@@ -2,12 +2,16 @@ import csv
 import io
 import json
 import sqlite3
+import subprocess
+import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import trust_planner as tp
+from trust_planner.cli.main import main
 from trust_planner.people.database import default_store
 from trust_planner.people.store import Store, stored_belief
 
@@ -57,6 +61,51 @@ def test_forgetting_leaves_no_byte_and_spares_the_others(path):
         assert people.export("=ben") == kept
         assert people.names() == ["=ben"]
         assert people.forget("zelda-secret") == 0
+
+
+def test_a_new_person_is_learned_beside_100_000_others(path, rescue):
+    with Store(path) as store, store.transaction():
+        ids = [(f"visitor-{number}",) for number in range(100_000)]
+        store._database.executemany("INSERT INTO people (person) VALUES (?)", ids)
+    with tp.People(path) as people:
+        people.feedback("newcomer", "told", rescue, feature="avoids_heat")
+        assert people.belief("newcomer", rescue).knows["avoids_heat"] > 0.9
+
+
+def test_forgetting_waits_for_another_programs_checkpoint(path, monkeypatch):
+    """A busy node's checkpoints hold this lock. Here it is held until the first wait for it."""
+    hold = (
+        "import fcntl, sys; file = open(sys.argv[1], 'r+b'); "
+        "fcntl.lockf(file, fcntl.LOCK_EX, 1, 121); print(flush=True); sys.stdin.read()"
+    )
+    with tp.People(path) as people:
+        people.names()
+        command = [sys.executable, "-c", hold, f"{path}-shm"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+            holder.stdout.readline()
+            monkeypatch.setattr(time, "sleep", lambda _: holder.stdin.close())
+            people.forget("zelda-secret")
+            assert holder.stdin.closed
+        assert not any(b"zelda" in file.read_bytes() for file in path.parent.iterdir())
+
+
+def test_those_who_have_not_been_seen_are_forgotten(path, planner, rescue, set_clock, capsys):
+    def forget(*options):
+        assert main(["belief", "forget", "--store", str(path), "--unseen-for", "30", *options]) == 0
+        return capsys.readouterr().out
+
+    with tp.People(path) as people:
+        people.feedback("study:1", "told", rescue, feature="avoids_heat")
+        people.follow(["cleo", "zelda-secret"], planner, planner.plan())
+        assert "Erased 0 people" in forget()
+        set_clock(20 * 86400)
+        people.feedback("=ben", "told", rescue, feature="avoids_heat")
+        set_clock(40 * 86400)
+        assert forget("--dry-run") == "zelda-secret\n"
+        assert "Erased 1 person with no event for 30 days" in forget()
+        assert people.names() == ["=ben", "study:1"]
+        assert not any(b"zelda" in file.read_bytes() for file in path.parent.iterdir())
+    assert main(["belief", "forget", "--store", str(path), "--unseen-for", "0"]) == 2
 
 
 def test_export_holds_everything_and_no_formula(path, planner):

@@ -38,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--picture", type=Path, metavar="FILE.png", help="draw a chart; .svg and .pdf work too")
     add = verb(_export)
     add("--format", choices=("json", "csv"), default="json", help="CSV has a row for each event")
-    verb(_forget)
+    add = verb(_forget)
+    add("--unseen-for", type=float, metavar="DAYS", help="everyone with no event for so long")
+    add("--dry-run", action="store_true", help="with --unseen-for: list them, and erase nothing")
     add = verb(_watch)
     add("--scenario", required=True, metavar="FILE")
     add("--plan", required=True, type=Path, metavar="FILE", help="in IPC or PlanSys2 spelling")
@@ -57,7 +59,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     args.person = args.person or args.name
-    if not args.person and args.verb is not _show:
+    is_for_many = args.verb is _show or getattr(args, "unseen_for", None) is not None
+    if not args.person and not is_for_many:
         raise InputError("name the person. `trust-planner belief show` lists everyone.")
     if args.person:
         args.person = person_id(args.person)
@@ -131,10 +134,32 @@ def _forget(args: argparse.Namespace) -> None:
     """erase all that is held about a person, for good"""
     from trust_planner.people.store import existing_store
 
-    with existing_store(args.store, read_only=False) as store:
+    if args.unseen_for is not None:
+        _forget_unseen(args)
+        return
+    if args.dry_run:
+        raise InputError("--dry-run goes with --unseen-for. `belief export` shows one person.")
+    with existing_store(args.store, for_forgetting=True) as store:
         count = store.forget(args.person)
     done = f"Erased {count} events and plans" if count else "Nothing was held"
     print(json.dumps({"erased": count}) if args.json else f"{done} of that person in {store.path}.")
+
+
+def _forget_unseen(args: argparse.Namespace) -> None:
+    from trust_planner.people.store import existing_store
+
+    if args.person:
+        raise InputError("--unseen-for is about everyone. Give either it or a person.")
+    with existing_store(args.store, for_forgetting=not args.dry_run) as store:
+        if args.dry_run:
+            with store.reading():
+                people = store.unseen_for(args.unseen_for)
+            print(json.dumps({"people": people}) if args.json else "\n".join(people) or "Nobody.")
+            return
+        count = store.forget_unseen(args.unseen_for)
+    whom = "1 person" if count == 1 else f"{count:,} people"
+    text = f"Erased {whom} with no event for {args.unseen_for:g} days from {store.path}."
+    print(json.dumps({"erased_people": count}) if args.json else text)
 
 
 def _watch(args: argparse.Namespace) -> None:

@@ -71,16 +71,18 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
             stored.rollback()
             cleanup.pop_all()
             return stored
-        stored.backup(copy := _connect(":memory:"))
+        copy = _connect(":memory:")
+        stored.backup(copy)
     schema.upgrade(copy, version, time.monotonic())
     audit(copy)
     return copy
 
 
-def open_for_writing(path: Path) -> sqlite3.Connection:
+def open_for_writing(path: Path, check_rows: bool) -> sqlite3.Connection:
     """Check the whole file without touching it, and only then open it. Its owner alone may read."""
     with closing(open_for_reading(path)) as reader:
-        schema.check_rows(reader)
+        if check_rows:
+            schema.check_rows(reader)
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -20,7 +20,6 @@ from trust_planner.people.fading import DAY, faded, is_set_back, replay
 from trust_planner.people.news import is_news
 from trust_planner.people.schema import CHECKED, INTACT
 
-MAX_PEOPLE = 100_000
 MAX_OVERTAKEN = 10_000
 """How late an event may come: after this many of the same person's later events."""
 SNAPSHOT_EVERY = 32
@@ -61,6 +60,7 @@ class EventLog:
     def __init__(self, database: sqlite3.Connection, now: Callable[[], int]) -> None:
         """`now` gives the store time."""
         self._run = database.execute
+        self._run_for_each = database.executemany
         self._now = now
         self._contexts: LRUCache[int, BeliefSettings] = LRUCache(256)
         self._numbers: LRUCache[str, int] = LRUCache(256)
@@ -161,7 +161,9 @@ class EventLog:
     def add(self, event: Event) -> None:
         person = event.person
         domain = event.context.domain
-        self._check_limits(event)
+        self._check_lateness(event)
+        if not self.latest(person, domain).events:
+            self._run("INSERT OR IGNORE INTO people (person) VALUES (?)", (person,))
         stale_from = event.sort_key
         if is_set_back(event.stamp, event.sort_key):
             last = self._last_event(person, domain)
@@ -180,12 +182,13 @@ class EventLog:
         self._written.setdefault(key, []).append(event.sort_key)
         self.announce(event)
 
-    def erase(self, person: str) -> int:
-        """Before any other write, delete a person's rows, and return how many events they had."""
+    def erase(self, people: list[str]) -> int:
+        """Before any other write, delete these people's rows. Returns how many events they had."""
         self.drop_caches()
-        for table in ("people", "snapshots"):
-            self._run(f"DELETE FROM {table} WHERE person = ?", (person,))
-        count = self._run("DELETE FROM events WHERE person = ?", (person,)).rowcount
+        rows = [(person,) for person in people]
+        self._run_for_each("DELETE FROM people WHERE person = ?", rows)
+        self._run_for_each("DELETE FROM snapshots WHERE person = ?", rows)
+        count = self._run_for_each("DELETE FROM events WHERE person = ?", rows).rowcount
         used = "SELECT context FROM events UNION SELECT context FROM notices WHERE context NOT NULL"
         self._run(f"DELETE FROM contexts WHERE number NOT IN ({used})")
         return count
@@ -217,7 +220,7 @@ class EventLog:
             [(self._numbers[text],)] = self._run("SELECT number FROM contexts WHERE text=?", [text])
         return self._numbers[text]
 
-    def _check_limits(self, event: Event) -> None:
+    def _check_lateness(self, event: Event) -> None:
         key = event.person, event.context.domain
         latest = self.latest(*key)
         if latest.events > MAX_OVERTAKEN and event.sort_key < latest.sort_key:
@@ -227,11 +230,6 @@ class EventLog:
                     f"an event came too late: more than {MAX_OVERTAKEN:,} of that person's events "
                     "have later stamps. Check the sender's clock."
                 )
-        if latest.events or self._run("SELECT 1 FROM people WHERE person = ?", key[:1]).fetchone():
-            return
-        if self._run("SELECT count(*) FROM people").fetchone()[0] >= MAX_PEOPLE:
-            raise InputError(f"the store holds its limit of {MAX_PEOPLE:,} people. Forget some.")
-        self._run("INSERT INTO people (person) VALUES (?)", key[:1])
 
     def _replay(self, person: str, domain: str, stale_from: str) -> None:
         key = person, domain

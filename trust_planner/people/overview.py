@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from trust_planner.people.clock import UNSET
+from trust_planner.people.events import sort_key_of
 
 PARTICIPANT = "study:"
 """How the id of a study's participant begins. They have not met the robot, and are left out."""
@@ -60,6 +61,20 @@ class Overview:
             "ORDER BY max(place) DESC"
         )
         return [person for (person,) in self._run(query, (domain,))]
+
+    def people_unseen_since(self, time: int) -> list[str]:
+        """Those whose last event, in any domain, is from before that store time."""
+        query = (
+            f"SELECT person FROM events WHERE {AT_THE_SITE} GROUP BY person HAVING max(place) < ?"
+        )
+        return [person for (person,) in self._run(query, (sort_key_of(time, ""),))]
+
+    def people_in_plans(self) -> set[str]:
+        query = (
+            "SELECT person FROM plans "
+            "UNION SELECT value FROM plans, json_each(course, '$[4]') WHERE value NOT NULL"
+        )
+        return {person for (person,) in self._run(query)}
 
     def last_stamp(self, person: str, kind: str = "%") -> int:
         """Of a person's last event, or last of that kind; 0 if there is none."""

@@ -7,16 +7,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trust_planner.belief.belief import Belief
+from trust_planner.deadline import Deadline
+from trust_planner.errors import InputError
 from trust_planner.people import database
 from trust_planner.people.answer_table import AnswerTable
 from trust_planner.people.clock import StoreClock
 from trust_planner.people.database import StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
+from trust_planner.people.fading import DAY
 from trust_planner.people.messages import person_id
 from trust_planner.people.overview import Overview
 from trust_planner.people.plan_table import PlanTable
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
 
 NODE_PATIENCE = 10.0
 """Seconds that forgetting waits for a live node to drop what it has in memory."""
+_NODE_SECONDS_PER_PERSON = 0.002
 FORGOTTEN_DAYS = 30
 """How long messages from before a person was forgotten are kept out."""
 
@@ -42,11 +47,18 @@ class Store:
         *,
         read_only: bool = False,
         for_node: bool = False,
+        check_rows: bool = True,
     ) -> None:
-        """A node's store is no other node's, and raises StoreBusyError rather than wait."""
+        """A node's store is no other node's, and raises StoreBusyError rather than wait.
+
+        Without `check_rows`, a damaged row is found only when it is read. That is for forgetting,
+        which must be quick, and leaves the other rows' checksums as they are.
+        """
         self.path = Path(path).expanduser() if path else default_store()
         self.for_node = for_node
-        opener = database.open_for_reading if read_only else database.open_for_writing
+        opener = partial(database.open_for_writing, check_rows=check_rows)
+        if read_only:
+            opener = partial(database.open_for_reading)
         with named_errors(self.path), ExitStack() as opened:
             self._database = opened.enter_context(closing(opener(self.path)))
             if for_node:
@@ -60,7 +72,8 @@ class Store:
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
         self.answers = AnswerTable(self._database)
         self.overview = Overview(self._database)
-        self._tidied = self._plan_idle_time = -math.inf
+        self._tidied = -math.inf
+        self._plan_idle_time = -math.inf
 
     def __enter__(self) -> "Store":
         return self
@@ -162,29 +175,57 @@ class Store:
     def forget(self, person: str) -> int:
         """Leave no trace of a person, here or in a live node. Count events, plans and answers."""
         with self.transaction():
-            self.clock.advance(time.time_ns())
-            row = self._mark(person), self.clock.latest, self.clock.uptime()
-            self._run(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", row)
-            self._run("DELETE FROM notices WHERE person = ?", (person,))
-            count = sum(table.erase(person) for table in (self.log, self.plans, self.answers))
-            if self.has_node():
-                self._run("INSERT INTO notices (person) VALUES (?)", (person,))
-        deadline = time.monotonic() + NODE_PATIENCE
-        while self._awaits_node(person):
-            if time.monotonic() > deadline:
-                raise StoreError(
-                    f"the records are deleted, but the node that has {self.path} does not answer, "
-                    "and may hold some in memory. Stop it, and forget the person again."
-                )
-            time.sleep(0.02)
-        with named_errors(self.path):  # so that no deleted byte stays in the file or its log
+            count = self._erase([person])
+        self._finish_forgetting(1)
+        return count
+
+    def forget_unseen(self, days: float) -> int:
+        """Forget each of `unseen_for`, and return how many people that is."""
+        with self.transaction():
+            people = self.unseen_for(days)
+            self._erase(people)
+        self._finish_forgetting(len(people))
+        return len(people)
+
+    def unseen_for(self, days: float) -> list[str]:
+        """Inside `reading`: those with no event for so long, but for participants of studies."""
+        if not 0 < days < math.inf:
+            raise InputError(f"a number of days must be above 0, not {days}.")
+        return self.overview.people_unseen_since(max(0, self.clock.now() - round(days * DAY)))
+
+    def _erase(self, people: list[str]) -> int:
+        self.clock.advance(time.time_ns())
+        marks = [(self._mark(person), self.clock.latest, self.clock.uptime()) for person in people]
+        rows = [(person,) for person in people]
+        run_for_each = self._database.executemany
+        run_for_each(f"REPLACE INTO forgotten ({CHECKED['forgotten']}) VALUES (?, ?, ?)", marks)
+        run_for_each("DELETE FROM notices WHERE person = ?", rows)
+        count = self.log.erase(people)
+        count += sum(map(self.answers.erase, people))
+        count += sum(map(self.plans.erase, self.overview.people_in_plans().intersection(people)))
+        if self.has_node():
+            run_for_each("INSERT INTO notices (person) VALUES (?)", rows)
+        return count
+
+    def _finish_forgetting(self, people: int) -> None:
+        """Have a live node drop them too, and leave no deleted byte in the file or its log."""
+        if not _happens_within(NODE_PATIENCE + people * _NODE_SECONDS_PER_PERSON, self._is_heard):
+            raise StoreError(
+                f"the records are deleted, but the node that has {self.path} does not answer, "
+                "and may hold some in memory. Stop it, and forget again."
+            )
+        with named_errors(self.path):
             self._run("VACUUM")
-            if self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            # SQLite does not wait for another program's checkpoint, and a busy node makes many.
+            if not _happens_within(database.BUSY_SECONDS, self._empty_log):
                 raise StoreError(
                     f"the records are deleted, but a reader keeps the log of {self.path} from "
-                    "being emptied. Close that program, and forget the person again."
+                    "being emptied. Close that program, and forget again."
                 )
-        return count
+
+    def _empty_log(self) -> bool:
+        is_busy, _, _ = self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
 
     def take_notices(self, on_forget: Callable[[str], None]) -> Iterator[Change]:
         """In the node's transaction: whom other connections forgot, and what they changed."""
@@ -204,10 +245,11 @@ class Store:
                 row = change.person, self.log.number_of(change.context), event_id
                 self._run(f"INSERT INTO notices ({CHECKED['notices']}) VALUES (?, ?, ?)", row)
 
-    def _awaits_node(self, person: str) -> bool:
+    def _is_heard(self) -> bool:
+        """Whether no live node has yet to take a notice that someone is forgotten."""
         with self.reading():
-            query = "SELECT 1 FROM notices WHERE person = ? AND context IS NULL"
-            return self._run(query, (person,)).fetchone() is not None
+            is_waiting = self._run("SELECT 1 FROM notices WHERE context IS NULL").fetchone()
+            return not is_waiting or not self.has_node()
 
     def _catch_up(self) -> None:
         if (version := self._run("PRAGMA data_version").fetchone()) != self._version:
@@ -237,8 +279,17 @@ def stored_belief(path: str | PathLike[str] | None, person: str, scenario: "Scen
         return store.log.belief(person_id(person), scenario.learning).belief
 
 
-def existing_store(path: str | PathLike[str] | None, *, read_only: bool = True) -> Store:
+def existing_store(path: str | PathLike[str] | None, *, for_forgetting: bool = False) -> Store:
     """Open a store that must be there if it is named: a mistyped path would hold nobody."""
     if path and not Path(path).expanduser().exists():
         raise StoreError(f"the store {path} does not exist. Check the path.")
-    return Store(path, read_only=read_only)
+    return Store(path, read_only=not for_forgetting, check_rows=False)
+
+
+def _happens_within(seconds: float, has_happened: Callable[[], bool]) -> bool:
+    deadline = Deadline(seconds)
+    while not has_happened():
+        if deadline.left < 0:
+            return False
+        time.sleep(0.02)
+    return True

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from os import PathLike
 
 import numpy as np
-from scipy.optimize import lsq_linear
+from scipy.optimize import approx_fprime, least_squares
 
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.by_model import Floats
@@ -33,8 +32,10 @@ _BOUNDS = {
 _PRIOR_BOUNDS = (0.005, 0.995)
 _DAYS = 30
 _SPREAD = 0.3  # of a weak pull toward the scenario's values, which holds what no answer bears on
-_STEP = 1e-5
-_MOST_ROUNDS = 25
+_DIFFERENCE_STEP = 1e-5
+_TOLERANCE = 1e-4  # the share of the loss that a round must gain
+_NO_SLOPE = 1e-6
+_Z_95 = 1.96
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,105 +81,107 @@ class _Fitter:
         self._features = scenario.prior.features
         learning = scenario.learning
         self._half_life = learning.half_life or math.inf
-        self._low, self._high = np.array(
-            [*[_PRIOR_BOUNDS] * len(self._features), *_BOUNDS.values()]
-        ).T
-        given = *scenario.prior.knows.values(), *learning.rates, learning.slip
-        self._first = np.clip([*given, 0.5 ** (_DAYS / self._half_life)], self._low, self._high)
+        bounds = np.array([*[_PRIOR_BOUNDS] * len(self._features), *_BOUNDS.values()])
+        self._low = bounds[:, 0]
+        self._high = bounds[:, 1]
+        kept_share = 0.5 ** (_DAYS / self._half_life)
+        given = [*scenario.prior.knows.values(), *learning.rates, learning.slip, kept_share]
+        self._given = np.clip(given, self._low, self._high)
 
     def fit(self) -> Fit:
         scenario = self._scenario
-        whose = self._tracks.people
-        people = len(set(whose.tolist()))
-        learning = scenario.learning
-        settings = {name: getattr(scenario.settings, name) for name in _BOUNDS}
-        kept = partial(
-            Fit, people=people, answers=len(whose), priors=scenario.prior.knows, settings=settings
+        answers = len(self._tracks.people)
+        people = len(set(self._tracks.people.tolist()))
+        unfitted = Fit(
+            message=f"Too little evidence: {answers} answers from {people} people. "
+            f"It takes {LEAST_ANSWERS} from {LEAST_PEOPLE}, so the scenario's values stay.",
+            people=people,
+            answers=answers,
+            priors=scenario.prior.knows,
+            settings={name: getattr(scenario.settings, name) for name in _BOUNDS},
+            log_loss_before=self._given_log_loss() if answers else None,
         )
-        before = None
-        if len(whose):
-            given = self._tracks.chances(
-                scenario.prior, learning.rates, learning.slip, self._half_life
-            )
-            before = float(-np.log(given).mean())
-        if people < LEAST_PEOPLE or len(whose) < LEAST_ANSWERS:
-            return kept(
-                message=f"Too little evidence: {len(whose)} answers from {people} people. "
-                f"It takes {LEAST_ANSWERS} from {LEAST_PEOPLE}, so the scenario's values stay.",
-                log_loss_before=before,
-            )
-        best, slopes = self._best(self._first, np.ones(len(whose), np.bool_))
-        held_out = np.empty(len(whose))
-        for fold in range(FOLDS):
-            left_out = whose % FOLDS == fold
-            held_out[left_out] = self._losses(self._best(best, ~left_out)[0])[left_out]
-        after = float(held_out.mean())
-        if before is not None and after >= before:
-            return kept(
+        if people < LEAST_PEOPLE or answers < LEAST_ANSWERS:
+            return unfitted
+        best = self._best_from(self._given, np.ones(answers, np.bool_))
+        unfitted = replace(unfitted, held_out_log_loss=self._held_out_log_loss(best))
+        if (unfitted.held_out_log_loss or 0) >= (unfitted.log_loss_before or 0):
+            return replace(
+                unfitted,
                 message="Too little evidence against the scenario's values: a fit does no better "
                 "on people who were left out. They are kept.",
-                log_loss_before=before,
-                held_out_log_loss=after,
             )
+        # The products of the answers' slopes stand in for the curvature (BHHH).
+        slopes = self._slopes(best)
         curvature = slopes.T @ slopes + np.eye(len(best)) / _SPREAD**2
-        reach = 1.96 * np.sqrt(np.diag(np.linalg.inv(curvature)))
-        known = np.abs(slopes).max(axis=0) > 1e-6
-        (priors, values), low, high = (
-            self._named(np.clip(point, self._low, self._high), known)
-            for point in (best, best - reach, best + reach)
-        )
-        return kept(
+        reach = _Z_95 * np.sqrt(np.diag(np.linalg.inv(curvature)))
+        is_informed = np.abs(slopes).max(axis=0) > _NO_SLOPE
+        priors, settings = self._named(best, is_informed)
+        low_priors, low_settings = self._named(best - reach, is_informed)
+        high_priors, high_settings = self._named(best + reach, is_informed)
+        return replace(
+            unfitted,
             fitted=True,
-            message=f"Fitted to {len(whose):,} answers from {people:,} people.",
-            priors=scenario.prior.knows | priors,
-            settings=settings | values,
-            prior_intervals={name: (low[0][name], high[0][name]) for name in priors},
-            setting_intervals={name: (low[1][name], high[1][name]) for name in values},
-            log_loss_before=before,
-            held_out_log_loss=after,
+            message=f"Fitted to {answers:,} answers from {people:,} people.",
+            priors=unfitted.priors | priors,
+            settings=unfitted.settings | settings,
+            prior_intervals={name: (low_priors[name], high_priors[name]) for name in priors},
+            setting_intervals={
+                name: (low_settings[name], high_settings[name]) for name in settings
+            },
         )
+
+    def _given_log_loss(self) -> float:
+        learning = self._scenario.learning
+        chances = self._tracks.chances(
+            learning.prior, learning.rates, learning.slip, self._half_life
+        )
+        return float(-np.log(chances).mean())
+
+    def _held_out_log_loss(self, best: Floats) -> float:
+        """By cross-validation over people."""
+        losses = np.empty(len(self._tracks.people))
+        for fold in range(FOLDS):
+            is_held_out = self._tracks.people % FOLDS == fold
+            losses[is_held_out] = self._losses(self._best_from(best, ~is_held_out))[is_held_out]
+        return float(losses.mean())
 
     def _named(self, point: Floats, wanted: Flags) -> tuple[dict[str, float], dict[str, float]]:
-        values = [*point[:-1].tolist(), _half_life(point[-1])]
+        """The wanted priors of a point, and its wanted settings."""
+        *values, kept_share = np.clip(point, self._low, self._high).tolist()
+        values.append(_half_life(kept_share))
         count = len(self._features)
-        named = list(zip((*self._features, *_BOUNDS), values, strict=True))
-        return dict(compress(named[:count], wanted)), dict(compress(named[count:], wanted[count:]))
+        priors = compress(zip(self._features, values[:count], strict=True), wanted[:count])
+        settings = compress(zip(_BOUNDS, values[count:], strict=True), wanted[count:])
+        return dict(priors), dict(settings)
 
     def _losses(self, point: Floats) -> Floats:
+        """By answer."""
         self._deadline.check()
-        *chances, adoption, openness, noise, proof, slip, kept = point.tolist()
+        *chances, adoption, openness, noise, proof, slip, kept_share = point.tolist()
         prior = Belief.from_chances(dict(zip(self._features, chances, strict=True)))
-        rates = adoption, openness, noise, proof
-        losses: Floats = -np.log(self._tracks.chances(prior, rates, slip, _half_life(kept)))
+        rates = (adoption, openness, noise, proof)
+        losses: Floats = -np.log(self._tracks.chances(prior, rates, slip, _half_life(kept_share)))
         return losses
 
-    def _best(self, point: Floats, counted: Flags) -> tuple[Floats, Floats]:
-        """And each answer's slopes there. Their products stand in for the curvature (BHHH)."""
+    def _slopes(self, point: Floats) -> Floats:
+        """Of each answer's loss, by each value of the point."""
+        steps = np.where(point + _DIFFERENCE_STEP > self._high, -_DIFFERENCE_STEP, _DIFFERENCE_STEP)
+        slopes: Floats = approx_fprime(point, self._losses, steps)
+        return slopes
 
-        def total(own: Floats, losses: Floats) -> float:
-            return float(losses.sum() + np.sum((own - self._first) ** 2) / (2 * _SPREAD**2))
+    def _best_from(self, start: Floats, is_counted: Flags) -> Floats:
+        def residuals(point: Floats) -> Floats:
+            """Half their squares add up to the loss, and Gauss-Newton needs few replays."""
+            losses = np.maximum(self._losses(point)[is_counted], 0)
+            return np.append(np.sqrt(2 * losses), (point - self._given) / _SPREAD)
 
-        losses = self._losses(point)[counted]
-        pull = np.eye(len(point)) / _SPREAD
-        for _ in range(_MOST_ROUNDS):
-            steps = np.diag(np.where(point + _STEP > self._high, -_STEP, _STEP))
-            slopes = np.array(
-                [(self._losses(point + it)[counted] - losses) / it.sum() for it in steps]
-            ).T
-            wanted = np.append(-np.ones(len(losses)), (self._first - point) / _SPREAD)
-            room = self._low - point, self._high - point
-            move = lsq_linear(np.vstack([slopes, pull]), wanted, room, method="bvls").x
-            for share in (1, 0.5, 0.2, 0.05):
-                trial = np.clip(point + share * move, self._low, self._high)
-                after = self._losses(trial)[counted]
-                if (gain := total(point, losses) - total(trial, after)) > 0:
-                    point = trial
-                    losses = after
-                    break
-            if gain < 0.01:
-                break
-        return point, slopes
+        bounds = (self._low, self._high)
+        best: Floats = least_squares(
+            residuals, start, bounds=bounds, method="dogbox", ftol=_TOLERANCE
+        ).x
+        return best
 
 
-def _half_life(kept: float) -> float:
-    return _DAYS * math.log(0.5) / math.log(kept)
+def _half_life(kept_share: float) -> float:
+    return _DAYS * math.log(0.5) / math.log(kept_share)

@@ -1,6 +1,6 @@
 """People's events as flat arrays, so that a fit can replay them thousands of times.
 
-A track is one person's events over a few features. A person has as many as cover their answers.
+A *track* is one person's events over a few features. A person has as many as cover their answers.
 """
 
 from collections import Counter
@@ -27,18 +27,24 @@ from trust_planner.planning.kernels.compiled import Ints, Records, allocating_ke
 
 MOST_TOGETHER = 7
 
-_BEGINS, _WATCHES, _SAYS, _KNOWS, _FADES = range(5)
-# `first` is a place in the values, a set of features or a bit. `answer` is -1 if it is not scored.
-_STEP = records(kind=np.int64, first=np.int64, amount=np.int64, answer=np.int64)
+# What an instruction does, and what its `first` and its `amount` are then.
+_BEGIN_TRACK = 0  # the number of its set of features; how many models that has
+_WATCH = 1  # where L starts in the values, with the reluctance after it; |A|
+_ANSWER_ABOUT_STEP = 2  # where the meant answer's chances start in the values; how many choices
+_ANSWER_ABOUT_FEATURE = 3  # the feature's bit; 1 for yes
+_FADE = 4  # nothing; whole days
+_INSTRUCTION = records(kind=np.int64, first=np.int64, amount=np.int64, answer=np.int64)
+_NOT_SCORED = -1
+_NO_RELUCTANCE = ByModel((), np.zeros(1))
 
 
 class Tracks(NamedTuple):
-    steps: Records
+    instructions: Records
     values: Floats
     features: list[tuple[str, ...]]
     """Each set of features that some track is over."""
     people: Ints
-    """By answer: whose it is."""
+    """By answer: the number of the person who gave it. Their answers are in the order given."""
 
     def chances(self, prior: Belief, rates: Rates, slip: float, half_life: float) -> Floats:
         """The chance of each answer, by all that came before it."""
@@ -46,74 +52,100 @@ class Tracks(NamedTuple):
         for row, features in zip(priors, self.features, strict=True):
             row[: 2 ** len(features)] = prior.over(features)
         chances = np.empty(len(self.people))
-        _replay(self.steps, self.values, priors, rates, (slip, half_life), chances)
+        _replay(self.instructions, self.values, priors, rates, slip, half_life, chances)
         return chances
 
 
 def tracks_of(people: Iterable[Sequence[Event]], features: tuple[str, ...]) -> Tracks:
     """Only those who have answered something are in it."""
-    steps: list[tuple[int, int, int, int]] = []
-    values: list[Floats] = [np.empty(0)]
-    numbers: dict[tuple[str, ...], int] = {}
-    whose: list[int] = []
-    size = 0
+    builder = _TracksBuilder(features)
     for events in people:
-        if not any(_is_answer(event, features) for event in events):
-            continue
-        person = whose[-1] + 1 if whose else 0
-        stored = _stored_beliefs(events, features)
+        builder.add_person(events)
+    return builder.tracks()
+
+
+class _TracksBuilder:
+    def __init__(self, features: tuple[str, ...]) -> None:
+        self._features = features
+        self._instructions: list[tuple[int, int, int, int]] = []
+        self._values: list[Floats] = [np.empty(0)]
+        self._value_count = 0
+        self._feature_sets: dict[tuple[str, ...], int] = {}
+        self._people: list[int] = []
+
+    def tracks(self) -> Tracks:
+        return Tracks(
+            np.array(self._instructions, _INSTRUCTION),
+            np.concatenate(self._values),
+            list(self._feature_sets),
+            np.array(self._people, int),
+        )
+
+    def add_person(self, events: Sequence[Event]) -> None:
+        answering = [index for index, event in enumerate(events) if self._is_answer(event)]
+        if not answering:
+            return
+        answers = {index: number for number, index in enumerate(answering, len(self._people))}
+        person = self._people[-1] + 1 if self._people else 0
+        self._people += [person] * len(answers)
+        beliefs = _stored_beliefs(events, self._features)
         times = [time_in(event.sort_key) for event in events]
-        for place, own in enumerate(_feature_sets(events, features)):
-            steps.append((_BEGINS, numbers.setdefault(own, len(numbers)), 2 ** len(own), -1))
+        for track, followed in enumerate(_feature_sets(events, self._features)):
+            number = self._feature_sets.setdefault(followed, len(self._feature_sets))
+            self._instructions.append((_BEGIN_TRACK, number, 2 ** len(followed), _NOT_SCORED))
             for index, event in enumerate(events):
                 if index and (days := whole_days(times[index - 1], times[index])):
-                    steps.append((_FADES, 0, days, -1))
-                is_scored = event.feature in own if event.feature else not place
-                answer = len(whose) if is_scored and _is_answer(event, features) else -1
-                whose += [person] * (answer >= 0)
-                if event.likelihood is None:
-                    if event.feature in own:
-                        steps.append((_KNOWS, own.index(event.feature), bool(event.answer), answer))
-                    continue
-                row = _over(event.likelihood, own, stored[index])
-                if event.kind == WATCHED:
-                    steps.append((_WATCHES, size, event.choices, -1))
-                    against = event.reluctance or ByModel((), np.zeros(1))
-                    row = np.append(row, _over(against, own, stored[index]))
-                elif event.surprise is None:
-                    steps.append((_SAYS, size, event.choices, answer))
-                else:
-                    steps.append((_SAYS, size, 2, answer))
-                    row = agreement(row, event.surprise)
-                values.append(row)
-                size += len(row)
-    return Tracks(np.array(steps, _STEP), np.concatenate(values), [*numbers], np.array(whose, int))
+                    self._instructions.append((_FADE, 0, days, _NOT_SCORED))
+                # An answer about a step is scored by the first track alone.
+                is_scored = event.feature in followed if event.feature else track == 0
+                answer = answers.get(index, _NOT_SCORED) if is_scored else _NOT_SCORED
+                self._add_event(event, followed, beliefs[index], answer)
 
+    def _add_event(
+        self, event: Event, followed: tuple[str, ...], belief: Belief, answer: int
+    ) -> None:
+        if event.likelihood is None:
+            if event.feature in followed:
+                bit = followed.index(event.feature)
+                self._instructions.append((_ANSWER_ABOUT_FEATURE, bit, bool(event.answer), answer))
+            return
+        values = _over(event.likelihood, followed, belief)
+        if event.kind == WATCHED:
+            self._instructions.append((_WATCH, self._value_count, event.choices, _NOT_SCORED))
+            values = np.append(values, _over(event.reluctance or _NO_RELUCTANCE, followed, belief))
+        elif event.surprise is None:
+            self._instructions.append(
+                (_ANSWER_ABOUT_STEP, self._value_count, event.choices, answer)
+            )
+        else:
+            self._instructions.append((_ANSWER_ABOUT_STEP, self._value_count, 2, answer))
+            values = agreement(values, event.surprise)
+        self._values.append(values)
+        self._value_count += len(values)
 
-def _is_answer(event: Event, features: tuple[str, ...]) -> bool:
-    return (
-        event.feature in features
-        if event.kind == "knows"
-        else event.kind in ("expected", "surprise")
-    )
+    def _is_answer(self, event: Event) -> bool:
+        if event.kind == "knows":
+            return event.feature in self._features
+        return event.kind in ("expected", "surprise")
 
 
 def _feature_sets(events: Sequence[Event], features: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     """First those that the person's steps were most about, then the others that they answered."""
-    met = Counter(name for it in events if it.likelihood for name in it.likelihood.features)
-    ranked = sorted(features, key=lambda name: -met[name])
+    tables = [event.likelihood for event in events if event.likelihood]
+    steps_about = Counter(name for table in tables for name in table.features)
     asked = {event.feature for event in events if event.kind == "knows"}
-    ranked[MOST_TOGETHER:] = (name for name in ranked[MOST_TOGETHER:] if name in asked)
+    ranked = sorted(features, key=lambda name: -steps_about[name])
+    ranked[MOST_TOGETHER:] = [name for name in ranked[MOST_TOGETHER:] if name in asked]
     for first in range(0, max(1, len(ranked)), MOST_TOGETHER):
-        yield tuple(name for name in features if name in ranked[first : first + MOST_TOGETHER])
+        chosen = ranked[first : first + MOST_TOGETHER]
+        yield tuple(name for name in features if name in chosen)
 
 
 def _stored_beliefs(events: Sequence[Event], features: tuple[str, ...]) -> list[Belief]:
     """Before each event, for the features that a track leaves out."""
-    if len(features) <= MOST_TOGETHER and all(
-        it.context.prior.features == features for it in events
-    ):
-        return [event.context.prior for event in events]  # none is left out
+    have_no_others = all(event.context.prior.features == features for event in events)
+    if len(features) <= MOST_TOGETHER and have_no_others:
+        return [event.context.prior for event in events]  # none is left out, so any will do
     return [before.belief(event.context.prior) for event, before, _ in replay(events, Mind())]
 
 
@@ -128,36 +160,38 @@ def _over(table: ByModel, features: tuple[str, ...], belief: Belief) -> Floats:
 
 @allocating_kernel
 def _replay(
-    steps: Records,
+    instructions: Records,
     values: Floats,
     priors: Floats,
     rates: Rates,
-    others: tuple[float, float],
-    out: Floats,
+    slip: float,
+    half_life: float,
+    chances: Floats,
 ) -> None:
-    slip, half_life = others
-    weights = prior = priors[0].copy()
-    for step in steps:
+    proof = rates[3]
+    prior = priors[0].copy()
+    weights = prior.copy()
+    for instruction in instructions:
+        first = instruction.first
+        amount = instruction.amount
         size = len(weights)
         chance = 0.0
-        if step.kind == _BEGINS:
-            prior = priors[step.first, : step.amount].copy()
+        if instruction.kind == _BEGIN_TRACK:
+            prior = priors[first, :amount].copy()
             weights = prior.copy()
-        elif step.kind == _FADES:
-            weights = after_fading(weights, prior, step.amount / half_life)
-        elif step.kind == _WATCHES:
-            own = values[step.first : step.first + 2 * size]
-            weights = after_proof(weights, own[size:], rates[3])
-            weights = after_watching(weights, own[:size], step.amount, rates)
-        elif step.kind == _SAYS:
-            chances = answer_chances(values[step.first : step.first + size], step.amount, slip)
-            chance = (weights * chances).sum()
-            weights = after_feedback(weights, chances)
+        elif instruction.kind == _FADE:
+            weights = after_fading(weights, prior, amount / half_life)
+        elif instruction.kind == _WATCH:
+            weights = after_proof(weights, values[first + size : first + 2 * size], proof)
+            weights = after_watching(weights, values[first : first + size], amount, rates)
+        elif instruction.kind == _ANSWER_ABOUT_STEP:
+            by_model = answer_chances(values[first : first + size], amount, slip)
+            chance = (weights * by_model).sum()
+            weights = after_feedback(weights, by_model)
         else:
             for model in range(size):
-                chance += weights[model] * (
-                    1 - slip if model >> step.first & 1 == step.amount else slip
-                )
-            move_weight(weights, step.first, step.amount == 1, slip)
-        if step.answer >= 0:
-            out[step.answer] = chance
+                agrees = (model >> first) & 1 == amount
+                chance += weights[model] * (1 - slip if agrees else slip)
+            move_weight(weights, first, amount == 1, slip)
+        if instruction.answer != _NOT_SCORED:
+            chances[instruction.answer] = chance
