@@ -43,8 +43,21 @@ class Stimulus:
     observers: np.ndarray  # the same
     questions: np.ndarray  # by question and model: whether the answer is yes there
 
+    def reluctances(self):
+        """By model: its reluctances, summed over the steps, whatever it expected."""
+        scenario = self.scenarios[0]
+        planner = tp.Planner(scenario)
+        total = np.zeros(2 ** len(scenario.features))
+        for state, action in zip(
+            scenario.walk(self.actions, to_goal=False), self.actions, strict=False
+        ):
+            expected = planner.expectations(state)
+            if reluctance := expected.reluctances[expected.applicable.index(action)]:
+                total += reluctance.over(expected.features)
+        return total
+
     def sights(self, planners):
-        """For each step: each model's L and reluctance, and how many actions the agent had."""
+        """For each step: L and how far it counts against each model, and the number of actions."""
         steps = []
         states = self.scenarios[0].walk(self.actions, to_goal=False)
         for state, action in zip(states, self.actions[: self.after_steps[-1]], strict=False):

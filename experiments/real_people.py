@@ -85,8 +85,10 @@ def left_out(sets, grid):
 
 def simple_rule(own):
     """One share for the colours that were stepped on, and one for the rest."""
-    walks = zip(own.stimuli, own.sights(*[it[0] for it in DEFAULTS[:2]]), strict=True)
-    stepped = np.concatenate([sum(it[1] for it in sights)[[1, 2, 4]] > 0 for _, sights in walks])
+    one_colour_each = [1, 2, 4]  # the models in which just one colour is dangerous
+    stepped = np.concatenate(
+        [stimulus.reluctances()[one_colour_each] > 0 for stimulus in own.stimuli]
+    )
     alike = (stepped[:, None] == stepped) & (own.whose[:, None] != own.whose)
     return own.cell(alike @ (own.weights * own.human) / (alike @ own.weights))
 

@@ -7,7 +7,6 @@ from shared_files import EXAMPLES
 
 import trust_planner as tp
 from trust_planner.cli.main import main
-from trust_planner.deadline import STEPS_PER_SECOND, Deadline
 from trust_planner.errors import TimeLimitError
 from trust_planner.people.following import MAX_STORED_ERROR
 from trust_planner.planning import schedule
@@ -20,19 +19,6 @@ HOSPITAL = EXAMPLES / "hospital"
 
 def hospital(deliveries):
     return tp.load_scenario(HOSPITAL, HOSPITAL / f"deliveries-{deliveries}.pddl")
-
-
-@pytest.fixture
-def set_load(monkeypatch):
-    """Stands in for a busy computer: the clock shows so many times what the counted work takes."""
-
-    def set_load(load):
-        def seconds(self):
-            return load * self.steps / STEPS_PER_SECOND
-
-        monkeypatch.setattr(Deadline, "seconds", property(seconds))
-
-    return set_load
 
 
 def test_a_busy_computer_goes_through_the_same_plans_and_only_stops_sooner(set_load):

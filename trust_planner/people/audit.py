@@ -23,7 +23,8 @@ def audit(database: sqlite3.Connection) -> None:
             _require(person in people, "an event is of nobody")
             _check_replay(log, person, domain)
         for plan_id, phase in database.execute("SELECT id, phase FROM plans").fetchall():
-            _check_plan(plan := plans.get(plan_id), log)
+            plan = plans.get(plan_id)
+            _check_plan(plan, log)
             _require(phase == plan.phase, "a plan is in no known phase")
     except (InputError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError):
         raise sqlite3.DatabaseError("a record cannot be read") from None

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 
 SECOND = 10**9
 JITTER = SECOND // 2
-"""The computer's clock may seem to go back this far between two processes, and has not jumped."""
+"""Two processes may read the clock this far out of order. Only more than that is a jump."""
 LONGEST_SHIFTED_GAP = 30 * 86400 * SECOND
-"""A longer one is a clock being set. To follow it would add to the shift at every boot."""
+"""While the clock is behind the store, a pause of over 30 days is taken for someone setting it.
+Otherwise a clock that starts anew at each boot would push the store's time ever further ahead."""
 DELAY = 60 * SECOND
+"""The longest that a message takes to arrive. One that was stamped up to a minute before a jump was
+noticed is therefore taken to be by the new clock."""
 SQUEEZED_DELAY = SECOND // 200
-"""A stamp so long before a jump was noticed is by the new clock, and fits into so short a time."""
+"""The 5 ms of store time into which such stamps are scaled. So they keep their order, and come
+after all that was stored before the jump."""
 UNSET = 365 * 86400 * SECOND
-"""A clock that reads less has started from 1970."""
+"""A clock that reads less than a year has started from 1970, and was never set."""
 
 
 @dataclass
@@ -50,7 +54,8 @@ class StoreClock:
 
     def now(self) -> int:
         """The present store time. Reading it leaves no trace, whatever the clock says."""
-        (clock := replace(self)).advance(time.time_ns())
+        clock = replace(self)
+        clock.advance(time.time_ns())
         return clock.latest
 
     def time_of(self, stamp: int) -> int:

@@ -137,8 +137,11 @@ class EventLog:
         """As it was just after one of the stored events."""
         key = event.person, event.context.domain
         sort_key, _, mind = self.snapshot_until(*key, event.sort_key)
-        since = takewhile(lambda it: it.sort_key <= event.sort_key, self.events(*key, sort_key))
-        return [mind, *(after for *_, after in replay(since, mind, sort_key))][-1]
+        later = self.events(*key, sort_key)
+        up_to_event = takewhile(lambda other: other.sort_key <= event.sort_key, later)
+        for _, _, after in replay(up_to_event, mind, sort_key):
+            mind = after
+        return mind
 
     def at_step(self, plan_id: str, step: int) -> list[Event]:
         """Everyone's events about a step: that they watched it, and their feedback."""
@@ -169,7 +172,7 @@ class EventLog:
             last = self._last_event(person, domain)
             if last and not is_set_back(last.stamp, last.sort_key):
                 stale_from = sort_key_of(event.stamp, "")  # days have faded that never passed
-        tables = (it and _packed(it) for it in (event.likelihood, event.reluctance))
+        tables = (table and _packed(table) for table in (event.likelihood, event.reluctance))
         row = [getattr(event, name) for name in _PLAIN]
         row += [event.answer, self.number_of(event.context), *tables, domain]
         self._run(f"INSERT INTO events ({_COLUMNS}, domain) VALUES ({'?, ' * 15}?)", row)
@@ -241,7 +244,7 @@ class EventLog:
             self._run(f"DELETE FROM snapshots {_OF_PERSON} AND place = ?", (*key, sort_key))
         for event, _, after in replay(self.events(*key, after=sort_key), mind, sort_key):
             sort_key = event.sort_key
-            count = count + 1
+            count += 1
             mind = after
             if count % SNAPSHOT_EVERY == 0:
                 self._save_snapshot(key, Snapshot(sort_key, count, mind))

@@ -23,10 +23,12 @@ def settings_text(settings: BeliefSettings) -> str:
 def settings_from(text: str) -> BeliefSettings:
     fields = json.loads(text)
     features = fields.pop("features")
-    given = (
-        fields.pop("parts") if "parts" in fields else [(features, fields.pop("prior"))]
-    )  # format 1
-    prior = Belief.of_parts(features, (it for own in given for it in Belief(*own).parts))
+    if "parts" in fields:
+        given = fields.pop("parts")
+    else:
+        given = [(features, fields.pop("prior"))]  # format 1 has one part
+    parts = [part for names, weights in given for part in Belief(names, weights).parts]
+    prior = Belief.of_parts(features, parts)
     return BeliefSettings(prior=prior, **fields)
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
@@ -35,12 +36,17 @@ def replay(
     """Each event after that sort key, with the mind just before it and just after it."""
     events = list(events)
     since = time_in(sort_key or "0")
-    set_back = [(n, it.stamp) for n, it in enumerate(events) if is_set_back(it.stamp, it.sort_key)]
+    set_back = [
+        (number, event.stamp)
+        for number, event in enumerate(events)
+        if is_set_back(event.stamp, event.sort_key)
+    ]
     for number, event in enumerate(events):
-        until = time = time_in(event.sort_key)
+        time = time_in(event.sort_key)
+        until = time
         if time - since >= DAY:
             # If the clock went back into this gap later, the rest of the gap was its error.
-            later = set_back[bisect_right(set_back, number, key=lambda it: it[0]) :]
+            later = set_back[bisect_right(set_back, number, key=itemgetter(0)) :]
             until = min(time, next((stamp for _, stamp in later if stamp >= since), time))
         before = faded(mind, event.context, since, until)
         mind = without_stale_news(event.applied_to(before), event.context.prior)

@@ -10,6 +10,7 @@ PARTICIPANT = "study:"
 """How the id of a study's participant begins. They have not met the robot, and are left out."""
 
 AT_THE_SITE = f"person NOT GLOB '{PARTICIPANT}*'"
+_HAS_STARTED = "json_array_length(progress, '$[0]') > 0"  # the steps that are done
 _DATED = f"domain = :domain AND stamp >= {UNSET} AND {AT_THE_SITE}"
 
 
@@ -41,7 +42,7 @@ class Overview:
     def started_plans(self, most: int) -> list[str]:
         """The newest of those with a step done, newest first."""
         query = (
-            f"SELECT id FROM plans WHERE progress NOT GLOB '[[][[]]*' AND {AT_THE_SITE} "
+            f"SELECT id FROM plans WHERE {_HAS_STARTED} AND {AT_THE_SITE} "
             "ORDER BY rowid DESC LIMIT ?"
         )
         return [plan_id for (plan_id,) in self._run(query, (most,))]

@@ -81,7 +81,7 @@ def _h_ff(task: PackedTask, relaxed: DeleteRelaxation, state: Ints) -> int:
         reached = facts[pop(heap)]
         for user in range(reached.first_user, reached.end_user):
             unary = relaxed.unaries[relaxed.users[user]]
-            unary.unmet = unary.unmet - 1
+            unary.unmet -= 1
             unary.paid = min(unary.paid + reached.price, 2**50)
             if unary.unmet == 0:
                 _offer(relaxed, unary.fact, unary.paid, relaxed.users[user])
@@ -204,7 +204,7 @@ def reach_next_goal(
             origin = origins[edge.target]
             spent = origins[node].spent + cost_of(task, graph, node, edge.move)
             if edge.target == search.known_nodes:
-                search.known_nodes = search.known_nodes + 1
+                search.known_nodes += 1
                 origin.spent = INFINITE
                 heap.places[edge.target] = ABSENT
             if spent < origin.spent:

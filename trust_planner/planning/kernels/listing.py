@@ -52,7 +52,7 @@ def list_steps(
                 step.waste = waste
                 step.target = _reach(nodes, query, size, edge.target, visit.spent + waste)
                 size = max(size, step.target + 1)
-                count = count + 1
+                count += 1
         is_goal = span.first == GOAL
         spans[number].first = GOAL if is_goal else first
         spans[number].end = GOAL if is_goal else count

@@ -165,14 +165,14 @@ def measure(product: Product, slack: int, walk: Walk, longest: Ints) -> int:
                         found += 1
                     walk.offers[joint.source] = min(walk.offers[joint.source], joint.waste + waste)
                 index = joint.next_in
-                work = work + 1
+                work += 1
         for place in range(found):
             entry = walk.layer[place]
             entry.pair = entry.coming
             entry.waste = walk.offers[entry.coming]
             walk.offers[entry.pair] = INFINITE
         progress.size = found
-        progress.steps = progress.steps + 1
+        progress.steps += 1
     return DONE
 
 

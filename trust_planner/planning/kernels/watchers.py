@@ -40,7 +40,7 @@ def _count(features: int) -> int:
     count = 0
     while features:
         features = features & (features - 1)
-        count = count + 1
+        count += 1
     return count
 
 
@@ -96,12 +96,12 @@ def list_wordings(
         if depth and (depth == most or words >> bit & 1):
             while not words >> bit & 1:
                 bit += 1
-            depth = depth - 1
-            words = words ^ 1 << bit
-            bit = bit + 1
+            depth -= 1
+            words ^= 1 << bit
+            bit += 1
         elif useful >> bit & 1:
-            depth = depth + 1
-            words = words | 1 << bit
+            depth += 1
+            words |= 1 << bit
             speech.told[depth] = speech.told[depth - 1]
             move_weight(speech.told[depth], bit, True, speech.slip)
             speech.expected[words] = _mean(speech.told[depth], likelihood)
