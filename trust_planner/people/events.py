@@ -23,10 +23,8 @@ def settings_text(settings: BeliefSettings) -> str:
 def settings_from(text: str) -> BeliefSettings:
     fields = json.loads(text)
     features = fields.pop("features")
-    if "parts" in fields:
-        given = fields.pop("parts")
-    else:
-        given = [(features, fields.pop("prior"))]  # format 1 has one part
+    weights_of_format_1 = fields.pop("prior", None)
+    given = fields.pop("parts", [(features, weights_of_format_1)])
     parts = [part for names, weights in given for part in Belief(names, weights).parts]
     prior = Belief.of_parts(features, parts)
     return BeliefSettings(prior=prior, **fields)
