@@ -229,7 +229,9 @@ class Schedule:
                 self._secure_a_plan(best, trial)
             self._search(solver, best, trial, deadline)
 
-        self._first_try(search, deadline, _EARLY_TRY if best.is_followed else math.inf)
+        is_large = len(self.scenario.features) > MAX_TOGETHER or self.encoding.layout.numbers
+        short = _EARLY_TRY if is_large else _SHORTEST_TRY
+        self._first_try(search, deadline, short if best.is_followed else math.inf)
 
     def _secure_a_plan(self, best: Incumbent, trial: Deadline) -> None:
         """On a busy computer a long try may last to the time limit, so it must not end empty."""
