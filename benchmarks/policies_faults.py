@@ -4,9 +4,9 @@ python benchmarks/policies_faults.py [tuning|held-out|sound] [--cache FOLDER]
 """
 
 import argparse
+import os
 import pickle
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +16,14 @@ import trust_planner as tp
 
 BUDGET = 5
 FIRST_SEEDS = {"tuning": 0, "held-out": 1000}
-# Each environment's own idea of a failed episode, from its return and its length.
+# Each environment's own idea of a failed episode.
 FAILED = {
-    "CartPole": lambda total, steps: steps < 500,
-    "MountainCar": lambda total, steps: steps == 200,
-    "Acrobot": lambda total, steps: steps == 500,
-    "LunarLander": lambda total, steps: total < 200,
-    "Pendulum": lambda total, steps: total < -600,
-    "Taxi": lambda total, steps: steps == 200,
+    "CartPole": lambda episode: episode.terminated,
+    "MountainCar": lambda episode: not episode.terminated,
+    "Acrobot": lambda episode: not episode.terminated,
+    "LunarLander": lambda episode: episode.total < 200,
+    "Pendulum": lambda episode: episode.total < -600,
+    "Taxi": lambda episode: not episode.terminated,
 }
 
 
@@ -42,10 +42,10 @@ def highlights(importance, starts, features=None, interval=50):
                 continue
             if len(summary) == BUDGET:
                 if features is None:
-                    rival = min(summary, key=lambda it: importance[it])
+                    rival = min(summary, key=lambda shown: importance[shown])
                 else:
                     rival = min(
-                        summary, key=lambda it: np.linalg.norm(features[it] - features[state])
+                        summary, key=lambda shown: np.linalg.norm(features[shown] - features[state])
                     )
                 if importance[state] <= importance[rival]:
                     continue
@@ -61,16 +61,19 @@ def loaded(function, sound, seed):
     return tp.policy_from_function(function, output=sound.output, **keys)
 
 
-def explained(function, sound, seed):
-    began = time.perf_counter()
+def explained(function, sound, seed, time_limit):
+    """The seconds are processor time."""
+    began = sum(os.times()[:4])
     policy = loaded(function, sound, seed)
-    explanation = tp.explain_policy(policy, time_limit=30 - (time.perf_counter() - began))
-    return policy, explanation, time.perf_counter() - began
+    explanation = tp.explain_policy(
+        policy, time_limit=time_limit - policy.outcomes.pace.seconds * EPISODES
+    )
+    return policy, explanation, sum(os.times()[:4]) - began
 
 
-def hits_of(fault):
+def hits_of(fault, time_limit):
     """For each method, whether an example lies in the fault. For random states, the chance."""
-    policy, explanation, seconds = explained(fault, fault.sound, fault.seed)
+    policy, explanation, seconds = explained(fault, fault.sound, fault.seed, time_limit)
     rollouts = policy.outcomes.rollouts
     inside = fault.inside(rollouts.observations)
     seen = rollouts.observations.astype(float)
@@ -79,53 +82,55 @@ def hits_of(fault):
     features = seen / seen.std(axis=0)
     interval = min(50, int(np.median(np.diff(rollouts.starts))) // 4)
     picks = {
-        "Eq. 4": [it.index for it in tp.explain_policy(policy, select="criticality")],
+        "Eq. 4": [example.index for example in tp.explain_policy(policy, select="criticality")],
         "HIGHLIGHTS": highlights(importance, rollouts.starts, None, interval),
         "HIGHLIGHTS-DIV": highlights(importance, rollouts.starts, features, interval),
-        "trust (default)": [it.index for it in explanation],
+        "trust (default)": [example.index for example in explanation],
     }
     hits = {"random states": 1 - (1 - inside.mean()) ** BUDGET}
     hits |= {method: float(inside[states].any()) for method, states in picks.items()}
-    marks = " ".join(f"{it.kind[0]}{'*' * int(inside[it.index])}" for it in explanation)
+    blamed = [example.index for example in explanation if example.is_blamed]
+    hits["of those, blamed"] = float(inside[blamed].any())
+    marks = " ".join(
+        example.kind[0] + ("*" if inside[example.index] else "") for example in explanation
+    )
     print(
         f"{fault.sound.environment} {fault.kind} {fault.seed}: {marks}, {seconds:.1f} s", flush=True
     )
     return hits, seconds
 
 
-def count_hits(half, kept):
+def count_hits(half, kept, time_limit):
     results = {}
     for name in ENVIRONMENTS:
         sound = kept(name, train, name)
         for number, kind in enumerate(KINDS * 2):
             seed = FIRST_SEEDS[half] + 100 * number
             if fault := kept(f"{name}-{kind}-{seed}", plant, sound, kind, seed):
-                results[name, seed] = hits_of(fault)
+                results[name, seed] = hits_of(fault, time_limit)
     methods = list(next(iter(results.values()))[0])
     print(
         f"\n| {half} | faults | {' | '.join(methods)} | slowest |\n{'|---' * (len(methods) + 3)}|"
     )
     for name in (*ENVIRONMENTS, "all"):
         rows = [result for key, result in results.items() if name in (key[0], "all")]
-        counts = " | ".join(f"{sum(hits[it] for hits, _ in rows):.3g}" for it in methods)
+        counts = " | ".join(f"{sum(hits[method] for hits, _ in rows):.3g}" for method in methods)
         print(f"| {name} | {len(rows)} | {counts} | {max(seconds for _, seconds in rows):.0f} s |")
 
 
-def count_inventions(kept):
+def count_inventions(kept, time_limit):
     print("| sound policy | failed episodes | reported | invented | shortfalls shown |")
     print("|---" * 5 + "|")
     for name in ENVIRONMENTS:
         sound = kept(name, train, name)
         totals = np.zeros(4, int)
         for seed in (2000, 2100, 2200):
-            policy, explanation, _ = explained(sound, sound, seed)
-            steps = np.diff(policy.outcomes.rollouts.starts)
-            failed = set(
-                np.flatnonzero(FAILED[name.split("-")[0]](np.array(explanation.returns), steps))
-            )
+            policy, explanation, _ = explained(sound, sound, seed, time_limit)
+            has_failed = map(FAILED[name.split("-")[0]], policy.outcomes.episodes)
+            failed = set(np.flatnonzero(list(has_failed)))
             reported = {*explanation.failed_episodes}
-            reported |= {it.episode for it in explanation if it.kind == "failure"}
-            shortfalls = sum(it.kind == "shortfall" for it in explanation)
+            reported |= {example.episode for example in explanation if example.kind == "failure"}
+            shortfalls = sum(example.kind == "shortfall" for example in explanation)
             totals += len(failed), len(reported & failed), len(reported - failed), shortfalls
         print(f"| {name} | {' | '.join(map(str, totals))} |", flush=True)
 
@@ -134,6 +139,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=[*FIRST_SEEDS, "sound"])
     parser.add_argument("--cache", type=Path, help="keeps the trained policies and the faults")
+    parser.add_argument("--time-limit", type=float, default=30.0, help="inf, on a busy machine")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.cache or Path(scratch)
@@ -145,7 +151,10 @@ def main():
             return pickle.loads(path.read_bytes())
 
         for part in [args.part] if args.part else [*FIRST_SEEDS, "sound"]:
-            count_inventions(kept) if part == "sound" else count_hits(part, kept)
+            if part == "sound":
+                count_inventions(kept, args.time_limit)
+            else:
+                count_hits(part, kept, args.time_limit)
 
 
 if __name__ == "__main__":

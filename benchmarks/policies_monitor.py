@@ -22,14 +22,16 @@ def microseconds(call, observations):
 
 
 def measure(network, **keys):
-    monitor = tp.Monitor(tp.load_policy(network, **keys))
+    monitor = tp.Monitor(tp.load_policy(network, **keys), share=0.05)
     new = list(tp.load_policy(network, **keys | {"seed": 1000}).scene.observations)
     session = onnxruntime.InferenceSession(network)
     name = session.get_inputs()[0].name
     calls = (lambda seen: session.run(None, {name: seen[None]})), monitor.score
-    own, ours = np.min([[microseconds(call, new) for call in calls] for _ in range(7)], axis=0)
+    network_alone, ours = np.min(
+        [[microseconds(call, new) for call in calls] for _ in range(7)], axis=0
+    )
     critical, unfamiliar = np.mean([monitor.score(seen)[:2] for seen in new], axis=0)
-    print(f"network {own:.1f} µs, score {ours:.1f} µs: {ours / own:.2f} times")
+    print(f"network {network_alone:.1f} µs, score {ours:.1f} µs: {ours / network_alone:.2f} times")
     print(f"on new runs: critical {critical:.1%}, unfamiliar {unfamiliar:.1%}")
 
 

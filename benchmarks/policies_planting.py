@@ -192,7 +192,10 @@ def q_learning():
 
 def train(name):
     if name == "CartPole-v1":
-        stored = [onnx.numpy_helper.to_array(it) for it in onnx.load(CARTPOLE).graph.initializer]
+        stored = [
+            onnx.numpy_helper.to_array(constant)
+            for constant in onnx.load(CARTPOLE).graph.initializer
+        ]
         return Trained(name, "q", Layers(stored[:3], stored[3:]))
     return q_learning() if name == TAXI else imitate(name)
 
@@ -203,9 +206,12 @@ def plant(sound, kind, seed):
     env = gymnasium.make(sound.environment)
     rng = np.random.default_rng(seed)
     seeds = range(seed, seed + EPISODES)
-    runs = [play(env, sound, each) for each in seeds]
+    runs = [play(env, sound, episode_seed) for episode_seed in seeds]
     width = getattr(env.action_space, "n", 1)
-    aimless = [play(env, lambda _: rng.uniform(-2, 2, (1, width)), each)[1] for each in seeds]
+    aimless = [
+        play(env, lambda _: rng.uniform(-2, 2, (1, width)), episode_seed)[1]
+        for episode_seed in seeds
+    ]
     harm = 0.15 * (np.mean([total for _, total in runs]) - np.mean(aimless))
     seen = np.concatenate([rows for rows, _ in runs])
     seen = seen.reshape(len(seen), -1)
@@ -215,8 +221,8 @@ def plant(sound, kind, seed):
         if not 1 <= sum(met) <= 8:
             continue
         after = [
-            play(env, fault, each) if is_met else run
-            for each, is_met, run in zip(seeds, met, runs, strict=True)
+            play(env, fault, episode_seed) if is_met else run
+            for episode_seed, is_met, run in zip(seeds, met, runs, strict=True)
         ]
         harmed = sum(old[1] - new[1] > harm for old, new in zip(runs, after, strict=True))
         distinct = np.unique(np.concatenate([rows for rows, _ in after]), axis=0)

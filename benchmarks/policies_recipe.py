@@ -37,7 +37,10 @@ def literal_recipe(cells, budget=5):
     row, column = np.divmod(here, width)
     moves = ((-1, 0), (1, 0), (0, -1), (0, 1))
     after = np.column_stack(
-        [(row + r).clip(0, height - 1) * width + (column + c).clip(0, width - 1) for r, c in moves]
+        [
+            (row + r).clip(0, height - 1) * width + (column + right).clip(0, width - 1)
+            for r, right in moves
+        ]
     )
     moved = after != here[:, None]
     rewards = REWARDS[kinds[after]] * moved
@@ -50,7 +53,7 @@ def literal_recipe(cells, budget=5):
     states = np.flatnonzero(kinds != 0)
     criticality = (q.max(axis=1) - q.mean(axis=1))[states]
     distributions = softmax(q[states], axis=1)
-    features = np.column_stack([((kinds[after] == k) & moved).sum(axis=1) for k in range(5)])[
+    features = np.column_stack([((kinds[after] == kind) & moved).sum(axis=1) for kind in range(5)])[
         states
     ]
 

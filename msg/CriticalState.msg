@@ -10,6 +10,8 @@ string sentence                 # for a person to read
 uint64 index                    # of the state in its source
 bool has_pose
 geometry_msgs/PoseStamped pose
-string kind                     # critical; failure, which lost an episode; or shortfall, which cost points
+string kind                     # critical; failure, in an episode that failed; or shortfall, in one that lost points
 float64[] observation           # flattened; empty where the source has none
 string other_action             # what the sentence sets beside the action
+string failure_kind             # for a failure, such as crash
+bool is_blamed                  # changing this decision beats small random nudges

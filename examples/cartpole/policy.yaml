@@ -2,5 +2,4 @@
 network: network.onnx
 output: q
 environment: CartPole-v1
-episodes: 20
 observation_names: [position, speed, angle, spin]

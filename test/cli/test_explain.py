@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from shared_files import EXAMPLES, ROOT
+from shared_files import EXAMPLES, INPUTS, ROOT
 
 from trust_planner import explain_policy, load_policy
 from trust_planner.cli.main import main
@@ -63,6 +63,8 @@ def test_a_checked_table_is_drawn_on_the_trusted_worlds(capsys, tmp_path):
         ([WORLDS, "--set", "discount"], 2, "NAME=VALUE"),
         ([WORLDS, "--goal", 1, 1], 2, "unknown key 'goals'"),
         ([WORLDS, "--picture", "x.yaml"], 2, "must end in .png"),
+        ([WORLDS, "--max-failure-rate", 0.1], 2, "has no failure rate"),
+        ([WORLDS, "--max-failure-rate", 5], 2, "between 0 and 1"),
         ([WORLDS, "--time-limit", 1e-9], 1, "time limit"),
     ],
 )
@@ -88,6 +90,40 @@ def test_contrast_two_networks_with_clips(capsys, tmp_path):
     assert example["return"] > example["other_return"]
     assert "leaning in a fallen pole" in example["sentence"]
     assert Image.open(tmp_path / "example-01.gif").n_frames > 5
+    gate = ["--episodes", "8", "--budget", "1", "--fail-if-worse", "--set", "output=q"]
+    network = str(EXAMPLES / "cartpole" / "network.onnx")
+    assert main(["contrast", *map(str, files), *gate]) == 1
+    assert "Worse: leaning fails more often" in capsys.readouterr().err
+    assert main(["contrast", str(files[1]), network, "--environment", "CartPole-v1", *gate]) == 0
+
+
+@pytest.fixture
+def lidar_robot(monkeypatch):
+    pytest.importorskip("onnxruntime")
+    pytest.importorskip("gymnasium")
+    monkeypatch.syspath_prepend(INPUTS / "rare-collisions")
+    return INPUTS / "rare-collisions" / "nav_few.yaml"
+
+
+def test_rare_collisions_are_counted_apart_from_stalls_and_gate_a_build(lidar_robot, capsys):
+    options = [lidar_robot, "--episodes", 330, "--time-limit", 3600, "--json"]
+    status, out, _ = explain(capsys, *options, "--budget", 1, "--max-failure-rate", 0.01)
+    report = json.loads(out)
+    assert status == 1
+    assert report["failure_rate"].keys() == {"count", "episodes", "low", "high"}
+    assert report["failure_rate"]["low"] < 52 / 1500 < report["failure_rate"]["high"]
+    assert list(report["failure_kinds"]) == ["crash", "time-out"]
+    assert [example["failure_kind"] for example in report["examples"]] == ["crash", "time-out"]
+
+
+@pytest.mark.parametrize(("limit", "status"), [(0.9, 0), (0.5, 1)])
+def test_the_gate_goes_by_the_top_of_the_interval(limit, status, capsys):
+    pytest.importorskip("onnxruntime")
+    pytest.importorskip("gymnasium")
+    options = ["--episodes", 2, "--select", "criticality", "--max-failure-rate", limit]
+    result, out, _ = explain(capsys, EXAMPLES / "cartpole" / "policy.yaml", *options)
+    assert result == status
+    assert ("It would take 4 more" in " ".join(out.split())) == bool(status)
 
 
 def test_help_imports_nothing_heavy():

@@ -30,7 +30,11 @@ def test_the_engine_returns_the_problems_own_actions():
     problem, parts = problem_and_parts("rescue")
     with OneshotPlanner(name="trust-planner", params=parts) as engine:
         result = engine.solve(problem)
-        saved = [a.actual_parameters[0] for a in result.plan.actions if a.action.name == "collect"]
+        saved = [
+            step.actual_parameters[0]
+            for step in result.plan.actions
+            if step.action.name == "collect"
+        ]
         assert [item.object() for item in saved] == [problem.object(name) for name in "cdba"]
         assert float(result.metrics["cost"]) == 20
         problem.add_goal(problem.fluent("lies-in")(problem.object("a"), problem.object("room-b")))

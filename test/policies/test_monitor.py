@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -66,3 +68,59 @@ def test_without_q_the_stakes_come_from_branching():
     monitor = Monitor(policy, share=0.3)
     assert monitor.score(30).criticality > 5 * monitor.score(35).criticality
     assert monitor.score(5).unfamiliar
+
+
+@pytest.fixture(scope="module")
+def corridor_monitor():
+    robots = pytest.importorskip("simulated_robots")
+    return Monitor(robots.in_corridor(episodes=600), time_limit=math.inf)
+
+
+def new_runs(seeds):
+    robots = pytest.importorskip("simulated_robots")
+    episodes = robots.in_corridor(episodes=len(seeds), seed=seeds[0]).outcomes.episodes
+    return {episode.seed: episode.steps.observations for episode in episodes}
+
+
+def warnings_in(monitor, observations):
+    monitor.reset()
+    return [monitor.score(observation).warning for observation in observations]
+
+
+def test_it_learns_to_warn_of_failures_and_keeps_its_false_alarms(corridor_monitor):
+    false_alarms = []
+    for seed, observations in new_runs(range(1000, 1300)).items():
+        warnings = warnings_in(corridor_monitor, observations)
+        if seed % 10 == 7 or seed % 100 == 3:
+            assert all(warnings[-5:])  # half a second
+        else:
+            false_alarms.append(any(warnings))
+    assert np.mean(false_alarms) <= 0.1
+
+
+def test_it_reports_on_runs_that_it_was_not_fitted_to(corridor_monitor):
+    quality = corridor_monitor.quality
+    assert corridor_monitor.predicts_failure
+    assert quality.recall.count == quality.recall.episodes < 66 / 3
+    assert 0 < quality.false_alarms.episodes < 534 / 4
+    assert quality.lead_time >= 0.5
+    assert quality.sentence in corridor_monitor.notes
+
+
+def test_an_alarm_does_not_flicker_and_ends_with_its_run(corridor_monitor):
+    wall, clear = [10.05, 4.95], [10.05, 30]
+    assert warnings_in(corridor_monitor, [clear, wall, clear, clear, wall, clear]) == [0] + [1] * 5
+    assert warnings_in(corridor_monitor, [clear]) == [False]
+
+
+def test_a_run_is_overdue_only_if_the_monitor_is_told_when_runs_begin():
+    robots = pytest.importorskip("simulated_robots")
+    monitor = Monitor(robots.in_corridor(), time_limit=math.inf)
+    assert not any(monitor.score([3.05, 30]).overdue for _ in range(100))
+    monitor.reset()
+    assert [monitor.score([3.05, 30]).overdue for _ in range(21)] == [False] * 20 + [True]
+
+
+def test_false_alarms_need_runs():
+    with pytest.raises(InputError, match="needs an `environment`"):
+        Monitor(policy_from_function(drive_or_brake, ranges(0, 50), output="q"), false_alarms=0.1)

@@ -1,16 +1,25 @@
 import json
+import math
 import random
+from functools import partial
 
 import numpy as np
 import pytest
 
-from trust_planner import contrast_policies, explain_policy, load_policy, policy_from_function
+import trust_planner as tp
+from trust_planner import load_policy, policy_from_function
 from trust_planner.deadline import Deadline
 from trust_planner.policies.branching import branching, holding
 from trust_planner.policies.explanation import CUT_SHORT
 
 gymnasium = pytest.importorskip("gymnasium")
+from simulated_robots import in_corridor, swerving  # noqa: E402
+
 TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi"))
+
+# So that no result depends on how fast the machine is.
+explain_policy = partial(tp.explain_policy, time_limit=math.inf)
+contrast_policies = partial(tp.contrast_policies, time_limit=math.inf)
 
 
 def balance(seen):
@@ -26,12 +35,12 @@ def faulty(seen):
 
 
 def cartpole(function, **keys):
-    options = {"environment_options": {"max_episode_steps": 80}}
+    options = {"environment_options": {"max_episode_steps": 80}, "episodes": 20}
     return policy_from_function(function, environment="CartPole-v1", **options | keys)
 
 
 def table_of(tmp_path, environment):
-    (tmp_path / "table.yaml").write_text(f"environment: {environment}")
+    (tmp_path / "table.yaml").write_text(f"environment: {environment}\nepisodes: 20")
     return load_policy(tmp_path / "table.yaml")
 
 
@@ -55,7 +64,8 @@ def test_the_decision_that_lost_an_episode_comes_first_and_its_branch_is_true():
 
 def test_a_sound_policy_has_no_fault_and_much_at_stake():
     result = explain_policy(cartpole(balance))
-    assert "none went badly" in result.performance
+    assert result.performance.startswith("In 20 runs, too few to find rare failures, none failed")
+    assert "cannot rule out a failure rate of 17%" in result.performance
     assert [example.kind for example in result] == ["critical"] * 5
     assert result[0].runs[1].total < 80
     assert result.examples == explain_policy(cartpole(balance)).examples
@@ -63,26 +73,27 @@ def test_a_sound_policy_has_no_fault_and_much_at_stake():
 
 def test_an_environment_may_be_an_instance():
     env = gymnasium.make("CartPole-v1", max_episode_steps=80)
-    given = explain_policy(policy_from_function(faulty, environment=env))
+    given = explain_policy(policy_from_function(faulty, environment=env, episodes=20))
     assert given[0].sentence == explain_policy(cartpole(faulty))[0].sentence
 
 
 def test_bad_luck_is_not_blamed_on_a_decision(npz, tmp_path):
     q = np.nan_to_num(table_of(tmp_path, "FrozenLake-v1").model.known_q)
-    result = explain_policy(load_policy(npz(q=q), environment="FrozenLake-v1"))
-    (failure,) = (example for example in result if example.kind != "critical")
-    assert "no one decision" in failure.sentence
+    result = explain_policy(load_policy(npz(q=q), environment="FrozenLake-v1", episodes=20))
+    failures = [example for example in result if example.kind != "critical"]
+    assert {example.failure_kind for example in failures} == {"fall into a hole", "time-out"}
+    assert all("No single decision is to blame" in example.sentence for example in failures)
 
 
 def test_a_table_that_goes_in_circles(npz, tmp_path):
     trusted = table_of(tmp_path, TAXI)
     lessons = explain_policy(trusted)
-    assert len({it.action for it in lessons}) == 5
-    assert len({it.other_action for it in lessons}) >= 4
+    assert len({lesson.action for lesson in lessons}) == 5
+    assert len({lesson.other_action for lesson in lessons}) >= 4
     actions = np.nan_to_num(trusted.model.known_q).argmax(axis=1)
     state = int(trusted.outcomes.rollouts.observations[3, 0])
     actions[state] = 5
-    policy = load_policy(npz(actions=actions), environment=TAXI)
+    policy = load_policy(npz(actions=actions), environment=TAXI, episodes=20)
     for result in (explain_policy(policy), explain_policy(policy, check_against=trusted)):
         assert (result[0].observation, result[0].action) == ([state], "drop off")
 
@@ -122,14 +133,15 @@ def stumbling(seen):
 
 
 def test_a_continuous_policy_on_a_dictionary_whose_environment_cannot_be_copied():
-    policy = policy_from_function(stumbling, environment=Ledge)
+    policy = policy_from_function(stumbling, environment=Ledge, episodes=20)
     first = explain_policy(policy)[0]
     assert (first.kind, first.action) == ("failure", "[-1]")
     assert first.observation[0] == pytest.approx(0.55, abs=0.012)
     rollouts = policy.outcomes.rollouts
     with branching(rollouts, policy.agent, Deadline()) as brancher:
         again = [brancher.branch(4, holding(rollouts.actions[4], 1)) for _ in range(3)]
-    assert again == [rollouts.recorded(4)] * 3
+    for episode in again:
+        assert np.array_equal(episode.steps.observations, rollouts.episode_of(4).steps.observations)
 
 
 def test_an_environment_that_ignores_its_seed_is_not_branched():
@@ -159,6 +171,20 @@ def test_a_contrast_finds_the_parting_that_matters(order):
     old, new = result[0].runs[::order]
     assert (old.total, old.has_failed, new.has_failed) == (80, False, True)
     assert len(result.returns) == len(result.other_returns) == 20
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_contrast_judges_both_alike_from_the_same_seeds(order):
+    careful = in_corridor(swerving, name="careful", seed=0 if order == 1 else 1000)
+    result = contrast_policies(*[careful, in_corridor(name="blind")][::order])
+    assert result.paired_test.is_worse == (order == 1)
+    overall = result.paired_test.failures[0]
+    assert (overall.only_first, overall.only_second) == (0, 20)[::order]
+    report = result.to_json()
+    assert (report["failure_rate"]["count"], report["other_failure_rate"]["count"]) == (2, 22)[
+        ::order
+    ]
+    assert result.performance.startswith("Worse: blind" if order == 1 else "Better: careful")
 
 
 def test_a_policy_never_parts_from_itself():

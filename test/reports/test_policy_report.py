@@ -1,3 +1,4 @@
+import math
 from io import BytesIO
 
 import numpy as np
@@ -9,10 +10,11 @@ from shared_files import EXAMPLES
 from trust_planner import explain_policy, load_policy, policy_from_function
 from trust_planner.policies.sources.tabular import policy_from_arrays
 from trust_planner.reports.policy_clips import clip_of, example_gif
+from trust_planner.reports.policy_colours import CHOSEN, HARM, OTHER, TIME_OUT
 from trust_planner.reports.policy_pictures import example_png, explanation_png, overview_png
 from trust_planner.reports.policy_report import policy_report
 from trust_planner.reports.policy_text import policy_text
-from trust_planner.reports.policy_views import CHOSEN, OTHER, panels_of
+from trust_planner.reports.policy_views import panels_of
 
 
 def has_colour(png, colour):
@@ -31,7 +33,7 @@ def test_a_map_shows_the_chosen_and_the_worst_action():
 def test_an_environment_shows_its_frames_before_and_after():
     pytest.importorskip("gymnasium")
     pytest.importorskip("pygame")
-    policy = load_policy(EXAMPLES / "gymnasium" / "cliff.yaml")
+    policy = load_policy(EXAMPLES / "gymnasium" / "cliff.yaml", episodes=2)
     result = explain_policy(policy, budget=1)
     before, after = (panel.args[0] for panel in panels_of(policy, result[0]))
     changed = np.flatnonzero((before != after).any(axis=(0, 2))) * 12 // before.shape[1]
@@ -50,7 +52,7 @@ def test_a_clip_shows_the_state_and_then_two_endings():
     pytest.importorskip("onnxruntime")
     pytest.importorskip("pygame")
     policy = load_policy(EXAMPLES / "cartpole" / "policy.yaml", episodes=2)
-    result = explain_policy(policy, budget=1)
+    result = explain_policy(policy, budget=1, time_limit=math.inf)
     clip = clip_of(policy, result[0])
     before, other = (np.asarray(clip.frame(run, clip.step)) for run in (0, 1))
     assert np.array_equal(before, other)
@@ -89,3 +91,31 @@ def test_users_text_stays_text():
     assert "&lt;script&gt;" in page
     assert "{{ 7*7 }}" in page
     assert "\x1b" not in policy_text(result)
+
+
+def test_the_page_opens_with_a_verdict_and_tells_a_crash_from_a_time_out():
+    robots = pytest.importorskip("simulated_robots")
+    failures = {"<b>hit</b>": {"info": "crashed"}, "stall": "truncated"}
+    policy = robots.in_corridor(failures=failures)
+    page = policy_report(policy, explain_policy(policy, max_failure_rate=0.05, time_limit=math.inf))
+    in_order = ["fails in about 1 run in 9.", "22 of 200", "Not passed", "Where it goes wrong"]
+    assert sorted(in_order, key=page.index) == in_order
+    assert f'{HARM}"><span class="sign">✖</span>&lt;b&gt;hit' in page
+    assert f'{TIME_OUT}"><span class="sign">◷</span>stall' in page
+    assert "<b>hit" not in page
+
+
+def test_an_environment_that_cannot_draw_costs_only_its_clips():
+    robots = pytest.importorskip("simulated_robots")
+
+    class WithoutDisplay(robots.Corridor):
+        def __init__(self, render_mode=None):
+            super().__init__()
+
+        def render(self):
+            raise RuntimeError("no OpenGL context")
+
+    policy = policy_from_function(robots.straight_on, environment=WithoutDisplay, episodes=10)
+    page = policy_report(policy, explain_policy(policy, budget=2, time_limit=math.inf))
+    assert "cannot draw, so there are no clips: no OpenGL context" in page
+    assert page.count("Where it goes wrong") == 2

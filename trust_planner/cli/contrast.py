@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from trust_planner.cli import policy_options as options
+from trust_planner.cli.options import say
+from trust_planner.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="another; a bare .onnx file is run on what the first is run on",
     )
     options.add_limits(parser)
+    add(
+        "--fail-if-worse",
+        action="store_true",
+        help="exit with 1 if a paired test shows that SECOND is worse than FIRST",
+    )
     options.add_keys(parser).add_argument(
         "--set-second",
         action="append",
@@ -34,12 +41,18 @@ def run(args: argparse.Namespace) -> int:
     options.check_options(args)
     with options.progress_line() as progress:
         keys = options.keys_of(args)
-        keys.update(time_limit=0.6 * args.time_limit, progress=progress)
+        keys.update(time_limit=0.5 * args.time_limit, progress=progress)
         first = load_policy(args.source, **keys)
         second = load_beside(args.second, first, **keys | options.settings_of(args.set_second))
         options.check_outputs(args, first, second)
+        is_testable = all(getattr(policy, "outcomes", None) for policy in (first, second))
+        if args.fail_if_worse and not is_testable:
+            raise InputError("--fail-if-worse needs both policies to run in an `environment`.")
         reading = first.seconds + second.seconds
         left = max(args.time_limit - reading, 1e-9)
         contrast = contrast_policies(first, second, args.budget, left, progress)
     options.write_outputs(args, first, replace(contrast, seconds=contrast.seconds + reading))
+    if args.fail_if_worse and contrast.paired_test and contrast.paired_test.is_worse:
+        say(contrast.paired_test.sentence)
+        return 1
     return 0

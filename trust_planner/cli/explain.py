@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trust_planner.cli import policy_options as options
-from trust_planner.cli.options import add_person_options, belief_of
+from trust_planner.cli.options import add_person_options, belief_of, say
 from trust_planner.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "an .onnx file; or a ROS 2 bag",
     )
     options.add_limits(parser)
+    add(
+        "--max-failure-rate",
+        type=float,
+        metavar="R",
+        help="exit with 1 unless the runs show that the failure rate is below R, such as 0.01",
+    )
     add(
         "--select",
         choices=("trust", "criticality", "value"),
@@ -76,9 +82,13 @@ def run(args: argparse.Namespace) -> int:
             time_limit=max(args.time_limit - reading, 1e-9),
             progress=progress,
             estimate=not args.no_estimate,
+            max_failure_rate=args.max_failure_rate,
         )
     explanation = replace(explanation, seconds=explanation.seconds + reading)
     options.write_outputs(args, source_to_draw(source, trusted), explanation)
+    if explanation.gate and not explanation.gate.passed:
+        say(explanation.gate.sentence)
+        return 1
     return 0
 
 

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "docs/policy-monitor.md lists the node's topics and parameters."
     parser.add_argument("source", type=Path, metavar="POLICY", help="a network, as for explain")
     options.add_keys(parser)
-    add_ros_arguments(parser, "share:=0.02")
+    add_ros_arguments(parser, "false_alarms:=0.05")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -39,6 +39,7 @@ def add_keys(parser: argparse.ArgumentParser) -> Any:
     add("--keepout", type=Path, metavar="MASK.yaml", help="a keep-out mask for a map")
     add("--observations", type=Path, metavar="LOG", help="an .npz log or a bag to run a network on")
     add("--environment", metavar="ID", help="a Gymnasium environment to run a network in")
+    add("--episodes", type=int, metavar="N", help="default: as many as there is time for")
     add(
         "--set",
         action="append",
@@ -79,16 +80,20 @@ def check_outputs(args: argparse.Namespace, *sources: "Source | None") -> None:
 def write_outputs(args: argparse.Namespace, source: "Source", explanation: "Explanation") -> None:
     from trust_planner.reports.policy_text import policy_text
 
-    if args.picture or args.pictures or args.clips or args.report:
-        with progress_line() as progress:
-            _draw(args, source, explanation, progress)
-    # Last, so that a closed pipe costs no file.
-    print(json.dumps(explanation.to_json(), indent=2) if args.json else policy_text(explanation))
+    try:
+        if args.picture or args.pictures or args.clips or args.report:
+            with progress_line() as progress:
+                _draw(args, source, explanation, progress)
+    finally:
+        # Last, so that a closed pipe costs no file; and always, so that a file costs no result.
+        print(
+            json.dumps(explanation.to_json(), indent=2) if args.json else policy_text(explanation)
+        )
 
 
 def keys_of(args: argparse.Namespace) -> dict[str, Any]:
-    names = ("goals", "strategy", "keepout", "observations", "environment")
-    keys = {name: getattr(args, name) for name in names if getattr(args, name)}
+    names = ("goals", "strategy", "keepout", "observations", "environment", "episodes")
+    keys = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     return keys | settings_of(args.set)
 
 
@@ -132,21 +137,24 @@ def _draw(
     explanation: "Explanation",
     progress: Callable[[str], None],
 ) -> None:
-    from trust_planner.reports.policy_clips import example_gif
+    from trust_planner.reports.policy_clips import drawing_obstacle, example_gif
     from trust_planner.reports.policy_pictures import example_png, explanation_png
     from trust_planner.reports.policy_report import policy_report
 
     if args.picture:
         progress("drawing the picture")
         write_output(args.picture, explanation_png(source, explanation))
-    for number, example in enumerate(explanation if args.pictures else (), 1):
-        progress(f"drawing example {number}")
-        write_output(args.pictures / f"example-{number:02}.png", example_png(source, example))
-    for number, example in enumerate(explanation if args.clips else (), 1):
-        progress(f"drawing clip {number}")
-        if gif := example_gif(source, example):
-            write_output(args.clips / f"example-{number:02}.gif", gif)
-        else:
-            say(f"example {number} has no clip: that needs an environment that draws its episodes.")
+    for number, example in enumerate(explanation, 1):
+        if args.pictures:
+            progress(f"drawing example {number}")
+            write_output(args.pictures / f"example-{number:02}.png", example_png(source, example))
+        if args.clips:
+            progress(f"drawing clip {number}")
+            if gif := example_gif(source, example):
+                write_output(args.clips / f"example-{number:02}.gif", gif)
+            else:
+                say(f"example {number} has no clip, as no environment draws it.")
     if args.report:
         write_output(args.report, policy_report(source, explanation, progress))
+    if obstacle := drawing_obstacle(source):
+        say(obstacle)

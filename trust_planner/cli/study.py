@@ -11,7 +11,7 @@ from trust_planner.reports.columns import aligned
 from trust_planner.reports.output import check_output, write_output
 
 if TYPE_CHECKING:
-    from trust_planner.console.studies.results import Estimate
+    from trust_planner.console.studies.results import ConditionMean
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +69,7 @@ def _print_conditions(counts: dict[str, dict[str, int]], settings: dict[str, Any
     print(*aligned(rows, (1, 2)), "", sep="\n")
 
 
-def _print_estimates(estimates: "list[Estimate]") -> None:
+def _print_estimates(estimates: "list[ConditionMean]") -> None:
     if not estimates:
         print("There are no results yet.")
         return

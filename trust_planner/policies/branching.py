@@ -2,9 +2,10 @@
 
 import copy
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ import numpy as np
 from trust_planner.deadline import Deadline
 from trust_planner.errors import TrustPlannerError
 from trust_planner.policies.agent import Agent
-from trust_planner.policies.explanation import Run
+from trust_planner.policies.episodes import Act, Episode, EpisodeRecorder
 from trust_planner.policies.model import Array
-from trust_planner.policies.rollouts import Rollouts, play
+from trust_planner.policies.rollouts import Rollouts
 
+NUDGE = 0.01
+"""The spread of a nudge: of half an action's range, or of an observation's own spread."""
 _MAX_ALTERNATIVES = 6
-_LUCK_SAMPLES = (4, 8, 16, 32)
-_STANDARD_ERRORS = 3.0
+_STEPS_PER_CHECK = 64
+_DOING = "trying other actions"
 
 
 class NotRepeatableError(TrustPlannerError):
@@ -26,22 +29,32 @@ class NotRepeatableError(TrustPlannerError):
 
 
 @dataclass(frozen=True, eq=False)
-class Detour:
+class Intervention:
     """What is done in the policy's place, and for how many steps. Then the policy goes on."""
 
-    act: Callable[[Array], Any]
+    act: Act
     steps: int
     action: Any = None
     """Where it is the same at each step."""
 
 
-def holding(action: Any, steps: int) -> Detour:
-    return Detour(lambda _: action, steps, action)
+@dataclass(frozen=True, eq=False)
+class Counterfactual:
+    """A state, something else that could have been done there, and what would have come of it."""
+
+    state: int
+    intervention: Intervention
+    episode: Episode
+    gain: float
+
+
+def holding(action: Any, steps: int) -> Intervention:
+    return Intervention(lambda _: action, steps, action)
 
 
 @contextmanager
 def branching(rollouts: Rollouts, agent: Agent, deadline: Deadline) -> Iterator["Brancher"]:
-    with rollouts.environment.opened() as env:
+    with rollouts.simulation.environment.opened() as env:
         yield Brancher(env, rollouts, agent, deadline)
 
 
@@ -51,52 +64,47 @@ class Brancher:
         self.agent = agent
         self.deadline = deadline
         self._env = env
-        self._saved: tuple[int, Any] = (-1, None)
+        self._saved_state = -1
+        self._saved_env: Any = None
         self._copy_seconds: float | None = None
         length = float(np.median(np.diff(rollouts.starts)))
-        self.holds = tuple(steps for steps in (1, 4, 16) if steps <= max(1, length / 3))
+        self.durations = tuple(steps for steps in (1, 4, 16) if steps <= max(1, length / 3))
         """For how many steps another action is tried. In a long episode one changes little."""
 
-    def branch(self, state: int, detour: Detour, luck: int | None = None) -> Run:
-        """With `luck`, chance falls otherwise from the state on."""
+    def branch(
+        self, state: int, intervention: Intervention | None, variation: int | None = None
+    ) -> Episode:
+        """In a `variation`, the environment has other luck from the state on, and each step gets
+        a small random nudge. Two branches of one variation share their luck and their nudges."""
         rollouts = self.rollouts
-        episode, step = self.rollouts.locate(state)
         env = self._restored(state)
-        left = detour.steps
-        if luck is not None:  # in place, since parts of an environment may share the generator
-            generator = env.unwrapped.np_random.bit_generator
-            generator.state = type(generator)([state, luck]).state
-
         policy_act = self.agent.actor(rollouts.history(state))
+        step = rollouts.locate(state)[1]
+        earlier = rollouts.episode_of(state)
+        recorder = EpisodeRecorder.from_step(rollouts.simulation, env, earlier, step)
 
         def act(row: Array) -> Any:
-            nonlocal left
-            left -= 1
-            if left < 0:
-                return policy_act(row)
-            if self.agent.memory_size:  # it goes on watching
-                policy_act(row)
-            return detour.act(row)
+            action = policy_act(row)  # even if it is overruled, since it may have a memory
+            if intervention and recorder.length < step + intervention.steps:
+                return intervention.act(row)
+            return action
 
-        actions = list(rollouts.actions[state - step : state])
-        total = rollouts.rewards[state - step : state].sum()
-        for taken in play(env, self.agent, act, rollouts.observations[state], step):
-            actions.append(taken.action)
-            total += taken.reward
-            self._check(len(actions))
-        return rollouts.run_of(episode, np.array(actions), total, taken)
+        if variation is None:
+            return recorder.play(act, self.deadline, _DOING)
+        # In place, since parts of an environment may share the generator.
+        generator = env.unwrapped.np_random.bit_generator
+        generator.state = type(generator)([state, variation]).state
+        nudged_act = self._nudged(act, np.random.default_rng([variation, state]))
+        return recorder.play(nudged_act, self.deadline, _DOING)
 
     def alternatives(self, state: int) -> list[Any]:
         """The other choices; or for a vector its middle, and each value at either end."""
-        space = self.agent.actions
         taken = self.rollouts.actions[state]
-        options: list[Any] = [action for action in range(space.count) if action != taken]
-        if not space.count:
-            lows = space.lows
-            highs = space.highs
-            if not space.is_bounded:
-                lows = self.rollouts.actions.min(axis=0)
-                highs = self.rollouts.actions.max(axis=0)
+        options: list[Any] = [
+            action for action in range(self.agent.actions.count) if action != taken
+        ]
+        if not self.agent.actions.count:
+            lows, highs = self._action_range
             axes = np.eye(len(taken), dtype=np.bool_)
             ends = [np.where(axis, end, taken) for axis in axes for end in (lows, highs)]
             options = [
@@ -105,73 +113,92 @@ class Brancher:
                 if (np.abs(option - taken) > 0.1 * (highs - lows)).any()
             ]
         kept = np.random.default_rng(state).permutation(len(options))[:_MAX_ALTERNATIVES]
-        return [options[at] for at in sorted(kept)]
+        return [options[index] for index in sorted(kept)]
 
-    def holds_up(self, state: int, detour: Detour, least: float) -> bool:
-        """Whether the detour gains `least` on average when chance falls otherwise. Among many
-        tries one is lucky, and a policy is not to blame for bad luck."""
-        own = holding(self.rollouts.actions[state], 1)
-        gains = list[float]()
-        for count in _LUCK_SAMPLES:
-            for luck in range(len(gains), count):
-                other, same = (self.branch(state, it, luck).total for it in (detour, own))
-                gains.append(other - same)
-            mean = np.mean(gains)
-            error = np.std(gains, ddof=1) / count**0.5
-            is_known = count > _LUCK_SAMPLES[0] or error <= 0.1 * abs(mean) or not error
-            if is_known and mean >= max(least, _STANDARD_ERRORS * error):
-                return True
-            if is_known and mean + error < max(least, 2 * error):
-                break
-        return False
+    def smallest_change(self, state: int, rng: np.random.Generator) -> Intervention:
+        """For one step: a nudge to a continuous action, or else another action at random."""
+        taken = self.rollouts.actions[state]
+        if self._has_continuous_actions:
+            return holding(self._nudged_action(taken, rng), 1)
+        options = self.alternatives(state) or [taken]
+        return holding(options[rng.integers(len(options))], 1)
 
-    def _check(self, step: int = 0) -> None:
-        if step % 64 == 0 or self.deadline.left < 0:
-            self.deadline.check("trying other actions")
+    @cached_property
+    def _has_continuous_actions(self) -> bool:
+        return not self.agent.actions.count and self.agent.actions.space.dtype.kind == "f"
+
+    @cached_property
+    def _action_range(self) -> tuple[Array, Array]:
+        space = self.agent.actions
+        if space.is_bounded:
+            return space.lows, space.highs
+        return self.rollouts.actions.min(axis=0), self.rollouts.actions.max(axis=0)
+
+    @cached_property
+    def _observation_spread(self) -> Array:
+        """0 for a value that only names something."""
+        sample = self.rollouts.observations[:: 1 + self.rollouts.observations.size // 1_000_000]
+        return np.asarray(
+            sample.std(axis=0) * self.agent.layout.is_quantity().reshape(sample.shape[1:])
+        )
+
+    def _nudged_action(self, action: Array, rng: np.random.Generator) -> Array:
+        lows, highs = self._action_range
+        nudge = NUDGE * (highs - lows) / 2 * rng.standard_normal(len(lows))
+        return np.asarray(np.minimum(np.maximum(action + nudge, lows), highs))
+
+    def _nudged(self, act: Act, rng: np.random.Generator) -> Act:
+        """A choice cannot be changed a little, so there the observation is nudged."""
+        if self._has_continuous_actions:
+            return lambda row: self._nudged_action(act(row), rng)
+        if self.rollouts.observations.dtype.kind != "f":
+            return act
+        spread = NUDGE * self._observation_spread
+        return lambda row: act((row + spread * rng.standard_normal(row.shape)).astype(row.dtype))
 
     def _restored(self, state: int) -> Any:
         """The environment in that state: a copy where that is sound and quicker, else a replay."""
-        self._check()
-        if self._saved[0] == state:
-            return copy.deepcopy(self._saved[1])
+        self.deadline.check(_DOING)
+        if self._saved_state == state:
+            return copy.deepcopy(self._saved_env)
         began = time.perf_counter()
         self._replay(state)
-        seconds = time.perf_counter() - began
+        replay_seconds = time.perf_counter() - began
         if self._copy_seconds is None:
             self._copy_seconds = self._time_a_copy(state)
             self._replay(state)
-        if self._copy_seconds < seconds:
-            self._saved = state, copy.deepcopy(self._env)
+        if self._copy_seconds < replay_seconds:
+            self._saved_state = state
+            self._saved_env = copy.deepcopy(self._env)
         return self._env
 
     def _replay(self, state: int) -> None:
-        episode, step = self.rollouts.locate(state)
-        observation = self._env.reset(seed=self.rollouts.seed + episode)[0]
-        for number, action in enumerate(self.rollouts.actions[state - step : state], 1):
-            observation = self._env.step(self.agent.actions.native(action))[0]
-            self._check(number)
-        if not self._is_at(observation, state):
+        episode = self.rollouts.episode_of(state)
+        recorder = EpisodeRecorder.from_start(self.rollouts.simulation, self._env, episode.seed)
+        for action in episode.steps.actions[: self.rollouts.locate(state)[1]]:
+            if recorder.step(action):
+                raise NotRepeatableError
+            if recorder.length % _STEPS_PER_CHECK == 0 or self.deadline.left < 0:
+                self.deadline.check(_DOING)
+        if not np.array_equal(recorder.row, self.rollouts.observations[state]):
             raise NotRepeatableError
 
-    def _is_at(self, observation: Any, state: int) -> bool:
-        return np.array_equal(self.agent.layout.row(observation), self.rollouts.observations[state])
-
     def _time_a_copy(self, state: int) -> float:
-        """A copy of a physics engine is often a new world, or shares the old one. So both the copy
-        and the original must go on as the episode did."""
-        ahead = range(
-            state, min(state + 4, self.rollouts.states(self.rollouts.locate(state)[0])[-1])
-        )
+        """Infinity if copies are not sound. That of a physics engine is often a new world, or
+        shares the old one, so both the copy and the original must go on as the episode did."""
+        rollouts = self.rollouts
+        last_state = rollouts.states(rollouts.locate(state)[0])[-1]
+        ahead = range(state, min(state + 4, last_state))
         try:
             began = time.perf_counter()
             twin = copy.deepcopy(self._env)
             seconds = time.perf_counter() - began
-            actions = [self.agent.actions.native(action) for action in self.rollouts.actions[ahead]]
-            is_sound = all(
-                self._is_at(env.step(action)[0], at + 1)
-                for env in (twin, self._env)
-                for at, action in zip(ahead, actions, strict=True)
-            )
+            for env in (twin, self._env):
+                for current in ahead:
+                    observation = env.step(self.agent.actions.native(rollouts.actions[current]))[0]
+                    row = self.agent.layout.row(observation)
+                    if not np.array_equal(row, rollouts.observations[current + 1]):
+                        return np.inf
         except Exception:  # whatever a half-copied environment raises
             return np.inf
-        return seconds if is_sound and ahead else np.inf
+        return seconds if ahead else np.inf

@@ -1,4 +1,4 @@
-"""Two policies contrasted: where they part ways, and what comes of it."""
+"""Two policies contrasted: whether the second is worse, where they part ways, and to what end."""
 
 import os
 from contextlib import ExitStack
@@ -9,143 +9,29 @@ import numpy as np
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import BudgetError, InputError
 from trust_planner.policies.behaviour import Behaviour, behaviour_of
-from trust_planner.policies.branching import Brancher, Detour, NotRepeatableError, branching
+from trust_planner.policies.branching import (
+    Brancher,
+    Intervention,
+    NotRepeatableError,
+    branching,
+)
+from trust_planner.policies.episodes import MAX_EPISODE_STEPS, Episode
 from trust_planner.policies.examples import example_of
-from trust_planner.policies.explain import check_limits, performance_of
-from trust_planner.policies.explanation import CUT_SHORT, Example, Explanation, Run
-from trust_planner.policies.kinds import Kinds
+from trust_planner.policies.explain import check_limits, with_outcomes
+from trust_planner.policies.explanation import CUT_SHORT, Example, Explanation, points
 from trust_planner.policies.load import Source, load_beside
 from trust_planner.policies.model import Array
-from trust_planner.policies.outcomes import NOTICEABLE, points
-from trust_planner.policies.pairing import on_same_states
+from trust_planner.policies.outcomes import NOTICEABLE, Outcomes
+from trust_planner.policies.pairing import on_same_seeds, on_same_states
 from trust_planner.policies.policy import Policy
-from trust_planner.policies.rollouts import MAX_EPISODE_STEPS
+from trust_planner.policies.rates import paired_test
+from trust_planner.policies.similarity import StateSimilarity
 from trust_planner.policies.sources.observations import ObservationScene
-from trust_planner.policies.stakes import own_stakes
+from trust_planner.policies.stakes import estimated_stakes
 from trust_planner.policies.trust import NOT_REPEATABLE
 
 _APART = 0.1
 """Continuous actions differ from this share of their range on."""
-
-
-class _Side:
-    """One policy in its own states, and what the other would do in them."""
-
-    def __init__(self, own: Policy, other: Policy, is_first: bool, deadline: Deadline) -> None:
-        self.other = other
-        self._is_first = is_first
-        self.policy, self.guest = on_same_states(own, other, deadline)
-        self.behaviour, theirs = (behaviour_of(it, deadline) for it in (self.policy, self.guest))
-        self._guests = theirs
-        vectors = [it.scene.continuous_actions for it in (self.policy, self.guest)]
-        shapes = [None if it is None else it.shape for it in vectors]
-        if len(self.policy) != len(self.guest) or shapes[0] != shapes[1]:
-            raise InputError(f"{own.name} and {other.name} must have the same states and actions.")
-        names = [it.scene.action_names for it in (self.policy, self.guest)]
-        if names[0] != names[1] and sorted(names[0]) == sorted(names[1]):
-            raise InputError(f"{own.name} and {other.name} must list their actions in one order.")
-        self.theirs = _spread(theirs, theirs.actions, len(self.guest), -1)[self.behaviour.states]
-        self.differs = (self.theirs != self.behaviour.actions) & (self.theirs >= 0)
-        stakes = [_unit(own_stakes(self.policy, self.behaviour))]
-        stakes.append(_spread(theirs, _unit(own_stakes(self.guest, theirs)), len(self.guest), 0))
-        self.stakes = stakes[0] + stakes[1][self.behaviour.states]
-        if vectors[0] is not None and vectors[1] is not None:
-            reach = np.ptp(np.vstack([vectors[0], vectors[1]]), axis=0)
-            self.stakes = (np.abs(vectors[0] - vectors[1]) / np.where(reach > 0, reach, 1)).max(1)
-            self.differs = self.stakes > _APART
-        self.kinds = Kinds(self.policy, self.behaviour, deadline)
-        self.shown: dict[int, tuple[Run, ...]] = {}
-        self.brancher: Brancher | None = None
-
-    def taken_over(self, state: int) -> tuple[Run, Run]:
-        """The episode as it went, and with the other policy in charge from that state on."""
-        assert self.brancher is not None
-        assert self.other.agent is not None
-        history = self.brancher.rollouts.history(state)
-        detour = Detour(self.other.agent.actor(history), MAX_EPISODE_STEPS)
-        return self.brancher.rollouts.recorded(state), self.brancher.branch(state, detour)
-
-    def show_parting(self, episode: int, gap: float) -> None:
-        """The last difference from which the other policy still wins back most of the gap."""
-        assert self.policy.outcomes is not None
-        span = self.policy.outcomes.rollouts.states(episode)
-        states = np.array(span)[self.differs[span]]
-        last = None
-        while len(states):
-            middle = len(states) // 2
-            own, other = self.taken_over(int(states[middle]))
-            if other.total - own.total >= 0.7 * gap:
-                last = (int(states[middle]), (own, other))
-                states = states[middle + 1 :]
-            else:
-                states = states[:middle]
-        if last and self.kinds.is_new(last[0], list(self.shown)):
-            self.shown[last[0]] = last[1]
-
-    def examples(self) -> list[Example]:
-        sizes = self.kinds.sizes(list(self.shown))
-        return [self._example(row, size) for row, size in zip(self.shown, sizes, strict=True)]
-
-    def _example(self, row: int, size: int) -> Example:
-        """Whoever came to the state, the first policy's action and run stand first."""
-        policy = self.policy
-        guest = self.guest
-        runs = self.shown[row]
-        scene = self.policy.scene
-        state = int(self.behaviour.states[row])
-        # What counts as a failure is set by the better of the two.
-        known = filter(None, (policy.outcomes, self.other.outcomes))
-        outcomes = max(known, key=lambda it: it.returns.mean(), default=None)
-        actions = int(self.behaviour.actions[row]), int(self.theirs[row])
-        example = example_of(policy, self.behaviour, row, self.stakes[row], size)
-        own = scene.words_for(state, actions[0])
-        theirs = self._their_words(state, actions[1])
-        if not self._is_first:
-            example = replace(
-                example_of(guest, self._guests, row, self.stakes[row], size),
-                name=f"{example.name} of {policy.name}",
-                episode=example.episode,
-                step=example.step,
-            )
-            policy, guest, own, theirs, runs = guest, policy, theirs, own, runs[::-1]
-        where = f"In {example.name}"
-        if isinstance(scene, ObservationScene):
-            where = scene.situation(state)
-        sentences = [f"{where}, {policy.name} chooses “{own}” and {guest.name} “{theirs}”."]
-        if runs and outcomes:
-            labels = f"{policy.name}: “{own}”", f"{guest.name}: “{theirs}”"
-            first, second = map(outcomes.labelled, runs, labels)
-            sentences.append(
-                f"From there {policy.name} ends in {first.result}, "
-                f"and {guest.name} in {second.result}."
-            )
-            example = replace(example, score=abs(first.total - second.total), runs=(first, second))
-        else:
-            sentences += _rating(policy, state, *actions) + _rating(guest, state, *actions[::-1])
-        return replace(
-            example,
-            kind="difference",
-            sentence=" ".join(sentences),
-            other_action=theirs,
-            other_pose=scene.pose(state, actions[1]),
-        )
-
-    def _their_words(self, state: int, action: int) -> str:
-        """By the first policy's names, where it has one for the action."""
-        scene = self.policy.scene
-        vectors = self.guest.scene.continuous_actions
-        if isinstance(scene, ObservationScene) and vectors is not None:
-            return scene.action_words(vectors[state])
-        names = scene.action_names
-        return names[action] if action < len(names) else self.guest.scene.action_names[action]
-
-
-def _rating(policy: Policy, state: int, own: int, other: int) -> list[str]:
-    if policy.q is None or other >= policy.q.shape[1] or np.isnan(policy.q[state, other]):
-        return []
-    gap = policy.q[state, own] - policy.q[state, other]
-    side = "higher" if gap >= 0 else "lower"
-    return [f"By its own estimate, {policy.name} rates its choice {points(abs(gap))} {side}."]
 
 
 def contrast_policies(
@@ -155,7 +41,10 @@ def contrast_policies(
     time_limit: float = 30.0,
     progress: Progress | None = None,
 ) -> Explanation:
-    """Up to `budget` states, each of another kind, in which the two policies act differently."""
+    """Up to `budget` states, each of another kind, in which the two policies act differently.
+
+    In an environment both run from the same seeds, and `paired_test` says if the second is worse.
+    """
     check_limits(budget, time_limit)
     deadline = Deadline(time_limit, progress)
     if isinstance(second, str | os.PathLike):
@@ -165,81 +54,243 @@ def contrast_policies(
     if first.name == second.name:
         first = replace(first, name="the first")
         second = replace(second, name="the second")
-    sides = [_Side(first, second, True, deadline)]
+    if first.outcomes and second.outcomes:
+        first, second = on_same_seeds(first, second, deadline)
     notes = list(dict.fromkeys(first.notes + second.notes))
-    if _were_run_alike(first, second):
+    first_side = _Side(first, second, True, deadline)
+    sides = [first_side]
+    if first.scene.rollouts and second.scene.rollouts:
         sides.append(_Side(second, first, False, deadline))
         _branch(sides, budget, notes, deadline)
-    side = sides[0]
-    room = budget - sum(len(it.shown) for it in sides)
-    for row in side.kinds.pick(np.where(side.differs, side.stakes, np.nan), room, [*side.shown]):
-        side.shown[row] = ()
-    examples = [example for each in sides for example in each.examples()]
-    examples.sort(key=lambda it: (-len(it.runs), -round(it.score, 6)))
-    count = f"{side.differs.sum():,} of {len(side.differs):,} states"
-    told = [
-        f"{it.name}: {text}"
-        for it in (first, second)
-        if it.outcomes and (text := performance_of(it))
-    ]
-    return Explanation(
+    for row in first_side.widest_differences(first_side.open_stakes(), budget - _shown(sides)):
+        first_side.shown[row] = ()
+    examples = [example for side in sides for example in side.examples()]
+    examples.sort(key=lambda example: (-len(example.runs), -round(example.score, 6)))
+    explanation = Explanation(
         policy=first.name,
         other_policy=second.name,
         examples=tuple(examples),
-        states=len(side.policy),
+        states=len(first_side.policy),
         clusters=len(examples),
         rare_states=0,
         select="contrast",
-        performance=" ".join([*told, f"They act differently in {count}."]),
-        returns=tuple(first.outcomes.returns.tolist() if first.outcomes else ()),
-        other_returns=tuple(second.outcomes.returns.tolist() if second.outcomes else ()),
-        failed_episodes=first.outcomes.failures if first.outcomes else (),
         notes=tuple(notes),
         seconds=deadline.seconds,
     )
+    return _with_both_outcomes(explanation, first, second, first_side.differs)
 
 
-def _were_run_alike(first: Policy, second: Policy) -> bool:
-    own = first.scene.rollouts
-    other = second.scene.rollouts
-    if own and other and own.environment != other.environment:
-        raise InputError(
-            f"{first.name} and {second.name} run in different environments. Give both the same "
-            "`environment`, `environment_options` and `wrappers`."
+def _with_both_outcomes(
+    explanation: Explanation, first: Policy, second: Policy, differs: Array
+) -> Explanation:
+    explanation = with_outcomes(explanation, first.outcomes)
+    paragraphs = []
+    if second.outcomes:
+        explanation = replace(
+            explanation,
+            other_verdict=second.outcomes.verdict,
+            other_returns=second.outcomes.returns,
         )
-    return bool(own and other)
+    if first.outcomes and second.outcomes:
+        test = paired_test(
+            (first.name, second.name),
+            (first.outcomes.verdict, second.outcomes.verdict),
+            np.subtract(second.outcomes.returns, first.outcomes.returns),
+            NOTICEABLE * first.outcomes.span,
+        )
+        explanation = replace(explanation, paired_test=test)
+        paragraphs.append(test.sentence)
+    for policy in (first, second):
+        if policy.outcomes:
+            headline, *rest = policy.outcomes.summary()
+            paragraphs += [f"{policy.name}: {headline}", *rest]
+    paragraphs.append(f"They act differently in {differs.sum():,} of {len(differs):,} states.")
+    return replace(explanation, opening=tuple(paragraphs))
+
+
+class _Side:
+    """One policy in its own states, and what the other would do in them."""
+
+    def __init__(self, policy: Policy, other: Policy, is_first: bool, deadline: Deadline) -> None:
+        self.other = other
+        self._is_first = is_first
+        self.policy, self._other_here = on_same_states(policy, other, deadline)
+        _check_comparable(self.policy, self._other_here)
+        self.behaviour = behaviour_of(self.policy, deadline)
+        self._other_behaviour = behaviour_of(self._other_here, deadline)
+        self._other_actions = self._by_row(self._other_behaviour.actions, -1)
+        vectors = self.policy.scene.continuous_actions
+        other_vectors = self._other_here.scene.continuous_actions
+        if vectors is not None and other_vectors is not None:
+            ranges = np.ptp(np.vstack([vectors, other_vectors]), axis=0)
+            self.stakes = (np.abs(vectors - other_vectors) / np.where(ranges > 0, ranges, 1)).max(1)
+            self.differs = self.stakes > _APART
+        else:
+            other_stakes = _relative_stakes(self._other_here, self._other_behaviour)
+            self.stakes = _relative_stakes(self.policy, self.behaviour)
+            self.stakes += self._by_row(other_stakes, 0)
+            self.differs = (self._other_actions != self.behaviour.actions) & (
+                self._other_actions >= 0
+            )
+        self._similarity = StateSimilarity(self.policy, self.behaviour, deadline)
+        self.shown: dict[int, tuple[Episode, ...]] = {}
+        """For each row to show: the episode as it went, and as the other policy would go on."""
+        self.brancher: Brancher | None = None
+
+    @property
+    def outcomes(self) -> Outcomes:
+        assert self.policy.outcomes is not None
+        return self.policy.outcomes
+
+    def _by_row(self, other_values: Array, fill: float) -> Array:
+        """The two policies need not have the same terminal states."""
+        by_state = np.full(len(self._other_here), fill, other_values.dtype)
+        by_state[self._other_behaviour.states] = other_values
+        return np.asarray(by_state[self.behaviour.states])
+
+    def open_stakes(self) -> Array:
+        return np.where(self.differs, self.stakes, np.nan)
+
+    def widest_differences(self, stakes: Array, count: int) -> list[int]:
+        return self._similarity.pick(stakes, count, list(self.shown))
+
+    def taken_over(self, state: int) -> tuple[Episode, Episode]:
+        """The episode as it went, and with the other policy in charge from that state on."""
+        assert self.brancher is not None
+        assert self.other.agent is not None
+        rollouts = self.brancher.rollouts
+        takeover = Intervention(self.other.agent.actor(rollouts.history(state)), MAX_EPISODE_STEPS)
+        return rollouts.episode_of(state), self.brancher.branch(state, takeover)
+
+    def show_parting(self, place: int, gap: float) -> None:
+        """The last difference from which the other policy still wins back most of the gap."""
+        episode_states = self.outcomes.rollouts.states(place)
+        states = np.array(episode_states)[self.differs[episode_states]]
+        found: dict[int, tuple[Episode, Episode]] = {}
+        while len(states):
+            middle = len(states) // 2
+            recorded, branch = self.taken_over(int(states[middle]))
+            if self.outcomes.utility(branch) - self.outcomes.utility(recorded) >= 0.7 * gap:
+                found = {int(states[middle]): (recorded, branch)}
+                states = states[middle + 1 :]
+            else:
+                states = states[:middle]
+        for state, episodes in found.items():
+            if self._similarity.is_new(state, list(self.shown)):
+                self.shown[state] = episodes
+
+    def examples(self) -> list[Example]:
+        sizes = self._similarity.cluster_sizes(list(self.shown))
+        return [self._example(row, size) for row, size in zip(self.shown, sizes, strict=True)]
+
+    def _example(self, row: int, size: int) -> Example:
+        """Whichever policy came to the state, the first one's action and run stand first."""
+        scene = self.policy.scene
+        state = int(self.behaviour.states[row])
+        order = 1 if self._is_first else -1
+        action = int(self.behaviour.actions[row])
+        other_action = int(self._other_actions[row])
+        first, second = (self.policy, self._other_here)[::order]
+        first_action, second_action = (action, other_action)[::order]
+        choices = scene.words_for(state, action), self._other_words(state, other_action)
+        first_choice, second_choice = choices[::order]
+
+        example = example_of(self.policy, self.behaviour, row, self.stakes[row], size)
+        if not self._is_first:
+            example = replace(
+                example_of(first, self._other_behaviour, row, self.stakes[row], size),
+                name=f"{example.name} of {second.name}",
+                episode=example.episode,
+                step=example.step,
+            )
+        where = f"In {example.name}"
+        if isinstance(scene, ObservationScene):
+            where = scene.situation(state)
+        sentences = [
+            f"{where}, {first.name} chooses “{first_choice}” and {second.name} “{second_choice}”."
+        ]
+        if self.shown[row]:
+            first_episode, second_episode = self.shown[row][::order]
+            runs = (
+                self.outcomes.run_of(first_episode, f"{first.name}: “{first_choice}”"),
+                self.outcomes.run_of(second_episode, f"{second.name}: “{second_choice}”"),
+            )
+            sentences.append(
+                f"From there {first.name} ends {runs[0].result}, "
+                f"and {second.name} {runs[1].result}."
+            )
+            example = replace(example, score=abs(runs[0].total - runs[1].total), runs=runs)
+        else:
+            sentences += _rating(first, state, first_action, second_action)
+            sentences += _rating(second, state, second_action, first_action)
+        return replace(
+            example,
+            kind="difference",
+            sentence=" ".join(sentences),
+            other_action=second_choice,
+            other_pose=scene.pose(state, second_action),
+        )
+
+    def _other_words(self, state: int, action: int) -> str:
+        """By this policy's names, where it has one for the action."""
+        scene = self.policy.scene
+        other_scene = self._other_here.scene
+        if isinstance(scene, ObservationScene) and other_scene.continuous_actions is not None:
+            return scene.action_words(other_scene.continuous_actions[state])
+        names = scene.action_names if action < len(scene.action_names) else other_scene.action_names
+        return names[action]
+
+
+def _check_comparable(policy: Policy, other: Policy) -> None:
+    both = f"{policy.name} and {other.name}"
+    shape = np.shape(policy.scene.continuous_actions)  # type: ignore[arg-type]
+    other_shape = np.shape(other.scene.continuous_actions)  # type: ignore[arg-type]
+    if len(policy) != len(other) or shape != other_shape:
+        raise InputError(f"{both} must have the same states and actions.")
+    names = policy.scene.action_names
+    other_names = other.scene.action_names
+    if names != other_names and sorted(names) == sorted(other_names):
+        raise InputError(f"{both} must list their actions in one order.")
+
+
+def _relative_stakes(policy: Policy, behaviour: Behaviour) -> Array:
+    stakes = estimated_stakes(policy, behaviour)
+    return np.asarray(stakes / (stakes.max() or 1.0))
+
+
+def _rating(policy: Policy, state: int, action: int, other_action: int) -> list[str]:
+    q = policy.q
+    if q is None or other_action >= q.shape[1] or np.isnan(q[state, other_action]):
+        return []
+    gap = q[state, action] - q[state, other_action]
+    side = "higher" if gap >= 0 else "lower"
+    return [f"By its own estimate, {policy.name} rates its choice {points(abs(gap))} {side}."]
+
+
+def _shown(sides: list[_Side]) -> int:
+    return sum(len(side.shown) for side in sides)
 
 
 def _branch(sides: list[_Side], budget: int, notes: list[str], deadline: Deadline) -> None:
-    """In the episodes that the other policy would have done better, the widest gap first; then
-    wherever else they differ most."""
+    """In the episodes in which the other policy did better; then wherever else they differ most."""
     allowed = deadline.part(0.85)
     with ExitStack() as stack:
+        for side in sides:
+            assert side.policy.agent is not None
+            opened = branching(side.outcomes.rollouts, side.policy.agent, allowed)
+            side.brancher = stack.enter_context(opened)
         try:
-            gaps = []
-            for side in sides:
-                outcomes = side.policy.outcomes
-                agent = side.policy.agent
-                assert outcomes is not None
-                assert agent is not None
-                side.brancher = stack.enter_context(branching(outcomes.rollouts, agent, allowed))
-                for episode, total in enumerate(outcomes.returns):
-                    gap = _return_of(side, episode) - total
-                    if gap > NOTICEABLE * outcomes.span:
-                        gaps.append((gap, episode, side))
-            for gap, episode, side in sorted(gaps, key=lambda it: -it[0])[: 2 * budget]:
-                if sum(len(it.shown) for it in sides) < budget:
-                    side.show_parting(episode, gap)
+            for gap, place, side in _gaps(sides)[: 2 * budget]:
+                if _shown(sides) < budget:
+                    side.show_parting(place, gap)
             side = sides[0]
-            room = budget - sum(len(it.shown) for it in sides)
-            stakes = np.where(side.differs, side.stakes, np.nan)
-            seeds = {runs[0].seed for each in sides for runs in each.shown.values()}
-            assert side.brancher is not None
-            rollouts = side.brancher.rollouts
-            for episode in range(len(rollouts.returns)):
-                if rollouts.seed + episode in seeds:  # it has been told
-                    stakes[rollouts.states(episode)] = np.nan
-            for row in side.kinds.pick(stakes, room, [*side.shown]):
+            stakes = side.open_stakes()
+            seeds = {episodes[0].seed for told in sides for episodes in told.shown.values()}
+            rollouts = side.outcomes.rollouts
+            for place, episode in enumerate(rollouts.episodes):
+                if episode.seed in seeds:
+                    stakes[rollouts.states(place)] = np.nan
+            for row in side.widest_differences(stakes, budget - _shown(sides)):
                 side.shown[row] = side.taken_over(row)
         except BudgetError:
             notes.append(CUT_SHORT)
@@ -247,23 +298,23 @@ def _branch(sides: list[_Side], budget: int, notes: list[str], deadline: Deadlin
             notes.append(NOT_REPEATABLE)
 
 
-def _return_of(side: _Side, episode: int) -> float:
-    """The other policy's, from the same start."""
-    assert side.policy.outcomes is not None
-    assert side.other.outcomes is not None
-    own = side.policy.outcomes.rollouts
-    other = side.other.outcomes.rollouts
-    if 0 <= (same := own.seed + episode - other.seed) < len(other.returns):
-        return float(other.returns[same])
-    return side.taken_over(own.states(episode).start)[1].total
+def _gaps(sides: list[_Side]) -> list[tuple[float, int, _Side]]:
+    """How much better the other policy did from the same seed, and in which episode of which side.
 
-
-def _spread(behaviour: Behaviour, values: Array, states: int, fill: float) -> Array:
-    """With a row for the terminal states too."""
-    result = np.full(states, fill, values.dtype)
-    result[behaviour.states] = values
-    return result
-
-
-def _unit(stakes: Array) -> Array:
-    return np.asarray(stakes / (stakes.max() or 1.0))
+    The widest gap of each outcome comes first, so that every kind of failure has its turn.
+    """
+    gaps = []
+    for side in sides:
+        outcomes = side.outcomes
+        for place, episode in enumerate(outcomes.rollouts.episodes):
+            rival = outcomes.rival_episodes[episode.seed - outcomes.episodes[0].seed]
+            gap = outcomes.utility(rival) - outcomes.utility(episode)
+            if gap > NOTICEABLE * outcomes.span:
+                gaps.append((gap, place, side))
+    gaps.sort(key=lambda entry: -entry[0])
+    widest: dict[object, tuple[float, int, _Side]] = {}
+    for entry in gaps:
+        _, place, side = entry
+        if kinds := side.outcomes.failures_of(side.outcomes.rollouts.episodes[place]):
+            widest.setdefault((side, *kinds), entry)
+    return list(dict.fromkeys([*widest.values(), *gaps]))

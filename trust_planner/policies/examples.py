@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from trust_planner.policies.behaviour import Behaviour
+from trust_planner.policies.branching import Counterfactual
 from trust_planner.policies.explanation import Example, Run, amount, counted
-from trust_planner.policies.mistakes import Finding
-from trust_planner.policies.outcomes import NOTICEABLE
+from trust_planner.policies.outcomes import NOTICEABLE, Outcomes
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.observations import ObservationScene, vector_name
 
@@ -31,7 +31,7 @@ def example_of(
     state = int(behaviour.states[row])
     action = int(behaviour.actions[row])
     scene = policy.scene
-    other, said = _by_its_own_account(policy, behaviour, row, loss, told)
+    other, said = _by_its_estimates(policy, behaviour, row, loss, told)
     names = scene.action_names
     chances = behaviour.distributions[row]
     meaning = Example.probabilities_are
@@ -43,12 +43,11 @@ def example_of(
     if policy.q is None and scene.continuous_actions is not None:
         names = ()
         chances = np.zeros(0)
-    episode, step = rollouts.locate(state) if rollouts else (None, None)
+    episode, step = rollouts.numbered(state) if rollouts else (None, None)
     runs: tuple[Run, ...] = ()
     if rollouts and policy.outcomes:
-        own = rollouts.recorded(state)
         label = f"What it does: “{scene.words_for(state, action)}”"
-        runs = (policy.outcomes.labelled(own, label),)
+        runs = (policy.outcomes.run_of(rollouts.episode_of(state), label),)
     values = () if policy.q is None else policy.q[state]
     return Example(
         name=scene.name(state),
@@ -72,7 +71,7 @@ def example_of(
     )
 
 
-def _by_its_own_account(
+def _by_its_estimates(
     policy: Policy, behaviour: Behaviour, row: int, loss: float | None, told: Sequence[str]
 ) -> tuple[int | None, str]:
     state = int(behaviour.states[row])
@@ -89,45 +88,69 @@ def _by_its_own_account(
         loss = q[best] - q[action] if loss is None else loss
         return best, f"The policy loses {amount(loss)} here against {scene.action_names[best]}"
     if q[worst] < q[action]:
-        fresh = _REPEATED ** np.array([told.count(name) for name in scene.action_names]).clip(0, 9)
-        worst = int(np.nanargmax((q[action] - q) * fresh))
+        repeats = np.array([told.count(name) for name in scene.action_names]).clip(0, 9)
+        worst = int(np.nanargmax((q[action] - q) * _REPEATED**repeats))
         return worst, scene.instead(state, worst, float(q[action] - q[worst]))
     return None, "No action is better or worse there"
 
 
+def run_ends(outcomes: Outcomes, state: int, failure_kind: str = "") -> str:
+    """What follows "the run ends": how, and for a failure also when."""
+    episode = outcomes.rollouts.episode_of(state)
+    result = outcomes.result(episode, failure_kind)
+    if not failure_kind or outcomes.is_time_out(failure_kind):
+        return result
+    steps = outcomes.failures_of(episode)[failure_kind] - outcomes.rollouts.locate(state)[1]
+    if not steps:
+        return f"{result}, which comes at once"
+    seconds = f" ({amount(steps * outcomes.step_seconds)} s)" if outcomes.step_seconds else ""
+    return f"{result}, which comes {counted(steps, 'step')}{seconds} later"
+
+
 def branched_example(
-    policy: Policy, behaviour: Behaviour, finding: Finding, kind: str, size: int
+    policy: Policy,
+    behaviour: Behaviour,
+    counterfactual: Counterfactual,
+    kind: str,
+    size: int,
+    failure_kind: str = "",
 ) -> Example:
-    """What happened from that state, beside what the finding's detour led to."""
+    """What happened from that state, beside what the intervention led to."""
     scene = policy.scene
     outcomes = policy.outcomes
-    detour = finding.detour
-    other = finding.run
     assert isinstance(scene, ObservationScene)
     assert outcomes is not None
-    step = outcomes.rollouts.locate(finding.state)[1]
-    own = outcomes.rollouts.recorded(finding.state)
-    steps = min(detour.steps, len(other.actions) - step)
-    name = scene.action_words(other.actions[step])
-    instead = f"“{name}”{f' for {steps} steps' * (steps > 1)}"
-    if len(set(other.actions[step : step + steps])) > 1:
-        instead = f"{steps} steps of what it usually does, starting with “{name}”"
-    result = outcomes.result(own)
-    otherwise = outcomes.result(other)
-    if kind == "failure" and not outcomes.is_failure(other.total, other.ending):
-        left = len(own.actions) - step - 1
-        when = f" {counted(left, 'step')} later" if left else " at once"
-        sequel = f"That loses the run, which ends{when * (own.ending != 'time')} in {result}. "
-        sequel += f"With {instead}, it would have ended in {otherwise}"
-    elif abs(finding.gain) < NOTICEABLE * outcomes.span:
-        sequel = f"Little hangs on it: the run ends in {result}, and would with {instead} too"
+    state = counterfactual.state
+    branch = counterfactual.episode
+    recorded = outcomes.rollouts.episode_of(state)
+    step = outcomes.rollouts.locate(state)[1]
+    actions = branch.steps.actions[step : step + counterfactual.intervention.steps]
+    first_action = scene.action_words(actions[0])
+    instead = f"“{first_action}”"
+    if (actions != actions[0]).any():
+        instead = f"{len(actions)} steps of what it usually does, starting with {instead}"
+    elif len(actions) > 1:
+        instead += f" for {len(actions)} steps"
+    gain = branch.total - recorded.total
+    ends = run_ends(outcomes, state, failure_kind)
+    if failure_kind:
+        sequel = f"That loses the run: it ends {ends}. "
+        sequel += f"With {instead}, it would have ended {outcomes.result(branch)}"
+    elif outcomes.ending(recorded) != outcomes.ending(branch):
+        sequel = (
+            f"The run ends {ends}. With {instead}, it would have ended {outcomes.result(branch)}"
+        )
+    elif abs(gain) < NOTICEABLE * outcomes.span:
+        sequel = f"Little hangs on it: the run ends {ends}, and would with {instead} too"
     else:
-        sequel = f"The run ends in {result}. With {instead}, it would have "
-        if outcomes.ending(own) == outcomes.ending(other):
-            sequel += f"scored {amount(abs(finding.gain))} {'more' if finding.gain > 0 else 'less'}"
-        else:
-            sequel += f"ended in {otherwise}"
-    example = example_of(policy, behaviour, finding.state, abs(finding.gain), size, sequel=sequel)
-    runs = (*example.runs, outcomes.labelled(other, f"Instead: {instead}"))
-    name = name if np.ndim(other.actions[step]) == 0 else vector_name(np.array(other.actions[step]))
-    return replace(example, kind=kind, other_action=name, runs=runs)
+        difference = f"{amount(abs(gain))} {'more' if gain > 0 else 'less'}"
+        sequel = f"The run ends {ends}. With {instead}, it would have scored {difference}"
+    example = example_of(policy, behaviour, state, abs(gain), size, sequel=sequel)
+    return replace(
+        example,
+        kind=kind,
+        failure_kind=failure_kind,
+        is_blamed=kind != "critical",
+        other_action=vector_name(actions[0]) if actions.ndim > 1 else first_action,
+        runs=(*example.runs, outcomes.run_of(branch, f"Instead: {instead}")),
+    )

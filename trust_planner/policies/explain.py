@@ -18,7 +18,10 @@ from trust_planner.policies.by_clusters import (
 )
 from trust_planner.policies.explanation import Explanation
 from trust_planner.policies.load import load_trusted
+from trust_planner.policies.outcomes import Outcomes
 from trust_planner.policies.policy import Policy
+from trust_planner.policies.rates import gate
+from trust_planner.policies.sources.environment import MAX_EPISODES
 from trust_planner.policies.trust import examples_by_branching, examples_by_stakes, model_losses
 
 if TYPE_CHECKING:
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 MAX_BUDGET = 1_000
 SELECTIONS = ("trust", "criticality", "value")
 PICKS = ("nearest", "random")
+_SHARE_FOR_EPISODES = 0.5
+_NOT_RUN = "It was not run in an environment, so how well it really does is not known."
 
 
 def explain_policy(
@@ -42,6 +47,7 @@ def explain_policy(
     progress: Progress | None = None,
     *,
     estimate: bool = True,
+    max_failure_rate: float | None = None,
 ) -> Explanation:
     """Return up to `budget` examples, each of another kind.
 
@@ -52,9 +58,13 @@ def explain_policy(
     "nearest" its cluster's mean, or one at "random" by `seed`. `check_against` ranks clusters by
     what the policy loses against that source's Q. `belief` is the person's; only a scenario reads
     it. `estimate=False` skips the estimated values, which are most of the work on a large model.
+
+    In an environment, episodes go on for half the time limit, unless the source says how many.
+    With `max_failure_rate`, the result's `gate` says whether they show a lower rate than that.
     """
     check_limits(budget, time_limit)
     _check_options(select, pick, seed)
+    _check_failure_limit(max_failure_rate, source)
     deadline = Deadline(time_limit, progress)
     if not isinstance(source, Policy):
         if symmetry or check_against is not None or select == "value" or pick != "nearest":
@@ -63,6 +73,7 @@ def explain_policy(
                 "Leave out `select`, `pick`, `symmetry` and `check_against`."
             )
         return source.explain(budget, belief, deadline)
+    source = _after_more_episodes(source, max_failure_rate, deadline)
     if select is None:
         is_by_clusters = symmetry or pick == "random" or check_against is not None
         select = "criticality" if is_by_clusters else source.select
@@ -76,21 +87,40 @@ def explain_policy(
         explanation = by_clusters(
             source, budget, select, symmetry, picks, trusted, estimate, deadline
         )
-    outcomes = source.outcomes
+    if source.outcomes is None:
+        if source.model is None and source.select == "trust":
+            return replace(explanation, opening=(_NOT_RUN,))
+        return explanation
+    explanation = with_outcomes(explanation, source.outcomes)
+    if max_failure_rate is None:
+        return explanation
+    return replace(explanation, gate=gate(source.outcomes.verdict.rate, max_failure_rate))
+
+
+def with_outcomes(explanation: Explanation, outcomes: Outcomes | None) -> Explanation:
+    if outcomes is None:
+        return explanation
+    failed = {number for kind in outcomes.verdict.kinds for number in kind.episodes}
     return replace(
         explanation,
-        performance=performance_of(source) or explanation.performance,
-        returns=tuple(outcomes.returns.tolist() if outcomes else ()),
-        failed_episodes=outcomes.failures if outcomes else (),
+        opening=outcomes.summary(),
+        verdict=outcomes.verdict,
+        returns=outcomes.returns,
+        failed_episodes=tuple(sorted(failed)),
     )
 
 
-def performance_of(policy: Policy) -> str:
-    if policy.outcomes:
-        return policy.outcomes.summary()
-    if policy.model is None and policy.select == "trust":
-        return "It was not run in an environment, so how well it really does is not known."
-    return ""
+def _after_more_episodes(
+    policy: Policy, max_failure_rate: float | None, deadline: Deadline
+) -> Policy:
+    outcomes = policy.outcomes
+    if not (outcomes and outcomes.is_open_ended and policy.agent):
+        return policy
+    count = outcomes.wanted_episodes
+    if max_failure_rate is not None:  # enough to tell half that rate from it
+        count = min(max(count, round(30 / max_failure_rate)), MAX_EPISODES)
+    extended = outcomes.extended(policy.agent, _SHARE_FOR_EPISODES, deadline, count)
+    return policy.on_outcomes(extended, deadline)
 
 
 def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
@@ -106,14 +136,17 @@ def _by_trust(policy: Policy, budget: int, deadline: Deadline) -> Explanation:
         examples = examples_by_stakes(policy, behaviour, budget, deadline)
     if len(examples) < budget:
         notes.append("Every other state is like one of these.")
-    performance = ""
-    if policy.model is not None:
-        sound = np.isnan(model_losses(policy, behaviour, deadline))
-        performance = (
-            f"By its model, it takes a best action in {sound.sum():,} of {len(sound):,} states."
+    elif len(examples) > budget:
+        notes.append(
+            "There are more examples than asked for, so that each kind of failure has one."
         )
+    opening = []
+    if policy.model is not None:
+        is_best = np.isnan(model_losses(policy, behaviour, deadline))
+        count = f"{is_best.sum():,} of {len(is_best):,}"
+        opening.append(f"By its model, it takes a best action in {count} states.")
     return Explanation(
-        performance=performance,
+        opening=tuple(opening),
         policy=policy.name,
         examples=tuple(examples),
         states=len(policy),
@@ -131,6 +164,15 @@ def check_limits(budget: int, time_limit: float) -> None:
         raise InputError(f"the budget must be from 1 to {MAX_BUDGET:,} examples, not {budget}.")
     if not time_limit > 0:
         raise InputError(f"the time limit must be above 0 seconds, not {time_limit}.")
+
+
+def _check_failure_limit(limit: float | None, source: "Source") -> None:
+    if limit is None:
+        return
+    if not 0 < limit < 1:
+        raise InputError(f"a failure rate is a share between 0 and 1, such as 0.01, not {limit:g}.")
+    if not (isinstance(source, Policy) and source.outcomes):
+        raise InputError(f"{source.name}: has no failure rate, as it has no `environment`.")
 
 
 def _check_options(select: str | None, pick: str, seed: int) -> None:

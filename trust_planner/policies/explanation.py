@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, overload
 
+from trust_planner.policies.verdict import FailureRate, Gate, PairedTest, Verdict
+
 CUT_SHORT = "The time limit cut the search short. With more time it may find more."
 
 
@@ -25,13 +27,17 @@ class Run:
     seed: int
     actions: tuple[Any, ...] = field(repr=False)
     total: float
-    ending: str
-    first_value: float
-    """Of the last observation. In some environments it tells a crash from leaving the screen."""
-    label: str = ""
-    result: str = ""
-    """How it ends, in words."""
-    has_failed: bool = False
+    label: str
+    result: str
+    """What follows "it ends"."""
+    failures: tuple[str, ...]
+    """The kinds that it had."""
+    is_time_out: bool
+    """Whether it failed, but only by running out of time or points."""
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failures)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +46,7 @@ class Example:
 
     name: str
     index: int
-    """The state's place in the source."""
+    """The state's place in the source; in an environment, among the states looked at."""
     action: str
     """What the policy really does there."""
     action_names: tuple[str, ...]
@@ -60,8 +66,11 @@ class Example:
     reason: str = ""
     """In a scenario: why the robot does not do what the person expects."""
     kind: str = "critical"
-    """Or "failure", the decision that lost an episode; "shortfall", one that only cost points;
-    or "difference", where two policies part."""
+    """Or "failure", in an episode that failed; "shortfall", in one that only lost points; or
+    "difference", where two policies part."""
+    failure_kind: str = ""
+    is_blamed: bool = False
+    """Whether this decision is shown to be the cause of the failure or the shortfall."""
     observation: list[Any] | None = field(default=None, hash=False)
     action_values: tuple[float | None, ...] = ()
     """The policy's Q, where it has one. None marks an action that is not open."""
@@ -96,19 +105,38 @@ class Explanation(Sequence[Example]):
     checked: bool = False
     """Whether scores are losses against a trusted Q."""
     select: str = "criticality"
-    performance: str = ""
-    """How the policy really did. Every output opens with it."""
+    opening: tuple[str, ...] = ()
+    """Paragraphs on how the policy really did. Every output opens with them."""
+    verdict: Verdict | None = None
+    """Where it was run in an environment."""
+    gate: Gate | None = None
+    """Where a highest failure rate was given."""
     returns: tuple[float, ...] = ()
     failed_episodes: tuple[int, ...] = ()
     other_policy: str = ""
     """In a contrast, with its returns from the same starts."""
     other_returns: tuple[float, ...] = ()
+    other_verdict: Verdict | None = None
+    paired_test: PairedTest | None = None
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
 
     @property
+    def performance(self) -> str:
+        return " ".join(self.opening)
+
+    @property
     def message(self) -> str:
-        return " ".join(filter(None, (self.performance, *self.notes)))
+        gate = self.gate.sentence if self.gate else ""
+        return " ".join(filter(None, (self.performance, gate, *self.notes)))
+
+    @property
+    def failure_rate(self) -> FailureRate | None:
+        return self.verdict.rate if self.verdict else None
+
+    @property
+    def failure_kinds(self) -> dict[str, FailureRate]:
+        return {kind.name: kind.rate for kind in self.verdict.kinds} if self.verdict else {}
 
     @property
     def by_clusters(self) -> bool:
@@ -126,8 +154,18 @@ class Explanation(Sequence[Example]):
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
+        verdicts: dict[str, Any] = {"failure_rate": None, "failure_kinds": {}}
+        if self.verdict:
+            verdicts |= self.verdict.to_json()
+        if self.other_verdict:
+            verdicts |= self.other_verdict.to_json("other_")
+        if self.gate:
+            verdicts["gate"] = asdict(self.gate)
+        if self.paired_test:
+            verdicts["paired_test"] = asdict(self.paired_test)
         return {
             "performance": self.performance,
+            **verdicts,
             "returns": list(self.returns),
             "failed_episodes": list(self.failed_episodes),
             **({"other_returns": list(self.other_returns)} if self.other_policy else {}),
@@ -150,6 +188,10 @@ def amount(value: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def points(total: float) -> str:
+    return f"{amount(total)} point{'' if total == 1 else 's'}"
 
 
 def listed(phrases: Sequence[str]) -> str:

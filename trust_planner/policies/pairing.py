@@ -1,4 +1,4 @@
-"""Two policies on the same states."""
+"""Two policies on the same seeds, and on the same states."""
 
 from dataclasses import replace
 
@@ -7,8 +7,51 @@ import numpy as np
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.policies.policy import Policy
+from trust_planner.policies.runner import first_episodes
 from trust_planner.policies.sources.function import policy_on
 from trust_planner.policies.sources.observations import ObservationScene
+
+_SHARE_FOR_EPISODES = 0.55
+
+
+def on_same_seeds(first: Policy, second: Policy, deadline: Deadline) -> tuple[Policy, Policy]:
+    """After equally many episodes from the first's seeds, which are judged alike."""
+    outcomes = first.outcomes
+    other_outcomes = second.outcomes
+    assert outcomes is not None and other_outcomes is not None
+    assert first.agent is not None and second.agent is not None
+    both = f"{first.name} and {second.name}"
+    if outcomes.simulation.environment != other_outcomes.simulation.environment:
+        raise InputError(
+            f"{both} run in different environments. Give both the same "
+            "`environment`, `environment_options` and `wrappers`."
+        )
+    if outcomes.simulation.rules != other_outcomes.simulation.rules:
+        raise InputError(
+            f"{both} define their failures differently. Give both the same `failures`."
+        )
+    count = min(outcomes.wanted_episodes, other_outcomes.wanted_episodes)
+    seed = outcomes.episodes[0].seed
+    if other_outcomes.episodes[0].seed != seed:
+        replayed, _ = first_episodes(
+            other_outcomes.simulation, second.agent, range(seed, seed + 1), False, deadline
+        )
+        other_outcomes = replace(other_outcomes, episodes=replayed)
+    # Each gets a part of the time by how long its episodes take.
+    share = (
+        _SHARE_FOR_EPISODES
+        * outcomes.pace.seconds
+        / (outcomes.pace.seconds + other_outcomes.pace.seconds)
+    )
+    outcomes = outcomes.extended(first.agent, share, deadline, count)
+    count = min(count, len(outcomes.episodes))
+    other_outcomes = other_outcomes.extended(second.agent, _SHARE_FOR_EPISODES, deadline, count)
+    count = min(count, len(other_outcomes.episodes))
+    episodes = outcomes.episodes[:count]
+    other_episodes = other_outcomes.episodes[:count]
+    outcomes = replace(outcomes, episodes=episodes, rival_episodes=other_episodes)
+    other_outcomes = replace(other_outcomes, episodes=other_episodes, rival_episodes=episodes)
+    return first.on_outcomes(outcomes, deadline), second.on_outcomes(other_outcomes, deadline)
 
 
 def on_same_states(first: Policy, second: Policy, deadline: Deadline) -> tuple[Policy, Policy]:

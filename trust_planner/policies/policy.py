@@ -1,15 +1,15 @@
 """What every source yields. Clustering and selection know nothing else."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from trust_planner.deadline import Deadline
 from trust_planner.policies.agent import Agent
-from trust_planner.policies.explanation import Pose
+from trust_planner.policies.explanation import Pose, points
 from trust_planner.policies.model import Array, Model
-from trust_planner.policies.outcomes import Outcomes, points
+from trust_planner.policies.outcomes import Outcomes
 from trust_planner.policies.rollouts import Rollouts
 from trust_planner.policies.sources.recording import Columns
 
@@ -75,6 +75,8 @@ class Policy:
     """Where the policy can be asked about other observations than these."""
     outcomes: Outcomes | None = None
     """Where it was run in an environment."""
+    tabulate: "Callable[[Outcomes, Deadline], Policy] | None" = None
+    """Where its states are those of its episodes: the policy on the states of other episodes."""
     keys: dict[str, Any] = field(default_factory=dict)
     """Those that say what it was run on, for a second policy to share."""
     topic_columns: tuple[Columns, ...] = ()
@@ -90,6 +92,19 @@ class Policy:
         rewards = self.model.rewards if self.model else None
         tables = (self.q, rewards, self.probabilities, self.actions)
         return next(len(table) for table in tables if table is not None)
+
+    def on_outcomes(self, outcomes: Outcomes, deadline: Deadline) -> "Policy":
+        """The same policy, after other episodes."""
+        if self.tabulate is None:
+            return replace(self, outcomes=outcomes)
+        return replace(
+            self.tabulate(outcomes, deadline),
+            name=self.name,
+            files=self.files,
+            keys=self.keys,
+            notes=self.notes,
+            seconds=self.seconds,
+        )
 
     def solved(self, deadline: Deadline) -> Array | None:
         """Q, by value iteration where only the model was given. It is kept for the next call."""

@@ -63,6 +63,10 @@ class ObservationLayout:
     def is_one_number(self) -> bool:
         return self.is_plain and len(self.parts[0].categories) == 1
 
+    def is_quantity(self) -> Array:
+        """For each value of a row: False where it only names something."""
+        return np.concatenate([np.full(part.size, not part.categories) for part in self.parts])
+
     def row(self, observation: Any) -> Array:
         if self.is_plain or isinstance(observation, np.ndarray):
             return np.array(observation, ndmin=1)

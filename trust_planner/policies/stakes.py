@@ -1,24 +1,23 @@
 """How much hangs on what a policy does in a state: by its own account, or as branching finds."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from trust_planner.policies.behaviour import Behaviour
-from trust_planner.policies.branching import Brancher, holding
-from trust_planner.policies.kinds import Kinds
-from trust_planner.policies.mistakes import Finding
+from trust_planner.policies.branching import Brancher, Counterfactual, holding
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import MATERIAL, Outcomes
 from trust_planner.policies.policy import Policy
+from trust_planner.policies.similarity import StateSimilarity
 
-_SAME_SLIP = 0.4
+_SAME_ACTION = 0.4
 _SAME_EPISODE = 0.7
-"""What an example is worth, for each earlier one with which it shares that."""
+"""An example's worth is multiplied by these, for each earlier one with which it shares that."""
 
 
-def own_stakes(policy: Policy, behaviour: Behaviour) -> Array:
+def estimated_stakes(policy: Policy, behaviour: Behaviour) -> Array:
     """By the policy's own Q or certainty. With neither, by how rare its action is."""
     if np.ptp(behaviour.criticality) > 0 or policy.q is not None:
         return behaviour.criticality
@@ -26,62 +25,66 @@ def own_stakes(policy: Policy, behaviour: Behaviour) -> Array:
     return np.asarray(1 - np.log(shares))
 
 
-def slips(brancher: Brancher, outcomes: Outcomes, state: int) -> list[Finding]:
+def deviations(brancher: Brancher, outcomes: Outcomes, state: int) -> list[Counterfactual]:
     """Each other action, held no longer than it takes to do most of its harm."""
-    total = outcomes.returns[outcomes.rollouts.locate(state)[0]]
-    found = list[Finding]()
+    total = outcomes.rollouts.episode_of(state).total
+
+    def tried(action: object, steps: int) -> Counterfactual:
+        intervention = holding(action, steps)
+        branch = brancher.branch(state, intervention)
+        return Counterfactual(state, intervention, branch, branch.total - total)
+
+    found = []
+    longest, *shorter = reversed(brancher.durations)
     for action in brancher.alternatives(state):
-        for steps in brancher.holds[::-1]:
-            run = brancher.branch(state, detour := holding(action, steps))
-            slip = Finding(state, detour, run, run.total - total)
-            if steps == brancher.holds[-1]:
-                found.append(slip)
-            elif _harm(slip, outcomes) > 0.5 * _harm(found[-1], outcomes):
-                found[-1] = slip
-            if found[-1] is not slip or _harm(slip, outcomes) < MATERIAL:
+        kept = tried(action, longest)
+        for steps in shorter:
+            if _harm(kept, outcomes) < MATERIAL:
                 break
+            briefer = tried(action, steps)
+            if _harm(briefer, outcomes) <= 0.5 * _harm(kept, outcomes):
+                break
+            kept = briefer
+        found.append(kept)
     return found
 
 
-def _harm(slip: Finding, outcomes: Outcomes) -> float:
+def _harm(deviation: Counterfactual, outcomes: Outcomes) -> float:
     """From 0 to 1. A run is lost only once, however many points that costs."""
-    return float(np.clip(-slip.gain / outcomes.span, 0, 1))
+    return float(np.clip(-deviation.gain / outcomes.span, 0, 1))
 
 
-def at_stake(slip: Finding, outcomes: Outcomes) -> float:
-    """A slip of one step that costs as much as a long one is the more telling."""
-    return _harm(slip, outcomes) / float(np.sqrt(slip.detour.steps))
+def at_stake(deviation: Counterfactual, outcomes: Outcomes) -> float:
+    """A deviation of one step that costs as much as a long one shows more."""
+    return _harm(deviation, outcomes) / float(np.sqrt(deviation.intervention.steps))
 
 
-def most_telling(
-    tried: Sequence[Finding],
+def most_at_stake(
+    tried: Sequence[Counterfactual],
     outcomes: Outcomes,
-    kinds: Kinds,
-    shown: Mapping[int, object],
+    similarity: StateSimilarity,
+    shown: Collection[int],
     count: int,
-) -> list[Finding]:
-    """Those with most at stake, in unlike states, and not all about one slip or one episode."""
-    picked: list[Finding] = []
-    actions = Counter[str]()
-    episodes = Counter[int]()
+) -> list[Counterfactual]:
+    """In unlike states, and not all about one action or one episode."""
+    picked: list[Counterfactual] = []
+    actions: Counter[str] = Counter()
+    seeds: Counter[int] = Counter()
 
-    def episode(slip: Finding) -> int:
-        return outcomes.rollouts.locate(slip.state)[0]
-
-    def worth(slip: Finding) -> float:
-        fresh = (
-            _SAME_SLIP ** actions[str(slip.detour.action)]
-            * _SAME_EPISODE ** episodes[episode(slip)]
-        )
-        return at_stake(slip, outcomes) * fresh
+    def worth(deviation: Counterfactual) -> float:
+        novelty = _SAME_ACTION ** actions[str(deviation.intervention.action)]
+        novelty *= _SAME_EPISODE ** seeds[deviation.episode.seed]
+        return at_stake(deviation, outcomes) * novelty
 
     while len(picked) < count:
+        best_last = sorted(tried, key=lambda deviation: (worth(deviation), -deviation.gain))
+        best = {deviation.state: deviation for deviation in best_last}
         stakes = np.full(outcomes.rollouts.starts[-1], np.nan)
-        best = {slip.state: slip for slip in sorted(tried, key=lambda it: (worth(it), -it.gain))}
         stakes[list(best)] = list(map(worth, best.values()))
-        if not (rows := kinds.pick(stakes, 1, [*shown, *(it.state for it in picked)])):
+        states = similarity.pick(stakes, 1, [*shown, *(deviation.state for deviation in picked)])
+        if not states:
             break
-        picked.append(best[rows[0]])
-        actions[str(picked[-1].detour.action)] += 1
-        episodes[episode(picked[-1])] += 1
+        picked.append(best[states[0]])
+        actions[str(picked[-1].intervention.action)] += 1
+        seeds[picked[-1].episode.seed] += 1
     return picked

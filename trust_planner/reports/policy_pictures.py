@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from trust_planner.policies.explanation import Example, Explanation, amount
 from trust_planner.policies.load import Source
+from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
-from trust_planner.reports.policy_clips import BAD, CHOSEN, INK, OTHER, PLAIN
+from trust_planner.policies.verdict import Verdict
+from trust_planner.reports.policy_colours import CHOSEN, GOOD, INK, OTHER, PLAIN, outcome_colour
 from trust_planner.reports.policy_text import title
 from trust_planner.reports.policy_views import Panel, Section, overview_of, panels_of, state_panel
 
@@ -34,7 +37,8 @@ _STYLE: Any = {
 def explanation_png(source: Source, explanation: Explanation) -> bytes:
     """The overview where the source has one, else each example; then the curve."""
     overview = overview_of(source, explanation)
-    sections = [_words([explanation.performance])] if explanation.performance else []
+    opening = [*explanation.opening, explanation.gate.sentence if explanation.gate else ""]
+    sections = [_words(opening)] if explanation.performance else []
     sections += filter(None, (_returns(explanation), overview))
     sections += [
         _example(source, example, f"{number}. {example.sentence}")
@@ -101,7 +105,7 @@ def _png(sections: Sequence[Section], heading: str = "", width: float = _WIDTH) 
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, 135, max_lines=4)
+    return textwrap.wrap(text, 135, max_lines=12)
 
 
 def _words(paragraphs: Sequence[str]) -> Section:
@@ -136,7 +140,7 @@ def _example(source: Source, example: Example, caption: str) -> Section:
 
 
 def _bars(example: Example, is_rated: bool, axes: Any) -> None:
-    """The chance of each action; or where the choice is certain, how far each is from the best."""
+    """The chance of each action; or where the choice is certain, how the policy rates each."""
     chances = np.array(example.action_probabilities)
     names = example.action_names
     chosen = names.index(example.action) if example.action in names else int(chances.argmax())
@@ -145,9 +149,7 @@ def _bars(example: Example, is_rated: bool, axes: Any) -> None:
         values = np.array(example.action_values, np.float64)
         gaps = np.nanmax(values) - values
         chances = np.nan_to_num(1 - 0.9 * gaps / (np.nanmax(gaps) or 1))
-        labels = [
-            "not open" if np.isnan(gap) else f"−{amount(gap)}" if gap else "best" for gap in gaps
-        ]
+        labels = list(map(_rating_label, gaps))
     colours = [OTHER if name == example.other_action else PLAIN for name in names]
     colours[chosen] = CHOSEN
     marked = np.array([colour != PLAIN for colour in colours])
@@ -160,34 +162,64 @@ def _bars(example: Example, is_rated: bool, axes: Any) -> None:
     axes.set(xlim=(0, 1.15), xticks=[0, 0.5, 1], title=example.probabilities_are)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if is_rated:
-        axes.set(xlim=(0, 1.3), xticks=[], title="how it rates each action")
+        axes.set(xlim=(0, 1.3), xticks=[], title="how the policy itself rates each action")
     axes.spines[["top", "right"]].set_visible(False)
     axes.invert_yaxis()
 
 
-def _returns(explanation: Explanation) -> Section | None:
-    def draw(figure: Any) -> None:
-        axes = figure.add_subplot(xlabel="run", ylabel="points")
-        returns = np.array(explanation.returns)
-        failed = list(explanation.failed_episodes)
-        axes.plot(returns, "o", color=CHOSEN, label=explanation.policy[:40])
-        if explanation.other_returns:
-            axes.plot(
-                explanation.other_returns,
-                "D",
-                color=OTHER,
-                fillstyle="none",
-                label=explanation.other_policy[:40],
-            )
-        elif failed:
-            axes.plot(failed, returns[failed], "X", color=BAD, markersize=11, label="went badly")
-        if explanation.other_returns or failed:
-            axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-        axes.margins(y=0.15)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.spines[["top", "right"]].set_visible(False)
+def _rating_label(gap: float) -> str:
+    """Not "best": a faulty policy rates highest the very action that crashes."""
+    if np.isnan(gap):
+        return "not open"
+    return f"−{amount(gap)}" if gap else "its top"
 
-    return (draw, 1.8) if explanation.returns else None
+
+def _returns(explanation: Explanation) -> Section | None:
+    """Each run's score, marked by its outcome. In a contrast, a panel for each policy."""
+    policies = [
+        (name, np.array(returns), verdict)
+        for name, returns, verdict in (
+            (explanation.policy, explanation.returns, explanation.verdict),
+            (explanation.other_policy, explanation.other_returns, explanation.other_verdict),
+        )
+        if verdict
+    ]
+
+    def draw(figure: Any) -> None:
+        panels = figure.subplots(len(policies), 1, sharex=True, sharey=True, squeeze=False)[:, 0]
+        for axes, (name, returns, verdict) in zip(panels, policies, strict=True):
+            _draw_returns(axes, returns, verdict)
+            if explanation.other_policy:
+                axes.set_title(name[:60], loc="left")
+        panels[-1].set_xlabel("run")
+
+    return (draw, 2.0 * len(policies)) if policies else None
+
+
+def _draw_returns(axes: Any, returns: Array, verdict: Verdict) -> None:
+    size = 7 if len(returns) <= 200 else 4
+    failed = [number for kind in verdict.kinds for number in kind.episodes]
+    sound = np.setdiff1d(np.arange(len(returns)), failed)
+    if len(sound):
+        axes.plot(sound, returns[sound], ".", color=GOOD, markersize=size, label="no failure")
+    harm_markers = cycle("XvP^")
+    time_out_markers = cycle("os")
+    for kind in verdict.kinds:
+        if kind.episodes:
+            axes.plot(
+                kind.episodes,
+                returns[list(kind.episodes)],
+                next(time_out_markers if kind.is_time_out else harm_markers),
+                color=outcome_colour(True, kind.is_time_out),
+                fillstyle="none" if kind.is_time_out else "full",
+                markersize=size + 2,
+                label=kind.name[:30].lstrip("_"),
+            )
+    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.set_ylabel("points")
+    axes.margins(y=0.15)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _curve(explanation: Explanation) -> Section | None:

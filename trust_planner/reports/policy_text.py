@@ -16,18 +16,25 @@ _HEADINGS = {
 def title(explanation: Explanation) -> str:
     if explanation.other_policy:
         return f"{explanation.policy} beside {explanation.other_policy}"
+    if explanation.verdict:
+        return f"A verdict on {explanation.policy}"
     return f"Critical states of {explanation.policy}"
 
 
 def heading(explanation: Explanation, example: Example) -> str:
     if explanation.by_clusters:
         return f"{example.name}: {example.action}"
+    is_unmeasured = len(example.runs) == 1 and not example.action_names
+    if example.kind == "critical" and is_unmeasured:  # no Q, and no time to try another action
+        return "Another situation"
+    if example.failure_kind:
+        return f"{_HEADINGS[example.kind]}: {example.failure_kind}"
     return _HEADINGS[example.kind]
 
 
 def small_print(explanation: Explanation, example: Example) -> str:
     if not explanation.by_clusters:
-        return f"{example.name}; {counted(example.cluster_size, 'state')} of this kind"
+        return f"{example.name}; {counted(example.cluster_size, 'state')} like it"
     figures = [f"{'loss' if explanation.checked else 'score'} {amount(example.score)}"]
     figures.append(f"stands for {counted(example.cluster_size, 'state')}")
     if example.estimated_value is not None:
@@ -56,8 +63,13 @@ def policy_text(explanation: Explanation) -> str:
         text = "".join(letter if letter.isprintable() else " " for letter in text)
         return textwrap.fill(text, width, initial_indent=first or indent, subsequent_indent=indent)
 
-    opening = f"{explanation.performance} {summary(explanation)}".strip()
-    lines = [wrapped(opening if explanation.other_policy else f"{explanation.policy}: {opening}")]
+    paragraphs = list(explanation.opening or [""])
+    paragraphs[-1] = f"{paragraphs[-1]} {summary(explanation)}".strip()
+    if not explanation.other_policy:
+        paragraphs[0] = f"{explanation.policy}: {paragraphs[0]}"
+    if explanation.gate:
+        paragraphs.append(explanation.gate.sentence)
+    lines = list(map(wrapped, paragraphs))
     lines += [wrapped(note) for note in explanation.notes]
     for number, example in enumerate(explanation, 1):
         lines += [

@@ -25,7 +25,8 @@ from trust_planner.policies.sources.grid import MOVES, GridScene
 from trust_planner.policies.sources.gym_table import TableScene
 from trust_planner.policies.sources.observations import ObservationScene
 from trust_planner.policies.sources.occupancy import OCCUPIED, UNKNOWN
-from trust_planner.reports.policy_clips import CHOSEN, INK, OTHER, PLAIN, clip_of
+from trust_planner.reports.policy_clips import clip_of, drawing_obstacle
+from trust_planner.reports.policy_colours import CHOSEN, INK, OTHER, PLAIN, outcome_colour
 
 Panel = Callable[[Axes], object]
 Section = tuple[Callable[[Any], None], float]
@@ -65,18 +66,17 @@ def panels_of(source: Source, example: Example) -> list[Panel]:
         return [partial(_grid_close_up, scene, example)]
     if isinstance(scene, FloorScene):
         return [partial(_floor_close_up, source, scene, example)]
-    if isinstance(scene, TableScene):
+    if isinstance(scene, TableScene) and not drawing_obstacle(source):
         frames = scene.frames(example.index, scene.action_names.index(example.action)) or ()
         titles = ("the state", "a likeliest outcome")
         return [partial(_frame, *pair) for pair in zip(frames, titles, strict=False)]
     if clip := clip_of(source, example):
-        panels: list[Panel] = [
-            partial(_frame, np.asarray(clip.frame(0, clip.step)), "the decision")
-        ]
-        for number, (run, colour) in enumerate(zip(clip.runs, (CHOSEN, OTHER), strict=False)):
+        panels: list[Panel] = [partial(_frame, np.asarray(clip.frame(0, clip.step)), clip.moment)]
+        for number, run in enumerate(clip.runs):
+            colour = outcome_colour(run.has_failed, run.is_time_out)
             lines = [
                 *textwrap.wrap(run.label, 34, max_lines=3),
-                *textwrap.wrap(f"ends in {run.result}", 34),
+                *textwrap.wrap(f"ends {run.result}", 34),
             ]
             last = np.asarray(clip.frame(number, clip.times[-1]))
             panels.append(partial(_frame, last, "\n".join(lines), colour=colour))

@@ -193,6 +193,7 @@ class ExplainJob(Job[Explanation]):
     select: str | None
     seed: int
     belief: Belief | None
+    max_failure_rate: float | None = None
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Explanation]:
         from trust_planner.policies.explain import explain_policy  # scikit-learn: workers only
@@ -207,8 +208,12 @@ class ExplainJob(Job[Explanation]):
             belief=self.belief,
             time_limit=_left(deadline),
             estimate=False,
+            max_failure_rate=self.max_failure_rate,
         )
         is_final = deadline.left > deadline.time_limit / 10 and CUT_SHORT not in explanation.notes
+        outcomes = getattr(source, "outcomes", None)
+        if outcomes and len(explanation.returns) < outcomes.wanted_episodes:
+            is_final = False  # a request with more time would get more episodes
         return Result(explanation, signature, final=is_final)
 
 

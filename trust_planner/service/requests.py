@@ -102,6 +102,7 @@ class ExplainRequest:
     person: str = ""
     select: str = ""
     seed: int = 0
+    max_failure_rate: float = 0.0
 
 
 class Planned(NamedTuple):

@@ -182,7 +182,8 @@ class Service:
         if settings := await self._results.get(PolicySettingsJob(ref), deadline):
             belief = (await self._belief(person, settings, deadline)).belief
         select = request.select.strip().lower() or None
-        job = ExplainJob(ref, request.budget or 5, select, request.seed, belief)
+        limit = request.max_failure_rate or None
+        job = ExplainJob(ref, request.budget or 5, select, request.seed, belief, limit)
         return await self._results.get(job, deadline)
 
     async def belief_so_far(

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from shared_files import EXAMPLES, INPUTS
@@ -174,7 +176,9 @@ def test_a_network_loses_nothing_to_itself_on_another_seed(tmp_path):
     with pytest.raises(InputError, match="has no Q"):
         explain_policy(policy, check_against=chances)
     left = linear(tmp_path / "left.onnx", [np.zeros((4, 2))], last="ArgMax")
-    result = explain_policy(load_policy(left, environment="CartPole-v1"), check_against=policy)
+    result = explain_policy(
+        load_policy(left, environment="CartPole-v1", episodes=20), check_against=policy
+    )
     assert {(example.action, example.other_action) for example in result} == {
         ("push left", "push right")
     }
@@ -240,8 +244,10 @@ def remembering():
 
 
 def test_a_memory_is_carried_from_step_to_step_and_through_a_branch():
-    policy = load_policy(GRU, environment="Pendulum-v1", episodes=2)
-    example = next(example for example in explain_policy(policy) if example.runs[1:])
+    short = {"environment_options": {"max_episode_steps": 30}, "failures": {"fall": "terminated"}}
+    policy = load_policy(GRU, environment="Pendulum-v1", episodes=3, **short)
+    result = explain_policy(policy, time_limit=math.inf)
+    example = next(example for example in result if example.runs[1:] and example.step < 20)
     for run in example.runs:
         env = gymnasium.make("Pendulum-v1")
         observation, _ = env.reset(seed=run.seed)
@@ -251,7 +257,10 @@ def test_a_memory_is_carried_from_step_to_step_and_through_a_branch():
             differs.append(not np.allclose(act(observation), action, atol=1e-5))
             observation = env.step(np.float32(action))[0]
         changed_steps = np.flatnonzero(differs) - example.step
-        assert len(changed_steps) == 0 if run is example.runs[0] else max(changed_steps) < 32
+        if run is example.runs[0]:
+            assert len(changed_steps) == 0
+        else:  # only the intervention differs, and that lasts 8 steps at most
+            assert set(changed_steps) <= set(range(8))
     assert not contrast_policies(policy, GRU)
 
 

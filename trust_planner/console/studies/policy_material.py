@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
@@ -43,6 +44,8 @@ class _PolicyStates:
         policy = load_policy(study.path(file))
         if not isinstance(policy, Policy):
             raise study.file.error(["policy"], f"{file} is a scenario. Give it as `scenario`.")
+        if policy.outcomes:  # the examples must not depend on how many episodes there is time for
+            policy = replace(policy, outcomes=replace(policy.outcomes, is_open_ended=False))
         self.policy = policy
         self.behaviour = behaviour_of(policy, Deadline())
         shown = [example.index for example in explain_policy(policy, most, estimate=False)]

@@ -22,7 +22,7 @@ _SHARE = (0.0, 1.0)
 _CSV_FIELDS = ("condition", "page", "part", "shown", "question", "answer", "score")
 
 
-class Estimate(NamedTuple):
+class ConditionMean(NamedTuple):
     """The mean over participants, with its 95% interval where there is one."""
 
     measure: str
@@ -50,7 +50,7 @@ def head_counts(given: GivenStudy) -> dict[str, dict[str, int]]:
     return counts
 
 
-def estimates(given: GivenStudy, by_step: bool) -> list[Estimate]:
+def estimates(given: GivenStudy, by_step: bool) -> list[ConditionMean]:
     """Of those who finished. One person's answers go together, so each person counts once.
 
     A question that was reworded during the study has a result for each wording.
@@ -75,7 +75,7 @@ def estimates(given: GivenStudy, by_step: bool) -> list[Estimate]:
             low, high = _interval(means, measure.limits)
             name = _numbered(measure, list(scores))
             results.append(
-                Estimate(name, condition, len(means), fmean(means), low, high, measure.asked)
+                ConditionMean(name, condition, len(means), fmean(means), low, high, measure.asked)
             )
     return results
 

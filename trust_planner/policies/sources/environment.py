@@ -1,20 +1,26 @@
 """Gymnasium environments: making one, with its wrappers."""
 
 import os
+import sys
+import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 from trust_planner.errors import InputError
-from trust_planner.policies.sources.keys import TEXT, import_extra
+from trust_planner.policies.sources.keys import POSITIVE, TEXT, import_extra
 
+MAX_EPISODES = 1_000_000
 ENVIRONMENT_KEYS = {"environment": TEXT, "environment_options": {"type": "object"}}
 EPISODE_KEYS = {
-    "episodes": {"type": "integer", "minimum": 1, "maximum": 100_000},
+    "episodes": {"type": "integer", "minimum": 1, "maximum": MAX_EPISODES},
     "seed": {"type": "integer", "minimum": 0, "maximum": 2**32},
+    "failures": {"type": "object"},
+    "parallel": {"type": "boolean"},
+    "step_seconds": POSITIVE,
 }
 _WRAPPERS = {"type": "array", "items": {"type": ["string", "object"], "maxProperties": 1}}
 ROLLOUT_KEYS = {**ENVIRONMENT_KEYS, **EPISODE_KEYS, "wrappers": _WRAPPERS}
@@ -38,6 +44,17 @@ class Environment:
         maker = getattr(getattr(self.maker, "spec", None), "id", self.maker)
         return str(getattr(maker, "__name__", maker))
 
+    @property
+    def can_be_made_again(self) -> bool:
+        return isinstance(self.maker, str) or callable(self.maker)
+
+    def failure(self, error: Exception, when: str) -> InputError:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return InputError(
+            f"the environment '{self.name}' failed {when}, in {place.filename}:{place.lineno}: "
+            f"{type(error).__name__}: {error}"
+        )
+
     @contextmanager
     def opened(self, **options: Any) -> Iterator[Any]:
         # Frames are drawn in memory, with no window, sound or greeting on standard output.
@@ -46,6 +63,11 @@ class Environment:
         if os.environ.get("SDL_VIDEODRIVER", "dummy") == "dummy":  # highway-env would draw nothing
             os.environ["SDL_VIDEODRIVER"] = "offscreen"
         gymnasium = import_extra("gymnasium", "gym")
+        # MuJoCo would try to open a window. It is set only now, since MuJoCo cannot be imported
+        # with a back end that is not installed.
+        has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+        if "render_mode" in options and "mujoco" in sys.modules and not has_display:
+            os.environ.setdefault("MUJOCO_GL", "egl")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
@@ -59,7 +81,7 @@ class Environment:
                     f"the environment '{self.name}' needs a library: {error}"
                 ) from None
             finally:
-                if isinstance(self.maker, str) or callable(self.maker):
+                if self.can_be_made_again:
                     env.close()
 
     def _made(self, gymnasium: Any, options: dict[str, Any]) -> Any:
@@ -92,7 +114,7 @@ def _wrapper_class(gymnasium: Any, name: str) -> Any:
     return found
 
 
-def environment_in(keys: dict[str, Any]) -> Environment:
+def environment_in(keys: Mapping[str, Any]) -> Environment:
     options = keys.get("environment_options") or {}
     wrappers = keys.get("wrappers") or ()
     return Environment(keys["environment"], options, tuple(wrappers))

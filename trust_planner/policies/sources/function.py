@@ -11,11 +11,11 @@ from scipy.special import softmax
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
 from trust_planner.policies.agent import OUTPUTS, SCALINGS, Agent
+from trust_planner.policies.episodes import EpisodeRecorder, Simulation
 from trust_planner.policies.load import UnknownOutputError
 from trust_planner.policies.model import Array
 from trust_planner.policies.outcomes import Outcomes
 from trust_planner.policies.policy import Policy, numbered_actions
-from trust_planner.policies.rollouts import roll_out
 from trust_planner.policies.sources.arrays import MAX_ACTIONS, MAX_TABLE_VALUES, Arrays
 from trust_planner.policies.sources.environment import environment_in
 from trust_planner.policies.sources.observations import (
@@ -26,8 +26,9 @@ from trust_planner.policies.sources.observations import (
     with_ranges,
 )
 from trust_planner.policies.sources.samples import nearest_sample, sample_actions
+from trust_planner.policies.sources.simulated import simulate, too_few_note
 from trust_planner.policies.sources.tabular import policy_of
-from trust_planner.policies.sources.vocabulary import Vocabulary, vocabulary_of
+from trust_planner.policies.sources.vocabulary import Vocabulary
 from trust_planner.policies.spaces import ActionSpace, ObservationLayout, joined
 
 _WIDTH_OF_A_LAYER = 256  # sizes the batches, since a network's memory follows its widest layer
@@ -51,8 +52,11 @@ def policy_from_function(
     environment: Any = None,
     environment_options: dict[str, Any] | None = None,
     wrappers: Sequence[Any] = (),
-    episodes: int = 20,
+    episodes: int | None = None,
     seed: int = 0,
+    failures: Mapping[str, Any] | None = None,
+    parallel: bool = True,
+    step_seconds: float | None = None,
     output: str | None = None,
     action_scaling: str | None = None,
     critic: Callable[[Any, Array], Any] | None = None,
@@ -70,11 +74,14 @@ def policy_from_function(
     `output` says what it returns: "q", "probabilities", "logits", or the "action" itself.
     A `critic` of (observations, actions) scores `action_samples` continuous actions spread between
     `action_bounds` (lows, highs). `features` replaces the observation in telling states apart.
+    `failures` names the kinds of failure. Without `episodes`, they go on while time remains.
     """
     keys = {key: value for key, value in locals().items() if value is not None}
     if (observations is None) == (environment is None):
         raise InputError(f"{name}: give `observations` or an `environment`, and not both.")
-    if not (episodes >= 1 and seed >= 0):
+    if step_seconds is not None and not step_seconds > 0:
+        raise InputError(f"{name}: `step_seconds` must be above 0.")
+    if (episodes is not None and episodes < 1) or seed < 0:
         raise InputError(f"{name}: `episodes` must be at least 1, and `seed` at least 0.")
     setting = setting_of(keys, name)
 
@@ -87,10 +94,13 @@ def policy_from_function(
 
 def setting_of(keys: dict[str, Any], name: str) -> Setting:
     if "environment" in keys:
-        with environment_in(keys).opened() as env:
+        environment = environment_in(keys)
+        with environment.opened() as env:
             layout = ObservationLayout.of_space(env.observation_space)
-            first = layout.row(env.reset(seed=int(keys.get("seed", 0)))[0])
-            return Setting(layout, first[None], ActionSpace.of_space(env.action_space))
+            actions = ActionSpace.of_space(env.action_space)
+            simulation = Simulation(environment, layout, actions, rules=())
+            recorder = EpisodeRecorder.from_start(simulation, env, int(keys.get("seed", 0)))
+            return Setting(layout, recorder.row[None], actions)
     given = keys["observations"]
     parts = None
     if isinstance(given, Mapping):
@@ -118,21 +128,19 @@ def policy_from_rows(
 
 
 def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline) -> Policy:
-    environment = environment_in(keys)
-    episodes = int(keys.get("episodes", 20))
-    rollouts = roll_out(environment, agent, episodes, int(keys.get("seed", 0)), deadline)
-    rows = rollouts.observations
-    space = agent.actions
-    words = vocabulary_of(rollouts.id, space.count or len(space.lows), rows[0])
-    if environment.wrappers:  # they may have changed what the values mean
-        words = replace(words, senses=(), edge=0.0)
-    if not space.count and space.space.dtype.kind != "f":
-        words = replace(words, actions=())
-    policy = policy_on(agent, rows, keys, deadline, words, rollouts.actions, rollouts.starts[:-1])
-    policy.scene.rollouts = rollouts
-    policy.outcomes = Outcomes(rollouts, words)
-    if (done := len(rollouts.endings)) < episodes:
-        policy.notes.append(f"There was time for {done} of {episodes} runs. Raise the time limit.")
+    def tabulate(outcomes: Outcomes, deadline: Deadline) -> Policy:
+        rollouts = outcomes.rollouts
+        starts = rollouts.starts[:-1]
+        rows = rollouts.observations
+        policy = policy_on(agent, rows, keys, deadline, outcomes.words, rollouts.actions, starts)
+        policy.scene.rollouts = rollouts
+        policy.outcomes = outcomes
+        policy.tabulate = tabulate
+        return policy
+
+    outcomes = simulate(agent, keys, deadline)
+    policy = tabulate(outcomes, deadline)
+    policy.notes += too_few_note(outcomes, keys)
     return policy
 
 
@@ -163,16 +171,17 @@ def policy_on(
     notes = []
     if agent.output != "action":
         result = outputs_of(agent.function)
-        is_logits = agent.output == "logits"
-        table["q" if agent.output == "q" else "probabilities"] = (
-            softmax(result, axis=1) if is_logits else result
-        )
+        if agent.output == "logits":
+            table["probabilities"] = softmax(result, axis=1)
+        else:
+            table[agent.output] = result
     elif taken is None:
         taken = agent.taken(outputs_of(agent.function))
     vectors = None
     if agent.actions.count:
         table["action_names"] = numbered_actions(agent.actions.count) if names is None else names
-        table |= {} if taken is None else {"actions": taken}
+        if taken is not None:
+            table["actions"] = taken
     else:
         given = Arrays(agent.name, {"action": taken, "action_names": names})
         vectors = given.numbers("action", "states", "action values")
@@ -213,7 +222,9 @@ def _sampled(agent: Agent, rows: Array, vectors: Array, deadline: Deadline) -> d
     }
     if agent.critic:
         critics = (partial(agent.value_of, action=sample) for sample in samples)
-        table["q"] = np.hstack([_in_batches(it, agent.name, deadline, rows) for it in critics])
+        table["q"] = np.hstack(
+            [_in_batches(critic, agent.name, deadline, rows) for critic in critics]
+        )
     return table
 
 

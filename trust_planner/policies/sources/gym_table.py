@@ -9,11 +9,9 @@ from scipy.sparse.csgraph import dijkstra
 from trust_planner.deadline import Deadline
 from trust_planner.files import YamlFile
 from trust_planner.policies.agent import Agent
-from trust_planner.policies.explanation import amount
+from trust_planner.policies.explanation import amount, points
 from trust_planner.policies.model import Array, Model
-from trust_planner.policies.outcomes import Outcomes, points
 from trust_planner.policies.policy import Policy, Scene, numbered_actions
-from trust_planner.policies.rollouts import roll_out
 from trust_planner.policies.sources.environment import (
     ENVIRONMENT_KEYS,
     EPISODE_KEYS,
@@ -21,6 +19,7 @@ from trust_planner.policies.sources.environment import (
     environment_in,
 )
 from trust_planner.policies.sources.keys import DISCOUNT, NAMES, POSITIVE, mapping, validated
+from trust_planner.policies.sources.simulated import simulate, too_few_note
 from trust_planner.policies.sources.vocabulary import vocabulary_of
 from trust_planner.policies.spaces import ActionSpace, ObservationLayout
 
@@ -115,15 +114,17 @@ def read(file: YamlFile, deadline: Deadline) -> Policy:
         layout=ObservationLayout.of_space(spaces[0]),
         actions=ActionSpace.of_space(spaces[1]),
     )
-    episodes = int(keys.get("episodes", 20))
-    seed = int(keys.get("seed", 0))
+    outcomes = simulate(agent, keys, deadline)
     return Policy(
         scene=TableScene(list(map(str, names)), environment, world.P, columns),
         model=model,
         agent=agent,
-        outcomes=Outcomes(roll_out(environment, agent, episodes, seed, deadline), words),
+        outcomes=outcomes,
         temperature=keys.get("temperature"),
-        notes=["The policy is the optimal one for the environment's own table."],
+        notes=[
+            "The policy is the optimal one for the environment's own table.",
+            *too_few_note(outcomes, keys),
+        ],
     )
 
 

@@ -9,9 +9,8 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from trust_planner.deadline import Deadline
-from trust_planner.policies.explanation import amount, listed
+from trust_planner.policies.explanation import amount, listed, points
 from trust_planner.policies.model import Array
-from trust_planner.policies.outcomes import points
 from trust_planner.policies.policy import Scene
 from trust_planner.policies.sources.arrays import Arrays
 from trust_planner.policies.sources.vocabulary import Vocabulary
@@ -39,7 +38,7 @@ class ObservationScene(Scene):
 
     def name(self, state: int) -> str:
         if self.rollouts is not None:
-            return "episode {}, step {}".format(*self.rollouts.locate(state))
+            return "episode {}, step {}".format(*self.rollouts.numbered(state))
         return f"observation {state}" if self.state_names is None else super().name(state)
 
     def observation(self, state: int) -> list[Any]:

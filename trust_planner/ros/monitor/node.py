@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_srvs.srv import Trigger
 
 from trust_planner import msg
 from trust_planner.errors import InputError
 from trust_planner.policies.load import load_policy
-from trust_planner.policies.monitor import Alert, Monitor
+from trust_planner.policies.monitor import UNSCORED, Alert, Monitor
 from trust_planner.policies.policy import Policy
 from trust_planner.policies.sources.messages import Topic
 from trust_planner.policies.sources.recording import LiveTopic
@@ -23,13 +24,21 @@ from trust_planner.ros.runtime import NodeRuntime, StoppedError, node_runtime
 
 _OBSERVATIONS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 """It fits a reliable publisher and a sensor's alike."""
-_UNSCORED = Alert(False, True, 0.0, math.inf)
+_UNSET = -1.0
 
 
 @dataclass(frozen=True)
 class MonitorOptions:
-    share: float = parameter(0.05, "The share of the time that counts as critical.", (0, 0.99))
-    unfamiliar_share: float = parameter(0.01, "The same, for unfamiliar.", (0, 0.99))
+    false_alarms: float = parameter(
+        _UNSET, "The share of good runs that may have an alarm; -1: a tenth.", (-1, 0.99)
+    )
+    hold: float = parameter(
+        _UNSET, "Seconds that an alarm outlasts its cause; -1: 2, or 0 with shares.", (-1, 86400)
+    )
+    share: float = parameter(
+        _UNSET, "Or the share of the time that is critical; -1: 0.05 for a log.", (-1, 0.99)
+    )
+    unfamiliar_share: float = parameter(_UNSET, "The same, for unfamiliar.", (-1, 0.99))
     topics: tuple[str, ...] = parameter((), "By default the bag's, or else ~/observation.")
     timeout: float = parameter(0.0, "Seconds of silence that warn; 0: never.", (0, 86400))
     time_limit: float = parameter(60.0, "Seconds for setting the thresholds.", (1, 86400))
@@ -46,7 +55,9 @@ def run(path: Path, keys: dict[str, Any], ros_arguments: Sequence[str]) -> None:
         limits: dict[str, Any] = {"time_limit": options.time_limit, "progress": stop_if_asked}
         policy = load_policy(path, **limits, **keys)
         limits["time_limit"] -= policy.seconds
-        monitor = Monitor(policy, options.share, options.unfamiliar_share, **limits)
+        names = "false_alarms", "hold", "share", "unfamiliar_share"
+        given = {name: getattr(options, name) for name in names if getattr(options, name) >= 0}
+        monitor = Monitor(policy, **given, **limits)
         for note in (*policy.notes, *monitor.notes):
             runtime.log.info(note)
         assert isinstance(policy, Policy)  # the monitor has refused any other
@@ -86,6 +97,7 @@ class Watch:
         self._count = 0
         self._said = ""
         self._publisher = node.create_publisher(msg.PolicyWarning, "~/warning", 100)
+        node.create_service(Trigger, "~/reset", self._reset)
         if timeout:
             node.create_timer(timeout / 2, self._warn_of_silence)
 
@@ -120,7 +132,14 @@ class Watch:
             row = parts[0] if len(parts) == 1 else np.concatenate([part.ravel() for part in parts])
             self._publish(self._monitor.score(row))
         except InputError as error:
-            self._publish(_UNSCORED, f"Not scored: {error}")
+            self._publish(UNSCORED, f"Not scored: {error}")
+
+    def _reset(self, _: Any, response: Any) -> Any:
+        """A new run begins. The answer says how well the monitor did on its own test."""
+        self._monitor.reset()
+        response.success = True
+        response.message = " ".join(self._monitor.notes)
+        return response
 
     def _silent(self) -> list[Topic]:
         limit = self._runtime.now() - (self._timeout or math.inf)
@@ -128,11 +147,10 @@ class Watch:
 
     def _warn_of_silence(self) -> None:
         if silent := self._silent():
-            self._publish(_UNSCORED, f"Not scored: nothing new has come on {silent[0].name}.")
+            self._publish(UNSCORED, f"Not scored: nothing new has come on {silent[0].name}.")
 
     def _publish(self, alert: Alert, trouble: str = "") -> None:
-        states = ["a critical"] * alert.critical + ["an unfamiliar"] * alert.unfamiliar
-        text = trouble or (f"The robot is in {' and '.join(states)} state." if states else "")
+        text = trouble or self._words(alert)
         self._publisher.publish(
             msg.PolicyWarning(
                 stamp=self._runtime.node.get_clock().now().to_msg(),
@@ -140,6 +158,7 @@ class Watch:
                 warning=alert.warning,
                 critical=alert.critical,
                 unfamiliar=alert.unfamiliar,
+                overdue=alert.overdue,
                 criticality=alert.criticality,
                 unfamiliarity=alert.unfamiliarity,
                 critical_threshold=self._monitor.critical_threshold,
@@ -150,3 +169,15 @@ class Watch:
         if text and text != self._said:
             self._runtime.log.warning(text, throttle_duration_sec=1.0)
         self._said = text
+
+    def _words(self, alert: Alert) -> str:
+        sentences = []
+        if alert.overdue:
+            sentences.append("This run has lasted longer than good ones do.")
+        elif alert.critical and self._monitor.predicts_failure:
+            sentences.append("The robot may be about to fail.")
+        elif alert.critical:
+            sentences.append("The robot is in a critical state.")
+        if alert.unfamiliar:
+            sentences.append("The robot is in an unfamiliar state.")
+        return " ".join(sentences)

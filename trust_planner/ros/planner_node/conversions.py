@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation, answer_of
 from trust_planner.planning.plan import Step
 from trust_planner.planning.why_not import Answer
-from trust_planner.policies.explanation import Example
+from trust_planner.policies.explanation import Example, Explanation
 from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest
 
 LIKELIEST_MODELS = 5
@@ -47,6 +48,7 @@ def explain_request(request: Any) -> ExplainRequest:
         person=request.person,
         select=request.select,
         seed=request.seed,
+        max_failure_rate=request.max_failure_rate,
     )
 
 
@@ -134,6 +136,18 @@ def belief_message(change: Change, stamp: Any) -> Any:
     )
 
 
+def fill_verdict(response: Any, explanation: Explanation) -> None:
+    if verdict := explanation.verdict:
+        response.failure_rate = msg.FailureRate(**asdict(verdict.rate))
+        response.failure_kinds = [
+            msg.FailureRate(kind=kind.name, **asdict(kind.rate)) for kind in verdict.kinds
+        ]
+        response.failures_guessed = verdict.is_guessed
+    if gate := explanation.gate:
+        response.below_limit = gate.passed
+        response.more_episodes = gate.more_episodes or 0
+
+
 def critical_state_message(example: Example, stamp: Any) -> Any:
     state = msg.CriticalState(
         name=example.name,
@@ -148,6 +162,8 @@ def critical_state_message(example: Example, stamp: Any) -> Any:
         kind=example.kind,
         observation=_figures(np.ravel(example.observation or ()).tolist()),
         other_action=example.other_action,
+        failure_kind=example.failure_kind,
+        is_blamed=example.is_blamed,
     )
     if pose := example.pose:
         state.pose.header.stamp = stamp

@@ -126,6 +126,7 @@ class Handlers:
         now = self._node.get_clock().now().to_msg()
         response.message = found.message
         response.returns = list(found.returns)
+        conversions.fill_verdict(response, found)
         response.critical_states = [conversions.critical_state_message(it, now) for it in found]
         self._markers.publish(to_markers(found, now))
 

@@ -10,13 +10,15 @@ from trust_planner.policies.model import Array
 from trust_planner.policies.policy import Policy
 
 ALIKE = 0.25
-"""States nearer than this are of one kind. Two drawn at random lie about 1 apart."""
+"""States nearer than this count as alike. Two drawn at random lie about 1 apart."""
 _OTHER_ACTION = 0.5
+"""The distance that a different action adds."""
 _MAX_PROFILE = 16
+"""The ratings of more actions than this are reduced by a random projection."""
 _GRACE = 3.0  # seconds: a search that used up the time must still be shown
 
 
-class Kinds:
+class StateSimilarity:
     """States differ by their features, by the action taken, and by how they rate the actions."""
 
     def __init__(self, policy: Policy, behaviour: Behaviour, deadline: Deadline) -> None:
@@ -28,7 +30,8 @@ class Kinds:
             if not policy.sampled:
                 features /= np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
             self._add(features, 1.0)
-        if (vectors := policy.scene.continuous_actions) is not None:
+        vectors = policy.scene.continuous_actions
+        if vectors is not None:
             self._actions = np.zeros(len(vectors), np.int8)
             self._add(vectors, _OTHER_ACTION)
         if policy.features is None:
@@ -49,7 +52,7 @@ class Kinds:
         self._views.append((values, (values**2).sum(axis=1), weight))
 
     def distances(self, row: int) -> Array:
-        """Far from the usual states distances shrink, or every outlier would be a kind."""
+        """Far from the usual states distances shrink, or no two outliers would be alike."""
         total = _OTHER_ACTION * (self._actions != self._actions[row])
         for values, squares, weight in self._views:
             both = squares + squares[row]
@@ -64,7 +67,7 @@ class Kinds:
         top = np.fmax.reduce(stakes, initial=0.0) or 1.0
         weights = np.nan_to_num(np.maximum(stakes / top, 1e-6), nan=0.0)
         nearest = np.ones(len(stakes))
-        picked = list[int]()
+        picked: list[int] = []
         for row in taken:
             np.minimum(nearest, self.distances(row), out=nearest)
         while len(picked) < count:
@@ -76,8 +79,8 @@ class Kinds:
             np.minimum(nearest, self.distances(picked[-1]), out=nearest)
         return picked
 
-    def sizes(self, rows: Sequence[int]) -> list[int]:
-        """How many states each stands for: those of its kind that are nearest to it."""
+    def cluster_sizes(self, rows: Sequence[int]) -> list[int]:
+        """How many states each stands for: those like it that are nearest to it."""
         nearest = np.full(len(self._actions), ALIKE)
         owners = np.full(len(self._actions), len(rows))
         for place, row in enumerate(rows):
