@@ -8,8 +8,10 @@ from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.estimates.estimate import Estimate
 from trust_planner.planning.estimates.relaxed_planners import RelaxedPlanners
+from trust_planner.planning.expectations.abstractions import BLIND
 from trust_planner.planning.expectations.patterns import VariableView
 from trust_planner.planning.expectations.projection import Projection
+from trust_planner.planning.kernels import distances
 from trust_planner.planning.kernels.compiled import finished_mark
 from trust_planner.planning.kernels.keyset import enlarged_keyset
 from trust_planner.planning.request import Request
@@ -70,3 +72,5 @@ def _run_the_rest(schedule: Schedule, deadline: Deadline) -> None:
     influential([robot], np.zeros((1, 1)), 0, 0)
     graph = StateGraph.of(robot, useful=True)
     enlarged_keyset(graph.arrays.states, 2 * graph.capacity)
+    nodes = np.empty(graph.capacity, distances.NODE)
+    distances.estimate_nodes(graph.arrays, nodes, BLIND, 0, 0)
