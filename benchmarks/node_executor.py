@@ -14,7 +14,6 @@ STEP_SECONDS = 0.2
 
 def measure(scenario, people, folder):
     from node_kit import running_node
-    from rclpy.time import Time
 
     from trust_planner.ros.demo.recorder import record
     from trust_planner.ros.processes import running
@@ -34,9 +33,7 @@ def measure(scenario, people, folder):
                 pass
             lag = time.monotonic() - ended
             events = client.get_belief(person=people[0]).belief.events
-    starts = [
-        Time.from_msg(it.stamp).nanoseconds / 1e9 for it in seen.reports if it.kind == "started"
-    ]
+    starts = [moment.stamp / 1e9 for moment in seen.reports if moment.kind == "started"]
     waits = sorted(later - earlier - STEP_SECONDS for earlier, later in pairwise(starts))
     told = sum(len(it.told) for it in seen.reports)
     print(f"{seen.ending}: {len(starts)} steps, {told} features told, {events} events stored")

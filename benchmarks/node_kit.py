@@ -9,6 +9,8 @@ from subprocess import Popen
 
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 
 from trust_planner.ros.client import Client, connect
 from trust_planner.ros.processes import running
@@ -33,6 +35,11 @@ class RunningNode:
         assert wait_for(lambda: seen, 20)
         self.client.node.destroy_subscription(listener)
         return seen[0], {pair.key: pair.value for pair in seen[0].values}
+
+    def set_parameter(self, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        [result] = self.client.call(SetParameters, "set_parameters", parameters=parameters).results
+        assert result.successful, result.reason
 
     def workers(self):
         return psutil.Process(self.process.pid).children()

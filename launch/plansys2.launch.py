@@ -1,5 +1,8 @@
 """PlanSys2, with trust_planner in the place of its planner. Start your action nodes as ever."""
 
+import atexit
+import shutil
+import tempfile
 from pathlib import Path
 
 from ament_index_python import get_package_share_directory
@@ -16,7 +19,9 @@ from launch.event_handlers import OnProcessIO
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
+from trust_planner.interop.plansys2_pddl import write_for_plansys2
 from trust_planner.ros.plansys2 import READY
+from trust_planner.ros.plansys2.checks import check_release
 from trust_planner.scenario.load import domain_files
 from trust_planner.simulation.demo_spec import scenario_file
 
@@ -36,8 +41,17 @@ def start(context):
     scenario = scenario_file(given["scenario"])
     namespace = given["namespace"]
     params = given["params_file"] or _share("plansys2_bringup", "params/plansys2_params.yaml")
-    theirs = {"model_file": ":".join(domain_files(scenario)), "params_file": params}
-    theirs |= {"namespace": namespace, "problem_file": given["problem_file"]}
+    check_release()
+    folder = Path(tempfile.mkdtemp(prefix="trust_planner-plansys2-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    domains = write_for_plansys2(domain_files(scenario), folder / "domain")
+    problems = write_for_plansys2(list(filter(None, [given["problem_file"]])), folder / "problem")
+    theirs = {
+        "model_file": ":".join(map(str, domains)),
+        "problem_file": str(problems[0]) if problems else "",
+        "params_file": params,
+        "namespace": namespace,
+    }
 
     def include(part):
         source = PythonLaunchDescriptionSource(

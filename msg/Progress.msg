@@ -9,9 +9,10 @@ string PAUSED="paused"      # until ~/resume is called
 string FINISHED="finished"  # the goal is reached
 string GAVE_UP="gave_up"
 string CHANGED="changed"    # live facts have come, or have lapsed; carries add_facts, drop_facts and the news
-string WAITING="waiting"    # to try a step again, or for facts to lapse
+string WAITING="waiting"    # the text says for what
 string ENDED="ended"        # with take_errands, one errand has; executor/errands says how
-string READY="ready"        # with take_errands, it has started; "changed" then brings the scenario's world up to date
+string READY="ready"        # with take_errands, it has started
+string FORGOT="forgot"      # someone was forgotten, so the moments before this one are latched no longer
 string THOUGHT="thought"    # a simulated person's, with the stamp of the moment that caused it
 
 builtin_interfaces/Time stamp
@@ -30,5 +31,6 @@ string[] drop_facts  # and to be true no more
 string news          # the same as a sentence, which those watching have witnessed
 string news_name     # of its feature
 string goal          # a new errand's, as PDDL; empty: as before
+World world          # now, without its problem; for "done", as it was before the step
 string[] features
 float64[] knows      # the chance, by now, that those watching know each feature, in the mean

@@ -12,6 +12,18 @@ class InputError(TrustPlannerError):
     """A file, an argument or a request is wrong, or is past a stated limit."""
 
 
+class BusyError(InputError):
+    """A queue is full, or something changed during the request. It may succeed later."""
+
+
+class InactiveError(InputError):
+    """The node is there, but not active."""
+
+
+class ScenarioFilesError(InputError):
+    """The node's files of a scenario do not load, or differ from its client's."""
+
+
 class NoPlanError(TrustPlannerError):
     """No plan exists, or none was found in time."""
 

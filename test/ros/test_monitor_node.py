@@ -13,6 +13,7 @@ if missing_ros():
 pytest.importorskip("onnxruntime")
 pytest.importorskip("gymnasium")
 
+from patience import soon
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32MultiArray
@@ -59,7 +60,7 @@ def test_it_warns_as_the_library_does_and_when_it_cannot_score(tmp_path):
                 assert warning.warning == bool(warning.message) == (values != usual)
             assert answer_to([1.0], lambda alert: "shape (4,)" in alert.message).warning
             heard.clear()
-            assert wait_for(lambda: any("nothing new" in alert.message for alert in heard), 30)
+            assert soon(lambda: any("nothing new" in alert.message for alert in heard))
     assert started["monitor"].returncode == 0
 
 
@@ -83,7 +84,7 @@ def test_it_reads_joints_by_name_from_several_publishers(tmp_path):
                 return any(map(is_expected, warnings))
 
             warnings.clear()
-            return wait_for(has_answer, 90)
+            return soon(has_answer)
 
         with spinning(node):
             assert is_answered({"elbow": 2.0}, lambda alert: "shoulder position" in alert.message)

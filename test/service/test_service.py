@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -12,16 +11,16 @@ import psutil
 import pytest
 from node_ends import have_ended
 from node_problems import hard_problem
+from patience import soon, until_settled
 from shared_files import EXAMPLES
 
 import trust_planner as tp
-from trust_planner.errors import BudgetError
+from trust_planner.errors import BudgetError, NoPlanError, ScenarioFilesError
 from trust_planner.people.messages import Feedback, Observation
-from trust_planner.ros.waiting import wait_for
 from trust_planner.service.options import Options
-from trust_planner.service.requests import ExplainRequest, PlanRequest
+from trust_planner.service.requests import ExplainRequest, PlanRequest, RecordRequest
 from trust_planner.service.service import Service
-from trust_planner.service.threads import finish
+from trust_planner.service.world import World, WorldChange
 
 
 class Heard:
@@ -34,10 +33,6 @@ class Heard:
         self.forgot = self.forgotten.append
         self.refused = self.refusals.append
         self.failed = self.failures.append
-
-
-def soon(condition):
-    return wait_for(condition, 60)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +50,7 @@ def running(tmp_path_factory):
 def folder(tmp_path):
     shutil.copytree(EXAMPLES / "grids", tmp_path / "grids")
     folder = shutil.copytree(EXAMPLES / "rescue", tmp_path / "rescue")
-    time.sleep(0.03)  # a file that is any newer may still be changing, and is not cached
+    until_settled(tmp_path)
     return folder
 
 
@@ -75,14 +70,11 @@ def heard(running):
 
 
 def plan(service, seconds=0.0, **fields):
-    return finish(service.plan(PlanRequest(**fields), service.deadline(seconds)))
+    return service.plan(PlanRequest(**fields), service.deadline(seconds))
 
 
-def at_once(request):
-    """The result of a request that has to stay in its caller's thread."""
-    with pytest.raises(StopIteration) as end:
-        request.send(None)
-    return end.value.value
+def stored(service, plan_id):
+    return service.recorder.call(lambda: service.recorder.ledger.plan(plan_id), service.deadline())
 
 
 def edit(path, old, new):
@@ -95,20 +87,19 @@ def worker_processes(service):
 
 
 def test_answers_are_kept_until_a_file_changes(service, folder):
-    assert service.plan(PlanRequest(), service.deadline()).send(None) is None  # it may block
     first = plan(service)
-    again = at_once(service.plan(PlanRequest(), service.deadline()))
+    again = plan(service)
     assert (again.plan is first.plan, again.id != first.id) == (True, True)
     edit(folder / "domain.pddl", "(total-cost) 1)", "(total-cost) 2)")
     assert plan(service).plan.cost == first.plan.cost + 4
 
 
 def test_explanations_are_kept_until_a_file_changes(service, folder):
-    def explain(run=finish):
-        return run(service.explain(ExplainRequest(), service.deadline()))
+    def explain():
+        return service.explain(ExplainRequest(), service.deadline())
 
     first = explain()
-    assert explain(at_once) is first
+    assert explain() is first
     edit(folder.parent / "grids/worlds.yaml", "discount: 0.9", "discount: 0.5")
     assert explain().examples != first.examples
 
@@ -116,7 +107,7 @@ def test_explanations_are_kept_until_a_file_changes(service, folder):
 def test_a_scenario_is_explained_from_what_the_person_knows(service):
     def explain(person):
         request = ExplainRequest(policy="rescue", person=person)
-        return finish(service.explain(request, service.deadline()))
+        return service.explain(request, service.deadline())
 
     for feature in ("avoids_heat", "crosses_short_passages"):
         service.submit(Feedback(kind="told", person="taught", feature=feature))
@@ -171,7 +162,7 @@ def test_a_hung_search_still_gives_its_best_so_far(service):
 
     plan(service)
     workers = worker_processes(service)
-    planned = finish(service.plan(PlanRequest(problem=hard_problem(12)), service.deadline(3), hang))
+    planned = service.plan(PlanRequest(problem=hard_problem(12)), service.deadline(3), hang)
     for worker in filter(psutil.Process.is_running, workers):
         worker.resume()
     assert planned.id
@@ -197,14 +188,14 @@ def test_steps_off_the_plan_are_followed_while_every_worker_searches(service, he
     planned = plan(service, person="ana")
     deadline = service.deadline(600)
     with ThreadPoolExecutor(1) as thread:
-        search = thread.submit(finish, service.plan(PlanRequest(problem=hard_problem()), deadline))
+        search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), deadline)
         assert soon(lambda: service.pool.busy)
         # The second waits for the first far longer than step_wait, and no step is guessed.
         for step, action in enumerate(["(move entrance room-d)", "(collect d room-d)"], 1):
             service.submit(Observation(plan_id=planned.id, step=step, action=action))
         assert soon(lambda: sum(len(change.event_ids) for change in heard.changes) == 2)
         assert (search.done(), heard.refusals) == (False, [])
-        finish(service.forget(""))
+        service.forget("")
         with pytest.raises(tp.TrustPlannerError, match="forgotten"):
             search.result()
 
@@ -220,8 +211,7 @@ def test_a_gap_that_the_plan_does_not_fit_is_refused(service, heard):
 def test_an_idle_plan_closes(service, heard):
     service.options = replace(service.options, plan_idle_time=0.1)
     planned = plan(service)
-    time.sleep(0.2)
-    assert soon(lambda: service.recorder.open_plans == 0)
+    assert soon(lambda: stored(service, planned.id).closed)
     service.submit(Observation(plan_id=planned.id, step=1))
     assert soon(lambda: any("idle" in refusal for refusal in heard.refusals))
 
@@ -237,9 +227,7 @@ def test_cancelling_ends_an_outside_planner_and_its_files(tmp_path, monkeypatch)
         deadline = service.deadline(60)
         outside = []
         with ThreadPoolExecutor(1) as thread:
-            search = thread.submit(
-                finish, service.plan(PlanRequest(problem=hard_problem()), deadline)
-            )
+            search = thread.submit(service.plan, PlanRequest(problem=hard_problem()), deadline)
             assert soon(lambda: outside.extend(worker.children(recursive=True)) or outside)
             deadline.cancelled = "enough"
             with pytest.raises(tp.TrustPlannerError, match="enough"):
@@ -263,7 +251,7 @@ def test_a_repeated_report_is_confirmed_again(service, heard):
     for count in (2, 4):
         service.submit(Observation(plan_id=planned.id, step=1))
         told(service, "said", person="twice")
-        assert wait_for(lambda: len(announced(heard)) == count, 10)  # noqa: B023
+        assert soon(lambda: len(announced(heard)) == count)  # noqa: B023
     assert heard.changes[-1].events == 2
 
 
@@ -274,18 +262,18 @@ def test_a_step_refused_for_a_typo_can_be_sent_again_at_once(service, heard, fol
     assert soon(lambda: heard.refusals)
     edit(folder / "scenario.yaml", "setings:", "settings:")
     service.submit(Observation(plan_id=planned.id, step=1))
-    assert wait_for(lambda: announced(heard) == [f"{planned.id}/1"], 10)
+    assert soon(lambda: announced(heard) == [f"{planned.id}/1"])
 
 
 def test_a_listener_that_raises_stops_nothing(service, heard, monkeypatch):
     monkeypatch.setattr(heard, "changed", lambda _: 1 / 0)
     told(service, "unheard")
-    assert wait_for(lambda: heard.failures, 10)
+    assert soon(lambda: heard.failures)
     assert "ZeroDivisionError" in heard.failures.pop()
     assert "ZeroDivisionError" in service.recorder.error
     monkeypatch.undo()
     told(service, "heard")
-    assert wait_for(lambda: announced(heard) == ["heard"], 10)
+    assert soon(lambda: announced(heard) == ["heard"])
 
 
 def test_one_bad_message_spares_its_batch(service, heard):
@@ -294,8 +282,8 @@ def test_one_bad_message_spares_its_batch(service, heard):
         told(service, "before")
         service.submit(Observation(plan_id=planned.id, step=1.0))
         told(service, "after")
-    assert wait_for(lambda: announced(heard) == ["before", "after"], 10)
-    assert wait_for(lambda: len(heard.refusals) == 1 and heard.failures, 10)
+    assert soon(lambda: announced(heard) == ["before", "after"])
+    assert soon(lambda: len(heard.refusals) == 1 and heard.failures)
     heard.failures.clear()
 
 
@@ -304,3 +292,64 @@ def another_writer(service):
     with closing(sqlite3.connect(service.options.store)) as database:
         database.execute("BEGIN IMMEDIATE")
         yield
+
+
+RESCUE = tp.load_scenario(EXAMPLES / "rescue")
+DOOR = WorldChange(drop_facts=("(corridor room-c room-a)",), news="Shut.", news_name="news:door")
+
+
+def test_a_request_carries_its_world_whole(service):
+    world = World(RESCUE.start).after(RESCUE, "(move entrance room-c)").changed(RESCUE, DOOR)
+    world = world.changed(RESCUE, WorldChange(goal="(robot-in room-a)"))
+    planned = plan(service, world=world, from_plan="long gone")
+    assert planned.plan.actions[0] == "(move room-c room-d)"
+    assert "news:door" in planned.plan.knows
+    with pytest.raises(tp.InputError, match="no action changes it"):
+        plan(service, world=World(frozenset(["(corridor room-a room-d)"])))
+
+
+def test_no_plan_in_other_files_than_the_clients_is_not_called_no_plan(service):
+    impossible = {"goal": "(corridor entrance room-b)"}
+    with pytest.raises(NoPlanError):
+        plan(service, scenario_key=RESCUE.key, **impossible)
+    with pytest.raises(ScenarioFilesError):
+        plan(service, scenario_key="of other files", **impossible)
+
+
+@pytest.mark.parametrize("fate", ["open", "closed", "unknown", "contradicted"])
+def test_a_step_with_its_world_counts_once_whatever_became_of_its_plan(service, fate):
+    world = World(RESCUE.start)
+    plan_id = "unknown" if fate == "unknown" else plan(service, world=world).id
+    step = Observation(plan_id=plan_id, step=1, action="(move entrance room-c)", people=(fate,))
+    if fate == "closed":
+        plan(service, world=world, from_plan=plan_id)
+    if fate == "contradicted":
+        other = replace(step, action="(move entrance room-d)", people=(), unseen=True)
+        service.record(RecordRequest(steps=(other,), world=world)).result(60)
+    for _ in range(2):
+        [change] = service.record(RecordRequest(steps=(step,), world=world)).result(60)
+        assert (change.person, change.events) == (fate, 1)
+        assert change.belief.knows["avoids_heat"] > RESCUE.prior.knows["avoids_heat"]
+
+
+def test_a_receipt_names_what_was_refused(service):
+    told = Feedback(kind="told", feature="avoids_hat", id="typo")
+    with pytest.raises(tp.InputError, match="Did you mean 'avoids_heat'"):
+        service.record(RecordRequest(feedback=(told,))).result(60)
+    with pytest.raises(tp.InputError, match="needs an id"):
+        service.record(RecordRequest(feedback=(replace(told, id=""),)))
+
+
+def test_what_happened_before_a_forgetting_is_not_stored_after_it(service):
+    world = World(RESCUE.start)
+    step = Observation(
+        plan_id=plan(service, world=world).id,
+        step=1,
+        action="(move entrance room-c)",
+        people=("gone", "stays"),
+    )
+    _, since = service.forgotten_since([], 0.0, service.deadline())
+    service.forget("gone")
+    changes = service.record(RecordRequest(steps=(step,), world=world, age=3600)).result(60)
+    assert [change.person for change in changes] == ["stays"]
+    assert service.forgotten_since(step.people, since, service.deadline())[0] == ["gone"]

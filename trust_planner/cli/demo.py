@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from trust_planner.execution.errand import strategy_of
     from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+    from trust_planner.execution.rules import strategy_of
     from trust_planner.scenario.load import load_scenario
     from trust_planner.simulation.demo_spec import DemoSpec, scenario_file
     from trust_planner.simulation.floor import Floor

@@ -2,11 +2,15 @@
 
 import argparse
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING
 
 from trust_planner.cli.nodes import add_ros_arguments
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.ros.installed import require_ros
+
+if TYPE_CHECKING:
+    from trust_planner.execution.journal.errands import ErrandRecord
+    from trust_planner.ros.executor.client import ErrandClient
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +46,16 @@ def run(args: argparse.Namespace) -> int:
     raise KeyboardInterrupt
 
 
-def _do(args: argparse.Namespace, executor: Any) -> None:
+def _do(args: argparse.Namespace, executor: "ErrandClient") -> None:
     if args.verb == "add":
-        executor.add(key := args.id.strip() or secrets.token_hex(4), args.goal, args.merge)
-        print(key, flush=True)
-        if args.wait and (errand := executor.ending(key)).status != "done":
-            raise NoPlanError(errand.message or "the errand was cancelled.")
+        # The executor keeps every id, so a new one must be too long to come twice.
+        errand_id = args.id.strip() or secrets.token_hex(6)
+        executor.add(errand_id, args.goal, args.merge)
+        print(errand_id, flush=True)
+        if args.wait:
+            errand = executor.ending(errand_id)
+            if errand.status != "done":
+                raise NoPlanError(errand.message or "the errand was cancelled.")
     elif args.verb == "cancel":
         executor.cancel(args.id)
         print(_line(executor.ending(args.id)))
@@ -59,5 +67,5 @@ def _do(args: argparse.Namespace, executor: Any) -> None:
         executor.post(**facts, news=args.news, lapses_after=args.lapses_after)
 
 
-def _line(errand: Any) -> str:
-    return f"{errand.id:8}  {errand.status:9}  {errand.goal}  {errand.message}".rstrip()
+def _line(errand: "ErrandRecord") -> str:
+    return f"{errand.id:12}  {errand.status:9}  {errand.goal}  {errand.message}".rstrip()

@@ -23,6 +23,8 @@ class ErrandView:
     mapping: Mapping | None
     report: Progress | None
     """The executor's last about this plan."""
+    world: ScenarioRef
+    """The robot's newest, whose news may have changed since the plan was made."""
 
     @cached_property
     def done(self) -> list[str]:
@@ -77,9 +79,11 @@ def _errand_in(site: Site, store: Store) -> ErrandView | None:
     earlier = next((other for other in others if other.stamps[-1] + 1 == plan.stamps[0]), None)
     report = next((heard for heard in reversed(site.heard) if heard.plan_id == plan.id), None)
     scenario = site.scenario(plan.route.ref)
-    return ErrandView(plan, earlier, scenario, site.mapping(scenario) if scenario else None, report)
+    mapping = site.mapping(scenario) if scenario else None
+    newest = store.plans.newest_world(plan.route.scenario) if plan.route.is_errand else None
+    return ErrandView(plan, earlier, scenario, mapping, report, newest or plan.route.ref)
 
 
 def world_of(site: Site, errand: ErrandView | None) -> ScenarioRef | None:
     """The scenario that beliefs are shown in: the errand's, with its news, or else the given."""
-    return errand.plan.route.ref if errand and errand.scenario else site.default
+    return errand.world if errand and errand.scenario else site.default

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeVar, cast
 
@@ -84,6 +85,10 @@ class Site:
 
     def hear(self, progress: Progress) -> None:
         with self._lock:
+            if progress.kind == "forgot":  # the executor does not say whom
+                self.heard = deque(
+                    (replace(old, people=()) for old in self.heard), self.heard.maxlen
+                )
             self.heard.append(progress)
             self._changes += 1
 

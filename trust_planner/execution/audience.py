@@ -1,57 +1,92 @@
 """The people around an errand: who is there, what they know, and what they have heard."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
-_REMEMBERED = 0.5
-"""Whoever is less likely to know a feature may be told it again."""
+from cachetools import LRUCache
+
+LIKELY = 0.5
+"""Whoever becomes less likely than this to know a feature may be told it again."""
+MAX_REMEMBERED = 10_000
+"""People. The one who was met longest ago gives way, and is a stranger again."""
 
 
 @dataclass
+class _Acquaintance:
+    knows: dict[str, float] | None = None
+    knew: dict[str, float] | None = None
+    """When this errand first met them."""
+    heard: set[str] = field(default_factory=set)
+
+
+_STRANGER = _Acquaintance()
+
+
 class Audience:
-    person: str
-    """Whose chances are reported while nobody is there."""
-    present: Callable[[], list[str]]
-    _now: dict[str, dict[str, float]] = field(default_factory=dict)
-    _at_first: dict[str, dict[str, float]] = field(default_factory=dict)
-    _heard: dict[str, set[str]] = field(default_factory=dict)
+    """Safe across threads. It is held in memory alone."""
+
+    def __init__(self, person: str, present: Callable[[], list[str]]) -> None:
+        self.person = person
+        """Whose chances are reported while nobody is there."""
+        self.present = present
+        self._people: LRUCache[str, _Acquaintance] = LRUCache(MAX_REMEMBERED)
+        self._lock = threading.Lock()
+
+    def names(self) -> list[str]:
+        with self._lock:
+            return list(self._people)
+
+    def forget(self, people: Iterable[str]) -> None:
+        with self._lock:
+            for person in people:
+                self._people.pop(person, None)
 
     def begin_errand(self) -> None:
-        self._at_first = dict(self._now)
+        with self._lock:
+            for acquaintance in self._people.values():
+                acquaintance.knew = acquaintance.knows
 
     def strangers(self, people: Iterable[str]) -> list[str]:
-        return [person for person in people if person not in self._now]
+        with self._lock:
+            return [
+                person for person in people if self._people.get(person, _STRANGER).knows is None
+            ]
 
-    def believes(self, person: str, knows: dict[str, float]) -> None:
-        """The node's latest belief. Another thread may call this."""
-        before = self._now.get(person, {})
-        self._now[person] = knows
-        self._at_first.setdefault(person, knows)
-        lost = {it for it, chance in knows.items() if chance < _REMEMBERED <= before.get(it, 0)}
-        self._heard.setdefault(person, set()).difference_update(lost)
+    def set_belief(self, person: str, knows: dict[str, float]) -> None:
+        acquaintance = self._get(person)
+        before = acquaintance.knows or {}
+        lost = {name for name, chance in knows.items() if chance < LIKELY <= before.get(name, 0)}
+        acquaintance.heard.difference_update(lost)
+        acquaintance.knows = knows
+        if acquaintance.knew is None:
+            acquaintance.knew = knows
 
     def heard(self, features: Sequence[str], people: Iterable[str]) -> None:
         for person in people:
-            self._heard.setdefault(person, set()).update(features)
+            self._get(person).heard.update(features)
 
     def would_learn(self, features: Sequence[str]) -> bool:
         """The node's beliefs may lag behind the robot's words, so this goes by the words."""
-        return any(set(features) - self._heard.get(person, set()) for person in self.present())
+        return any(set(features) - self._get(person).heard for person in self.present())
 
-    def knows(self, people: Sequence[str]) -> dict[str, float]:
-        """The mean chances of these people."""
-        known = [self._now[it] for it in people if it in self._now]
-        first, *_ = known = known or [self._now.get(self.person, {})]
-        return {name: fmean(own[name] for own in known if name in own) for name in first}
-
-    def as_of_now(self, people: Sequence[str] | None = None) -> dict[str, Any]:
-        """The fields of a `Progress` about these people, by default those who are there."""
-        knows = self.knows(people := self.present() if people is None else people)
-        return {"people": people, "features": list(knows), "knows": list(knows.values())}
+    def mean_chances(self, people: Sequence[str]) -> dict[str, float]:
+        beliefs = [self._get(person).knows for person in people]
+        known = [knows for knows in beliefs if knows is not None]
+        known = known or [self._get(self.person).knows or {}]
+        return {name: fmean(knows[name] for knows in known if name in knows) for name in known[0]}
 
     def changes(self, feature: str) -> list[tuple[float, float]]:
         """For each who is there, the chance when this errand first met them, and now."""
-        pairs = ((self._at_first.get(it, {}), self._now.get(it, {})) for it in self.present())
-        return [(a[feature], b[feature]) for a, b in pairs if feature in a and feature in b]
+        changes = []
+        for acquaintance in map(self._get, self.present()):
+            knew = acquaintance.knew or {}
+            knows = acquaintance.knows or {}
+            if feature in knew and feature in knows:
+                changes.append((knew[feature], knows[feature]))
+        return changes
+
+    def _get(self, person: str) -> _Acquaintance:
+        with self._lock:
+            return self._people.setdefault(person, _Acquaintance())

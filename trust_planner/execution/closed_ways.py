@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
+from trust_planner.execution.mapping import Way
 from trust_planner.interop.route_graph import LEAST_COST, GraphNode, Position, RouteGraph
 from trust_planner.policies.model import Array
 from trust_planner.policies.sources.occupancy import FREE, OCCUPIED, OccupancyMap
@@ -20,10 +21,10 @@ HALF_WIDTH = 0.2
 """Metres of free floor on each side of a way that looks open."""
 SHORT_CUT = 0.9
 """A way matters if it costs under this share of the robot's own."""
+ON_THE_LINE = 1.02
+"""A node lies between two others if the way through it is at most so many times as long."""
 MAX_ZONES = 32
 MAX_WAYS = 16
-
-Way = tuple[str, str]
 
 
 class ClosedWays(NamedTuple):
@@ -36,7 +37,7 @@ class ClosedWays(NamedTuple):
 def closed_ways(
     graph: RouteGraph, floor: str, plan: OccupancyMap, mask: OccupancyMap
 ) -> ClosedWays:
-    nodes = {name: it for name, it in graph.nodes.items() if it.floor == floor}
+    nodes = {name: node for name, node in graph.nodes.items() if node.floor == floor}
     zones = ndimage.label(mask.cells >= OCCUPIED, np.ones((3, 3)))[0]
     is_free = (plan.cells >= FREE) & (plan.cells < OCCUPIED) & ~plan.unseen
 
@@ -52,20 +53,22 @@ def closed_ways(
         for way in sorted(closed | (_neighbours(nodes) - edges.keys()))
         if len(crossed(way)) == 1 and _along(plan, is_free, graph.line(*way), HALF_WIDTH).all()
     }
-    found: dict[int, dict[Way, float]] = defaultdict(dict)
+    by_zone: dict[int, dict[Way, float]] = defaultdict(dict)
     for way in _short_cuts(graph, closed, costs):
-        if len(ways := found[crossed(way)[0]]) < MAX_WAYS:
-            ways[way] = costs[way]
-    return ClosedWays(closed, list(found.values())[:MAX_ZONES])
+        [zone] = crossed(way)
+        if len(by_zone[zone]) < MAX_WAYS:
+            by_zone[zone][way] = costs[way]
+    return ClosedWays(closed, list(by_zone.values())[:MAX_ZONES])
 
 
 def least_costs(graph: RouteGraph, closed: set[Way], origins: list[str]) -> Array:
     """A row for each origin, and a column for each node."""
     index = {name: number for number, name in enumerate(graph.nodes)}
     edges = {way: cost for way, cost in graph.edges.items() if way not in closed}
-    ends = [index[a] for a, _ in edges], [index[b] for _, b in edges]
-    matrix = csr_matrix((list(edges.values()), ends), shape=(len(index), len(index)))
-    return np.asarray(dijkstra(matrix, indices=[index[it] for it in origins]))
+    rows = [index[origin] for origin, _ in edges]
+    columns = [index[destination] for _, destination in edges]
+    matrix = csr_matrix((list(edges.values()), (rows, columns)), shape=(len(index), len(index)))
+    return np.asarray(dijkstra(matrix, indices=[index[origin] for origin in origins]))
 
 
 def _short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) -> list[Way]:
@@ -79,15 +82,18 @@ def _short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) ->
 def _neighbours(nodes: dict[str, GraphNode]) -> set[Way]:
     """Pairs that lie near each other, with no third node on the line between them."""
     names = list(nodes)
-    points = [(it.x, it.y) for it in nodes.values()]
-    _, near = KDTree(points).query(points, k=range(1, min(NEIGHBOURS + 1, len(names)) + 1))
+    points = np.array([(node.x, node.y) for node in nodes.values()])
+    _, nearest = KDTree(points).query(points, k=range(1, min(NEIGHBOURS + 1, len(names)) + 1))
     pairs = set()
-    for a, row in enumerate(near):
-        around = np.array([points[it] for it in row])
-        between = np.linalg.norm(around[:, None] - around, axis=2)  # the first is `a` itself
-        on_the_way = (between[0] + between <= 1.02 * between[0][:, None]).sum(axis=1) - 2
-        pairs |= {(names[a], names[b]) for b in row[on_the_way <= 0] if a != b}
-    return pairs | {(b, a) for a, b in pairs}
+    for number, neighbours in enumerate(nearest):
+        around = points[neighbours]
+        distances = np.linalg.norm(around[:, None] - around, axis=2)
+        from_here = distances[0]  # a node is its own nearest neighbour
+        is_on_the_line = from_here + distances <= ON_THE_LINE * from_here[:, None]
+        has_only_its_ends = is_on_the_line.sum(axis=1) <= 2
+        others = [other for other in neighbours[has_only_its_ends] if other != number]
+        pairs |= {(names[number], names[other]) for other in others}
+    return pairs | {(other, one) for one, other in pairs}
 
 
 def _along(grid: OccupancyMap, values: Array, line: list[Position], margin: float) -> Array:
@@ -99,6 +105,7 @@ def _along(grid: OccupancyMap, values: Array, line: list[Position], margin: floa
 def _along_leg(
     grid: OccupancyMap, values: Array, start: complex, end: complex, margin: float
 ) -> Array:
+    """Points are complex numbers here, so that multiplying by 1j turns them to the left."""
     count = min(2 + int(2 * abs(end - start) / grid.resolution), 100_000)
     side = 1j * margin * (end - start) / max(abs(end - start), 1e-9)
     points = (np.linspace(start, end, count) + side * np.array([[-1], [0], [1]])).ravel()

@@ -38,8 +38,8 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, one: Point, other: Point, margin: float) -> "Box":
-        (left, right) = sorted((one.x, other.x))
-        (bottom, top) = sorted((one.y, other.y))
+        left, right = sorted((one.x, other.x))
+        bottom, top = sorted((one.y, other.y))
         return cls(left - margin, bottom - margin, right + margin, top + margin)
 
     @property
@@ -53,7 +53,8 @@ class Box(NamedTuple):
     def distance(self, x: float, y: float) -> float:
         """0 for a point inside."""
         across = max(self.left - x, 0, x - self.right)
-        return math.hypot(across, max(self.bottom - y, 0, y - self.top))
+        along = max(self.bottom - y, 0, y - self.top)
+        return math.hypot(across, along)
 
 
 def bearing(origin: Point | Pose2D, target: Point) -> float:

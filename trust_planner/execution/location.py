@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from trust_planner.execution.mapping import Drive, Mapping, Motion
-from trust_planner.execution.world import Change
 from trust_planner.scenario.pddl.syntax import Action, Atom, Domain, atom_of, text_of
+from trust_planner.service.world import WorldChange
 
 
 class LocationFacts:
@@ -23,14 +23,14 @@ class LocationFacts:
         fact = self._only_fact(state)
         return fact[self._place_index[fact[0]]] if fact else ""
 
-    def move(self, state: frozenset[str], place: str) -> Change | None:
+    def move(self, state: frozenset[str], place: str) -> WorldChange | None:
         """The change that puts the robot at this place, if the state says where it is."""
         old = self._only_fact(state)
         if not old:
             return None
         new = list(old)
         new[self._place_index[old[0]]] = place
-        return Change(add_facts=[text_of(tuple(new))], drop_facts=[text_of(old)])
+        return WorldChange(add_facts=(text_of(tuple(new)),), drop_facts=(text_of(old),))
 
     def _only_fact(self, state: frozenset[str]) -> Atom | None:
         facts = [

@@ -14,6 +14,9 @@ from trust_planner.scenario.scenario import Scenario
 
 DEFAULT_TIME_LIMIT = 120.0
 
+Way = tuple[str, str]
+"""From one place to another."""
+
 
 @dataclass(frozen=True)
 class Drive:
@@ -78,7 +81,7 @@ class Building:
 class Mapping:
     motions: dict[str, Motion]
     places: dict[str, Point] = field(default_factory=dict)
-    routes: dict[tuple[str, str], tuple[Point, ...]] = field(default_factory=dict)
+    routes: dict[Way, tuple[Point, ...]] = field(default_factory=dict)
     """The points on the way between two places, for one of the two directions."""
     frame: str = "map"
     building: Building | None = None
@@ -90,6 +93,8 @@ class Mapping:
     def motion(self, action: str) -> Motion:
         """The motion of a ground action, such as (move a b)."""
         name, *arguments = atom_of(action)
+        if name not in self.motions:
+            raise InputError(f"the mapping has no action '{name}'.")
         motion = self.motions[name]
         does = motion.does
         given = dict(zip(motion.parameters, arguments, strict=True))
@@ -111,13 +116,14 @@ class Mapping:
         """What the robot says when a ground action has failed."""
         name, *arguments = atom_of(action)
         motion = self.motions[name]
-        phrases = (scenario.phrases.get(it, it) for it in arguments)
+        phrases = (scenario.phrases.get(argument, argument) for argument in arguments)
         words = dict(zip(motion.parameters, phrases, strict=True))
         if motion.news:
             return " ".join(filled(motion.news, words).split())
         if not (motion.add_facts or motion.drop_facts):
             return f"I could not {scenario.say(action)}."
-        if isinstance(does := motion.does, Drive) and does.origin:
+        does = motion.does
+        if isinstance(does, Drive) and does.origin:
             return f"The way from {words[does.origin]} to {words[does.to]} is blocked."
         return f"I tried to {scenario.say(action)} that way, and could not."
 
@@ -136,17 +142,24 @@ class Mapping:
 
         places = {name: moved(at, name) for name, at in self.places.items()}
         routes = {
-            ends: tuple(moved(it, ends[0]) for it in via) for ends, via in self.routes.items()
+            ends: tuple(moved(point, ends[0]) for point in via) for ends, via in self.routes.items()
         }
         return replace(self, places=places, routes=routes)
 
     def floor_shifts(self) -> dict[str, tuple[float, float]]:
-        if not (floors := list(dict.fromkeys(self.floors.values()))):
+        """How far right and up each floor moves, to lie in a square grid with gaps."""
+        floors = list(dict.fromkeys(self.floors.values()))
+        if not floors:
             return {"": (0.0, 0.0)}
         xs, ys, _ = zip(*self.places.values(), *chain(*self.routes.values()), strict=True)
-        width, height = (1.15 * (max(it) - min(it)) + 5 for it in (xs, ys))
+        width = _with_gap(max(xs) - min(xs))
+        height = _with_gap(max(ys) - min(ys))
         columns = math.ceil(math.sqrt(len(floors)))
-        return {it: (n % columns * width, n // columns * -height) for n, it in enumerate(floors)}
+        shifts = {}
+        for number, floor in enumerate(floors):
+            row, column = divmod(number, columns)
+            shifts[floor] = (column * width, -row * height)
+        return shifts
 
     def path(self, origin: str, to: str) -> list[Point]:
         """The points to pass after leaving a place, with the other place last."""
@@ -157,13 +170,17 @@ class Mapping:
     def route(self, actions: Iterable[str]) -> list[Point]:
         """The points that a plan passes."""
         motions = (self.motion(action).does for action in actions)
-        drives = [it for it in motions if isinstance(it, Drive)]
+        drives = [does for does in motions if isinstance(does, Drive)]
         points: list[Point] = []
         for drive in drives:
             if drive.origin and points[-1:] != [self.places[drive.origin]]:  # as after a lift
                 points.append(self.places[drive.origin])
             points += self.path(drive.origin, drive.to)
         return points
+
+
+def _with_gap(metres: float) -> float:
+    return 1.15 * metres + 5
 
 
 def filled(template: Any, given: dict[str, str]) -> Any:

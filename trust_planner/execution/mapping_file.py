@@ -18,6 +18,7 @@ from trust_planner.execution.mapping import (
     Mapping,
     Motion,
     Wait,
+    Way,
     filled,
 )
 from trust_planner.files import KeyPath, YamlFile, read_yaml
@@ -29,7 +30,6 @@ from trust_planner.scenario.scenario import Scenario
 SCHEMA = json.loads(Path(__file__).with_name("mapping.schema.json").read_bytes())
 SPEECH_TIME_LIMIT = 30.0
 KINDS = ("drive", "wait", "service", "action")
-Way = tuple[str, str]
 
 
 def mapping_beside(scenario_file: str | PathLike[str]) -> Path:
@@ -40,7 +40,7 @@ def mapping_beside(scenario_file: str | PathLike[str]) -> Path:
 def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
     file = read_yaml(Path(path))
     file.validate(SCHEMA)
-    reader = _Reader(file, scenario)
+    reader = _MappingReader(file, scenario)
     motions = reader.motions()
     drives = _possible_drives(scenario, motions)
     return Mapping(
@@ -89,22 +89,23 @@ def _possible_drives(scenario: Scenario, motions: dict[str, Motion]) -> list[Way
     return sorted(ways)
 
 
-class _Reader:
+class _MappingReader:
     def __init__(self, file: YamlFile, scenario: Scenario) -> None:
         self.file = file
         self.scenario = scenario
         self.graph = RouteGraph({}, {})
         if "graph" in file.data:
             self.graph = read_route_graph(file.path.parent / file.data["graph"])
-        self.places = {name: Point(it.x, it.y) for name, it in self.graph.nodes.items()}
-        self.floors = {name: it.floor for name, it in self.graph.nodes.items() if it.floor}
+        self.places = {name: Point(node.x, node.y) for name, node in self.graph.nodes.items()}
+        self.floors = {name: node.floor for name, node in self.graph.nodes.items() if node.floor}
         for name, (key, value) in self.named("places", "object", scenario.problem.objects).items():
             if isinstance(value, dict):
                 self.floors[name] = str(value["floor"])
                 value = value["at"]
             self.places[name] = self.point(["places", key], value)
-        if self.floors and (rest := [it for it in self.places if it not in self.floors]):
-            raise file.error(["places", rest[0]], f"'{rest[0]}' needs a floor, as others have one.")
+        for name in self.places:
+            if self.floors and name not in self.floors:
+                raise file.error(["places", name], f"'{name}' needs a floor, as others have one.")
 
     def named(self, section: str, what: str, known: Collection[str]) -> dict[str, tuple[str, Any]]:
         """A section's entries by their PDDL names, which have no letter case."""
@@ -160,7 +161,8 @@ class _Reader:
             remedy = "Give each one of drive, wait, service and action."
             raise self.file.error(["actions"], f"no motion for {', '.join(missing)}. {remedy}")
         return {
-            name: self.motion(name, ["actions", key], it) for name, (key, it) in entries.items()
+            name: self.motion(name, ["actions", key], entry)
+            for name, (key, entry) in entries.items()
         }
 
     def motion(self, name: str, keys: KeyPath, entry: dict[str, Any]) -> Motion:
@@ -174,26 +176,32 @@ class _Reader:
         for key in ("add_facts", "drop_facts"):
             for number, fact in enumerate(changes.get(key, ())):
                 self.check_fact([*keys, "on_failure", key, number], fact, parameters)
+        arrives = ""
+        if entry.get("arrives"):
+            arrives = self.name(keys, entry["arrives"], "parameter", parameters)
         return Motion(
-            does,
-            tuple(parameters),
-            float(entry.get("time_limit", DEFAULT_TIME_LIMIT)),
-            tuple(changes.get("add_facts", ())),
-            tuple(changes.get("drop_facts", ())),
-            changes.get("news", "").strip(),
-            float(changes.get("lapses_after", 0)),
-            entry.get("arrives", "") and self.name(keys, entry["arrives"], "parameter", parameters),
-            entry.get("repeatable", False),
+            does=does,
+            parameters=tuple(parameters),
+            time_limit=float(entry.get("time_limit", DEFAULT_TIME_LIMIT)),
+            add_facts=tuple(changes.get("add_facts", ())),
+            drop_facts=tuple(changes.get("drop_facts", ())),
+            news=changes.get("news", "").strip(),
+            lapses_after=float(changes.get("lapses_after", 0)),
+            arrives=arrives,
+            repeatable=entry.get("repeatable", False),
         )
 
     def speech(self) -> Motion | None:
-        if (entry := self.file.data.get("speech")) is None:
+        entry = self.file.data.get("speech")
+        if entry is None:
             return None
         kinds = [kind for kind in KINDS if kind in entry]
         if len(kinds) != 1:
             raise self.file.error(["speech"], "speech needs exactly one of service and action.")
-        does = self.does(kinds[0], ["speech", kinds[0]], entry[kinds[0]], ["text"])
-        if filled(fields := entry[kinds[0]].get("fields", {}), {"text": ""}) == fields:
+        [kind] = kinds
+        does = self.does(kind, ["speech", kind], entry[kind], ["text"])
+        fields = entry[kind].get("fields", {})
+        if filled(fields, {"text": ""}) == fields:
             raise self.file.error(["speech"], 'one of its fields must be "{text}".')
         return Motion(does, ("text",), float(entry.get("time_limit", SPEECH_TIME_LIMIT)))
 
@@ -203,7 +211,9 @@ class _Reader:
         if kind == "wait":
             return Wait(float(value))
         if kind == "drive":
-            ends = {end: self.name(keys, it, "parameter", parameters) for end, it in value.items()}
+            ends = {
+                end: self.name(keys, text, "parameter", parameters) for end, text in value.items()
+            }
             return Drive(ends["to"], ends.get("from", ""))
         fields = value.get("fields", {})
         self.check_placeholders(keys, fields, parameters)
@@ -223,7 +233,9 @@ class _Reader:
         domain = self.scenario.domain
         objects = self.scenario.problem.objects
         samples = {
-            name: next((it for it in objects if domain.kinds_of(objects[it]) & set(types)), "")
+            name: next(
+                (item for item in objects if domain.kinds_of(objects[item]) & set(types)), ""
+            )
             for name, types in parameters.items()
         }
         try:
@@ -234,11 +246,12 @@ class _Reader:
             raise self.file.error(keys, f"in {fact}: {cause}") from None
 
     def building(self, is_open_plan: bool) -> Building | None:
-        if not (world := self.file.data.get("world")):
+        world = self.file.data.get("world")
+        if not world:
             return None
         hazards = (
-            Hazard(**it | {"at": self.point(["world", "hazards", number], it["at"])})
-            for number, it in enumerate(world.get("hazards", []))
+            Hazard(**hazard | {"at": self.point(["world", "hazards", number], hazard["at"])})
+            for number, hazard in enumerate(world.get("hazards", []))
         )
         start = self.name(["world", "start"], world["start"], "place", self.places)
         checked = {"start": start, "hazards": tuple(hazards)}

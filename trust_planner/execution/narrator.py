@@ -1,99 +1,169 @@
 """Speaking for, and reporting, a plan that another executor carries out."""
 
-from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
 
 from trust_planner.errors import InputError
-from trust_planner.execution.roles import PlannerConnection
+from trust_planner.execution.logbook import Draft, Logbook
 from trust_planner.execution.speaker import Speaker
-from trust_planner.execution.world import World
-from trust_planner.scenario.scenario import Scenario
+from trust_planner.planning.plan import Plan, Step
+from trust_planner.service.requests import Planned
+from trust_planner.service.world import World
+
+
+class StepStatus(Enum):
+    WAITING = auto()
+    RUNNING = auto()
+    ENDING = auto()
+    """It has been performed, but may yet fail a last check."""
+    DONE = auto()
+    FAILED = auto()
+
+
+@dataclass(frozen=True)
+class Narration:
+    """How far the narrator has come. It is kept in the journal, and so names no person."""
+
+    run_id: str
+    """By which the other executor knows this run of the plan."""
+    steps: Sequence[Step]
+    correction_features: Sequence[str]
+    announced: list[int] = field(default_factory=list)
+    """The indices of the steps whose reason has had its turn."""
+    began: dict[str, float] = field(default_factory=dict)
+    """When each step did, by its index as text."""
+    done: list[int] = field(default_factory=list)
 
 
 class Narrator:
-    """That executor may overlap steps, and tell of an ending many times over or out of turn."""
+    """That executor may overlap steps. The narrator is given their newest statuses, and says only
+    what is still ahead."""
 
-    def __init__(
-        self, plan: Any, scenario: Scenario, planner: PlannerConnection, speaker: Speaker
-    ) -> None:
-        self._plan = plan
-        self._planner = planner
+    def __init__(self, logbook: Logbook, speaker: Speaker) -> None:
+        self._logbook = logbook
         self._speaker = speaker
-        self._world = World.at_start(scenario)
-        self._left = dict(enumerate(plan.steps))
-        self._ended: list[int] = []
-        """Of the steps that are left, those that wait for one before them to be told of."""
-        self._begun: set[int] = set()
-        self._endings: Counter[str] = Counter()
-        self.is_over = False
+        self._planned_for: set[str] | None = None
+        self._unsaid_plan: Plan | None = None
+        """The plan, until its opening statements have had their turn."""
+        self._missed: set[int] | None = None
+        """After a restart, the steps that had ended meanwhile. They count as unseen."""
+        self.narration: Narration | None = None
+        if saved := logbook.journal.value("narration"):
+            steps = [Step(**step) for step in saved["steps"]]
+            self.narration = Narration(**saved | {"steps": steps})
 
-    def begin(self) -> None:
-        plan = self._plan
-        self._speaker.met()
-        self._speaker.audience.begin_errand()
-        self._speaker.report("planned", f"The {plan.strategy} plan has {len(plan.steps)} steps.")
-        self._speaker.remind(" ".join(plan.statements), plan.statement_features)
-        self._go_on()
+    def begin(self, run_id: str, planned: Planned, world: World, step_count: int) -> None:
+        """The executor may run only the first steps of the plan."""
+        plan = planned.plan
+        steps = plan.steps[:step_count]
+        self._planned_for = set(planned.people)
+        self._missed = set()
+        self._speaker.meet()
+        self._logbook.audience.begin_errand()
+        self._logbook.update(world=world)
+        self._logbook.plan_begins(
+            planned.id, plan.actions[:step_count], f"The {plan.strategy} plan"
+        )
+        self._save(Narration(run_id, steps, plan.correction_features))
+        self._unsaid_plan = plan
 
-    def started(self, index: int) -> None:
-        if index in self._left and index not in self._begun and not self.is_over:
-            self._begun.add(index)
-            step = self._left[index]
-            number = self._planner.steps_done + 1
-            self._speaker.met()
-            self._speaker.remind(step.reason, step.reason_features, number)
-            self._report("started", step.action, number)
-
-    def action_ended(self, action: str, success: bool) -> None:
-        """For news that names no step: an action's nth ending is that of its nth step."""
-        indices = [n for n, step in enumerate(self._plan.steps) if step.action == action]
-        self._endings[action] += 1
-        for index in indices[self._endings[action] - 1 :][:1]:
-            self.ended(index, success)
-
-    def ended(self, index: int, success: bool) -> None:
-        if self.is_over or index not in self._left or index in self._ended:
+    def update(self, statuses: dict[int, StepStatus], is_running: bool = True) -> None:
+        """`statuses` is by the index of each step."""
+        ended = [index for index, status in statuses.items() if status is StepStatus.DONE]
+        if self._missed is None:
+            self._missed = set(ended)
+        self._report_done(ended)
+        if not is_running:
             return
-        if not success:
-            words = self._world.scenario.say(action := self._left[index].action)
-            self._speaker.report("failed", f"Could not {words}.", action=action)
+        if self._unsaid_plan:
+            self._speaker.say_statements(self._unsaid_plan)
+            self._unsaid_plan = None
+        running = [index for index, status in statuses.items() if status is StepStatus.RUNNING]
+        ahead = [index for index in statuses if statuses[index] is not StepStatus.DONE]
+        # That executor does not wait for words, so they come as soon as their step is next.
+        upcoming = [index for index in sorted(ahead)[:1] if statuses[index] is StepStatus.WAITING]
+        for index in sorted(running + upcoming):
+            self._announce(index)
+        for index in running:
+            self._report_started(index)
+
+    def end(self, statuses: dict[int, StepStatus], cause: str, has_failed: bool) -> None:
+        """The run is over. `cause` is empty if it has succeeded."""
+        self.update(statuses, is_running=False)
+        narration = self._current
+        logbook = self._logbook
+        failed = [index for index, status in statuses.items() if status is StepStatus.FAILED]
+        for index in failed:
+            action = narration.steps[index].action
+            words = logbook.scenario.say(action)
+            logbook.log("failed", f"Could not {words}.", action=action)
             self._speaker.say(f"I could not {words}.")
-            self.stop("a step has failed.")
-            return
-        self._ended.append(index)
-        while (done := self._next_done()) is not None:
-            self._ended.remove(done)
-            action = self._left.pop(done).action
-            self._planner.observe(action, people := self._speaker.met())
-            self._report("done", action, self._planner.steps_done, people=people)
-        self._go_on()
+        if has_failed and not failed:
+            self._speaker.say("I have to stop.")
+        is_reached = not cause and logbook.scenario.is_goal(logbook.situation.world.state)
+        is_as_planned = is_reached and self._planned_for == set(logbook.audience.present())
+        self._speaker.say_corrections(narration.correction_features if is_as_planned else ())
+        if is_reached:
+            logbook.log("finished", "The goal is reached.")
+        else:
+            cause = cause or f"only {len(narration.done)} of its steps were run."
+            logbook.log("gave_up", f"The plan has ended early: {cause}")
+        self._save(None)
 
-    def stop(self, cause: str) -> None:
-        if not self.is_over:
-            self.is_over = True
-            self._speaker.correct(self._world.scenario)
-            self._speaker.report("gave_up", f"The plan has ended early: {cause}")
+    @property
+    def _current(self) -> Narration:
+        assert self.narration, "only a plan that has begun is reported on"
+        return self.narration
 
-    def _next_done(self) -> int | None:
-        for index in self._ended:
-            try:
-                self._world = self._world.after([self._left[index].action])
-            except InputError:
-                continue
-            return index
-        return None
+    def _announce(self, index: int) -> None:
+        narration = self._current
+        if index not in narration.announced:
+            self._save(replace(narration, announced=[*narration.announced, index]))
+            self._speaker.meet()
+            self._speaker.say_reason(narration.steps[index])
 
-    def _go_on(self) -> None:
-        """A step's words come as soon as it is next, since that executor will not wait for them."""
-        if self._left:
-            self.started(min(self._left))
-            return
-        self.is_over = True
-        is_as_planned = set(self._plan.people) == set(self._speaker.audience.present())
-        planned = self._plan.correction_features if is_as_planned else ()
-        self._speaker.correct(self._world.scenario, planned)
-        self._speaker.report("finished", "The goal is reached.")
+    def _report_started(self, index: int) -> None:
+        narration = self._current
+        logbook = self._logbook
+        if str(index) not in narration.began:
+            action = narration.steps[index].action
+            began = narration.began | {str(index): logbook.journal.now()}
+            self._save(replace(narration, began=began))
+            number = logbook.situation.steps_done + 1
+            logbook.log("started", logbook.scenario.say(action), step=number, action=action)
 
-    def _report(self, kind: str, action: str, step: int, **details: Any) -> None:
-        words = self._world.scenario.say(action)
-        self._speaker.report(kind, words, step=step, action=action, **details)
+    def _report_done(self, ended: Sequence[int]) -> None:
+        """A step that depends on another waits until that one is reported."""
+        while True:
+            due = [index for index in sorted(ended) if self._is_due(index)]
+            if not due:
+                return
+            people = [] if due[0] in (self._missed or ()) else self._speaker.meet()
+            self.narration = self._logbook.commit(partial(self._write_done, due[0], people))
+
+    def _is_due(self, index: int) -> bool:
+        if index in self._current.done:
+            return False
+        try:
+            self._logbook.situation.world.after(
+                self._logbook.base, self._current.steps[index].action
+            )
+        except InputError:
+            return False
+        return True
+
+    def _write_done(self, index: int, people: Sequence[str], draft: Draft) -> Narration:
+        logbook = self._logbook
+        narration = replace(self._current, done=[*self._current.done, index])
+        now = logbook.journal.now()
+        seconds = now - narration.began.get(str(index), now)
+        logbook.step_done(draft, narration.steps[index].action, people, seconds)
+        logbook.journal.set_value("narration", asdict(narration))
+        return narration
+
+    def _save(self, narration: Narration | None) -> None:
+        data = asdict(narration) if narration else None
+        self._logbook.commit(lambda _: self._logbook.journal.set_value("narration", data))
+        self.narration = narration

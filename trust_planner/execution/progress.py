@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from trust_planner.service.world import World
+
 ENDINGS = ("finished", "gave_up")
 
 
@@ -12,6 +14,8 @@ class Progress:
 
     kind: str
     text: str
+    stamp: int = 0
+    """In nanoseconds, by the ROS clock, once it has been published."""
     errands: Sequence[str] = ()
     place: str = ""
     floor: str = ""
@@ -25,5 +29,6 @@ class Progress:
     news: str = ""
     news_name: str = ""
     goal: str = ""
+    world: World | None = None
     features: Sequence[str] = ()
     knows: Sequence[float] = ()

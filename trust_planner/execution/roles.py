@@ -1,15 +1,16 @@
-"""What an errand needs of the planner, the robot and those who listen."""
+"""What an executor needs of the planner, the robot, the clock and those who listen."""
 
+import time
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.mapping import Motion
-from trust_planner.execution.memory import StepUnderWay
 from trust_planner.execution.progress import Progress
-from trust_planner.execution.speaker import BeliefConnection
-from trust_planner.execution.world import World
+from trust_planner.execution.situation import StepUnderWay
+from trust_planner.service.requests import Planned
+from trust_planner.service.world import World
 
 
 class StepFailedError(TrustPlannerError):
@@ -20,27 +21,26 @@ class NoHeadwayError(StepFailedError):
     """The robot did not get on. Either its way is blocked, or it cannot move at all."""
 
 
-class PlannerConnection(BeliefConnection, Protocol):
-    """Reports return once they are stored, or in the node's hands. None raises."""
+class PlannerUnavailableError(TrustPlannerError):
+    """The planner cannot answer now, for a cause that says nothing about the errand."""
 
-    plan_id: str
-    steps_done: int
-    """Of the plan that the node follows, by which people's feedback names a step."""
-    is_outdated: bool
-    """A watcher's belief has moved by another's doing, or the node has closed the plan."""
-    witnesses: dict[str, Sequence[str]]
-    """Of each piece of news that no plan has had yet."""
 
-    def plan(self, world: World, people: Sequence[str]) -> Any:
-        """A Plan message, or NoPlanError."""
+class PlannerConnection(Protocol):
+    """It sends the outbox to the node, and keeps the audience up to date with the beliefs there."""
 
-    def observe(self, action: str, people: Sequence[str]) -> None: ...
+    has_feedback: bool
+    """Since the last plan, the belief of one of its watchers has moved by another's doing."""
 
-    def check(self) -> None:
-        """Raise if the planner is gone for good."""
+    def is_available(self) -> bool: ...
 
-    def catch_up(self) -> None:
-        """Between errands: send again what is not confirmed, and be patient anew."""
+    def plan(self, world: World, people: Sequence[str], replaces: str) -> Planned:
+        """`replaces` is the id of the plan before it, if there was one."""
+
+    def fetch_beliefs(self, people: Sequence[str]) -> None:
+        """Does nothing while the node is away."""
+
+    def flush(self, seconds: float) -> bool:
+        """Wait so long at most for the outbox to empty. Return whether it has."""
 
 
 class Reporter(Protocol):
@@ -49,11 +49,17 @@ class Reporter(Protocol):
     def pause(self, announce: Callable[[], None]) -> None: ...
 
 
+class StepListener(Protocol):
+    def on_passed(self, count: int) -> None:
+        """The robot has left so many of its route's points behind."""
+
+    def on_failure(self, error: StepFailedError) -> None:
+        """Is called before the robot turns back."""
+
+
 class Robot(Protocol):
-    def perform(
-        self, motion: Motion, step: StepUnderWay, on_failure: Callable[[StepFailedError], None]
-    ) -> None:
-        """Go on from where `step` stands. `on_failure` is called before the robot turns back."""
+    def perform(self, motion: Motion, step: StepUnderWay, listener: StepListener) -> None:
+        """Go on from where `step` stands."""
 
     def speak(self, text: str) -> bool:
         """Return once it is said, where the synthesiser tells that; False if it says it was not."""
@@ -73,9 +79,11 @@ class Robot(Protocol):
         """Drive to a place from wherever the robot is."""
 
 
-class Clock(Protocol):
-    def now(self) -> float: ...
-
+class Waiter(Protocol):
     def until(
-        self, condition: Callable[[], object], seconds: float, clock: Callable[[], float] = ...
-    ) -> bool: ...
+        self,
+        condition: Callable[[], object],
+        seconds: float,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> bool:
+        """Whether the condition came true in time. A signal ends the wait with an exception."""

@@ -1,6 +1,7 @@
 """A domain, problem, scenario and mapping, made from a route graph."""
 
 import json
+import math
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -16,14 +17,17 @@ def site_files(
     graph: RouteGraph, graph_file: str, start: str, goal: str, closed: ClosedWays
 ) -> dict[str, str]:
     """Each file's text. The mapping takes its places from `graph_file`, as the path is from it."""
-    if least_costs(graph, closed.edges, [start])[0, list(graph.nodes).index(goal)] == float("inf"):
-        cause = "Edges run one way only" + ", and none through a keep-out zone" * bool(closed.edges)
+    [costs] = least_costs(graph, closed.edges, [start])
+    if math.isinf(costs[list(graph.nodes).index(goal)]):
+        cause = "Edges run one way only"
+        if closed.edges:
+            cause += ", and none through a keep-out zone"
         raise NoPlanError(f"the graph has no way from {start} to {goal}. {cause}.")
     nodes = graph.nodes
     edges = [
-        ("way" if nodes[a].floor == nodes[b].floor else "lift", a, b, cost)
-        for (a, b), cost in graph.edges.items()
-        if (a, b) not in closed.edges
+        ("way" if nodes[one].floor == nodes[other].floor else "lift", one, other, cost)
+        for (one, other), cost in graph.edges.items()
+        if (one, other) not in closed.edges
     ]
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("site")),

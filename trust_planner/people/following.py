@@ -80,7 +80,11 @@ class Follower:
         self.scenarios = pending.scenarios
 
     def feedback(self, feedback: Feedback) -> None:
-        plan = self.store.plans.get(feedback.plan_id) if feedback.plan_id else None
+        plan = None
+        if self.pending.world and feedback.kind in ("told", "knows") and feedback.person:
+            plan = FollowedPlan(feedback.plan_id, feedback.person, self.pending.world)
+        elif feedback.plan_id:
+            plan = self.store.plans.get(feedback.plan_id)
         person = feedback.person or (plan.person if plan else "")
         if held := self.store.log.find(person, feedback.id, watched=False):
             self.store.log.announce(held)
@@ -94,6 +98,24 @@ class Follower:
         else:
             self.store.log.add(self._about_feature(feedback, sort_key, plan))
 
+    def in_its_world(self, seen: Observation) -> Observation:
+        """A step that comes with its world needs no plan. If none fits, it gets one of its own."""
+        world = self.pending.world
+        plan = self.store.plans.find(seen.plan_id)
+        if world is None or (plan and not _contradicts(seen, plan)):
+            return seen
+        # It may have been stored with its plan, before that was dropped.
+        event_id = f"{seen.plan_id}/{seen.step}"
+        people = tuple(
+            person
+            for person in seen.people
+            if plan or not self.store.log.find(person, event_id, True)
+        )
+        plan_id = f"{seen.plan_id}+{seen.step}"
+        if not self.store.plans.find(plan_id):
+            self.store.plans.hold_world(world, plan_id)
+        return replace(seen, plan_id=plan_id, step=1, people=people, unseen=not people)
+
     def step(self, seen: Observation, waiting: dict[int, str]) -> list[TrustPlannerError]:
         """Follow a step. Return what went wrong for some who watched: the plan moves on anyway.
 
@@ -104,7 +126,7 @@ class Follower:
         is_done = step <= len(plan.done)
         if is_done and self.pending.guessed:
             return []
-        if plan.closed and not is_done:
+        if plan.closed and not is_done and not self.pending.world:
             raise InputError(f"plan '{plan.id}' takes no step {step}: {plan.closed}.")
         if step > MAX_STEPS:
             raise InputError(f"step {step} is past the limit of {MAX_STEPS:,} in a plan.")
@@ -292,6 +314,11 @@ class Follower:
             likelihood=likelihoods.likelihood(action),
             choices=len(allowed),
         )
+
+
+def _contradicts(seen: Observation, plan: FollowedPlan) -> bool:
+    is_reported = seen.step <= len(plan.done) and seen.step not in plan.guessed
+    return is_reported and plan.done[seen.step - 1].action != action_text(seen.action)
 
 
 def _feedback_in(event: Event) -> Feedback:

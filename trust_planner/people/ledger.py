@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from trust_planner.belief.learning import BeliefSettings
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.errors import BusyError, InputError, TrustPlannerError
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower, WorkPendingError
@@ -24,6 +24,19 @@ from trust_planner.people.store import Store
 class Outcome:
     changes: list[Change]
     refusals: list[TrustPlannerError] = field(default_factory=list)
+    settled: list[tuple[PendingMessage, TrustPlannerError | None]] = field(default_factory=list)
+    """The messages that wait no longer, each with why it was refused, if it was."""
+
+    def refuse(self, pending: PendingMessage, error: TrustPlannerError) -> None:
+        self.refusals.append(error)
+        self.settled.append((pending, error))
+
+    def changes_by(self, pending: PendingMessage) -> list[Change]:
+        message = pending.message
+        event_id = (
+            message.id if isinstance(message, Feedback) else f"{message.plan_id}/{message.step}"
+        )
+        return [change for change in self.changes if event_id in change.event_ids]
 
 
 class Ledger:
@@ -82,12 +95,27 @@ class Ledger:
             people = (person, *(route.people or ()))
             then = store.clock.uptime(since)
             if any(store.forgotten_at(it)[1] > then for it in people):
-                raise InputError("that person was forgotten meanwhile. Ask again.")
-            if parent and store.plans.get(parent.id).done != parent.done:
-                raise InputError("from_plan moved on during the search. Ask again.")
+                raise BusyError("that person was forgotten meanwhile. Ask again.")
+            if parent and route.is_errand:
+                parent = store.plans.find(parent.id)
+            elif parent and store.plans.get(parent.id).done != parent.done:
+                raise BusyError("from_plan moved on during the search. Ask again.")
             if alone:
                 store.tidy()
             return store.plans.open(person, route, parent.id if parent else "", alone).id
+
+    def announce_world(self, route: PlannedRoute) -> None:
+        """Make this world's news the newest of its scenario."""
+        with self.store.transaction():
+            if self.store.plans.newest_news(route.scenario) != route.ref.news:
+                self.store.plans.hold_world(route)
+
+    def forgotten_since(self, people: Sequence[str], uptime: float) -> tuple[list[str], float]:
+        """Those of the people who were, and the uptime at which anyone last was."""
+        store = self.store
+        with store.reading():
+            forgotten = [person for person in people if store.forgotten_at(person)[1] > uptime]
+            return forgotten, store.last_forgetting()
 
     def plan(self, plan_id: str) -> FollowedPlan:
         with self.store.reading():
@@ -138,6 +166,7 @@ class Ledger:
             try:
                 with self.store.savepoint(outcome.changes) if self._carefully else nullcontext():
                     pending = pending if pending.time else self._with_time(pending)
+                    pending = self._with_plan(pending)
                     queue.extendleft(reversed(self._apply(pending, outcome)))
             except EarlyStepError:
                 early = [*self._early.get(pending.message.plan_id, ()), pending]
@@ -151,11 +180,11 @@ class Ledger:
                 if pending.guessed:
                     self._give_up(pending.message.plan_id, outcome)
                 else:
-                    outcome.refusals.append(error)
+                    outcome.refuse(pending, error)
             except Exception as error:
                 if not self._carefully:
                     raise
-                outcome.refusals.append(TrustPlannerError(f"a message caused {error!r}."))
+                outcome.refuse(pending, TrustPlannerError(f"a message caused {error!r}."))
                 outcome.refusals[-1].__cause__ = error
 
     def _apply(self, pending: PendingMessage, outcome: Outcome) -> list[PendingMessage]:
@@ -164,10 +193,13 @@ class Ledger:
         follower = Follower(self.store, pending)
         if isinstance(message, Feedback):
             follower.feedback(message)
+            outcome.settled.append((pending, None))
             return []
         early = self._early.get(message.plan_id, [])
         actions = {it.message.step: it.message.action for it in early if not it.guessed}
-        outcome.refusals += follower.step(message, actions)
+        problems = follower.step(message, actions)
+        outcome.refusals += problems
+        outcome.settled.append((pending, problems[0] if problems else None))
         turn = len(self.store.plans.get(message.plan_id).done) + 1
         due = [it for it in self._early.pop(message.plan_id, ()) if it.message.step <= turn]
         if later := early[len(due) :]:
@@ -184,17 +216,21 @@ class Ledger:
                 missing = len(self.store.plans.get(plan_id).done) + 1
             if missing < first.message.step:
                 guess = Observation(plan_id=plan_id, step=missing, unseen=True)
-                self._take([replace(first, message=guess, guessed=True)], outcome)
+                self._take([replace(first, message=guess, guessed=True, on_outcome=None)], outcome)
             else:
                 self._give_up(plan_id, outcome)
 
     def _give_up(self, plan_id: str, outcome: Outcome) -> None:
         cause = "another step never came, and the plan's own does not fit there"
-        outcome.refusals += [
-            InputError(f"step {pending.message.step} of plan '{plan_id}': {cause}.")
-            for pending in self._early.pop(plan_id, ())
-            if not pending.guessed
-        ]
+        for pending in self._early.pop(plan_id, ()):
+            if not pending.guessed:
+                step = pending.message.step
+                outcome.refuse(pending, InputError(f"step {step} of plan '{plan_id}': {cause}."))
+
+    def _with_plan(self, pending: PendingMessage) -> PendingMessage:
+        if isinstance(pending.message, Feedback) or not pending.world:
+            return pending
+        return replace(pending, message=Follower(self.store, pending).in_its_world(pending.message))
 
     def _with_time(self, pending: PendingMessage) -> PendingMessage:
         """What comes unstamped goes after all that is held of its people, or waits for them."""
@@ -211,7 +247,7 @@ class Ledger:
     def _people_in(self, pending: PendingMessage) -> tuple[str, ...]:
         message = pending.message
         named = (message.person,) if isinstance(message, Feedback) else message.people
-        if any(named):
+        if any(named) or (pending.world and isinstance(message, Observation)):
             return named
         plan = self.store.plans.get(message.plan_id)
         return (plan.person,) if isinstance(message, Feedback) else plan.people

@@ -2,14 +2,16 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from trust_planner.errors import InputError, suggest
+from trust_planner.errors import InputError, TrustPlannerError, suggest
 
 if TYPE_CHECKING:
+    from trust_planner.people.event_log import Change
     from trust_planner.people.following import ScenarioSource
+    from trust_planner.people.plans import PlannedRoute
 
 DEFAULT_PERSON = "default"
 KINDS = ("knows", "expected", "surprise", "told")
@@ -94,6 +96,10 @@ class PendingMessage:
     """Its store time, from when it is first taken."""
     guessed: bool = False
     """It stands in for a step that was never reported."""
+    world: "PlannedRoute | None" = None
+    """Where it happened, as a route without steps, if its sender says so."""
+    on_outcome: "Callable[[list[Change], TrustPlannerError | None], None] | None" = None
+    """For its sender, who waits until it is stored or refused."""
 
     @classmethod
     def of(

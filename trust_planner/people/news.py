@@ -10,6 +10,8 @@ from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.scenario.features import Edit, Feature
+from trust_planner.scenario.pddl.sexpr import Group, read_group
+from trust_planner.scenario.pddl.syntax import Atom, action_text, atom_of, text_of, value_text
 from trust_planner.scenario.scenario import Scenario
 
 PREFIX = "news:"
@@ -23,10 +25,44 @@ class News(NamedTuple):
     undoing: tuple[tuple[str, tuple[str, ...], float | None], ...]
     """The kind, subject and value of each edit that gives back the world as it was."""
 
+    @property
+    def held_before(self) -> list[str]:
+        """The facts and the values that the change has taken away."""
+        return [
+            text_of(subject) if value is None else value_text(subject, value)
+            for kind, subject, value in self.undoing
+            if kind != "drop_fact"
+        ]
+
+    @property
+    def not_held_before(self) -> list[str]:
+        return [text_of(subject) for kind, subject, _ in self.undoing if kind == "drop_fact"]
+
+    @classmethod
+    def from_facts(
+        cls, name: str, sentence: str, held_before: Iterable[str], not_held_before: Iterable[str]
+    ) -> "News":
+        held = [read_group(text, "news") for text in held_before]
+        facts = [atom_of(action_text(str(group))) for group in held if group.head != "="]
+        values = [_term_and_value(group) for group in held if group.head == "="]
+        undoing = (
+            *(("add_fact", fact, None) for fact in facts),
+            *(("drop_fact", atom_of(action_text(text)), None) for text in not_held_before),
+            *(("set_value", term, value) for term, value in values),
+        )
+        return cls(name, sentence, undoing)
+
     @classmethod
     def from_json(cls, row: list[Any]) -> "News":
         name, sentence, edits = row
         return cls(name, sentence, tuple((kind, tuple(it), value) for kind, it, value in edits))
+
+
+def _term_and_value(group: Group) -> tuple[Atom, float]:
+    try:
+        return atom_of(action_text(str(group.group(1)))), float(group.word(2))
+    except ValueError:
+        raise group.error(f"expected a number in {group.brief}.") from None
 
 
 def fresh_name() -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from trust_planner.people.clock import UNSET
 from trust_planner.people.events import sort_key_of
+from trust_planner.people.plans import ONLY_A_WORLD
 
 PARTICIPANT = "study:"
 """How the id of a study's participant begins. They have not met the robot, and are left out."""
@@ -33,7 +34,8 @@ class Overview:
         """The two that were last made or moved on, the later one first."""
         query = (
             f"SELECT touched, rowid, id FROM plans WHERE phase = ? AND {AT_THE_SITE} "
-            "AND closed NOT LIKE 'it was idle%' ORDER BY touched DESC LIMIT 2"
+            f"AND closed NOT LIKE 'it was idle%' AND closed != '{ONLY_A_WORLD}' "
+            "ORDER BY touched DESC LIMIT 2"
         )
         phases = "waiting", "started", "done", "closed"
         rows = sorted((row for it in phases for row in self._run(query, (it,))), reverse=True)

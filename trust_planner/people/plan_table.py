@@ -4,14 +4,22 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from cachetools import LRUCache
 
-from trust_planner.errors import InputError
+from trust_planner.errors import BusyError, InputError
+from trust_planner.people.messages import DEFAULT_PERSON
 from trust_planner.people.news import News
 from trust_planner.people.overview import AT_THE_SITE
-from trust_planner.people.plans import FollowedPlan, PlannedRoute, transitions_from
+from trust_planner.people.plans import (
+    ONLY_A_WORLD,
+    FollowedPlan,
+    PlannedRoute,
+    ScenarioRef,
+    transitions_from,
+)
 from trust_planner.people.schema import CHECKED, INTACT
 
 MAX_OPEN_PLANS = 256
@@ -31,11 +39,11 @@ class PlanTable:
         self._run = database.execute
         self._uptime = uptime
         self._recent: LRUCache[str, FollowedPlan] = LRUCache(MAX_OPEN_PLANS)
-        self._news: dict[str, tuple[News, ...]] = {}
+        self._worlds: dict[str, ScenarioRef | None] = {}
 
     def drop_caches(self) -> None:
         self._recent.clear()
-        self._news.clear()
+        self._worlds.clear()
 
     def get(self, plan_id: str) -> FollowedPlan:
         if plan_id not in self._recent:
@@ -57,17 +65,26 @@ class PlanTable:
         query = f"SELECT id FROM plans WHERE person = ?1 OR {_AMONG_PEOPLE} ORDER BY touched"
         return [self.get(plan_id) for (plan_id,) in self._run(query, (person,)).fetchall()]
 
-    def newest_news(self, scenario: str) -> tuple[News, ...]:
-        """The news in the world of a scenario's newest plan."""
-        if scenario not in self._news:
+    def newest_world(self, scenario: str) -> ScenarioRef | None:
+        """That of a scenario's newest plan."""
+        if scenario not in self._worlds:
             opening = f"[{json.dumps(scenario)},"
             query = (
                 f"SELECT id FROM plans WHERE substr(course, 1, ?) = ? AND {AT_THE_SITE} "
                 "ORDER BY rowid DESC LIMIT 1"
             )
             row = self._run(query, (len(opening), opening)).fetchone()
-            self._news[scenario] = self.get(row[0]).route.ref.news if row else ()
-        return self._news[scenario]
+            self._worlds[scenario] = self.get(row[0]).route.ref if row else None
+        return self._worlds[scenario]
+
+    def newest_news(self, scenario: str) -> tuple[News, ...]:
+        world = self.newest_world(scenario)
+        return world.news if world else ()
+
+    def find(self, plan_id: str) -> FollowedPlan | None:
+        with suppress(InputError):
+            return self.get(plan_id)
+        return None
 
     def count_open(self) -> int:
         return int(self._run(f"SELECT count(*) FROM plans WHERE {_OPEN}").fetchone()[0])
@@ -88,10 +105,19 @@ class PlanTable:
             plan = replace(plan, closed="it has no steps")
         elif self.count_open() >= MAX_OPEN_PLANS:
             self._make_room(by_force)
-        row = (plan.id, person, *self._changing(plan), route.text)
+        return self._insert(plan)
+
+    def hold_world(self, route: PlannedRoute, plan_id: str = "") -> FollowedPlan:
+        """A closed plan without steps, for a world that is to be known outside any plan."""
+        plan_id = plan_id or secrets.token_hex(8)
+        return self._insert(FollowedPlan(plan_id, DEFAULT_PERSON, route, closed=ONLY_A_WORLD))
+
+    def _insert(self, plan: FollowedPlan) -> FollowedPlan:
+        route = plan.route
+        row = (plan.id, plan.person, *self._changing(plan), route.text)
         self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._recent[plan.id] = plan
-        self._news[route.scenario] = route.ref.news
+        self._worlds[route.scenario] = route.ref
         return plan
 
     def update(self, plan: FollowedPlan) -> None:
@@ -115,12 +141,18 @@ class PlanTable:
         self._recent.clear()
 
     def erase(self, person: str) -> int:
+        """A robot's errand stays without them, or nobody could see what the robot is doing."""
+        count = 0
         for plan in self.of_person(person):
-            others = tuple(it for it in plan.people if it != person)
-            route = replace(plan.route, people=others)
-            self._run("UPDATE plans SET course = ? WHERE id = ?", (route.text, plan.id))
+            if plan.person == person and not plan.route.is_errand:
+                count += self._run("DELETE FROM plans WHERE id = ?", (plan.id,)).rowcount
+                continue
+            owner = DEFAULT_PERSON if plan.person == person else plan.person
+            others = tuple(other for other in plan.people if other != person)
+            row = owner, replace(plan.route, people=others).text, plan.id
+            self._run("UPDATE plans SET person = ?, course = ? WHERE id = ?", row)
         self.drop_caches()
-        return self._run("DELETE FROM plans WHERE person = ?", (person,)).rowcount
+        return count
 
     def _make_room(self, by_force: bool) -> None:
         for phase in ("done", "waiting", "started") if by_force else ("done", "waiting"):
@@ -132,7 +164,7 @@ class PlanTable:
             else:
                 self.update(replace(self.get(oldest[0]), closed="it gave way to newer ones"))
             return
-        raise InputError(
+        raise BusyError(
             f"{MAX_OPEN_PLANS} plans are under way, which is the limit. Finish one, start "
             "from one with from_plan, or wait until one closes as idle."
         )

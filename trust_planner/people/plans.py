@@ -9,6 +9,7 @@ from trust_planner.people.news import News
 
 State = frozenset[str]
 AT_GOAL = "it reached its goal"
+ONLY_A_WORLD = "it only holds a world"
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,13 @@ class PlannedRoute:
     """Whom it is for, unless that is its person alone."""
     strategy: str = "given"
     cost: float | None = None
+    is_errand: bool = False
+    """A robot gave its whole world for it, so it is that robot's, whoever was watching."""
 
     @cached_property
     def text(self) -> str:
         route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
-        return json.dumps([*route, self.people, self.strategy, self.cost])
+        return json.dumps([*route, self.people, self.strategy, self.cost, self.is_errand])
 
     @classmethod
     def from_text(cls, text: str) -> "PlannedRoute":

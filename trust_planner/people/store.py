@@ -172,6 +172,10 @@ class Store:
         query = f"SELECT time, uptime FROM forgotten WHERE mark = ? AND {INTACT['forgotten']}"
         return self._run(query, (self._mark(person),)).fetchone() or (0, -math.inf)
 
+    def last_forgetting(self) -> float:
+        """The uptime at which anyone was last forgotten; 0 if nobody was lately."""
+        return float(self._run("SELECT ifnull(max(uptime), 0) FROM forgotten").fetchone()[0])
+
     def forget(self, person: str) -> int:
         """Leave no trace of a person, here or in a live node. Count events, plans and answers."""
         with self.transaction():

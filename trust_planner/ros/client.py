@@ -21,6 +21,8 @@ from trust_planner.ros.waiting import wait_for
 
 FIRST_START_SECONDS = 300.0
 """The node compiles its kernels the first time that it runs."""
+DISCOVERY_SECONDS = 30.0
+KEPT_BELIEFS = 100_000
 
 Wait = Callable[[Callable[[], object], float], bool]
 _numbers = itertools.count()
@@ -33,12 +35,18 @@ class NoAnswerError(TrustPlannerError):
 class Client:
     """Keywords are the fields of the request or message. Another thread must spin `node`."""
 
-    def __init__(self, node: Node, name: str = "trust_planner", until: Wait = wait_for) -> None:
+    def __init__(
+        self,
+        node: Node,
+        name: str = "trust_planner",
+        until: Wait = wait_for,
+        keeps_beliefs: bool = True,
+    ) -> None:
         self.node = node
         self.name = name
         self._until = until
         self.on_belief: Callable[[Any], None] = lambda _: None
-        self.beliefs: deque[Any] = deque(maxlen=100_000)
+        self.beliefs: deque[Any] = deque(maxlen=KEPT_BELIEFS if keeps_beliefs else 0)
         """What has come on ~/belief, oldest first."""
         self._services: dict[str, Any] = {}
         self._steps = node.create_publisher(
@@ -46,20 +54,20 @@ class Client:
         )
         self._feedback = node.create_publisher(msg.HumanFeedback, f"{name}/feedback", qos.EVENTS)
         self._changes = node.create_subscription(
-            msg.Belief, f"{name}/belief", self._take_belief, qos.HISTORY
+            msg.Belief, f"{name}/belief", self._on_belief, qos.HISTORY
         )
 
     def takes_feedback(self) -> bool:
         return bool(self._feedback.get_subscription_count())
 
     def is_ready(self) -> bool:
-        service = self._service(srv.PlanActiveExplicable, "plan_active_explicable")
+        service = self.service(srv.PlanActiveExplicable, "plan_active_explicable")
         heard = self._steps.get_subscription_count() and self.takes_feedback()
         return bool(heard and service.service_is_ready())
 
     def is_active(self) -> bool:
         """Asks the node, since one that was killed looks ready for some 20 s more."""
-        states = self._service(GetState, "get_state")
+        states = self.service(GetState, "get_state")
         if not self.is_ready():
             return False
         if not states.service_is_ready():
@@ -92,6 +100,9 @@ class Client:
     def forget(self, **fields: Any) -> Any:
         return self.call(srv.ForgetPerson, "forget_person", **fields)
 
+    def record(self, **fields: Any) -> Any:
+        return self.call(srv.RecordEvents, "record_events", **fields)
+
     def observe(self, **fields: Any) -> None:
         self._steps.publish(msg.ObservedAction(**fields))
 
@@ -100,9 +111,10 @@ class Client:
 
     def announcement(self, event_id: str, person: str = "") -> Any:
         """The belief that announced an event, or None. A step's id is PLAN_ID/STEP."""
-        beliefs = reversed(list(self.beliefs))
-        fits = (it for it in beliefs if event_id in it.event_ids and person in ("", it.person))
-        return next(fits, None)
+        for belief in reversed(list(self.beliefs)):
+            if event_id in belief.event_ids and person in ("", belief.person):
+                return belief
+        return None
 
     def belief_after(self, event_id: str, person: str = "", seconds: float = 30.0) -> Any:
         if not self._until(lambda: self.announcement(event_id, person), seconds):
@@ -111,9 +123,9 @@ class Client:
 
     def call(self, kind: Any, name: str, seconds: float = 60.0, /, **fields: Any) -> Any:
         """Call one of the node's services, and return its response."""
-        service = self._service(kind, name)
+        service = self.service(kind, name)
         seconds = seconds + max(0, fields.get("time_limit", 0))
-        if not self._until(service.service_is_ready, 30.0):
+        if not self._until(service.service_is_ready, DISCOVERY_SECONDS):
             raise NoAnswerError(f"{self.name}/{name} is not there.")
         answered = threading.Event()
         future = service.call_async(kind.Request(**fields))
@@ -131,11 +143,11 @@ class Client:
             raise NoAnswerError(f"{self.name}/{name} gave no answer.")
         return future.result()
 
-    def _take_belief(self, belief: Any) -> None:
+    def _on_belief(self, belief: Any) -> None:
         self.on_belief(belief)
         self.beliefs.append(belief)
 
-    def _service(self, kind: Any, name: str) -> Any:
+    def service(self, kind: Any, name: str) -> Any:
         if name not in self._services:
             self._services[name] = self.node.create_client(
                 kind, f"{self.name}/{name}", qos_profile=qos.REQUESTS
@@ -147,8 +159,8 @@ class Client:
 def connect(name: str = "trust_planner") -> Iterator[Client]:
     """A client with a ROS context, node and spinning thread of its own."""
     with ros_context() as context:
-        own_name = f"trust_planner_client_{os.getpid()}_{next(_numbers)}"
-        node = Node(own_name, context=context, start_parameter_services=False, enable_rosout=False)
+        node_name = f"trust_planner_client_{os.getpid()}_{next(_numbers)}"
+        node = Node(node_name, context=context, start_parameter_services=False, enable_rosout=False)
         client = Client(node, name)
         with spinning(node):
             yield client

@@ -1,6 +1,7 @@
 """ROS types that are named in a file, or that not every ROS has."""
 
 import math
+import re
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -20,7 +21,7 @@ def interface(name: str, kind: str) -> Any:
         remedy = f"Install the ROS package {package}, and source its workspace."
         raise InputError(f"the type {name} is not installed. {remedy}") from None
     if not hasattr(module, last):
-        known = [it for it in dir(module) if it[0].isupper()]
+        known = [member for member in dir(module) if member[0].isupper()]
         raise InputError(f"{package} has no {kind} {last}. {suggest(last, known)}")
     return getattr(module, last)
 
@@ -40,24 +41,32 @@ def with_fields(message: Any, values: Any) -> Any:
         if name not in types:
             hint = suggest(name, types)
             raise InputError(f"{type(message).__name__} has no field '{name}'. {hint}")
-        kind = types[name].removeprefix("sequence<").partition("[")[0].partition(",")[0].rstrip(">")
-        many = types[name].startswith("sequence<") or types[name].endswith("]")
+        # A type reads `int32`, `int32[3]`, `sequence<int32>` or `sequence<int32, 3>`.
+        item_type = re.split(r"[\[,>]", types[name].removeprefix("sequence<"))[0]
+        is_list = types[name].startswith("sequence<") or types[name].endswith("]")
         try:
-            if many != isinstance(value, list):
+            if is_list != isinstance(value, list):
                 raise TypeError
-            setattr(message, name, [_as(kind, it) for it in value] if many else _as(kind, value))
+            if is_list:
+                setattr(message, name, [_converted(item_type, item) for item in value])
+            else:
+                setattr(message, name, _converted(item_type, value))
         except (AssertionError, OverflowError, TypeError, ValueError):
             raise InputError(f"the field {name} takes {types[name]}, not {value!r}.") from None
     return message
 
 
-def _as(kind: str, value: Any) -> Any:
+def _converted(kind: str, value: Any) -> Any:
     """rclpy aborts the process when it sends a value of the wrong type."""
     if "/" in kind:
         return with_fields(interface(kind, "msg")(), value)
     if kind in ("float", "double") and type(value) in (int, float):
         return float(value)
-    wanted: Any = str if "string" in kind else bool if kind == "boolean" else int
+    wanted: Any = int
+    if "string" in kind:
+        wanted = str
+    elif kind == "boolean":
+        wanted = bool
     if type(value) is not wanted:
         raise TypeError
     return bytes([value]) if kind == "octet" else value

@@ -16,6 +16,9 @@ def marker(kind: int, pose: Pose2D, colour: str, *size: float) -> Marker:
     shape = Marker(type=kind)
     set_pose(shape.pose, pose)
     shape.scale.x, shape.scale.y, shape.scale.z = (size * 3)[:3]
-    shape.color.r, shape.color.g, shape.color.b = (it / 255 for it in bytes.fromhex(colour[1:]))
+    red, green, blue = bytes.fromhex(colour[1:])
+    shape.color.r = red / 255
+    shape.color.g = green / 255
+    shape.color.b = blue / 255
     shape.color.a = 1.0
     return shape

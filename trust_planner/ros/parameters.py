@@ -36,7 +36,8 @@ class Spec(NamedTuple):
         descriptor = ParameterDescriptor(read_only=read_only, dynamic_typing=True)
         descriptor.description = self.description
         descriptor.additional_constraints = self._wanted()
-        if (kind := type(self.default)) in (int, float):
+        kind = type(self.default)
+        if kind in (int, float):
             ends = {"from_value": kind(self.allowed[0]), "to_value": kind(self.allowed[1])}
             if kind is int:
                 descriptor.integer_range = [IntegerRange(**ends)]
@@ -48,7 +49,7 @@ class Spec(NamedTuple):
         kind = type(self.default)
         if kind is tuple:
             texts = [value] if isinstance(value, str) else value
-            if isinstance(texts, list | tuple) and all(isinstance(it, str) for it in texts):
+            if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
                 return tuple(filter(None, texts))
         elif kind in (int, float):
             if type(value) in (int, kind) and self.allowed[0] <= value <= self.allowed[1]:
@@ -58,8 +59,10 @@ class Spec(NamedTuple):
         raise InputError(f"the parameter {name} must be {self._wanted()}, not {value!r}.")
 
     def _wanted(self) -> str:
-        if (kind := type(self.default)) in (int, float):
-            return f"a {'whole ' * (kind is int)}number from {self.allowed[0]} to {self.allowed[1]}"
+        kind = type(self.default)
+        if kind in (int, float):
+            number = "a whole number" if kind is int else "a number"
+            return f"{number} from {self.allowed[0]} to {self.allowed[1]}"
         return f"one of {', '.join(self.allowed)}" if self.allowed else _TYPES[kind]
 
 
@@ -70,5 +73,5 @@ def parameter(default: Any, description: str, allowed: Sequence[Any] = ()) -> An
 
 def read_parameters(node: Node, kind: type[Options]) -> Options:
     """Declare a dataclass's fields as read-only parameters, and return their values."""
-    specs = {it.name: it.metadata["spec"] for it in fields(kind)}  # type: ignore[arg-type]
+    specs = {item.name: item.metadata["spec"] for item in fields(kind)}  # type: ignore[arg-type]
     return kind(**{name: spec.declare(node, name) for name, spec in specs.items()})

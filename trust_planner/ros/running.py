@@ -1,19 +1,23 @@
 """Starting ROS, spinning a node in a thread, and stopping on a signal while ROS still works."""
 
+import concurrent.futures
 import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import rclpy
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from trust_planner.errors import InputError
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -65,7 +69,8 @@ def spinning(node: Node) -> Iterator[None]:
                 node.get_logger().error(traceback.format_exc())
 
     executor.add_node(node)
-    (thread := threading.Thread(target=spin, name="executor", daemon=True)).start()
+    thread = threading.Thread(target=spin, name="executor", daemon=True)
+    thread.start()
     try:
         yield
     finally:
@@ -86,3 +91,17 @@ def in_spinning_thread(node: Node, call: Callable[[], Any]) -> Any:
         if not node.context.ok():
             raise InputError("ROS has shut down.")
     return task.result()
+
+
+async def result_of(work: "concurrent.futures.Future[T]", node: Node) -> T:
+    """Await another thread's work in a ROS callback."""
+    done = Future()
+    executor = node.executor
+
+    def wake(_: object) -> None:
+        done.set_result(None)
+        executor.wake()
+
+    work.add_done_callback(wake)
+    await done
+    return work.result()

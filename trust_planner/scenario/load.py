@@ -84,6 +84,14 @@ def domain_files(path: Path) -> list[str]:
     return [source for _, source in _named(file, "domain")]
 
 
+def problem_file(path: Path) -> str:
+    """The path of the problem that a scenario file names."""
+    file = read_yaml(path)
+    file.validate(SCHEMA)
+    [(_, source)] = _named(file, "problem")
+    return source
+
+
 def _named(file: YamlFile, key: str) -> list[tuple[str, str]]:
     """The text and the path of each file that a key names."""
     names = file.data.get(key, [])

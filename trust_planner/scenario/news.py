@@ -1,7 +1,6 @@
 """News: a change to the world that is a feature, because not everyone has seen it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from trust_planner.scenario.features import Edit, Feature
 from trust_planner.scenario.grounding.models import Models
@@ -19,18 +18,19 @@ def undoing(before: Models, after: Problem) -> tuple[Edit, ...]:
     return tuple(edits)
 
 
-def still_news(features: Iterable[Feature], problem: Problem) -> tuple[Feature, ...]:
-    """The features, without the news whose change has been undone."""
-    kept = (
-        replace(it, unaware=tuple(edit for edit in it.unaware if _differs(edit, problem)))
-        if it.is_news
-        else it
-        for it in features
+def still_news(features: Iterable[Feature], before: Problem, after: Problem) -> tuple[Feature, ...]:
+    """The features, without the news of which any fact or value has changed again.
+
+    Its sentence may then be false, so what is left of its change counts as known to all.
+    """
+
+    def has_changed(edit: Edit) -> bool:
+        if edit.kind == "set_value":
+            return before.values.get(edit.subject) != after.values.get(edit.subject)
+        return (edit.subject in before.facts) != (edit.subject in after.facts)
+
+    return tuple(
+        feature
+        for feature in features
+        if not (feature.is_news and any(map(has_changed, feature.unaware)))
     )
-    return tuple(feature for feature in kept if feature.unaware)
-
-
-def _differs(edit: Edit, problem: Problem) -> bool:
-    if edit.kind == "set_value":
-        return bool(problem.values.get(edit.subject) != edit.value)
-    return (edit.subject in problem.facts) == (edit.kind == "drop_fact")

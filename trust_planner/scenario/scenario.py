@@ -184,7 +184,9 @@ class Scenario:
         return self._in(changed.problem, (*changed.features, news))
 
     def _in(self, problem: Problem, features: tuple[Feature, ...] | None = None) -> "Scenario":
-        features = still_news(self.features, problem) if features is None else features
+        features = (
+            still_news(self.features, self.problem, problem) if features is None else features
+        )
         names = tuple(feature.name for feature in features)
         prior = self.prior
         if names != prior.features:

@@ -13,8 +13,10 @@ class Catalogue:
         self.paths: dict[str, str] = {}
         for given in filter(None, paths):
             path = Path(given).expanduser().absolute()
-            path = path / "scenario.yaml" if path.is_dir() else path
-            if self.paths.setdefault(name := name_of(path), str(path)) != str(path):
+            if path.is_dir():
+                path /= "scenario.yaml"
+            name = name_of(path)
+            if self.paths.setdefault(name, str(path)) != str(path):
                 raise InputError(f"{self.paths[name]} and {path} are both '{name}'. Rename one.")
 
     def path(self, name: str) -> str:

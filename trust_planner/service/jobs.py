@@ -18,9 +18,9 @@ from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
 from trust_planner.service.blame import closed_way
-from trust_planner.service.requests import WorldChange
 from trust_planner.service.scenario_cache import ScenarioCache
 from trust_planner.service.signature import Signature
+from trust_planner.service.world import World, WorldChange
 
 T = TypeVar("T")
 Report = Callable[[Any], None]
@@ -55,10 +55,27 @@ class PlanResult(NamedTuple):
     plan: Plan
     route: PlannedRoute
 
+    @property
+    def is_scored(self) -> bool:
+        return self.plan.quality != "unscored"
+
 
 class SettingsJob(Job[BeliefSettings]):
     def run(self, cache: ScenarioCache, *_: object) -> Result[BeliefSettings]:
         return Result(cache.scenario(self.ref).learning, cache.signature(self.ref))
+
+
+class KeyJob(Job[str]):
+    def run(self, cache: ScenarioCache, *_: object) -> Result[str]:
+        return Result(cache.scenario(self.ref).key, cache.signature(self.ref))
+
+
+@dataclass(frozen=True)
+class CheckWorldJob(Job[World]):
+    world: World
+
+    def run(self, cache: ScenarioCache, *_: object) -> Result[World]:
+        return Result(self.world.checked(cache.scenario(self.ref)), cache.signature(self.ref))
 
 
 @dataclass(frozen=True)
@@ -145,7 +162,8 @@ class PlanJob(Job[PlanResult]):
         seconds = self.soft_limit
         while 0 < seconds < limit.left / 2:
             with suppress(BudgetError):
-                if (plan := plan_within(seconds)).quality != "unscored":
+                plan = plan_within(seconds)
+                if plan.quality != "unscored":
                     return plan
             seconds *= 3
         return None
@@ -246,7 +264,8 @@ def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any]
     state = route.start
     with suppress(NoPlanError):
         for transition in route.transitions:
-            if size > PREFETCH_BYTES or (left := deadline.left) <= 0:
+            left = deadline.left
+            if size > PREFETCH_BYTES or left <= 0:
                 break
             likelihoods = cache.likelihoods(route.ref, state, left)
             results.append((LikelihoodJob(route.ref, state), likelihoods))

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import TrustPlannerError
+from trust_planner.errors import BudgetError, BusyError, TrustPlannerError
 from trust_planner.service.jobs import Job, Report, Result, T
 from trust_planner.service.worker import POLL_SECONDS, Worker
 
@@ -15,7 +15,7 @@ GROW_AFTER_SECONDS = 0.3
 RETRY_SECONDS = 1.0
 
 
-class Pool:
+class WorkerPool:
     """Safe across threads. One worker beyond `size` may start, so that events are never starved."""
 
     def __init__(self, size: int, make: Callable[[], Worker]) -> None:
@@ -75,7 +75,7 @@ class Pool:
         with self._changed:
             while True:
                 self._lifetime.check_cancelled()
-                deadline.check("every planner was busy")
+                self._check_time_left(deadline)
                 self._replace_dead()
                 if for_event or self._requests < self._size:
                     if self._idle:
@@ -86,15 +86,24 @@ class Pool:
             worker = max(self._idle, key=lambda idle: hash(job.ref) in idle.warm)
             self._idle.remove(worker)
             self._busy[worker] = deadline
-            self._requests += not for_event
+            if not for_event:
+                self._requests += 1
             return worker
+
+    @staticmethod
+    def _check_time_left(deadline: Deadline) -> None:
+        try:
+            deadline.check("every planner was busy")
+        except BudgetError as error:  # which says nothing about how hard the job is
+            raise BusyError(str(error)) from None
 
     def _give_back(self, worker: Worker, for_event: bool) -> None:
         if not worker.reusable:
             worker.end()
         with self._changed:
             del self._busy[worker]
-            self._requests -= not for_event
+            if not for_event:
+                self._requests -= 1
             if worker.reusable:
                 self._idle.append(worker)
             else:
@@ -114,10 +123,9 @@ class Pool:
             self._grow()
 
     def _grow(self) -> None:
-        full = len(self._idle) + len(self._busy) > self._size
-        if not (
-            full or self._starter or self._lifetime.cancelled or time.monotonic() < self._retry_at
-        ):
+        is_full = len(self._idle) + len(self._busy) > self._size
+        must_wait = self._starter or time.monotonic() < self._retry_at
+        if not (is_full or must_wait or self._lifetime.cancelled):
             self._starter = threading.Thread(target=self._start_one, daemon=True)
             self._starter.start()
 

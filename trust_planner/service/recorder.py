@@ -4,19 +4,21 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import CancelledError, InputError
+from trust_planner.errors import BusyError, CancelledError
 from trust_planner.people.database import StoreBusyError, StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.ledger import Ledger
 from trust_planner.people.messages import PendingMessage
 from trust_planner.people.store import Store
 from trust_planner.service.options import Options
-from trust_planner.service.threads import may_block
+from trust_planner.service.receipt import Receipt
 
 T = TypeVar("T")
 MAX_WAITING_MESSAGES = 20_000
@@ -53,8 +55,10 @@ class Recorder:
         self._on_forget = on_forget
         self._inbox: deque[PendingMessage] = deque()
         self._lock = threading.Lock()
-        self._store_error = self._fault = ""
-        self._committed_at = self._fault_at = time.monotonic()
+        self._store_error = ""
+        self._fault = ""
+        self._committed_at = time.monotonic()
+        self._fault_at = time.monotonic()
         self._closing: Deadline | None = None
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
         self._thread.start()
@@ -65,17 +69,24 @@ class Recorder:
 
     @property
     def error(self) -> str:
-        return self._store_error or self._fault * (
-            time.monotonic() < self._fault_at + FAULT_SECONDS
-        )
+        is_fault_recent = time.monotonic() < self._fault_at + FAULT_SECONDS
+        return self._store_error or (self._fault if is_fault_recent else "")
 
-    def submit(self, pending: PendingMessage) -> None:
-        if self.waiting >= MAX_WAITING_MESSAGES:
-            raise InputError(f"{MAX_WAITING_MESSAGES:,} messages are waiting, which is the limit.")
-        self._inbox.append(pending)
+    def submit(self, *messages: PendingMessage) -> None:
+        if self.waiting + len(messages) > MAX_WAITING_MESSAGES:
+            raise BusyError(f"{MAX_WAITING_MESSAGES:,} messages may wait, and no more. Ask later.")
+        self._inbox.extend(messages)
         self.wake.set()
 
-    async def call(self, work: Callable[[], T], deadline: Deadline) -> T:
+    def submit_with_receipt(self, messages: Sequence[PendingMessage]) -> Future[list[Change]]:
+        """The future has the changed beliefs once all are stored, or the error of one."""
+        if self._store_error:  # their sender keeps them, and its retries would pile up here
+            raise StoreError(self._store_error)
+        receipt = Receipt(len(messages))
+        self.submit(*(replace(message, on_outcome=receipt.settle) for message in messages))
+        return receipt.future
+
+    def call(self, work: Callable[[], T], deadline: Deadline) -> T:
         """Do some work on the ledger. While the store is busy, try until the time is up."""
         while True:
             try:
@@ -91,20 +102,20 @@ class Recorder:
             except StoreBusyError:
                 if deadline.left < -3 * TICK_SECONDS:
                     raise
-            await pause(deadline)
+            pause(deadline)
 
-    async def catch_up(self, name: str, deadline: Deadline, share: float = 1.0) -> None:
+    def catch_up(self, name: str, deadline: Deadline, share: float = 1.0) -> None:
         """Give the messages so far about a person or a plan up to that share of the time."""
         now = time.monotonic()
         limit = share * deadline.time_limit
         while not self._store_error and deadline.seconds < limit:
-            if not await self.is_due(name, now, deadline):
+            if not self.is_due(name, now, deadline):
                 return
-            await pause(deadline)
+            pause(deadline)
 
-    async def is_due(self, name: str, since: float, deadline: Deadline) -> bool:
+    def is_due(self, name: str, since: float, deadline: Deadline) -> bool:
         """Whether a message about a person or a plan came by then, and is not stored yet."""
-        return bool(self.waiting) and await self.call(
+        return bool(self.waiting) and self.call(
             lambda: self.ledger.is_due(self._inbox.copy(), name, since), deadline
         )
 
@@ -142,12 +153,8 @@ class Recorder:
             store.set_plan_idle_time(options.plan_idle_time)
             more = len(self._inbox) > len(batch)  # which may hold a missing step
             outcome = self.ledger.record(batch, float("inf") if more else step_wait, self._forgot)
-        except Exception as error:
-            brief = time.monotonic() < self._committed_at + BUSY_SECONDS
-            if str(error) != self._store_error and not (brief and type(error) is StoreBusyError):
-                self._store_error = str(error)
-                with self._surviving():
-                    self._listener.failed(str(error))
+        except Exception as failure:
+            self._note_store_error(failure)
             return False
         for _ in batch:
             self._inbox.popleft()
@@ -156,6 +163,10 @@ class Recorder:
         for change in outcome.changes:
             with self._surviving():
                 self._listener.changed(change)
+        for pending, error in outcome.settled:
+            if pending.on_outcome:
+                with self._surviving():
+                    pending.on_outcome(outcome.changes_by(pending), error)
         for refusal in outcome.refusals:
             with self._surviving():
                 self._listener.refused(str(refusal))
@@ -164,6 +175,14 @@ class Recorder:
         with suppress(StoreError), store.reading():
             self.open_plans = store.plans.count_open()
         return True
+
+    def _note_store_error(self, error: Exception) -> None:
+        is_brief = time.monotonic() < self._committed_at + BUSY_SECONDS
+        if str(error) == self._store_error or (is_brief and isinstance(error, StoreBusyError)):
+            return
+        self._store_error = str(error)
+        with self._surviving():
+            self._listener.failed(str(error))
 
     def _forgot(self, person: str) -> None:
         self._on_forget(person)
@@ -182,7 +201,6 @@ class Recorder:
                 self._listener.failed(traceback.format_exc())
 
 
-async def pause(deadline: Deadline) -> None:
+def pause(deadline: Deadline) -> None:
     """Between two looks at the ledger: the longer a request has waited, the longer."""
-    await may_block()
     time.sleep(min(TICK_SECONDS / 2, 0.001 + deadline.seconds / 10))

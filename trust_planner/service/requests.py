@@ -1,27 +1,28 @@
 """What may be asked of the node. Zero values mean the default, as in srv/."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from trust_planner.errors import InputError
-from trust_planner.people.messages import MAX_WATCHERS, check_name, person_id, person_ids
+from trust_planner.files import check_printable
+from trust_planner.people.messages import (
+    MAX_WATCHERS,
+    Feedback,
+    Observation,
+    check_name,
+    person_id,
+    person_ids,
+)
 from trust_planner.people.news import PREFIX, is_news
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.plan import Plan
+from trust_planner.service.world import World, WorldChange, fact_change
 
 MAX_REQUEST_CHARACTERS = 2 * 2**20
 MAX_CHANGED_FACTS = 20_000
 MAX_NEWS_CHARACTERS = 2_000
-
-
-class WorldChange(NamedTuple):
-    """What a request changes in its scenario."""
-
-    goal: str = ""
-    add_facts: tuple[str, ...] = ()
-    drop_facts: tuple[str, ...] = ()
-    news: str = ""
-    news_name: str = ""
+MAX_NEWS_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,20 +43,25 @@ class PlanRequest:
     witnesses: tuple[str, ...] = ()
     news_name: str = ""
     soft_limit: float = 0.0
+    world: World | None = None
+    scenario_key: str = ""
 
     @property
     def change(self) -> WorldChange:
-        facts = (self.add_facts, self.drop_facts)
-        news = " ".join(self.news.split())
-        return WorldChange(self.goal.strip(), *facts, news, self.news_name)
+        change = fact_change(self.add_facts, self.drop_facts, self.news)
+        return replace(change, goal=self.goal.strip(), news_name=self.news_name)
 
     def audience(self, parent: FollowedPlan | None) -> tuple[str, tuple[str, ...]]:
         """Whose plan it is, and who is watching."""
         people = person_ids(self.people)
         if parent and not (people or self.person):
-            return parent.person, () if self.unseen else parent.people or (parent.person,)
-        person = person_id(self.person or (people[0] if people else ""))
-        return person, () if self.unseen else people or (person,)
+            person = parent.person
+            people = parent.people
+        else:
+            person = person_id(self.person or (people[0] if people else ""))
+        if self.unseen:
+            return person, ()
+        return person, people or (person,)
 
     def check(self) -> None:
         for field in ("person", "strategy", "from_plan", "news_name"):
@@ -63,13 +69,11 @@ class PlanRequest:
         self._check_people_and_news()
         if not self.soft_limit >= 0:
             raise InputError(f"soft_limit must be 0 or more seconds, not {self.soft_limit}.")
-        facts = (*self.add_facts, *self.drop_facts)
-        size = sum(map(len, (self.problem, self.goal, *facts)))
-        if size > MAX_REQUEST_CHARACTERS or len(facts) > MAX_CHANGED_FACTS:
-            raise InputError(
-                f"the request is past the limits of {MAX_REQUEST_CHARACTERS >> 20} MiB of PDDL and "
-                f"{MAX_CHANGED_FACTS:,} changed facts. Give the node the problem as a scenario."
-            )
+        _check_size([self.problem, self.goal], [*self.add_facts, *self.drop_facts])
+        if self.world:
+            check_world_size(self.world)
+        if self.world and (self.problem.strip() or self.after_step):
+            raise InputError("a world is given whole. Leave out problem and after_step.")
         if self.after_step and not self.from_plan:
             raise InputError("after_step needs from_plan: the plan whose step it is.")
         if self.problem.strip() and self.from_plan:
@@ -89,10 +93,35 @@ class PlanRequest:
             raise InputError(
                 "witnesses and news_name need news: without it, everyone sees a change."
             )
-        if self.news_name and not (is_news(self.news_name) and len(self.news_name) <= 200):
+        is_valid_name = is_news(self.news_name) and len(self.news_name) <= MAX_NEWS_NAME_LENGTH
+        if self.news_name and not is_valid_name:
             raise InputError(
-                f"news_name must start with '{PREFIX}', and have up to 200 characters."
+                f"news_name must start with '{PREFIX}', and have up to {MAX_NEWS_NAME_LENGTH} "
+                "characters."
             )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordRequest:
+    steps: tuple[Observation, ...] = ()
+    feedback: tuple[Feedback, ...] = ()
+    age: float = 0.0
+    scenario: str = ""
+    world: World | None = None
+
+    @property
+    def events(self) -> tuple[Observation | Feedback, ...]:
+        return (*self.steps, *self.feedback)
+
+    def check(self) -> None:
+        if not 0 <= self.age < math.inf:
+            raise InputError(f"age must be 0 or more seconds, not {self.age}.")
+        if not all(feedback.id for feedback in self.feedback):
+            raise InputError("each feedback needs an id, by which a repeat of it is known.")
+        if self.world:
+            check_world_size(self.world)
+        if self.world and not all(step.action.strip() for step in self.steps):
+            raise InputError("a step that comes with its world needs its action.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,3 +144,20 @@ class Planned(NamedTuple):
     id: str = ""
     """Empty where the node does not follow it."""
     note: str = ""
+
+
+def check_world_size(world: World) -> None:
+    for news in world.news:
+        check_name(news.name, "the name of news")
+        check_printable(news.sentence, "news")
+    sentences = [news.sentence for news in world.news]
+    facts = [*world.state, *world.add_facts, *world.drop_facts]
+    _check_size([world.problem, world.goal, *sentences], facts)
+
+
+def _check_size(texts: list[str], facts: list[str]) -> None:
+    if sum(map(len, texts + facts)) > MAX_REQUEST_CHARACTERS or len(facts) > MAX_CHANGED_FACTS:
+        raise InputError(
+            f"the request is past the limits of {MAX_REQUEST_CHARACTERS >> 20} MiB of PDDL and "
+            f"{MAX_CHANGED_FACTS:,} changed facts. Give the node the problem as a scenario."
+        )

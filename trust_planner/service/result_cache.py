@@ -2,43 +2,47 @@
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from trust_planner.deadline import Deadline
 from trust_planner.service.jobs import Job, Report, Result, T
-from trust_planner.service.pool import Pool
+from trust_planner.service.pool import WorkerPool
 from trust_planner.service.signature import is_fresh
-from trust_planner.service.threads import may_block
 
 MAX_BYTES = 128 * 2**20
-FEWEST = 8
-MOST = 512
+LEAST_CAPACITY = 8
+MOST_CAPACITY = 512
 """How many results there is room for, however large or small they are."""
+
+
+class _Kept(NamedTuple):
+    result: Result[Any]
+    size: int
+
+    def charged_size(self) -> int:
+        return min(max(self.size, MAX_BYTES // MOST_CAPACITY), MAX_BYTES // LEAST_CAPACITY)
 
 
 class ResultCache:
     """Safe across threads."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: WorkerPool) -> None:
         self._pool = pool
         self._lock = threading.Lock()
-        self._kept: LRUCache[Job[Any], tuple[Result[Any], int]] = LRUCache(
-            MAX_BYTES, lambda kept: min(max(kept[1], MAX_BYTES // MOST), MAX_BYTES // FEWEST)
-        )
+        self._kept: LRUCache[Job[Any], _Kept] = LRUCache(MAX_BYTES, _Kept.charged_size)
         self._started: dict[Job[Any], Future[Any]] = {}
         self._threads = ThreadPoolExecutor(2, "event")
 
     def cached(self, job: Job[T]) -> Result[T] | None:
         with self._lock:
             kept = self._kept.get(job)
-        return kept[0] if kept and is_fresh(kept[0].signature) else None
+        return kept.result if kept and is_fresh(kept.result.signature) else None
 
-    async def get(self, job: Job[T], deadline: Deadline, report: Report = lambda _: None) -> T:
+    def get(self, job: Job[T], deadline: Deadline, report: Report = lambda _: None) -> T:
         if result := self.cached(job):
             return result.value
-        await may_block()
         return self._fetch(job, deadline, report)
 
     def start(self, job: Job[T], seconds: float) -> Future[T]:
@@ -66,5 +70,5 @@ class ResultCache:
         pairs = [*result.extras, (job, result.value)] if result.final else result.extras
         with self._lock:
             for key, value in pairs:
-                self._kept[key] = Result(value, result.signature), size // len(pairs)
+                self._kept[key] = _Kept(Result(value, result.signature), size // len(pairs))
         return result.value

@@ -10,19 +10,19 @@ from weakref import WeakSet
 from cachetools import LRUCache
 
 from trust_planner.belief.learning import BeliefSettings
-from trust_planner.errors import InputError
+from trust_planner.errors import InputError, ScenarioFilesError
 from trust_planner.people.following import MAX_STORED_ERROR, StepLikelihoods
-from trust_planner.people.news import news_in, scenario_with
+from trust_planner.people.news import news_in
 from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.requests import WorldChange
 from trust_planner.service.signature import Signature, is_fresh, signature_of
+from trust_planner.service.world import World, WorldChange, changed_scenario
 
 T = TypeVar("T")
-SIZES = {"file": 32, "changed": 32, "planner": 8, "route": 64, "policy": 4}
+SIZES = {"file": 32, "planner": 8, "route": 64, "policy": 4}
 
 
 class ScenarioCache:
@@ -53,17 +53,17 @@ class ScenarioCache:
                 del cache[path]
 
     def signature(self, ref: ScenarioRef) -> Signature:
-        return self.loaded("file", ref.path, load_scenario)[1]
+        return self.loaded("file", ref.path, _load_scenario)[1]
 
     def scenario(self, ref: ScenarioRef) -> Scenario:
         if ref.key in self._adopted:
             return self._adopted[ref.key]
         if not ref.path:
             raise _made_in_python()
-        scenario: Scenario = self.loaded("file", ref.path, load_scenario)[0]
+        scenario: Scenario = self.loaded("file", ref.path, _load_scenario)[0]
         if ref.key and ref.key != scenario.key:
             raise _made_in_python()
-        return self._kept("changed", (ref, scenario), lambda: _with_changes(scenario, ref))
+        return changed_scenario(scenario, replace(ref, path="", key=""))
 
     def planner(self, ref: ScenarioRef) -> Planner:
         scenario = self.scenario(ref)
@@ -82,7 +82,8 @@ class ScenarioCache:
     def lasting_ref(self, given: Scenario | Planner) -> ScenarioRef:
         """As `adopt`. A scenario that is its file but for news gets a ref for any process."""
         adopted = self.adopt(given)
-        if news := news_in(scenario := self._adopted[adopted.key]):
+        scenario = self._adopted[adopted.key]
+        if news := news_in(scenario):
             with suppress(InputError):
                 before = self.scenario(ScenarioRef(adopted.path)).fixed_facts
                 after = scenario.fixed_facts
@@ -97,10 +98,14 @@ class ScenarioCache:
         """An adopted scenario of its name, or else its file, if the route is the same there."""
         path = route.ref.path
         adopted = reversed(self._adopted.values())
-        refs = [ScenarioRef(path, key=it.key) for it in adopted if it.name == route.scenario]
+        refs = [
+            ScenarioRef(path, key=scenario.key)
+            for scenario in adopted
+            if scenario.name == route.scenario
+        ]
         for ref in [*refs, ScenarioRef(path)]:
             with suppress(InputError):
-                again = self.route(ref, route.start, (it.action for it in route.transitions))
+                again = self.route(ref, route.start, (step.action for step in route.transitions))
                 if again.transitions == route.transitions:
                     return ref
         raise _made_in_python()
@@ -108,30 +113,16 @@ class ScenarioCache:
     def changed(
         self, ref: ScenarioRef, state: State | None, change: WorldChange
     ) -> tuple[ScenarioRef, State]:
-        """Split a change into the state and the ref, which keeps its net effect and the news."""
-        scenario = self.scenario(ref)
-        facts = (change.add_facts, change.drop_facts)
-        if not (change.goal or any(facts)):
-            return ref, scenario.start if state is None else state
-        if change.news:
-            changed = scenario.changed(state, change.goal)
-            changed = changed.with_news(change.news, *facts, change.news_name)
-        else:
-            changed = scenario.changed(state, change.goal, *facts)
-        first = self.scenario(ScenarioRef(ref.path, ref.problem))
-        before = first.fixed_facts
-        after = changed.fixed_facts
-        return replace(
-            ref,
-            goal=change.goal or ref.goal,
-            add_facts=tuple(sorted(after - before)),
-            drop_facts=tuple(sorted(before - after)),
-            news=news_in(changed),
-        ), changed.start
+        """The ref and the state after a change. None is the problem's start state."""
+        world = World.from_ref(ref, self.scenario(ref).start if state is None else state)
+        world = world.changed(self.scenario(ScenarioRef(ref.path, key=ref.key)), change)
+        return replace(world.ref(ref.path), key=ref.key), world.state
 
     def settings(self, key: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
         """Those of the adopted scenario with that key, or else of the ref."""
-        if not (ref := ScenarioRef("", key=key) if key else ref):
+        if key:
+            ref = ScenarioRef("", key=key)
+        if not ref:
             raise InputError("feedback about a feature needs a scenario or a plan.")
         return self.scenario(ref).learning
 
@@ -181,12 +172,11 @@ class ScenarioCache:
         return cast(T, self._caches[kind][key])
 
 
-def _with_changes(scenario: Scenario, ref: ScenarioRef) -> Scenario:
-    if ref.problem:
-        scenario = scenario.with_problem(ref.problem)
-    if ref.goal or ref.add_facts or ref.drop_facts:
-        scenario = scenario.changed(None, ref.goal, ref.add_facts, ref.drop_facts)
-    return scenario_with(scenario, ref.news) if ref.news else scenario
+def _load_scenario(path: str) -> Scenario:
+    try:
+        return load_scenario(path)
+    except InputError as error:
+        raise ScenarioFilesError(str(error)) from None
 
 
 def _made_in_python() -> InputError:

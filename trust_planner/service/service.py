@@ -2,16 +2,25 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, InputError, TrustPlannerError
+from trust_planner.errors import (
+    BudgetError,
+    BusyError,
+    InputError,
+    NoPlanError,
+    ScenarioFilesError,
+    TrustPlannerError,
+)
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import (
@@ -31,7 +40,9 @@ from trust_planner.policies.explanation import Explanation
 from trust_planner.service.catalogue import scenario_name
 from trust_planner.service.jobs import (
     ChangeJob,
+    CheckWorldJob,
     ExplainJob,
+    KeyJob,
     PlanJob,
     PlanResult,
     PolicySettingsJob,
@@ -40,20 +51,22 @@ from trust_planner.service.jobs import (
     WhyNotJob,
 )
 from trust_planner.service.options import MAX_TIME_LIMIT, Options
-from trust_planner.service.pool import Pool
+from trust_planner.service.pool import WorkerPool
 from trust_planner.service.recorder import Listener, Recorder, pause
-from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest, WorldChange
+from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest, RecordRequest
 from trust_planner.service.result_cache import ResultCache
-from trust_planner.service.threads import finish, may_block
 from trust_planner.service.worker import Worker
-from trust_planner.service.worker_scenarios import WorkerScenarios
+from trust_planner.service.worker_scenarios import LEAST_SECONDS, WorkerScenarios
+from trust_planner.service.world import World, WorldChange
+
+PATIENCE_FOR_EVENTS = 0.5
+"""The share of a request's time that it waits for its people's messages to be stored."""
+FRESH_SECONDS = 1.0
+"""Events that are younger keep their order of arrival, which is more exact than their age."""
 
 
 class Service:
-    """Safe across threads, and a slow call holds up no other.
-
-    Requests are coroutines for `threads.finish`, and not for asyncio.
-    """
+    """Safe across threads, and a slow call holds up no other."""
 
     def __init__(self, options: Options, listener: Listener, start: Deadline | None = None) -> None:
         """Returns once compiled code is loaded. Cancel `start` to give up sooner."""
@@ -62,7 +75,7 @@ class Service:
         """Those under way, and the people of each."""
         self._lock = threading.Lock()
         modules = ["trust_planner.policies.explain"] if options.policy_files.paths else []
-        self.pool = Pool(
+        self.pool = WorkerPool(
             options.workers, lambda: Worker(options.backend, options.memory_limit << 20, modules)
         )
         self._results = ResultCache(self.pool)
@@ -73,6 +86,7 @@ class Service:
             undo.callback(self.recorder.close)
             self.pool.wait_until_ready(start or Deadline())
             self._closers = undo.pop_all()
+        self._ledger = self.recorder.ledger
 
     def close(self) -> None:
         """Raises StoreError if messages that have come cannot be stored."""
@@ -81,26 +95,27 @@ class Service:
 
     def cancel_all(self, reason: str, person: str | None = None) -> None:
         with self._lock:
-            for deadline, whose in self._requests.items():
-                if person is None or person in whose:
+            for deadline, people in self._requests.items():
+                if person is None or person in people:
                     deadline.cancelled = reason
 
     def deadline(self, time_limit: float = 0.0) -> Deadline:
         """Start a request's clock."""
         if not 0 <= time_limit <= MAX_TIME_LIMIT:
             raise InputError(f"time_limit must be 0 to {MAX_TIME_LIMIT:g} s, not {time_limit}.")
-        return self._tracked(Deadline(time_limit or self.options.time_limit))
+        deadline = Deadline(time_limit or self.options.time_limit)
+        self._track(deadline)
+        return deadline
 
     def problems(self) -> dict[str, str]:
         """Read every scenario. Return what is wrong with each one that does not load."""
-        found = {}
-        seconds = max(30, self.options.time_limit)
+        problems = {}
         for name, path in self.options.scenario_files.paths.items():
             try:
-                finish(self._results.get(SettingsJob(ScenarioRef(path)), Deadline(seconds)))
+                self._settings(path, Deadline(max(LEAST_SECONDS, self.options.time_limit)))
             except TrustPlannerError as error:
-                found[name] = str(error)
-        return found
+                problems[name] = str(error)
+        return problems
 
     def may_be_broken(self, name: str) -> bool:
         """False for a scenario that is known to load now."""
@@ -108,219 +123,324 @@ class Service:
         return not self._results.cached(SettingsJob(ref))
 
     def submit(self, message: Feedback | Observation, reading: int = 0, delay: float = 0.0) -> None:
-        """Never waits. Raises InputError for what can be refused at a glance."""
+        """Record a message, and give no answer. Raises InputError for one that is plainly wrong."""
         self.recorder.submit(PendingMessage.of(message, self._scenarios(), reading, delay))
 
-    async def plan(
+    def record(self, request: RecordRequest, reading: int = 0) -> Future[list[Change]]:
+        """Never waits. The future has the changed beliefs once all the events are stored.
+
+        `reading` is the present, by the clock of the events' stamps.
+        """
+        request.check()
+        reading = reading or time.time_ns()
+        stamp = reading - round(request.age * 1e9) if request.age > FRESH_SECONDS else 0
+        route = self._route_in(request.scenario, request.world) if request.world else None
+        pending = []
+        for event in request.events:
+            dated = replace(event, stamp=event.stamp or max(0, stamp))
+            message = PendingMessage.of(dated, self._scenarios(), reading, request.age)
+            pending.append(replace(message, world=route))
+        return self.recorder.submit_with_receipt(pending)
+
+    def announce_world(self, scenario: str, world: World) -> None:
+        """From now on, list this world's news for the scenario, until there is a newer plan."""
+        deadline = self.deadline(max(LEAST_SECONDS, self.options.time_limit))
+        path = self.options.scenario_files.path(scenario)
+        world = self._results.get(CheckWorldJob(ScenarioRef(path), world), deadline)
+        route = self._route_in(scenario, world)
+        self.recorder.call(partial(self._ledger.announce_world, route), deadline)
+
+    def plan(
         self,
         request: PlanRequest,
         deadline: Deadline,
         on_progress: Callable[[Planned], None] | None = None,
     ) -> Planned:
         request.check()
-        self._tracked(deadline, request.person, *request.people)
-        parent = await self._parent(request, deadline) if request.from_plan else None
-        person, people = request.audience(parent)
-        job, witnesses = await self._plan_job(request, parent, people, deadline)
-        best: list[PlanResult] = []
-
-        def progress(found: PlanResult) -> None:
-            if not best or found.plan.quality != "unscored" or best[0].plan.quality == "unscored":
-                best[:] = [found]
-                if on_progress:
-                    on_progress(Planned(found.plan, found.route.scenario, person, people))
-
-        note = ""
         try:
-            plan, route = await self._results.get(job, deadline, progress)
-        except BudgetError as error:
-            if not best:
-                raise
-            plan = best[0].plan
-            route = best[0].route
-            note = f"This is the best plan so far: {error}"
-        route = replace(
-            route,
-            people=None if people == (person,) else people,
-            strategy=job.strategy,
-            cost=plan.cost,
-        )
-        follow = partial(self.recorder.ledger.open_plan, person, route, parent, deadline.began)
-        try:
-            plan_id = await self.recorder.call(follow, deadline)
-        except StoreError as error:
-            plan_id = ""
-            note = f"This plan's steps cannot be followed, because {error}"
-        name = job.change.news_name
-        if plan_id and any(news.name == name for news in route.ref.news):
-            told = Feedback(kind="told", feature=name, plan_id=plan_id, id=witness_event_id(name))
-            for witness in witnesses:
-                self.submit(replace(told, person=witness), delay=deadline.seconds)
-        return Planned(plan, route.scenario, person, people, plan_id, note)
+            return self._plan(request, deadline, on_progress)
+        except (BudgetError, BusyError, ScenarioFilesError):
+            raise
+        except (InputError, NoPlanError):
+            self._check_scenario_key(request, deadline)
+            raise
 
-    async def why_not(self, plan_id: str, about: str, person: str, deadline: Deadline) -> Answer:
+    def why_not(self, plan_id: str, about: str, person: str, deadline: Deadline) -> Answer:
         """About the plan as it was handed out. Records that the person asked, and was answered."""
         for field, text in ("plan_id", plan_id), ("about", about), ("person", person):
             check_name(text, field)
-        plan = await self.recorder.call(partial(self.recorder.ledger.plan, plan_id), deadline)
+        plan = self._stored_plan(plan_id, deadline)
         person = person or plan.person
+        self._track(deadline, person)
         route = plan.route
         actions = tuple(transition.action for transition in route.transitions)
-        ref = await self._ref_of(route, self._tracked(deadline, person))
+        ref = self._ref_of(route, deadline)
         job = WhyNotJob(ref, route.start, actions, route.strategy, route.cost, about)
-        answer = await self._results.get(job, deadline)
+        answer = self._results.get(job, deadline)
         for feedback in asked_and_told(answer.features, person=person, plan_id=plan_id):
             self.submit(feedback, delay=deadline.seconds)
-        await self.recorder.catch_up(person, deadline.part(0.5, 1.0))
+        self.recorder.catch_up(person, deadline.part(0.5, 1.0))
         return answer
 
-    async def explain(self, request: ExplainRequest, deadline: Deadline) -> Explanation:
+    def explain(self, request: ExplainRequest, deadline: Deadline) -> Explanation:
         check_name(request.select, "select")
         ref = ScenarioRef(self.options.policy_files.path(request.policy))
         person = person_id(request.person)
-        belief = None
-        if settings := await self._results.get(PolicySettingsJob(ref), deadline):
-            belief = (await self._belief(person, settings, deadline)).belief
+        settings = self._results.get(PolicySettingsJob(ref), deadline)
+        belief = self._belief(person, settings, deadline) if settings else None
         select = request.select.strip().lower() or None
         limit = request.max_failure_rate or None
         job = ExplainJob(ref, request.budget or 5, select, request.seed, belief, limit)
-        return await self._results.get(job, deadline)
+        return self._results.get(job, deadline)
 
-    async def belief_so_far(
+    def belief_so_far(
         self, person: str, scenario: str, deadline: Deadline, plan_id: str = "", wait: bool = True
     ) -> tuple[Change, bool]:
         """With the news of that plan, or of the newest. And whether events are still to come."""
         check_name(plan_id, "plan_id")
-        recorder = self.recorder
         person = person_id(person)
+        self._track(deadline, person)
         if plan_id:
-            route = (await recorder.call(partial(recorder.ledger.plan, plan_id), deadline)).route
-            scenario = scenario or route.scenario
-        path = self.options.scenario_files.path(scenario)
-        news = route.ref.news if plan_id else await self._newest_news(path, deadline)
-        settings = await self._results.get(SettingsJob(ScenarioRef(path)), deadline)
-        await recorder.catch_up(person, self._tracked(deadline, person), share=0.5 * wait)
-        is_pending = False
-        for name in filter(None, (person, plan_id)):
-            is_pending |= await recorder.is_due(name, time.monotonic(), deadline)
-        read = partial(
-            recorder.ledger.belief, person, settings_with(settings, (n.name for n in news))
+            route = self._stored_plan(plan_id, deadline).route
+            path = self.options.scenario_files.path(scenario or route.scenario)
+            news = route.ref.news
+        else:
+            path = self.options.scenario_files.path(scenario)
+            news = self._newest_news(path, deadline)
+        settings = settings_with(self._settings(path, deadline), (piece.name for piece in news))
+        if wait:
+            self.recorder.catch_up(person, deadline, PATIENCE_FOR_EVENTS)
+        is_pending = any(
+            self.recorder.is_due(name, time.monotonic(), deadline)
+            for name in (person, plan_id)
+            if name
         )
-        return await recorder.call(read, deadline), is_pending
+        belief = self.recorder.call(partial(self._ledger.belief, person, settings), deadline)
+        return belief, is_pending
 
-    async def forget(self, person: str) -> int:
+    def forget(self, person: str) -> int:
         """As from the command line. Return the number of events and plans that were erased."""
-        await may_block()
         with Store(self.options.store) as store:
             return store.forget(person_id(person))
 
-    async def _plan_job(
+    def forgotten_since(
+        self, people: Sequence[str], since: float, deadline: Deadline
+    ) -> tuple[list[str], float]:
+        """Those of the people who were, and the `since` for the next call."""
+        read = partial(self._ledger.forgotten_since, person_ids(people), since)
+        return self.recorder.call(read, deadline)
+
+    def _plan(
+        self,
+        request: PlanRequest,
+        deadline: Deadline,
+        on_progress: Callable[[Planned], None] | None,
+    ) -> Planned:
+        self._track(deadline, request.person, *request.people)
+        parent = self._parent(request, deadline)
+        person, people = request.audience(parent)
+        job = self._plan_job(request, parent, people, deadline)
+
+        def report(found: PlanResult) -> None:
+            if on_progress:
+                on_progress(Planned(found.plan, found.route.scenario, person, people))
+
+        found, note = self._search(job, deadline, report)
+        route = replace(
+            found.route,
+            people=None if people == (person,) else people,
+            strategy=job.strategy,
+            cost=found.plan.cost,
+            is_errand=request.world is not None,
+        )
+        follow = partial(self._ledger.open_plan, person, route, parent, deadline.began)
+        try:
+            plan_id = self.recorder.call(follow, deadline)
+        except StoreError as error:
+            note = f"This plan's steps cannot be followed, because {error}"
+            return Planned(found.plan, route.scenario, person, people, "", note)
+        name = job.change.news_name
+        if any(news.name == name for news in route.ref.news):
+            told = Feedback(kind="told", feature=name, plan_id=plan_id, id=witness_event_id(name))
+            for witness in person_ids(request.witnesses):
+                self.submit(replace(told, person=witness), delay=deadline.seconds)
+        return Planned(found.plan, route.scenario, person, people, plan_id, note)
+
+    def _search(
+        self, job: PlanJob, deadline: Deadline, report: Callable[[PlanResult], None]
+    ) -> tuple[PlanResult, str]:
+        """The result, and a note if it is only the best that was found in time."""
+        best: PlanResult | None = None
+
+        def keep(found: PlanResult) -> None:
+            nonlocal best
+            loses_scores = best and best.is_scored and not found.is_scored
+            if not loses_scores:
+                best = found
+                report(found)
+
+        try:
+            return self._results.get(job, deadline, keep), ""
+        except BudgetError as error:
+            if best is None:
+                raise
+            return best, f"This is the best plan so far: {error}"
+
+    def _check_scenario_key(self, request: PlanRequest, deadline: Deadline) -> None:
+        """A request that fails in other files than its client's says nothing about its goal."""
+        if not request.scenario_key:
+            return
+        path = self.options.scenario_files.path(request.scenario)
+        if self._results.get(KeyJob(ScenarioRef(path)), deadline) != request.scenario_key:
+            raise ScenarioFilesError(
+                f"the node's {path} differs from the scenario of its client. Give both the same "
+                "files, and after an edit restart the client."
+            ) from None
+
+    def _plan_job(
         self,
         request: PlanRequest,
         parent: FollowedPlan | None,
         people: tuple[str, ...],
         deadline: Deadline,
-    ) -> tuple[PlanJob, tuple[str, ...]]:
-        """The job, and the witnesses of its news."""
-        ref = await self._scenario_ref(request, parent, deadline)
-        state = parent.state if parent else None
-        settings = await self._results.get(SettingsJob(ScenarioRef(ref.path)), deadline)
+    ) -> PlanJob:
+        ref, state = self._start_of(request, parent, deadline)
+        settings = self._settings(ref.path, deadline)
         change = request.change
-        names = [news.name for news in ref.news]
+        news_names = [news.name for news in ref.news]
         if change.news:
-            name = change.news_name or await self._news_name(ref, state, change, deadline)
-            change = change._replace(news_name=name)
-            names = [*names, name]
-        settings = settings_with(settings, names)
-        beliefs = []
+            name = change.news_name or self._news_name(ref, state, change, deadline)
+            change = replace(change, news_name=name)
+            news_names.append(name)
+        settings = settings_with(settings, news_names)
         witnesses = person_ids(request.witnesses)
-        patience = self._tracked(deadline, *people, *witnesses).time_limit / 2
-        share = min(patience, request.soft_limit / 2 or patience) / deadline.time_limit
+        self._track(deadline, *people, *witnesses)
+        hurry = min(1.0, request.soft_limit / deadline.time_limit) or 1.0
+        beliefs = []
         for person in people:
-            belief = (await self._belief(person, settings, deadline, share)).belief
-            beliefs.append(settings.told(belief, [change.news_name] * (person in witnesses)))
-        wishes = request.strategy.strip().lower() or "active", request.max_statements
-        return PlanJob(ref, state, change, tuple(beliefs), *wishes, request.soft_limit), witnesses
+            belief = self._belief(person, settings, deadline, hurry * PATIENCE_FOR_EVENTS)
+            witnessed = [change.news_name] if person in witnesses else []
+            beliefs.append(settings.told(belief, witnessed))
+        return PlanJob(
+            ref,
+            state,
+            change,
+            tuple(beliefs),
+            strategy=request.strategy.strip().lower() or "active",
+            max_statements=request.max_statements,
+            soft_limit=request.soft_limit,
+        )
 
-    async def _news_name(
+    def _start_of(
+        self, request: PlanRequest, parent: FollowedPlan | None, deadline: Deadline
+    ) -> tuple[ScenarioRef, State | None]:
+        """Where the request's own changes start from. None is the problem's start state."""
+        if parent and not request.world:
+            if request.scenario not in ("", parent.route.scenario):
+                raise InputError(
+                    f"from_plan is a plan of '{parent.route.scenario}'. Leave scenario empty."
+                )
+            return self._ref_of(parent.route, deadline), parent.state
+        path = self.options.scenario_files.path(request.scenario)
+        if request.world:
+            world = self._results.get(CheckWorldJob(ScenarioRef(path), request.world), deadline)
+            return world.ref(path), world.state
+        return ScenarioRef(path, request.problem if request.problem.strip() else ""), None
+
+    def _news_name(
         self, ref: ScenarioRef, state: State | None, change: WorldChange, deadline: Deadline
     ) -> str:
-        """A fresh one, unless the scenario's newest plan has this very news, which so holds."""
-        known = await self._newest_news(ref.path, deadline)
-        had = [it.name for it in ref.news]
-        if known := tuple(it for it in known if it.sentence == change.news and it.name not in had):
-            job = ChangeJob(ref, state, change._replace(news_name=PREFIX))
-            made = (await self._results.get(job, deadline)).news
-            for news in known:
+        """A fresh one, unless the scenario's newest plan has this very news."""
+        taken = {news.name for news in ref.news}
+        candidates = [
+            news
+            for news in self._newest_news(ref.path, deadline)
+            if news.sentence == change.news and news.name not in taken
+        ]
+        if candidates:
+            job = ChangeJob(ref, state, replace(change, news_name=PREFIX))
+            made = self._results.get(job, deadline).news
+            for news in candidates:
                 if news._replace(name=PREFIX) in made:
                     return news.name
         return fresh_name()
 
-    async def _newest_news(self, path: str, deadline: Deadline) -> tuple[News, ...]:
-        read = partial(self.recorder.ledger.newest_news, scenario_name(Path(path)))
-        return await self.recorder.call(read, deadline)
+    def _parent(self, request: PlanRequest, deadline: Deadline) -> FollowedPlan | None:
+        if not request.from_plan:
+            return None
+        if not request.world:
+            return self._plan_after_step(request.from_plan, request.after_step, deadline)
+        with suppress(InputError):  # it is only to be closed, so it may as well be gone
+            return self._stored_plan(request.from_plan, deadline)
+        return None
 
-    async def _belief(
-        self, person: str, settings: BeliefSettings, deadline: Deadline, share: float = 0.5
-    ) -> Change:
-        recorder = self.recorder
-        await recorder.catch_up(person, self._tracked(deadline, person), share)
-        return await recorder.call(partial(recorder.ledger.belief, person, settings), deadline)
-
-    async def _parent(self, request: PlanRequest, deadline: Deadline) -> FollowedPlan:
-        """The plan to start from, once `after_step` is in. If that is missing, it is guessed."""
-        recorder = self.recorder
-        plan_id = request.from_plan
-        step = request.after_step
-        guessed = False
+    def _plan_after_step(self, plan_id: str, step: int, deadline: Deadline) -> FollowedPlan:
+        """The plan, once that step is stored. A step that does not come is guessed."""
+        has_guessed = False
         while True:
-            await recorder.catch_up(plan_id, deadline)
-            is_waiting = recorder.ledger.is_waiting_for(plan_id)
-            plan = await recorder.call(partial(recorder.ledger.plan, plan_id), deadline)
+            self.recorder.catch_up(plan_id, deadline)
+            is_waiting = self._ledger.is_waiting_for(plan_id)
+            plan = self._stored_plan(plan_id, deadline)
             deadline.check(f"waiting for step {step} of plan '{plan_id}'")
             if len(plan.done) >= step:
                 return plan
             is_late = deadline.seconds > self.options.step_wait
             is_planned = step <= len(plan.route.transitions)
-            if plan.closed or (guessed and not is_waiting) or (is_late and not is_planned):
+            if plan.closed or (has_guessed and not is_waiting) or (is_late and not is_planned):
                 raise InputError(
                     f"step {step} of plan '{plan_id}' never came: it stands at step "
                     f"{len(plan.done)}. Publish its steps, or lower after_step."
                 )
-            if is_late and not guessed:
+            if is_late and not has_guessed:
                 unseen = Observation(plan_id=plan_id, step=step, unseen=True)
                 guess = PendingMessage.of(unseen, self._scenarios())
-                guessed = True
-                recorder.submit(replace(guess, arrived=deadline.began, guessed=True))
-            await pause(deadline)
+                self.recorder.submit(replace(guess, arrived=deadline.began, guessed=True))
+                has_guessed = True
+            pause(deadline)
 
-    async def _scenario_ref(
-        self, request: PlanRequest, parent: FollowedPlan | None, deadline: Deadline
-    ) -> ScenarioRef:
-        if parent is None:
-            problem = request.problem if request.problem.strip() else ""
-            return ScenarioRef(self.options.scenario_files.path(request.scenario), problem)
-        route = parent.route
-        if request.scenario not in ("", route.scenario):
-            raise InputError(f"from_plan is a plan of '{route.scenario}'. Leave scenario empty.")
-        return await self._ref_of(route, deadline)
-
-    async def _ref_of(self, route: PlannedRoute, deadline: Deadline) -> ScenarioRef:
+    def _ref_of(self, route: PlannedRoute, deadline: Deadline) -> ScenarioRef:
         if route.ref.path not in self.options.scenario_files.paths.values():
             raise InputError(f"that is a plan of '{route.scenario}', which the node has not.")
         if route.ref.has_old_key:
-            return await self._results.get(RenewJob(route.ref, route.text), deadline)
+            return self._results.get(RenewJob(route.ref, route.text), deadline)
         return route.ref
 
-    def _scenarios(self) -> WorkerScenarios:
-        recorder = self.recorder
-        news = recorder.ledger.store.plans.newest_news  # for the recorder's own transaction
-        return WorkerScenarios(self._results, self.options, recorder.wake.set, news)
+    def _route_in(self, scenario: str, world: World) -> PlannedRoute:
+        """A route without steps, which is how the store holds a world."""
+        path = self.options.scenario_files.path(scenario)
+        name = scenario_name(Path(path))
+        return PlannedRoute(name, world.ref(path), world.state, (), people=(), is_errand=True)
 
-    def _tracked(self, deadline: Deadline, *people: str) -> Deadline:
+    def _settings(self, path: str, deadline: Deadline) -> BeliefSettings:
+        return self._results.get(SettingsJob(ScenarioRef(path)), deadline)
+
+    def _stored_plan(self, plan_id: str, deadline: Deadline) -> FollowedPlan:
+        return self.recorder.call(partial(self._ledger.plan, plan_id), deadline)
+
+    def _newest_news(self, path: str, deadline: Deadline) -> tuple[News, ...]:
+        read = partial(self._ledger.newest_news, scenario_name(Path(path)))
+        return self.recorder.call(read, deadline)
+
+    def _belief(
+        self,
+        person: str,
+        settings: BeliefSettings,
+        deadline: Deadline,
+        share: float = PATIENCE_FOR_EVENTS,
+    ) -> Belief:
+        self._track(deadline, person)
+        self.recorder.catch_up(person, deadline, share)
+        return self.recorder.call(partial(self._ledger.belief, person, settings), deadline).belief
+
+    def _scenarios(self) -> WorkerScenarios:
+        # It is called inside the recorder's own transaction, so it reads the table directly.
+        newest_news = self._ledger.store.plans.newest_news
+        return WorkerScenarios(self._results, self.options, self.recorder.wake.set, newest_news)
+
+    def _track(self, deadline: Deadline, *people: str) -> None:
+        """Note whom a request is about, so that forgetting one of them cancels it."""
         with self._lock:
             self._requests.setdefault(deadline, set()).update(people)
-        return deadline
 
     def _on_forget(self, person: str) -> None:
         self.cancel_all("that person was forgotten meanwhile. Ask again.", person)

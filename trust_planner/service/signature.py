@@ -3,29 +3,38 @@
 import os
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 Signature = tuple[tuple[str, tuple[int, ...]], ...]
+SECOND = 10**9
+STALE = (-1,)
+"""Marks that no file has."""
 
 
 def signature_of(paths: Iterable[Path], read_since: int) -> Signature:
     """Which files a load reads is known only after it, so one that changed meanwhile is stale."""
     marks = {path: _marks(str(path)) for path in paths}
     return tuple(
-        (str(path), (-1,) if _changed_since(path, read_since) else marks[path]) for path in marks
+        (str(path), STALE if _has_changed_since(path, read_since) else marks[path])
+        for path in marks
     )
 
 
-def _changed_since(path: Path, began: int) -> bool:
-    times = []
-    with suppress(OSError):
-        links = (part for part in (path, *path.parents) if part.is_symlink())
+def _has_changed_since(path: Path, began: int) -> bool:
+    """The file, or any link on the way to it. Times are in nanoseconds."""
+    try:
+        links = [part for part in (path, *path.parents) if part.is_symlink()]
         times = [path.stat().st_ctime_ns, *(link.lstat().st_ctime_ns for link in links)]
-    # A file's time lags by up to a tick of the kernel, or by 2 s where it has whole seconds.
-    lags = (2 * 10**7 if changed % 10**9 else 2 * 10**9 for changed in times)
+    except OSError:
+        return True
     now = time.time_ns()
-    return not times or any(began - lag <= it <= now for it, lag in zip(times, lags, strict=True))
+    return any(began - _lag_of(changed) <= changed <= now for changed in times)
+
+
+def _lag_of(file_time: int) -> int:
+    """A file's time lags by up to a tick of the kernel, or by 2 s where it has whole seconds."""
+    has_fraction = file_time % SECOND
+    return SECOND // 50 if has_fraction else 2 * SECOND
 
 
 def is_fresh(signature: Signature) -> bool:

@@ -17,7 +17,7 @@ from typing import Any
 import psutil
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, TrustPlannerError
+from trust_planner.errors import OutOfMemoryError, TrustPlannerError
 from trust_planner.service.jobs import Job, Report, Result, T
 from trust_planner.shipped import module_command
 
@@ -121,7 +121,7 @@ class Worker:
             with suppress(psutil.Error):
                 used += child.memory_info().rss
         if used > self.memory_limit:
-            raise BudgetError(
+            raise OutOfMemoryError(
                 f"the memory limit of {self.memory_limit >> 20} MiB ran out while {doing}. "
                 "Raise the node's memory_limit, or make the problem smaller."
             )

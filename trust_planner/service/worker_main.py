@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import BudgetError, TrustPlannerError
+from trust_planner.errors import OutOfMemoryError, TrustPlannerError
 from trust_planner.planning.warm_up import warm_up
 from trust_planner.service.jobs import Job
 from trust_planner.service.scenario_cache import ScenarioCache
@@ -52,7 +52,7 @@ def _do(node: Connection, cache: ScenarioCache, job: Job[Any], seconds: float) -
     except TrustPlannerError as error:
         return "refusal", error
     except MemoryError:
-        return "failure", BudgetError("the planner ran out of memory.")
+        return "failure", OutOfMemoryError("the planner ran out of memory.")
     except Exception as error:
         traceback.print_exc()
         return "failure", TrustPlannerError(f"the planner failed: {error!r}. Please report this.")

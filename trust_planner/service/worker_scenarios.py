@@ -40,7 +40,7 @@ class WorkerScenarios:
         for name, path in files.paths.items():
             with suppress(TrustPlannerError):  # one broken file must not stop the others
                 loaded[name] = self._ask(SettingsJob(ScenarioRef(path)))
-        having = {name: it for name, it in loaded.items() if feature in it.prior.features}
+        having = {name: found for name, found in loaded.items() if feature in found.prior.features}
         if not having:
             known = {name for settings in loaded.values() for name in settings.prior.features}
             raise InputError(f"unknown feature '{feature}'. {suggest(feature, known)}")
@@ -60,10 +60,10 @@ class WorkerScenarios:
     def _with_news(self, scenario: str, name: str) -> BeliefSettings:
         """For news that is told without its plan: the newest plan of a scenario must have it."""
         files = self.options.scenario_files
-        for own, path in (
-            {scenario: files.path(scenario)}.items() if scenario else files.paths.items()
-        ):
-            if name in (names := [it.name for it in self.newest_news(own)]):
+        paths = {scenario: files.path(scenario)} if scenario else files.paths
+        for candidate, path in paths.items():
+            names = [news.name for news in self.newest_news(candidate)]
+            if name in names:
                 return settings_with(self._ask(SettingsJob(ScenarioRef(path))), names)
         raise InputError(f"unknown news '{name}'. Give the plan_id of a plan that has it.")
 

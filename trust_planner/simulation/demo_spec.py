@@ -67,7 +67,10 @@ class DemoSpec:
         if self.staff:
             nodes.append(NodeCommand("shift", ["simulate", "shift", file], {}))
             people = people | {"people": list(self.staff)}
-            executor |= {"take_errands": True, "state_file": str(self.store.with_suffix(".json"))}
+            executor |= {
+                "take_errands": True,
+                "state_file": str(self.store.with_suffix(".journal")),
+            }
             executor |= {"people_topic": "people", "people_type": "std_msgs/msg/String"}
         if self.person == SIMULATED_PERSON:
             nodes.append(NodeCommand("person", ["simulate", "person", file], people))

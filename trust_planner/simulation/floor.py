@@ -14,6 +14,9 @@ from trust_planner.execution.mapping import Hazard, Mapping
 
 WALL_THICKNESS = 0.1
 STOREY = 4.0
+"""Metres from one floor to the next."""
+BARRIER_HALF_DEPTH = 0.15
+MAX_LISTED = 30
 HAZARD_COLOURS = {"fire": "#e8590c", "water": "#4dabf7"}
 
 
@@ -34,11 +37,12 @@ class Floor:
     @classmethod
     def of(cls, mapping: Mapping, block: Sequence[str] = ()) -> "Floor":
         """`block` names the two ends of a corridor to shut."""
-        if not (building := mapping.building):
+        building = mapping.building
+        if not building:
             raise InputError("a simulator needs a `world` in the mapping, with its `start` place.")
         shifts = mapping.floor_shifts()
         mapping = mapping.laid_out()
-        half = building.corridor_width / 2
+        half_width = building.corridor_width / 2
         places = mapping.places
         legs = {
             (one, other): list(pairwise([places[one], *mapping.path(one, other)]))
@@ -48,21 +52,22 @@ class Floor:
         is_aslant = any(min(Box.around(*way, 0).size) > 1e-6 for way in ways)
         is_open = building.is_open_plan or len(shifts) > 1 or is_aslant
         start = places[building.start]
+        rooms = {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()}
         return cls(
-            {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()},
-            () if is_open else tuple(Box.around(a, b, half) for a, b in ways),
-            building.hazards,
-            Pose2D(start.x, start.y, start.yaw or 0.0),
-            (_barrier(legs, block, half),) if block else (),
-            tuple(ways) if is_open else (),
-            mapping.floors,
-            shifts,
+            rooms=rooms,
+            corridors=() if is_open else tuple(Box.around(*way, half_width) for way in ways),
+            hazards=building.hazards,
+            start=Pose2D(start.x, start.y, start.yaw or 0.0),
+            obstacles=(_barrier(legs, block, half_width),) if block else (),
+            ways=tuple(ways) if is_open else (),
+            floors=mapping.floors,
+            shifts=shifts,
         )
 
     @cached_property
     def bounds(self) -> Box:
-        discs = [Box.around(it.at, it.at, it.radius) for it in self.hazards]
-        ways = [Box.around(*it, 1.0) for it in self.ways]
+        discs = [Box.around(hazard.at, hazard.at, hazard.radius) for hazard in self.hazards]
+        ways = [Box.around(*way, 1.0) for way in self.ways]
         sides = np.array([*self.walls, *self.rooms.values(), *ways, *discs])
         return Box(*sides[:, :2].min(axis=0).tolist(), *sides[:, 2:].max(axis=0).tolist())
 
@@ -96,7 +101,7 @@ class Floor:
 
     def clearance(self, x: float, y: float) -> float:
         """The distance to the nearest wall or obstacle."""
-        return min((it.distance(x, y) for it in (*self.walls, *self.obstacles)), default=np.inf)
+        return min((box.distance(x, y) for box in (*self.walls, *self.obstacles)), default=np.inf)
 
 
 def _borders(
@@ -109,14 +114,18 @@ def _borders(
 
 
 def _barrier(
-    legs: dict[tuple[str, str], list[tuple[Point, Point]]], block: Sequence[str], half: float
+    legs: dict[tuple[str, str], list[tuple[Point, Point]]], block: Sequence[str], half_width: float
 ) -> Box:
     ends = sorted(name.strip().lower() for name in block)
     route = next((route for pair, route in legs.items() if sorted(pair) == ends), None)
     if route is None:
-        known = "; ".join(" ".join(pair) for pair in list(legs)[:30]) + "; ..." * (len(legs) > 30)
+        known = "; ".join(" ".join(pair) for pair in list(legs)[:MAX_LISTED])
+        if len(legs) > MAX_LISTED:
+            known += "; ..."
         raise InputError(f"no corridor to block between {' and '.join(block)}. There are: {known}.")
     one, other = max(route, key=lambda leg: leg[0].distance(leg[1]))
     x, y, _ = Box.around(one, other, 0).centre
-    wide, tall = (0.15, half) if abs(one.x - other.x) > abs(one.y - other.y) else (half, 0.15)
-    return Box(x - wide, y - tall, x + wide, y + tall)
+    is_horizontal = abs(one.x - other.x) > abs(one.y - other.y)
+    if is_horizontal:
+        return Box(x - BARRIER_HALF_DEPTH, y - half_width, x + BARRIER_HALF_DEPTH, y + half_width)
+    return Box(x - half_width, y - BARRIER_HALF_DEPTH, x + half_width, y + BARRIER_HALF_DEPTH)

@@ -15,7 +15,7 @@ def write_world(floor: Floor, path: Path) -> Path:
     floor.need_one_level("Gazebo's world")
     template = read_text(shipped("config") / "gazebo" / "world.sdf.jinja")
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    colours = {kind: " ".join(map(str, to_rgb(it))) for kind, it in HAZARD_COLOURS.items()}
+    colours = {kind: " ".join(map(str, to_rgb(code))) for kind, code in HAZARD_COLOURS.items()}
     text = environment.from_string(template).render(floor=floor, colours=colours, radius=RADIUS)
     path.write_text(text, encoding="utf-8")
     return path

@@ -6,7 +6,7 @@ from typing import Any
 from trust_planner.errors import InputError
 from trust_planner.execution.progress import Progress
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.simulation.person import StateTracker
+from trust_planner.simulation.sight import WorldView
 
 HELP = """Type an answer and press Enter:
   s N   the last step surprised me, from 0 (not at all) to 10 (wholly)
@@ -19,35 +19,45 @@ HELP = """Type an answer and press Enter:
 class KeyboardSession:
     def __init__(self, scenario: Scenario, name: str) -> None:
         self.name = name
-        self._tracker = StateTracker(scenario)
+        self._view = WorldView(scenario)
         self._statements = scenario.features
         self._step: Progress | None = None
         self._choices: tuple[str, ...] = ()
         self._plan_id = ""
 
     def introduction(self) -> str:
-        features = enumerate(self._statements, 1)
-        return "\n".join([HELP, *(f'Statement {n}: "{it.description}"' for n, it in features)])
+        statements = [
+            f'Statement {number}: "{feature.description}"'
+            for number, feature in enumerate(self._statements, 1)
+        ]
+        return "\n".join([HELP, *statements])
 
     def show(self, progress: Progress) -> str:
         """The text for a moment of the errand. It gives away no plan and no chance."""
         if progress.kind in ("started", "done") or not self._plan_id:
             self._plan_id = progress.plan_id
-        if expectations := self._tracker.follow(progress):
-            self._step = progress
-            self._choices = expectations.actions
-            say = self._tracker.scenario.say
-            choices = (f"  e {n}: {say(action)}" for n, action in enumerate(self._choices, 1))
-            lines = [f"\nStep {progress.step}: {progress.text}", *choices]
-            if self.name not in progress.people:
-                lines.append(f"'{self.name}' was not among those watching. Check `person`.")
-            return "\n".join(lines)
-        texts = {"said": f'The robot: "{progress.text}"', "paused": "Press Enter to go on."}
-        return texts.get(progress.kind, progress.text * (progress.kind not in _UNSHOWN))
+        if progress.kind == "done":
+            return self._show_step(progress)
+        if progress.kind == "said":
+            return f'The robot: "{progress.text}"'
+        if progress.kind == "paused":
+            return "Press Enter to go on."
+        return "" if progress.kind in _UNSHOWN else progress.text
+
+    def _show_step(self, step: Progress) -> str:
+        self._step = step
+        self._choices = self._view.expectations(step).actions
+        lines = [f"\nStep {step.step}: {step.text}"]
+        for number, action in enumerate(self._choices, 1):
+            lines.append(f"  e {number}: {self._view.base.say(action)}")
+        if self.name not in step.people:
+            lines.append(f"'{self.name}' was not among those watching. Check `person`.")
+        return "\n".join(lines)
 
     def question(self, line: str) -> dict[str, str] | None:
         """The fields of the WhyNot request that a line stands for, if it is one."""
-        if not (asked := _QUESTION.fullmatch(line.strip())):
+        asked = _QUESTION.fullmatch(line.strip())
+        if not asked:
             return None
         if not self._plan_id:
             raise InputError("The robot has no plan yet.")
@@ -59,7 +69,7 @@ class KeyboardSession:
         number = line.strip()[1:].strip()
         if key not in ("s", "e", "y", "n") or not number.isdecimal() or len(number) > 6:
             raise InputError(HELP)
-        scenario = self._tracker.scenario
+        scenario = self._view.base
         count = int(number)
         if key in "yn":
             feature = self._statements[_within(count, 1, len(self._statements)) - 1].name
@@ -76,7 +86,7 @@ class KeyboardSession:
 
 
 _QUESTION = re.compile(r"(?:why not|why|w)\s+(.+?)[\s?]*", re.IGNORECASE)
-_UNSHOWN = ("planned", "started")
+_UNSHOWN = ("planned", "started", "forgot")
 
 
 def _within(number: int, least: int, most: int) -> int:

@@ -18,7 +18,7 @@ class Recording:
     @property
     def ending(self) -> str:
         """One of ENDINGS, or nothing yet."""
-        return next((it.kind for it in self.reports if it.kind in ENDINGS), "")
+        return next((moment.kind for moment in self.reports if moment.kind in ENDINGS), "")
 
     def add(self, moment: Progress) -> None:
         self.trail_lengths.append(len(self.trail))

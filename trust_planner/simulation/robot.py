@@ -6,6 +6,7 @@ from trust_planner.execution.geometry import Pose2D, turn
 from trust_planner.simulation.floor import Floor
 
 RADIUS = 0.22
+MAX_SPEED = 2.0
 TICK = 0.05
 """Simulated seconds in a step. A busy computer slows the robot down, and never makes it jump."""
 COMMAND_TICKS = 5
@@ -29,14 +30,14 @@ class BuiltinRobot:
 
     def carry_to(self, place: str) -> None:
         """As a lift does, if the place is on another floor."""
-        if place in self.floor.rooms and (height := self.floor.height_of(place)) != self.height:
+        if place in self.floor.rooms and self.floor.height_of(place) != self.height:
             x, y, _ = self.floor.rooms[place].centre
             self.pose = Pose2D(x, y, self.pose.yaw)
-            self.height = height
+            self.height = self.floor.height_of(place)
 
     def command(self, speed: float, turn_rate: float) -> None:
         if math.isfinite(speed) and math.isfinite(turn_rate):
-            self.velocity = max(-2.0, min(2.0, speed)), turn_rate
+            self.velocity = max(-MAX_SPEED, min(MAX_SPEED, speed)), turn_rate
             self._ticks_left = COMMAND_TICKS
 
     def tick(self) -> Pose2D:
@@ -44,8 +45,8 @@ class BuiltinRobot:
             self.velocity = 0.0, 0.0
             return self.pose
         self._ticks_left -= 1
-        (speed, turn_rate) = self.velocity
-        (x, y, yaw) = self.pose
+        speed, turn_rate = self.velocity
+        x, y, yaw = self.pose
         heading = yaw + turn_rate * TICK / 2
         ahead = x + speed * TICK * math.cos(heading), y + speed * TICK * math.sin(heading)
         if self.floor.clearance(*ahead) >= RADIUS:

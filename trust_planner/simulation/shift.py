@@ -1,7 +1,10 @@
 """A simulated shift: the errands and facts that come in, and where its staff are."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from trust_planner.errors import InputError, suggest
 from trust_planner.execution.mapping import Mapping
@@ -33,21 +36,50 @@ _SCHEMA = _entry(
 )
 
 
-class Shift(NamedTuple):
+@dataclass(frozen=True)
+class ShiftErrand:
+    id: str
+    goal: str
+    merge: bool = False
+    after_step: int = 0
+
+
+@dataclass(frozen=True)
+class ShiftFacts:
+    add_facts: Sequence[str] = ()
+    drop_facts: Sequence[str] = ()
+    news: str = ""
+    after_step: int = 0
+
+
+@dataclass(frozen=True)
+class StaffMember:
+    places: Sequence[str]
+    """Where they see the robot."""
+    after_step: int = 0
+    until_step: float = math.inf
+
+
+@dataclass(frozen=True)
+class Shift:
     """Its time is counted in the robot's steps, so that it is the same at any pace."""
 
-    errands: list[dict[str, Any]]
-    staff: dict[str, dict[str, Any]]
-    facts: tuple[dict[str, Any], ...] = ()
-    block: tuple[str, ...] = ()
+    errands: Sequence[ShiftErrand]
+    staff: dict[str, StaffMember]
+    facts: Sequence[ShiftFacts] = ()
+    block: Sequence[str] = ()
     pace: float = 4.0
     speed: float = 0.8
+
+    def events(self) -> list[ShiftErrand | ShiftFacts]:
+        events: list[ShiftErrand | ShiftFacts] = [*self.facts, *self.errands]
+        return sorted(events, key=lambda event: event.after_step)
 
     def watching(self, place: str, step: int) -> list[str]:
         return [
             name
-            for name, it in self.staff.items()
-            if place in it["places"] and it.get("after_step", 0) <= step < it.get("until_step", 1e9)
+            for name, member in self.staff.items()
+            if place in member.places and member.after_step <= step < member.until_step
         ]
 
 
@@ -56,7 +88,8 @@ def shift_beside(scenario_file: Path) -> Path:
 
 
 def load_shift(path: Path, scenario: Scenario, mapping: Mapping) -> Shift:
-    (file := read_yaml(path)).validate(_SCHEMA)
+    file = read_yaml(path)
+    file.validate(_SCHEMA)
     for key in ("errands", "facts"):
         for number, entry in enumerate(file.data.get(key, ())):
             try:
@@ -64,10 +97,17 @@ def load_shift(path: Path, scenario: Scenario, mapping: Mapping) -> Shift:
                 scenario.changed(None, entry.get("goal", ""), *facts)
             except InputError as error:
                 raise file.error([key, number], str(error)) from None
+    staff = {}
     for name, entry in file.data["staff"].items():
-        person_id(name)
-        entry["places"] = [it.strip().lower() for it in entry["places"]]
-        for place in (it for it in entry["places"] if it not in mapping.places):
-            hint = suggest(place, mapping.places)
-            raise file.error(["staff", name], f"unknown place '{place}'. {hint}")
-    return Shift(**file.data)
+        places = [place.strip().lower() for place in entry["places"]]
+        for place in places:
+            if place not in mapping.places:
+                hint = suggest(place, mapping.places)
+                raise file.error(["staff", name], f"unknown place '{place}'. {hint}")
+        staff[person_id(name)] = StaffMember(**entry | {"places": places})
+    errands = [
+        ShiftErrand(id=f"errand-{number}", **entry)
+        for number, entry in enumerate(file.data["errands"], 1)
+    ]
+    posts = [ShiftFacts(**entry) for entry in file.data.get("facts", ())]
+    return Shift(**file.data | {"errands": errands, "staff": staff, "facts": posts})

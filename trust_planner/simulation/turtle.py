@@ -43,10 +43,12 @@ class Stroke(NamedTuple):
 def strokes(floor: Floor, routes: Mapping[str, Sequence[Point]]) -> Iterator[Stroke]:
     """Hazards, walls, and side by side the routes, which are given by their colours."""
     for hazard in floor.hazards:
-        (x, y, _) = hazard.at
+        x, y, _ = hazard.at
         radius = 0.8 * hazard.radius
         angles = (math.tau * 2 * corner / 5 for corner in range(6))
-        star = [Point(x + radius * math.sin(it), y + radius * math.cos(it)) for it in angles]
+        star = [
+            Point(x + radius * math.sin(angle), y + radius * math.cos(angle)) for angle in angles
+        ]
         yield Stroke(HAZARD_COLOURS[hazard.kind], 6, star)
     for wall in floor.walls:
         inset = min(wall.size) / 2
@@ -56,4 +58,4 @@ def strokes(floor: Floor, routes: Mapping[str, Sequence[Point]]) -> Iterator[Str
         ]
         yield Stroke("#343a40", 4, ends)
     for shift, (colour, points) in zip(cycle(_LANES), routes.items()):
-        yield Stroke(colour, 4, [Point(it.x + shift, it.y + shift) for it in points])
+        yield Stroke(colour, 4, [Point(point.x + shift, point.y + shift) for point in points])

@@ -5,8 +5,7 @@ import signal
 import subprocess
 
 import psutil
-
-from trust_planner.ros.waiting import wait_for
+from patience import soon
 
 
 def assert_ends_cleanly_at_ctrl_c(words, cue, folder):
@@ -17,7 +16,7 @@ def assert_ends_cleanly_at_ctrl_c(words, cue, folder):
             words, stdout=output, stderr=output, cwd=folder, start_new_session=True
         )
     try:
-        wait_for(lambda: cue in log.read_text() or process.poll() is not None, 300)
+        soon(lambda: cue in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()[-3000:]
         family = psutil.Process(process.pid).children(recursive=True)
     finally:
@@ -26,7 +25,7 @@ def assert_ends_cleanly_at_ctrl_c(words, cue, folder):
         status = process.wait(90)
     assert cue in log.read_text()
     assert len(family) >= 4
-    assert wait_for(lambda: not any(map(_is_alive, family)), 20)
+    assert soon(lambda: not any(map(_is_alive, family)))
     assert "Traceback" not in log.read_text(), log.read_text()[-3000:]
     return status
 

@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="the simulations need ROS 2")
 
+from patience import soon
 from ros.demo.trials import watching
 
 from trust_planner import load_scenario
@@ -14,7 +15,6 @@ from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.people.export import history
 from trust_planner.people.store import existing_store
 from trust_planner.ros.processes import running
-from trust_planner.ros.waiting import wait_for
 from trust_planner.simulation.demo_spec import DemoSpec, commands_of, scenario_file
 from trust_planner.simulation.shift import load_shift, shift_beside
 
@@ -64,7 +64,7 @@ def test_every_errand_is_done_and_no_event_is_lost(tmp_path):
         watch.until(lambda: len(watch.seen.trail) > trail + 40)  # on its way round the shut door
         restart("executor")
         watch.finished()
-        wait_for(lambda: not lost(), 120)
+        soon(lambda: not lost())
         assert not lost()
     assert "4 of 4 errands" in watch.moments("finished")[0].text
     assert len(watch.moments("ready")) == 2

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from patience import DEADLINE, soon
 from std_msgs.msg import Empty
 
 from trust_planner import load_scenario, msg
@@ -26,7 +27,6 @@ from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.robot import RADIUS
 from trust_planner.simulation.turtle import WindowTransform
 
-DEADLINE = 400
 RESCUE = scenario_file("rescue")
 FLOOR = Floor.of(load_mapping(mapping_beside(RESCUE), load_scenario(RESCUE)))
 ACTIVE_ROUTE = ["entrance", "room-c", "room-d", "room-b", "room-a"]
@@ -86,7 +86,7 @@ def rooms_visited(trail):
 
 def assert_route(trail, rooms):
     """On a busy machine the last poses come after the news of the goal."""
-    wait_for(lambda: rooms_visited(trail()) == rooms, 30)
+    soon(lambda: rooms_visited(trail()) == rooms)
     assert rooms_visited(trail()) == rooms, rooms_visited(trail())
 
 

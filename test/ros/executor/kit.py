@@ -13,10 +13,11 @@ import pytest
 import yaml
 from node_kit import running_node
 from node_problems import hard_problem
+from patience import DEADLINE
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from ros.demo.trials import DEADLINE, RESCUE, Watch
+from ros.demo.trials import RESCUE, Watch
 from std_srvs.srv import Trigger
 from trust_planner.action import DoErrand, FindPlan
 

@@ -1,17 +1,26 @@
 """An executor that stays, and takes errands and facts."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 
 pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
 from action_msgs.msg import GoalStatus
+from builtin_interfaces.msg import Time
+from full_disk import full_disk
+from patience import DEADLINE
 from rclpy.action import ActionClient
+from ros.demo.trials import RESCUE
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState
 from trust_planner.action import DoErrand
+from trust_planner.srv import ChangeFacts
 
 from trust_planner import msg
+from trust_planner.ros.client import Client
 from trust_planner.ros.running import in_spinning_thread
 from trust_planner.simulation.demo_spec import scenario_file
 
@@ -161,3 +170,104 @@ def test_an_errand_behind_a_shut_door_fails_for_that_door(stage, shift):
     message = shift.ending(shift.send("(saved b)")).result.message
     assert "Room B is locked." in message
     assert set(re.findall(r"\(corridor.*?\)", message)) <= set(shut)
+
+
+def test_on_a_full_disk_nothing_is_confirmed_and_nothing_begins(stage, shift):
+    shift.move.hold()
+    executor = shift.start()
+    first = shift.send("(robot-in room-d)", id="first")
+    stage.watch.until(lambda: shift.move.calls)
+    facts = Client(stage.node, f"{stage.namespace}/executor")
+    assert facts.call(ChangeFacts, "change_facts").success
+    with full_disk(executor.pid):
+        refused = shift.ending(shift.send("(saved a)")).result
+        assert (refused.id, refused.error_code) == ("", msg.ErrorCode.STORAGE)
+        shut = msg.Facts(drop_facts=["(corridor room-c room-d)"])
+        assert "free space" in facts.call(ChangeFacts, "change_facts", facts=shut).message
+        shift.move.release()
+        stage.watch.until(lambda: stage.watch.moments("waiting"))
+        assert (len(shift.move.calls), done(stage)) == (1, [])
+    assert shift.ending(first).result.success
+    stage.watch.until(lambda: shift.statuses() == {"first": "done"})
+
+
+def test_an_old_journal_goes_on_from_its_own_world(stage, shift):
+    shift.move.motion |= {"repeatable": True}
+    shift.move.hold()
+    executor = shift.start()
+    errand = shift.send("(robot-in room-a)", id="one")
+    stage.watch.until(lambda: shift.move.calls)
+    files = stage.folder.glob(f"{shift.state_file.name}*")
+    backup = {file: file.read_bytes() for file in files if not file.name.endswith("-shm")}
+    shift.move.release()
+    assert shift.ending(errand).result.success
+    executor.kill()
+    executor.wait()
+    for file, data in backup.items():
+        file.write_bytes(data)
+    shift.start()
+    assert shift.ending(shift.send("(robot-in room-b)")).result.success
+    there = ["(move entrance room-c)", "(move room-c room-a)"]
+    stage.watch.until(lambda: len(stage.watch.moments("ended")) == 3)
+    assert done(stage) == [*there, *there, "(move room-a room-b)"]
+
+
+def test_waiting_for_an_errand_ends_when_the_executor_does(stage, shift):
+    shift.move.hold()
+    executor = shift.start()
+    words = shift.words("add", "(robot-in room-c)", "--wait")
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as wait:
+        try:
+            assert wait.stdout.readline()
+            executor.terminate()
+            assert wait.wait(DEADLINE) == 2
+        finally:
+            wait.kill()
+        assert "the errand is still open" in wait.stderr.read()
+
+
+def test_news_that_ends_while_it_is_idle_leaves_the_node_too(stage, shift):
+    def has_news():
+        return any(name.startswith("news:") for name in stage.watch.knows())
+
+    shift.start()
+    shut = "--drop", "(corridor room-c room-a)", "--news", "A door is shut."
+    assert shift.command("facts", *shut).returncode == 0
+    assert shift.ending(shift.send("(robot-in room-c)")).result.success
+    assert has_news()
+    assert shift.command("facts", "--add", shut[1]).returncode == 0
+    stage.watch.until(lambda: not has_news())
+
+
+def test_a_simulated_clock_that_starts_again_hangs_no_step(stage, shift):
+    clock = stage.node.create_publisher(Clock, "/clock", 1)
+    seconds = 1000
+
+    def tick():
+        nonlocal seconds
+        if stage.watch.moments("started"):  # it has jumped back, and never gets that far again
+            seconds = seconds % 500 + 1
+        clock.publish(Clock(clock=Time(sec=seconds)))
+
+    timer = stage.node.create_timer(0.02, tick)
+    shift.start({"wait": 20}, use_sim_time=True)
+    assert shift.ending(shift.send("(robot-in room-c)")).result.success
+    timer.cancel()
+
+
+def test_an_action_that_was_renamed_in_mid_step_fails_its_errand_and_no_more(
+    stage, shift, start_node, tmp_path
+):
+    shift.move.hold()
+    executor = shift.start()
+    shift.send("(robot-in room-c)", id="cut off")
+    stage.watch.until(lambda: shift.move.calls)
+    executor.kill()
+    executor.wait()
+    folder = shutil.copytree(RESCUE.parent, tmp_path / "renamed" / "rescue")
+    for path in folder / "scenario.yaml", folder / "domain.pddl":
+        path.write_text(re.sub(r"\bmove\b", "walk", path.read_text()))
+    node = start_node(folder, folder=folder)
+    shift.start(scenario=folder, planner=node.client.name, driver="none")
+    stage.watch.until(lambda: shift.statuses() == {"cut off": "failed"})
+    assert shift.ending(shift.send("(robot-in room-c)")).result.success

@@ -5,7 +5,6 @@ import io
 import re
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -13,9 +12,10 @@ pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
+from patience import DEADLINE
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from ros.demo.trials import CORRECTION, DEADLINE
+from ros.demo.trials import CORRECTION
 from ros.executor.kit import hard_scenario, installed, serve_action
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
@@ -74,7 +74,7 @@ def test_a_service_past_its_time_limit_is_not_called_again(stage, answers):
     stage.start({"move": {"wait": 0}, "collect": collect}, speak=False)
     stage.watch.until(lambda: calls)
     if answers:
-        time.sleep(1)
+        stage.watch.until(lambda: "past its time limit" in stage.log())
         stage.node.executor.create_task(calls[0].set_result, True)
     stage.watch.until(lambda: stage.watch.seen.ending)
     assert (stage.watch.seen.ending, len(calls)) == (("finished", 4) if answers else ("gave_up", 1))
@@ -106,10 +106,9 @@ def test_retries_are_capped(stage):
     assert executor.wait(DEADLINE) == 1
     assert len(goals) == 3
     stage.watch.until(lambda: stage.watch.seen.ending)
-    failed, again = (
-        stage.watch.moments(kind)[n].stamp for kind, n in (("failed", 0), ("started", 1))
-    )
-    assert again.sec - failed.sec + (again.nanosec - failed.nanosec) / 1e9 >= 1
+    failed = stage.watch.moments("failed")[0]
+    again = stage.watch.moments("started")[1]
+    assert again.stamp - failed.stamp >= 10**9
 
 
 def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
@@ -138,9 +137,8 @@ def test_it_stops_the_robot_at_stale_poses_and_at_shutdown(stage):
     executor.send_signal(signal.SIGINT)
     assert executor.wait(60) == 0
     stage.watch.until(lambda: stage.watch.seen.ending == "gave_up")
-    time.sleep(0.5)  # for any command that is still on its way
+    stage.watch.until(lambda: speeds[-1] == 0)
     timer.cancel()
-    assert speeds[-1] == 0
     assert not stage.watch.moments("failed")
 
 
@@ -173,7 +171,7 @@ def test_those_who_were_there_before_the_executor_see_it_all(stage):
     stage.start(driver="none", people_topic=topic)
     stage.watch.finished()
     assert {tuple(it.people) for it in stage.watch.seen.reports} == {(stage.watch.person,)}
-    assert stage.watch.belief().events > 8
+    stage.watch.until(lambda: stage.watch.belief().events > 8)
 
 
 def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):

@@ -4,9 +4,9 @@ import pytest
 
 pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
+from patience import DEADLINE
 from rclpy.action import ActionServer
 from rclpy.callback_groups import ReentrantCallbackGroup
-from ros.demo.trials import DEADLINE
 from ros.executor.kit import installed
 from ros.executor.nav2_stand_in import Nav2StandIn
 

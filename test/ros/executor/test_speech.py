@@ -1,12 +1,12 @@
 """What the executor says, and to whom."""
 
-import time
-
 import pytest
 
 pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
+from patience import DEADLINE
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.duration import Duration
 from rclpy.task import Future
 from ros.demo.trials import RESCUE
 from ros.executor.kit import serve_action
@@ -17,6 +17,7 @@ from trust_planner.srv import ForgetPerson
 from trust_planner import load_scenario
 from trust_planner.ros import qos
 from trust_planner.simulation.person import SimulatedPerson
+from trust_planner.simulation.sight import WorldView
 
 HEAT = "Long corridors beside a fire overheat me."
 NEWS = "The door between room C and room A is shut."
@@ -45,7 +46,7 @@ def test_three_people_come_and_go_over_several_errands_with_a_door_shut_unseen(s
         errand = sum(bool(it.goal) for it in stage.watch.moments("planned"))
         if (people := comings.pop((errand, goal.goal.split()[1]), None)) is not None:
             there.publish(String(data=",".join(people)))
-            time.sleep(0.3)
+            assert there.wait_for_all_acked(Duration(seconds=DEADLINE))
         return "abort" if set(goal.goal.split()) == {"room-c", "room-a"} else "succeed"
 
     serve_action(stage, FindPlan, "go", drive)
@@ -67,7 +68,7 @@ def test_three_people_come_and_go_over_several_errands_with_a_door_shut_unseen(s
         assert len(heard) == len(set(heard))
         assert any(NEWS in it.text for it in said if name in it.people)
         # The detour surprises a twin who misses that one sentence, and not the person.
-        person, twin = (SimulatedPerson(load_scenario(RESCUE), name) for _ in range(2))
+        person, twin = (SimulatedPerson(WorldView(load_scenario(RESCUE)), name) for _ in range(2))
         surprises = []
         for moment in stage.watch.seen.reports:
             reaction = person.watch(moment)
@@ -113,9 +114,9 @@ def test_a_step_waits_for_its_sentence(stage, is_said):
     call = {"name": "say", "type": "trust_planner/ForgetPerson", "fields": {"person": "{text}"}}
     stage.start({"move": {"wait": 0}}, speech={"service": call})
     stage.watch.until(lambda: sentences)
-    time.sleep(0.5)
     assert HEAT in sentences[0]
-    assert not stage.watch.moments("started")
+    answered_at = stage.node.get_clock().now().nanoseconds
     stage.node.executor.create_task(ended.set_result, is_said)
     stage.watch.finished()
+    assert stage.watch.moments("started")[0].stamp > answered_at
     assert bool(stage.watch.moments("said")) == is_said

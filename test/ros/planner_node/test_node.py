@@ -20,6 +20,7 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from node_kit import running_node
 from node_problems import hard_problem
 from node_soak import soak
+from patience import soon
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
@@ -32,7 +33,6 @@ from trust_planner.ros import qos
 from trust_planner.ros.client import connect
 from trust_planner.ros.planner_node.parameters import SPECS
 from trust_planner.ros.running import in_spinning_thread
-from trust_planner.ros.waiting import wait_for
 
 HEAT = "avoids_heat"
 PASSAGES = "crosses_short_passages"
@@ -67,7 +67,7 @@ def carry_out(client, plan, steps=None):
 
 
 def result_of(future):
-    assert wait_for(future.done, 60)
+    assert soon(future.done)
     return future.result()
 
 
@@ -110,7 +110,7 @@ def test_explain_policy_and_its_markers(client):
     markers = []
     topic = f"{client.name}/critical_states"
     client.node.create_subscription(MarkerArray, topic, lambda it: markers.append(it), qos.LATCHED)
-    assert wait_for(lambda: markers, 20)
+    assert soon(lambda: markers)
     assert placed[0].pose.pose.position.x in [it.pose.position.x for it in markers[0].markers]
     assert "unknown policy" in client.explain(policy=str(EXAMPLES / "grids/worlds.yaml")).message
     assert "unknown select" in client.explain(select="best").message
@@ -168,7 +168,7 @@ def test_leaving_the_plan_and_changing_the_world(node, client, person):
     ).plan
     assert (second.person, second.cost) == (person, 2 + 3 + 2.5 + 1)
     client.observe(plan_id=first.id, step=2)
-    assert wait_for(lambda: "another plan started from it" in node.log.read_text(), 20)
+    assert soon(lambda: "another plan started from it" in node.log.read_text())
     carry_out(client, second)
     third = client.plan(from_plan=second.id, goal="(robot-in room-d)").plan
     carry_out(client, third)
@@ -196,7 +196,7 @@ def test_bad_messages_change_nothing_and_are_counted(node, client, person):
     client.feedback(kind="expected", plan_id=plan.id, step=1, action="(fly)")
     client.observe(plan_id="nil", step=1)
     client.observe(plan_id=plan.id, step=1, action="(collect a room-a)")
-    assert wait_for(lambda: int(node.diagnostics()[1]["rejected messages"]) == before + 8, 20)
+    assert soon(lambda: int(node.diagnostics()[1]["rejected messages"]) == before + 8)
     assert any("cannot do" in value for value in node.diagnostics()[1].values())
     assert client.get_belief(person=person).belief.events == 0
 
@@ -227,7 +227,7 @@ def test_forgetting_leaves_no_trace(node, client, door):
     )
     wait = [Parameter("step_wait", value=1).to_parameter_msg()]
     with connect(client.name) as latecomer:
-        assert wait_for(lambda: latecomer.beliefs, 20)
+        assert soon(lambda: latecomer.beliefs)
         assert [belief.person for belief in latecomer.beliefs] == [""]
     client.observe(plan_id=own.id, step=4)
     carry_out(client, other, [1, 3])
@@ -249,7 +249,7 @@ def test_a_long_search_reports_blocks_nothing_and_cancels(client, person):
         return sent, in_spinning_thread(client.node, sent.get_result_async)
 
     goal, outcome = send(long, lambda it: reports.append(it.feedback.best))
-    assert wait_for(lambda: reports, 60)
+    assert soon(lambda: reports)
     assert reports[0].steps
     assert not reports[0].id
     client.feedback(id="meanwhile", person=person, kind="told", feature=HEAT)

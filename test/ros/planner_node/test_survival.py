@@ -4,7 +4,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -22,10 +21,12 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from node_ends import have_ended
 from node_kills import kill_repeatedly
 from node_problems import hard_problem
+from patience import DEADLINE, soon
 from rosgraph_msgs.msg import Clock
+from trust_planner.msg import ErrorCode, HumanFeedback, ObservedAction
+from trust_planner.srv import ForgetPerson
 
 from trust_planner.ros.planner_node.request_threads import MAX_WAITING_REQUESTS
-from trust_planner.ros.waiting import wait_for
 
 RESCUE = EXAMPLES / "rescue"
 HEAT = "avoids_heat"
@@ -47,11 +48,11 @@ def test_a_signal_answers_the_waiting_and_leaves_nothing(start_node, tmp_path, m
     node = start_node(RESCUE)
     with ThreadPoolExecutor(1) as thread:
         search = thread.submit(node.client.plan, problem=hard_problem(), time_limit=60.0)
-        assert wait_for(lambda: node.diagnostics()[1]["waiting requests"] == "1", 20)
+        assert soon(lambda: node.diagnostics()[1]["waiting requests"] == "1")
         workers = node.workers()
         node.process.send_signal(number)
         assert "shutting down" in search.result().message
-    assert node.process.wait(20) == 0
+    assert node.process.wait(DEADLINE) == 0
     assert have_ended(workers)
     assert list(scratch.iterdir()) == []
     assert "Traceback" not in node.log.read_text()
@@ -64,8 +65,10 @@ def test_requests_past_the_limit_are_refused(start_node):
         for _ in range(MAX_WAITING_REQUESTS):
             threads.submit(node.client.plan, problem=problem, time_limit=60.0)
         full = str(MAX_WAITING_REQUESTS)
-        assert wait_for(lambda: node.diagnostics()[1]["waiting requests"] == full, 20)
-        assert "which is the limit" in node.client.plan().message
+        assert soon(lambda: node.diagnostics()[1]["waiting requests"] == full)
+        refused = node.client.plan()
+        assert "which is the limit" in refused.message
+        assert refused.error_code == ErrorCode.BUSY
         assert node.client.get_belief().success
         node.process.terminate()
 
@@ -78,12 +81,14 @@ def test_a_full_disk_gives_an_error_and_a_working_node(start_node):
     room = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (4096, room[1]))
     client.feedback(id="kept", kind="told", feature=HEAT)
-    assert wait_for(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR, 20)
+    assert soon(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR)
     assert str(node.store) in node.log.read_text()
     response = client.plan()
     assert (response.success, response.plan.id) == (True, "")
     assert "cannot be followed" in response.message
     assert not client.beliefs
+    told = HumanFeedback(id="answered", kind="told", feature=HEAT)
+    assert client.record(feedback=[told]).error_code == ErrorCode.STORAGE
     process.rlimit(psutil.RLIMIT_FSIZE, room)
     assert client.belief_after("kept").events == 1
     assert client.plan().plan.id
@@ -99,7 +104,7 @@ def test_simulated_time_follows_what_is_stored(start_node):
             clock.publish(Clock(clock=Time(sec=seconds)))
             return client.get_belief().belief.stamp.sec == seconds
 
-        assert wait_for(is_set, 20)
+        assert soon(is_set)
 
     def says(event, answer, seconds):
         client.feedback(
@@ -137,18 +142,18 @@ def test_messages_that_a_full_disk_loses_at_the_end_are_counted(start_node):
     process = psutil.Process(node.process.pid)
     process.rlimit(psutil.RLIMIT_FSIZE, (4096, process.rlimit(psutil.RLIMIT_FSIZE)[1]))
     node.client.feedback(kind="told", feature=HEAT)
-    assert wait_for(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR, 20)
+    assert soon(lambda: node.diagnostics()[0].level == DiagnosticStatus.ERROR)
     node.process.terminate()
-    assert node.process.wait(20) == 2
+    assert node.process.wait(DEADLINE) == 2
     assert "1 received message" in node.log.read_text()
 
 
 def test_a_step_that_waits_for_its_turn_is_stored_at_the_end(start_node):
     node = start_node(RESCUE, parameters={"step_wait": 600})
     node.client.observe(plan_id=node.client.plan().plan.id, step=3)
-    assert wait_for(lambda: node.diagnostics()[1]["waiting messages"] == "1", 20)
+    assert soon(lambda: node.diagnostics()[1]["waiting messages"] == "1")
     node.process.terminate()
-    assert node.process.wait(20) == 0
+    assert node.process.wait(DEADLINE) == 0
     assert "after 1 event" in run("belief", "show", "--store", node.store).stdout
 
 
@@ -161,10 +166,10 @@ def test_another_writer_holds_up_no_request(start_node):
         try:
             patient = threads.submit(client.plan)
             client.feedback(id="kept", person="ana", kind="told", feature=HEAT)
-            hasty = threads.submit(client.plan, time_limit=0.5).result(10)
+            hasty = threads.submit(client.plan, time_limit=0.5).result(DEADLINE)
             assert (hasty.success, hasty.plan.id) == (True, "")
             assert "another program" in hasty.message
-            assert threads.submit(client.get_belief).result(10).success
+            assert threads.submit(client.get_belief).result(DEADLINE).success
         finally:
             database.rollback()
         assert patient.result().plan.id
@@ -176,14 +181,31 @@ def test_feedback_that_forgetting_overtakes_stays_out(start_node):
     client = node.client
     process = psutil.Process(node.process.pid)
     assert client.forget(person="nobody").success
-    with ThreadPoolExecutor(1) as thread:
-        process.suspend()
-        for _ in range(100):
-            client.feedback(person="zelda", kind="told", feature=HEAT)
-        client.feedback(id="last", person="ben", kind="told", feature=HEAT)
-        forgetting = thread.submit(client.forget, person="zelda")
-        time.sleep(0.2)
-        process.resume()
-        assert forgetting.result().success
+    process.suspend()
+    for _ in range(100):
+        client.feedback(person="zelda", kind="told", feature=HEAT)
+    client.feedback(id="last", person="ben", kind="told", feature=HEAT)
+    request = ForgetPerson.Request(person="zelda")
+    forgetting = client.service(ForgetPerson, "forget_person").call_async(request)
+    process.resume()
+    assert soon(forgetting.done)
+    assert forgetting.result().success
     client.belief_after("last")
     assert client.get_belief(person="zelda").belief.events == 0
+
+
+def test_recorded_events_outlast_a_kill_and_count_once(start_node):
+    node = start_node(RESCUE)
+    plan = node.client.plan().plan
+    events = {
+        "steps": [ObservedAction(plan_id=plan.id, step=1)],
+        "feedback": [HumanFeedback(id="said", kind="told", feature=HEAT)],
+    }
+    assert node.client.record(**events).beliefs[0].events == 2
+    node.process.kill()
+    node.process.wait(DEADLINE)
+    client = start_node(RESCUE).client
+    assert client.get_belief().belief.events == 2
+    assert client.record(**events).beliefs[0].events == 2
+    assert client.plan(goal="(corridor entrance room-b)").error_code == ErrorCode.NO_PLAN
+    assert client.plan(goal="(saevd a)").error_code == ErrorCode.BAD_REQUEST

@@ -1,7 +1,10 @@
-"""Our planner for PlanSys2, over DDS. The test is a stand-in for PlanSys2's own nodes: it makes
-the calls and sends the messages that their source does."""
+"""Our planner for PlanSys2, over DDS, beside a stand-in for PlanSys2's own nodes."""
 
 import re
+import secrets
+import shutil
+import sys
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -13,21 +16,81 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from node_kit import running_node
 from ros.demo.trials import Watch
 from ros.executor.kit import installed
+from ros.plansys2.stand_in import CANCELLED, FAILED, SUCCEEDED, ExecutorStandIn
 
-from trust_planner.ros import qos
+from trust_planner.errors import InputError
 from trust_planner.ros.client import Client
+from trust_planner.ros.plansys2 import checks
 from trust_planner.ros.processes import running
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of, scenario_file
 
 PATROL = scenario_file("patrol")
 PROBLEM = PATROL.with_name("problem.pddl").read_text()
 # As the domain expert prints it: other spacing, and other names for the parameters.
-DOMAIN = re.sub(r"[()]", r" \g<0> ", PATROL.with_name("domain.pddl").read_text()).replace(
-    "?to", "?2"
-)
-FINISH = 6
-EXECUTING = 2
-SUCCEEDED = 4
+DOMAIN = re.sub(r"[()]", r" \g<0> ", PATROL.with_name("domain.pddl").read_text())
+DOMAIN = DOMAIN.replace("?to", "?2")
+
+
+class PlanSys2:
+    """Our front, and the stand-in, in a namespace of their own."""
+
+    def __init__(self, planner, scenario, folder, stack):
+        self.srv = installed("plansys2_msgs.srv")
+        self.planner = planner
+        self.front = None
+        self.log_file = folder / "front.log"
+        namespace = f"/robot_{secrets.token_hex(4)}"
+        person = f"person-{secrets.token_hex(4)}"
+        parameters = {"planner": planner.client.name, "person": person}
+        command = NodeCommand("front", ["plansys2", str(scenario)], parameters)
+        self._start = lambda: stack.enter_context(
+            running(commands_of([command], namespace), folder)
+        )
+        node = planner.client.node
+        self.watch = Watch(planner.client, namespace, person, lambda: self.front.poll() is None)
+        self.executor = ExecutorStandIn(node, namespace, self.watch.until)
+        stack.callback(self.executor.timer.cancel)
+        self.call = Client(node, f"{namespace}/planner").call
+        self.start_front()
+        for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
+            assert self.call(ChangeState, "change_state", transition=Transition(id=step)).success
+        self.executor.is_active = True
+
+    def start_front(self):
+        starts = self._starts()
+        self.front = self._start()["front"]
+        self.watch.until(lambda: self._starts() > starts)
+
+    def get_plan(self, domain=DOMAIN, problem=PROBLEM):
+        return self.call(self.srv.GetPlan, "get_plan", domain=domain, problem=problem)
+
+    def run(self, count=None, **task):
+        """Ask for a plan, and begin to run so many of its steps."""
+        items = self.get_plan(**task).plan.items[:count]
+        plans = len(self.watch.moments("planned"))
+        self.executor.run(items)
+        self.watch.until(lambda: len(self.watch.moments("planned")) > plans)
+        return items
+
+    def do(self, *indices):
+        for index in indices:
+            done = len(self.done())
+            self.executor.begin(index)
+            self.executor.finish(index)
+            self.watch.until(lambda done=done: len(self.done()) > done)
+
+    def done(self):
+        return [moment.action for moment in self.watch.moments("done")]
+
+    def said(self):
+        return [moment.text for moment in self.watch.moments("said")]
+
+    def ending(self):
+        self.watch.until(lambda: self.watch.seen.ending)
+        return self.watch.moments(self.watch.seen.ending)[0].text
+
+    def _starts(self):
+        return self.log_file.read_text().count("Ready for") if self.log_file.exists() else 0
 
 
 @pytest.fixture(scope="module")
@@ -37,104 +100,145 @@ def patrol(tmp_path_factory):
 
 
 @pytest.fixture
-def plansys2(patrol, tmp_path):
-    msg = installed("plansys2_msgs.msg")
-    srv = installed("plansys2_msgs.srv")
-    node = patrol.client.node
-    namespace = "/" + re.sub(r"\W", "_", tmp_path.name)
-    given = {"planner": patrol.client.name, "person": tmp_path.name}
-    commands = commands_of([NodeCommand("front", ["plansys2", "patrol"], given)], namespace)
-    topics = {
-        name: node.create_publisher(kind, f"{namespace}/{name}", qos.HISTORY)
-        for name, kind in (
-            ("executing_plan", msg.Plan),
-            ("action_execution_info", msg.ActionExecutionInfo),
-            ("actions_hub", msg.ActionExecution),
-        )
-    }
-    call = Client(node, f"{namespace}/planner").call
+def start(tmp_path, start_node):
+    """It uses `start_node` so as to end before any node that the test starts."""
+    with ExitStack() as stack:
+        yield lambda planner, scenario=PATROL: PlanSys2(planner, scenario, tmp_path, stack)
+    if (log := tmp_path / "front.log").exists():
+        print(log.read_text())
+        assert "Traceback" not in log.read_text()
 
-    def info(item, status):
-        name = f"{item.action}:{int(item.time * 1000)}"
-        topics["action_execution_info"].publish(
-            msg.ActionExecutionInfo(status=status, action_full_name=name)
-        )
 
-    def finish(item, success=True):
-        name, *arguments = item.action[1:-1].split()
-        fields = {"action": name, "arguments": arguments, "success": success}
-        topics["actions_hub"].publish(msg.ActionExecution(type=FINISH, **fields))
-
-    def get_plan(domain=DOMAIN, problem=PROBLEM):
-        return call(srv.GetPlan, "get_plan", domain=domain, problem=problem)
-
-    def execute(plan):
-        count = len(watch.moments("planned"))
-        topics["executing_plan"].publish(plan)
-        watch.until(lambda: len(watch.moments("planned")) > count)
-
-    with running(commands, tmp_path) as started:
-        watch = Watch(
-            patrol.client, namespace, tmp_path.name, lambda: started["front"].poll() is None
-        )
-        watch.until(lambda: "Ready for PlanSys2" in (tmp_path / "front.log").read_text())
-        watch.until(lambda: all(it.get_subscription_count() for it in topics.values()))
-        for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
-            assert call(ChangeState, "change_state", transition=Transition(id=step)).success
-        assert call(GetState, "get_state").current_state.id == State.PRIMARY_STATE_ACTIVE
-        parts = {it.__name__: it for it in (info, finish, get_plan, execute)}
-        yield SimpleNamespace(watch=watch, call=call, srv=srv, **parts)
-        assert node.count_publishers(f"{namespace}/actions_hub") == 1  # ours only listens
-    print(log := (tmp_path / "front.log").read_text())
-    assert "Traceback" not in log
+@pytest.fixture
+def plansys2(patrol, start):
+    return start(patrol)
 
 
 def test_it_plans_speaks_and_learns(plansys2):
     watch = plansys2.watch
-    plan = plansys2.get_plan().plan
-    assert (plan.items[0].action, plan.items[0].duration) == ("(move rover gate garage)", 15)
-    assert plan.items[1].time > 15
     assert plansys2.get_plan(problem=PROBLEM.replace("(inspected boiler)", "")).success
-    assert watch.belief().events == 0  # neither has been carried out
-    plansys2.execute(plan)
-    for number, item in enumerate(plan.items, 1):
-        plansys2.info(item, EXECUTING)
-        if number > 1:  # either topic may be the first, or the only one, to tell
-            plansys2.finish(item)
-        for earlier in plan.items[: min(number, len(plan.items) - 1)]:
-            plansys2.info(earlier, SUCCEEDED)
-        watch.until(lambda number=number: len(watch.moments("done")) == number)
+    items = plansys2.run()
+    assert (items[0].action, items[0].duration) == ("(move rover gate garage)", 15)
+    assert items[1].time > 15
+    assert not watch.moments("started")  # no performer has taken the first step yet
+    plansys2.do(*range(len(items) - 1))
+    plansys2.executor.end(True, {len(items) - 1: SUCCEEDED})
     watch.finished()
     [ours] = watch.plans
     assert watch.speech == [step.reason for step in ours.steps if step.reason] != []
     assert list(watch.belief().knows) == pytest.approx(list(ours.knows), abs=1e-9)
-    plansys2.execute(plansys2.get_plan().plan)
-    watch.until(lambda: len(watch.plans) == 2)
+
+    again = plansys2.run()
+    plansys2.executor.send_old_info(again[0])
+    plansys2.executor.cancel()
+    watch.until(lambda: watch.moments("gave_up"))
+    assert len(plansys2.done()) == len(items)
     assert not any(step.reason for step in watch.plans[1].steps)
 
 
-def test_endings_out_of_turn_and_a_failure(plansys2):
-    watch = plansys2.watch
-    plan = plansys2.get_plan().plan
-    plansys2.execute(plan)
-    plansys2.finish(plan.items[1])
-    plansys2.finish(plan.items[0])
-    plansys2.finish(plan.items[2], success=False)
-    watch.until(lambda: watch.seen.ending == "gave_up")
-    assert [it.action for it in watch.moments("done")] == [it.action for it in plan.items[:2]]
-    assert "I could not drive to the yard." in [it.text for it in watch.moments("said")]
+@pytest.mark.parametrize(
+    ("last_status", "words", "cause"),
+    [
+        (FAILED, "I could not drive to the yard.", "no performer"),
+        (CANCELLED, "I could not drive to the yard.", "a condition"),
+        (SUCCEEDED, "I have to stop.", "a condition"),
+    ],
+    ids=["a step fails", "an over-all condition breaks", "an at-end condition fails"],
+)
+def test_a_plan_that_fails_is_not_called_done(plansys2, last_status, words, cause):
+    items = plansys2.run(3)
+    plansys2.do(0, 1)
+    plansys2.executor.end(False, {2: last_status})
+    assert cause in plansys2.ending()
+    assert plansys2.done() == [item.action for item in items[:2]]
+    assert words in plansys2.said()
+
+
+def test_steps_that_overlap_count_in_an_order_that_works(plansys2):
+    items = plansys2.run(2)
+    plansys2.executor.finish(1)
+    ticks = plansys2.executor.ticks
+    plansys2.watch.until(lambda: plansys2.executor.ticks > ticks + 5)
+    plansys2.executor.end(True, {0: SUCCEEDED})
+    assert "only 2 of its steps were run" in plansys2.ending()
+    assert plansys2.done() == [item.action for item in items]
+
+
+def test_a_restarted_front_is_active_and_goes_on_with_the_plan(plansys2):
+    items = plansys2.run()
+    plansys2.do(0)
+    plansys2.front.kill()
+    plansys2.front.wait()
+    plansys2.executor.finish(1)
+    plansys2.start_front()
+    plansys2.watch.until(lambda: len(plansys2.done()) == 2)
+    plansys2.do(*range(2, len(items)))
+    plansys2.executor.end(True)
+    plansys2.watch.finished()
+    assert plansys2.done() == [item.action for item in items]
+    assert len(plansys2.said()) == len(set(plansys2.said()))
+    plansys2.watch.until(
+        lambda: plansys2.call(GetState, "get_state").current_state.id == State.PRIMARY_STATE_ACTIVE
+    )
+
+
+def test_it_speaks_and_answers_while_our_node_is_down(start, start_node):
+    planner = start_node(PATROL)
+    plansys2 = start(planner)
+    items = plansys2.run()
+    planner.process.terminate()
+    planner.process.wait(60)
+    assert "away" in plansys2.get_plan().error_info
+    plansys2.do(*range(len(items)))
+    plansys2.executor.end(True)
+    plansys2.watch.finished()
+    told = sum(len(moment.told) for moment in plansys2.watch.moments("said"))
+    assert told
+    start_node(PATROL, namespace=planner.client.name.rpartition("/")[0])
+    plansys2.watch.until(lambda: plansys2.watch.belief().events == len(items) + told)
 
 
 def test_what_cannot_be_planned_is_answered_with_its_cause(plansys2):
-    call = plansys2.call
-    srv = plansys2.srv
-    assert call(srv.ValidateDomain, "validate_domain", domain=DOMAIN).success
+    def validate(domain):
+        return plansys2.call(plansys2.srv.ValidateDomain, "validate_domain", domain=domain)
+
+    assert validate(DOMAIN).success
     other = DOMAIN.replace("durative-action charge", "durative-action refuel")
-    assert "charge, refuel" in call(srv.ValidateDomain, "validate_domain", domain=other).error_info
+    assert "charge, refuel" in validate(other).error_info
     stricter = DOMAIN.replace("dock ?p )", "inspected ?p )")
     assert "does not work in PlanSys2's domain" in plansys2.get_plan(stricter).error_info
     dark = plansys2.get_plan(problem=PROBLEM.replace("(lit boiler)", ""))
     assert (dark.success, bool(dark.error_info)) == (False, True)
-    if hasattr(srv, "GetPlanArray"):
-        plans = call(srv.GetPlanArray, "get_plan_array", domain=DOMAIN, problem=PROBLEM).plan_array
-        assert len(plans.plan_array) == 1
+    at_the_goal = PROBLEM[: PROBLEM.index("(:goal")] + "(:goal (and (robot_at rover gate))))"
+    assert "holds already" in plansys2.get_plan(problem=at_the_goal).error_info
+    if hasattr(plansys2.srv, "GetPlanArray"):
+        task = {"domain": DOMAIN, "problem": PROBLEM}
+        response = plansys2.call(plansys2.srv.GetPlanArray, "get_plan_array", **task)
+        assert len(response.plan_array.plan_array) == 1
+
+
+def test_a_domain_in_two_files_with_an_action_without_parameters(start, start_node, tmp_path):
+    folder = shutil.copytree(PATROL.parent, tmp_path / "patrol")
+    announce = "(:durative-action announce :parameters () :duration (= ?duration 1) "
+    announce += ":condition (and) :effect (at end (announced)))"
+    (folder / "voice.pddl").write_text(
+        f"(define (domain patrol) (:predicates (announced)) {announce})"
+    )
+    scenario = folder / "scenario.yaml"
+    two_files = "domain: [domain.pddl, voice.pddl]"
+    scenario.write_text(scenario.read_text().replace("domain: domain.pddl", two_files))
+    plansys2 = start(start_node(scenario), scenario)
+    assert plansys2.call(plansys2.srv.ValidateDomain, "validate_domain", domain=DOMAIN).success
+    joined = DOMAIN.replace(":predicates", ":predicates (announced)").rstrip()[:-1] + announce + ")"
+    problem = PROBLEM[: PROBLEM.index("(:goal")] + "(:goal (and (announced))))"
+    plansys2.run(domain=joined, problem=problem)
+    plansys2.executor.end(True, {0: SUCCEEDED})
+    plansys2.watch.finished()
+    assert plansys2.done() == ["(announce)"]
+
+
+def test_humbles_release_is_refused_with_the_remedy(monkeypatch):
+    get_plan = installed("plansys2_msgs.srv").GetPlan
+    monkeypatch.setitem(sys.modules, "plansys2_msgs.srv", SimpleNamespace(GetPlan=get_plan))
+    with pytest.raises(InputError, match=r"changes a goal.*Use Jazzy's"):
+        checks.check_release()

@@ -8,7 +8,7 @@ from trust_planner.console.site import drawable_mapping
 from trust_planner.console.studies.design import Option, Question, Study
 from trust_planner.console.studies.material import Material, Page
 from trust_planner.errors import InputError, suggest
-from trust_planner.execution.errand import check_saved_plan
+from trust_planner.execution.rules import check_saved_plan
 from trust_planner.interop.plan_files import read_plan
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.planning.planner import Planner

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.planning.warm_up import warm_up
-from trust_planner.ros.demo.watcher import Watcher
+from trust_planner.ros.demo.watcher import WatcherConnection
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
@@ -25,7 +25,7 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
     with node_runtime("keyboard", ros_arguments) as runtime:
         person = read_parameters(runtime.node, KeyboardOptions).person
         session = KeyboardSession(load_scenario(scenario_file), person)
-        watcher = Watcher(runtime)
+        watcher = WatcherConnection(runtime)
         lines: deque[str] = deque()
         threading.Thread(target=_read, args=[lines], daemon=True).start()
         print(session.introduction(), flush=True)
@@ -33,15 +33,17 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
             if not lines:
                 if text := session.show(watcher.progress.popleft()):
                     print(text, flush=True)
-            elif (line := lines.popleft().strip()).lower() == "q":
+                continue
+            line = lines.popleft().strip()
+            if line.lower() == "q":
                 return
-            elif not line:
-                watcher.resume()
-            else:
+            if line:
                 print(_answer(line, session, watcher), flush=True)
+            else:
+                watcher.resume()
 
 
-def _answer(line: str, session: KeyboardSession, watcher: Watcher) -> str:
+def _answer(line: str, session: KeyboardSession, watcher: WatcherConnection) -> str:
     try:
         if question := session.question(line):
             return watcher.ask(question)

@@ -49,7 +49,8 @@ class Demo:
     """The launch arguments, checked, and all the nodes but the simulator's own."""
 
     def __init__(self, context: Any, simulator: str) -> None:
-        self._given = given = context.launch_configurations
+        given = context.launch_configurations
+        self._given = given
         self.gui = self._flag("gui")
         self.namespace = given["namespace"]
         self._common = {"use_sim_time": self._flag("use_sim_time")}
@@ -78,8 +79,8 @@ class Demo:
 
     def actions(self) -> list[Any]:
         actions = [
-            self.node("trust_planner", "trust-planner", it.name, it.parameters, it.arguments)
-            for it in self._spec.nodes()
+            self.node("trust_planner", "trust-planner", spec.name, spec.parameters, spec.arguments)
+            for spec in self._spec.nodes()
         ]
         if self._flag("rviz"):
             view = ["-d", str(shipped("config") / "demo.rviz")]

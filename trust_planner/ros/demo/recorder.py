@@ -5,12 +5,11 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.time import Time
 from std_msgs.msg import String
 
-from trust_planner import msg
 from trust_planner.execution.geometry import Pose2D
-from trust_planner.ros import qos
+from trust_planner.execution.progress import Progress
+from trust_planner.ros.console import relay_progress
 from trust_planner.ros.interfaces import pose_of
 from trust_planner.simulation.floor import Floor
 from trust_planner.simulation.recording import Recording
@@ -20,30 +19,31 @@ def record(
     node: Node, namespace: str = "", odometry: str = "odom", floor: Floor | None = None
 ) -> Recording:
     """A recording that grows while the node spins. Its trail is laid out as the `floor` is."""
-    seen = Recording()
-    thoughts = deque[Any]()
-    now = -1
+    recording = Recording()
+    thoughts: deque[Progress] = deque()
+    newest_stamp = -1
 
-    def take(moment: Any) -> None:
+    def on_progress(moment: Progress) -> None:
         """Two topics keep no order, so a thought waits for the moment that caused it."""
-        nonlocal now
+        nonlocal newest_stamp
         if moment.kind == "thought":
             thoughts.append(moment)
         else:
-            seen.add(moment)
-            now = max(now, Time.from_msg(moment.stamp).nanoseconds)
-        while thoughts and Time.from_msg(thoughts[0].stamp).nanoseconds <= now:
-            seen.add(thoughts.popleft())
+            recording.add(moment)
+            newest_stamp = max(newest_stamp, moment.stamp)
+        while thoughts and thoughts[0].stamp <= newest_stamp:
+            recording.add(thoughts.popleft())
 
-    def move(message: Any) -> None:
+    def on_odometry(message: Any) -> None:
         x, y, yaw = pose_of(message.pose.pose)
         right, up = floor.shift_at(message.pose.pose.position.z) if floor else (0.0, 0.0)
-        seen.move(Pose2D(x + right, y + up, yaw))
+        recording.move(Pose2D(x + right, y + up, yaw))
+
+    def on_speech(message: Any) -> None:
+        recording.speech.append(message.data)
 
     for topic in ("executor/progress", "person/thoughts", "shift/progress"):
-        node.create_subscription(msg.Progress, f"{namespace}/{topic}", take, qos.HISTORY)
-    node.create_subscription(
-        String, f"{namespace}/speech", lambda it: seen.speech.append(it.data), 100
-    )
-    node.create_subscription(Odometry, f"{namespace}/{odometry}", move, 1000)
-    return seen
+        relay_progress(node, on_progress, f"{namespace}/{topic}")
+    node.create_subscription(String, f"{namespace}/speech", on_speech, 100)
+    node.create_subscription(Odometry, f"{namespace}/{odometry}", on_odometry, 1000)
+    return recording

@@ -6,11 +6,9 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.clock import Clock, ClockType
 
-from trust_planner import msg
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
-from trust_planner.ros import qos
+from trust_planner.ros.console import relay_progress
 from trust_planner.ros.interfaces import set_pose
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime
@@ -52,8 +50,6 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
             poses.publish(odometry)
 
         node.create_subscription(TwistStamped if options.stamped else Twist, "cmd_vel", command, 1)
-        node.create_subscription(
-            msg.Progress, "executor/progress", lambda it: robot.carry_to(it.place), qos.HISTORY
-        )
-        node.create_timer(TICK / options.pace, tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        relay_progress(node, lambda progress: robot.carry_to(progress.place))
+        runtime.every(TICK / options.pace, tick)
         runtime.stop.wait()

@@ -1,21 +1,21 @@
 """The shift's node: it hands in the errands and facts, and says which of the staff are there."""
 
-from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from std_msgs.msg import String
 
 from trust_planner import msg
-from trust_planner.execution.inbox import OPEN
+from trust_planner.execution.journal.errands import OPEN
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.ros import qos
 from trust_planner.ros.client import FIRST_START_SECONDS
 from trust_planner.ros.executor.client import ErrandClient
 from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
-from trust_planner.simulation.shift import load_shift, shift_beside
+from trust_planner.simulation.shift import ShiftErrand, load_shift, shift_beside
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
@@ -32,7 +32,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
 
         def follow(progress: Any) -> None:
             nonlocal steps
-            steps += progress.kind == "done"
+            if progress.kind == "done":
+                steps += 1
             if progress.kind == "started":  # those at its end will see it
                 move_to(mapping.motion(progress.action).arrives or progress.place)
 
@@ -42,16 +43,21 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
         executor = ErrandClient(runtime, FIRST_START_SECONDS)
 
         def is_idle() -> bool:
-            return all(it.status not in OPEN for it in executor.errands().values())
+            return all(errand.status not in OPEN for errand in executor.errands().values())
 
-        errands = (it | {"key": f"errand-{n}"} for n, it in enumerate(shift.errands, 1))
-        events = deque(sorted([*shift.facts, *errands], key=lambda it: it.get("after_step", 0)))
-        while events:
-            runtime.until(lambda: steps >= events[0].get("after_step", 0) or is_idle())
-            fields = {key: it for key, it in events.popleft().items() if key != "after_step"}
-            (executor.add if "goal" in fields else executor.post)(**fields)
+        def is_due(after_step: int) -> bool:
+            return steps >= after_step or is_idle()
+
+        for event in shift.events():
+            runtime.until(partial(is_due, event.after_step))
+            if isinstance(event, ShiftErrand):
+                executor.add(event.id, event.goal, event.merge)
+            else:
+                executor.post(
+                    add_facts=event.add_facts, drop_facts=event.drop_facts, news=event.news
+                )
         runtime.until(is_idle)
-        statuses = [it.status for it in executor.errands().values()]
+        statuses = [errand.status for errand in executor.errands().values()]
         text = f"The shift is over: {statuses.count('done')} of {len(statuses)} errands are done."
         kind = "gave_up" if "failed" in statuses else "finished"
         ending.publish(msg.Progress(stamp=node.get_clock().now().to_msg(), kind=kind, text=text))

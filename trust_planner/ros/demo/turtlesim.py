@@ -34,17 +34,13 @@ class Pen:
     def __init__(self, runtime: NodeRuntime, fit: WindowTransform) -> None:
         self._runtime = runtime
         self._fit = fit
-        self._pen, self._teleport = (
-            runtime.node.create_client(turtlesim_interface(kind, "srv"), f"turtle1/{name}")
-            for kind, name in (("SetPen", "set_pen"), ("TeleportAbsolute", "teleport_absolute"))
-        )
+        node = runtime.node
+        self._pen = node.create_client(turtlesim_interface("SetPen", "srv"), "turtle1/set_pen")
+        teleport = turtlesim_interface("TeleportAbsolute", "srv")
+        self._teleport = node.create_client(teleport, "turtle1/teleport_absolute")
         self._pose: Any = None
-        runtime.node.create_subscription(
-            turtlesim_interface("Pose", "msg"),
-            "turtle1/pose",
-            lambda pose: setattr(self, "_pose", pose),
-            1,
-        )
+        pose_type = turtlesim_interface("Pose", "msg")
+        node.create_subscription(pose_type, "turtle1/pose", self._on_pose, 1)
         for client in (self._pen, self._teleport):
             runtime.expect(client.srv_name, client.service_is_ready, PATIENCE)
 
@@ -65,6 +61,9 @@ class Pen:
             lambda: self._pose and Point(x, y).distance(self._pose) < 0.01,
             PATIENCE,
         )
+
+    def _on_pose(self, pose: Any) -> None:
+        self._pose = pose
 
     def _call(self, client: Any, **fields: Any) -> None:
         for _ in range(5):  # a service that has only just been found can lose an answer

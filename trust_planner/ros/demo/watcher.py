@@ -6,29 +6,28 @@ from typing import Any
 
 from std_srvs.srv import Trigger
 
-from trust_planner import msg
-from trust_planner.ros import qos
+from trust_planner.execution.progress import Progress
 from trust_planner.ros.client import FIRST_START_SECONDS, Client
+from trust_planner.ros.console import relay_progress
 from trust_planner.ros.runtime import NodeRuntime
 
 STORE_SECONDS = 10.0
 
 
-class Watcher:
+class WatcherConnection:
     def __init__(self, runtime: NodeRuntime) -> None:
         self._runtime = runtime
         node = runtime.node
-        self.progress: deque[Any] = deque()
+        self.progress: deque[Progress] = deque()
         self._client = Client(node, until=runtime.until)
         self._resume = node.create_client(Trigger, "executor/resume")
-        node.create_subscription(
-            msg.Progress, "executor/progress", lambda it: self.progress.append(it), qos.HISTORY
-        )
+        relay_progress(node, self.progress.append)
         runtime.expect("the node trust_planner", self._client.takes_feedback, FIRST_START_SECONDS)
 
     def send(self, fields: dict[str, Any]) -> bool:
         """Whether the feedback was stored."""
-        self._client.feedback(id=(event_id := secrets.token_hex(8)), **fields)
+        event_id = secrets.token_hex(8)
+        self._client.feedback(id=event_id, **fields)
         return self._runtime.until(lambda: self._client.announcement(event_id), STORE_SECONDS)
 
     def ask(self, fields: dict[str, str]) -> str:

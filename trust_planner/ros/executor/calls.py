@@ -43,7 +43,9 @@ class ServiceCaller:
         runtime = self._runtime
         response = self._client.call_async(request)
         is_in_time = runtime.until(response.done, seconds, runtime.now)
-        if not (is_in_time or runtime.until(response.done, GRACE_SECONDS)):
+        if not is_in_time:
+            runtime.log.warning(f"Waiting a little for {self.description}, past its time limit.")
+        if not runtime.until(response.done, GRACE_SECONDS):
             raise TrustPlannerError(
                 f"{self.description} is past its time limit, and may still run."
             )

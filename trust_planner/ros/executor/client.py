@@ -6,56 +6,76 @@ from contextlib import contextmanager
 from typing import Any
 
 from rclpy.action import ActionClient
+from rclpy.task import Future
 
 from trust_planner import action, msg, srv
-from trust_planner.errors import InputError
-from trust_planner.execution.inbox import OPEN
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.execution.journal.errands import OPEN, ErrandRecord
 from trust_planner.ros import qos
+from trust_planner.ros.error_codes import error_from
 from trust_planner.ros.running import in_spinning_thread
 from trust_planner.ros.runtime import AbsentError, NodeRuntime, node_runtime
 
+PATIENCE_SECONDS = 15.0
 RESEND_SECONDS = 3.0
+REFUSAL_SECONDS = 1.0
+"""How long a refusal may take to follow the acceptance of its goal."""
+_STATUSES = {msg.ErrorCode.NONE: "done", msg.ErrorCode.CANCELLED: "cancelled"}
 
 
 class ErrandClient:
     """It goes by the executor's list, which unlike an action's goal outlasts a restart."""
 
-    def __init__(self, runtime: NodeRuntime, patience: float = 15.0) -> None:
+    def __init__(self, runtime: NodeRuntime, patience: float = PATIENCE_SECONDS) -> None:
         self._runtime = runtime
         self._patience = patience
+        self._errands: dict[str, ErrandRecord] | None = None
         node = runtime.node
-        self._errands: dict[str, Any] | None = None
         self._action = ActionClient(node, action.DoErrand, "executor/do_errand")
         self._facts = node.create_client(srv.ChangeFacts, "executor/change_facts")
-        node.create_subscription(msg.Errands, "executor/errands", self._take, qos.LATCHED)
+        node.create_subscription(msg.Errands, "executor/errands", self._on_errands, qos.LATCHED)
 
-    def errands(self) -> dict[str, Any]:
+    def errands(self) -> dict[str, ErrandRecord]:
+        """The open ones, and the last that have ended."""
         what = "an executor with take_errands:=true"
         self._runtime.expect(what, lambda: self._errands is not None, self._patience)
         return self._errands or {}
 
-    def add(self, key: str, goal: str, merge: bool = False) -> None:
-        """Return once the executor has saved it."""
-        is_known = key in self.errands()
-        handle = self._send(id=key, goal=goal, merge=merge)
-        result = in_spinning_thread(self._runtime.node, handle.get_result_async)
+    def add(self, errand_id: str, goal: str, merge: bool = False) -> None:
+        """Return once the errand is in the executor's journal."""
+        is_known = errand_id in self.errands()
+        result = self._result_of(self._send(id=errand_id, goal=goal, merge=merge))
         if is_known:  # only a refusal can tell that it is another errand
-            self._runtime.until(result.done, 1.0)
+            self._runtime.until(result.done, REFUSAL_SECONDS)
         self._runtime.expect(
-            "the executor's answer", lambda: result.done() or key in self.errands(), self._patience
+            "the executor's answer",
+            lambda: result.done() or errand_id in self.errands(),
+            self._patience,
         )
-        if result.done() and not result.result().result.id:
-            raise InputError(result.result().result.message)
+        if result.done():
+            _check_accepted(result.result().result)
 
-    def cancel(self, key: str) -> None:
-        if key not in self.errands():
-            raise InputError(f"there is no errand '{key}'. `errand list` has their ids.")
-        in_spinning_thread(self._runtime.node, self._send(id=key).cancel_goal_async)
+    def cancel(self, errand_id: str) -> None:
+        errand = self.errands().get(errand_id)
+        if errand is None or errand.status not in OPEN:
+            return
+        goal = self._send(id=errand_id)
+        response = self._answer(self._action.server_is_ready, goal.cancel_goal_async)
+        if response.return_code == response.ERROR_REJECTED:
+            raise TrustPlannerError("the executor cannot write its journal, so the errand stands.")
 
-    def ending(self, key: str) -> Any:
-        """The errand, once it has ended."""
-        self._runtime.until(lambda: (it := self.errands().get(key)) and it.status not in OPEN)
-        return self.errands()[key]
+    def ending(self, errand_id: str) -> ErrandRecord:
+        """The errand, once it has ended. Raises AbsentError if the executor goes and stays away."""
+        while True:
+            errand = self.errands().get(errand_id) or self._unlisted(errand_id)
+            if errand and errand.status not in OPEN:
+                return errand
+            self._runtime.expect(
+                "the executor to come back. It has stopped, and the errand is still open",
+                self._action.server_is_ready,
+                self._patience,
+            )
+            self._runtime.until(lambda: False, 0.05)
 
     def post(self, **fields: Any) -> None:
         request = srv.ChangeFacts.Request(facts=msg.Facts(**fields))
@@ -63,26 +83,47 @@ class ErrandClient:
             self._facts.service_is_ready, lambda: self._facts.call_async(request)
         )
         if not response.success:
-            raise InputError(response.message)
+            raise error_from(response.error_code, response.message)
+
+    def _unlisted(self, errand_id: str) -> ErrandRecord | None:
+        """One that ended long ago, or None if it is open after all."""
+        response = self._result_of(self._send(id=errand_id))
+        if not self._runtime.until(response.done, RESEND_SECONDS):
+            return None
+        result = response.result().result
+        if not result.id:
+            raise InputError(f"there is no errand '{errand_id}'. `errand list` has their ids.")
+        status = _STATUSES.get(result.error_code, "failed")
+        return ErrandRecord(errand_id, "", status=status, message=result.message)
 
     def _send(self, **fields: Any) -> Any:
-        action_client = self._action
         goal = action.DoErrand.Goal(**fields)
         return self._answer(
-            action_client.server_is_ready, lambda: action_client.send_goal_async(goal)
+            self._action.server_is_ready, lambda: self._action.send_goal_async(goal)
         )
 
-    def _answer(self, is_ready: Callable[[], bool], send: Callable[[], Any]) -> Any:
+    def _result_of(self, goal: Any) -> Future:
+        return in_spinning_thread(self._runtime.node, goal.get_result_async)
+
+    def _answer(self, is_ready: Callable[[], bool], send: Callable[[], Future]) -> Any:
         """A server that has only just been found, or has just restarted, can lose a request."""
         for _ in range(max(1, round(self._patience / RESEND_SECONDS))):
             self._runtime.expect("the executor", is_ready, self._patience)
-            sent = in_spinning_thread(self._runtime.node, send)
-            if self._runtime.until(sent.done, RESEND_SECONDS):
-                return sent.result()
+            response = in_spinning_thread(self._runtime.node, send)
+            if self._runtime.until(response.done, RESEND_SECONDS):
+                return response.result()
         raise AbsentError("the executor gave no answer.")
 
-    def _take(self, message: Any) -> None:
-        self._errands = {it.id: it for it in message.errands}
+    def _on_errands(self, message: Any) -> None:
+        self._errands = {
+            errand.id: ErrandRecord(errand.id, errand.goal, False, errand.status, errand.message)
+            for errand in message.errands
+        }
+
+
+def _check_accepted(result: Any) -> None:
+    if not result.id:
+        raise error_from(result.error_code, result.message)
 
 
 @contextmanager

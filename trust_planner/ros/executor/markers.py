@@ -35,9 +35,11 @@ class ErrandMarkers:
         node.create_timer(0.2, self._update)
 
     def _update(self) -> None:
-        if not (pose := self._pose()):
+        pose = self._pose()
+        if not pose:
             return
-        if (point := Point(x=pose.x, y=pose.y)) != (self._trail[-1] if self._trail else None):
+        point = Point(x=pose.x, y=pose.y)
+        if not self._trail or point != self._trail[-1]:
             self._trail.append(point)
         if len(self._trail) > 1 and self._markers.get_subscription_count():
             trail = marker(Marker.LINE_STRIP, Pose2D(0, 0), "#009e73", 0.06)
@@ -50,5 +52,6 @@ class ErrandMarkers:
             shape.header.frame_id = self._frame
             shape.ns = "errand"
             shape.id = number
-        (clear := clearing()).header.frame_id = self._frame  # of an earlier errand
+        clear = clearing()  # the markers of an earlier errand
+        clear.header.frame_id = self._frame
         self._markers.publish(MarkerArray(markers=[clear, *markers]))

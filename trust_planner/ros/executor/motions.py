@@ -19,8 +19,8 @@ from trust_planner.execution.mapping import (
     Wait,
     filled,
 )
-from trust_planner.execution.memory import StepUnderWay
-from trust_planner.execution.roles import NoHeadwayError, StepFailedError
+from trust_planner.execution.roles import NoHeadwayError, StepFailedError, StepListener
+from trust_planner.execution.situation import StepUnderWay
 from trust_planner.ros.executor.calls import ActionCaller, ServiceCaller
 from trust_planner.ros.executor.cmd_vel import Base, CmdVelDriver
 from trust_planner.ros.executor.nav2 import RETRY_SECONDS, Nav2Caller, Nav2Driver
@@ -42,9 +42,7 @@ class MotionRunner:
         options: ExecutorOptions,
         mapping: Mapping,
         base: Base,
-        save: Callable[[], None],
     ) -> None:
-        self._save = save
         self._runtime = runtime
         self._mapping = mapping
         self._options = options
@@ -116,28 +114,26 @@ class MotionRunner:
             raise TrustPlannerError(f"the robot cannot get to {place}: {error}") from None
         self._come_to_rest(place)
 
-    def perform(
-        self, motion: Motion, step: StepUnderWay, on_failure: Callable[[StepFailedError], None]
-    ) -> None:
+    def perform(self, motion: Motion, step: StepUnderWay, listener: StepListener) -> None:
         self.check_control()
         does = motion.does
         if isinstance(does, Call) and self._options.rehearse:
             does = REHEARSAL
-        try:
-            if step.outcome == "failed":
-                raise StepFailedError("it had failed before the restart.")
-            if isinstance(does, Wait):
-                self._runtime.until(lambda: False, does.seconds, self._runtime.now)
-            elif isinstance(does, Call):
+        if step.outcome == "failed":
+            failure = StepFailedError("it had failed before the restart.")
+            if isinstance(does, Drive):
+                self._turn_back(does, step.passed, motion.time_limit, failure, listener)
+            raise failure
+        if isinstance(does, Drive):
+            self._drive(does, step.passed, motion.time_limit, listener)
+        elif isinstance(does, Wait):
+            self._runtime.until(lambda: False, does.seconds, self._runtime.now)
+        else:
+            try:
                 self._call(does, motion)
-            else:
-                self._drive(does, step, motion.time_limit)
-        except StepFailedError as failure:
-            if step.outcome != "failed":
-                on_failure(failure)
-            if isinstance(does, Drive) and does.origin:
-                self._turn_back(does, step, motion.time_limit, failure)
-            raise
+            except StepFailedError as error:
+                listener.on_failure(error)
+                raise
         if not isinstance(motion.does, Wait) or motion.arrives:
             self._come_to_rest(motion.arrives or self._rest_place)
 
@@ -210,28 +206,42 @@ class MotionRunner:
                 "If that is the call's own doing, give it `arrives` in the mapping."
             )
 
-    def _drive(self, drive: Drive, step: StepUnderWay, seconds: float) -> None:
+    def _drive(self, drive: Drive, passed: int, seconds: float, listener: StepListener) -> None:
         points = self._mapping.path(drive.origin, drive.to)
-        previous = [self._mapping.places.get(drive.origin), *points][step.passed]
+        passed = min(passed, len(points))  # the route may have been edited since a restart
+        previous = [self._mapping.places.get(drive.origin), *points][passed]
         self._is_off_route = True
-        for point in points[step.passed :]:
-            seconds = self._go(point, previous, seconds)
-            previous = point
-            step.passed += 1
-            self._save()
+        seconds_left = seconds
+        try:
+            for point in points[passed:]:
+                seconds_left = self._go(point, previous, seconds_left)
+                previous = point
+                passed += 1
+                if passed < len(points):
+                    listener.on_passed(passed)
+        except StepFailedError as failure:
+            listener.on_failure(failure)
+            self._turn_back(drive, passed, seconds, failure, listener)
+            raise
 
     def _turn_back(
-        self, drive: Drive, step: StepUnderWay, seconds: float, failure: StepFailedError
+        self,
+        drive: Drive,
+        passed: int,
+        seconds: float,
+        failure: StepFailedError,
+        listener: StepListener,
     ) -> None:
         """The next plan starts from where this step began, so the robot must too."""
+        if not drive.origin:
+            return
         points = [self._mapping.places[drive.origin], *self._mapping.path(drive.origin, drive.to)]
         previous = None
         try:
-            for number in range(step.passed, -1, -1):
-                step.passed = number
-                self._save()
-                seconds = self._go(points[number], previous, seconds)
-                previous = points[number]
+            for number, point in reversed(list(enumerate(points[: passed + 1]))):
+                listener.on_passed(number)
+                seconds = self._go(point, previous, seconds)
+                previous = point
         except StepFailedError as error:
             raise TrustPlannerError(
                 f"the robot did not reach {drive.to}: {failure} "
@@ -268,10 +278,9 @@ class MotionRunner:
             has_just_moved = can_move()
             if has_just_moved:
                 continue
-            if give_up_at == math.inf:
-                give_up_at = time.monotonic() + self._options.patience
-                self._runtime.on_wait("Waiting, because the robot cannot move. Is it stopped?")
-            elif time.monotonic() > give_up_at:
+            self._runtime.on_wait("Waiting, because the robot cannot move. Is it stopped?")
+            give_up_at = min(give_up_at, time.monotonic() + self._options.patience)
+            if time.monotonic() > give_up_at:
                 raise TrustPlannerError(
                     f"the robot has not been able to move for {self._options.patience:g} s, as "
                     f"under an emergency stop: {cause}"

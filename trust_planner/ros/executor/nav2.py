@@ -51,10 +51,9 @@ class Nav2Caller(ActionCaller):
             fault = self._try_goal(request, seconds)
             if not fault:
                 return seconds - (runtime.now() - began)
-            if give_up_at == math.inf:
-                give_up_at = time.monotonic() + self._patience
-                runtime.on_wait(f"Waiting, because {fault}")
-            elif time.monotonic() > give_up_at:
+            runtime.on_wait(f"Waiting, because {fault}")
+            give_up_at = min(give_up_at, time.monotonic() + self._patience)
+            if time.monotonic() > give_up_at:
                 raise TrustPlannerError(f"waited {self._patience:g} s in vain. {fault}")
             self._takeovers.check(RETRY_SECONDS)
             runtime.expect(self.description, self.is_ready, self._patience)

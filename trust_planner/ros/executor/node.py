@@ -1,39 +1,37 @@
 """The executor node: it carries out its problem's errand, or those that it is given."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from visualization_msgs.msg import Marker
 
-from trust_planner import msg
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
-from trust_planner.execution.audience import Audience
-from trust_planner.execution.errand import Errand, Rules, check_saved_plan
-from trust_planner.execution.inbox import Inbox
+from trust_planner.execution.errand import ErrandRunner
+from trust_planner.execution.journal.facts import FactQueue
+from trust_planner.execution.journal.file import Journal
+from trust_planner.execution.journal.opening import default_journal, restored_situation
+from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
-from trust_planner.execution.memory import Memory
-from trust_planner.execution.shift import work_shift
-from trust_planner.execution.state_file import StateFile
+from trust_planner.execution.rules import Rules, check_saved_plan
+from trust_planner.execution.shift import ShiftRunner
+from trust_planner.execution.situation import Situation
 from trust_planner.interop.plan_files import read_plan
-from trust_planner.people.database import default_store
-from trust_planner.people.messages import person_id
-from trust_planner.ros import qos
+from trust_planner.ros.executor.assembly import Assembly, assemble, journal_at
 from trust_planner.ros.executor.cmd_vel import Base
-from trust_planner.ros.executor.inputs import ErrandServer, take_facts
+from trust_planner.ros.executor.errand_server import ErrandServer
+from trust_planner.ros.executor.fact_inputs import FactInputs
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
-from trust_planner.ros.executor.planner import RosPlannerConnection
-from trust_planner.ros.executor.reporter import RosReporter
-from trust_planner.ros.executor.watchers import Watchers
 from trust_planner.ros.parameters import read_parameters
 from trust_planner.ros.runtime import AbsentError, NodeRuntime, StoppedError, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.service.world import World
 
 
 def run(
@@ -52,87 +50,79 @@ def run(
         else:
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         rules = _rules(options, scenario)
-        watchers = Watchers(runtime, options)
-        audience = Audience(person_id(options.person), watchers.present)
-        file = _state_file(runtime, options, scenario)
-        planner = _planner(runtime, options, scenario, audience)
-        memory = Memory.at_start(scenario, mapping.building.start if mapping.building else "")
-        inbox = Inbox(scenario, file)
-        planner.save = file.save
-        file.open(memory=memory, inbox=inbox, planner=planner)
-        reporter = RosReporter(runtime, options.pause)
-        if rules.study is None:
-            take_facts(runtime.node, inbox, options, scenario)
-        if options.take_errands:
-            reporter.on_report = ErrandServer(runtime.node, inbox).give_feedback
         base = turtle(mapping) if options.driver == "turtlesim" else Base()
-        motions = MotionRunner(runtime, options, mapping, base, file.save)
-        still = [*labels(scenario, mapping), *walls(mapping)]
-        ErrandMarkers(runtime.node, mapping.frame, still, motions.pose)
-        planner.delivery.wait_for_node()
-        _wait_for_topics(runtime, options)
-        motions.wait_until_ready()
-        watchers.wait_for_first()
-        errand = Errand(
-            memory=memory,
-            file=file,
-            inbox=inbox,
-            clock=runtime,
-            mapping=mapping,
-            planner=planner,
-            reporter=reporter,
-            robot=motions,
-            audience=audience,
-            rules=rules,
-        )
-        runtime.on_wait = partial(errand.report, "waiting")
+        robot = MotionRunner(runtime, options, mapping, base)
+        still_markers = [*labels(scenario, mapping), *walls(mapping)]
+        ErrandMarkers(runtime.node, mapping.frame, still_markers, robot.pose)
+
+        runtime.expect("/clock, since use_sim_time is true", runtime.ros_time, options.patience)
+        parts = _assemble(runtime, options, scenario, mapping)
+        logbook = parts.logbook
+        facts = FactQueue(logbook.journal, scenario, runtime.log.warning)
+        if rules.study is None:
+            FactInputs(runtime.node, facts, options, scenario)
         if options.take_errands:
-            work_shift(errand)  # until a signal
-        failure = _failure_of(errand)
-        planner.warn_of_lost_steps()
-        reporter.flush()
-        if options.stay:
-            runtime.stop.wait()
-        if failure:
-            raise failure
+            parts.reporter.on_report = ErrandServer(runtime.node, logbook.errands).give_feedback
+
+        parts.planner.wait_for_node()
+        _wait_for_topics(runtime, options)
+        robot.wait_until_ready()
+        parts.watchers.wait_for_first()
+        runtime.on_wait = logbook.waiting
+        runner = ErrandRunner(logbook, facts, mapping, robot, rules)
+        if options.take_errands:
+            ShiftRunner(logbook, runner).run()  # until a signal
+        else:
+            _run_once(runtime, options, parts, runner)
 
 
-def _state_file(runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario) -> StateFile:
+def _assemble(
+    runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario, mapping: Mapping
+) -> Assembly:
+    journal = _journal(runtime, options, scenario)
+    place = LocationFacts(scenario.domain, mapping).place_in(scenario.start)
+    if mapping.building:
+        place = place or mapping.building.start
+    situation = restored_situation(journal, scenario, Situation(World(scenario.start), place))
+    is_study = bool(options.study_plan)
+    planning = replace(options, speak=options.speak and not is_study)
+    parts = assemble(runtime, planning, scenario, journal, situation, options.pause)
+    parts.planner.shows_plans = not is_study
+    parts.logbook.floors = mapping.floors
+    return parts
+
+
+def _journal(runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario) -> Journal:
     if not options.take_errands:
-        return StateFile()
-    usual = default_store(runtime.node.get_namespace()).with_name(f"executor-{scenario.name}.json")
-    path = Path(options.state_file).expanduser() if options.state_file else usual
-    runtime.log.info(f"{'Going on from' if path.exists() else 'Keeping the state in'} {path}")
-    return StateFile(path, partial(runtime.log.error, throttle_duration_sec=60.0))
+        return journal_at(runtime, None, scenario)
+    if options.state_file:
+        return journal_at(runtime, Path(options.state_file).expanduser(), scenario)
+    path = default_journal("executor", scenario, runtime.node.get_namespace())
+    return journal_at(runtime, path, scenario, former_path=path.with_suffix(".json"))
 
 
-def _planner(
-    runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario, audience: Audience
-) -> RosPlannerConnection:
-    plans = runtime.node.create_publisher(msg.Plan, "executor/plan", qos.LATCHED)
-
-    def show(response: Any) -> None:
-        plans.publish(response.plan)
-        if response.message:  # which figures are estimates, or missing
-            runtime.log.warning(response.message)
-
-    speaks = options.speak and not options.study_plan
-    planner = RosPlannerConnection(runtime, replace(options, speak=speaks), scenario, audience)
-    if not options.study_plan:
-        planner.on_plan = show
-    return planner
-
-
-def _failure_of(errand: Errand) -> TrustPlannerError | None:
-    """Run it. Bad input is told from giving up by its class, as the exit status is."""
+def _run_once(
+    runtime: NodeRuntime, options: ExecutorOptions, parts: Assembly, runner: ErrandRunner
+) -> None:
+    """Bad input is told from giving up by the class of the error, as the exit status is."""
+    failure: TrustPlannerError | None = None
     try:
-        errand.run()
+        runner.run(options.goals)
     except StoppedError:
-        errand.report("gave_up", "Gave up: the executor was stopped.")
+        with suppress(StoppedError):
+            parts.logbook.log("gave_up", "Gave up: the executor was stopped.")
     except TrustPlannerError as error:
         is_bad_input = isinstance(error, InputError) and not isinstance(error, AbsentError)
-        return error if is_bad_input else NoPlanError(error)
-    return None
+        failure = error if is_bad_input else NoPlanError(error)
+    with suppress(StoppedError):  # this journal ends with the process
+        parts.planner.flush(options.patience)
+    if unconfirmed := len(parts.logbook.outbox):
+        runtime.log.warning(f"The node has not confirmed {unconfirmed} of the steps and sentences.")
+    parts.reporter.flush()
+    if options.stay:
+        runtime.stop.wait()
+    if failure:
+        raise failure
 
 
 def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
@@ -147,13 +137,19 @@ def _rules(options: ExecutorOptions, scenario: Scenario) -> Rules:
         raise InputError("state_file needs take_errands:=true.")
     for goal in options.goals:
         scenario.changed(goal=goal)  # a mistake shows before the robot sets off
-    names = "speak", "goals", "max_retries", "max_replans", "retry_wait", "patience"
-    return Rules(study=study, **{name: getattr(options, name) for name in names})
+    return Rules(
+        speak=options.speak,
+        max_retries=options.max_retries,
+        max_replans=options.max_replans,
+        retry_wait=options.retry_wait,
+        patience=options.patience,
+        outwaits_planner=options.take_errands,
+        study=study,
+    )
 
 
 def _wait_for_topics(runtime: NodeRuntime, options: ExecutorOptions) -> None:
     node = runtime.node
-    patience = options.patience
-    runtime.expect("/clock, since use_sim_time is true", runtime.now, patience)
     for topic in map(node.resolve_topic_name, options.wait_for):
-        runtime.expect(f"a publisher of {topic}", partial(node.count_publishers, topic), patience)
+        has_publisher = partial(node.count_publishers, topic)
+        runtime.expect(f"a publisher of {topic}", has_publisher, options.patience)

@@ -44,7 +44,7 @@ class ExecutorOptions(PlanningOptions):
     wait_for: tuple[str, ...] = parameter((), "Topics that need a publisher before it starts.")
     stay: bool = parameter(False, "Keep running after the errand, for late subscribers.")
     take_errands: bool = parameter(False, "Wait for errands, and do not run the problem's own.")
-    state_file: str = parameter("", "With take_errands; by default under the ROS home folder.")
+    state_file: str = parameter("", "The journal of take_errands; by default under ROS_HOME.")
     retry_wait: float = parameter(2.0, "Seconds before a failed step is tried again.", (0, 86400))
     battery_topic: str = parameter("", "A topic of sensor_msgs/BatteryState.")
     battery_term: str = parameter("(battery)", "The PDDL number that it sets.")

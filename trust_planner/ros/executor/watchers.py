@@ -22,7 +22,7 @@ class Watchers:
         self._runtime = runtime
         self._people: list[str] | None = None
         if not options.people_topic:
-            self._people = [person_id(it) for it in options.people or [options.person]]
+            self._people = [person_id(name) for name in options.people or [options.person]]
             return
         kind = interface(options.people_type, "msg")
         if kind is not String and not hasattr(kind(), "ids"):
@@ -32,7 +32,7 @@ class Watchers:
         for profile in (qos.LATCHED, qos_profile_sensor_data):
             quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
             runtime.node.create_subscription(
-                kind, options.people_topic, self._take, profile, event_callbacks=quiet
+                kind, options.people_topic, self._on_people, profile, event_callbacks=quiet
             )
 
     def wait_for_first(self) -> None:
@@ -42,9 +42,12 @@ class Watchers:
     def present(self) -> list[str]:
         return list(dict.fromkeys(self._people or ()))[:MAX_WATCHERS]
 
-    def _take(self, message: Any) -> None:
+    def _on_people(self, message: Any) -> None:
+        names = message.data.split(",") if isinstance(message, String) else message.ids
         people = []
-        for name in message.data.split(",") if isinstance(message, String) else message.ids:
-            with suppress(InputError):  # the node would refuse the step for everyone
-                people += [person_id(name.strip())] if name.strip() else []
+        for name in filter(None, map(str.strip, names)):
+            with suppress(
+                InputError
+            ):  # for one bad id, the node would refuse the step for everyone
+                people.append(person_id(name))
         self._people = people

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from builtin_interfaces.msg import Time
 from rclpy.clock import ROSClock
 
 HOUR = 3600 * 10**9
@@ -18,19 +19,24 @@ class EventClock:
         self._shift = 0
         self._last_reading = 0
 
+    def now(self) -> int:
+        return self.read(Time())[1]
+
     def read(self, stamp: Any) -> tuple[int, int]:
         """A stamp, which stays 0 if it is, and the present: both in nanoseconds since 1970."""
         given: int = stamp.sec * 10**9 + stamp.nanosec
         if not self._clock.ros_time_is_active:
             return given, time.time_ns()
-        if not (reading := self._clock.now().nanoseconds):
+        reading = self._clock.now().nanoseconds
+        if not reading:
             return 0, time.time_ns()  # no /clock yet
-        last = max(time.time_ns(), self._last_reading + self._shift)
-        jumped = reading < self._last_reading or reading + self._shift > last + HOUR
-        if jumped or not self._last_reading:
-            self._shift = last - reading
+        latest = max(time.time_ns(), self._last_reading + self._shift)
+        has_jumped = reading < self._last_reading or reading + self._shift > latest + HOUR
+        if has_jumped or not self._last_reading:
+            self._shift = latest - reading
         self._last_reading = reading
-        return given and given + self._shift, reading + self._shift
+        shifted = given + self._shift if given else 0
+        return shifted, reading + self._shift
 
 
 def delay_of(info: Mapping[str, Any]) -> float:

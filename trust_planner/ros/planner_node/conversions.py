@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -14,7 +14,8 @@ from trust_planner.people.messages import Feedback, Observation, answer_of
 from trust_planner.planning.plan import Step
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import Example, Explanation
-from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest
+from trust_planner.ros.conversions import world_from
+from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest, RecordRequest
 
 LIKELIEST_MODELS = 5
 
@@ -38,6 +39,18 @@ def plan_request(request: Any) -> PlanRequest:
         witnesses=tuple(request.witnesses),
         news_name=request.news_name,
         soft_limit=request.soft_limit,
+        world=world_from(request.world),
+        scenario_key=request.scenario_key,
+    )
+
+
+def record_request(request: Any, nanoseconds_of: Callable[[Any], int]) -> RecordRequest:
+    return RecordRequest(
+        steps=tuple(observation(step, nanoseconds_of(step.stamp)) for step in request.steps),
+        feedback=tuple(feedback(item, nanoseconds_of(item.stamp)) for item in request.feedback),
+        age=request.age,
+        scenario=request.scenario,
+        world=world_from(request.world),
     )
 
 

@@ -28,7 +28,8 @@ class Diagnostics:
     def request(self, seconds: float, success: bool) -> None:
         with self._lock:
             self._counts["requests"] += 1
-            self._counts["failed requests"] += not success
+            if not success:
+                self._counts["failed requests"] += 1
             self._latencies.append(seconds)
 
     def message(self) -> None:

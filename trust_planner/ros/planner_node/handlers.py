@@ -14,19 +14,20 @@ from visualization_msgs.msg import MarkerArray
 
 from trust_planner import action, msg, srv
 from trust_planner.deadline import Deadline
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.errors import CancelledError, TrustPlannerError
 from trust_planner.ros import qos
+from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
 from trust_planner.ros.planner_node import conversions
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.clock import EventClock, delay_of
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
 from trust_planner.ros.planner_node.markers import to_markers
 from trust_planner.ros.planner_node.request_threads import RequestThreads
+from trust_planner.ros.running import result_of
 from trust_planner.service.requests import Planned
 from trust_planner.service.service import Service
 
 Handler = Callable[[Any, Any], Awaitable[None]]
-MAX_MESSAGE_LENGTH = 4000
 RESULT_SECONDS = 60
 
 
@@ -62,11 +63,14 @@ class Handlers:
         for kind, name, handler in (
             (srv.GetBelief, "~/get_belief", self._get_belief),
             (srv.ForgetPerson, "~/forget_person", self._forget_person),
+            (srv.GetForgotten, "~/get_forgotten", self._get_forgotten),
+            (srv.RecordEvents, "~/record_events", self._record_events),
             (srv.ExplainPolicy, "~/explain_policy", self._explain),
             (srv.WhyNot, "~/why_not", self._why_not),
             (srv.PlanActiveExplicable, "~/plan_active_explicable", self._plan),
         ):
-            callback = self._answering(handler)
+            # Clients poll get_forgotten, which would drown the figures of all other requests.
+            callback = self._answering(handler, is_counted=kind is not srv.GetForgotten)
             node.create_service(
                 kind, name, callback, qos_profile=qos.REQUESTS, callback_group=group
             )
@@ -94,8 +98,10 @@ class Handlers:
         callback = receive if has_info else partial(receive, info=None)
         self._node.create_subscription(kind, topic, callback, qos.EVENTS)
 
-    def _answering(self, handler: Handler) -> Callable[[Any, Any], Awaitable[Any]]:
-        """Whatever a handler raises becomes `success: false` and a message."""
+    def _answering(
+        self, handler: Handler, is_counted: bool = True
+    ) -> Callable[[Any, Any], Awaitable[Any]]:
+        """Whatever a handler raises becomes `success: false`, a message and a code."""
 
         async def answer(request: Any, response: Any) -> Any:
             began = time.monotonic()
@@ -104,10 +110,13 @@ class Handlers:
                 response.success = True
             except TrustPlannerError as error:
                 response.message = str(error)[:MAX_MESSAGE_LENGTH]
+                response.error_code = code_of(error)
             except Exception as error:
                 self._announcer.failed(traceback.format_exc())
                 response.message = f"the node failed: {error!r}. Please report this."
-            self._diagnostics.request(time.monotonic() - began, response.success)
+                response.error_code = msg.ErrorCode.FAILED
+            if is_counted:
+                self._diagnostics.request(time.monotonic() - began, response.success)
             return response
 
         return answer
@@ -116,37 +125,62 @@ class Handlers:
         service = self._service()
         asked = conversions.plan_request(request)
         deadline = service.deadline(request.time_limit)
-        _fill(response, await self._searches.run(service.plan(asked, deadline)), deadline)
+        planned = await self._searches.run(service.plan, asked, deadline)
+        _fill(response, planned, deadline)
+
+    async def _record_events(self, request: Any, response: Any) -> None:
+        service = self._service()
+        asked = conversions.record_request(request, lambda stamp: self._clock.read(stamp)[0])
+        if asked.world and not asked.events:
+            asked.check()
+            await self._lookups.run(service.announce_world, asked.scenario, asked.world)
+            return
+        changes = await result_of(service.record(asked, self._clock.now()), self._node)
+        response.beliefs = [conversions.belief_message(change, self._now()) for change in changes]
 
     async def _explain(self, request: Any, response: Any) -> None:
         service = self._service()
         asked = conversions.explain_request(request)
         deadline = service.deadline(request.time_limit)
-        found = await self._searches.run(service.explain(asked, deadline))
-        now = self._node.get_clock().now().to_msg()
-        response.message = found.message
-        response.returns = list(found.returns)
-        conversions.fill_verdict(response, found)
-        response.critical_states = [conversions.critical_state_message(it, now) for it in found]
-        self._markers.publish(to_markers(found, now))
+        explanation = await self._searches.run(service.explain, asked, deadline)
+        now = self._now()
+        response.message = explanation.message
+        response.returns = list(explanation.returns)
+        conversions.fill_verdict(response, explanation)
+        response.critical_states = [
+            conversions.critical_state_message(example, now) for example in explanation
+        ]
+        self._markers.publish(to_markers(explanation, now))
 
     async def _why_not(self, request: Any, response: Any) -> None:
         service = self._service()
-        asked = request.plan_id, request.about, request.person, service.deadline(request.time_limit)
-        conversions.fill_answer(response, await self._searches.run(service.why_not(*asked)))
+        deadline = service.deadline(request.time_limit)
+        answer = await self._searches.run(
+            service.why_not, request.plan_id, request.about, request.person, deadline
+        )
+        conversions.fill_answer(response, answer)
 
     async def _get_belief(self, request: Any, response: Any) -> None:
         service = self._service()
-        deadline = service.deadline()
-        asked = request.person, request.scenario, deadline, request.plan_id, not request.no_wait
-        change, response.pending = await self._lookups.run(service.belief_so_far(*asked))
-        response.belief = conversions.belief_message(change, self._node.get_clock().now().to_msg())
+        read = partial(service.belief_so_far, plan_id=request.plan_id, wait=not request.no_wait)
+        change, response.pending = await self._lookups.run(
+            read, request.person, request.scenario, service.deadline()
+        )
+        response.belief = conversions.belief_message(change, self._now())
         response.message = "" if change.events else "No event is held, so this is the prior."
 
     async def _forget_person(self, request: Any, response: Any) -> None:
-        service = self._service()
-        count = await self._lookups.run(service.forget(request.person))
+        count = await self._lookups.run(self._service().forget, request.person)
         response.message = f"Erased {count} events and plans." if count else "Nothing was held."
+
+    async def _get_forgotten(self, request: Any, response: Any) -> None:
+        service = self._service()
+        response.forgotten, response.latest = await self._lookups.run(
+            service.forgotten_since, request.people, request.since, service.deadline()
+        )
+
+    def _now(self) -> Any:
+        return self._node.get_clock().now().to_msg()
 
     async def _execute(self, goal: Any) -> Any:
         key = bytes(goal.goal_id.uuid)
@@ -156,7 +190,7 @@ class Handlers:
             asked = conversions.plan_request(request)
             deadline = service.deadline(request.time_limit)
             if goal.is_cancel_requested:
-                raise InputError("the goal was cancelled.")
+                raise CancelledError("the goal was cancelled.")
 
             def report(planned: Planned) -> None:
                 result.plan = conversions.plan_message(planned, deadline.seconds)
@@ -164,7 +198,7 @@ class Handlers:
 
             self._goals[key] = deadline
             try:
-                planned = await self._searches.run(service.plan(asked, deadline, report))
+                planned = await self._searches.run(service.plan, asked, deadline, report)
             finally:
                 del self._goals[key]
             _fill(result, planned, deadline)

@@ -9,7 +9,8 @@ from trust_planner.execution.geometry import Pose2D
 from trust_planner.policies.explanation import Explanation
 from trust_planner.ros.markers import clearing, marker
 
-_CHOSEN, _OTHER = "#268cff", "#cc40e6"
+_CHOSEN = "#268cff"
+_OTHER = "#cc40e6"
 _LETTER = 0.25  # metres
 
 

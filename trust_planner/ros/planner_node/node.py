@@ -12,7 +12,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import CancelledError, InputError, TrustPlannerError
+from trust_planner.errors import CancelledError, InactiveError, InputError, TrustPlannerError
 from trust_planner.ros.network import limit_reach
 from trust_planner.ros.planner_node import parameters
 from trust_planner.ros.planner_node.announcer import Announcer
@@ -68,8 +68,8 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         self._active = True
-        files = self.options.scenario_files.paths, self.options.policy_files.paths
-        scenarios, policies = (", ".join(names) or "none" for names in files)
+        scenarios = ", ".join(self.options.scenario_files.paths) or "none"
+        policies = ", ".join(self.options.policy_files.paths) or "none"
         self.get_logger().info(
             f"Ready. Scenarios: {scenarios}. Policies: {policies}. Store: {self.options.store}"
         )
@@ -85,7 +85,8 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         self.stop_service()
         return SUCCESS
 
-    on_shutdown = on_error = on_cleanup
+    on_shutdown = on_cleanup
+    on_error = on_cleanup
 
     def stop_service(self) -> None:
         """Fail the requests under way, store the messages that have come, and end the workers."""
@@ -115,7 +116,8 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
         names = self.options.scenario_files.paths
         self.get_logger().info("Starting. The first start compiles code, for up to a minute.")
         service = Service(self.options, self._announcer, self.startup)
-        self._diagnostics.broken_scenarios = broken = service.problems()
+        broken = service.problems()
+        self._diagnostics.broken_scenarios = broken
         if broken and len(broken) == len(names) and not self.options.policies:
             service.close()
             raise InputError("\n".join(broken.values()))
@@ -125,7 +127,7 @@ class TrustPlannerNode(LifecycleNode):  # type: ignore[misc]
 
     def _active_service(self) -> Service:
         if not (self._active and self._planning):
-            raise InputError("the node is not active. Activate it with `ros2 lifecycle set`.")
+            raise InactiveError("the node is not active. Activate it with `ros2 lifecycle set`.")
         return self._planning
 
     def _take_parameters(self, given: list[Parameter]) -> SetParametersResult:

@@ -52,7 +52,8 @@ def declare(node: Node) -> Options:
 def updated(options: Options, parameters: Iterable[Parameter], configured: bool) -> Options:
     """The options with these parameters, or InputError."""
     for parameter in parameters:
-        if (name := parameter.name) not in SPECS:
+        name = parameter.name
+        if name not in SPECS:
             continue
         value = SPECS[name].checked(name, parameter.value)
         if configured and name in SET_AT_CONFIGURE and value != getattr(options, name):

@@ -1,7 +1,7 @@
 import shutil
-import time
 
 import pytest
+from patience import until_settled
 from shared_files import EXAMPLES
 
 import trust_planner as tp
@@ -24,6 +24,6 @@ def test_a_file_that_is_edited_while_it_loads_is_not_kept(tmp_path, kind, load, 
         return loaded
 
     shutil.copytree((EXAMPLES / name).parent, (tmp_path / name).parent)
-    time.sleep(0.1)
+    until_settled(tmp_path)
     assert is_fresh(ScenarioCache().loaded(kind, str(tmp_path / name), load)[1])
     assert not is_fresh(ScenarioCache().loaded(kind, str(tmp_path / name), load_and_edit)[1])

@@ -1,0 +1,121 @@
+"""Doing one step, so that a restart at any moment knows how far it had come."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.execution.changes import WorldUpdater
+from trust_planner.execution.logbook import Draft, Logbook
+from trust_planner.execution.mapping import Call, Mapping
+from trust_planner.execution.roles import Robot, StepFailedError
+from trust_planner.execution.situation import StepUnderWay
+from trust_planner.execution.speaker import Speaker
+from trust_planner.people.news import fresh_name, witness_event_id
+from trust_planner.service.world import WorldChange
+
+
+@dataclass(kw_only=True)
+class StepRunner:
+    logbook: Logbook
+    mapping: Mapping
+    robot: Robot
+    speaker: Speaker
+    updater: WorldUpdater
+    learns_from_failures: bool = True
+    """False in a study, where a failed step only ends the trial."""
+    failures_in_a_row: int = 0
+
+    def do(self, action: str) -> None:
+        """Raises StepFailedError if it did not work, and the robot stands where it began."""
+        self._perform(StepUnderWay(action, began=self.logbook.journal.now()))
+
+    def resume(self, step: StepUnderWay) -> None:
+        """Finish a step that a restart has cut off. Raises TrustPlannerError if that is unsafe."""
+        try:
+            self._check(step)
+        except InputError as error:
+            raise _cut_off(step, f"which no longer fits the scenario ({error})") from None
+        motion = self.mapping.motion(step.action)
+        if isinstance(motion.does, Call) and not (step.outcome or motion.repeatable):
+            raise _cut_off(step, "which is not `repeatable`")
+        self._perform(step)
+
+    def on_passed(self, count: int) -> None:
+        self.logbook.update(step=replace(self._step, passed=count))
+
+    def on_failure(self, error: StepFailedError) -> None:
+        """Whoever is there sees the failure, so they are witnesses even of a silent robot."""
+        if not self.learns_from_failures:
+            return
+        sentence = self.mapping.news(self._step.action, self.logbook.scenario)
+        effect = self.logbook.commit(lambda draft: self._write_failure(draft, error, sentence))
+        if effect.news or not self.failures_in_a_row:  # a retry that fails too is no news
+            self.speaker.say(sentence, step=self._number)
+
+    @property
+    def _step(self) -> StepUnderWay:
+        step = self.logbook.situation.step
+        assert step, "the robot reports only on a step that it is performing"
+        return step
+
+    @property
+    def _number(self) -> int:
+        return self.logbook.situation.steps_done + 1
+
+    def _check(self, step: StepUnderWay) -> None:
+        if step.outcome != "failed":  # the facts of its failure may well rule it out
+            self.logbook.situation.world.after(self.logbook.base, step.action)
+        self.mapping.motion(step.action)
+
+    def _perform(self, step: StepUnderWay) -> None:
+        self._check(step)
+        logbook = self.logbook
+        motion = self.mapping.motion(step.action)
+
+        def write_start(draft: Draft) -> None:
+            draft.situation = replace(draft.situation, step=step)
+            words = logbook.scenario.say(step.action)
+            logbook.note(draft, "started", words, step=self._number, action=step.action)
+
+        logbook.commit(write_start)
+        try:
+            if step.outcome != "done":
+                self.robot.perform(motion, step, self)
+        except (StepFailedError, InputError):
+            # After any other error the step stays in the journal, until its errands have failed.
+            self.failures_in_a_row += 1
+            logbook.update(step=None)
+            raise
+        self.failures_in_a_row = 0
+        seconds = logbook.journal.now() - step.began
+        people = logbook.audience.present()
+        logbook.commit(
+            lambda draft: logbook.step_done(draft, step.action, people, seconds, motion.arrives)
+        )
+        self.speaker.meet()
+
+    def _write_failure(self, draft: Draft, error: StepFailedError, sentence: str) -> WorldChange:
+        logbook = self.logbook
+        step = self._step
+        motion = self.mapping.motion(step.action)
+        people = logbook.audience.present()
+        draft.situation = replace(draft.situation, step=replace(step, outcome="failed"))
+        effect = WorldChange(motion.add_facts, motion.drop_facts)
+        if effect.has_facts:
+            name = fresh_name()
+            news = replace(effect, news=sentence, news_name=name)
+            effect = self.updater.apply(draft, news, motion.lapses_after)
+            if any(piece.name == name for piece in draft.situation.world.news):
+                logbook.told(draft, {name: witness_event_id(name)}, people)
+        fields: dict[str, Any] = vars(effect) | {"step": self._number, "action": step.action}
+        text = f"Could not {logbook.scenario.say(step.action)}: {error}"
+        seconds = logbook.journal.now() - step.began
+        logbook.note(draft, "failed", text, seconds=seconds, people=people, **fields)
+        return effect
+
+
+def _cut_off(step: StepUnderWay, cause: str) -> TrustPlannerError:
+    return TrustPlannerError(
+        f"a restart cut off {step.action}, {cause} and counts as not done. "
+        "If it was done, send the facts."
+    )
