@@ -89,7 +89,8 @@ class ErrandRunner:
             raise
         planned = self._attempt.planned
         if planned:
-            self.updater.update()  # so that no news is said that has just become false
+            if not is_reached:
+                self.updater.update()  # so that no news is said that has just become false
             is_as_planned = is_reached and not self._rules.study and self._has_its_people(planned)
             self._speaker.say_corrections(planned.plan.correction_features if is_as_planned else ())
         return is_reached
@@ -221,7 +222,8 @@ class ErrandRunner:
             except StepFailedError:
                 self._count_failure(step.action)
                 return False
-        return True
+        self.updater.update()
+        return self._works([])  # facts that came during the last step may have undone the goal
 
     def _wait_to_retry(self, action: str) -> None:
         seconds = self._failed_at + self._rules.retry_wait - self._logbook.journal.now()

@@ -163,6 +163,21 @@ def test_facts_that_move_the_robot_move_its_place(stage, shift):
     assert stage.watch.moments("changed")[0].place == "room-b"
 
 
+def test_an_errand_is_not_done_if_facts_undo_it_during_its_last_step(stage, shift):
+    shift.start()
+    assert shift.ending(shift.send("(saved c)")).result.success
+    shift.move.hold()
+    moves = len(shift.move.calls)
+    errand = shift.send("(and (saved c) (robot-in room-d))")
+    stage.watch.until(lambda: len(shift.move.calls) > moves)
+    facts = "--drop", "(saved c)", "--add", "(lies-in c room-d)"
+    assert shift.command("facts", *facts).returncode == 0
+    shift.move.release()
+    assert shift.ending(errand).result.success
+    stage.watch.until(lambda: len(stage.watch.moments("ended")) == 2)
+    assert done(stage)[-2:] == ["(move room-c room-d)", "(collect c room-d)"]
+
+
 def test_an_errand_behind_a_shut_door_fails_for_that_door(stage, shift):
     shift.start()
     shut = "(corridor room-a room-b)", "(corridor room-d room-b)"

@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -19,7 +19,7 @@ from ros.executor.kit import installed
 from ros.plansys2.stand_in import CANCELLED, FAILED, SUCCEEDED, ExecutorStandIn
 
 from trust_planner.errors import InputError
-from trust_planner.ros.client import Client
+from trust_planner.ros.client import Client, NoAnswerError
 from trust_planner.ros.plansys2 import checks
 from trust_planner.ros.processes import running
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of, scenario_file
@@ -52,8 +52,8 @@ class PlanSys2:
         stack.callback(self.executor.timer.cancel)
         self.call = Client(node, f"{namespace}/planner").call
         self.start_front()
-        for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
-            assert self.call(ChangeState, "change_state", transition=Transition(id=step)).success
+        self._bring_to(State.PRIMARY_STATE_INACTIVE, Transition.TRANSITION_CONFIGURE)
+        self._bring_to(State.PRIMARY_STATE_ACTIVE, Transition.TRANSITION_ACTIVATE)
         self.executor.is_active = True
 
     def start_front(self):
@@ -88,6 +88,18 @@ class PlanSys2:
     def ending(self):
         self.watch.until(lambda: self.watch.seen.ending)
         return self.watch.moments(self.watch.seen.ending)[0].text
+
+    def _bring_to(self, state, transition):
+        """Fast DDS drops a response if the new server has not discovered the client yet."""
+
+        def is_there():
+            with suppress(NoAnswerError):
+                if self.call(GetState, "get_state", 5).current_state.id == state:
+                    return True
+                self.call(ChangeState, "change_state", 5, transition=Transition(id=transition))
+            return False
+
+        self.watch.until(is_there)
 
     def _starts(self):
         return self.log_file.read_text().count("Ready for") if self.log_file.exists() else 0
