@@ -20,8 +20,9 @@ OFFICE = EXAMPLES / "office"
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
+    """On these people, an optimiser that stalls at a bound ends far from the truth."""
     path = tmp_path_factory.mktemp("fit") / "people.sqlite"
-    simulate(path, tp.load_scenario(OFFICE), 80, seed=1)
+    simulate(path, tp.load_scenario(OFFICE), 160, seed=4)
     return path
 
 

@@ -33,7 +33,7 @@ _PRIOR_BOUNDS = (0.005, 0.995)
 _DAYS = 30
 _SPREAD = 0.3  # of a weak pull toward the scenario's values, which holds what no answer bears on
 _DIFFERENCE_STEP = 1e-5
-_TOLERANCE = 1e-4  # the share of the loss that a round must gain
+_TOLERANCE = 1e-5  # the share of the loss that a round must gain
 _NO_SLOPE = 1e-6
 _Z_95 = 1.96
 
@@ -176,10 +176,9 @@ class _Fitter:
             losses = np.maximum(self._losses(point)[is_counted], 0)
             return np.append(np.sqrt(2 * losses), (point - self._given) / _SPREAD)
 
+        # Not `dogbox`, which can stall at a bound, far from the best point.
         bounds = (self._low, self._high)
-        best: Floats = least_squares(
-            residuals, start, bounds=bounds, method="dogbox", ftol=_TOLERANCE
-        ).x
+        best: Floats = least_squares(residuals, start, bounds=bounds, ftol=_TOLERANCE).x
         return best
 
 
