@@ -3,7 +3,7 @@
 import time
 
 from trust_planner.ros.waiting import wait_for
-from trust_planner.service.signature import is_fresh, signature_of
+from trust_planner.world.signature import is_fresh, signature_of
 
 DEADLINE = 400
 

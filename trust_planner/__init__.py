@@ -15,7 +15,7 @@ _HOMES = {
     "InputError": "errors",
     "Monitor": "policies.monitor",
     "NoPlanError": "errors",
-    "People": "service.people",
+    "People": "people.people",
     "Plan": "planning.plan",
     "Planner": "planning.planner",
     "Scenario": "scenario.scenario",

@@ -10,8 +10,8 @@ from trust_planner.console.errand import errand_in, world_of
 from trust_planner.console.site import Site
 from trust_planner.people.ledger import Ledger
 from trust_planner.people.store import Store
-from trust_planner.service.scenario_cache import ScenarioCache
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.scenario_cache import ScenarioCache
+from trust_planner.world.world import World, WorldChange
 
 FILE = str(EXAMPLES / "rescue" / "scenario.yaml")
 DOOR = ("(corridor room-c room-a)",)

@@ -32,12 +32,12 @@ from trust_planner.execution.shift import ShiftRunner
 from trust_planner.execution.situation import Situation
 from trust_planner.people.database import StoreError
 from trust_planner.people.ledger import Ledger
-from trust_planner.people.messages import PendingMessage
-from trust_planner.people.plans import PlannedRoute
+from trust_planner.people.pending import PendingMessage
 from trust_planner.people.store import Store
 from trust_planner.service.requests import Planned
-from trust_planner.service.scenario_cache import ScenarioCache
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.route import PlannedRoute
+from trust_planner.world.scenario_cache import ScenarioCache
+from trust_planner.world.world import World, WorldChange
 
 FILE = str(EXAMPLES / "rescue" / "scenario.yaml")
 RESCUE = load_scenario(FILE)

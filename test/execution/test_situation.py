@@ -4,7 +4,7 @@ from shared_files import EXAMPLES
 
 from trust_planner import load_scenario
 from trust_planner.execution.situation import Situation
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.world import World, WorldChange
 
 HOSPITAL = load_scenario(EXAMPLES / "hospital")
 SHUT = WorldChange(("(SHUT n2  ne2)",), news="A door is shut.", news_name="news:door")

@@ -3,7 +3,7 @@
 import pytest
 
 import trust_planner as tp
-from trust_planner.people.news import MAX_NEWS
+from trust_planner.world.news import MAX_NEWS
 
 DOOR = ["(corridor room-c room-a)", "(corridor room-a room-c)"]
 

@@ -1,12 +1,13 @@
 """What a step costs, in which unit, and what a gap proves."""
 
-import time
+from itertools import islice
 
 import pytest
 from scenario_kit import input_scenario, scenario_of
 from shared_files import EXAMPLES
 
 import trust_planner as tp
+from trust_planner.errors import TimeLimitError
 from trust_planner.planning.request import Request
 
 METRIC = "(:metric minimize (total-cost))"
@@ -83,14 +84,13 @@ def test_the_gap_covers_the_statements_that_were_not_tried(monkeypatch):
     def value(plan):
         return plan.objective - scenario.settings.telling_cost * len(plan.statements)
 
-    def slowly(*arguments):
-        for told in tellings(*arguments):
-            yield told
-            time.sleep(0.6)
+    def only_two_in_time(*arguments):
+        yield from islice(tellings(*arguments), 2)
+        raise TimeLimitError("the time limit was reached")
 
     best = planner.plan(strategy="optimal", max_statements=4)
-    monkeypatch.setattr(Request, "tellings", slowly)
-    short = planner.plan(strategy="optimal", max_statements=4, time_limit=1)
+    monkeypatch.setattr(Request, "tellings", only_two_in_time)
+    short = planner.plan(strategy="optimal", max_statements=4)
     assert not short.exact
     assert value(short) < value(best) <= value(short) + short.gap
     assert "time limit" in short.message

@@ -8,11 +8,11 @@ from shared_files import EXAMPLES
 import trust_planner as tp
 from trust_planner.cli.main import main
 from trust_planner.errors import TimeLimitError
-from trust_planner.people.following import MAX_STORED_ERROR
 from trust_planner.planning import schedule
 from trust_planner.planning.estimates import relaxed_planners
 from trust_planner.planning.scoring import scorer
 from trust_planner.planning.solver import Solver
+from trust_planner.world.scenario_cache import MAX_STORED_ERROR
 
 HOSPITAL = EXAMPLES / "hospital"
 

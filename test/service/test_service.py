@@ -20,7 +20,7 @@ from trust_planner.people.messages import Feedback, Observation
 from trust_planner.service.options import Options
 from trust_planner.service.requests import ExplainRequest, PlanRequest, RecordRequest
 from trust_planner.service.service import Service
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.world import World, WorldChange
 
 
 class Heard:

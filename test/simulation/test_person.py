@@ -2,10 +2,10 @@ from dataclasses import replace
 
 from trust_planner import load_scenario
 from trust_planner.execution.progress import Progress
-from trust_planner.service.world import World, WorldChange
 from trust_planner.simulation.demo_spec import scenario_file
 from trust_planner.simulation.person import SimulatedPerson
 from trust_planner.simulation.sight import WorldView
+from trust_planner.world.world import World, WorldChange
 
 RESCUE = load_scenario(scenario_file("rescue"))
 

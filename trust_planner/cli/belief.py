@@ -165,8 +165,8 @@ def _forget_unseen(args: argparse.Namespace) -> None:
 def _watch(args: argparse.Namespace) -> None:
     """record that a person saw the robot carry out a plan"""
     from trust_planner.interop.plan_files import read_plan
+    from trust_planner.people.people import People
     from trust_planner.scenario.load import load_scenario
-    from trust_planner.service.people import People
 
     scenario = load_scenario(args.scenario)
     actions = read_plan(args.plan)
@@ -179,7 +179,7 @@ def _watch(args: argparse.Namespace) -> None:
 
 def _feedback(args: argparse.Namespace) -> None:
     """record what a person says, or was told"""
-    from trust_planner.service.people import People
+    from trust_planner.people.people import People
 
     names = "feature", "answer", "plan_id", "step", "action", "surprise", "id", "stamp"
     scenario = _scenario(args)
@@ -203,7 +203,7 @@ def _require_known(store: "Store", person: str) -> None:
 
 
 def _beliefs(store: "Store", person: str, scenario: "Scenario | None") -> dict[str, Any]:
-    from trust_planner.people.news import is_news
+    from trust_planner.world.news import is_news
 
     domains = {}
     for name in [scenario.domain_name] if scenario else store.log.domains(person):

@@ -8,10 +8,11 @@ from trust_planner.console.site import Site
 from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.progress import Progress
-from trust_planner.people.plans import AT_GOAL, FollowedPlan, ScenarioRef
+from trust_planner.people.plans import AT_GOAL, FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.reports.route_map import RouteMap, route_map
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.world.route import ScenarioRef
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.people.messages import Feedback, asked_and_told
-from trust_planner.people.plans import FollowedPlan, ScenarioRef, State
+from trust_planner.people.people import People
+from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.scoring.reasons import with_reason
 from trust_planner.service.jobs import WhyNotJob
-from trust_planner.service.people import People
+from trust_planner.world.route import ScenarioRef, State
 
 ANSWER_SECONDS = 20.0
 

@@ -19,11 +19,11 @@ from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.execution.progress import Progress
-from trust_planner.people.plans import ScenarioRef, State
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.scenario_cache import ScenarioCache
+from trust_planner.world.route import ScenarioRef, State
+from trust_planner.world.scenario_cache import ScenarioCache
 
 T = TypeVar("T")
 _OPTIONAL_WAIT = 0.2  # seconds that a page waits for what it can do without

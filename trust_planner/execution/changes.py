@@ -6,7 +6,7 @@ from trust_planner.errors import InputError
 from trust_planner.execution.journal.facts import FactQueue
 from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.logbook import Draft, Logbook
-from trust_planner.service.world import WorldChange
+from trust_planner.world.world import WorldChange
 
 
 class WorldUpdater:

@@ -17,7 +17,7 @@ from trust_planner.execution.rules import Rules
 from trust_planner.execution.speaker import Speaker
 from trust_planner.execution.step import StepRunner
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import WorldChange
+from trust_planner.world.world import WorldChange
 
 PLANNER_RETRY_SECONDS = 1.0
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from trust_planner.execution.mapping import Drive, Mapping, Motion
 from trust_planner.scenario.pddl.syntax import Action, Atom, Domain, atom_of, text_of
-from trust_planner.service.world import WorldChange
+from trust_planner.world.world import WorldChange
 
 
 class LocationFacts:

@@ -10,7 +10,7 @@ from trust_planner.execution.logbook import Draft, Logbook
 from trust_planner.execution.speaker import Speaker
 from trust_planner.planning.plan import Plan, Step
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 class StepStatus(Enum):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 ENDINGS = ("finished", "gave_up")
 

@@ -10,7 +10,7 @@ from trust_planner.execution.mapping import Motion
 from trust_planner.execution.progress import Progress
 from trust_planner.execution.situation import StepUnderWay
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 class StepFailedError(TrustPlannerError):

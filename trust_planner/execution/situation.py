@@ -7,7 +7,7 @@ from trust_planner.scenario.pddl.expressions import Scope
 from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.pddl.syntax import text_of
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.world import World, WorldChange
 
 
 @dataclass(frozen=True)

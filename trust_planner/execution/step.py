@@ -10,8 +10,8 @@ from trust_planner.execution.mapping import Call, Mapping
 from trust_planner.execution.roles import Robot, StepFailedError
 from trust_planner.execution.situation import StepUnderWay
 from trust_planner.execution.speaker import Speaker
-from trust_planner.people.news import fresh_name, witness_event_id
-from trust_planner.service.world import WorldChange
+from trust_planner.world.news import fresh_name, witness_event_id
+from trust_planner.world.world import WorldChange
 
 
 @dataclass(kw_only=True)

@@ -24,8 +24,17 @@ _LONGEST_EDGE_IN_DEGREES = 0.05
 """As metres no graph has only such short edges. As degrees this is several kilometres."""
 _GEOGRAPHIC_CRS = re.compile(r"CRS:?(84|83|27)|EPSG\D+(0/)?4\d{3}$", re.IGNORECASE)
 _USED_PROPERTIES = {
-    *("id", "fid", "frame", "name", "floor", "metadata"),
-    *("startid", "endid", "cost", "overridable", "speed_limit"),
+    "id",
+    "fid",
+    "frame",
+    "name",
+    "floor",
+    "metadata",
+    "startid",
+    "endid",
+    "cost",
+    "overridable",
+    "speed_limit",
 }
 _RESERVED_NAMES = ("place", "object", "drive", "ride")
 

@@ -31,7 +31,7 @@ def audit(database: sqlite3.Connection) -> None:
 
 
 def _check_replay(log: EventLog, person: str, domain: str) -> None:
-    stored = {it.sort_key: it for it in log.snapshots(person, domain)}
+    stored = {snapshot.sort_key: snapshot for snapshot in log.snapshots(person, domain)}
     replayed = Snapshot()
     for event in log.events(person, domain):  # format 1 has no half-life, so nothing fades
         _require(event.context.domain == domain and _is_whole(event), "an event is garbled")
@@ -69,7 +69,7 @@ def _check_plan(plan: FollowedPlan, log: EventLog) -> None:
             state = transition.applied_to(state)
     _require(len(plan.stamps) == len(plan.done) + 1, "a plan has lost a step")
     for step, transition in enumerate(plan.done, 1):
-        actions = {it.action for it in log.at_step(plan.id, step) if it.kind == WATCHED}
+        actions = {event.action for event in log.at_step(plan.id, step) if event.kind == WATCHED}
         _require(actions <= {transition.action}, "a step is not the one that was watched")
 
 

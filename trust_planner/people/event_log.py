@@ -17,8 +17,8 @@ from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
 from trust_planner.people.events import Event, settings_from, settings_text, sort_key_of, time_in
 from trust_planner.people.fading import DAY, faded, is_set_back, replay
-from trust_planner.people.news import is_news
 from trust_planner.people.schema import CHECKED, INTACT
+from trust_planner.world.news import is_news
 
 MAX_OVERTAKEN = 10_000
 """How late an event may come: after this many of the same person's later events."""
@@ -99,7 +99,9 @@ class EventLog:
         last = self._last_event(person, domain)
         current = last.context.prior.features if last else ()
         chances = self.mind(person, domain, context).knows
-        return {name: it for name, it in chances.items() if name in current or not is_news(name)}
+        return {
+            name: chance for name, chance in chances.items() if name in current or not is_news(name)
+        }
 
     def latest(self, person: str, domain: str) -> Snapshot:
         if (person, domain) not in self._latest:
@@ -282,8 +284,8 @@ def _snapshot(sort_key: str, events: int, features: str, packed: bytes) -> Snaps
     parts = list[ByModel]()
     weights = np.frombuffer(packed, "<f8")
     for names in json.loads(features):
-        own, weights = np.split(weights, [2 ** len(names)])
-        parts += Belief(names, own).parts
+        part_weights, weights = np.split(weights, [2 ** len(names)])
+        parts += Belief(names, part_weights).parts
     return Snapshot(sort_key, events, Mind(tuple(parts)))
 
 

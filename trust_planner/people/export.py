@@ -10,14 +10,24 @@ from typing import Any, NamedTuple
 from trust_planner.belief.mind import Mind
 from trust_planner.people.events import WATCHED, Event, settings_text
 from trust_planner.people.fading import replay
-from trust_planner.people.news import is_news
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.schema import FORMAT_VERSION
 from trust_planner.people.store import Store
+from trust_planner.world.news import is_news
 
 _COLUMNS = (
-    *("person", "domain", "time", "id", "kind", "plan_id", "step", "action"),
-    *("feature", "answer", "surprise", "expectedness"),
+    "person",
+    "domain",
+    "time",
+    "id",
+    "kind",
+    "plan_id",
+    "step",
+    "action",
+    "feature",
+    "answer",
+    "surprise",
+    "expectedness",
 )
 
 
@@ -60,7 +70,9 @@ def history(store: Store, person: str, domain: str) -> list[Moment]:
         belief = before.belief(event.context.prior)
         expected = None if event.likelihood is None else float(belief.mean(event.likelihood))
         chances = after.knows.items()
-        shown = {name: it for name, it in chances if name in belief.features or not is_news(name)}
+        shown = {
+            name: chance for name, chance in chances if name in belief.features or not is_news(name)
+        }
         moments.append(Moment(event, before.knows | belief.knows, shown, expected))
     return moments
 
@@ -80,7 +92,9 @@ def export_json(store: Store, person: str) -> dict[str, Any]:
 def export_csv(store: Store, person: str) -> str:
     """A row for each event, with the chance of each feature but news after it."""
     with store.reading():
-        moments = [m for name in store.log.domains(person) for m in history(store, person, name)]
+        moments = [
+            moment for name in store.log.domains(person) for moment in history(store, person, name)
+        ]
     names = dict.fromkeys(name for moment in moments for name in moment.after)
     features = [f"knows_{name}" for name in names if not is_news(name)]
     text = io.StringIO()
@@ -101,28 +115,28 @@ def moment_json(moment: Moment) -> dict[str, Any]:
 def _domain(store: Store, person: str, domain: str) -> dict[str, Any]:
     mind = store.log.mind(person, domain)
     moments = history(store, person, domain)
-    contexts = {
-        text: n
-        for n, text in enumerate(dict.fromkeys(settings_text(m.event.context) for m in moments))
-    }
+    contexts = list(dict.fromkeys(settings_text(moment.event.context) for moment in moments))
+    context_numbers = {text: number for number, text in enumerate(contexts)}
     return {
         "knows": mind.knows,
-        "beliefs": [{"features": p.features, "weights": p.values.tolist()} for p in mind.parts],
-        "contexts": [json.loads(text) for text in contexts],
-        "events": [
-            moment_json(moment)
-            | {
-                "stamp": event.stamp,
-                "context": contexts[settings_text(event.context)],
-                "choices": event.choices,
-                "likelihood": event.likelihood and event.likelihood.values.tolist(),
-                "likelihood_features": event.likelihood and event.likelihood.features,
-                "reluctance": event.reluctance and event.reluctance.values.tolist(),
-                "reluctance_features": event.reluctance and event.reluctance.features,
-            }
-            for moment in moments
-            for event in [moment.event]
+        "beliefs": [
+            {"features": part.features, "weights": part.values.tolist()} for part in mind.parts
         ],
+        "contexts": [json.loads(text) for text in contexts],
+        "events": [_event(moment, context_numbers) for moment in moments],
+    }
+
+
+def _event(moment: Moment, context_numbers: dict[str, int]) -> dict[str, Any]:
+    event = moment.event
+    return moment_json(moment) | {
+        "stamp": event.stamp,
+        "context": context_numbers[settings_text(event.context)],
+        "choices": event.choices,
+        "likelihood": event.likelihood and event.likelihood.values.tolist(),
+        "likelihood_features": event.likelihood and event.likelihood.features,
+        "reluctance": event.reluctance and event.reluctance.values.tolist(),
+        "reluctance_features": event.reluctance and event.reluctance.features,
     }
 
 
@@ -142,9 +156,18 @@ def _plan(plan: FollowedPlan) -> dict[str, Any]:
 def _row(moment: Moment) -> dict[str, Any]:
     event = moment.event
     values = (
-        *(event.person, event.context.domain, moment.time.isoformat(), event.id, event.kind),
-        *(event.plan_id, event.step or None, event.action, event.feature),
-        *({True: "yes", False: "no", None: ""}[event.answer], event.surprise, moment.expectedness),
+        event.person,
+        event.context.domain,
+        moment.time.isoformat(),
+        event.id,
+        event.kind,
+        event.plan_id,
+        event.step or None,
+        event.action,
+        event.feature,
+        {True: "yes", False: "no", None: ""}[event.answer],
+        event.surprise,
+        moment.expectedness,
     )
     return dict(zip(_COLUMNS, values, strict=True))
 

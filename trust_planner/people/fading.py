@@ -8,7 +8,7 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.people.clock import SECOND, UNSET
 from trust_planner.people.events import Event, time_in
-from trust_planner.people.news import without_stale_news
+from trust_planner.world.news import without_stale_news
 
 DAY = 86400 * SECOND
 

@@ -1,11 +1,8 @@
 """Turning one message into events, and moving its plan on."""
 
-from concurrent.futures import Future
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
-from trust_planner.belief.by_model import ByModel
-from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, NoPlanError, TrustPlannerError, suggest
 from trust_planner.people.events import (
     WATCHED,
@@ -15,46 +12,15 @@ from trust_planner.people.events import (
     sort_key_of,
     time_in,
 )
-from trust_planner.people.messages import Feedback, Observation, PendingMessage
-from trust_planner.people.plans import FollowedPlan, PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.people.messages import Feedback, Observation
+from trust_planner.people.pending import PendingMessage
+from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
-from trust_planner.planning.plan import Expectations
 from trust_planner.scenario.pddl.syntax import action_text
+from trust_planner.world.route import ScenarioRef, Transition
+from trust_planner.world.scenario_cache import StepLikelihoods
 
 MAX_STEPS = 10_000
-MAX_STORED_ERROR = 0.03
-"""No L goes into a person's record unless its `error` is known to be at most this."""
-
-
-class StepLikelihoods(NamedTuple):
-    """What a person may expect in one state."""
-
-    context: BeliefSettings
-    expectations: Expectations
-
-    def likelihood(self, action: str) -> ByModel:
-        return self.expectations.of(action).trimmed()
-
-
-class ScenarioSource(Protocol):
-    """What only a scenario knows. Any method may raise `WorkPendingError`."""
-
-    def settings(self, scenario: str, ref: ScenarioRef | None, feature: str) -> BeliefSettings:
-        """Of the named scenario, or else of the ref, or else of one that has the feature."""
-
-    def renewed(self, route: PlannedRoute) -> ScenarioRef:
-        """The ref of today for a route whose own has an old key."""
-
-    def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods: ...
-
-    def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition: ...
-
-
-class WorkPendingError(Exception):
-    """Another process is working something out: try the message again once that is done."""
-
-    def __init__(self, work: Future[Any]) -> None:
-        self.work = work
 
 
 class EarlyStepError(Exception):
@@ -133,8 +99,9 @@ class Follower:
         if step > len(plan.done) + 1:
             raise EarlyStepError
         is_repeat = is_done and step not in plan.guessed
-        time = plan.stamps[step] if is_repeat or (is_done and not seen.stamp) else self.pending.time
-        people = () if seen.unseen else seen.people or plan.people
+        keeps_its_time = is_repeat or (is_done and not seen.stamp)
+        time = plan.stamps[step] if keeps_its_time else self.pending.time
+        people = () if seen.unseen else (seen.people or plan.people)
         stamps = {
             person: seen.stamp or self.pending.reading
             for person in people
@@ -159,17 +126,18 @@ class Follower:
         watchers = {}
         for number in range(first, len(plan.done) + 1):
             action, time, guessed, stamps = report if number == step else self._stored(plan, number)
+            if guessed:
+                action = waiting.get(number, action)
+            if number < step:
+                time = min(time, report.time)
             try:
-                transition = self._transition(
-                    after, waiting.get(number, action) if guessed else action
-                )
+                transition = self._transition(after, action)
             except InputError:
-                if number <= step or not set(plan.guessed) >= {*range(number, len(plan.done) + 1)}:
-                    raise EarlyStepError from None  # another guess is wrong too
-                break  # only guesses follow, and they are dropped
-            after = after.advanced(
-                transition, min(time, report.time) if number < step else time, guessed
-            )
+                only_guesses_follow = set(plan.guessed) >= set(range(number, len(plan.done) + 1))
+                if number > step and only_guesses_follow:
+                    break  # they are dropped
+                raise EarlyStepError from None  # another guess is wrong too
+            after = after.advanced(transition, time, guessed)
             watchers[number] = stamps
         return self._save(after, watchers)
 
@@ -244,9 +212,11 @@ class Follower:
 
     def _likelihoods(self, plan: FollowedPlan, step: int) -> tuple[StepLikelihoods, str]:
         """What people may expect at a step, and its action."""
-        if (at_step := plan.at_step(step)) is None:
+        at_step = plan.at_step(step)
+        if at_step is None:
             raise InputError(f"plan '{plan.id}' has no step {step}.")
-        return self.scenarios.likelihoods(self._ref(plan), at_step[0]), at_step[1]
+        state, action = at_step
+        return self.scenarios.likelihoods(self._ref(plan), state), action
 
     def _can_expect(self, plan: FollowedPlan, step: int, action: str) -> bool:
         return action in self._likelihoods(plan, step)[0].expectations.actions
@@ -296,9 +266,11 @@ class Follower:
         step = feedback.step
         likelihoods, action = self._likelihoods(plan, step)
         allowed = likelihoods.expectations.actions
-        if feedback.kind == "expected" and (action := action_text(feedback.action)) not in allowed:
-            hint = suggest(action, allowed)
-            raise InputError(f"nobody can expect {action} at step {step} of that plan. {hint}")
+        if feedback.kind == "expected":
+            action = action_text(feedback.action)
+            if action not in allowed:
+                hint = suggest(action, allowed)
+                raise InputError(f"nobody can expect {action} at step {step} of that plan. {hint}")
         time = plan.stamps[step] if step <= len(plan.done) else time_in(sort_key)
         return Event(
             person=feedback.person,
@@ -322,7 +294,13 @@ def _contradicts(seen: Observation, plan: FollowedPlan) -> bool:
 
 
 def _feedback_in(event: Event) -> Feedback:
-    fields = "kind", "person", "plan_id", "step", "action", "id", "stamp"
     return Feedback(
-        surprise=event.surprise or 0.0, **{name: getattr(event, name) for name in fields}
+        kind=event.kind,
+        person=event.person,
+        plan_id=event.plan_id,
+        step=event.step,
+        action=event.action,
+        surprise=event.surprise or 0.0,
+        id=event.id,
+        stamp=event.stamp,
     )

@@ -13,11 +13,13 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import BusyError, InputError, TrustPlannerError
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
-from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower, WorkPendingError
-from trust_planner.people.messages import Feedback, Observation, PendingMessage
-from trust_planner.people.news import News
-from trust_planner.people.plans import FollowedPlan, PlannedRoute
+from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower
+from trust_planner.people.messages import Feedback, Observation
+from trust_planner.people.pending import PendingMessage, WorkPendingError
+from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
+from trust_planner.world.news import News
+from trust_planner.world.route import PlannedRoute
 
 
 @dataclass
@@ -90,19 +92,20 @@ class Ledger:
     ) -> str:
         """Follow a plan that was made from what was held at the moment `since`. Return its id."""
         store = self.store
-        alone = not self.store.has_node()
+        has_no_node = not store.has_node()
         with store.transaction(durable=not store.for_node):
             people = (person, *(route.people or ()))
             then = store.clock.uptime(since)
-            if any(store.forgotten_at(it)[1] > then for it in people):
+            if any(store.forgotten_at(watcher)[1] > then for watcher in people):
                 raise BusyError("that person was forgotten meanwhile. Ask again.")
             if parent and route.is_errand:
                 parent = store.plans.find(parent.id)
             elif parent and store.plans.get(parent.id).done != parent.done:
                 raise BusyError("from_plan moved on during the search. Ask again.")
-            if alone:
+            if has_no_node:
                 store.tidy()
-            return store.plans.open(person, route, parent.id if parent else "", alone).id
+            parent_id = parent.id if parent else ""
+            return store.plans.open(person, route, parent_id, by_force=has_no_node).id
 
     def announce_world(self, route: PlannedRoute) -> None:
         """Make this world's news the newest of its scenario."""
@@ -170,7 +173,7 @@ class Ledger:
                     queue.extendleft(reversed(self._apply(pending, outcome)))
             except EarlyStepError:
                 early = [*self._early.get(pending.message.plan_id, ()), pending]
-                early.sort(key=lambda it: (it.message.step, it.guessed))
+                early.sort(key=lambda waiting: (waiting.message.step, waiting.guessed))
                 self._early[pending.message.plan_id] = early
             except WorkPendingError as wait:
                 self._working.append((wait.work, pending))
@@ -196,19 +199,25 @@ class Ledger:
             outcome.settled.append((pending, None))
             return []
         early = self._early.get(message.plan_id, [])
-        actions = {it.message.step: it.message.action for it in early if not it.guessed}
+        actions = {
+            waiting.message.step: waiting.message.action for waiting in early if not waiting.guessed
+        }
         problems = follower.step(message, actions)
         outcome.refusals += problems
         outcome.settled.append((pending, problems[0] if problems else None))
         turn = len(self.store.plans.get(message.plan_id).done) + 1
-        due = [it for it in self._early.pop(message.plan_id, ()) if it.message.step <= turn]
+        due = [
+            waiting
+            for waiting in self._early.pop(message.plan_id, ())
+            if waiting.message.step <= turn
+        ]
         if later := early[len(due) :]:
             self._early[message.plan_id] = later
         return due
 
     def _fill_gaps(self, plan_id: str, overdue: float, outcome: Outcome) -> None:
-        while any(it.arrived <= overdue for it in self._early.get(plan_id, ())):
-            if any(it.message.plan_id == plan_id for _, it in self._working):
+        while any(waiting.arrived <= overdue for waiting in self._early.get(plan_id, ())):
+            if any(working.message.plan_id == plan_id for _, working in self._working):
                 return
             first = self._early[plan_id][0]
             missing = MAX_STEPS
@@ -239,7 +248,9 @@ class Ledger:
         store.clock.advance(pending.reading, time.monotonic() - pending.arrived)
         moment = store.clock.time_of(stamp or pending.reading)
         self._dated += 1
-        for person in () if stamp else self._people_in(pending):
+        if stamp:
+            return replace(pending, time=moment)
+        for person in self._people_in(pending):
             newest = max(store.log.newest_time(person), store.forgotten_at(person)[0])
             moment = max(moment, newest + self._dated)
         return replace(pending, time=moment)

@@ -2,23 +2,17 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from trust_planner.errors import InputError, TrustPlannerError, suggest
-
-if TYPE_CHECKING:
-    from trust_planner.people.event_log import Change
-    from trust_planner.people.following import ScenarioSource
-    from trust_planner.people.plans import PlannedRoute
+from trust_planner.errors import InputError, suggest
 
 DEFAULT_PERSON = "default"
 KINDS = ("knows", "expected", "surprise", "told")
 MAX_NAME_LENGTH = 256
 MAX_ACTION_LENGTH = 4096
 MAX_WATCHERS = 1_000
-MAX_HOURS_AHEAD = 24
 
 _ANSWERS = {"yes": True, "true": True, "no": False, "false": False, "": None}
 
@@ -81,47 +75,10 @@ class Feedback:
         return replace(self, kind=kind, person=person, id=event_id)
 
 
-@dataclass(frozen=True, eq=False)
-class PendingMessage:
-    """A checked message, and when it came."""
-
-    message: Feedback | Observation
-    scenarios: "ScenarioSource"
-    reading: int
-    """The clock of its stamp, when it arrived."""
-    arrived: float
-    sent: float
-    """Both are by `time.monotonic`."""
-    time: int = 0
-    """Its store time, from when it is first taken."""
-    guessed: bool = False
-    """It stands in for a step that was never reported."""
-    world: "PlannedRoute | None" = None
-    """Where it happened, as a route without steps, if its sender says so."""
-    on_outcome: "Callable[[list[Change], TrustPlannerError | None], None] | None" = None
-    """For its sender, who waits until it is stored or refused."""
-
-    @classmethod
-    def of(
-        cls,
-        message: Feedback | Observation,
-        scenarios: "ScenarioSource",
-        reading: int = 0,
-        delay: float = 0.0,
-    ) -> "PendingMessage":
-        """One that arrives now, `delay` seconds after it was sent. Raises InputError."""
-        reading = reading or time.time_ns()
-        now = time.monotonic()
-        if not 0 <= message.stamp <= reading + MAX_HOURS_AHEAD * 3600 * 10**9:
-            wrong = f"before 1970 or more than {MAX_HOURS_AHEAD} hours ahead"
-            raise InputError(f"a stamp is {wrong}. Set the clocks.")
-        return PendingMessage(message.checked(), scenarios, reading, now, now - delay)
-
-
 def asked_and_told(features: Sequence[str], **about: Any) -> list[Feedback]:
     """A question shows that someone lacks these features, and its answer tells them."""
-    asked = [Feedback(kind="knows", feature=it, answer=False, **about) for it in features]
-    return asked + [Feedback(kind="told", feature=it, **about) for it in features]
+    asked = [Feedback(kind="knows", feature=name, answer=False, **about) for name in features]
+    return asked + [Feedback(kind="told", feature=name, **about) for name in features]
 
 
 def answer_of(text: str) -> bool | None:

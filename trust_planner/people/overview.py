@@ -38,7 +38,7 @@ class Overview:
             "ORDER BY touched DESC LIMIT 2"
         )
         phases = "waiting", "started", "done", "closed"
-        rows = sorted((row for it in phases for row in self._run(query, (it,))), reverse=True)
+        rows = sorted((row for phase in phases for row in self._run(query, (phase,))), reverse=True)
         return [plan_id for *_, plan_id in rows[:2]]
 
     def started_plans(self, most: int) -> list[str]:

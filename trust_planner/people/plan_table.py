@@ -11,16 +11,11 @@ from cachetools import LRUCache
 
 from trust_planner.errors import BusyError, InputError
 from trust_planner.people.messages import DEFAULT_PERSON
-from trust_planner.people.news import News
 from trust_planner.people.overview import AT_THE_SITE
-from trust_planner.people.plans import (
-    ONLY_A_WORLD,
-    FollowedPlan,
-    PlannedRoute,
-    ScenarioRef,
-    transitions_from,
-)
+from trust_planner.people.plans import ONLY_A_WORLD, FollowedPlan
 from trust_planner.people.schema import CHECKED, INTACT
+from trust_planner.world.news import News
+from trust_planner.world.route import PlannedRoute, ScenarioRef, transitions_from
 
 MAX_OPEN_PLANS = 256
 MAX_CLOSED_PLANS = 10_000
@@ -52,12 +47,17 @@ class PlanTable:
                     f"unknown plan '{plan_id}': it was never made, gave way to newer ones before "
                     f"it started, or closed over {CLOSED_PLAN_HOURS} hours ago. Ask for a new one."
                 )
-            person = row[0]
-            closed = row[1]
-            (done, stamps, *guessed) = json.loads(row[2])
-            progress = transitions_from(done), tuple(stamps), closed, tuple(guessed)
-            route = PlannedRoute.from_text(row[3])
-            self._recent[plan_id] = FollowedPlan(plan_id, person, route, *progress)
+            person, closed, progress, route = row
+            done, stamps, *guessed = json.loads(progress)
+            self._recent[plan_id] = FollowedPlan(
+                id=plan_id,
+                person=person,
+                route=PlannedRoute.from_text(route),
+                done=transitions_from(done),
+                stamps=tuple(stamps),
+                closed=closed,
+                guessed=tuple(guessed),
+            )
         return self._recent[plan_id]
 
     def of_person(self, person: str) -> list[FollowedPlan]:
@@ -155,7 +155,8 @@ class PlanTable:
         return count
 
     def _make_room(self, by_force: bool) -> None:
-        for phase in ("done", "waiting", "started") if by_force else ("done", "waiting"):
+        phases = ("done", "waiting", "started") if by_force else ("done", "waiting")
+        for phase in phases:
             if (oldest := self._run(_OLDEST, (phase,)).fetchone()) is None:
                 continue
             if phase == "waiting":

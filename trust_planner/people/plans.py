@@ -1,77 +1,12 @@
 """A plan that has been handed out, and how far the robot has come in it."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
 
-from trust_planner.people.news import News
+from trust_planner.world.route import PlannedRoute, State, Transition
 
-State = frozenset[str]
 AT_GOAL = "it reached its goal"
 ONLY_A_WORLD = "it only holds a world"
-
-
-@dataclass(frozen=True)
-class ScenarioRef:
-    """How to make a plan's scenario again: its file, and what requests have changed in it."""
-
-    path: str
-    problem: str = ""
-    goal: str = ""
-    add_facts: tuple[str, ...] = ()
-    drop_facts: tuple[str, ...] = ()
-    key: str = ""
-    """The scenario's own key, where it was handed over in Python and may differ from its file."""
-    news: tuple[News, ...] = ()
-    """Those of the changes that not everyone has seen."""
-
-    @property
-    def has_old_key(self) -> bool:
-        """Format 1's keys were made another way, and match no scenario."""
-        return len(self.key) == 64
-
-
-class Transition(NamedTuple):
-    """One action, and what it changed."""
-
-    action: str
-    added: tuple[str, ...]
-    removed: tuple[str, ...]
-    reaches_goal: bool
-
-    def applied_to(self, state: State) -> State:
-        return state.difference(self.removed).union(self.added)
-
-
-@dataclass(frozen=True, eq=False)
-class PlannedRoute:
-    """Where a plan starts, and what it means to do."""
-
-    scenario: str
-    ref: ScenarioRef
-    start: State
-    transitions: tuple[Transition, ...]
-    people: tuple[str, ...] | None = None
-    """Whom it is for, unless that is its person alone."""
-    strategy: str = "given"
-    cost: float | None = None
-    is_errand: bool = False
-    """A robot gave its whole world for it, so it is that robot's, whoever was watching."""
-
-    @cached_property
-    def text(self) -> str:
-        route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
-        return json.dumps([*route, self.people, self.strategy, self.cost, self.is_errand])
-
-    @classmethod
-    def from_text(cls, text: str) -> "PlannedRoute":
-        scenario, ref, start, transitions, *more = json.loads(text)
-        people, *choice = more or [None]  # format 1 has no more
-        ref |= {name: tuple(ref[name]) for name in ("add_facts", "drop_facts")}
-        ref["news"] = tuple(map(News.from_json, ref.get("news", ())))
-        route = scenario, ScenarioRef(**ref), frozenset(start), transitions_from(transitions)
-        return cls(*route, None if people is None else tuple(people), *choice)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +28,10 @@ class FollowedPlan:
 
     @property
     def phase(self) -> str:
-        if self.closed or not self.done:
-            return "closed" if self.closed else "waiting"
+        if self.closed:
+            return "closed"
+        if not self.done:
+            return "waiting"
         return "done" if self.done == self.route.transitions else "started"
 
     @cached_property
@@ -134,11 +71,6 @@ class FollowedPlan:
             closed="" if self.closed == AT_GOAL else self.closed,
             guessed=tuple(number for number in self.guessed if number < step),
         )
-
-
-def transitions_from(rows: list[Any]) -> tuple[Transition, ...]:
-    """Moves as JSON gives them back."""
-    return tuple(Transition(action, tuple(on), tuple(off), goal) for action, on, off, goal in rows)
 
 
 def _after(start: State, transitions: tuple[Transition, ...]) -> State:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from trust_planner.people.export import Moment
-from trust_planner.people.news import is_news
+from trust_planner.world.news import is_news
 
 LEVELS = "▁▂▃▄▅▆▇█"
 LINE_WIDTH = 60

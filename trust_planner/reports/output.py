@@ -8,8 +8,18 @@ from trust_planner.errors import InputError
 _SQLITE_HEADER = b"SQLite format 3\0"
 _SQLITE_COMPANIONS = ("-wal", "-shm", "-journal", ".lock")
 _INPUT_SUFFIXES = {
-    *(".yaml", ".yml", ".pddl", ".plan", ".geojson", ".json", ".py"),
-    *(".onnx", ".npz", ".mcap", ".db3", ".pgm"),
+    ".yaml",
+    ".yml",
+    ".pddl",
+    ".plan",
+    ".geojson",
+    ".json",
+    ".py",
+    ".onnx",
+    ".npz",
+    ".mcap",
+    ".db3",
+    ".pgm",
 }
 """Commands read files of these kinds, and write no report, picture or table in them."""
 

@@ -8,11 +8,11 @@ from rclpy.time import Time
 
 from trust_planner import msg
 from trust_planner.execution.progress import Progress
-from trust_planner.people.news import News
 from trust_planner.planning.plan import Plan, Step
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import World
+from trust_planner.world.news import News
+from trust_planner.world.world import World
 
 _PLAIN_PROGRESS_FIELDS = [
     field.name for field in fields(Progress) if field.name not in ("stamp", "world")

@@ -14,7 +14,11 @@ def undoing(before: Models, after: Problem) -> tuple[Edit, ...]:
     edits += [Edit("drop_fact", subject=fact) for fact in sorted(after.facts - old.facts)]
     edits = [edit for edit in edits if edit.subject[0] not in before.changing]
     values = (pair for pair in sorted(old.values.items()) if pair[0][0] not in before.numbers)
-    edits += [Edit("set_value", subject=t, value=x) for t, x in values if after.values.get(t) != x]
+    edits += [
+        Edit("set_value", subject=term, value=value)
+        for term, value in values
+        if after.values.get(term) != value
+    ]
     return tuple(edits)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from trust_planner.errors import InputError
-from trust_planner.people.plans import ScenarioRef, State
 from trust_planner.scenario.pddl.syntax import text_of
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.world.route import ScenarioRef, State
 
 MAX_NAMED = 3
 MAX_TRIED = 200

@@ -11,16 +11,15 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
-from trust_planner.people.following import StepLikelihoods
-from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.planning.plan import Plan, Step
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
 from trust_planner.service.blame import closed_way
-from trust_planner.service.scenario_cache import ScenarioCache
-from trust_planner.service.signature import Signature
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.world.scenario_cache import ScenarioCache, StepLikelihoods
+from trust_planner.world.signature import Signature
+from trust_planner.world.world import World, WorldChange
 
 T = TypeVar("T")
 Report = Callable[[Any], None]
@@ -155,7 +154,9 @@ class PlanJob(Job[PlanResult]):
         except NoPlanError as error:
             raise _closed_way_error(cache, ref, start, deadline) or error from None
         result = found(plan)
-        return Result(result, signature, plan.exact, _prefetch(cache, result.route))
+        # A task that had no exact answer in time would spend all of the prefetch on one step.
+        prefetched = _prefetch(cache, result.route) if plan.exact else ()
+        return Result(result, signature, plan.exact, prefetched)
 
     def _first_scored(self, plan_within: Callable[[float], Plan], limit: Deadline) -> Plan | None:
         """Ever longer tries. Stopping a search from outside would cost the worker its tables."""

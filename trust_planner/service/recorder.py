@@ -15,7 +15,7 @@ from trust_planner.errors import BusyError, CancelledError
 from trust_planner.people.database import StoreBusyError, StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.ledger import Ledger
-from trust_planner.people.messages import PendingMessage
+from trust_planner.people.pending import PendingMessage
 from trust_planner.people.store import Store
 from trust_planner.service.options import Options
 from trust_planner.service.receipt import Receipt

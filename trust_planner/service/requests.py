@@ -14,10 +14,10 @@ from trust_planner.people.messages import (
     person_id,
     person_ids,
 )
-from trust_planner.people.news import PREFIX, is_news
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.plan import Plan
-from trust_planner.service.world import World, WorldChange, fact_change
+from trust_planner.world.news import PREFIX, is_news
+from trust_planner.world.world import World, WorldChange, fact_change
 
 MAX_REQUEST_CHARACTERS = 2 * 2**20
 MAX_CHANGED_FACTS = 20_000

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from trust_planner.deadline import Deadline
 from trust_planner.service.jobs import Job, Report, Result, T
 from trust_planner.service.pool import WorkerPool
-from trust_planner.service.signature import is_fresh
+from trust_planner.world.signature import is_fresh
 
 MAX_BYTES = 128 * 2**20
 LEAST_CAPACITY = 8

@@ -26,14 +26,13 @@ from trust_planner.people.event_log import Change
 from trust_planner.people.messages import (
     Feedback,
     Observation,
-    PendingMessage,
     asked_and_told,
     check_name,
     person_id,
     person_ids,
 )
-from trust_planner.people.news import PREFIX, News, fresh_name, settings_with, witness_event_id
-from trust_planner.people.plans import FollowedPlan, PlannedRoute, ScenarioRef, State
+from trust_planner.people.pending import PendingMessage
+from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import Explanation
@@ -57,7 +56,9 @@ from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest,
 from trust_planner.service.result_cache import ResultCache
 from trust_planner.service.worker import Worker
 from trust_planner.service.worker_scenarios import LEAST_SECONDS, WorkerScenarios
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.news import PREFIX, News, fresh_name, settings_with, witness_event_id
+from trust_planner.world.route import PlannedRoute, ScenarioRef, State
+from trust_planner.world.world import World, WorldChange
 
 PATIENCE_FOR_EVENTS = 0.5
 """The share of a request's time that it waits for its people's messages to be stored."""
@@ -220,7 +221,7 @@ class Service:
 
     def forget(self, person: str) -> int:
         """As from the command line. Return the number of events and plans that were erased."""
-        with Store(self.options.store) as store:
+        with Store(self.options.store, check_rows=False) as store:
             return store.forget(person_id(person))
 
     def forgotten_since(

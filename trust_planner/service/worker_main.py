@@ -18,7 +18,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import OutOfMemoryError, TrustPlannerError
 from trust_planner.planning.warm_up import warm_up
 from trust_planner.service.jobs import Job
-from trust_planner.service.scenario_cache import ScenarioCache
+from trust_planner.world.scenario_cache import ScenarioCache
 
 
 def main(descriptor: int, backend: str, memory_limit: int, modules: list[str]) -> None:

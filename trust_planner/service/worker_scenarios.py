@@ -8,12 +8,13 @@ from typing import Any, cast
 
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, TrustPlannerError, suggest
-from trust_planner.people.following import StepLikelihoods, WorkPendingError
-from trust_planner.people.news import News, is_news, settings_with
-from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.people.pending import WorkPendingError
 from trust_planner.service.jobs import Job, LikelihoodJob, RenewJob, SettingsJob, T, TransitionJob
 from trust_planner.service.options import Options
 from trust_planner.service.result_cache import ResultCache
+from trust_planner.world.news import News, is_news, settings_with
+from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.world.scenario_cache import StepLikelihoods
 
 LEAST_SECONDS = 30.0
 """Nobody waits for these results, so a short time_limit for requests does not cut them off."""

@@ -6,7 +6,7 @@ from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 class WorldView:

@@ -18,7 +18,7 @@ from trust_planner.execution.journal.file import JournalError
 from trust_planner.execution.journal.opening import open_journal, restored_situation
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.execution.situation import Situation
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 RESCUE = load_scenario(EXAMPLES / "rescue")
 FIRST = Situation(World(RESCUE.start))

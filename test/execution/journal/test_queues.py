@@ -14,7 +14,7 @@ from trust_planner.execution.journal.file import Journal, JournalError
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.people.messages import Feedback, Observation
 from trust_planner.service.requests import RecordRequest
-from trust_planner.service.world import WorldChange
+from trust_planner.world.world import WorldChange
 
 HOSPITAL = load_scenario(EXAMPLES / "hospital")
 SHUT = WorldChange(("(shut n2 ne2)",), news="A door is shut.")

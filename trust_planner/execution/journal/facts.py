@@ -9,10 +9,10 @@ from trust_planner.errors import BusyError, InputError
 from trust_planner.execution.journal.file import Journal, JournalError
 from trust_planner.execution.situation import subjects_in
 from trust_planner.files import check_printable
-from trust_planner.people.news import fresh_name
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import MAX_NEWS_CHARACTERS
-from trust_planner.service.world import WorldChange
+from trust_planner.world.news import fresh_name
+from trust_planner.world.world import WorldChange
 
 MAX_WAITING = 1000
 MAX_CHARACTERS = 100_000

@@ -11,7 +11,7 @@ from trust_planner.execution.journal.upgrade import is_state_file, upgrade_state
 from trust_planner.execution.situation import Situation
 from trust_planner.people.database import default_store
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 def default_journal(node: str, scenario: Scenario, namespace: str) -> Path:

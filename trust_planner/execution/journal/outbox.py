@@ -15,7 +15,7 @@ from typing import Any
 from trust_planner.execution.journal.file import Journal, JournalError
 from trust_planner.people.messages import Feedback, Observation
 from trust_planner.service.requests import RecordRequest
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 class Outbox:

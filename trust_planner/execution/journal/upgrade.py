@@ -15,10 +15,10 @@ from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.execution.situation import Situation, StepUnderWay, Timer
 from trust_planner.files import read_text
 from trust_planner.people.messages import Feedback, Observation
-from trust_planner.people.news import witness_event_id
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import RecordRequest
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.news import witness_event_id
+from trust_planner.world.world import World, WorldChange
 
 
 def is_state_file(path: Path) -> bool:

@@ -23,9 +23,20 @@ from trust_planner.policies.sources.samples import nearest_sample, sample_action
 
 _SCHEMA = mapping({"temperature": POSITIVE, "action_names": NAMES, "observation_names": NAMES})
 _KNOWN = (
-    *("q", "probabilities", "actions", "observations", "features", "terminal"),
-    *("transitions", "transitions_coords", "transitions_data", "rewards", "discount"),
-    *("state_names", "action_names", "observation_names"),
+    "q",
+    "probabilities",
+    "actions",
+    "observations",
+    "features",
+    "terminal",
+    "transitions",
+    "transitions_coords",
+    "transitions_data",
+    "rewards",
+    "discount",
+    "state_names",
+    "action_names",
+    "observation_names",
 )
 _SUM_TOLERANCE = 2e-3  # half-precision floats, and figures rounded to three decimals
 

@@ -23,7 +23,7 @@ class GoalLostError(TrustPlannerError):
     """The server has restarted or gone, so nobody knows how far the goal got."""
 
 
-class TimeLimitError(StepFailedError):
+class GoalTimeoutError(StepFailedError):
     """The goal was cancelled at its time limit."""
 
 
@@ -117,7 +117,7 @@ class ActionCaller:
             return outcome
         if is_in_time:
             raise TrustPlannerError(f"somebody cancelled {self.description}.")
-        raise TimeLimitError(f"{self.description} did not end within its time limit.")
+        raise GoalTimeoutError(f"{self.description} did not end within its time limit.")
 
     def _lost(self) -> GoalLostError:
         return GoalLostError(f"{self.description} has lost the goal, as after a restart.")

@@ -15,7 +15,7 @@ from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
 from trust_planner.ros.executor.options import ExecutorOptions
 from trust_planner.ros.interfaces import interface
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import WorldChange, fact_change
+from trust_planner.world.world import WorldChange, fact_change
 
 
 class FactInputs:

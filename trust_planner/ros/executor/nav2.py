@@ -9,7 +9,7 @@ from action_msgs.msg import GoalStatus
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.geometry import Point, Pose2D, turn
 from trust_planner.execution.roles import NoHeadwayError, StepFailedError
-from trust_planner.ros.executor.calls import ActionCaller, GoalLostError, TimeLimitError
+from trust_planner.ros.executor.calls import ActionCaller, GoalLostError, GoalTimeoutError
 from trust_planner.ros.executor.localisation import STALE_SECONDS, Localisation
 from trust_planner.ros.executor.nav2_errors import Cause, explain_abort
 from trust_planner.ros.executor.options import ExecutorOptions
@@ -64,7 +64,7 @@ class Nav2Caller(ActionCaller):
             outcome = self._run_goal(request, seconds, self._takeovers.new_goal_id())
         except GoalLostError as error:
             return str(error)
-        except TimeLimitError as error:
+        except GoalTimeoutError as error:
             raise NoHeadwayError(str(error)) from None
         if outcome and outcome.status == GoalStatus.STATUS_SUCCEEDED:
             return ""

@@ -31,7 +31,7 @@ from trust_planner.ros.parameters import read_parameters
 from trust_planner.ros.runtime import AbsentError, NodeRuntime, StoppedError, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 
 def run(

@@ -22,7 +22,7 @@ from trust_planner.ros.runtime import NodeRuntime
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.options import MAX_TIME_LIMIT
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 FLUSH_SECONDS = 1.0
 """Before a plan, for the last events to be stored. The node then waits for them itself."""

@@ -27,7 +27,7 @@ from trust_planner.ros.plansys2.runs import PlanRun, RunTracker
 from trust_planner.ros.runtime import NodeRuntime, node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 STATE_POLL_SECONDS = 1.0
 

@@ -20,7 +20,7 @@ from trust_planner.ros.runtime import NodeRuntime, StoppedError
 from trust_planner.scenario.load import domain_files
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import Planned
-from trust_planner.service.world import World
+from trust_planner.world.world import World
 
 MAX_PROPOSALS = 16
 

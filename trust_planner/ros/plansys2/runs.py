@@ -34,7 +34,7 @@ _STATUSES = {NOT_EXECUTED: StepStatus.WAITING, EXECUTING: StepStatus.RUNNING}
 _ENDED = (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED, GoalStatus.STATUS_ABORTED)
 
 
-class Ending(NamedTuple):
+class RunEnd(NamedTuple):
     cause: str
     """Empty if the plan has succeeded."""
     has_failed: bool = False
@@ -47,7 +47,7 @@ class PlanRun:
     id: str
     actions: list[str]
     statuses: dict[int, StepStatus] = field(default_factory=dict)
-    ending: Ending | None = None
+    ending: RunEnd | None = None
     ticks_succeeded: Counter[int] = field(default_factory=Counter)
 
     def tick(self, infos: list[Any]) -> None:
@@ -69,15 +69,15 @@ class PlanRun:
             outcome = result.result
         reported = [info.status for info in _steps(result.action_execution_status)]
         if goal_status == GoalStatus.STATUS_CANCELED:
-            ending = Ending("it was cancelled.")
+            ending = RunEnd("it was cancelled.")
         elif outcome == PREEMPT:
-            ending = Ending("PlanSys2 has begun another.")
+            ending = RunEnd("PlanSys2 has begun another.")
         elif outcome == SUCCESS:
-            ending = Ending("")
+            ending = RunEnd("")
         elif FAILED in reported:
-            ending = Ending("a step has failed, or no performer took it.", has_failed=True)
+            ending = RunEnd("a step has failed, or no performer took it.", has_failed=True)
         else:
-            ending = Ending(
+            ending = RunEnd(
                 "a condition no longer holds. PlanSys2's log names it.", has_failed=True
             )
         self._settle(reported, has_broken_condition=ending.has_failed and FAILED not in reported)
@@ -173,7 +173,7 @@ class RunTracker:
 
     def _lose(self, run: PlanRun) -> None:
         if self._requests.pop(run.id, None):
-            run.ending = Ending("PlanSys2's executor has restarted or gone.")
+            run.ending = RunEnd("PlanSys2's executor has restarted or gone.")
 
 
 @dataclass

@@ -4,8 +4,8 @@ import pytest
 from shared_files import EXAMPLES
 
 from trust_planner import load_scenario
-from trust_planner.people.news import MAX_NEWS, News
-from trust_planner.service.world import World, WorldChange
+from trust_planner.world.news import MAX_NEWS, News
+from trust_planner.world.world import World, WorldChange
 
 HOSPITAL = load_scenario(EXAMPLES / "hospital")
 START = World(HOSPITAL.start)

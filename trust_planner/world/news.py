@@ -1,4 +1,4 @@
-"""News as the store holds it: its names, what it changed, and how much of it is kept."""
+"""News as a world holds it: its names, what it changed, and how much of it is kept."""
 
 import secrets
 import time
@@ -55,7 +55,9 @@ class News(NamedTuple):
     @classmethod
     def from_json(cls, row: list[Any]) -> "News":
         name, sentence, edits = row
-        return cls(name, sentence, tuple((kind, tuple(it), value) for kind, it, value in edits))
+        return cls(
+            name, sentence, tuple((kind, tuple(subject), value) for kind, subject, value in edits)
+        )
 
 
 def _term_and_value(group: Group) -> tuple[Atom, float]:
@@ -79,9 +81,13 @@ def witness_event_id(name: str) -> str:
 
 def news_in(scenario: Scenario) -> tuple[News, ...]:
     return tuple(
-        News(it.name, it.description, tuple((e.kind, e.subject, e.value) for e in it.unaware))
-        for it in scenario.features
-        if it.is_news
+        News(
+            feature.name,
+            feature.description,
+            tuple((edit.kind, edit.subject, edit.value) for edit in feature.unaware),
+        )
+        for feature in scenario.features
+        if feature.is_news
     )[-MAX_NEWS:]
 
 
@@ -97,7 +103,7 @@ def scenario_with(scenario: Scenario, news: Iterable[News]) -> Scenario:
         )
         for name, sentence, undoing in news
     )
-    prior = settings_with(scenario.learning, [it.name for it in features]).prior
+    prior = settings_with(scenario.learning, [feature.name for feature in features]).prior
     return replace(scenario, features=scenario.features + features, prior=prior)
 
 
@@ -117,5 +123,7 @@ def without_stale_news(mind: Mind, prior: Belief) -> Mind:
     stale = [name for name in names if is_news(name) and name not in prior.features][:-MAX_NEWS]
     if not stale:
         return mind
-    parts = (part.summed_to([it for it in part.features if it not in stale]) for part in mind.parts)
+    parts = (
+        part.summed_to([name for name in part.features if name not in stale]) for part in mind.parts
+    )
     return Mind(tuple(part for part in parts if part.features))

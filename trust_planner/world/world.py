@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from trust_planner.errors import InputError
-from trust_planner.people.news import MAX_NEWS, News, is_news, news_in, scenario_with
-from trust_planner.people.plans import ScenarioRef, State
 from trust_planner.scenario.features import MAX_FEATURES
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.world.news import MAX_NEWS, News, is_news, news_in, scenario_with
+from trust_planner.world.route import ScenarioRef, State
 
 CACHED_SCENARIOS = 64
 

@@ -5,8 +5,8 @@ from patience import until_settled
 from shared_files import EXAMPLES
 
 import trust_planner as tp
-from trust_planner.service.scenario_cache import ScenarioCache
-from trust_planner.service.signature import is_fresh
+from trust_planner.world.scenario_cache import ScenarioCache
+from trust_planner.world.signature import is_fresh
 
 
 @pytest.mark.parametrize(

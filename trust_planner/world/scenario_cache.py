@@ -4,25 +4,38 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakSet
 
 from cachetools import LRUCache
 
+from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, ScenarioFilesError
-from trust_planner.people.following import MAX_STORED_ERROR, StepLikelihoods
-from trust_planner.people.news import news_in
-from trust_planner.people.plans import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.signature import Signature, is_fresh, signature_of
-from trust_planner.service.world import World, WorldChange, changed_scenario
+from trust_planner.world.news import news_in
+from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition
+from trust_planner.world.signature import Signature, is_fresh, signature_of
+from trust_planner.world.world import World, WorldChange, changed_scenario
 
 T = TypeVar("T")
 SIZES = {"file": 32, "planner": 8, "route": 64, "policy": 4}
+MAX_STORED_ERROR = 0.03
+"""No L goes into a person's record unless its `error` is known to be at most this."""
+
+
+class StepLikelihoods(NamedTuple):
+    """What a person may expect in one state."""
+
+    context: BeliefSettings
+    expectations: Expectations
+
+    def likelihood(self, action: str) -> ByModel:
+        return self.expectations.of(action).trimmed()
 
 
 class ScenarioCache:

@@ -13,19 +13,19 @@ from trust_planner.people.ledger import Ledger
 from trust_planner.people.messages import (
     Feedback,
     Observation,
-    PendingMessage,
     answer_of,
     asked_and_told,
     person_id,
     person_ids,
 )
-from trust_planner.people.news import fresh_name
+from trust_planner.people.pending import PendingMessage
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.why_not import Answer
 from trust_planner.scenario.scenario import Scenario
-from trust_planner.service.scenario_cache import ScenarioCache
+from trust_planner.world.news import fresh_name
+from trust_planner.world.scenario_cache import ScenarioCache
 
 
 class People:
@@ -70,7 +70,8 @@ class People:
         witnesses: Iterable[str] = (),
     ) -> Scenario:
         """The scenario after a change that only these people have seen. Plan in that one."""
-        changed = scenario.with_news(sentence, add_facts, drop_facts, name := fresh_name())
+        name = fresh_name()
+        changed = scenario.with_news(sentence, add_facts, drop_facts, name)
         if name in changed.prior.features:
             told = Feedback(kind="told", feature=name, scenario=self._scenarios.adopt(changed).key)
             self._record(*(replace(told, person=person) for person in _people(witnesses)))

@@ -1,0 +1,1 @@
+"""A scenario as a running robot has it: changed by facts, goals and news, and kept warm."""

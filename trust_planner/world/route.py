@@ -1,0 +1,95 @@
+"""A plan as plain data, which can be followed without its scenario."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from trust_planner.world.news import News
+
+State = frozenset[str]
+
+
+@dataclass(frozen=True)
+class ScenarioRef:
+    """How to make a plan's scenario again: its file, and what requests have changed in it."""
+
+    path: str
+    problem: str = ""
+    goal: str = ""
+    add_facts: tuple[str, ...] = ()
+    drop_facts: tuple[str, ...] = ()
+    key: str = ""
+    """The scenario's own key, where it was handed over in Python and may differ from its file."""
+    news: tuple[News, ...] = ()
+    """Those of the changes that not everyone has seen."""
+
+    @property
+    def has_old_key(self) -> bool:
+        """Format 1's keys were made another way, and match no scenario."""
+        return len(self.key) == 64
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "ScenarioRef":
+        return replace(
+            cls(**data),
+            add_facts=tuple(data["add_facts"]),
+            drop_facts=tuple(data["drop_facts"]),
+            news=tuple(map(News.from_json, data.get("news", ()))),
+        )
+
+
+class Transition(NamedTuple):
+    """One action, and what it changed."""
+
+    action: str
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    reaches_goal: bool
+
+    def applied_to(self, state: State) -> State:
+        return state.difference(self.removed).union(self.added)
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedRoute:
+    """Where a plan starts, and what it means to do."""
+
+    scenario: str
+    ref: ScenarioRef
+    start: State
+    transitions: tuple[Transition, ...]
+    people: tuple[str, ...] | None = None
+    """Whom it is for, unless that is its person alone."""
+    strategy: str = "given"
+    cost: float | None = None
+    is_errand: bool = False
+    """A robot gave its whole world for it, so it is that robot's, whoever was watching."""
+
+    @cached_property
+    def text(self) -> str:
+        """As the store holds it."""
+        route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
+        return json.dumps([*route, self.people, self.strategy, self.cost, self.is_errand])
+
+    @classmethod
+    def from_text(cls, text: str) -> "PlannedRoute":
+        scenario, ref, start, transitions, *later_fields = json.loads(text)
+        # Format 1 ends at the transitions, and format 2 at the cost.
+        people, *last_fields = later_fields or [None]
+        return cls(
+            scenario,
+            ScenarioRef.from_json(ref),
+            frozenset(start),
+            transitions_from(transitions),
+            None if people is None else tuple(people),
+            *last_fields,
+        )
+
+
+def transitions_from(rows: list[Any]) -> tuple[Transition, ...]:
+    """As JSON gives them back."""
+    return tuple(
+        Transition(action, tuple(added), tuple(removed), reaches_goal)
+        for action, added, removed, reaches_goal in rows
+    )
