@@ -66,7 +66,6 @@ class Logbook:
 
     def commit(self, write: Callable[[Draft], T]) -> T:
         """Call `write` in a transaction, again and again until that is on the disk."""
-        self._wait = None
         stalled_at = None
         while True:
             draft = Draft(self.situation)
@@ -85,6 +84,8 @@ class Logbook:
                     self._publish(self._moment("waiting", text, Draft(self.situation)))
                 self.waiter.until(lambda: False, RETRY_SECONDS)
         self.situation = draft.situation
+        if any(moment.kind != "changed" for moment in draft.moments):
+            self._wait = None  # new facts alone do not end a wait
         # A backlog means that the node is away or slow, and waiting would gain nothing.
         if draft.reports and len(self.outbox) <= len(draft.reports):
             self.planner.flush(PROMPT_SECONDS)

@@ -20,6 +20,7 @@ from ros.executor.kit import hard_scenario
 from std_srvs.srv import Trigger
 
 from trust_planner import msg
+from trust_planner.execution.journal.entries import read_entries
 from trust_planner.ros import qos
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
@@ -187,6 +188,19 @@ def test_a_half_saved_scenario_fails_no_errand(stage, shift, planner, harm):
     problem.write_text(text)
     stage.watch.until(lambda: len(stage.watch.moments("ended")) == 2)
     stage.watch.until(lambda: shift.statuses() == {"first": "done", "second": "done"})
+
+
+def test_facts_that_come_during_a_wait_do_not_split_it_in_the_journal(stage, shift, planner):
+    shift.start()
+    (planner.files / "problem.pddl").write_text("(define")
+    errand = shift.send("(saved c)", id="waits")
+    stage.watch.until(lambda: stage.watch.moments("waiting"))
+    assert shift.command("facts", "--drop", "(corridor room-a room-b)").returncode == 0
+    stage.watch.until(lambda: stage.watch.moments("changed"))
+    errand.cancel_goal_async()
+    stage.watch.until(lambda: stage.watch.moments("ended"))
+    (wait,) = read_entries(shift.state_file, kinds=["waiting"])
+    assert wait.seconds > 0
 
 
 def test_a_time_out_is_not_spoken_as_no_way(stage, planner):
