@@ -1,10 +1,12 @@
 import json
 import math
+import runpy
 
 import numpy as np
 import pytest
+from shared_files import INPUTS
 
-from trust_planner import InputError, explain_policy, policy_from_function
+from trust_planner import InputError, explain_policy, load_policy, policy_from_function
 
 gymnasium = pytest.importorskip("gymnasium")
 from simulated_robots import in_corridor, straight_on  # noqa: E402
@@ -62,6 +64,22 @@ def test_a_run_may_have_several_kinds_and_counts_once():
 def test_a_mistake_in_a_definition_is_named(conditions, message):
     with pytest.raises(InputError, match=message):
         counts(in_corridor(episodes=2, failures={"mine": conditions}, **NAMES))
+
+
+def test_a_mistake_in_a_file_has_its_line(tmp_path):
+    text = "environment: FrozenLake-v1\nfailures:\n  stall: truncated\n  hole: terminal\n"
+    (tmp_path / "lake.yaml").write_text(text)
+    with pytest.raises(InputError, match=r"lake\.yaml:4: failures: hole: write terminated"):
+        load_policy(tmp_path / "lake.yaml")
+
+
+def test_a_robot_that_always_falls_is_not_said_to_succeed(monkeypatch, capsys):
+    monkeypatch.setattr("trust_planner.policies.outcomes.DEFAULT_MOST_EPISODES", 25)
+    runpy.run_path(str(INPUTS / "always-falls" / "toy.py"))
+    printed = capsys.readouterr().out
+    assert "success" not in printed
+    assert "25 failed, by a guess" in printed
+    assert "ends early" in printed
 
 
 def test_a_key_that_info_never_had_is_said():

@@ -198,3 +198,11 @@ def test_two_tables_are_contrasted_by_their_own_q(npz):
     (example,) = contrast_policies(load_policy(first), second)
     assert (example.index, example.action, example.other_action) == (1, "action 0", "action 1")
     assert "a rates its choice 5 points higher" in example.sentence
+
+
+def test_the_tables_of_two_environments_are_contrasted_without_a_paired_test(tmp_path):
+    slippery = table_of(tmp_path, "FrozenLake-v1")
+    dry = load_policy(tmp_path / "table.yaml", environment_options={"is_slippery": False})
+    result = contrast_policies(slippery, dry)
+    assert result.paired_test is None
+    assert result.other_verdict.rate.count == 0 < len(result)

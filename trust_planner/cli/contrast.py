@@ -45,14 +45,15 @@ def run(args: argparse.Namespace) -> int:
         first = load_policy(args.source, **keys)
         second = load_beside(args.second, first, **keys | options.settings_of(args.set_second))
         options.check_outputs(args, first, second)
-        is_testable = all(getattr(policy, "outcomes", None) for policy in (first, second))
-        if args.fail_if_worse and not is_testable:
-            raise InputError("--fail-if-worse needs both policies to run in an `environment`.")
         reading = first.seconds + second.seconds
         left = max(args.time_limit - reading, 1e-9)
         contrast = contrast_policies(first, second, args.budget, left, progress)
     options.write_outputs(args, first, replace(contrast, seconds=contrast.seconds + reading))
-    if args.fail_if_worse and contrast.paired_test and contrast.paired_test.is_worse:
+    if not args.fail_if_worse:
+        return 0
+    if not contrast.paired_test:
+        raise InputError("--fail-if-worse needs both policies to run in one `environment`.")
+    if contrast.paired_test.is_worse:
         say(contrast.paired_test.sentence)
         return 1
     return 0

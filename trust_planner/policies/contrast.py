@@ -54,7 +54,7 @@ def contrast_policies(
     if first.name == second.name:
         first = replace(first, name="the first")
         second = replace(second, name="the second")
-    if first.outcomes and second.outcomes:
+    if _are_to_be_paired(first, second):
         first, second = on_same_seeds(first, second, deadline)
     notes = list(dict.fromkeys(first.notes + second.notes))
     first_side = _Side(first, second, True, deadline)
@@ -80,6 +80,16 @@ def contrast_policies(
     return _with_both_outcomes(explanation, first, second, first_side.differs)
 
 
+def _are_to_be_paired(first: Policy, second: Policy) -> bool:
+    """Two tables of transitions can be contrasted even if they are of different environments."""
+    if not (first.outcomes and second.outcomes):
+        return False
+    environments = first.outcomes.simulation.environment, second.outcomes.simulation.environment
+    return (
+        bool(first.scene.rollouts and second.scene.rollouts) or environments[0] == environments[1]
+    )
+
+
 def _with_both_outcomes(
     explanation: Explanation, first: Policy, second: Policy, differs: Array
 ) -> Explanation:
@@ -91,7 +101,7 @@ def _with_both_outcomes(
             other_verdict=second.outcomes.verdict,
             other_returns=second.outcomes.returns,
         )
-    if first.outcomes and second.outcomes:
+    if first.outcomes and second.outcomes and first.outcomes.rival_episodes:
         test = paired_test(
             (first.name, second.name),
             (first.outcomes.verdict, second.outcomes.verdict),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from trust_planner.errors import InputError, suggest
+from trust_planner.policies.load import DefinitionError
 from trust_planner.policies.model import Array
 
 CRASH_KEYS = ("crashed", "crash", "collision", "collided")
@@ -135,17 +136,17 @@ def guess_ending(results: StepResults, rewards: Array) -> Ending:
 def failure_rules(definitions: Any, value_names: Sequence[str]) -> tuple[FailureRule, ...]:
     """From the key `failures`. `value_names` has one name for each value of an observation."""
     if not (isinstance(definitions, Mapping) and definitions):
-        raise InputError("failures: name each kind, as in {fall: terminated, stall: truncated}.")
+        raise DefinitionError(["failures"], "failures: name each kind, as in {fall: terminated}.")
     rules = []
     for kind, alternatives in definitions.items():
         if not str(kind).strip():
-            raise InputError("failures: a kind needs a name.")
+            raise DefinitionError(["failures"], "failures: a kind needs a name.")
         if not (isinstance(alternatives, list | tuple) and alternatives):
             alternatives = [alternatives]
         try:
             rules += [_rule(str(kind), conditions, value_names) for conditions in alternatives]
         except InputError as error:
-            raise InputError(f"failures: {kind}: {error}") from None
+            raise DefinitionError(["failures", str(kind)], f"failures: {kind}: {error}") from None
     return tuple(rules)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from trust_planner.deadline import Deadline, Progress
 from trust_planner.errors import InputError, suggest
-from trust_planner.files import YamlFile, read_yaml
+from trust_planner.files import KeyPath, YamlFile, read_yaml
 
 if TYPE_CHECKING:
     from trust_planner.policies.policy import Policy
@@ -38,6 +38,14 @@ class UnknownOutputError(InputError):
     """A network does not show whether it gives Q, logits or actions."""
 
 
+class DefinitionError(InputError):
+    """A mistake under these keys of a source, found where its file is not known."""
+
+    def __init__(self, keys: KeyPath, message: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 def policy_name(path: str | os.PathLike[str]) -> str:
     """The name by which a request picks it: the file's stem, or if that is generic its folder."""
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
@@ -60,7 +68,10 @@ def load_policy(
     module = import_module(f"trust_planner.policies.sources.{reader}")
     deadline = Deadline(time_limit, progress)  # imports are not counted
     with deadline.enforced(f"{path} was not read") if reader == "scenario" else nullcontext():
-        source: Source = module.read(file, deadline)
+        try:
+            source: Source = module.read(file, deadline)
+        except DefinitionError as error:
+            raise file.error(error.keys, str(error)) from None
     source.seconds = reading + deadline.seconds
     source.name = policy_name(path)
     source.files = tuple(dict.fromkeys((path, *source.files)))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from trust_planner.deadline import Deadline
-from trust_planner.errors import InputError
 from trust_planner.policies.agent import Agent
 from trust_planner.policies.episodes import Simulation
 from trust_planner.policies.failures import FailureRule, failure_rules
@@ -31,10 +30,7 @@ def simulate(agent: Agent, keys: Mapping[str, Any], deadline: Deadline) -> Outco
     rules: tuple[FailureRule, ...] = ()
     if "failures" in keys:
         given_names = keys.get("observation_names", value_names)
-        try:
-            rules = failure_rules(keys["failures"], list(map(str, given_names))[:size])
-        except InputError as error:
-            raise InputError(f"{agent.name}: {error}") from None
+        rules = failure_rules(keys["failures"], list(map(str, given_names))[:size])
         words = replace(words, good_ending="")
     elif words.failures:
         rules = failure_rules(words.failures, value_names)
