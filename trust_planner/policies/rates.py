@@ -97,8 +97,9 @@ def paired_test(
         faults.append(f"scores {amount(-change)} less on average")
     episodes = len(return_changes)
     detail = (
-        f"This goes by a paired test. From the same {counted(episodes, 'start')}, only {names[0]} "
-        f"failed in {overall.only_first:,} and only {names[1]} in {overall.only_second:,}."
+        f"This goes by a paired test on the same {counted(episodes, 'start')}. From "
+        f"{overall.only_second:,} of them {names[1]} failed and {names[0]} did not, and from "
+        f"{overall.only_first:,} it was the other way round."
     )
     if faults:
         headline = f"Worse: {names[1]} {listed(faults)}."
