@@ -4,9 +4,9 @@ python benchmarks/policies_faults.py [tuning|held-out|sound] [--cache FOLDER]
 """
 
 import argparse
-import os
 import pickle
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -58,22 +58,20 @@ def highlights(importance, starts, features=None, interval=50):
 def loaded(function, sound, seed):
     critic = sound.critic and sound.q
     keys = {"environment": sound.environment, "episodes": EPISODES, "seed": seed, "critic": critic}
-    return tp.policy_from_function(function, output=sound.output, **keys)
+    return tp.policy_from_function(function, output=sound.output, parallel=False, **keys)
 
 
-def explained(function, sound, seed, time_limit):
+def explained(function, sound, seed):
     """The seconds are processor time."""
-    began = sum(os.times()[:4])
+    began = time.process_time()
     policy = loaded(function, sound, seed)
-    explanation = tp.explain_policy(
-        policy, time_limit=time_limit - policy.outcomes.pace.seconds * EPISODES
-    )
-    return policy, explanation, sum(os.times()[:4]) - began
+    explanation = tp.explain_policy(policy, time_limit=30 - (time.process_time() - began))
+    return policy, explanation, time.process_time() - began
 
 
-def hits_of(fault, time_limit):
+def hits_of(fault):
     """For each method, whether an example lies in the fault. For random states, the chance."""
-    policy, explanation, seconds = explained(fault, fault.sound, fault.seed, time_limit)
+    policy, explanation, seconds = explained(fault, fault.sound, fault.seed)
     rollouts = policy.outcomes.rollouts
     inside = fault.inside(rollouts.observations)
     seen = rollouts.observations.astype(float)
@@ -100,32 +98,32 @@ def hits_of(fault, time_limit):
     return hits, seconds
 
 
-def count_hits(half, kept, time_limit):
+def count_hits(half, kept, environments):
     results = {}
-    for name in ENVIRONMENTS:
+    for name in environments:
         sound = kept(name, train, name)
         for number, kind in enumerate(KINDS * 2):
             seed = FIRST_SEEDS[half] + 100 * number
             if fault := kept(f"{name}-{kind}-{seed}", plant, sound, kind, seed):
-                results[name, seed] = hits_of(fault, time_limit)
+                results[name, seed] = hits_of(fault)
     methods = list(next(iter(results.values()))[0])
     print(
         f"\n| {half} | faults | {' | '.join(methods)} | slowest |\n{'|---' * (len(methods) + 3)}|"
     )
-    for name in (*ENVIRONMENTS, "all"):
+    for name in (*environments, "all"):
         rows = [result for key, result in results.items() if name in (key[0], "all")]
         counts = " | ".join(f"{sum(hits[method] for hits, _ in rows):.3g}" for method in methods)
         print(f"| {name} | {len(rows)} | {counts} | {max(seconds for _, seconds in rows):.0f} s |")
 
 
-def count_inventions(kept, time_limit):
+def count_inventions(kept, environments):
     print("| sound policy | failed episodes | reported | invented | shortfalls shown |")
     print("|---" * 5 + "|")
-    for name in ENVIRONMENTS:
+    for name in environments:
         sound = kept(name, train, name)
         totals = np.zeros(4, int)
         for seed in (2000, 2100, 2200):
-            policy, explanation, _ = explained(sound, sound, seed, time_limit)
+            policy, explanation, _ = explained(sound, sound, seed)
             has_failed = map(FAILED[name.split("-")[0]], policy.outcomes.episodes)
             failed = set(np.flatnonzero(list(has_failed)))
             reported = {*explanation.failed_episodes}
@@ -139,8 +137,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=[*FIRST_SEEDS, "sound"])
     parser.add_argument("--cache", type=Path, help="keeps the trained policies and the faults")
-    parser.add_argument("--time-limit", type=float, default=30.0, help="inf, on a busy machine")
+    parser.add_argument("--only", nargs="+", choices=ENVIRONMENTS, default=ENVIRONMENTS)
     args = parser.parse_args()
+    # Time limits go by processor time, as on one idle core, so that other work does not count.
+    time.monotonic = time.process_time
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.cache or Path(scratch)
         folder.mkdir(exist_ok=True)
@@ -152,9 +152,9 @@ def main():
 
         for part in [args.part] if args.part else [*FIRST_SEEDS, "sound"]:
             if part == "sound":
-                count_inventions(kept, args.time_limit)
+                count_inventions(kept, args.only)
             else:
-                count_hits(part, kept, args.time_limit)
+                count_hits(part, kept, args.only)
 
 
 if __name__ == "__main__":

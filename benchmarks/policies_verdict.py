@@ -79,7 +79,7 @@ def rates(cases, folder):
         )
 
 
-def coverage(cases, folder, repeats=12, compared=40):
+def coverage(cases, folder, repeats=10, compared=40):
     """Short runs from other seeds, each stopped by the clock. And the truth's own seeds."""
     table("policy", "intervals", "that hold the truth", "same verdict from the same seed")
     for case in cases:

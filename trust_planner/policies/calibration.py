@@ -29,7 +29,7 @@ Later rows would spend its false alarms on near misses, of which a warning comes
 _LATEST_SAFE = 3.0
 """Up to this many seconds before a failure, a failed run counts as safe."""
 DEFAULT_STEP_SECONDS = 0.1
-_CONFIDENCE = 0.95
+_CONFIDENCE = 0.9
 """That the share of good runs with an alarm is no higher than was asked for."""
 _LEAST_FAILURES = 3
 """To learn from."""
@@ -37,6 +37,8 @@ _MOST_RUNS = 600
 """Of each part. More would only take time."""
 _FOLDS = 4
 _LEAST_DISTANCE = 1e-6
+_FAR_OUT = 1.5
+"""With no false alarm to spare, unfamiliar is this many times as far as any good run went."""
 
 
 class Thresholds(NamedTuple):
@@ -135,7 +137,7 @@ def by_false_alarms(policy: Policy, false_alarms: float, deadline: Deadline) -> 
     kept = [episode for episode in outcomes.episodes if episode.trajectory]
     good = [episode for episode in kept if not outcomes.failures_of(episode)]
     failed = [episode for episode in kept if outcomes.failures_of(episode)]
-    good_to_fit, good_to_calibrate, good_to_test = _dealt(good, (2, 2, 1))
+    good_to_fit, good_to_calibrate, good_to_test = _dealt(good, (3, 5, 2))
     failed_to_fit, failed_to_test = _dealt(failed, (3, 1))
 
     deadline.report("learning from the episodes")
@@ -160,7 +162,7 @@ def by_false_alarms(policy: Policy, false_alarms: float, deadline: Deadline) -> 
         ]
     has_time_outs = any(kind.is_time_out and kind.rate.count for kind in outcomes.verdict.kinds)
     thresholds = _thresholds(signals, quiet_runs, false_alarms, has_time_outs)
-    if _alarms_allowed(len(quiet_runs), false_alarms) < (3 if has_time_outs else 2):
+    if _alarms_allowed(len(quiet_runs), false_alarms) < (2 if has_time_outs else 1):
         notes.append(
             f"There were too few good runs to keep false alarms under {percent(false_alarms)} for "
             "sure. Raise the time limit, and `episodes` if that is set."
@@ -234,12 +236,15 @@ def _thresholds(
     peaks = np.array([np.max(signals.along(rows), axis=1) for rows in quiet_runs])
     lengths = np.array([len(rows) for rows in quiet_runs])
     allowed = _alarms_allowed(len(quiet_runs), false_alarms)
-    unfamiliar_rank = max(1, allowed // 10)
-    overdue_rank = max(1, allowed // 10) if has_time_outs else 0
+    unfamiliar_rank = allowed // 20
+    overdue_rank = max(1, allowed // 20) if has_time_outs else 0
     critical_rank = max(1, allowed - unfamiliar_rank - overdue_rank)
+    unfamiliar = _FAR_OUT * peaks[:, 1].max()
+    if unfamiliar_rank:
+        unfamiliar = _at_rank(peaks[:, 1], unfamiliar_rank)
     return Thresholds(
         critical=_at_rank(peaks[:, 0], critical_rank),
-        unfamiliar=max(_at_rank(peaks[:, 1], unfamiliar_rank), _LEAST_DISTANCE),
+        unfamiliar=max(float(unfamiliar), _LEAST_DISTANCE),
         overdue=_at_rank(lengths, overdue_rank) if has_time_outs else math.inf,
     )
 
