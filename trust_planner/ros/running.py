@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import rclpy
 from rclpy.context import Context
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -93,15 +93,16 @@ def in_spinning_thread(node: Node, call: Callable[[], Any]) -> Any:
     return task.result()
 
 
+def resolve(future: Future, value: object, executor: Executor) -> None:
+    """Resume the callback that awaits a future. rclpy looks at it again only when it is woken."""
+    future.set_result(value)
+    executor.wake()
+
+
 async def result_of(work: "concurrent.futures.Future[T]", node: Node) -> T:
     """Await another thread's work in a ROS callback."""
     done = Future()
     executor = node.executor
-
-    def wake(_: object) -> None:
-        done.set_result(None)
-        executor.wake()
-
-    work.add_done_callback(wake)
+    work.add_done_callback(lambda _: resolve(done, None, executor))
     await done
     return work.result()

@@ -24,7 +24,7 @@ from trust_planner.action import DoErrand, FindPlan
 from trust_planner import msg
 from trust_planner.ros import qos
 from trust_planner.ros.processes import running
-from trust_planner.ros.running import in_spinning_thread
+from trust_planner.ros.running import in_spinning_thread, resolve
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
 
@@ -56,7 +56,7 @@ class HeldService:
     def release(self, success=True):
         self.is_held = False
         if self.calls:
-            self._node.executor.create_task(self.calls[-1].set_result, success)
+            resolve(self.calls[-1], success, self._node.executor)
 
     async def _answer(self, request, response):
         is_held = self.is_held

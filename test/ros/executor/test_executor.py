@@ -24,6 +24,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from trust_planner.cli.main import main
 from trust_planner.ros import qos
+from trust_planner.ros.running import resolve
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
@@ -75,7 +76,7 @@ def test_a_service_past_its_time_limit_is_not_called_again(stage, answers):
     stage.watch.until(lambda: calls)
     if answers:
         stage.watch.until(lambda: "past its time limit" in stage.log())
-        stage.node.executor.create_task(calls[0].set_result, True)
+        resolve(calls[0], True, stage.node.executor)
     stage.watch.until(lambda: stage.watch.seen.ending)
     assert (stage.watch.seen.ending, len(calls)) == (("finished", 4) if answers else ("gave_up", 1))
     assert not stage.watch.moments("failed")

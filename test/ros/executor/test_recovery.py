@@ -22,6 +22,7 @@ from std_srvs.srv import Trigger
 from trust_planner import msg
 from trust_planner.execution.journal.entries import read_entries
 from trust_planner.ros import qos
+from trust_planner.ros.running import resolve
 
 SHUT = {"drop_facts": ["(corridor {from} {to})", "(corridor {to} {from})"]}
 
@@ -63,7 +64,7 @@ def held_at(stage, *steps, **parameters):
         stage.watch.until(lambda: len(calls) == number)
 
     def go_on(success=True):
-        stage.node.executor.create_task(calls[-1].set_result, success)
+        resolve(calls[-1], success, stage.node.executor)
 
     stage.node.create_service(Trigger, f"{stage.namespace}/step", step, callback_group=group)
     call = {"service": {"name": "step", "type": "std_srvs/Trigger"}, "time_limit": DEADLINE}

@@ -16,6 +16,7 @@ from trust_planner.srv import ForgetPerson
 
 from trust_planner import load_scenario
 from trust_planner.ros import qos
+from trust_planner.ros.running import resolve
 from trust_planner.simulation.person import SimulatedPerson
 from trust_planner.simulation.sight import WorldView
 
@@ -116,7 +117,7 @@ def test_a_step_waits_for_its_sentence(stage, is_said):
     stage.watch.until(lambda: sentences)
     assert HEAT in sentences[0]
     answered_at = stage.node.get_clock().now().nanoseconds
-    stage.node.executor.create_task(ended.set_result, is_said)
+    resolve(ended, is_said, stage.node.executor)
     stage.watch.finished()
     assert stage.watch.moments("started")[0].stamp > answered_at
     assert bool(stage.watch.moments("said")) == is_said

@@ -13,6 +13,7 @@ from trust_planner.execution.journal.errands import OPEN, ErrandQueue, ErrandRec
 from trust_planner.execution.journal.file import JournalError
 from trust_planner.ros import qos
 from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
+from trust_planner.ros.running import resolve
 
 _CODES = {"done": msg.ErrorCode.NONE, "cancelled": msg.ErrorCode.CANCELLED}
 
@@ -58,7 +59,7 @@ class ErrandServer:
             errand = self._errands.get(_errand_id(goal))
             if errand and errand.status not in OPEN:
                 del self._goals[future]
-                future.set_result(errand)
+                resolve(future, errand, self._node.executor)
 
     async def _execute(self, goal: Any) -> Any:
         try:
