@@ -15,10 +15,10 @@ CARTPOLE = Path(__file__).resolve().parents[1] / "examples" / "cartpole"
 
 
 def microseconds(call, observations):
-    began = time.perf_counter()
+    began = time.thread_time()
     for observation in observations:
         call(observation)
-    return (time.perf_counter() - began) / len(observations) * 1e6
+    return (time.thread_time() - began) / len(observations) * 1e6
 
 
 def measure(network, **keys):

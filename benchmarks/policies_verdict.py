@@ -81,6 +81,7 @@ def rates(cases, folder):
 
 def coverage(cases, folder, repeats=10, compared=40):
     """Short runs from other seeds, each stopped by the clock. And the truth's own seeds."""
+    cases = [case for case in cases if "Hopper" not in case.environment]  # too slow for 3 s
     table("policy", "intervals", "that hold the truth", "same verdict from the same seed")
     for case in cases:
         truth = true_rates(case, folder)

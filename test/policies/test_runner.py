@@ -147,3 +147,11 @@ def test_a_worker_collects_none_of_the_garbage_that_it_inherits():
     gc.collect()  # it survives, and so joins the oldest generation
     del cycle
     assert len(in_workers(policy, 4).episodes) == 4
+
+
+def test_episodes_that_used_up_the_time_still_give_a_verdict():
+    policy = in_corridor(episodes=10)
+    policy = policy.on_outcomes(policy.outcomes, Deadline(-1))
+    result = explain_policy(policy, time_limit=1e-9)
+    assert result.failure_rate.count == 2
+    assert [example.failure_kind for example in result[:2]] == ["crash", "time-out"]

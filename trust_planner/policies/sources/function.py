@@ -1,5 +1,6 @@
 """A black box that can be called: from a batch of observations to Q, probabilities or actions."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -132,7 +133,9 @@ def policy_in_environment(agent: Agent, keys: dict[str, Any], deadline: Deadline
         rollouts = outcomes.rollouts
         starts = rollouts.starts[:-1]
         rows = rollouts.observations
-        policy = policy_on(agent, rows, keys, deadline, outcomes.words, rollouts.actions, starts)
+        # The work is bounded, and running out of time here would lose every episode.
+        unlimited = replace(deadline, time_limit=math.inf)
+        policy = policy_on(agent, rows, keys, unlimited, outcomes.words, rollouts.actions, starts)
         policy.scene.rollouts = rollouts
         policy.outcomes = outcomes
         policy.tabulate = tabulate
