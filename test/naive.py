@@ -135,6 +135,7 @@ class Naive:
             Model(own, goal, settings["tolerance"], rationality) for own in actions_by_model
         ]
         self.robot = self.models[-1]
+        self.at_once = settings.get("sentences_at_once", 2)
         self.least = self.robot.least(start)[0]
         self.weight = settings.get("cost_weight", 0.5 / self.least if self.least else 0)
 
@@ -252,7 +253,7 @@ class Naive:
                 return
             step = (states[len(words)], plan[len(words)])
             unsaid = set(bits) - set(said)
-            sizes = range(min(len(unsaid), most - len(said)) + 1)
+            sizes = range(min(len(unsaid), most - len(said), self.at_once) + 1)
             expected = {
                 own: fmean(self.expectedness(self.told(b, own), *step) for b in beliefs)
                 for size in sizes

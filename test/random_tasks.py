@@ -199,13 +199,14 @@ class RandomTask:
         )
         (folder / "domain.pddl").write_text(
             "(define (domain random) (:requirements :adl :action-costs :numeric-fluents)\n"
+            f"(:constants {' '.join(PLACES)})\n"
             f"(:predicates (at ?x) (link ?x ?y) (site ?x) {' '.join(FLAGS)})\n"
             f"(:functions (length ?x ?y) (fuel) (trips) (total-cost))\n{actions})"
         )
         values = [f"(= {term} {value})" for term, value in self.world["values"].items()]
         facts = " ".join(sorted([*self.start, *self.world["fixed"], *values]))
         (folder / "problem.pddl").write_text(
-            f"(define (problem one) (:domain random) (:objects {' '.join(PLACES)} z)\n"
+            "(define (problem one) (:domain random) (:objects z)\n"
             f"(:init (= (total-cost) 0) (= (trips) 0) (= (fuel) {self.fuel}) {facts})\n"
             f"(:goal (and {' '.join(map(text, self.goal))})) (:metric minimize (total-cost)))"
         )

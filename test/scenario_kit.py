@@ -18,6 +18,18 @@ def changed_example(folder, name, file="scenario.yaml", *replacements):
     return folder / "scenario.yaml"
 
 
+def office_with_posts(folder, *replacements):
+    """Returns its scenario file."""
+    site = (
+        "moves: [drive, pass-door, ride-lift]\n"
+        "posts:\n"
+        "  porter: {sees: [lobby]}\n"
+        "  chemist: {sees: [lab, store], priors: {has_badge: 0.6}}\n"
+        "phrases:\n"
+    )
+    return changed_example(folder, "office", "scenario.yaml", ("phrases:\n", site), *replacements)
+
+
 def scenario_of(folder, domain, problem, more=""):
     (folder / "domain.pddl").write_text(f"(define (domain test)\n{domain})")
     (folder / "problem.pddl").write_text(f"(define (problem one) (:domain test)\n{problem})")

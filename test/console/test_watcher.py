@@ -1,16 +1,19 @@
 import json
+import re
 import signal
 import subprocess
 import sys
 from types import SimpleNamespace
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import pytest
 from flask import Flask
+from scenario_kit import changed_example
 from shared_files import EXAMPLES
 
-from trust_planner.belief.belief import Belief
+import trust_planner as tp
 from trust_planner.console.operator import watcher_link
 from trust_planner.console.pages import Polls
 from trust_planner.console.watcher import best_question
@@ -108,11 +111,51 @@ def test_forget_me_and_nobody_else(page, expect, console, people, rescue, store)
     assert name.encode() not in store.read_bytes()
 
 
+def test_a_visitor_reads_nothing_private_and_staff_read_all(console, people, tmp_path):
+    site = (
+        "moves: [drive, pass-door, ride-lift]\nstaff: [ana]\nprivate: [lab, has_badge]\nphrases:\n"
+    )
+    path = changed_example(tmp_path / "office", "office", "scenario.yaml", ("phrases:\n", site))
+    planner = tp.Planner(tp.load_scenario(path))
+    plan = planner.plan(strategy="optimal")
+    plan_id = people.follow(["ana", "visitor"], planner, plan)
+    for step in (1, 2, 3):
+        people.observe(plan_id, step)
+    served = console(scenario=str(path))
+
+    def all_read_by(person):
+        link = watcher_link(served, person)
+        pages = [urlopen(link).read(), urlopen(f"{link}/records.json").read()]
+        for tap in ("surprise&step=4", "why&about=sample", "why&about=load", "why&about=ramp"):
+            try:
+                pages.append(urlopen(link, f"plan={plan_id}&tap={tap}".encode()).read())
+            except HTTPError as error:
+                pages.append(error.read())
+        return b"".join(pages).decode()
+
+    secrets = [r"\bsamples\b", r"\bletters\b", r"\blab\b", "badge"]
+    by_staff = all_read_by("ana")
+    by_visitor = all_read_by("visitor")
+    assert all(re.search(secret, by_staff) for secret in secrets)
+    assert [secret for secret in secrets if re.search(secret, by_visitor)] == []
+    assert "load a parcel" in by_visitor
+    assert "drive to the mail room" in by_visitor
+
+
+def test_a_download_has_only_the_steps_that_they_saw(console, people, rescue):
+    plan_id = people.follow("ana", rescue, rescue.plan(strategy="active"))
+    people.observe(plan_id, 1)
+    people.observe(plan_id, 2, unseen=True)
+    records = json.load(urlopen(f"{watcher_link(console(), 'ana')}/records.json"))
+    assert set(records) == {"person", "domains", "answers"}
+    assert [event["step"] for event in records["domains"]["rescue"]["events"]] == ["go to room C"]
+
+
 @pytest.mark.parametrize(
     ("chances", "asked"), [({"a": 0.8, "b": 0.4}, "b"), ({"a": 0.97, "b": 0.02}, ""), ({}, "")]
 )
 def test_the_question_is_the_one_most_in_doubt(chances, asked):
-    assert best_question(Belief.from_chances(chances)) == asked
+    assert best_question(chances) == asked
 
 
 def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):

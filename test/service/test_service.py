@@ -12,6 +12,7 @@ import pytest
 from node_ends import have_ended
 from node_problems import hard_problem
 from patience import soon, until_settled
+from scenario_kit import office_with_posts
 from shared_files import EXAMPLES
 
 import trust_planner as tp
@@ -92,6 +93,23 @@ def test_answers_are_kept_until_a_file_changes(service, folder):
     assert (again.plan is first.plan, again.id != first.id) == (True, True)
     edit(folder / "domain.pddl", "(total-cost) 1)", "(total-cost) 2)")
     assert plan(service).plan.cost == first.plan.cost + 4
+
+
+def test_posts_are_remembered_and_see_the_steps_at_their_places(service, tmp_path):
+    path = office_with_posts(tmp_path / "office")
+    service.options = replace(service.options, scenarios=(str(path),))
+    first = plan(service, strategy="spoken")
+    assert (first.people, first.plan.watchers) == ((), ("porter", "chemist"))
+    feedback = Feedback(kind="told", person="porter", feature="rides_lifts", plan_id=first.id)
+    service.submit(feedback)
+    for step in range(1, len(first.plan.steps) + 1):
+        service.submit(Observation(plan_id=first.id, step=step))
+    second = plan(service, strategy="spoken", people=("ana", "porter"))
+    assert second.plan.watchers == ("default", "porter", "chemist")
+    assert second.plan.beliefs_before[1].knows["rides_lifts"] > 0.9
+    assert second.plan.beliefs_before[2].knows["rides_lifts"] == pytest.approx(0.2)
+    assert second.plan.beliefs_before[2].knows["has_badge"] > 0.6
+    assert plan(service).people == ("default",)
 
 
 def test_explanations_are_kept_until_a_file_changes(service, folder):

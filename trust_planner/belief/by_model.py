@@ -39,7 +39,9 @@ class ByModel(NamedTuple):
 
     def halves(self, feature: str) -> Floats:
         """A view whose axis 1 is whether the model knows the feature."""
-        return self.values.reshape(-1, 2, 2 ** self.features.index(feature), *self.values.shape[1:])
+        below = 2 ** self.features.index(feature)
+        above = len(self.values) // (2 * below)
+        return self.values.reshape(above, 2, below, *self.values.shape[1:])
 
     def given_known(self, feature: str) -> "ByModel":
         """The values of the models that know this feature, over the others."""

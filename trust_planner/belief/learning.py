@@ -1,7 +1,7 @@
 """How watching, telling and feedback move a belief. docs/method.md has the formulas."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -39,10 +39,17 @@ class BeliefSettings:
     slip: float
     half_life: float | None = None
     proof: float = 0.0
+    post_priors: Mapping[str, Belief] = field(default_factory=dict)
+    """What each of the scenario's posts has in place of `prior`."""
 
     @property
     def rates(self) -> Rates:
         return self.adoption, self.openness, self.noise, self.proof
+
+    def for_person(self, person: str) -> "BeliefSettings":
+        if person not in self.post_priors:
+            return self
+        return replace(self, prior=self.post_priors[person], post_priors={})
 
     def watched(self, belief: Belief, sight: Sight) -> Belief:
         if self.proof and sight.reluctance:

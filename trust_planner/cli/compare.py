@@ -17,7 +17,9 @@ def run(args: argparse.Namespace) -> int:
     session = open_planner(args)
     reading = session.seconds
     scenario = session.planner.scenario
-    plans = session.planner.compare(session.beliefs, session.seconds_left, args.max_statements)
+    plans = session.planner.compare(
+        session.beliefs, session.seconds_left, args.max_statements, posts=session.posts
+    )
     plans = {name: replace(plan, seconds=reading + plan.seconds) for name, plan in plans.items()}
     if args.json:
         print(json.dumps({name: plan.to_json() for name, plan in plans.items()}, indent=2))

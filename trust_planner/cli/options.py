@@ -4,6 +4,7 @@ import argparse
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -16,8 +17,11 @@ from trust_planner.reports.output import check_output
 
 if TYPE_CHECKING:
     from trust_planner.belief.belief import Belief
+    from trust_planner.planning.plan import Plan
     from trust_planner.planning.planner import Planner
     from trust_planner.scenario.scenario import Scenario
+
+    Beliefs = dict[str, Belief] | None
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -92,20 +96,35 @@ def add_statements_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def beliefs_of(args: argparse.Namespace, scenario: "Scenario") -> "list[Belief]":
-    named = getattr(args, "person", None)
-    if named is None:
-        if getattr(args, "store", None):
-            raise InputError("--store holds many people. Name one with --person.")
-        return [scenario.prior]
-    from trust_planner.people.store import stored_belief
-
-    people = [named] if isinstance(named, str) else dict.fromkeys(named)
-    return [stored_belief(args.store, person, scenario) for person in people]
-
-
 def belief_of(args: argparse.Namespace, scenario: "Scenario") -> "Belief":
-    return beliefs_of(args, scenario)[0]
+    if args.person is None and args.store:
+        raise _unnamed_person()
+    if args.person is None:
+        return scenario.prior
+    return _stored(args, [args.person], scenario)[args.person]
+
+
+def _watchers_of(args: argparse.Namespace, scenario: "Scenario") -> "tuple[Beliefs, Beliefs]":
+    """Those of the named people and of the posts. With no --person or --store, priors hold."""
+    people = getattr(args, "person", None)
+    posts = scenario.site.posts
+    if not (people or getattr(args, "store", None)):
+        return None, None
+    if not (people or posts):
+        raise _unnamed_person()
+    return _stored(args, people or [], scenario) or None, _stored(args, posts, scenario)
+
+
+def _stored(
+    args: argparse.Namespace, people: Iterable[str], scenario: "Scenario"
+) -> "dict[str, Belief]":
+    from trust_planner.people.store import stored_beliefs
+
+    return stored_beliefs(args.store, people, scenario)
+
+
+def _unnamed_person() -> InputError:
+    return InputError("--store holds many people. Name one with --person.")
 
 
 @dataclass(frozen=True)
@@ -113,7 +132,8 @@ class PlanningSession:
     """A planner for the command's files. Its clock runs from when they began to be read."""
 
     planner: "Planner"
-    beliefs: "list[Belief]"
+    beliefs: "Beliefs"
+    posts: "Beliefs"
     began: float
     time_limit: float
 
@@ -124,6 +144,9 @@ class PlanningSession:
     @property
     def seconds_left(self) -> float:
         return max(1e-6, self.time_limit - self.seconds)
+
+    def plan(self, strategy: str, seconds: float, max_statements: int) -> "Plan":
+        return self.planner.plan(self.beliefs, strategy, seconds, max_statements, posts=self.posts)
 
 
 def scenario_of(args: argparse.Namespace) -> "Scenario":
@@ -141,7 +164,7 @@ def open_planner(args: argparse.Namespace) -> PlanningSession:
     scenario = scenario_of(args)
     reading = time.perf_counter() - began
     check_output(getattr(args, "report", None), scenario.files)
-    beliefs = beliefs_of(args, scenario)
+    beliefs, posts = _watchers_of(args, scenario)
     # After the files, so that a mistake in them is reported without a wait.
     from trust_planner.planning.planner import Planner
 
@@ -151,7 +174,8 @@ def open_planner(args: argparse.Namespace) -> PlanningSession:
         planner = Planner(scenario, args.backend, args.memory_limit * 2**30)
     finally:
         notice.cancel()
-    return PlanningSession(planner, beliefs, time.perf_counter() - reading, args.time_limit)
+    began = time.perf_counter() - reading
+    return PlanningSession(planner, beliefs, posts, began, args.time_limit)
 
 
 def say(message: str) -> None:

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--json and --format both say what to print. Keep one.")
     session = open_planner(args)
     planner = session.planner
-    plan = planner.plan(session.beliefs, args.strategy, session.seconds_left, args.max_statements)
+    plan = session.plan(args.strategy, session.seconds_left, args.max_statements)
     plan = replace(plan, seconds=session.seconds)
     if args.json:
         print(json.dumps(plan.to_json(), indent=2))
@@ -57,7 +57,6 @@ def write_report(args: argparse.Namespace, session: PlanningSession, plan: "Plan
     planner = session.planner
     limits = (args.time_limit, args.max_statements)
     plans = {
-        name: plan if name == plan.strategy else planner.plan(session.beliefs, name, *limits)
-        for name in STRATEGIES
+        name: plan if name == plan.strategy else session.plan(name, *limits) for name in STRATEGIES
     }
     write_plan_page(args.report, plans, plan.strategy, planner)

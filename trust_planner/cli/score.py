@@ -37,7 +37,12 @@ def run(args: argparse.Namespace) -> int:
     session = open_planner(args)
     try:
         plan = session.planner.score(
-            actions, session.beliefs, session.seconds_left, None, args.strategy, args.max_statements
+            actions,
+            session.beliefs,
+            session.seconds_left,
+            strategy=args.strategy,
+            max_statements=args.max_statements,
+            posts=session.posts,
         )
     except InputError as error:
         raise InputError(f"{args.plan}: {error}") from None

@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     session = open_planner(args)
     planner = session.planner
     half = session.seconds_left / 2
-    plan = planner.plan(session.beliefs, args.strategy, half, args.max_statements)
+    plan = session.plan(args.strategy, half, args.max_statements)
     answer = planner.why_not(plan, args.about, session.seconds_left)
     fields = answer.to_json() | {"actions": plan.actions, "seconds": session.seconds}
     print(json.dumps(fields, indent=2) if args.json else answer_text(answer, plan))

@@ -14,10 +14,13 @@ from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.scoring.reasons import with_reason
+from trust_planner.planning.why_not import name_of
+from trust_planner.scenario.privacy import View
 from trust_planner.service.jobs import WhyNotJob
 from trust_planner.world.route import ScenarioRef, State
 
 ANSWER_SECONDS = 20.0
+_PRIVATE = "I have a reason, but I can only tell it to staff."
 
 
 class Responder(People):
@@ -29,16 +32,18 @@ class Responder(People):
 
     def expectations(self, ref: ScenarioRef, state: State) -> Expectations:
         self._scenarios.refresh()
-        return self._scenarios.likelihoods(ref, state, ANSWER_SECONDS).expectations
+        return self._scenarios.likelihoods(ref, state, None, ANSWER_SECONDS).expectations
 
-    def react(self, person: str, plan_id: str, step: int, expected: str | None) -> str:
+    def react(self, person: str, view: View, plan_id: str, step: int, expected: str | None) -> str:
         """Record that a step surprised them, or what they expected. Return the robot's reason."""
         kind = "surprise" if expected is None else "expected"
         event_id = f"tap/{kind}/{plan_id}/{step}"
         tap = Feedback(kind=kind, person=person, plan_id=plan_id, step=step, id=event_id)
         self._record(replace(tap, action=expected or "", surprise=0.0 if expected else 1.0))
         plan = self._ledger.plan(plan_id)
-        reasoned = self._reasoned(tap, plan)
+        reasoned = self._reasoned(tap, plan, view)
+        if not view.may_tell(reasoned.reason_features):
+            return _PRIVATE
         # A tap on a step that is under way moves to the step's end, and would undo the telling.
         if step <= len(plan.done):
             told = replace(tap, kind="told", step=0)
@@ -51,13 +56,16 @@ class Responder(People):
             )
         return reasoned.reason
 
-    def answer(self, person: str, plan_id: str, about: str) -> str:
-        """As the node's `~/why_not`."""
+    def answer(self, person: str, view: View, plan_id: str, about: str) -> str:
+        """As the node's `~/why_not`, in the words that this person may read."""
         self._scenarios.refresh()
         route = self._ledger.plan(plan_id).route
         actions = tuple(transition.action for transition in route.transitions)
-        job = WhyNotJob(route.ref, route.start, actions, route.strategy, route.cost, about)
-        answer = job.run(self._scenarios, Deadline(ANSWER_SECONDS), lambda _: None).value
+        name = name_of(view.scenario, about, view.hidden_objects)
+        job = WhyNotJob(route.ref, route.start, actions, route.strategy, route.cost, name)
+        answer = job.answer(self._scenarios.planner_of(view.scenario), Deadline(ANSWER_SECONDS))
+        if not view.may_tell(answer.features):
+            return _PRIVATE
         self._record(*asked_and_told(answer.features, person=person, plan_id=plan_id))
         return answer.answer
 
@@ -88,14 +96,14 @@ class Responder(People):
                 if least > 0:
                     yield plan.stamps[1], max(0.0, cost / least - 1)
 
-    def _reasoned(self, tap: Feedback, plan: FollowedPlan) -> Step:
+    def _reasoned(self, tap: Feedback, plan: FollowedPlan, view: View) -> Step:
         """For the person as they were at the tap, before the step taught them anything."""
         step = tap.step
         at_step = plan.at_step(step)
         ref = plan.route.ref
         assert at_step is not None
         state, action = at_step
-        scenario = self._scenarios.scenario(ref)
+        scenario = view.scenario
         expectations = self.expectations(ref, state)
         rest = [transition.action for transition in plan.route.transitions[step:] if plan.on_route]
         find = self._scenarios.planner(ref).difference_finder(state, [action, *rest])

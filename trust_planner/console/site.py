@@ -21,6 +21,7 @@ from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.execution.progress import Progress
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations
+from trust_planner.scenario.privacy import View, view_for
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.route import ScenarioRef, State
 from trust_planner.world.scenario_cache import ScenarioCache
@@ -130,6 +131,12 @@ class Site:
         if scenario.key not in self._mappings:
             self._mappings[scenario.key] = drawable_mapping(scenario)
         return self._mappings[scenario.key]
+
+    def view(self, scenario: Scenario, person: str) -> View:
+        """Inside `reading`: what that person may read of it."""
+        mapping = self.mapping(scenario)
+        places = frozenset(mapping.places if mapping else ())
+        return view_for(scenario, scenario.site.is_staff(person), places)
 
     def expectations(self, ref: ScenarioRef, state: State) -> Expectations | None:
         """Inside `reading`. None until they are worked out."""

@@ -1,6 +1,7 @@
 """The watcher's page: what the robot does and says, taps, one question, and what it believes."""
 
 import time
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, jsonify, request
@@ -8,11 +9,13 @@ from flask import Blueprint, Response, abort, jsonify, request
 from trust_planner.belief.belief import Belief
 from trust_planner.console.errand import ErrandView, errand_in, world_of
 from trust_planner.console.pages import in_words, page
+from trust_planner.console.records import own_records
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.privacy import View
 from trust_planner.scenario.scenario import Scenario
 
 QUESTION_GAP = 300
@@ -58,17 +61,20 @@ def watcher_pages(site: Site) -> Blueprint:
     @pages.get("/records.json")
     def records(token: str) -> Response:
         person = site.links.name("watcher", token)
-        return jsonify(site.do(lambda responder: responder.export(person)))
+        with site.reading() as store:
+            scenario = site.scenario(world_of(site, errand_in(site, store)))
+            view = site.view(scenario, person) if scenario else None
+            return jsonify(own_records(store, person, view))
 
     return pages
 
 
-def best_question(belief: Belief) -> str:
+def best_question(knows: dict[str, float]) -> str:
     """The feature whose answer holds the most information, or "" if all are nearly certain.
 
     Every answer is wrong with the same chance, so that is the one nearest to an even chance.
     """
-    uncertainties = {name: min(chance, 1 - chance) for name, chance in belief.knows.items()}
+    uncertainties = {name: min(chance, 1 - chance) for name, chance in knows.items()}
     best = max(uncertainties, key=uncertainties.__getitem__, default="")
     return best if uncertainties.get(best, 0) >= _WORTH_ASKING else ""
 
@@ -82,18 +88,38 @@ def _reply(site: Site, person: str) -> str:
         return "I have forgotten you. If we meet again, I will start afresh."
     if tap == "why":
         about = form["about"]
-        return site.do(lambda responder: responder.answer(person, plan_id, about))
+        view = _view_of_plan(site, person, plan_id)
+        return site.do(lambda responder: responder.answer(person, view, plan_id, about))
     if tap in ("surprise", "expected"):
         step = form.get("step", 0, type=int)
         action = form["action"] if tap == "expected" else None
-        return site.do(lambda responder: responder.react(person, plan_id, step, action)) or _THANKS
+        view = _view_of_plan(site, person, plan_id)
+        try:
+            reason = site.do(lambda responder: responder.react(person, view, plan_id, step, action))
+        except InputError:
+            if view.hidden_objects:  # the error may suggest an action that names one
+                raise InputError("that tap does not fit this step. Reload the page.") from None
+            raise
+        return reason or _THANKS
     with site.reading() as store:
         ref = world_of(site, errand_in(site, store))
+        scenario = site.scenario(ref)
+        features = site.view(scenario, person).descriptions if scenario else {}
     if tap != "knew" or not ref or form["answer"] not in ("yes", "no"):
         abort(400)
+    if form["feature"] not in features:
+        raise InputError("that question is no longer asked. Reload the page.")
     answer = form["feature"], form["answer"] == "yes", f"tap/knew/{form['turn']}"
     site.do(lambda responder: responder.knew(person, ref, *answer))
     return _THANKS
+
+
+def _view_of_plan(site: Site, person: str, plan_id: str) -> View:
+    with site.reading() as store:
+        scenario = site.scenario(store.plans.get(plan_id).route.ref)
+        if scenario is None:
+            raise InputError("that plan's scenario was made in Python, or its files are gone.")
+        return site.view(scenario, person)
 
 
 def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
@@ -102,21 +128,21 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": "", "names": []}
     if scenario:
         belief = store.log.belief(person, scenario.learning).belief
-        words = {described.name: described.description for described in scenario.features}
-        chances = [(words[name], chance) for name, chance in belief.knows.items()]
+        view = site.view(scenario, person)
+        words = view.descriptions
+        knows = {name: chance for name, chance in belief.knows.items() if name in words}
+        chances = [(words[name], chance) for name, chance in knows.items()]
         answered = store.overview.last_stamp(person, "knows")
         is_time_to_ask = abs(time.time() - answered / 1e9) > QUESTION_GAP
-        feature = best_question(belief)
+        feature = best_question(knows)
         if is_time_to_ask and feature:
             shown |= {"question": words[feature], "feature": feature, "turn": answered}
         if errand and errand.scenario:
-            shown |= _steps(site, errand, scenario, belief)
+            errand = replace(errand, scenario=site.view(errand.scenario, person).scenario)
+            shown |= _steps(site, errand, view, belief)
             shown["said"] = _said(site, store, errand, person, words)
     else:
-        held = (store.log.knows(person, domain) for domain in store.log.domains(person))
-        chances = [
-            (name.replace("_", " "), chance) for knows in held for name, chance in knows.items()
-        ]
+        chances = []  # without the scenario, nothing says which features are private
     groups: dict[str, list[str]] = {"probably": [], "perhaps": [], "probably not": []}
     for text, chance in chances:
         groups[in_words(chance)].append(text)
@@ -133,7 +159,10 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     )
 
 
-def _steps(site: Site, errand: ErrandView, scenario: Scenario, belief: Belief) -> dict[str, Any]:
+def _steps(site: Site, errand: ErrandView, view: View, belief: Belief) -> dict[str, Any]:
+    scenario = view.scenario
+    objects = [name for name in scenario.problem.objects if name not in view.hidden_objects]
+
     def card(plan: FollowedPlan, number: int) -> StepCard | None:
         at_step = plan.at_step(number)
         if not at_step:
@@ -145,7 +174,8 @@ def _steps(site: Site, errand: ErrandView, scenario: Scenario, belief: Belief) -
             is_covered = set(table.features) <= set(belief.features)
             shares = belief.mean(table) if is_covered else table.values.mean(0)
             ranked = sorted(zip(-shares, expectations.actions, strict=True))
-            others = [other for _, other in ranked if other != action][:_MOST_CHOICES]
+            others = [other for _, other in ranked if other != action and view.may_name(other)]
+            del others[_MOST_CHOICES:]
         differences = (
             [name for name in atom_of(other) if name not in atom_of(action)] for other in others
         )
@@ -163,7 +193,7 @@ def _steps(site: Site, errand: ErrandView, scenario: Scenario, belief: Belief) -
     return {
         "now": card(plan, len(plan.done) + 1) if errand.ahead else None,
         "before": card(last, len(last.done)) if last and last.done else None,
-        "names": [_phrase(scenario, name) for name in list(scenario.problem.objects)[:500]],
+        "names": [_phrase(scenario, name) for name in objects[:500]],
     }
 
 

@@ -7,6 +7,10 @@ from statistics import fmean
 
 from cachetools import LRUCache
 
+from trust_planner.people.messages import DEFAULT_PERSON, MAX_WATCHERS
+from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.site import Site
+
 LIKELY = 0.5
 """Whoever becomes less likely than this to know a feature may be told it again."""
 MAX_REMEMBERED = 10_000
@@ -27,12 +31,38 @@ _STRANGER = _Acquaintance()
 class Audience:
     """Safe across threads. It is held in memory alone."""
 
-    def __init__(self, person: str, present: Callable[[], list[str]]) -> None:
+    def __init__(
+        self,
+        person: str,
+        present: Callable[[], list[str]],
+        site: Site | None = None,
+        is_tracking: bool = False,
+    ) -> None:
+        """`site` is given where plans are made leg by leg. `present` does not count its posts."""
         self.person = person
         """Whose chances are reported while nobody is there."""
         self.present = present
+        self.site = site
+        self._is_tracking = is_tracking
         self._people: LRUCache[str, _Acquaintance] = LRUCache(MAX_REMEMBERED)
         self._lock = threading.Lock()
+
+    def near(self, objects: Sequence[str]) -> list[str]:
+        """Those who are present, and the posts that see any of these places or other objects."""
+        people = self.present()
+        # A tracker that sees nobody shows that the posts there are empty.
+        if self.site is None or (self._is_tracking and not people):
+            return people
+        return list(dict.fromkeys([*people, *self.site.posts_seeing(objects)]))[:MAX_WATCHERS]
+
+    def is_named(self, person: str) -> bool:
+        """By the user, which makes them staff. The default id stands for whoever may be there."""
+        if person == DEFAULT_PERSON:
+            return False
+        return person == self.person or (not self._is_tracking and person in self.present())
+
+    def watchers_of(self, action: str) -> list[str]:
+        return self.near(atom_of(action)[1:])
 
     def names(self) -> list[str]:
         with self._lock:
@@ -67,9 +97,9 @@ class Audience:
         for person in people:
             self._get(person).heard.update(features)
 
-    def would_learn(self, features: Sequence[str]) -> bool:
+    def would_learn(self, features: Sequence[str], people: Iterable[str]) -> bool:
         """The node's beliefs may lag behind the robot's words, so this goes by the words."""
-        return any(set(features) - self._get(person).heard for person in self.present())
+        return any(set(features) - self._get(person).heard for person in people)
 
     def mean_chances(self, people: Sequence[str]) -> dict[str, float]:
         beliefs = [self._get(person).knows for person in people]

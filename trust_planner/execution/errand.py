@@ -47,7 +47,9 @@ class ErrandRunner:
         self._robot = robot
         self._rules = rules
         self._location = LocationFacts(logbook.base.domain, mapping)
-        self._speaker = Speaker(logbook, lambda text: rules.speak and robot.speak(text))
+        self._speaker = Speaker(
+            logbook, lambda text: rules.speak and robot.speak(text), mapping.places
+        )
         self.updater = WorldUpdater(logbook, facts, self._location)
         self.steps = StepRunner(
             logbook=logbook,

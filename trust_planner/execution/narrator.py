@@ -9,6 +9,7 @@ from trust_planner.errors import InputError
 from trust_planner.execution.logbook import Draft, Logbook
 from trust_planner.execution.speaker import Speaker
 from trust_planner.planning.plan import Plan, Step
+from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import Planned
 from trust_planner.world.world import World
 
@@ -99,7 +100,7 @@ class Narrator:
             action = narration.steps[index].action
             words = logbook.scenario.say(action)
             logbook.log("failed", f"Could not {words}.", action=action)
-            self._speaker.say(f"I could not {words}.")
+            self._speaker.say_about(action, partial(_could_not, action))
         if has_failed and not failed:
             self._speaker.say("I have to stop.")
         is_reached = not cause and logbook.scenario.is_goal(logbook.situation.world.state)
@@ -140,7 +141,10 @@ class Narrator:
             due = [index for index in sorted(ended) if self._is_due(index)]
             if not due:
                 return
-            people = [] if due[0] in (self._missed or ()) else self._speaker.meet()
+            self._speaker.meet()
+            people = self._logbook.audience.watchers_of(self._current.steps[due[0]].action)
+            if due[0] in (self._missed or ()):
+                people = []
             self.narration = self._logbook.commit(partial(self._write_done, due[0], people))
 
     def _is_due(self, index: int) -> bool:
@@ -167,3 +171,7 @@ class Narrator:
         data = asdict(narration) if narration else None
         self._logbook.commit(lambda _: self._logbook.journal.set_value("narration", data))
         self.narration = narration
+
+
+def _could_not(action: str, scenario: Scenario) -> str:
+    return f"I could not {scenario.say(action)}."

@@ -1,6 +1,7 @@
 """Doing one step, so that a restart at any moment knows how far it had come."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from trust_planner.errors import InputError, TrustPlannerError
@@ -47,10 +48,13 @@ class StepRunner:
         """Whoever is there sees the failure, so they are witnesses even of a silent robot."""
         if not self.learns_from_failures:
             return
-        sentence = self.mapping.news(self._step.action, self.logbook.scenario)
+        action = self._step.action
+        words = partial(self.mapping.news, action)
+        # Anyone may come to hear the news, so it is worded for strangers.
+        sentence = words(self.speaker.view([]).scenario)
         effect = self.logbook.commit(lambda draft: self._write_failure(draft, error, sentence))
         if effect.news or not self.failures_in_a_row:  # a retry that fails too is no news
-            self.speaker.say(sentence, step=self._number)
+            self.speaker.say_about(action, words, self._number)
 
     @property
     def _step(self) -> StepUnderWay:
@@ -88,7 +92,7 @@ class StepRunner:
             raise
         self.failures_in_a_row = 0
         seconds = logbook.journal.now() - step.began
-        people = logbook.audience.present()
+        people = logbook.audience.watchers_of(step.action)
         logbook.commit(
             lambda draft: logbook.step_done(draft, step.action, people, seconds, motion.arrives)
         )
@@ -98,7 +102,7 @@ class StepRunner:
         logbook = self.logbook
         step = self._step
         motion = self.mapping.motion(step.action)
-        people = logbook.audience.present()
+        people = logbook.audience.watchers_of(step.action)
         draft.situation = replace(draft.situation, step=replace(step, outcome="failed"))
         effect = WorldChange(motion.add_facts, motion.drop_facts)
         if effect.has_facts:

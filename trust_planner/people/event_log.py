@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -81,6 +82,7 @@ class EventLog:
 
     def belief(self, person: str, context: BeliefSettings) -> Change:
         """The person's belief over the context's features."""
+        context = context.for_person(person)
         latest = self.latest(person, context.domain)
         mind = faded(latest.mind, context, time_in(latest.sort_key or "0"), self._now())
         return Change(person, context, mind.belief(context.prior), latest.events)
@@ -90,7 +92,8 @@ class EventLog:
         sort_key, _, mind = self.latest(person, domain)
         if not (last := self._last_event(person, domain)):
             return mind
-        return faded(mind, context or last.context, time_in(sort_key), self._now())
+        context = context.for_person(person) if context else last.context
+        return faded(mind, context, time_in(sort_key), self._now())
 
     def knows(
         self, person: str, domain: str, context: BeliefSettings | None = None
@@ -165,6 +168,7 @@ class EventLog:
 
     def add(self, event: Event) -> None:
         person = event.person
+        event = replace(event, context=event.context.for_person(person))
         domain = event.context.domain
         self._check_lateness(event)
         if not self.latest(person, domain).events:

@@ -101,7 +101,9 @@ class Follower:
         is_repeat = is_done and step not in plan.guessed
         keeps_its_time = is_repeat or (is_done and not seen.stamp)
         time = plan.stamps[step] if keeps_its_time else self.pending.time
-        people = () if seen.unseen else (seen.people or plan.people)
+        people = seen.people or plan.watchers_of(step, seen.action)
+        if seen.unseen:
+            people = ()
         stamps = {
             person: seen.stamp or self.pending.reading
             for person in people
@@ -210,19 +212,29 @@ class Follower:
         route = plan.route
         return self.scenarios.renewed(route) if route.ref.has_old_key else route.ref
 
-    def _likelihoods(self, plan: FollowedPlan, step: int) -> tuple[StepLikelihoods, str]:
-        """What people may expect at a step, and its action."""
+    def _likelihoods(
+        self, plan: FollowedPlan, step: int, expected: str = ""
+    ) -> tuple[StepLikelihoods, str]:
+        """What people may expect at a step, and its action.
+
+        Whoever says that they `expected` something other than a move has the errand in mind.
+        """
         at_step = plan.at_step(step)
         if at_step is None:
             raise InputError(f"plan '{plan.id}' has no step {step}.")
         state, action = at_step
-        return self.scenarios.likelihoods(self._ref(plan), state), action
+        site = plan.route.site
+        stop = plan.stop_at(step) or None
+        if site and expected and not site.is_move(expected):
+            stop = None
+        return self.scenarios.likelihoods(self._ref(plan), state, stop), action
 
     def _can_expect(self, plan: FollowedPlan, step: int, action: str) -> bool:
-        return action in self._likelihoods(plan, step)[0].expectations.actions
+        return action in self._likelihoods(plan, step, action)[0].expectations.actions
 
     def _watched(self, plan: FollowedPlan, step: int, stamps: dict[str, int]) -> list[Event]:
-        if not stamps:
+        teaches_nothing = plan.stop_at(step) == frozenset()
+        if not stamps or teaches_nothing:
             return []
         likelihoods, action = self._likelihoods(plan, step)
         sight = likelihoods.expectations.sight(action)
@@ -264,13 +276,13 @@ class Follower:
 
     def _about_step(self, feedback: Feedback, sort_key: str, plan: FollowedPlan) -> Event:
         step = feedback.step
-        likelihoods, action = self._likelihoods(plan, step)
+        expected = action_text(feedback.action) if feedback.kind == "expected" else ""
+        likelihoods, planned = self._likelihoods(plan, step, expected)
         allowed = likelihoods.expectations.actions
-        if feedback.kind == "expected":
-            action = action_text(feedback.action)
-            if action not in allowed:
-                hint = suggest(action, allowed)
-                raise InputError(f"nobody can expect {action} at step {step} of that plan. {hint}")
+        if expected and expected not in allowed:
+            hint = suggest(expected, allowed)
+            raise InputError(f"nobody can expect {expected} at step {step} of that plan. {hint}")
+        action = expected or planned
         time = plan.stamps[step] if step <= len(plan.done) else time_in(sort_key)
         return Event(
             person=feedback.person,

@@ -261,4 +261,6 @@ class Ledger:
         if any(named) or (pending.world and isinstance(message, Observation)):
             return named
         plan = self.store.plans.get(message.plan_id)
-        return (plan.person,) if isinstance(message, Feedback) else plan.people
+        if isinstance(message, Feedback):
+            return (plan.person,)
+        return plan.watchers_of(message.step, message.action)

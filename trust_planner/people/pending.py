@@ -10,6 +10,7 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation
+from trust_planner.scenario.legs import Stop
 from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.world.scenario_cache import StepLikelihoods
 
@@ -25,7 +26,8 @@ class ScenarioSource(Protocol):
     def renewed(self, route: PlannedRoute) -> ScenarioRef:
         """The ref of today for a route whose own has an old key."""
 
-    def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods: ...
+    def likelihoods(self, ref: ScenarioRef, state: State, stop: Stop | None) -> StepLikelihoods:
+        """On the way to that stop, or else to the scenario's goal."""
 
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition: ...
 

@@ -60,6 +60,10 @@ class People:
         """What to pass to `Planner.plan`. A stranger has the scenario's prior."""
         return self._ledger.belief(person_id(person), scenario.learning).belief
 
+    def posts(self, scenario: Scenario) -> dict[str, Belief]:
+        """What to pass to `Planner.plan` as `posts`."""
+        return {name: self.belief(name, scenario) for name in scenario.site.posts}
+
     def news(
         self,
         scenario: Scenario,
@@ -100,7 +104,8 @@ class People:
         scenario = planner.scenario if isinstance(planner, Planner) else planner
         actions = plan.actions if isinstance(plan, Plan) else plan
         start = plan.start if isinstance(plan, Plan) else scenario.start
-        route = cache.route(ref, start, actions)
+        strategy = plan.strategy if isinstance(plan, Plan) else "given"
+        route = cache.route(ref, start, actions, strategy)
         route = replace(route, people=None if len(people) == 1 else people)
         return self._ledger.open_plan(people[0] if people else person_id(""), route)
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
+from trust_planner.scenario.legs import Stop, parts_of
+from trust_planner.scenario.pddl.syntax import action_text, atom_of
 from trust_planner.world.route import PlannedRoute, State, Transition
 
 AT_GOAL = "it reached its goal"
@@ -52,6 +54,38 @@ class FollowedPlan:
             return None
         before = self.done if step == len(self.done) + 1 else self.route.transitions[: step - 1]
         return _after(self.route.start, before), self.route.transitions[step - 1].action
+
+    def watchers_of(self, step: int, action: str) -> tuple[str, ...]:
+        """Those who see a step whose report names nobody. An empty action is the plan's own."""
+        site = self.route.site
+        if site is None:
+            return self.people
+        if not action.strip():
+            at_step = self.at_step(step)
+            if at_step is None:
+                return self.people
+            _, action = at_step
+        followers = [person for person in self.people if person not in site.posts]
+        return (*followers, *site.posts_seeing(atom_of(action_text(action))[1:]))
+
+    def stop_at(self, step: int) -> Stop | None:
+        """Where people take the robot to be going. None if they know the whole errand.
+
+        It is empty for a step that is not a move.
+        """
+        site = self.route.site
+        at_step = self.at_step(step)
+        if site is None or at_step is None:
+            return None
+        state, action = at_step
+        if not site.is_move(action):
+            return frozenset()
+        planned = self.route.stops[step - 1] if step <= len(self.route.stops) else frozenset()
+        if planned or step > len(self.done):
+            return planned
+        # A move that the plan has no leg for is a leg of its own.
+        (leg,) = parts_of(site, [action], [state, self.done[step - 1].applied_to(state)])
+        return leg.stop
 
     def advanced(self, transition: Transition, stamp: int, guessed: bool) -> "FollowedPlan":
         return replace(

@@ -4,7 +4,7 @@ import hmac
 import math
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple
 from functools import partial
@@ -279,8 +279,17 @@ class Store:
 
 def stored_belief(path: str | PathLike[str] | None, person: str, scenario: "Scenario") -> Belief:
     """What a store holds of a person, or the prior for a stranger. None is the node's store."""
+    return stored_beliefs(path, [person], scenario)[person]
+
+
+def stored_beliefs(
+    path: str | PathLike[str] | None, people: Iterable[str], scenario: "Scenario"
+) -> dict[str, Belief]:
     with existing_store(path) as store, store.reading():
-        return store.log.belief(person_id(person), scenario.learning).belief
+        return {
+            person: store.log.belief(person_id(person), scenario.learning).belief
+            for person in people
+        }
 
 
 def existing_store(path: str | PathLike[str] | None, *, for_forgetting: bool = False) -> Store:

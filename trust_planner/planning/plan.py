@@ -12,7 +12,9 @@ from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.belief.learning import Sight, where_unexpected
 
 Quality = Literal["exact", "bounded", "estimated", "unscored"]
-_QUALITIES = {
+QUALITIES = ("exact", "bounded", "estimated", "unscored")
+"""From the best to the worst."""
+_MEANINGS = {
     "exact": "",
     "bounded": "The plan's figures are exact, but another plan may be better by up to the gap.",
     "estimated": "The plan is valid. All its figures but the cost are estimates.",
@@ -80,6 +82,8 @@ class Step:
     """The features that the reason tells."""
     named_actions: tuple[str, ...] = ()
     """For each of those, the action that it forbids, allows or prices differently, or ""."""
+    watchers: tuple[str, ...] = ()
+    """Those of the plan's watchers who see it."""
 
     @property
     def name(self) -> str:
@@ -107,6 +111,8 @@ class Plan:
     beliefs_before: tuple[Belief, ...]
     """Each watcher's belief at the first step, after the statements."""
     beliefs_after: tuple[Belief, ...]
+    watchers: tuple[str, ...] = ()
+    """Their names, where the plan was made leg by leg. Otherwise everyone sees every step."""
     statements: tuple[str, ...] = ()
     statement_features: tuple[str, ...] = ()
     corrections: tuple[str, ...] = ()
@@ -125,7 +131,7 @@ class Plan:
 
     @property
     def message(self) -> str:
-        return f"{self.cause} {_QUALITIES[self.quality]}".strip()
+        return f"{self.cause} {_MEANINGS[self.quality]}".strip()
 
     @property
     def actions(self) -> list[str]:
@@ -151,6 +157,13 @@ class Plan:
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
+        by_sight: dict[str, Any] = {}
+        if self.watchers:
+            beliefs = zip(self.watchers, self.beliefs_after, strict=True)
+            by_sight = {
+                "step_watchers": [list(step.watchers) for step in self.steps],
+                "watchers_know": {name: belief.knows for name, belief in beliefs},
+            }
         return {
             "actions": self.actions,
             "cost": self.cost,
@@ -162,6 +175,7 @@ class Plan:
             "surprise": self.surprise,
             "loss": self.loss,
             "step_expectedness": [step.expectedness for step in self.steps],
+            **by_sight,
             "reasons": [
                 {
                     "step": number,

@@ -1,8 +1,9 @@
 """The planner that users hold: it keeps its tables, and gives the best answer that time allows."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError, suggest
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.kernels.compiled import INFINITE
+from trust_planner.planning.legs.planner import LegPlanner
+from trust_planner.planning.legs.stops import StopTasks
 from trust_planner.planning.plan import Expectations, Plan
 from trust_planner.planning.request import Request
 from trust_planner.planning.schedule import Schedule
@@ -23,12 +26,15 @@ from trust_planner.planning.why_not import Answer, answer
 from trust_planner.scenario.grounding.obstacles import why_no_plan
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask, ground
+from trust_planner.scenario.legs import Stop
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
 
-Watchers = Belief | Sequence[Belief] | None
-"""One belief, or one for each person who is watching. None is the scenario's prior."""
+Watchers = Belief | Sequence[Belief] | Mapping[str, Belief] | None
+"""One belief, or one for each person who is watching, perhaps by name. None is the prior."""
+PostBeliefs = Mapping[str, Belief] | None
+"""Those that posts have in place of their priors. Only a plan by legs is made for the posts."""
 
 _WORKING_SHARE = 0.96  # of a time limit; the rest is for a kernel to come back
 _FEW_FACTS = 100
@@ -51,7 +57,6 @@ class Planner:
         self.scenario = scenario
         self.backend = backend
         self.memory_limit = memory_limit
-        self._task: GroundTask | None = None
         self._schedule: Schedule | None = None
 
     @property
@@ -76,12 +81,13 @@ class Planner:
         max_statements: int = 0,
         start: State | None = None,
         on_progress: Callable[[Plan], None] | None = None,
+        posts: PostBeliefs = None,
     ) -> Plan:
         """The strategy's plan; at the time limit, the best so far. Raises NoPlanError if none."""
         deadline = self.deadline(time_limit)
         if strategy not in STRATEGIES:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
-        request = self._request(start, belief, strategy, max_statements)
+        request = self._request(start, belief, strategy, max_statements, posts)
         with deadline.enforced("no plan was found"):
             return self._answer(request, deadline, on_progress)
 
@@ -91,10 +97,11 @@ class Planner:
         time_limit: float = 30.0,
         max_statements: int = 0,
         start: State | None = None,
+        posts: PostBeliefs = None,
     ) -> dict[str, Plan]:
         """Each strategy's plan. They share the tables, and each has the time limit to itself."""
         return {
-            strategy: self.plan(belief, strategy, time_limit, max_statements, start)
+            strategy: self.plan(belief, strategy, time_limit, max_statements, start, posts=posts)
             for strategy in STRATEGIES
         }
 
@@ -106,6 +113,7 @@ class Planner:
         start: State | None = None,
         strategy: str = "given",
         max_statements: int = 0,
+        posts: PostBeliefs = None,
     ) -> Plan:
         """The figures of a valid plan from elsewhere, and if `spoken` its best words."""
         deadline = self.deadline(time_limit)
@@ -113,7 +121,7 @@ class Planner:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
         if strategy != "spoken":
             strategy = "given"
-        request = self._request(start, belief, strategy, max_statements)
+        request = self._request(start, belief, strategy, max_statements, posts)
         texts = tuple(action_text(action) for action in actions)
         with deadline.enforced("the plan was not scored"):
             self.scenario.walk(texts, request.start)
@@ -126,14 +134,21 @@ class Planner:
             return answer(self.schedule(plan.start), plan, name, deadline)
 
     def expectations(
-        self, state: State, time_limit: float = 30.0, max_error: float = math.inf
+        self,
+        state: State,
+        time_limit: float = 30.0,
+        max_error: float = math.inf,
+        stop: Stop | None = None,
     ) -> Expectations:
         """L(m, s, a) for every model and action in one state; estimated if that takes long.
 
         Raises NoPlanError rather than return an estimate whose `error` is above `max_error`.
+        With a `stop`, it is that of people who know only where the robot is going next.
         """
         deadline = self.deadline(time_limit)
         with deadline.enforced("what people expect there was not found"):
+            if stop:
+                return self._stop_tasks.expectations(stop, state, max_error, deadline)
             schedule = self.schedule(state)
             return schedule.expectations(schedule.encoding.pack(state), max_error, deadline)
 
@@ -186,8 +201,6 @@ class Planner:
 
     def schedule(self, start: State) -> Schedule:
         """The one in use, with its tables, if it covers this start; and otherwise a new one."""
-        if self._task is None:
-            self._task = ground(self.scenario.models, self.scenario.operator_cache)
         if self._schedule is None or self._schedule.encoding.values_of(start) is None:
             self._schedule = None  # so that the old tables are freed first
             self._schedule = Schedule(self.scenario, Encoding(self._task, start), self.backend)
@@ -197,12 +210,23 @@ class Planner:
         self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
     ) -> Plan:
         schedule = self.schedule(request.start)
-        plan = schedule.plan(request, deadline, on_progress)
+        if request.names:
+            plan = LegPlanner(schedule, self._stop_tasks, request, deadline).plan(on_progress)
+        else:
+            plan = schedule.plan(request, deadline, on_progress)
         if plan is None:
             raise NoPlanError(why_no_plan(schedule.encoding.task, request.start))
         with Deadline().enforced(""):  # what is left is quick, and would else cost the answer
             plan = self._with_durations(plan)
         return replace(plan, seconds=deadline.seconds)
+
+    @cached_property
+    def _task(self) -> GroundTask:
+        return ground(self.scenario.models, self.scenario.operator_cache)
+
+    @cached_property
+    def _stop_tasks(self) -> StopTasks:
+        return StopTasks(self.scenario, self._task, self.backend)
 
     def _with_durations(self, plan: Plan) -> Plan:
         scenario = self.scenario
@@ -216,19 +240,56 @@ class Planner:
         return replace(plan, steps=tuple(steps))
 
     def _request(
-        self, start: State | None, watchers: Watchers, strategy: str, max_statements: int
+        self,
+        start: State | None,
+        watchers: Watchers,
+        strategy: str,
+        max_statements: int,
+        posts: PostBeliefs = None,
     ) -> Request:
         prior = self.scenario.prior
-        if watchers is None:
-            watchers = prior
-        beliefs = (watchers,) if isinstance(watchers, Belief) else tuple(watchers)
+        site = self.scenario.site
+        by_name = _by_name(watchers)
+        is_unwatched = watchers is not None and not by_name and not posts
+        is_by_legs = site.is_by_legs(strategy) and not is_unwatched
+        if is_by_legs:
+            by_name = self._with_posts(by_name, posts or {})
+        if watchers is None and not by_name:
+            by_name = _by_name(prior)
+        beliefs = tuple(by_name.values())
         for belief in beliefs:
             if not isinstance(belief, Belief) or belief.features != prior.features:
                 raise InputError(
-                    f"the belief is about the features {list(getattr(belief, 'features', []))}, "
-                    f"but the scenario has {list(prior.features)}."
+                    f"a belief is about {getattr(belief, 'features', belief)}, but this "
+                    f"scenario's features are {prior.features}. Start from scenario.prior."
                 )
         if max_statements < 0:
             raise InputError(f"max_statements cannot be negative, as {max_statements} is.")
         start = self.start if start is None else frozenset(start)
-        return Request(start, beliefs, strategy, max_statements)
+        request = Request(start, beliefs, strategy, max_statements)
+        if not is_by_legs:
+            return request
+        names = tuple(by_name)
+        by_watcher = tuple(map(site.posts.get, names))
+        strangers = tuple(not post.is_staff if post else watchers is None for post in by_watcher)
+        return replace(request, names=names, posts=by_watcher, strangers=strangers)
+
+    def _with_posts(
+        self, people: dict[str, Belief], given: Mapping[str, Belief]
+    ) -> dict[str, Belief]:
+        """Whoever has a post's name is that post."""
+        priors = self.scenario.learning.post_priors
+        for name in given:
+            if name not in priors:
+                raise InputError(f"unknown post '{name}'. {suggest(name, priors)}")
+        others = {name: given.get(name, priors[name]) for name in priors if name not in people}
+        return people | others
+
+
+def _by_name(watchers: Watchers) -> dict[str, Belief]:
+    if watchers is None or isinstance(watchers, Mapping):
+        return dict(watchers or {})
+    beliefs = [watchers] if isinstance(watchers, Belief) else list(watchers)
+    if len(beliefs) == 1:
+        return {"default": beliefs[0]}
+    return {f"person {number}": belief for number, belief in enumerate(beliefs, 1)}

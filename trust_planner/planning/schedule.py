@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +31,7 @@ from trust_planner.planning.estimates.relaxed_planners import RelaxedPlanners
 from trust_planner.planning.estimates.sampling import MOST_SAMPLES
 from trust_planner.planning.estimates.trees import SAMPLES_FOR_ERROR
 from trust_planner.planning.expectations import symk
+from trust_planner.planning.expectations.assumed_way import AssumingAWay
 from trust_planner.planning.expectations.backend import ShortestPaths
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.exact import TooManyFeaturesError
@@ -46,6 +47,7 @@ from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.states.model_classes import ModelClass
 from trust_planner.scenario.grounding.model_sets import ROBOT
+from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
 Result = TypeVar("Result")
@@ -79,17 +81,27 @@ _log = logging.getLogger(__name__)
 class Schedule:
     """For one encoding. It keeps the tables of the exact search, and the graph of the estimates."""
 
-    def __init__(self, scenario: Scenario, encoding: Encoding, backend: str) -> None:
+    def __init__(
+        self, scenario: Scenario, encoding: Encoding, backend: str, assumes_a_way: bool = False
+    ) -> None:
+        """With `assumes_a_way`, for a leg, a model that has no plan is given the robot's moves."""
         self.scenario = scenario
         self.encoding = encoding
         self.everyone = ModelClass(encoding)
         self._backend_name = backend
-        self._backend = self._new_backend(SymkBackend if backend == "symk" else Counting)
-        self.exact = Solver(scenario, self.everyone, self._backend)
+        self._assumes_a_way = assumes_a_way
+        kind = SymkBackend if backend == "symk" else Counting
+        self._backend = _new_backend(kind, scenario, self.everyone)
+        self.exact = self._solver_with(self._backend)
         self.last_solver = self.exact
         """The one that scored the last plan."""
         self._last_states = np.empty((0, encoding.layout.words), np.int64)
         self._last_estimate: Solver | None = None
+
+    @property
+    def nbytes(self) -> int:
+        """Of the exact search's tables."""
+        return self._backend.nbytes
 
     def plan(
         self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
@@ -157,6 +169,21 @@ class Schedule:
             planner = planner or self._relaxed_planner(states, deadline)
         return (self._backend, True) if planner is None else (planner, planner.is_exact)
 
+    def cheapest_plan(self, start: State, deadline: Deadline) -> Plan | None:
+        """For nobody, and as soon as can be. Of several, the first in the alphabet."""
+        request = Request(start, (), "optimal")
+        packed = self.encoding.pack(start)
+        paths, are_exact = self.shortest_paths(packed[None], deadline)
+        actions = paths.cheapest(ROBOT, packed, deadline)
+        if actions is None:
+            return None if are_exact else self.plan(request, deadline, None)
+        try:
+            plan = self.exact.scorer.scored(request, self.exact.named(actions), (), (), deadline)
+        except InvalidPlanError:
+            return self.plan(request, deadline, None)
+        is_exact = are_exact and self.encoding.keeps_costs
+        return replace(plan, quality="exact" if is_exact else "estimated")
+
     def solver_with_space(self, deadline: Deadline) -> Solver | None:
         """One that has the plan space from the scenario's start; None if there is no plan."""
         start = self.scenario.start
@@ -205,7 +232,7 @@ class Schedule:
                 obstacle = error.with_traceback(None)
         if isinstance(obstacle, OutOfMemoryError) and self._may_turn_to_symk(best):
             with suppress(InputError, NoPlanError):
-                solver = Solver(self.scenario, self.everyone, self._new_backend(SymkBackend))
+                solver = self._solver_with(_new_backend(SymkBackend, self.scenario, self.everyone))
                 self._search(solver, best, deadline)
                 return
         raise obstacle
@@ -390,7 +417,7 @@ class Schedule:
 
     @cached_property
     def _relaxed_planners(self) -> RelaxedPlanners:
-        return RelaxedPlanners(self.everyone)
+        return RelaxedPlanners(self.everyone, self._assumes_a_way)
 
     @property
     def _plan_tolerance(self) -> float:
@@ -400,10 +427,21 @@ class Schedule:
     def _states_along(self, best: Incumbent) -> Ints:
         return np.array(self.exact.scorer.states_along(best.request.start, best.actions))
 
-    def _new_backend(self, kind: type[Counting | SymkBackend]) -> Counting | SymkBackend:
-        settings = self.scenario.settings
-        rationality = self.encoding.task.rationality(settings.rationality)
-        return kind(self.everyone, self.scenario.prior.features, settings.tolerance, rationality)
+    def _solver_with(self, backend: Counting | SymkBackend) -> Solver:
+        if not self._assumes_a_way:
+            return Solver(self.scenario, self.everyone, backend)
+        new_backend = partial(_new_backend, type(backend), self.scenario)
+        names = self.scenario.prior.features
+        assuming = AssumingAWay(self.everyone, names, backend, new_backend)
+        return Solver(self.scenario, self.everyone, assuming)
+
+
+def _new_backend(
+    kind: type[Counting | SymkBackend], scenario: Scenario, everyone: ModelClass
+) -> Counting | SymkBackend:
+    settings = scenario.settings
+    rationality = everyone.encoding.task.rationality(settings.rationality)
+    return kind(everyone, scenario.prior.features, settings.tolerance, rationality)
 
 
 class _CallbackError(Exception):

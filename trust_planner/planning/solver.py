@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from statistics import fmean
 
 import numpy as np
@@ -20,7 +20,7 @@ from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.kernels.prefixes import TIE, Objective
 from trust_planner.planning.plan import Plan
-from trust_planner.planning.request import Request
+from trust_planner.planning.request import Leg, Request
 from trust_planner.planning.scoring import scores
 from trust_planner.planning.scoring.scorer import Scorer
 from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, SpeechRules
@@ -105,8 +105,8 @@ class Solver:
         least_cost = min(plan.cost, self.least_cost(request.start, deadline) / encoding.scale)
         is_exact = encoding.keeps_costs and self.backend.is_exact
         return replace(
-            scores.summed_up(plan, self.scenario, least_cost),
-            static_explicability=self._static_explicability(plan, deadline),
+            scores.summed_up(plan, self.scenario, least_cost, with_corrections=not request.leg),
+            static_explicability=self._static_explicability(request, plan, deadline),
             quality="exact" if is_exact else "estimated",
             gap=0.0 if is_exact else None,
             cause="" if encoding.keeps_costs else _COSTS_ROUNDED,
@@ -129,7 +129,7 @@ class Solver:
     def named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
         return tuple(self.encoding.actions[action] for action in actions or ())
 
-    def _static_explicability(self, plan: Plan, deadline: Deadline) -> float:
+    def _static_explicability(self, request: Request, plan: Plan, deadline: Deadline) -> float:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         if not plan.beliefs_before:
             return 1.0
@@ -137,7 +137,11 @@ class Solver:
         if not isinstance(backend, ExactBackend):
             along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
             steps = [expectations.of(action) for expectations, action in along]
-            return fmean(chance_of_all(belief, steps) for belief in plan.beliefs_before)
+            sights = [request.sees(action) for action in plan.actions]
+            return fmean(
+                chance_of_all(belief, compress(steps, [sees[watcher] for sees in sights]))
+                for watcher, belief in enumerate(plan.beliefs_before)
+            )
         space = self.space(plan.start, deadline)
         (at_start,) = self.scorer.cache.of([self.encoding.pack(plan.start)], deadline)
         wastes = space.wastes(self.encoding.numbered(plan.actions))
@@ -185,14 +189,13 @@ class Solver:
     ) -> Iterator[Plan]:
         settings = self.scenario.settings
         objective = self._objective(request, space, deadline)
-        results: Iterable[SearchResult]
-        if self.backend.is_exact:
-            results = search_statements(request, space, objective, settings, math.inf, deadline)
-        else:
+        widest = math.inf if self.backend.is_exact else _WIDEST_BEAM_FOR_ESTIMATES
+        results: Iterable[SearchResult] = search_statements(
+            request, space, objective, settings, self.encoding, widest, deadline
+        )
+        if not self.backend.is_exact:
             # An estimate proves no bounds, so only its last result is worth scoring.
-            widest = _WIDEST_BEAM_FOR_ESTIMATES
-            every = list(search_statements(request, space, objective, settings, widest, deadline))
-            results = every[-1:]
+            results = list(results)[-1:]
         plan = None
         scored_choice = None
         for best, told, gap, is_proven in results:
@@ -216,6 +219,8 @@ class Solver:
 
     def _objective(self, request: Request, space: PlanSpace, deadline: Deadline) -> Objective:
         settings = self.scenario.settings
+        if request.leg:
+            return self._objective_on(request.leg)
         least = self.least_cost(request.start, deadline)
         if request.strategy == "optimal":
             # The cheapest plans alone, which all tie.
@@ -232,6 +237,15 @@ class Solver:
         weight = scores.cost_weight(self.scenario, least / scale) / scale
         fewest_steps = int(space.arrays.states[0]["fewest"])
         return Objective(weight, weight * fewest_steps, most_cost, rates, False, 0.0)
+
+    def _objective_on(self, leg: Leg) -> Objective:
+        """A detour is measured against the whole errand."""
+        scale = self.encoding.scale
+        price = self.scenario.settings.detour_price / leg.errand_cost if leg.errand_cost else 0.0
+        most_cost = int(min(leg.most_cost * scale * (1 + 1e-9) + 0.5, INFINITE - 1))
+        rates = self.scenario.learning.rates
+        weight = price / scale
+        return Objective(weight, weight, most_cost, rates, True, price * leg.planned_cost)
 
     def _with_statements(
         self, request: Request, actions: Sequence[str], deadline: Deadline

@@ -1,7 +1,7 @@
 """“Why not…?”: the cheapest plan with a step of that name, which is the *foil*, beside the plan."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -55,7 +55,7 @@ class Answer:
 
 def answer(schedule: Schedule, plan: Plan, asked: str, deadline: Deadline) -> Answer:
     scenario = schedule.scenario
-    name = _name_of(scenario, asked)
+    name = name_of(scenario, asked)
     for number, action in enumerate(plan.actions, 1):
         if is_step_named(scenario, action, name):
             text = f"I do: at step {number} I {scenario.say(action)}."
@@ -152,9 +152,10 @@ def _obstacle(scenario: Scenario, foils: Encoding, start: State) -> str:
     return "I cannot. No way to my goal has such a step."
 
 
-def _name_of(scenario: Scenario, asked: str) -> str:
-    """A name may come as it is said, too."""
-    names: Sequence[str] = [*scenario.models.schemas, *scenario.problem.objects]
+def name_of(scenario: Scenario, asked: str, hidden: Container[str] = ()) -> str:
+    """A name may come as it is said, too. A hidden one is taken for unknown."""
+    objects = (name for name in scenario.problem.objects if name not in hidden)
+    names = [*scenario.models.schemas, *objects]
     word = " ".join(asked.lower().split())
     if word in names:
         return word

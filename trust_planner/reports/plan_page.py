@@ -18,7 +18,7 @@ from trust_planner.reports.plan_charts import (
     trade_chart,
 )
 from trust_planner.reports.plan_steps import Learned, learning_along, step_groups
-from trust_planner.reports.plan_text import moving_features, sentences
+from trust_planner.reports.plan_text import BY_LEGS_NOTE, moving_features, sentences
 from trust_planner.scenario.scenario import Scenario
 
 _MOST_LINES = 10
@@ -40,7 +40,9 @@ def write_plan_page(path: Path, plans: Mapping[str, Plan], chosen: str, planner:
     if winner.cost and winner.objective is not None and winner.explicability is not None:
         weight = (winner.explicability - winner.objective) / winner.cost
     others = [plan for name, plan in scored.items() if name != chosen]
-    if chosen == "spoken" and chosen in scored:
+    if winner.watchers:
+        verdicts = [BY_LEGS_NOTE]
+    elif chosen == "spoken" and chosen in scored:
         verdicts = [_verdict_on_loss(winner, plan) for plan in others]
         why_chart = loss_chart(scored, scenario.settings.sentence_price)
     elif chosen in scored:

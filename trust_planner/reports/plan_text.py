@@ -11,6 +11,10 @@ from trust_planner.scenario.scenario import Scenario
 if TYPE_CHECKING:
     from trust_planner.planning.why_not import Answer
 
+BY_LEGS_NOTE = (
+    "The spoken plan's watchers know only the next stop, and the others' know the whole errand. "
+    "So only their costs compare."
+)
 _FEW_FEATURES = 8
 
 
@@ -22,6 +26,10 @@ def plan_text(plan: Plan, scenario: Scenario) -> str:
     for number, step in enumerate(plan.steps, 1):
         scores = [figure(step.expectedness, 2), figure(step.explicability, 2)]
         table.append([str(number), step.action, f"{step.cost:g}", *scores])
+    if plan.watchers and scenario.site.posts:
+        seen_by = [", ".join(step.watchers) for step in plan.steps]
+        for cells, names in zip(table, ["seen by", *seen_by], strict=True):
+            cells.append(names)
     header, *rows = aligned(table, right=(0, 2, 3, 4))
     lines.append(header if plan.steps else "The goal holds already, so there is nothing to do.")
     for row, step in zip(rows, plan.steps, strict=True):
@@ -72,6 +80,8 @@ def comparison_text(plans: Mapping[str, Plan], scenario: Scenario) -> str:
     for name in shown:
         rows.append([f"knows {name}", *(f"{plan.knows[name]:.2f}" for plan in compared)])
     lines = [f"Four plans for {scenario.name}", "", *aligned(rows), *_unmoved(scenario, shown)]
+    if any(plan.watchers for plan in compared):
+        lines += ["", BY_LEGS_NOTE]
     for name, plan in plans.items():
         said = [f'  first: "{text}"' for text in plan.statements]
         for number, step in enumerate(plan.steps, 1):

@@ -31,6 +31,7 @@ from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.pddl.syntax import Domain, Problem
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
+from trust_planner.scenario.site import read_site
 
 SCHEMA_FILE = Path(__file__).with_name("scenario.schema.json")
 SCHEMA = json.loads(SCHEMA_FILE.read_bytes())
@@ -133,9 +134,9 @@ def build_scenario(
             raise file.error(["settings", setting], str(error)) from None
     prior = _read_prior(file, features)
     features = [replace(feature, prior=prior.knows[feature.name]) for feature in features]
-    return Scenario(
-        name, domain, problem, tuple(features), prior, settings, _phrases(file, domain, problem)
-    )
+    phrases = _phrases(file, domain, problem)
+    site = read_site(file, domain, problem, features)
+    return Scenario(name, domain, problem, tuple(features), prior, settings, phrases, site)
 
 
 def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:

@@ -31,6 +31,7 @@ from trust_planner.scenario.pddl.syntax import (
     value_text,
 )
 from trust_planner.scenario.settings import Settings
+from trust_planner.scenario.site import Site
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +45,7 @@ class Scenario:
     prior: Belief
     settings: Settings = field(default_factory=Settings)
     phrases: Mapping[str, str] = field(default_factory=dict)
+    site: Site = field(default_factory=Site)
     files: tuple[Path, ...] = ()
     operator_cache: OperatorCache = field(default_factory=OperatorCache)
 
@@ -65,7 +67,8 @@ class Scenario:
             settings.half_life,
             settings.proof,
         )
-        return BeliefSettings(self.domain.name, self.prior, *rates)
+        posts = {name: post.prior(self.prior) for name, post in self.site.posts.items()}
+        return BeliefSettings(self.domain.name, self.prior, *rates, post_priors=posts)
 
     @cached_property
     def models(self) -> Models:
@@ -106,7 +109,11 @@ class Scenario:
             (edits, [feature.description for feature in self.features], self.prior.key),
             (self.settings, self.phrases),
         )
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+        text = repr(parts)
+        # Stored plans name their scenario by its key, so these count only where they are used.
+        if self.site != Site() or self.settings.sentences_at_once != Settings.sentences_at_once:
+            text += repr((self.site, self.settings.sentences_at_once))
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     def with_problem(self, text: str, source: str = "the problem") -> "Scenario":
         """The same robot and features, in the problem that this PDDL text states."""

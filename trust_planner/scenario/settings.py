@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
@@ -21,6 +21,7 @@ RANGES = {
     "telling_cost": (0, math.inf, "[)"),
     "sentence_price": (0, math.inf, "[)"),
     "detour_price": (0, math.inf, "[)"),
+    "sentences_at_once": (1, math.inf, "[)"),
     "half_life": (0, math.inf, "()"),
 }
 
@@ -41,6 +42,7 @@ class Settings:
     telling_cost: float = 0.02
     sentence_price: float = 0.2
     detour_price: float = 10.0
+    sentences_at_once: int = field(default=2, repr=False)  # `Scenario.key` says why not
     half_life: float | None = 90.0
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
@@ -65,4 +67,8 @@ def _checked(name: str, value: Any) -> Any:
             f"the setting '{name}' must be a number in {opening}{low}, {high}{closing}, "
             f"not {value!r}."
         )
+    if name == "sentences_at_once":
+        if not number.is_integer():
+            raise InputError(f"the setting '{name}' must be a whole number, not {value!r}.")
+        return int(number)
     return number

@@ -12,9 +12,11 @@ from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
 from trust_planner.planning.plan import Plan, Step
+from trust_planner.planning.planner import Planner
 from trust_planner.planning.why_not import Answer
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
+from trust_planner.scenario.legs import Stop
 from trust_planner.service.blame import closed_way
 from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition
 from trust_planner.world.scenario_cache import ScenarioCache, StepLikelihoods
@@ -80,9 +82,10 @@ class CheckWorldJob(Job[World]):
 @dataclass(frozen=True)
 class LikelihoodJob(Job[StepLikelihoods]):
     state: State
+    stop: Stop | None
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[StepLikelihoods]:
-        likelihoods = cache.likelihoods(self.ref, self.state, _left(deadline))
+        likelihoods = cache.likelihoods(self.ref, self.state, self.stop, _left(deadline))
         return Result(likelihoods, cache.signature(self.ref))
 
 
@@ -127,15 +130,18 @@ class PlanJob(Job[PlanResult]):
     strategy: str
     max_statements: int
     soft_limit: float = field(default=0.0, compare=False)
+    posts: tuple[tuple[str, Belief], ...] = ()
 
     def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[PlanResult]:
         ref, start = cache.changed(self.ref, self.state, self.change)
         signature = cache.signature(ref)
         planner = cache.planner(ref)
-        beliefs = [Mind(belief.parts).belief(planner.scenario.prior) for belief in self.beliefs]
+        prior = planner.scenario.prior
+        beliefs = [Mind(belief.parts).belief(prior) for belief in self.beliefs]
+        posts = {name: Mind(belief.parts).belief(prior) for name, belief in self.posts}
 
         def found(plan: Plan) -> PlanResult:
-            return PlanResult(plan, cache.route(ref, start, plan.actions))
+            return PlanResult(plan, cache.route(ref, start, plan.actions, self.strategy))
 
         def plan_within(seconds: float) -> Plan:
             return planner.plan(
@@ -145,6 +151,7 @@ class PlanJob(Job[PlanResult]):
                 max_statements=self.max_statements,
                 start=start,
                 on_progress=lambda best: None if best.exact else report(found(best)),
+                posts=posts,
             )
 
         try:
@@ -180,7 +187,10 @@ class WhyNotJob(Job[Answer]):
     about: str
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Answer]:
-        planner = cache.planner(self.ref)
+        answer = self.answer(cache.planner(self.ref), deadline)
+        return Result(answer, cache.signature(self.ref), answer.exact)
+
+    def answer(self, planner: Planner, deadline: Deadline) -> Answer:
         cost = self.cost
         if cost is None:
             cost = planner.score(self.actions, [], _left(deadline.part(0.3)), self.start).cost
@@ -193,8 +203,7 @@ class WhyNotJob(Job[Answer]):
             beliefs_before=(),
             beliefs_after=(),
         )
-        answer = planner.why_not(plan, self.about, _left(deadline))
-        return Result(answer, cache.signature(self.ref), answer.exact)
+        return planner.why_not(plan, self.about, _left(deadline))
 
 
 class PolicySettingsJob(Job[BeliefSettings | None]):
@@ -264,12 +273,14 @@ def _prefetch(cache: ScenarioCache, route: PlannedRoute) -> tuple[tuple[Job[Any]
     size = 0
     state = route.start
     with suppress(NoPlanError):
-        for transition in route.transitions:
+        for transition, stop in zip(route.transitions, route.stops, strict=True):
             left = deadline.left
             if size > PREFETCH_BYTES or left <= 0:
                 break
-            likelihoods = cache.likelihoods(route.ref, state, left)
-            results.append((LikelihoodJob(route.ref, state), likelihoods))
-            size += likelihoods.expectations.table.values.nbytes
+            if stop or not route.site:
+                job = LikelihoodJob(route.ref, state, stop or None)
+                likelihoods = cache.likelihoods(route.ref, state, job.stop, left)
+                results.append((job, likelihoods))
+                size += likelihoods.expectations.table.values.nbytes
             state = transition.applied_to(state)
     return tuple(results)

@@ -51,15 +51,20 @@ class PlanRequest:
         change = fact_change(self.add_facts, self.drop_facts, self.news)
         return replace(change, goal=self.goal.strip(), news_name=self.news_name)
 
-    def audience(self, parent: FollowedPlan | None) -> tuple[str, tuple[str, ...]]:
-        """Whose plan it is, and who is watching."""
+    @property
+    def chosen_strategy(self) -> str:
+        return self.strategy.strip().lower() or "active"
+
+    def audience(self, parent: FollowedPlan | None, has_posts: bool) -> tuple[str, tuple[str, ...]]:
+        """Whose plan it is, and who is watching besides the posts."""
         people = person_ids(self.people)
-        if parent and not (people or self.person):
+        is_named = bool(people or self.person)
+        if parent and not is_named:
             person = parent.person
             people = parent.people
         else:
             person = person_id(self.person or (people[0] if people else ""))
-        if self.unseen:
+        if self.unseen or (has_posts and not is_named and not people):
             return person, ()
         return person, people or (person,)
 

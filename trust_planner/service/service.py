@@ -239,8 +239,10 @@ class Service:
     ) -> Planned:
         self._track(deadline, request.person, *request.people)
         parent = self._parent(request, deadline)
-        person, people = request.audience(parent)
-        job = self._plan_job(request, parent, people, deadline)
+        ref, state = self._start_of(request, parent, deadline)
+        posts = self._posts(request, ref, deadline)
+        person, people = request.audience(parent, bool(posts))
+        job = self._plan_job(request, ref, state, people, posts, deadline)
 
         def report(found: PlanResult) -> None:
             if on_progress:
@@ -298,14 +300,20 @@ class Service:
                 "files, and after an edit restart the client."
             ) from None
 
+    def _posts(self, request: PlanRequest, ref: ScenarioRef, deadline: Deadline) -> list[str]:
+        if request.chosen_strategy != "spoken":
+            return []
+        return list(self._settings(ref.path, deadline).post_priors)
+
     def _plan_job(
         self,
         request: PlanRequest,
-        parent: FollowedPlan | None,
+        ref: ScenarioRef,
+        state: State | None,
         people: tuple[str, ...],
+        posts: list[str],
         deadline: Deadline,
     ) -> PlanJob:
-        ref, state = self._start_of(request, parent, deadline)
         settings = self._settings(ref.path, deadline)
         change = request.change
         news_names = [news.name for news in ref.news]
@@ -317,19 +325,21 @@ class Service:
         witnesses = person_ids(request.witnesses)
         self._track(deadline, *people, *witnesses)
         hurry = min(1.0, request.soft_limit / deadline.time_limit) or 1.0
-        beliefs = []
-        for person in people:
+
+        def belief_of(person: str) -> Belief:
             belief = self._belief(person, settings, deadline, hurry * PATIENCE_FOR_EVENTS)
             witnessed = [change.news_name] if person in witnesses else []
-            beliefs.append(settings.told(belief, witnessed))
+            return settings.told(belief, witnessed)
+
         return PlanJob(
             ref,
             state,
             change,
-            tuple(beliefs),
-            strategy=request.strategy.strip().lower() or "active",
+            tuple(belief_of(person) for person in people if person not in posts),
+            strategy=request.chosen_strategy,
             max_statements=request.max_statements,
             soft_limit=request.soft_limit,
+            posts=tuple((post, belief_of(post)) for post in posts),
         )
 
     def _start_of(

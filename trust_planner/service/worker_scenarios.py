@@ -9,6 +9,7 @@ from typing import Any, cast
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, TrustPlannerError, suggest
 from trust_planner.people.pending import WorkPendingError
+from trust_planner.scenario.legs import Stop
 from trust_planner.service.jobs import Job, LikelihoodJob, RenewJob, SettingsJob, T, TransitionJob
 from trust_planner.service.options import Options
 from trust_planner.service.result_cache import ResultCache
@@ -52,8 +53,8 @@ class WorkerScenarios:
     def renewed(self, route: PlannedRoute) -> ScenarioRef:
         return self._ask(RenewJob(route.ref, route.text))
 
-    def likelihoods(self, ref: ScenarioRef, state: State) -> StepLikelihoods:
-        return self._ask(LikelihoodJob(ref, state))
+    def likelihoods(self, ref: ScenarioRef, state: State, stop: Stop | None) -> StepLikelihoods:
+        return self._ask(LikelihoodJob(ref, state, stop))
 
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
         return self._ask(TransitionJob(ref, state, action))

@@ -109,12 +109,15 @@ def scenario_with(scenario: Scenario, news: Iterable[News]) -> Scenario:
 
 def settings_with(settings: BeliefSettings, names: Iterable[str]) -> BeliefSettings:
     """With this news too, which nobody is likely to know."""
-    old = settings.prior
     new = Belief.from_chances(dict.fromkeys(names, settings.slip))
     if not new.features:
         return settings
-    prior = Belief.of_parts(old.features + new.features, old.parts + new.parts)
-    return replace(settings, prior=prior)
+
+    def extended(prior: Belief) -> Belief:
+        return Belief.of_parts(prior.features + new.features, prior.parts + new.parts)
+
+    post_priors = {post: extended(prior) for post, prior in settings.post_priors.items()}
+    return replace(settings, prior=extended(settings.prior), post_priors=post_priors)
 
 
 def without_stale_news(mind: Mind, prior: Belief) -> Mind:

@@ -3,8 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
+from trust_planner.scenario.legs import Stop, parts_of
+from trust_planner.scenario.site import Site
 from trust_planner.world.news import News
 
 State = frozenset[str]
@@ -65,26 +68,45 @@ class PlannedRoute:
     cost: float | None = None
     is_errand: bool = False
     """A robot gave its whole world for it, so it is that robot's, whoever was watching."""
+    site: Site | None = None
+    """Where the plan was made leg by leg. Its steps are then watched in that way too."""
+
+    @cached_property
+    def stops(self) -> list[Stop]:
+        """By planned step, where its leg ends. Empty for a step that is not a move."""
+        actions = [transition.action for transition in self.transitions]
+        states = list(accumulate(self.transitions, _applied, initial=self.start))
+        parts = parts_of(self.site or Site(), actions, states)
+        return [part.stop for part in parts for _ in part.actions]
 
     @cached_property
     def text(self) -> str:
         """As the store holds it."""
         route = self.scenario, asdict(self.ref), sorted(self.start), self.transitions
-        return json.dumps([*route, self.people, self.strategy, self.cost, self.is_errand])
+        site = self.site.to_json() if self.site else None
+        return json.dumps([*route, self.people, self.strategy, self.cost, self.is_errand, site])
 
     @classmethod
     def from_text(cls, text: str) -> "PlannedRoute":
         scenario, ref, start, transitions, *later_fields = json.loads(text)
         # Format 1 ends at the transitions, and format 2 at the cost.
-        people, *last_fields = later_fields or [None]
+        defaults = [None, "given", None, False, None]
+        people, strategy, cost, is_errand, site = later_fields + defaults[len(later_fields) :]
         return cls(
-            scenario,
-            ScenarioRef.from_json(ref),
-            frozenset(start),
-            transitions_from(transitions),
-            None if people is None else tuple(people),
-            *last_fields,
+            scenario=scenario,
+            ref=ScenarioRef.from_json(ref),
+            start=frozenset(start),
+            transitions=transitions_from(transitions),
+            people=None if people is None else tuple(people),
+            strategy=strategy,
+            cost=cost,
+            is_errand=is_errand,
+            site=Site.from_json(site) if site else None,
         )
+
+
+def _applied(state: State, transition: Transition) -> State:
+    return transition.applied_to(state)
 
 
 def transitions_from(rows: list[Any]) -> tuple[Transition, ...]:

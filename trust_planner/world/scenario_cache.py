@@ -14,6 +14,7 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, ScenarioFilesError
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
+from trust_planner.scenario.legs import Stop
 from trust_planner.scenario.load import load_scenario
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
@@ -79,7 +80,9 @@ class ScenarioCache:
         return changed_scenario(scenario, replace(ref, path="", key=""))
 
     def planner(self, ref: ScenarioRef) -> Planner:
-        scenario = self.scenario(ref)
+        return self.planner_of(self.scenario(ref))
+
+    def planner_of(self, scenario: Scenario) -> Planner:
         return self._kept("planner", scenario.key, lambda: Planner(scenario, **self._options))
 
     def adopt(self, given: Scenario | Planner) -> ScenarioRef:
@@ -140,10 +143,10 @@ class ScenarioCache:
         return self.scenario(ref).learning
 
     def likelihoods(
-        self, ref: ScenarioRef, state: State, time_limit: float = 30.0
+        self, ref: ScenarioRef, state: State, stop: Stop | None, time_limit: float = 30.0
     ) -> StepLikelihoods:
         scenario = self.scenario(ref)
-        expectations = self.planner(ref).expectations(state, time_limit, MAX_STORED_ERROR)
+        expectations = self.planner(ref).expectations(state, time_limit, MAX_STORED_ERROR, stop)
         return StepLikelihoods(scenario.learning, expectations)
 
     def transition(self, ref: ScenarioRef, state: State, action: str) -> Transition:
@@ -153,9 +156,12 @@ class ScenarioCache:
         removed = tuple(sorted(state - after))
         return Transition(action_text(action), added, removed, scenario.is_goal(after))
 
-    def route(self, ref: ScenarioRef, start: State, actions: Iterable[str]) -> PlannedRoute:
+    def route(
+        self, ref: ScenarioRef, start: State, actions: Iterable[str], strategy: str = "given"
+    ) -> PlannedRoute:
         scenario = self.scenario(ref)
         actions = tuple(actions)
+        is_by_legs = scenario.site.is_by_legs(strategy)
 
         def walk() -> PlannedRoute:
             transitions = []
@@ -163,9 +169,10 @@ class ScenarioCache:
             for action in actions:
                 transitions.append(self.transition(ref, state, action))
                 state = transitions[-1].applied_to(state)
-            return PlannedRoute(scenario.name, ref, start, tuple(transitions))
+            site = scenario.site if is_by_legs else None
+            return PlannedRoute(scenario.name, ref, start, tuple(transitions), site=site)
 
-        return self._kept("route", (scenario.key, ref, start, actions), walk)
+        return self._kept("route", (scenario.key, ref, start, actions, is_by_legs), walk)
 
     def is_new(self, route: PlannedRoute) -> bool:
         """Whether this is the first time that it is asked of this route."""

@@ -20,7 +20,9 @@ NO_LEVEL = -1e300
 
 
 class ResourceRelaxation:
-    def __init__(self, everyone: ModelClass) -> None:
+    def __init__(self, everyone: ModelClass, assumes_a_way: bool) -> None:
+        self.assumes_a_way = assumes_a_way
+        """Whether a model that has no plan is given the robot's moves, as on a leg."""
         self.everyone = everyone
         self.robot = everyone.robot
         self.encoding = everyone.encoding

@@ -170,6 +170,8 @@ class RelaxedGraph:
         spans["end"] = np.cumsum(degrees)
         spans["first"] = spans["end"] - degrees
         sources = np.repeat(nodes, degrees)
+        # In the order of the alphabet, so that the first cheapest way on is the first there too.
+        edges = edges[np.lexsort((encoding.move_actions[edges["move"]], sources))]
         facts = self.cores[:, : encoding.layout.fact_words]
         arcs = np.empty(len(edges), labels.ARC)
         arcs["source"] = sources

@@ -11,7 +11,7 @@ from trust_planner.planning.kernels import near_optimal
 from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import INFINITE, Flags, Ints, Records
 from trust_planner.planning.kernels.heap import new_heap
-from trust_planner.planning.kernels.labels import Labels, find_least_costs
+from trust_planner.planning.kernels.labels import NO_VERTEX, Labels, find_least_costs
 from trust_planner.scenario.grounding.model_sets import ROBOT
 
 _KEPT_MODELS = 8
@@ -24,6 +24,7 @@ class NearOptimalPlans(NamedTuple):
     """By vertex: the packed state on the least wasteful way there."""
     vertices: Records
     at_goal: Flags
+    first_goal: int
     edges: Records
     moves: Ints
     """By edge."""
@@ -31,7 +32,7 @@ class NearOptimalPlans(NamedTuple):
 
     def cheapest(self) -> list[int]:
         """The edges of the least wasteful plan."""
-        vertex = int(np.argmin(np.where(self.at_goal, self.vertices["wasted"], INFINITE)))
+        vertex = self.first_goal
         path = []
         while vertex:
             edge = int(self.vertices["parent"][vertex])
@@ -124,17 +125,19 @@ def _near_optimal(
     )
     # Where a refill may be barred, the labels promise too much, and plans must waste more.
     slack = slack_of(least, tolerance if graph.relaxation.keeps_least_costs else 4 * tolerance)
-    near_optimal.find_near_optimal(graph.arrays, allowed, labels, subgraph, node, slack, most)
+    first_goal = near_optimal.find_near_optimal(
+        graph.arrays, allowed, labels, subgraph, node, slack, most
+    )
+    if first_goal == NO_VERTEX:
+        return None
     vertex_count, edge_count = subgraph.sizes
     vertices = subgraph.vertices[:vertex_count]
     edges = subgraph.edges[:edge_count]
     vertex_labels = labels.labels[vertices["label"]]
     at_goal = vertex_labels["steps"] == 0
-    if not at_goal.any():
-        return None
-    slack = min(slack, int(vertices["wasted"][at_goal].min()) + slack_of(least, tolerance))
+    slack = min(slack, int(vertices["wasted"][first_goal]) + slack_of(least, tolerance))
     cores = graph.cores[vertex_labels["node"]]
     states = graph.relaxation.joined(cores, subgraph.levels[:vertex_count])
     states[0] = start
     moves = graph.arrays.arcs["move"][edges["arc"]]
-    return NearOptimalPlans(states, vertices, at_goal, edges, moves, slack)
+    return NearOptimalPlans(states, vertices, at_goal, first_goal, edges, moves, slack)

@@ -19,8 +19,8 @@ _MOST_NODES_NEAR_PLAN = 30_000
 
 
 class RelaxedPlanners:
-    def __init__(self, everyone: ModelClass) -> None:
-        self._relaxation = ResourceRelaxation(everyone)
+    def __init__(self, everyone: ModelClass, assumes_a_way: bool = False) -> None:
+        self._relaxation = ResourceRelaxation(everyone, assumes_a_way)
         self._whole: RelaxedPlanner | None = None
         self._is_too_large = False
 

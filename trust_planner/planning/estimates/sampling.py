@@ -15,9 +15,9 @@ from trust_planner.planning.choices import TABLES_SHARE, THREADS
 from trust_planner.planning.estimates.relaxed_graph import RelaxedGraph
 from trust_planner.planning.expectations.backend import ActionsByState, applicable_actions
 from trust_planner.planning.kernels import rounded_counts
-from trust_planner.planning.kernels.compiled import DONE, Flags, Ints
+from trust_planner.planning.kernels.compiled import DONE, INFINITE, Flags, Ints
 from trust_planner.planning.kernels.keyset import new_keyset
-from trust_planner.planning.kernels.labels import Labels
+from trust_planner.planning.kernels.labels import Labels, find_least_costs
 from trust_planner.planning.states.model_classes import bits_of
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
 
@@ -215,17 +215,42 @@ class Samples:
         graph = self._graph.with_rules_of(self._in_sets[sample], asked.states, deadline)
         if graph is not self._graph:
             roots = self._located(graph, asked)
-        model = self._model(sample)
+        in_sets = self._in_sets[sample]
         margins = resolution.level_widths / 25
-        labels = graph.find_labels(model.allowed, deadline, margins, scratch.labels)
-        likelihoods = np.empty(len(asked.actions))
-        status = rounded_counts.sum_rounded(
-            graph.arrays, labels, roots, model, resolution, scratch.memo, likelihoods
-        )
-        return likelihoods if status == DONE else None, labels
+        labels = scratch.labels
 
-    def _model(self, sample: int) -> rounded_counts.SampledModel:
-        allowed = self._everyone.allowed_in(self._in_sets[sample])
+        def likelihoods_with(allowed: Flags) -> Floats | None:
+            nonlocal labels
+            labels = graph.find_labels(allowed, deadline, margins, labels)
+            model = self._model(allowed)
+            values = np.empty(len(asked.actions))
+            status = rounded_counts.sum_rounded(
+                graph.arrays, labels, roots, model, resolution, scratch.memo, values
+            )
+            return values if status == DONE else None
+
+        allowed = self._everyone.allowed_in(in_sets)
+        likelihoods = likelihoods_with(allowed)
+        assert labels
+        if likelihoods is None or not graph.relaxation.assumes_a_way:
+            return likelihoods, labels
+        least_costs = np.empty(len(roots.nodes), np.int64)
+        find_least_costs(labels, roots.nodes, roots.levels, least_costs)
+        is_stuck = np.repeat(least_costs == INFINITE, np.diff(asked.first))
+        if not is_stuck.any():
+            return likelihoods, labels
+        encoding = self._everyone.encoding
+        has_action = np.zeros(len(encoding.actions), np.bool_)
+        has_action[encoding.move_actions[:-1][in_sets[encoding.move_model_sets[:-1]]]] = True
+        is_lacked = np.append(~has_action[encoding.move_actions[:-1]], False)
+        robots = self._everyone.robot.allowed
+        having = in_sets[encoding.move_model_sets]
+        assumed = likelihoods_with(allowed | (robots & (is_lacked | having)))
+        if assumed is None:
+            return None, labels
+        return np.where(is_stuck, assumed * has_action[asked.actions], likelihoods), labels
+
+    def _model(self, allowed: Flags) -> rounded_counts.SampledModel:
         resources = self._graph.relaxation.resources
         bounds = np.array([resource.ample_level(allowed) for resource in resources]).reshape(-1, 2)
         return rounded_counts.SampledModel(

@@ -44,6 +44,10 @@ class Counting(ExactBackend):
     def eager_below(self) -> float:
         return _CHEAP_LIKELIHOODS / len(self.classes) if self._tables.level < _HARD_LEVEL else 0
 
+    @property
+    def nbytes(self) -> int:
+        return self._tables.nbytes
+
     def least_costs(self, states: Ints, deadline: Deadline) -> Ints:
         with self._tables.table(self._robot, deadline) as table:
             return table.least_costs(states, deadline)

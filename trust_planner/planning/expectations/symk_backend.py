@@ -35,6 +35,7 @@ class _Listed:
 class SymkBackend(ExactBackend):
     name = "symk"
     eager_below = 0.0
+    nbytes = 0
 
     def __init__(
         self, everyone: ModelClass, names: Sequence[str], tolerance: float, rationality: float

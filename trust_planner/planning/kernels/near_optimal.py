@@ -106,23 +106,28 @@ def find_near_optimal(
     start: int,
     slack: int,
     most: int,
-) -> None:
-    """Dijkstra on waste, until about `most` vertices are expanded. Vertex 0 has its levels set."""
+) -> int:
+    """Dijkstra on waste, until about `most` vertices are expanded. Vertex 0 has its levels set.
+
+    Returns the vertex at which the first of the least wasteful plans ends, or NO_VERTEX.
+    """
     open_list = subgraph.open_list
     _add_vertex(found, subgraph, label_for(found, start, subgraph.levels[0]))
     subgraph.vertices[0].parent = -1
     subgraph.vertices[0].wasted = 0
     push(open_list, as_int64(0), as_int64(0))
     expanded = 0
-    has_plan = False
+    first_goal = NO_VERTEX
     while open_list.size[0]:
+        has_plan = first_goal != NO_VERTEX
         if has_plan and expanded >= most and not _goes_straight_on(open_list.keys[0]):
             break
         number = pop(open_list)
         expanded += 1
         if found.labels[subgraph.vertices[number].label].steps == 0:
-            has_plan = True
+            first_goal = first_goal if has_plan else as_int64(number)
         else:
             _expand(graph, allowed, found, subgraph, number, slack)
     for number in range(subgraph.sizes[0]):
         found.labels[subgraph.vertices[number].label].vertex = NO_VERTEX
+    return first_goal

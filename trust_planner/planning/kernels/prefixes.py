@@ -43,9 +43,10 @@ FUTURE = records(gain=_f64, cost=_i64)
 CURSOR = records(node=_i64, slack=_i64)
 # score: the sum over its steps. mark: a hash of the tracked states that it has visited.
 # order: of its actions in the alphabet. words: the features said before its last step, as bits.
+# said: those that may not be said again.
 PREFIX = records(
     score=_f64, bound=_f64, cost=_i64, mark=_i64, order=_i64, state=_i32, parent=_i32, edge=_i32,
-    words=_i32, said=_i32, merged=np.bool_, looped=np.bool_,
+    words=_i32, said=_i32, sentences=_i32, merged=np.bool_, looped=np.bool_,
 )  # fmt: skip
 TRAIL = records(state=_i32, parent=_i32, edge=_i32, words=_i32, merged=np.bool_)
 LAYER_PROGRESS = records(parent=_i64, children=_i64)
@@ -90,6 +91,7 @@ class Pass(NamedTuple):
     futures: Records
     objective: Objective
     marks: Ints  # by state: random if it is tracked, else 0
+    barred: Flags  # by state: whether no plan may pass it
     speech: SpeechArrays
     # By node of the candidates, if given: its block of the bisimulation. With those, children in
     # different states can be equal too.
@@ -238,8 +240,9 @@ def _fingerprint(
 ) -> None:
     """128 bits that are equal for prefixes with the same future."""
     state = 0 if len(blocks) else child.state
-    first = mixed(mixed(mixed(child.mark, state), child.cost), child.said)
-    second = mixed(mixed(mixed(~child.cost, child.said), child.mark), state)
+    spoken = (as_int64(child.sentences) << 32) | child.said
+    first = mixed(mixed(mixed(child.mark, state), child.cost), spoken)
+    second = mixed(mixed(mixed(~child.cost, spoken), child.mark), state)
     for model in range(len(belief_bits)):
         word = eleven_digits(belief_bits[model])
         first = mixed(first, word)
@@ -280,7 +283,7 @@ def _keep(children: Children, cursors: Records, blocks: Ints, bits: Ints, key: I
 @allocating_kernel
 def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Children) -> int:
     """Add the children that may reach the floor: each step, with each wording that bears on it."""
-    rows, reluctances, peaks, futures, objective, marks, speech, blocks = search
+    rows, reluctances, peaks, futures, objective, marks, barred, speech, blocks = search
     layer, end, trail, length, floor = parents
     tally = children.tally[0]
     widest = 0
@@ -305,7 +308,7 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
             cost = prefix.cost + edge.cost
             score = prefix.score + peaks[state.first + branch]
             room = _bound(target, futures, objective, length, score, cost) - floor
-            if not alive[branch] or room < 0:
+            if not alive[branch] or room < 0 or barred[edge.target]:
                 continue
             visited = _revisit(space, search, trail, last, edge.target)
             if visited == _VISITED:
@@ -313,7 +316,9 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
             wordings = 1
             if speech.at_once:
                 before = layer.beliefs[number]
-                wordings = watchers.list_wordings(speech, before, rows[row], row, prefix.said, room)
+                wordings = watchers.list_wordings(
+                    speech, before, rows[row], row, edge.action, prefix, room
+                )
             for wording in range(wordings):
                 if tally.children == len(beliefs):
                     # This parent is done again, and its children then merge with their twins.
@@ -326,7 +331,7 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
                     child_beliefs[:] = layer.beliefs[number]
                     sight = rows[row], state.applicable, reluctances[row]
                     worth, explicability = watchers.show(
-                        speech, child_beliefs, words, sight, objective.rates
+                        speech, child_beliefs, edge.action, words, sight, objective.rates
                     )
                     child.score = prefix.score + (worth if objective.is_loss else explicability)
                     if target.fewest == 0 and objective.is_loss:
@@ -339,7 +344,8 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
                     child.cost = cost
                     child.order = (prefix.order << 24) + branch
                     child.words = words
-                    child.said = prefix.said | words
+                    child.said = 0 if speech.repeats else prefix.said | words
+                    child.sentences = prefix.sentences + watchers.count_of(words)
                     child.mark = prefix.mark ^ marks[edge.target]
                     child.merged = False
                     child.looped = prefix.looped or visited == _PERHAPS_VISITED

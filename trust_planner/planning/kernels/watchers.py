@@ -5,7 +5,14 @@ from typing import NamedTuple
 from trust_planner.belief.belief import move_weight
 from trust_planner.belief.by_model import Floats
 from trust_planner.belief.learning import Rates, after_proof, after_watching, is_misled
-from trust_planner.planning.kernels.compiled import Ints, allocating_helper, helper, kernel
+from trust_planner.planning.kernels.compiled import (
+    Flags,
+    Ints,
+    Record,
+    allocating_helper,
+    helper,
+    kernel,
+)
 
 LEAST_GAIN = 0.05 - 1e-9
 """Leaving out any word must lower the step's expectedness by this much."""
@@ -16,6 +23,9 @@ class SpeechArrays(NamedTuple):
 
     at_once: int  # the most features before one step; 0 for a silent robot
     in_all: int
+    repeats: bool  # whether a feature may be said again
+    sees: Flags  # by action and watcher; with no rows, everyone sees every step
+    unsayable: Ints  # by action: the features that must not be said before it; or with no rows
     price: float
     slip: float
     first_chances: Floats  # by watcher and feature
@@ -36,7 +46,7 @@ def find_gains(rows: Floats, gains: Floats) -> None:
 
 
 @helper
-def _count(features: int) -> int:
+def count_of(features: int) -> int:
     count = 0
     while features:
         features = features & (features - 1)
@@ -61,28 +71,53 @@ def _mean(weights: Floats, likelihood: Floats) -> float:
     return mean
 
 
+@helper
+def _sees(speech: SpeechArrays, action: int, watcher: int) -> bool:
+    is_seen: bool = len(speech.sees) == 0 or speech.sees[action, watcher]
+    return is_seen
+
+
+@helper
+def _audience(speech: SpeechArrays, action: int, watchers: int) -> int:
+    """How many see the step."""
+    count = 0
+    for watcher in range(watchers):
+        count += _sees(speech, action, watcher)
+    return count
+
+
 @allocating_helper
 def list_wordings(
-    speech: SpeechArrays, beliefs: Floats, likelihood: Floats, row: int, said: int, room: float
+    speech: SpeechArrays,
+    beliefs: Floats,
+    likelihood: Floats,
+    row: int,
+    action: int,
+    prefix: Record,
+    room: float,
 ) -> int:
     """List the sets of features that may be said and paid for out of `room`. Returns how many.
 
-    Telling is linear, so the watchers' mean belief gives their mean expectedness.
+    Telling is linear, so the mean belief of those who see the step gives their mean expectedness.
     """
-    most = min(speech.at_once, speech.in_all - _count(said))
+    audience = _audience(speech, action, len(beliefs))
+    most = min(speech.at_once, speech.in_all - prefix.sentences) if audience else 0
     if speech.price * most > room:
         most = int(room / speech.price)
     useful = 0
     mean = speech.told[0]
     for bit in range(speech.gains.shape[1] if most else 0):
         useful |= (speech.gains[row, bit] >= LEAST_GAIN) << bit
-    useful &= ~said
+    useful &= ~prefix.said
+    if len(speech.unsayable):
+        useful &= ~speech.unsayable[action]
     if not useful:
         return 1
     mean[:] = 0
     for watcher in range(len(beliefs)):
-        for model in range(len(mean)):
-            mean[model] += beliefs[watcher, model] / len(beliefs)
+        if _sees(speech, action, watcher):
+            for model in range(len(mean)):
+                mean[model] += beliefs[watcher, model] / audience
     for bit in range(speech.gains.shape[1]):
         if useful >> bit & 1 and speech.gains[row, bit] * (1 - _chance(mean, bit)) < LEAST_GAIN:
             useful ^= 1 << bit
@@ -127,15 +162,21 @@ def _bears_on_step(speech: SpeechArrays, words: int) -> bool:
 def show(
     speech: SpeechArrays,
     beliefs: Floats,
+    action: int,
     words: int,
     sight: tuple[Floats, int, Floats],
     rates: Rates,
 ) -> tuple[float, float]:
     """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
     likelihood, applicable, reluctance = sight
+    audience = _audience(speech, action, len(beliefs))
+    if audience == 0:
+        return 1.0, 1.0
     before = 0.0
     after = 0.0
     for watcher in range(len(beliefs)):
+        if not _sees(speech, action, watcher):
+            continue
         weights = beliefs[watcher]
         for bit in range(speech.gains.shape[1]):
             if words >> bit & 1:
@@ -146,7 +187,7 @@ def show(
         for model in range(len(weights)):
             weights[model] = moved[model]
         after += _mean(weights, likelihood)  # Eq. 6
-    return before / len(beliefs) - speech.price * _count(words), after / len(beliefs)
+    return before / audience - speech.price * count_of(words), after / audience
 
 
 @allocating_helper
@@ -156,4 +197,4 @@ def corrections(speech: SpeechArrays, beliefs: Floats) -> int:
         for bit in range(speech.first_chances.shape[1]):
             chance = _chance(beliefs[watcher], bit)
             features |= is_misled(speech.first_chances[watcher, bit], chance) << bit
-    return _count(features)
+    return count_of(features)

@@ -96,6 +96,21 @@ def with_sentences(
     )
 
 
+def with_expected_action(
+    step: Step, expectations: Expectations, beliefs: Sequence[Belief], *_: object
+) -> Step:
+    """On a leg, whose sentences are made once it is whole: what the words are said against."""
+    if not step.reason_features:
+        return step
+    expected = _mean(beliefs, expectations.table).mean(expectations.table)
+    rival = expectations.actions[_rival(expected)] if expected.max() > 0 else ""
+    return replace(
+        step,
+        expected_action=rival if rival != step.action else "",
+        named_actions=("",) * len(step.reason_features),
+    )
+
+
 def with_more_words(
     step: Step,
     expectations: Expectations,

@@ -1,20 +1,22 @@
 """A whole `Plan` from its actions and words, with one back end's expectations."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.kernels.compiled import Ints
-from trust_planner.planning.plan import Expectations, Plan, Step
+from trust_planner.planning.plan import Expectations, Plan, Step, mean_chances
 from trust_planner.planning.request import Request
 from trust_planner.planning.scoring.differences import Differences
 from trust_planner.planning.scoring.reasons import (
     FindDifference,
+    with_expected_action,
     with_more_words,
     with_reason,
     with_sentences,
@@ -104,32 +106,62 @@ class Scorer:
             unsurprising = partial(replace, explicability=1.0, expectedness=1.0, knows=plan.knows)
             return replace(plan, steps=tuple(map(unsurprising, plan.steps)))
         first = tuple(scenario.learning.told(belief, told) for belief in plan.beliefs_before)
-        last = first
+        beliefs = list(first)
         states = self.states_along(plan.start, actions)
         steps = []
-        is_spoken = plan.strategy == "spoken"
-        said = {name for step_words in words for name in step_words}
+        said = [name for step_words in words for name in step_words]
         for index, expected in enumerate(self.expectations_along(plan, deadline)):
-            step = plan.steps[index]
-            if words and words[index]:
-                step = replace(step, reason_features=words[index])
-            if is_spoken and self._adds_words:
-                room = (request.max_statements or math.inf) - len(said)
-                step = with_more_words(step, expected, last, said, room, scenario.settings)
-                said.update(step.reason_features)
-            (seen,) = watch([step], [expected], last, scenario.learning)
-            find = self.finder(states[index], actions[index:], deadline)
-            in_words = with_sentences if is_spoken else with_reason
-            steps.append(in_words(seen.step, expected, last, scenario, find))
-            last = seen.after
+            step = replace(plan.steps[index], reason_features=words[index] if words else ())
+            seeing = [watcher for watcher, sees in enumerate(request.sees(step.action)) if sees]
+            before = tuple(beliefs[watcher] for watcher in seeing)
+            if not before:
+                step = replace(step, explicability=1.0, expectedness=1.0)
+            else:
+                if plan.strategy == "spoken" and self._adds_words:
+                    step = self._with_more_words(request, step, expected, before, said)
+                (watched,) = watch([step], [expected], before, scenario.learning)
+                find = self.finder(states[index], actions[index:], deadline)
+                step = _in_words(request)(watched.step, expected, before, scenario, find)
+                for watcher, belief in zip(seeing, watched.after, strict=True):
+                    beliefs[watcher] = belief
+            if len(seeing) < len(beliefs):
+                step = replace(step, knows=mean_chances(beliefs))
+            steps.append(step)
         return replace(
             plan,
             steps=tuple(steps),
             statement_features=told,
             beliefs_before=first,
-            beliefs_after=last,
+            beliefs_after=tuple(beliefs),
         )
+
+    def _with_more_words(
+        self,
+        request: Request,
+        step: Step,
+        expected: Expectations,
+        beliefs: Sequence[Belief],
+        said: list[str],
+    ) -> Step:
+        """`said` has the plan's features so far, and gets the new ones."""
+        settings = self.scenario.settings
+        in_all = request.max_statements or math.inf
+        if request.leg and request.leg.sentences_left is not None:
+            in_all = request.leg.sentences_left
+        room = min(in_all - len(said), settings.sentences_at_once - len(step.reason_features))
+        barred = set(step.reason_features if request.leg else said)
+        if request.leg and request.is_seen_by_stranger(step.action):
+            barred |= request.leg.private
+        longer = with_more_words(step, expected, beliefs, barred, room, settings)
+        said += [name for name in longer.reason_features if name not in step.reason_features]
+        return longer
 
     def finder(self, state: Ints, actions: Sequence[str], deadline: Deadline) -> FindDifference:
         """For a robot that has these actions left."""
         return partial(self._differences.find, state=state, robot_plan=actions, deadline=deadline)
+
+
+def _in_words(request: Request) -> Callable[..., Step]:
+    if request.leg:
+        return with_expected_action
+    return with_sentences if request.strategy == "spoken" else with_reason

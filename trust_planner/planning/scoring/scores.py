@@ -51,10 +51,12 @@ def cost_weight(scenario: Scenario, least_cost: float) -> float:
     return 0.5 / least_cost if least_cost else 0.0
 
 
-def summed_up(plan: Plan, scenario: Scenario, least_cost: float) -> Plan:
+def summed_up(
+    plan: Plan, scenario: Scenario, least_cost: float, with_corrections: bool = True
+) -> Plan:
     """The plan with the figures that follow from its steps' scores, and with its corrections."""
     settings = scenario.settings
-    corrected = misled(plan.beliefs_before, plan.beliefs_after)
+    corrected = misled(plan.beliefs_before, plan.beliefs_after) if with_corrections else ()
     descriptions = {feature.name: feature.description for feature in scenario.features}
     surprise = sum(1 - (step.expectedness or 0.0) for step in plan.steps)
     sentences = len(plan.statement_features) + len(corrected)

@@ -16,7 +16,15 @@ from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE
 from trust_planner.planning.kernels import prefixes
 from trust_planner.planning.kernels.candidates import slack_of
-from trust_planner.planning.kernels.compiled import DONE, Ints, Record, Records, enlarged, ranges
+from trust_planner.planning.kernels.compiled import (
+    DONE,
+    Flags,
+    Ints,
+    Record,
+    Records,
+    enlarged,
+    ranges,
+)
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Objective, Parents, Pass
 from trust_planner.planning.kernels.watchers import SpeechArrays
@@ -39,13 +47,19 @@ class MoreFeaturesError(Exception):
     """More features have turned out to matter, so the search must begin again."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SpeechRules:
     """What the robot may say along with its steps. By default, nothing."""
 
     price: float = 0.0
     slip: float = 0.0
-    most: int = 0
+    at_once: int = 0
+    in_all: int = 0
+    sees: Flags | None = None
+    """By action and watcher, on a leg. There a feature may be said again, and none is corrected."""
+    private: frozenset[str] = frozenset()
+    in_public: Flags | None = None
+    """By action: whether a stranger sees it, so that no `private` feature may be said."""
 
 
 @dataclass(frozen=True)
@@ -80,17 +94,24 @@ class BeamSearch:
     """For the watchers' first beliefs. Without any, steps score nothing and the cheapest wins."""
 
     def __init__(
-        self, space: PlanSpace, objective: Objective, beliefs: Sequence[Belief], rules: SpeechRules
+        self,
+        space: PlanSpace,
+        objective: Objective,
+        beliefs: Sequence[Belief],
+        rules: SpeechRules,
+        barred: Flags | None = None,
     ) -> None:
+        """No plan may pass the states that are `barred`."""
         features = space.features
         self._space = space
         self._objective = objective
         self._rules = rules
+        self._barred = np.zeros(len(space.keys), np.bool_) if barred is None else barred
         self._features = features
         weights = [belief.over(features) for belief in beliefs]
         self._beliefs = np.array(weights).reshape(-1, 2 ** len(features))
         self._first_chances = np.empty((1, 0))
-        if objective.is_loss and beliefs:
+        if objective.is_loss and beliefs and rules.sees is None:
             chances = [belief.knows for belief in beliefs]
             self._first_chances = np.array(
                 [[knows[name] for name in features] for knows in chances]
@@ -114,7 +135,7 @@ class BeamSearch:
         trail = _Trail()
         loops: list[_Loop] = []
         # With fewer words than it may say, a pass proves nothing.
-        best_dropped = math.inf if search.speech.at_once < search.speech.in_all else -math.inf
+        best_dropped = math.inf if search.speech.at_once < self._at_once else -math.inf
         length = 0
         while len(layer.prefixes):
             trail.add(layer.prefixes, deadline)
@@ -161,13 +182,23 @@ class BeamSearch:
             marks[list(self._tracked)] = random.integers(1, 2**62, len(self._tracked))
         blocks = np.empty(0, np.int64)
         is_wide = self.width > _WIDTH_WORTH_BISIMULATION
-        if len(self._beliefs) and (is_wide or space.bisimulation is not None):
+        # On a leg, two states with like futures may still be seen by different people.
+        may_merge = len(self._beliefs) and self._rules.sees is None
+        if may_merge and (is_wide or space.bisimulation is not None):
             blocks = space.find_bisimulation(marks, deadline)
         peaks = self._peaks()
         futures = space.futures(peaks, self._objective.charge, deadline)
         speech = self._speech()
         return Pass(
-            space.rows, space.reluctances, peaks, futures, self._objective, marks, speech, blocks
+            space.rows,
+            space.reluctances,
+            peaks,
+            futures,
+            self._objective,
+            marks,
+            self._barred,
+            speech,
+            blocks,
         )
 
     def _with_likelihoods(self, search: Pass, layer: Layer, deadline: Deadline) -> Pass:
@@ -182,25 +213,33 @@ class BeamSearch:
             speech = speech._replace(gains=space.gains)
         return search._replace(rows=space.rows, reluctances=space.reluctances, speech=speech)
 
+    @property
+    def _at_once(self) -> int:
+        rules = self._rules
+        return min(rules.at_once, rules.in_all, len(self._features)) if self._beliefs_move else 0
+
     def _speech(self) -> SpeechArrays:
         rules = self._rules
-        count = len(self._features)
-        in_all = min(rules.most, count) if self._beliefs_move else 0
-        at_once = in_all
-        if self.best is None and count > _FEW_FEATURES:
+        at_once = self._at_once
+        if self.best is None and len(self._features) > _FEW_FEATURES:
             # With no plan to beat, the long wordings would be too many.
-            at_once = min(in_all, _FIRST_WORDS_AT_ONCE)
-        sets = 2**count if in_all else 1
+            at_once = min(at_once, _FIRST_WORDS_AT_ONCE)
+        sets = 2 ** len(self._features) if at_once else 1
+        private = sum(1 << bit for bit, name in enumerate(self._features) if name in rules.private)
+        in_public = np.empty(0, np.bool_) if rules.in_public is None else rules.in_public
         return SpeechArrays(
             at_once=at_once,
-            in_all=in_all,
+            in_all=rules.in_all,
+            repeats=rules.sees is not None,
+            sees=np.empty((0, 0), np.bool_) if rules.sees is None else rules.sees,
+            unsayable=np.where(in_public, private, 0),
             price=rules.price,
             slip=rules.slip,
             first_chances=self._first_chances,
             gains=np.empty((0, 0)),
             wordings=np.zeros(sets, np.int64),
             expected=np.empty(sets),
-            told=np.empty((in_all + 1, sets)),
+            told=np.empty((at_once + 1, sets)),
         )
 
     def _conclude(self, floor: float, best_dropped: float, loops: list[_Loop]) -> None:
@@ -250,22 +289,26 @@ class BeamSearch:
         if not len(self._beliefs):
             return np.zeros(len(space.peaks))
         peaks = space.peaks
-        if self._features and not self._beliefs_move:
+        if self._rules.sees is not None or (self._features and not self._beliefs_move):
             peaks = np.ones(len(space.peaks))
         self._refresh(peaks, np.flatnonzero(space.arrays.states["first_row"] >= 0))
         return peaks
 
     def _refresh(self, peaks: Floats, evaluated: Ints) -> None:
-        """The space keeps its own peaks up to date. Those for fixed beliefs are set here."""
+        """The space keeps its own peaks up to date. These are for a leg, or fixed beliefs."""
         space = self._space
         if space.features != self._features:
             raise MoreFeaturesError
         if len(evaluated) and peaks is not space.peaks:
             states = space.arrays.states[np.unique(evaluated)]
             degrees = states["end"] - states["first"]
-            rows = space.rows[ranges(states["first_row"], degrees)]
-            mean_belief = self._beliefs.mean(axis=0)
-            peaks[ranges(states["first"], degrees)] = np.einsum("em,m->e", rows, mean_belief)
+            edges = ranges(states["first"], degrees)
+            if self._rules.sees is None:
+                rows = space.rows[ranges(states["first_row"], degrees)]
+                peaks[edges] = np.einsum("em,m->e", rows, self._beliefs.mean(axis=0))
+            else:
+                is_seen = self._rules.sees[space.arrays.edges["action"][edges]].any(axis=1)
+                peaks[edges] = np.where(is_seen, space.peaks[edges], 1.0)
 
 
 class _Trail:

@@ -3,7 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from fractions import Fraction
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -91,6 +93,22 @@ class Encoding:
         self.resources = find_resources(
             self.layout, [*self.moves, Move(self.goal)], self.inferences
         )
+
+    def with_robots_moves(self) -> "Encoding":
+        """The same, but that a model which lacks one of the robot's actions is given it."""
+        union = copy(self)
+        numbers = {models: number for number, models in enumerate(self.model_sets)}
+        union.operator_model_sets = self.operator_model_sets.copy()
+        for index, operator in enumerate(self.task.operators):
+            if operator.models.has_robot:
+                variants = self.task.by_action[operator.action]
+                having = reduce(ModelSet.__or__, (variant.models for variant in variants))
+                widened = operator.models | ~having
+                union.operator_model_sets[index] = numbers.setdefault(widened, len(numbers))
+        union.model_sets = list(numbers)
+        by_move = union.operator_model_sets[self.operators]
+        union.move_model_sets = np.append(by_move, self.goal_model_set)
+        return union
 
     def values_of(self, state: State) -> list[int] | None:
         """The state's value for each variable; None if it is not one that this encoding covers."""

@@ -10,6 +10,7 @@ from trust_planner.execution.journal.file import Journal
 from trust_planner.execution.journal.opening import open_journal
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.execution.logbook import Logbook
+from trust_planner.execution.rules import strategy_of
 from trust_planner.execution.situation import Situation
 from trust_planner.people.messages import person_id
 from trust_planner.ros.executor.options import PlanningOptions
@@ -47,8 +48,11 @@ def assemble(
     situation: Situation,
     pause_seconds: float = 0.0,
 ) -> Assembly:
-    watchers = Watchers(runtime, options)
-    audience = Audience(person_id(options.person), watchers.present)
+    is_by_legs = scenario.site.is_by_legs(strategy_of(options.strategy, options.speak))
+    site = scenario.site if is_by_legs else None
+    watchers = Watchers(runtime, options, has_posts=bool(site and site.posts))
+    is_tracking = bool(options.people_topic)
+    audience = Audience(person_id(options.person), watchers.present, site, is_tracking)
     outbox = Outbox(journal)
     reporter = RosReporter(runtime, audience.person, pause_seconds)
     planner = RosPlannerConnection(runtime, options, scenario, audience, outbox, reporter)

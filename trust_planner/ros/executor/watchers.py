@@ -8,7 +8,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
 from trust_planner.errors import InputError
-from trust_planner.people.messages import MAX_WATCHERS, person_id
+from trust_planner.people.messages import DEFAULT_PERSON, MAX_WATCHERS, person_id
 from trust_planner.ros import qos
 from trust_planner.ros.executor.options import PlanningOptions
 from trust_planner.ros.interfaces import interface
@@ -18,11 +18,13 @@ LATCHED_SECONDS = 3.0
 
 
 class Watchers:
-    def __init__(self, runtime: NodeRuntime, options: PlanningOptions) -> None:
+    def __init__(self, runtime: NodeRuntime, options: PlanningOptions, has_posts: bool) -> None:
         self._runtime = runtime
         self._people: list[str] | None = None
         if not options.people_topic:
             self._people = [person_id(name) for name in options.people or [options.person]]
+            if has_posts and self._people == [DEFAULT_PERSON]:
+                self._people = []  # that id only stands for whoever may be there
             return
         kind = interface(options.people_type, "msg")
         if kind is not String and not hasattr(kind(), "ids"):
@@ -46,8 +48,7 @@ class Watchers:
         names = message.data.split(",") if isinstance(message, String) else message.ids
         people = []
         for name in filter(None, map(str.strip, names)):
-            with suppress(
-                InputError
-            ):  # for one bad id, the node would refuse the step for everyone
+            # For one bad id, the node would refuse the step for everyone.
+            with suppress(InputError):
                 people.append(person_id(name))
         self._people = people

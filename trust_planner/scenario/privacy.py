@@ -1,0 +1,93 @@
+"""What the robot may name and say while someone other than staff is there."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from trust_planner.scenario.features import Feature
+from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.places import places_of_moves
+from trust_planner.scenario.scenario import Scenario
+
+_CACHED_VIEWS = 16
+
+
+class View:
+    """A scenario, as one kind of hearer may hear of it."""
+
+    def __init__(
+        self, scenario: Scenario, hidden_objects: frozenset[str], private_features: frozenset[str]
+    ) -> None:
+        self.hidden_objects = hidden_objects
+        self._whole = scenario
+        self._private_features = private_features
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The same task, in which the phrase of each hidden object is that of its type."""
+        if not self.hidden_objects:
+            return self._whole
+        phrases = {name: _type_phrase(self._whole, name) for name in self.hidden_objects}
+        return replace(self._whole, phrases={**self._whole.phrases, **phrases})
+
+    @cached_property
+    def descriptions(self) -> dict[str, str]:
+        """Of the features that may be told."""
+        return {
+            feature.name: feature.description
+            for feature in self._whole.features
+            if feature.name not in self._private_features and not self._gives_away(feature)
+        }
+
+    def may_tell(self, features: Iterable[str]) -> bool:
+        return all(name in self.descriptions for name in features)
+
+    def may_name(self, action: str) -> bool:
+        """Whether the action's own text, with its objects' names, gives nothing away."""
+        return self.hidden_objects.isdisjoint(atom_of(action)[1:])
+
+    def _gives_away(self, feature: Feature) -> bool:
+        """News may name any hidden object, and a feature that is made for each fact its own."""
+        hidden = self.hidden_objects
+        if not feature.is_news:
+            facts = (edit.subject for edit in feature.unaware if not edit.action)
+            hidden = hidden.intersection(name for fact in facts for name in fact[1:])
+        phrases = (self._whole.phrases.get(name, name) for name in hidden)
+        return mentions_any(feature.description, phrases)
+
+
+def mentions_any(text: str, phrases: Iterable[str]) -> bool:
+    """As whole words, in any letter case, and with or without a "the" in front."""
+    text = text.lower()
+    bare = (phrase.lower().removeprefix("the ") for phrase in phrases)
+    contained = (phrase for phrase in bare if phrase in text)
+    return any(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) for phrase in contained)
+
+
+def public_view(scenario: Scenario, mapped_places: frozenset[str] = frozenset()) -> View:
+    """The places are the mapping's, and those that the scenario's moves lead to."""
+    site = scenario.site
+    places = mapped_places | places_of_moves(scenario.domain, scenario.problem, site.moves)
+    nameable = places.union(site.public).difference(site.private)
+    hidden = frozenset(scenario.problem.objects.keys() - nameable)
+    return View(scenario, hidden, frozenset(site.private))
+
+
+@lru_cache(_CACHED_VIEWS)
+def view_for(scenario: Scenario, is_staff: bool, mapped_places: frozenset[str]) -> View:
+    if is_staff:
+        return View(scenario, frozenset(), frozenset())
+    return public_view(scenario, mapped_places)
+
+
+def _type_phrase(scenario: Scenario, name: str) -> str:
+    kind = scenario.problem.objects[name][0]
+    # An object or an action of the type's name has the phrase of that name for itself.
+    is_ambiguous = kind in scenario.problem.objects or kind in scenario.domain.actions
+    if kind in scenario.phrases and not is_ambiguous:
+        return scenario.phrases[kind]
+    if kind == "object":
+        return "something"
+    article = "an" if kind[0] in "aeiou" else "a"
+    return f"{article} {re.sub('[-_]', ' ', kind)}"
