@@ -105,6 +105,19 @@ def test_a_post_that_is_not_staff_keeps_a_private_feature_unsaid(speaker_for, of
     assert said == [LOAD.reason]
 
 
+def test_a_visitor_hears_of_failures_in_public_words_and_is_written_nowhere(speaker_for):
+    tracked = ["anonymous_person_7"]
+    audience = Audience("default", lambda: tracked, None, is_tracking=True)
+    speaker, said = speaker_for(audience)
+    assert not speaker.say_reason(LOAD)
+    speaker.say_about(LOAD.action, lambda scenario: scenario.say(LOAD.action))
+    tracked.append("bo")
+    assert speaker.say_reason(LOAD)
+    assert said == ["load a parcel", TRAY]
+    assert audience.present() == audience.watchers_of(LOAD.action) == ["bo"]
+    assert "anonymous_person_7" not in audience.names()
+
+
 def test_news_that_names_a_hidden_object_is_for_staff(office):
     changed = office.with_news("The letters have moved.", ["(wet ramp)"], [], "news:floor")
     assert public_view(changed).may_tell(["news:floor"]) is False

@@ -15,6 +15,8 @@ LIKELY = 0.5
 """Whoever becomes less likely than this to know a feature may be told it again."""
 MAX_REMEMBERED = 10_000
 """People. The one who was met longest ago gives way, and is a stranger again."""
+VISITOR_PREFIX = "anon"
+"""Of the ids that a REP 155 tracker gives to people whom it has not recognised."""
 
 
 @dataclass
@@ -41,17 +43,24 @@ class Audience:
         """`site` is given where plans are made leg by leg. `present` does not count its posts."""
         self.person = person
         """Whose chances are reported while nobody is there."""
-        self.present = present
+        self._everyone = present
         self.site = site
         self._is_tracking = is_tracking
         self._people: LRUCache[str, _Acquaintance] = LRUCache(MAX_REMEMBERED)
         self._lock = threading.Lock()
 
+    def present(self) -> list[str]:
+        """Without the visitors, whose ids must be written nowhere."""
+        return [person for person in self._everyone() if not self._is_visitor(person)]
+
+    def has_visitors(self) -> bool:
+        return any(map(self._is_visitor, self._everyone()))
+
     def near(self, objects: Sequence[str]) -> list[str]:
         """Those who are present, and the posts that see any of these places or other objects."""
         people = self.present()
         # A tracker that sees nobody shows that the posts there are empty.
-        if self.site is None or (self._is_tracking and not people):
+        if self.site is None or (self._is_tracking and not self._everyone()):
             return people
         return list(dict.fromkeys([*people, *self.site.posts_seeing(objects)]))[:MAX_WATCHERS]
 
@@ -116,6 +125,9 @@ class Audience:
             if feature in knew and feature in knows:
                 changes.append((knew[feature], knows[feature]))
         return changes
+
+    def _is_visitor(self, person: str) -> bool:
+        return self._is_tracking and person.lower().startswith(VISITOR_PREFIX)
 
     def _get(self, person: str) -> _Acquaintance:
         with self._lock:

@@ -27,12 +27,13 @@ class Speaker:
         return people
 
     def view(self, people: Sequence[str]) -> View:
-        """What all of these may hear."""
+        """What all of these may hear, and any visitor beside them."""
         scenario = self._logbook.scenario
         are_staff = all(
             scenario.site.is_staff(person) or self._audience.is_named(person) for person in people
         )
-        return view_for(scenario, bool(people) and are_staff, self._places)
+        only_staff = bool(people) and are_staff and not self._audience.has_visitors()
+        return view_for(scenario, only_staff, self._places)
 
     def say(self, text: str) -> None:
         """A sentence that names nothing, to those who see the robot's place."""
@@ -94,7 +95,9 @@ class Speaker:
         return self._say(text, features, step, people)
 
     def _say(self, text: str, features: Sequence[str], step: int, people: list[str]) -> bool:
-        if not (people and self._voice(text)):
+        # A visitor is told what has happened, but no feature unasked.
+        has_hearers = bool(people) or (not features and self._audience.has_visitors())
+        if not (has_hearers and self._voice(text)):
             return False
         event_ids = {feature: secrets.token_hex(8) for feature in features}
 

@@ -49,7 +49,7 @@ class Front:
         self._tracker = RunTracker(runtime)
         if narration := self._narrator.narration:
             self._tracker.follow(narration.run_id, [step.action for step in narration.steps])
-        present = self._parts.watchers.present
+        present = self._parts.logbook.audience.present
         self._services = PlanningServices(
             runtime, scenario, self._parts.planner, present, options.time_limit
         )
