@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>trust_planner</name>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>Plans that people find natural, and the few states that show whether a policy deserves trust.</description>
   <maintainer email="trust_planner@example.org">trust_planner project</maintainer>
   <license>Apache-2.0</license>

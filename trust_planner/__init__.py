@@ -4,7 +4,7 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Run from a checkout, the generated msg, srv and action are in the installed copy.
 __path__ = extend_path(__path__, __name__)

@@ -16,6 +16,7 @@ from trust_planner.people.database import default_store
 from trust_planner.people.store import Store, stored_belief
 
 FORMAT_1 = Path(__file__).with_name("format_1.sql")
+FORMAT_2 = Path(__file__).with_name("format_2.sql")
 
 
 @pytest.fixture
@@ -150,6 +151,26 @@ def test_a_bad_store_is_refused_by_name_and_left_alone(path, harm, cause):
         Store(path)
     assert str(path) in str(caught.value)
     assert path.read_bytes() == before
+
+
+def test_a_store_of_format_2_opens_and_its_plan_goes_on(tmp_path, rescue):
+    """Never make this file again: it stands for what users have stored."""
+    run_sql(tmp_path / "old", FORMAT_2.read_text())
+    unfading = rescue.with_settings(half_life=None)
+    read = stored_belief(tmp_path / "old", "ben", unfading)
+    assert read.knows["avoids_heat"] == pytest.approx(0.8933208868144692)
+    with tp.People(tmp_path / "old") as people:
+        assert people.belief("ana", unfading).knows["avoids_heat"] == pytest.approx(0.99466604434)
+        [plan] = people.export("ana")["plans"]
+        people.feedback("ana", "told", unfading, feature="avoids_heat")  # gives it the scenario
+        people.observe(plan["id"], 3)
+        assert people.history("ben", unfading)[-1].event.action == "(move room-c room-d)"
+
+
+def test_damage_to_a_store_of_format_2_is_not_sealed_by_its_upgrade(tmp_path):
+    run_sql(tmp_path / "old", FORMAT_2.read_text().replace("'avoids_heat',1,", "'avoids_heat',0,"))
+    with pytest.raises(tp.TrustPlannerError, match="damaged"):
+        tp.People(tmp_path / "old")
 
 
 def test_a_store_of_format_1_opens(tmp_path, planner):

@@ -74,7 +74,8 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         copy = _connect(":memory:")
         stored.backup(copy)
     schema.upgrade(copy, version, time.monotonic())
-    audit(copy)
+    if version < schema.FIRST_WITH_CHECKSUMS:
+        audit(copy)
     return copy
 
 

@@ -5,7 +5,8 @@ import zlib
 from contextlib import closing
 from functools import cache
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+FIRST_WITH_CHECKSUMS = 2
 APPLICATION_ID = int.from_bytes(b"TrPl", "big")
 
 CHECKED = {
@@ -80,6 +81,7 @@ UPDATE plans SET touched = touched / 1e12;
 UPDATE plans SET phase = 'done' WHERE phase = 'started'
     AND json_extract(progress, '$[0]') = json_extract(course, '$[3]')
 """,
+    "-- The tables stay, but a plan's route has fields that format 2 cannot read.",
 )
 
 
@@ -91,8 +93,9 @@ def add_functions(database: sqlite3.Connection) -> None:
 def upgrade(database: sqlite3.Connection, version: int, monotonic: float) -> None:
     """In a transaction, bring a store of that format, or with 0 an empty file, to the newest."""
     _run_steps(database, _STEPS[version:], monotonic)
-    for table, columns in CHECKED.items():
-        database.execute(f"UPDATE {table} SET checksum = checksum_of({columns})")
+    if version < FIRST_WITH_CHECKSUMS:  # else new checksums would hide damage
+        for table, columns in CHECKED.items():
+            database.execute(f"UPDATE {table} SET checksum = checksum_of({columns})")
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
