@@ -42,11 +42,22 @@ def warm_up(everything: bool = True) -> None:
     schedule = Schedule(scenario, encoding, "counting")
     request = Request(scenario.start, (scenario.prior,), "spoken")
     list(schedule.exact.plans(request, deadline))
+    _run_pattern_databases(schedule, deadline)
     mark = finished_mark()
     if everything or not mark.exists():
         _run_estimates(schedule, deadline)
         _run_the_rest(schedule, deadline)
         mark.touch()
+
+
+def _run_pattern_databases(schedule: Schedule, deadline: Deadline) -> None:
+    """Most small tasks come to use them, though this one is too small."""
+    encoding = schedule.encoding
+    projection = Projection(encoding, (VariableView(0, (0, 1, 2), 3),), [0], [0], deadline)
+    projection.distances(encoding.packed_task.moves["cost"].copy(), spend=True)
+    graph = StateGraph.of(schedule.everyone.robot, useful=True)
+    nodes = np.empty(graph.capacity, distances.NODE)
+    distances.estimate_nodes(graph.arrays, nodes, BLIND, 0, 0)
 
 
 def _run_estimates(schedule: Schedule, deadline: Deadline) -> None:
@@ -65,12 +76,8 @@ def _run_the_rest(schedule: Schedule, deadline: Deadline) -> None:
     start = encoding.pack(schedule.scenario.start)
     quick_plan(robot, lambda: StateGraph.of(robot, useful=True), start, deadline)
     greedy_plan(robot, StateGraph.of(robot, useful=True), start, deadline)
-    projection = Projection(encoding, (VariableView(0, (0, 1, 2), 3),), [0], [0], deadline)
-    projection.distances(encoding.packed_task.moves["cost"].copy(), spend=True)
     space = schedule.exact.space(schedule.scenario.start, deadline)
     space.find_bisimulation(np.zeros(len(space.keys), np.int64), deadline)
     influential([robot], np.zeros((1, 1)), 0, 0)
     graph = StateGraph.of(robot, useful=True)
     enlarged_keyset(graph.arrays.states, 2 * graph.capacity)
-    nodes = np.empty(graph.capacity, distances.NODE)
-    distances.estimate_nodes(graph.arrays, nodes, BLIND, 0, 0)
