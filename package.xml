@@ -31,7 +31,7 @@
   <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- These come from pip: cachetools, unified-planning, segno, waitress and a recent numba.
+  <!-- These come from pip: babel, cachetools, unified-planning, segno, waitress and a recent numba.
        See docs/install.md. -->
   <exec_depend>python3-flask</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>

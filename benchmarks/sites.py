@@ -6,12 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import trust_planner as tp
+from trust_planner.scenario.site import Site
 
 HOSPITAL = Path(__file__).resolve().parents[1] / "examples" / "hospital"
 ITEMS = ("insulin", "bloods", "linen", "meal", "kit")
 
 
 def hospital(deliveries=1):
+    """Without its moves, and so for a watcher who follows the whole errand."""
+    return replace(hospital_with_posts(deliveries), site=Site())
+
+
+def hospital_with_posts(deliveries=1):
     return tp.load_scenario(HOSPITAL, HOSPITAL / f"deliveries-{deliveries}.pddl")
 
 

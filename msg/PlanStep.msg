@@ -10,4 +10,5 @@ string expected_action    # on a surprising step, what the person expects in its
 string reason             # for spoken, what to say before the step; else the answer if asked
 string[] reason_features  # the features that the reason tells
 string[] named_actions    # for each of those, the action that it bears on, or nothing
+string[] watchers         # in a plan by legs, the posts and people who see it
 float64[] knows           # after this step, the chance for each of the plan's features

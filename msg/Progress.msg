@@ -1,6 +1,6 @@
 # One moment of an executor's errand. A late subscriber gets those before it too.
 
-string PLANNED="planned"    # the plan is on ~/plan; carries goal
+string PLANNED="planned"    # the plan is on ~/plan; carries goal and actions
 string SAID="said"          # carries told
 string STARTED="started"
 string DONE="done"
@@ -31,6 +31,7 @@ string[] drop_facts  # and to be true no more
 string news          # the same as a sentence, which those watching have witnessed
 string news_name     # of its feature
 string goal          # a new errand's, as PDDL; empty: as before
+string[] actions     # a new plan's
 World world          # now, without its problem; for "done", as it was before the step
 string[] features
 float64[] knows      # the chance, by now, that those watching know each feature, in the mean

@@ -135,7 +135,8 @@ actions:
     drive: {from: from, to: to}
     on_failure:
       add_facts: ["(shut {from} {to})", "(shut {to} {from})"]
-      news: The door between the {from} and the {to} is shut.
+      news: The door between {from} and {to} is shut.
+      help: Please open it for me.
       lapses_after: 600
   # On a real robot, these four would be its own services or actions.
   ride-lift: {wait: 0.5, arrives: to}

@@ -157,7 +157,7 @@ class Life:
     def fetch_beliefs(self, people):
         pass
 
-    def plan(self, world, people, replaces):
+    def plan(self, world, people, replaces, met_at):
         ref = world.ref(FILE)
         plan = SCENARIOS.planner(ref).plan([], "optimal", start=world.state)
         route = replace(SCENARIOS.route(ref, world.state, plan.actions), is_errand=True)

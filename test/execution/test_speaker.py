@@ -91,7 +91,7 @@ def test_only_staff_hear_everything(speaker_for, people, is_tracking, are_staff)
     speaker.say_reason(LOAD)
     speaker.say_reason(DOOR)
     for action in ("(unload letters mail)", "(unload samples mail)", "(drive ramp studio)"):
-        speaker.say_about(action, lambda scenario, action=action: scenario.say(action))
+        speaker.say_event(lambda scenario, action=action: scenario.say(action), action)
     to_staff = [LOAD.reason, DOOR.reason, "unload the letters"]
     to_staff += ["unload the samples", "drive to the studio"]
     to_others = [TRAY, "unload a parcel", "unload the samples", "drive to a place"]
@@ -110,7 +110,7 @@ def test_a_visitor_hears_of_failures_in_public_words_and_is_written_nowhere(spea
     audience = Audience("default", lambda: tracked, None, is_tracking=True)
     speaker, said = speaker_for(audience)
     assert not speaker.say_reason(LOAD)
-    speaker.say_about(LOAD.action, lambda scenario: scenario.say(LOAD.action))
+    speaker.say_event(lambda scenario: scenario.say(LOAD.action), LOAD.action)
     tracked.append("bo")
     assert speaker.say_reason(LOAD)
     assert said == ["load a parcel", TRAY]

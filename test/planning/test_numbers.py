@@ -2,12 +2,11 @@
 
 import pytest
 from scenario_kit import cheapest, input_scenario, scenario_of
-from shared_files import EXAMPLES
+from sites import hospital
 
 import trust_planner as tp
 from trust_planner.deadline import Deadline
 
-HOSPITAL = EXAMPLES / "hospital"
 LEAST_COSTS = {1: 165.32, 2: 353.96, 3: 547.08}
 ROBOT = """(:predicates (at ?x) (way ?x ?y) (dock ?x)) (:functions (charge) (noise) (total-cost))
 (:action go :parameters (?x ?y) :precondition (and (at ?x) (way ?x ?y) (>= (charge) 30))
@@ -20,10 +19,6 @@ ROBOT = """(:predicates (at ?x) (way ?x ?y) (dock ?x)) (:functions (charge) (noi
 TRIP = """(:objects a b c d)
 (:init (at a) (way a b) (way b c) (way c d) (dock b) (= (charge) 40) (= (noise) 0))
 (:goal (at d)) (:metric minimize (total-cost))"""
-
-
-def hospital(deliveries):
-    return tp.load_scenario(HOSPITAL, HOSPITAL / f"deliveries-{deliveries}.pddl")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 from floors import write_floor
 from scenario_kit import input_scenario
 from shared_files import EXAMPLES
+from sites import hospital
 
 import trust_planner as tp
 from trust_planner.cli.main import main
@@ -13,12 +14,6 @@ from trust_planner.planning.estimates import relaxed_planners
 from trust_planner.planning.scoring import scorer
 from trust_planner.planning.solver import Solver
 from trust_planner.world.scenario_cache import MAX_STORED_ERROR
-
-HOSPITAL = EXAMPLES / "hospital"
-
-
-def hospital(deliveries):
-    return tp.load_scenario(HOSPITAL, HOSPITAL / f"deliveries-{deliveries}.pddl")
 
 
 def test_a_busy_computer_goes_through_the_same_plans_and_only_stops_sooner(set_load):

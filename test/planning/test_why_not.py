@@ -61,7 +61,7 @@ def test_a_short_cut_elsewhere_is_no_reason(ask_the_hospital):
 def test_leaving_a_place_is_not_going_to_it(ask_the_hospital):
     answer = ask_the_hospital("dock")
     assert answer.verdict == "dearer"
-    assert answer.answer.startswith("I could drive to the dock,")
+    assert answer.answer.startswith("I could drive to my charger,")
 
 
 def test_a_feature_is_the_reason_for_someone_who_would_go_that_way(ask_the_hospital):

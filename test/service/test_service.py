@@ -105,7 +105,7 @@ def test_posts_are_remembered_and_see_the_steps_at_their_places(service, tmp_pat
     for step in range(1, len(first.plan.steps) + 1):
         service.submit(Observation(plan_id=first.id, step=step))
     second = plan(service, strategy="spoken", people=("ana", "porter"))
-    assert second.plan.watchers == ("default", "porter", "chemist")
+    assert second.plan.watchers == ("ana", "porter", "chemist")
     assert second.plan.beliefs_before[1].knows["rides_lifts"] > 0.9
     assert second.plan.beliefs_before[2].knows["rides_lifts"] == pytest.approx(0.2)
     assert second.plan.beliefs_before[2].knows["has_badge"] > 0.6

@@ -8,6 +8,7 @@ from trust_planner.console.site import Site
 from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.progress import Progress
+from trust_planner.language.language import Language
 from trust_planner.people.plans import AT_GOAL, FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.reports.route_map import RouteMap, route_map
@@ -38,23 +39,24 @@ class ErrandView:
             return []
         return [step.action for step in self.plan.route.transitions[len(self.done) :]]
 
-    @property
-    def status(self) -> str:
+    def status(self, language: Language) -> str:
         if self.ahead:
-            count = len(self.done) + len(self.ahead)
             has_set_off = self.done or self.earlier or self.report
-            return f"{'Now' if has_set_off else 'Planned'}: step {len(self.done) + 1} of {count}"
+            return language.sentence(
+                "page_step_now" if has_set_off else "page_step_planned",
+                number=str(len(self.done) + 1),
+                count=str(len(self.done) + len(self.ahead)),
+            )
         if self.plan.closed == AT_GOAL:
-            return "The errand is done"
-        return "The robot has stopped" if self.plan.on_route else "The robot has left its plan"
+            return language.sentence("page_done")
+        return language.sentence("page_stopped" if self.plan.on_route else "page_left_plan")
 
     @cached_property
     def map(self) -> RouteMap | None:
         with suppress(InputError):  # the mapping lacks a place
             if self.mapping and self.scenario:
                 before = [step.action for step in self.earlier.done] if self.earlier else []
-                phrases = self.scenario.phrases
-                return route_map(self.mapping, before + self.done, self.ahead, phrases)
+                return route_map(self.mapping, before + self.done, self.ahead, self.scenario)
         return None
 
     def say(self, action: str) -> str:

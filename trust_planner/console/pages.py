@@ -13,6 +13,7 @@ _LONGEST_WAIT = 25.0
 
 
 def page(template: str, title: str, **context: Any) -> str:
+    """It is in English, unless it is given a `language`."""
     return render_page(f"console/{template}.html", title=title, policy=CONTENT_POLICY, **context)
 
 

@@ -20,7 +20,6 @@ from trust_planner.service.jobs import WhyNotJob
 from trust_planner.world.route import ScenarioRef, State
 
 ANSWER_SECONDS = 20.0
-_PRIVATE = "I have a reason, but I can only tell it to staff."
 
 
 class Responder(People):
@@ -43,7 +42,7 @@ class Responder(People):
         plan = self._ledger.plan(plan_id)
         reasoned = self._reasoned(tap, plan, view)
         if not view.may_tell(reasoned.reason_features):
-            return _PRIVATE
+            return view.scenario.language.sentence("only_for_staff")
         # A tap on a step that is under way moves to the step's end, and would undo the telling.
         if step <= len(plan.done):
             told = replace(tap, kind="told", step=0)
@@ -65,7 +64,7 @@ class Responder(People):
         job = WhyNotJob(route.ref, route.start, actions, route.strategy, route.cost, name)
         answer = job.answer(self._scenarios.planner_of(view.scenario), Deadline(ANSWER_SECONDS))
         if not view.may_tell(answer.features):
-            return _PRIVATE
+            return view.scenario.language.sentence("only_for_staff")
         self._record(*asked_and_told(answer.features, person=person, plan_id=plan_id))
         return answer.answer
 

@@ -12,6 +12,7 @@ from trust_planner.console.pages import in_words, page
 from trust_planner.console.records import own_records
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError, NoPlanError
+from trust_planner.language.language import Language
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.scenario.pddl.syntax import atom_of
@@ -22,7 +23,10 @@ QUESTION_GAP = 300
 """Seconds from one answer to the next question."""
 _WORTH_ASKING = 0.1  # how far from certain a chance must be
 _MOST_CHOICES = 4
-_THANKS = "Thank you. I will bear that in mind."
+
+
+class _StaleTapError(Exception):
+    """The page that was tapped no longer shows what is so."""
 
 
 class StepCard(NamedTuple):
@@ -49,11 +53,16 @@ def watcher_pages(site: Site) -> Blueprint:
     @pages.post("")
     def tap(token: str) -> tuple[str, int]:
         person = site.links.name("watcher", token)
+        with site.reading() as store:
+            language = _language(site.scenario(world_of(site, errand_in(site, store))))
         try:
-            reply = _reply(site, person)
+            reply = _reply(site, person, language)
             status = 200
+        except _StaleTapError:
+            reply = language.sentence("page_reload")
+            status = 400
         except (InputError, NoPlanError) as error:
-            reply = f"That did not work: {error}"
+            reply = language.sentence("page_failed", cause=str(error))
             status = 400
         with site.reading() as store:
             return _page(site, store, person, reply), status
@@ -79,13 +88,17 @@ def best_question(knows: dict[str, float]) -> str:
     return best if uncertainties.get(best, 0) >= _WORTH_ASKING else ""
 
 
-def _reply(site: Site, person: str) -> str:
+def _language(scenario: Scenario | None) -> Language:
+    return scenario.language if scenario else Language()
+
+
+def _reply(site: Site, person: str, language: Language) -> str:
     form = request.form
     tap = form["tap"]
     plan_id = form.get("plan", "")
     if tap == "forget":
         site.forget(person)
-        return "I have forgotten you. If we meet again, I will start afresh."
+        return language.sentence("page_forgotten")
     if tap == "why":
         about = form["about"]
         view = _view_of_plan(site, person, plan_id)
@@ -98,9 +111,9 @@ def _reply(site: Site, person: str) -> str:
             reason = site.do(lambda responder: responder.react(person, view, plan_id, step, action))
         except InputError:
             if view.hidden_objects:  # the error may suggest an action that names one
-                raise InputError("that tap does not fit this step. Reload the page.") from None
+                raise _StaleTapError from None
             raise
-        return reason or _THANKS
+        return reason or language.sentence("page_thanks")
     with site.reading() as store:
         ref = world_of(site, errand_in(site, store))
         scenario = site.scenario(ref)
@@ -108,10 +121,10 @@ def _reply(site: Site, person: str) -> str:
     if tap != "knew" or not ref or form["answer"] not in ("yes", "no"):
         abort(400)
     if form["feature"] not in features:
-        raise InputError("that question is no longer asked. Reload the page.")
+        raise _StaleTapError
     answer = form["feature"], form["answer"] == "yes", f"tap/knew/{form['turn']}"
     site.do(lambda responder: responder.knew(person, ref, *answer))
-    return _THANKS
+    return language.sentence("page_thanks")
 
 
 def _view_of_plan(site: Site, person: str, plan_id: str) -> View:
@@ -146,9 +159,11 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     groups: dict[str, list[str]] = {"probably": [], "perhaps": [], "probably not": []}
     for text, chance in chances:
         groups[in_words(chance)].append(text)
+    language = _language(scenario)
     return page(
         "watcher",
-        "What the robot is doing",
+        language.sentence("page_title"),
+        language=language,
         person=person,
         is_known=bool(store.log.domains(person)),
         records=f"{request.path}/records.json",
@@ -198,7 +213,7 @@ def _steps(site: Site, errand: ErrandView, view: View, belief: Belief) -> dict[s
 
 
 def _phrase(scenario: Scenario, name: str) -> str:
-    return name if name in scenario.models.schemas else scenario.phrases.get(name, name)
+    return name if name in scenario.models.schemas else scenario.phrase_of(name)
 
 
 def _said(

@@ -15,6 +15,10 @@ LIKELY = 0.5
 """Whoever becomes less likely than this to know a feature may be told it again."""
 MAX_REMEMBERED = 10_000
 """People. The one who was met longest ago gives way, and is a stranger again."""
+MAX_VISITORS = 1000
+"""Of whom it is remembered what they have heard, should the tracker come to recognise them."""
+ANYONE = ""
+"""Stands for whoever may be there, where no tracker tells."""
 VISITOR_PREFIX = "anon"
 """Of the ids that a REP 155 tracker gives to people whom it has not recognised."""
 
@@ -28,6 +32,10 @@ class _Acquaintance:
 
 
 _STRANGER = _Acquaintance()
+
+
+def is_visitor_id(person: str) -> bool:
+    return person.lower().startswith(VISITOR_PREFIX)
 
 
 class Audience:
@@ -45,22 +53,50 @@ class Audience:
         """Whose chances are reported while nobody is there."""
         self._everyone = present
         self.site = site
-        self._is_tracking = is_tracking
+        self.is_tracking = is_tracking
         self._people: LRUCache[str, _Acquaintance] = LRUCache(MAX_REMEMBERED)
+        self._overheard: LRUCache[str, set[str]] = LRUCache(MAX_VISITORS)
+        self._recognised: list[tuple[str, set[str]]] = []
         self._lock = threading.Lock()
 
     def present(self) -> list[str]:
         """Without the visitors, whose ids must be written nowhere."""
         return [person for person in self._everyone() if not self._is_visitor(person)]
 
-    def has_visitors(self) -> bool:
-        return any(map(self._is_visitor, self._everyone()))
+    def visitors(self) -> list[str]:
+        return [person for person in self._everyone() if self._is_visitor(person)]
+
+    def everyone_near(self, objects: Sequence[str]) -> set[str]:
+        """All who would hear of an event. These ids are for memory alone."""
+        hearers = {*self.near(objects), *self.visitors()}
+        return hearers if self.is_tracking else hearers or {ANYONE}
+
+    def overheard(self, features: Iterable[str], visitors: Iterable[str]) -> None:
+        with self._lock:
+            for visitor in visitors:
+                self._overheard.setdefault(visitor, set()).update(features)
+
+    def recognise(self, visitor: str, person: str) -> None:
+        """The tracker has found a visitor's lasting id, or that two visitors are one."""
+        with self._lock:
+            features = self._overheard.pop(visitor, None)
+            if features and self._is_visitor(person):
+                self._overheard.setdefault(person, set()).update(features)
+            elif features:
+                self._recognised.append((person, features))
+
+    def take_recognised(self) -> list[tuple[str, set[str]]]:
+        """Each lasting id since the last call, with the features that its visitor had heard."""
+        with self._lock:
+            recognised = self._recognised
+            self._recognised = []
+        return recognised
 
     def near(self, objects: Sequence[str]) -> list[str]:
         """Those who are present, and the posts that see any of these places or other objects."""
         people = self.present()
         # A tracker that sees nobody shows that the posts there are empty.
-        if self.site is None or (self._is_tracking and not self._everyone()):
+        if self.site is None or (self.is_tracking and not self._everyone()):
             return people
         return list(dict.fromkeys([*people, *self.site.posts_seeing(objects)]))[:MAX_WATCHERS]
 
@@ -68,7 +104,7 @@ class Audience:
         """By the user, which makes them staff. The default id stands for whoever may be there."""
         if person == DEFAULT_PERSON:
             return False
-        return person == self.person or (not self._is_tracking and person in self.present())
+        return person == self.person or (not self.is_tracking and person in self.present())
 
     def watchers_of(self, action: str) -> list[str]:
         return self.near(atom_of(action)[1:])
@@ -81,6 +117,7 @@ class Audience:
         with self._lock:
             for person in people:
                 self._people.pop(person, None)
+                self._recognised = [entry for entry in self._recognised if entry[0] != person]
 
     def begin_errand(self) -> None:
         with self._lock:
@@ -127,7 +164,7 @@ class Audience:
         return changes
 
     def _is_visitor(self, person: str) -> bool:
-        return self._is_tracking and person.lower().startswith(VISITOR_PREFIX)
+        return self.is_tracking and is_visitor_id(person)
 
     def _get(self, person: str) -> _Acquaintance:
         with self._lock:

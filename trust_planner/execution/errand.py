@@ -8,6 +8,7 @@ from functools import partial
 
 from trust_planner.errors import BudgetError, InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.changes import WorldUpdater
+from trust_planner.execution.events import EventSpeaker
 from trust_planner.execution.journal.facts import FactQueue
 from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.logbook import Logbook
@@ -33,6 +34,8 @@ class _Attempt:
     opening: str
     """The words before the next plan's name, which say why it was made."""
     planned: Planned | None = None
+    met_at: str = ""
+    """Where that plan expects its people to stay."""
     replans: int = 0
     adjustments: int = 0
     """New plans for other watchers, or after words. They never end an errand."""
@@ -50,12 +53,14 @@ class ErrandRunner:
         self._speaker = Speaker(
             logbook, lambda text: rules.speak and robot.speak(text), mapping.places
         )
+        self.events = EventSpeaker(logbook, self._speaker, mapping)
         self.updater = WorldUpdater(logbook, facts, self._location)
         self.steps = StepRunner(
             logbook=logbook,
             mapping=mapping,
             robot=robot,
             speaker=self._speaker,
+            events=self.events,
             updater=self.updater,
             learns_from_failures=rules.study is None,
         )
@@ -113,11 +118,11 @@ class ErrandRunner:
         if self._rules.study is None and not goes_on:
             is_proven = type(error) is NoPlanError
             if is_proven:
-                self._speaker.say("I see no way to finish this errand.")
-            elif isinstance(error, BudgetError):
-                self._speaker.say("I have to stop, as I could not work out a way in time.")
+                self.events.say("no_way")
+                self.events.ask_for_help(is_for_good=True)
             else:
-                self._speaker.say("I have to stop.")
+                self.events.say("stop_out_of_time" if isinstance(error, BudgetError) else "stop")
+                self.events.say("please_help")
         self._speaker.say_corrections()
 
     def _return_to_a_place(self) -> None:
@@ -161,14 +166,16 @@ class ErrandRunner:
         while True:
             self.updater.update()
             situation = logbook.situation
+            people = self._speaker.meet()
+            self._attempt.met_at = self._meeting_place(people)
             try:
                 return logbook.planner.plan(
-                    situation.world, self._speaker.meet(), situation.plan_id
+                    situation.world, people, situation.plan_id, self._attempt.met_at
                 )
             except PlannerUnavailableError as error:
                 if time.monotonic() > give_up_at:
                     raise TrustPlannerError(f"waited {patience:g} s in vain: {error}") from None
-                logbook.waiting(f"Waiting for a plan, because {error}")
+                self.events.waiting_for_software(f"Waiting for a plan, because {error}")
             if logbook.waiter.until(logbook.errands.is_interrupted, PLANNER_RETRY_SECONDS):
                 return None
 
@@ -183,7 +190,10 @@ class ErrandRunner:
 
         def has_changed() -> bool:
             self.updater.update()
-            return logbook.scenario.fixed_facts != static_facts
+            if logbook.scenario.fixed_facts != static_facts:
+                return True
+            self.events.waiting_for_a_way(due - logbook.journal.now())
+            return False
 
         text = f"There is no way now. Some facts lapse in {seconds:.0f} s."
         self._wait(text, seconds, has_changed)
@@ -218,6 +228,7 @@ class ErrandRunner:
             # A plan always gets to do one step, so that a stream of changes cannot stall it.
             if index and self._is_worth_replanning(planned, static_facts, has_spoken):
                 return False
+            self.events.before_step(plan.actions[index:])
             has_spoken = self._speaker.say_reason(step)
             try:
                 self.steps.do(step.action)
@@ -265,7 +276,17 @@ class ErrandRunner:
         return planner.is_available()
 
     def _has_its_people(self, planned: Planned) -> bool:
-        return set(planned.people) == set(self._logbook.audience.present())
+        people = self._logbook.audience.present()
+        if self._attempt.met_at and not people:
+            return True  # they have been left behind, as that plan expected
+        is_same_place = self._meeting_place(people) == self._attempt.met_at
+        return is_same_place and set(people) == set(planned.people)
+
+    def _meeting_place(self, people: Sequence[str]) -> str:
+        """By legs, tracked people are expected to stay where they are met."""
+        audience = self._logbook.audience
+        do_stay = bool(people and audience.site and audience.is_tracking)
+        return self._logbook.situation.place if do_stay else ""
 
     def _play(self, actions: Sequence[str]) -> bool:
         # The node follows any steps that the robot can do, so its own plan only lends an id.

@@ -22,6 +22,8 @@ RETRY_SECONDS = 0.5
 PROMPT_SECONDS = 0.5
 """How long the robot waits for the node to store an event, so that it can report the chances
 after it. On a hard task the node takes longer, and the robot goes on."""
+_WAIT_LAPSES = 15.0
+"""Seconds. A wait that has not been reported again for so long is taken to be over."""
 
 
 @dataclass
@@ -38,6 +40,7 @@ class _Wait:
     text: str
     entry: int
     began: float
+    renewed: float
 
 
 @dataclass(kw_only=True)
@@ -64,7 +67,11 @@ class Logbook:
         """With the facts, the news and the goal of now."""
         return self.situation.world.scenario(self.base)
 
-    def commit(self, write: Callable[[Draft], T]) -> T:
+    @property
+    def is_waiting(self) -> bool:
+        return self._wait is not None and self.journal.now() - self._wait.renewed < _WAIT_LAPSES
+
+    def commit(self, write: Callable[[Draft], T], ends_a_wait: bool = True) -> T:
         """Call `write` in a transaction, again and again until that is on the disk."""
         stalled_at = None
         while True:
@@ -84,7 +91,7 @@ class Logbook:
                     self._publish(self._moment("waiting", text, Draft(self.situation)))
                 self.waiter.until(lambda: False, RETRY_SECONDS)
         self.situation = draft.situation
-        if any(moment.kind != "changed" for moment in draft.moments):
+        if ends_a_wait and any(moment.kind != "changed" for moment in draft.moments):
             self._wait = None  # new facts alone do not end a wait
         # A backlog means that the node is away or slow, and waiting would gain nothing.
         if draft.reports and len(self.outbox) <= len(draft.reports):
@@ -121,21 +128,24 @@ class Logbook:
         draft.moments.append(moment)
         return append_entry(self.journal, moment, seconds, **details or {}) if is_kept else 0
 
-    def waiting(self, text: str, **fields: Any) -> None:
-        """Call it when a wait begins, and again with the same text for as long as it lasts."""
+    def waiting(self, text: str, **fields: Any) -> float:
+        """Call it when a wait begins, and again with the same text for as long as it lasts.
+
+        Returns its seconds so far.
+        """
         if self._wait and self._wait.text == text:
-            self._time_wait(self._wait)
-            return
+            return self._time_wait(self._wait)
         entry = self.commit(lambda draft: self.note(draft, "waiting", text, **fields))
-        self._wait = _Wait(text, entry, self.journal.now())
+        now = self.journal.now()
+        self._wait = _Wait(text, entry, now, now)
+        return 0.0
 
     def plan_begins(self, plan_id: str, actions: Sequence[str], title: str) -> None:
         def write(draft: Draft) -> None:
             draft.situation = replace(draft.situation, plan_id=plan_id, steps_done=0)
             count = "1 step" if len(actions) == 1 else f"{len(actions)} steps"
             goal = draft.situation.world.goal
-            details = {"actions": list(actions)}
-            self.note(draft, "planned", f"{title} has {count}.", goal=goal, details=details)
+            self.note(draft, "planned", f"{title} has {count}.", goal=goal, actions=list(actions))
 
         self.commit(write)
 
@@ -210,6 +220,9 @@ class Logbook:
         chances = self.audience.mean_chances(moment.people)
         self.reporter.report(replace(moment, features=list(chances), knows=list(chances.values())))
 
-    def _time_wait(self, wait: _Wait) -> None:
+    def _time_wait(self, wait: _Wait) -> float:
+        wait.renewed = self.journal.now()
+        seconds = wait.renewed - wait.began
         with suppress(JournalError), self.journal.transaction():
-            set_duration(self.journal, wait.entry, self.journal.now() - wait.began)
+            set_duration(self.journal, wait.entry, seconds)
+        return seconds

@@ -8,7 +8,7 @@ from typing import Any
 
 from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Point, Pose2D
-from trust_planner.scenario.features import filled_in
+from trust_planner.language.placeholders import filled_in
 from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.scenario import Scenario
 
@@ -51,7 +51,11 @@ class Motion:
     add_facts: tuple[str, ...] = ()
     drop_facts: tuple[str, ...] = ()
     news: str = ""
-    """What to say of a failure. Its {parameters} stand for the objects' phrases."""
+    """What to say of a failure. Here and in the next two, {parameters} stand for phrases."""
+    help: str = ""
+    """What to ask of people, if the robot cannot go on without this action."""
+    waiting: str | None = ""
+    """What to say if it takes long. Empty for the usual words, and None for none."""
     lapses_after: float = 0.0
     arrives: str = ""
     """The place where it leaves the robot, if it moves it."""
@@ -114,18 +118,18 @@ class Mapping:
 
     def news(self, action: str, scenario: Scenario) -> str:
         """What the robot says when a ground action has failed."""
-        name, *arguments = atom_of(action)
-        motion = self.motions[name]
-        phrases = (scenario.phrases.get(argument, argument) for argument in arguments)
-        words = dict(zip(motion.parameters, phrases, strict=True))
+        motion = self.motion(action)
+        language = scenario.language
         if motion.news:
-            return " ".join(filled(motion.news, words).split())
+            return worded(motion.news, action, scenario)
         if not (motion.add_facts or motion.drop_facts):
-            return f"I could not {scenario.say(action)}."
+            return language.sentence("could_not", action=scenario.say(action))
         does = motion.does
         if isinstance(does, Drive) and does.origin:
-            return f"The way from {words[does.origin]} to {words[does.to]} is blocked."
-        return f"I tried to {scenario.say(action)} that way, and could not."
+            origin = scenario.phrase_of(does.origin)
+            destination = scenario.phrase_of(does.to)
+            return language.sentence("way_blocked", origin=origin, destination=destination)
+        return language.sentence("could_not_that_way", action=scenario.say(action))
 
     def nearest_place(self, pose: Pose2D, on_floor_of: str) -> str:
         floor = self.floors.get(on_floor_of)
@@ -177,6 +181,13 @@ class Mapping:
                 points.append(self.places[drive.origin])
             points += self.path(drive.origin, drive.to)
         return points
+
+
+def worded(template: str, action: str, scenario: Scenario) -> str:
+    """A sentence of the mapping about a ground action."""
+    name, *arguments = atom_of(action)
+    text = scenario.filled(template, scenario.domain.actions[name].parameters, arguments)
+    return " ".join((text[:1].upper() + text[1:]).split())
 
 
 def _with_gap(metres: float) -> float:

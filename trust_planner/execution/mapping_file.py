@@ -23,7 +23,7 @@ from trust_planner.execution.mapping import (
 )
 from trust_planner.files import KeyPath, YamlFile, read_yaml
 from trust_planner.interop.route_graph import RouteGraph, read_route_graph
-from trust_planner.scenario.features import PLACEHOLDER
+from trust_planner.language.placeholders import PLACEHOLDER
 from trust_planner.scenario.pddl.syntax import literals
 from trust_planner.scenario.scenario import Scenario
 
@@ -172,7 +172,10 @@ class _MappingReader:
             raise self.file.error(keys, f"'{name}' needs exactly one of {', '.join(KINDS)}.")
         does = self.does(kinds[0], [*keys, kinds[0]], entry[kinds[0]], parameters)
         changes = entry.get("on_failure", {})
-        self.check_placeholders([*keys, "on_failure", "news"], changes.get("news"), parameters)
+        for key in ("news", "help"):
+            self.check_placeholders([*keys, "on_failure", key], changes.get(key), parameters)
+        waiting = entry.get("waiting", "")
+        self.check_placeholders([*keys, "waiting"], waiting, parameters)
         for key in ("add_facts", "drop_facts"):
             for number, fact in enumerate(changes.get(key, ())):
                 self.check_fact([*keys, "on_failure", key, number], fact, parameters)
@@ -186,6 +189,8 @@ class _MappingReader:
             add_facts=tuple(changes.get("add_facts", ())),
             drop_facts=tuple(changes.get("drop_facts", ())),
             news=changes.get("news", "").strip(),
+            help=changes.get("help", "").strip(),
+            waiting=None if waiting is False else waiting.strip(),
             lapses_after=float(changes.get("lapses_after", 0)),
             arrives=arrives,
             repeatable=entry.get("repeatable", False),

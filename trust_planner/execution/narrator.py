@@ -6,10 +6,10 @@ from enum import Enum, auto
 from functools import partial
 
 from trust_planner.errors import InputError
+from trust_planner.execution.events import EventSpeaker
 from trust_planner.execution.logbook import Draft, Logbook
 from trust_planner.execution.speaker import Speaker
 from trust_planner.planning.plan import Plan, Step
-from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import Planned
 from trust_planner.world.world import World
 
@@ -45,6 +45,7 @@ class Narrator:
     def __init__(self, logbook: Logbook, speaker: Speaker) -> None:
         self._logbook = logbook
         self._speaker = speaker
+        self._events = EventSpeaker(logbook, speaker)
         self._planned_for: set[str] | None = None
         self._unsaid_plan: Plan | None = None
         """The plan, until its opening statements have had their turn."""
@@ -90,6 +91,16 @@ class Narrator:
         for index in running:
             self._report_started(index)
 
+    def tick(self, statuses: dict[int, StepStatus]) -> None:
+        """Call it about once a second. Only `moves` tells in which steps the robot stands still."""
+        narration = self._current
+        site = self._logbook.base.site
+        for index, began in narration.began.items():
+            action = narration.steps[int(index)].action
+            is_running = statuses.get(int(index)) is StepStatus.RUNNING
+            if is_running and site.moves and not site.is_move(action):
+                self._events.step_lasts(action, self._logbook.journal.now() - began)
+
     def end(self, statuses: dict[int, StepStatus], cause: str, has_failed: bool) -> None:
         """The run is over. `cause` is empty if it has succeeded."""
         self.update(statuses, is_running=False)
@@ -100,9 +111,11 @@ class Narrator:
             action = narration.steps[index].action
             words = logbook.scenario.say(action)
             logbook.log("failed", f"Could not {words}.", action=action)
-            self._speaker.say_about(action, partial(_could_not, action))
+            self._events.step_failed(action)
         if has_failed and not failed:
-            self._speaker.say("I have to stop.")
+            self._events.say("stop")
+        if has_failed:
+            self._events.say("please_help")
         is_reached = not cause and logbook.scenario.is_goal(logbook.situation.world.state)
         is_as_planned = is_reached and self._planned_for == set(logbook.audience.present())
         self._speaker.say_corrections(narration.correction_features if is_as_planned else ())
@@ -123,6 +136,7 @@ class Narrator:
         if index not in narration.announced:
             self._save(replace(narration, announced=[*narration.announced, index]))
             self._speaker.meet()
+            self._events.before_step([step.action for step in narration.steps[index:]])
             self._speaker.say_reason(narration.steps[index])
 
     def _report_started(self, index: int) -> None:
@@ -171,7 +185,3 @@ class Narrator:
         data = asdict(narration) if narration else None
         self._logbook.commit(lambda _: self._logbook.journal.set_value("narration", data))
         self.narration = narration
-
-
-def _could_not(action: str, scenario: Scenario) -> str:
-    return f"I could not {scenario.say(action)}."

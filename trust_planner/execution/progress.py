@@ -29,6 +29,7 @@ class Progress:
     news: str = ""
     news_name: str = ""
     goal: str = ""
+    actions: Sequence[str] = ()
     world: World | None = None
     features: Sequence[str] = ()
     knows: Sequence[float] = ()

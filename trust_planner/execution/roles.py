@@ -33,8 +33,11 @@ class PlannerConnection(Protocol):
 
     def is_available(self) -> bool: ...
 
-    def plan(self, world: World, people: Sequence[str], replaces: str) -> Planned:
-        """`replaces` is the id of the plan before it, if there was one."""
+    def plan(self, world: World, people: Sequence[str], replaces: str, met_at: str) -> Planned:
+        """`replaces` is the id of the plan before it, if there was one.
+
+        The people stay at the place `met_at`; without one they follow the robot.
+        """
 
     def fetch_beliefs(self, people: Sequence[str]) -> None:
         """Does nothing while the node is away."""
@@ -55,6 +58,15 @@ class StepListener(Protocol):
 
     def on_failure(self, error: StepFailedError) -> None:
         """Is called before the robot turns back."""
+
+    def on_tick(self) -> None:
+        """Is called about once a second, while the step lasts."""
+
+    def on_distance(self, metres: float) -> None:
+        """How far a drive still has to go. Any thread may call this."""
+
+    def on_immobile(self) -> None:
+        """The robot cannot move at all. Is called again for as long as that lasts."""
 
 
 class Robot(Protocol):

@@ -46,8 +46,16 @@ def site_files(
         "start": start,
         "goal": goal,
         "zones": closed.zones,
+        "posts": {place: _in_sight_of(place, graph) for place in (start, goal)},
     }
     return {name: environment.get_template(f"{name}.jinja").render(given) for name in FILES}
+
+
+def _in_sight_of(place: str, graph: RouteGraph) -> list[str]:
+    """A guess: the place itself, and its neighbours on the same floor."""
+    floor = graph.nodes[place].floor
+    neighbours = (other for one, other in graph.edges if one == place)
+    return [place, *(other for other in neighbours if graph.nodes[other].floor == floor)]
 
 
 def _phrase(node: GraphNode) -> str:

@@ -2,12 +2,23 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from cachetools import TTLCache
 
 from trust_planner.belief.learning import is_misled
 from trust_planner.execution.logbook import PROMPT_SECONDS, Draft, Logbook
 from trust_planner.planning.plan import Plan, Step
+from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.privacy import View, mentions_any, view_for
 from trust_planner.scenario.scenario import Scenario
+
+REPEAT_AFTER = 600.0
+"""Seconds. Until then, an event is not told again in the same place."""
+_REMEMBERED_EVENTS = 1000
+
+Words = Callable[[Scenario], str]
+"""It is given the scenario with the phrases that those who are there may hear."""
 
 
 class Speaker:
@@ -19,9 +30,14 @@ class Speaker:
         self._audience = logbook.audience
         self._voice = voice
         self._places = frozenset(places)
+        self._is_speaking = False
+        self._said_lately: TTLCache[tuple[object, str], None] = TTLCache(
+            _REMEMBERED_EVENTS, REPEAT_AFTER, logbook.journal.now
+        )
 
     def meet(self) -> list[str]:
         """Those who are there, with the belief of each newcomer fetched."""
+        self._credit_recognised()
         people = self._audience.present()
         self._logbook.planner.fetch_beliefs(self._audience.strangers(people))
         return people
@@ -32,17 +48,31 @@ class Speaker:
         are_staff = all(
             scenario.site.is_staff(person) or self._audience.is_named(person) for person in people
         )
-        only_staff = bool(people) and are_staff and not self._audience.has_visitors()
+        only_staff = bool(people) and are_staff and not self._audience.visitors()
         return view_for(scenario, only_staff, self._places)
 
-    def say(self, text: str) -> None:
-        """A sentence that names nothing, to those who see the robot's place."""
-        self._say(text, (), 0, self._near())
+    def view_here(self) -> View:
+        return self.view(self._near())
 
-    def say_about(self, action: str, words: Callable[[Scenario], str], step: int = 0) -> None:
-        """To those who see the action. `words` gets the scenario with the phrases for them."""
-        people = self._audience.watchers_of(action)
-        self._say(words(self.view(people).scenario), (), step, people)
+    def say_event(self, words: Words, action: str = "", topic: str = "") -> bool:
+        """To those who see the action, or else the robot's place. Returns whether it was said.
+
+        Events of one `topic` count as the same, whatever their words.
+        """
+        situation = self._logbook.situation
+        objects = atom_of(action)[1:] if action else [situation.place]
+        if self._is_speaking or not self._audience.everyone_near(objects):
+            return False
+        place = situation.place or situation.world.state  # where no mapping tells the place
+        if topic and (place, topic) in self._said_lately:
+            return False
+        people = self._audience.near(objects)
+        text = words(self.view(people).scenario)
+        event = (place, topic or text)
+        if not text or event in self._said_lately:
+            return False
+        self._said_lately[event] = None  # even if the voice fails, or it would be tried on and on
+        return self._say(text, (), situation.steps_done + 1 if action else 0, people)
 
     def say_statements(self, plan: Plan) -> None:
         self._describe_if_useful(plan.statement_features, 0, self._near())
@@ -74,12 +104,10 @@ class Speaker:
 
     def _names_nothing_hidden(self, step: Step, view: View) -> bool:
         """The node words a reason for staff, unless it knows that a stranger's post sees it."""
-        phrases = self._logbook.scenario.phrases
-        hidden = (phrases.get(name, name) for name in view.hidden_objects)
         openings = step.reason
         for feature in step.reason_features:
             openings = openings.replace(view.descriptions[feature], "")
-        return not mentions_any(openings, hidden)
+        return not mentions_any(openings, self._logbook.scenario, view.hidden_objects)
 
     def _describe_if_useful(self, features: Sequence[str], step: int, people: list[str]) -> bool:
         """If somebody there has not heard one of those that they may hear."""
@@ -95,15 +123,33 @@ class Speaker:
         return self._say(text, features, step, people)
 
     def _say(self, text: str, features: Sequence[str], step: int, people: list[str]) -> bool:
-        # A visitor is told what has happened, but no feature unasked.
-        has_hearers = bool(people) or (not features and self._audience.has_visitors())
-        if not (has_hearers and self._voice(text)):
+        if features and not people:  # a visitor is told of events, but no feature unasked
             return False
-        event_ids = {feature: secrets.token_hex(8) for feature in features}
+        visitors = self._audience.visitors()
+        self._is_speaking = True
+        try:
+            was_said = self._voice(text)
+        finally:
+            self._is_speaking = False
+        if not was_said:
+            return False
+        self._audience.overheard(features, visitors)
+        event_ids = _event_ids(features)
 
         def write(draft: Draft) -> None:
             self._logbook.told(draft, event_ids, people)
             self._logbook.note(draft, "said", text, step=step, told=list(features), people=people)
 
-        self._logbook.commit(write)
+        self._logbook.commit(write, ends_a_wait=False)
         return True
+
+    def _credit_recognised(self) -> None:
+        """What a visitor has heard goes to the lasting id that the tracker has found for them."""
+        for person, features in self._audience.take_recognised():
+            current = features.intersection(self._logbook.scenario.prior.features)
+            told = partial(self._logbook.told, event_ids=_event_ids(current), people=[person])
+            self._logbook.commit(told)
+
+
+def _event_ids(features: Iterable[str]) -> dict[str, str]:
+    return {feature: secrets.token_hex(8) for feature in features}

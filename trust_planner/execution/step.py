@@ -1,13 +1,14 @@
 """Doing one step, so that a restart at any moment knows how far it had come."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from trust_planner.errors import InputError, TrustPlannerError
 from trust_planner.execution.changes import WorldUpdater
+from trust_planner.execution.events import EventSpeaker
+from trust_planner.execution.headway import HeadwayMonitor
 from trust_planner.execution.logbook import Draft, Logbook
-from trust_planner.execution.mapping import Call, Mapping
+from trust_planner.execution.mapping import Call, Drive, Mapping
 from trust_planner.execution.roles import Robot, StepFailedError
 from trust_planner.execution.situation import StepUnderWay
 from trust_planner.execution.speaker import Speaker
@@ -21,10 +22,12 @@ class StepRunner:
     mapping: Mapping
     robot: Robot
     speaker: Speaker
+    events: EventSpeaker
     updater: WorldUpdater
     learns_from_failures: bool = True
     """False in a study, where a failed step only ends the trial."""
     failures_in_a_row: int = 0
+    _headway: HeadwayMonitor = field(init=False)
 
     def do(self, action: str) -> None:
         """Raises StepFailedError if it did not work, and the robot stands where it began."""
@@ -42,6 +45,7 @@ class StepRunner:
         self._perform(step)
 
     def on_passed(self, count: int) -> None:
+        self._headway = HeadwayMonitor(self.logbook.journal.now)
         self.logbook.update(step=replace(self._step, passed=count))
 
     def on_failure(self, error: StepFailedError) -> None:
@@ -49,12 +53,27 @@ class StepRunner:
         if not self.learns_from_failures:
             return
         action = self._step.action
-        words = partial(self.mapping.news, action)
         # Anyone may come to hear the news, so it is worded for strangers.
-        sentence = words(self.speaker.view([]).scenario)
+        sentence = self.mapping.news(action, self.speaker.view([]).scenario)
         effect = self.logbook.commit(lambda draft: self._write_failure(draft, error, sentence))
         if effect.news or not self.failures_in_a_row:  # a retry that fails too is no news
-            self.speaker.say_about(action, words, self._number)
+            self.events.step_failed(action)
+
+    def on_tick(self) -> None:
+        step = self._step
+        if step.outcome or self.logbook.is_waiting or not self.learns_from_failures:
+            return
+        if isinstance(self.mapping.motion(step.action).does, Drive):
+            self.events.no_headway(step.action, self._headway.seconds_without)
+        else:
+            self.events.step_lasts(step.action, self.logbook.journal.now() - step.began)
+
+    def on_distance(self, metres: float) -> None:
+        self._headway.note(metres)
+
+    def on_immobile(self) -> None:
+        self.logbook.waiting("Waiting, because the robot cannot move. Is it stopped?")
+        self.events.say("waiting_immobile")
 
     @property
     def _step(self) -> StepUnderWay:
@@ -82,6 +101,7 @@ class StepRunner:
             logbook.note(draft, "started", words, step=self._number, action=step.action)
 
         logbook.commit(write_start)
+        self._headway = HeadwayMonitor(logbook.journal.now)
         try:
             if step.outcome != "done":
                 self.robot.perform(motion, step, self)

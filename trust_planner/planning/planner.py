@@ -30,6 +30,7 @@ from trust_planner.scenario.legs import Stop
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
+from trust_planner.scenario.site import Post
 
 Watchers = Belief | Sequence[Belief] | Mapping[str, Belief] | None
 """One belief, or one for each person who is watching, perhaps by name. None is the prior."""
@@ -82,12 +83,18 @@ class Planner:
         start: State | None = None,
         on_progress: Callable[[Plan], None] | None = None,
         posts: PostBeliefs = None,
+        met_at: str = "",
     ) -> Plan:
-        """The strategy's plan; at the time limit, the best so far. Raises NoPlanError if none."""
+        """The strategy's plan; at the time limit, the best so far. Raises NoPlanError if none.
+
+        In a plan by legs, the people of `belief` stay at the place `met_at`, if one is given.
+        """
         deadline = self.deadline(time_limit)
         if strategy not in STRATEGIES:
             raise InputError(f"unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
         request = self._request(start, belief, strategy, max_statements, posts)
+        if met_at and belief is not None:
+            request = self._with_people_at(request, met_at)
         with deadline.enforced("no plan was found"):
             return self._answer(request, deadline, on_progress)
 
@@ -273,6 +280,17 @@ class Planner:
         by_watcher = tuple(map(site.posts.get, names))
         strangers = tuple(not post.is_staff if post else watchers is None for post in by_watcher)
         return replace(request, names=names, posts=by_watcher, strangers=strangers)
+
+    def _with_people_at(self, request: Request, place: str) -> Request:
+        """Such people were met by chance, and so are staff only if the scenario says so."""
+        objects = self.scenario.problem.objects
+        if place not in objects:
+            raise InputError(f"met_at: unknown place '{place}'. {suggest(place, objects)}")
+        posts = tuple(
+            post or Post((place,), is_staff=self.scenario.site.is_staff(name))
+            for name, post in zip(request.names, request.posts, strict=True)
+        )
+        return replace(request, posts=posts, strangers=tuple(not post.is_staff for post in posts))
 
     def _with_posts(
         self, people: dict[str, Belief], given: Mapping[str, Belief]

@@ -8,12 +8,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from trust_planner import __version__
+from trust_planner.language.language import Language
+
+_ENGLISH = Language()
 
 
-def render_page(template: str, *, title: str, **context: Any) -> str:
+def render_page(template: str, *, title: str, language: Language = _ENGLISH, **context: Any) -> str:
     """Fill a template that extends `base.html`. The filter `png` turns bytes into an address."""
     page = _environment().get_template(template)
-    return page.render(title=title, version=__version__, **context)
+    return page.render(title=title, version=__version__, language=language, **context)
 
 
 @cache

@@ -94,7 +94,7 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
         if len(floor.rooms) > _FEW_PLACES:
             axes.text(room.centre.x, room.bottom, name, ha="center", va="top", fontsize=7, zorder=6)
             continue
-        label = scenario.phrases.get(name, name).removeprefix("the ")
+        label = scenario.label_of(name)
         axes.text(room.left + 0.15, room.bottom + 0.15, label, va="bottom", fontsize=9, zorder=6)
     left, bottom, right, top = floor.bounds
     axes.set(xlim=(left - 0.1, right + 0.1), ylim=(bottom - 0.1, top + 0.1), aspect="equal")

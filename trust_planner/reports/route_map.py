@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from trust_planner.execution.geometry import Point
 from trust_planner.execution.mapping import Drive, Mapping
+from trust_planner.scenario.scenario import Scenario
 
 _SIZE = 320
 _MARGIN = 40
@@ -29,7 +30,7 @@ def route_map(
     mapping: Mapping,
     done: Sequence[str],
     ahead: Sequence[str],
-    phrases: Names[str, str],
+    scenario: Scenario,
     labels: Names[str, str] | None = None,
     *,
     show_ahead: bool = True,
@@ -72,7 +73,7 @@ def route_map(
     if labels is None:
         goal = coming[0].to if coming and show_ahead else ""
         named = places if len(places) <= _NAMED_PLACES else (goal or here,)
-        labels = {name: phrases.get(name, name).removeprefix("the ") for name in named}
+        labels = {name: scenario.label_of(name) for name in named}
     right, bottom = on_page(Point(max(xs), min(ys)))
     return RouteMap(
         width=right + _MARGIN,
@@ -82,5 +83,5 @@ def route_map(
         ahead=lines((drive.origin, drive.to) for drive in coming if show_ahead),
         places=[(*on_page(point), labels.get(name, "")) for name, point in places.items()],
         robot=on_page(mapping.places[here]) if here else None,
-        where=phrases.get(here, here),
+        where=scenario.phrase_of(here),
     )

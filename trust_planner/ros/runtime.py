@@ -17,6 +17,7 @@ from trust_planner.ros.waiting import wait_for
 
 QUIET_SECONDS = 3.0
 """A shorter wait is not worth a word."""
+TICK_SECONDS = 1.0
 
 
 class StoppedError(Exception):
@@ -40,6 +41,8 @@ class NodeRuntime:
         """Is told why the node waits, once that takes a while, and again as the wait goes on."""
         self._reach = reach
         self._last_wait = ""
+        self._on_tick: Callable[[], None] | None = None
+        self._next_tick = 0.0
         self._clock_lock = threading.Lock()
         self._last_ros_time = 0.0
         self._rewound = 0.0
@@ -79,18 +82,34 @@ class NodeRuntime:
                 return True
             if self.stop.is_set():
                 raise StoppedError
+            if self._on_tick and self.now() >= self._next_tick:
+                self._next_tick = self.now() + TICK_SECONDS
+                self._on_tick()
             return False
 
         return wait_for(is_met, seconds, clock)
+
+    @contextmanager
+    def ticking(self, on_tick: Callable[[], None]) -> Iterator[None]:
+        """Within the block, `until` calls this about once a second."""
+        self._on_tick = on_tick
+        self._next_tick = self.now() + TICK_SECONDS
+        try:
+            yield
+        finally:
+            self._on_tick = None
 
     def expect(self, what: str, condition: Callable[[], object], seconds: float) -> None:
         """Wait for something that must come, and say so if it takes a while."""
         if self.until(condition, min(seconds, QUIET_SECONDS)):
             return
         text = f"Waiting for {what}. {self._reach.hint}"
+        give_up_at = time.monotonic() + seconds - QUIET_SECONDS
+        has_come = False
         self.on_wait(text)
-        has_come = self.until(condition, seconds - QUIET_SECONDS)
-        self.on_wait(text)
+        while not has_come and (left := give_up_at - time.monotonic()) > 0:
+            has_come = self.until(condition, min(left, QUIET_SECONDS))
+            self.on_wait(text)
         if not has_come:
             raise AbsentError(f"waited {seconds:g} s in vain for {what}. {self._reach.hint}")
 

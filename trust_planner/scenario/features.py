@@ -8,6 +8,7 @@ from typing import Any
 
 from trust_planner.deadline import check_time
 from trust_planner.errors import InputError, suggest
+from trust_planner.language.placeholders import filled_in
 from trust_planner.scenario.grounding.bindings import join
 from trust_planner.scenario.pddl.durative import untimed
 from trust_planner.scenario.pddl.expressions import Scope
@@ -28,7 +29,6 @@ from trust_planner.scenario.pddl.syntax import (
 MAX_FEATURES = 256
 ACTION_EDITS = ("drop_precondition", "add_precondition", "drop_effect", "add_effect", "cost")
 WORLD_EDITS = ("drop_fact", "add_fact", "set_value")
-PLACEHOLDER = re.compile(r"\{\s*\??([^{}\s]+)\s*\}")
 _VARIABLE = re.compile(r"\?([^\s()]+)")
 
 
@@ -67,11 +67,6 @@ def matching(pattern: Group, scope: Scope, problem: Problem) -> list[dict[str, s
     return [
         dict(zip((name[1:] for name in dict.fromkeys(names)), row, strict=True)) for row in rows
     ]
-
-
-def filled_in(text: str, given: Mapping[str, str]) -> str:
-    """The text with each {name} that is given replaced."""
-    return PLACEHOLDER.sub(lambda found: given.get(found[1].lower(), found[0]), text)
 
 
 def read_edits(

@@ -15,12 +15,12 @@ from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError, suggest
 from trust_planner.files import KeyPath, YamlFile, check_printable, read_text, read_yaml
+from trust_planner.language.language import read_language
+from trust_planner.language.placeholders import PLACEHOLDER, filled_in
 from trust_planner.scenario.features import (
     MAX_FEATURES,
-    PLACEHOLDER,
     Feature,
     check_features,
-    filled_in,
     matching,
     read_edits,
 )
@@ -136,7 +136,10 @@ def build_scenario(
     features = [replace(feature, prior=prior.knows[feature.name]) for feature in features]
     phrases = _phrases(file, domain, problem)
     site = read_site(file, domain, problem, features)
-    return Scenario(name, domain, problem, tuple(features), prior, settings, phrases, site)
+    language = read_language(file)
+    return Scenario(
+        name, domain, problem, tuple(features), prior, settings, phrases, site, language
+    )
 
 
 def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:

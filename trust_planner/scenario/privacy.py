@@ -17,8 +17,13 @@ class View:
     """A scenario, as one kind of hearer may hear of it."""
 
     def __init__(
-        self, scenario: Scenario, hidden_objects: frozenset[str], private_features: frozenset[str]
+        self,
+        scenario: Scenario,
+        hidden_objects: frozenset[str],
+        private_features: frozenset[str],
+        places: frozenset[str] = frozenset(),
     ) -> None:
+        self._places = places
         self.hidden_objects = hidden_objects
         self._whole = scenario
         self._private_features = private_features
@@ -28,7 +33,7 @@ class View:
         """The same task, in which the phrase of each hidden object is that of its type."""
         if not self.hidden_objects:
             return self._whole
-        phrases = {name: _type_phrase(self._whole, name) for name in self.hidden_objects}
+        phrases = {name: self._type_phrase(name) for name in self.hidden_objects}
         return replace(self._whole, phrases={**self._whole.phrases, **phrases})
 
     @cached_property
@@ -53,14 +58,26 @@ class View:
         if not feature.is_news:
             facts = (edit.subject for edit in feature.unaware if not edit.action)
             hidden = hidden.intersection(name for fact in facts for name in fact[1:])
-        phrases = (self._whole.phrases.get(name, name) for name in hidden)
-        return mentions_any(feature.description, phrases)
+        return mentions_any(feature.description, self._whole, hidden)
+
+    def _type_phrase(self, name: str) -> str:
+        scenario = self._whole
+        kind = scenario.problem.objects[name][0]
+        # An object or an action of the type's name has the phrase of that name for itself.
+        is_ambiguous = kind in scenario.problem.objects or kind in scenario.domain.actions
+        if kind in scenario.phrases and not is_ambiguous:
+            return scenario.phrases[kind]
+        article = "an" if kind[0] in "aeiou" else "a"
+        in_english = "something" if kind == "object" else f"{article} {re.sub('[-_]', ' ', kind)}"
+        key = "any_place" if name in self._places else "any_thing"
+        return scenario.language.phrase(key, a_type=in_english)
 
 
-def mentions_any(text: str, phrases: Iterable[str]) -> bool:
-    """As whole words, in any letter case, and with or without a "the" in front."""
+def mentions_any(text: str, scenario: Scenario, objects: Iterable[str]) -> bool:
+    """By their phrases: as whole words, in any letter case, and with or without an article."""
     text = text.lower()
-    bare = (phrase.lower().removeprefix("the ") for phrase in phrases)
+    phrases = (scenario.phrases.get(name, name).lower() for name in objects)
+    bare = map(scenario.language.without_article, phrases)
     contained = (phrase for phrase in bare if phrase in text)
     return any(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) for phrase in contained)
 
@@ -71,7 +88,7 @@ def public_view(scenario: Scenario, mapped_places: frozenset[str] = frozenset())
     places = mapped_places | places_of_moves(scenario.domain, scenario.problem, site.moves)
     nameable = places.union(site.public).difference(site.private)
     hidden = frozenset(scenario.problem.objects.keys() - nameable)
-    return View(scenario, hidden, frozenset(site.private))
+    return View(scenario, hidden, frozenset(site.private), places)
 
 
 @lru_cache(_CACHED_VIEWS)
@@ -79,15 +96,3 @@ def view_for(scenario: Scenario, is_staff: bool, mapped_places: frozenset[str]) 
     if is_staff:
         return View(scenario, frozenset(), frozenset())
     return public_view(scenario, mapped_places)
-
-
-def _type_phrase(scenario: Scenario, name: str) -> str:
-    kind = scenario.problem.objects[name][0]
-    # An object or an action of the type's name has the phrase of that name for itself.
-    is_ambiguous = kind in scenario.problem.objects or kind in scenario.domain.actions
-    if kind in scenario.phrases and not is_ambiguous:
-        return scenario.phrases[kind]
-    if kind == "object":
-        return "something"
-    article = "an" if kind[0] in "aeiou" else "a"
-    return f"{article} {re.sub('[-_]', ' ', kind)}"

@@ -1,7 +1,7 @@
 """A scenario: the robot's true model, the features that a person may not know, and settings."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,8 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.errors import InputError
 from trust_planner.files import check_printable
-from trust_planner.scenario.features import MAX_FEATURES, Feature, filled_in
+from trust_planner.language.language import Language
+from trust_planner.scenario.features import MAX_FEATURES, Feature
 from trust_planner.scenario.grounding import stepping
 from trust_planner.scenario.grounding.models import Models
 from trust_planner.scenario.grounding.numbers import rounded, split_state
@@ -24,6 +25,7 @@ from trust_planner.scenario.pddl.reader import read_problem
 from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.pddl.syntax import (
     Domain,
+    Parameters,
     Problem,
     action_text,
     atom_of,
@@ -46,6 +48,7 @@ class Scenario:
     settings: Settings = field(default_factory=Settings)
     phrases: Mapping[str, str] = field(default_factory=dict)
     site: Site = field(default_factory=Site)
+    language: Language = field(default_factory=Language)
     files: tuple[Path, ...] = ()
     operator_cache: OperatorCache = field(default_factory=OperatorCache)
 
@@ -113,6 +116,8 @@ class Scenario:
         # Stored plans name their scenario by its key, so these count only where they are used.
         if self.site != Site() or self.settings.sentences_at_once != Settings.sentences_at_once:
             text += repr((self.site, self.settings.sentences_at_once))
+        if self.language != Language():
+            text += repr(self.language)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     def with_problem(self, text: str, source: str = "the problem") -> "Scenario":
@@ -231,9 +236,39 @@ class Scenario:
     def say(self, action: str) -> str:
         """An action in words for people: its phrase, or else its own words."""
         name, *arguments = atom_of(action_text(action))
-        words = [self.phrases.get(argument, argument) for argument in arguments]
         if name not in self.phrases or name not in self.models.schemas:
-            return " ".join([name, *words])
-        names = (parameter[1:] for parameter, _ in self.models.schemas[name].parameters)
-        given = dict(zip(names, words, strict=False))
-        return filled_in(self.phrases[name], given)
+            return " ".join([name, *(self.phrases.get(word, word) for word in arguments)])
+        return self.filled(self.phrases[name], self.models.schemas[name].parameters, arguments)
+
+    def filled(self, template: str, parameters: Parameters, arguments: Sequence[str]) -> str:
+        """A user's text, with the phrase of each parameter's object in its place."""
+        names = (parameter[1:] for parameter, _ in parameters)
+        words = (self.phrases.get(argument, argument) for argument in arguments)
+        return self.language.filled(template, dict(zip(names, words, strict=False)))
+
+    def phrase_of(self, name: str) -> str:
+        """An object, as it stands in a sentence of the catalogue.
+
+        Where the actions' phrases supply its article, as in "drive to the {to}", it gets that.
+        """
+        phrase = self.phrases.get(name, name)
+        kinds = self.domain.kinds_of(self.problem.objects.get(name, ()))
+        article = next((word for kind, word in self._articles.items() if kind in kinds), "")
+        if not article or self.language.has_article(phrase):
+            return phrase
+        return f"{article} {phrase}"
+
+    def label_of(self, name: str) -> str:
+        """An object, as it is written on a map."""
+        return self.language.without_article(self.phrases.get(name, name))
+
+    @cached_property
+    def _articles(self) -> dict[str, str]:
+        """By type, the article that an action's phrase puts before objects of it."""
+        articles: dict[str, str] = {}
+        for name, action in self.domain.actions.items():
+            by_parameter = self.language.articles_in(self.phrases.get(name, ""))
+            for parameter, kinds in action.parameters:
+                if parameter[1:] in by_parameter:
+                    articles |= dict.fromkeys(kinds, by_parameter[parameter[1:]])
+        return articles

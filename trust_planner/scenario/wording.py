@@ -1,6 +1,5 @@
 """Facts and conditions in the scenario's own phrases."""
 
-from trust_planner.scenario.features import filled_in
 from trust_planner.scenario.pddl.syntax import Atom, Formula, Junction, Literal
 from trust_planner.scenario.scenario import Scenario
 
@@ -12,25 +11,27 @@ def say_condition(scenario: Scenario, formula: Formula, *, holds: bool) -> str:
     if not isinstance(formula, Junction):
         return ""
     clauses = [say_condition(scenario, part, holds=holds) for part in formula.parts]
-    conjunction = " and " if formula.every == holds else " or "
-    return conjunction.join(clauses) if all(clauses) else ""
+    if not all(clauses):
+        return ""
+    return scenario.language.listed(clauses, "standard" if formula.every == holds else "or")
 
 
 def _say_fact(scenario: Scenario, atom: Atom, is_true: bool) -> str:
     predicate, *arguments = atom
+    language = scenario.language
     if predicate not in scenario.domain.predicates:
         return ""
-    words = [scenario.phrases.get(argument, argument) for argument in arguments]
-    parameters = [name[1:] for name, _ in scenario.domain.predicates[predicate]]
-    given = dict(zip(parameters, words, strict=True))
+    parameters = scenario.domain.predicates[predicate]
     if not is_true and f"not {predicate}" in scenario.phrases:
-        return filled_in(scenario.phrases[f"not {predicate}"], given)
+        return scenario.filled(scenario.phrases[f"not {predicate}"], parameters, arguments)
     # The phrase of an action or an object of the same name is no clause.
     is_ambiguous = predicate in scenario.domain.actions or predicate in scenario.problem.objects
     if predicate in scenario.phrases and not is_ambiguous:
-        clause = filled_in(scenario.phrases[predicate], given)
-        return clause if is_true else f"it is not so that {clause}"
-    mark = predicate.replace("-", " ").replace("_", " ")
-    subject = " and ".join(words) or "I"
-    verb = {0: "am", 1: "is"}.get(len(words), "are")
-    return f'{subject} {verb} {"marked" if is_true else "not marked"} "{mark}"'
+        clause = scenario.filled(scenario.phrases[predicate], parameters, arguments)
+        return clause if is_true else language.phrase("fact_false", fact=clause)
+    count = {0: "self", 1: "one"}.get(len(arguments), "several")
+    return language.phrase(
+        f"marked_{count}" if is_true else f"unmarked_{count}",
+        subject=language.listed([scenario.phrase_of(name) for name in arguments]),
+        mark=predicate.replace("-", " ").replace("_", " "),
+    )

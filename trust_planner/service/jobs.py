@@ -131,6 +131,9 @@ class PlanJob(Job[PlanResult]):
     max_statements: int
     soft_limit: float = field(default=0.0, compare=False)
     posts: tuple[tuple[str, Belief], ...] = ()
+    people: tuple[str, ...] = ()
+    """Whose the beliefs are. Left out where that changes nothing, so that they share results."""
+    met_at: str = ""
 
     def run(self, cache: ScenarioCache, deadline: Deadline, report: Report) -> Result[PlanResult]:
         ref, start = cache.changed(self.ref, self.state, self.change)
@@ -145,13 +148,14 @@ class PlanJob(Job[PlanResult]):
 
         def plan_within(seconds: float) -> Plan:
             return planner.plan(
-                belief=beliefs,
+                belief=dict(zip(self.people, beliefs, strict=True)) if self.people else beliefs,
                 strategy=self.strategy,
                 time_limit=seconds,
                 max_statements=self.max_statements,
                 start=start,
                 on_progress=lambda best: None if best.exact else report(found(best)),
                 posts=posts,
+                met_at=self.met_at,
             )
 
         try:

@@ -38,6 +38,7 @@ class PlanRequest:
     add_facts: tuple[str, ...] = ()
     drop_facts: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
+    met_at: str = ""
     unseen: bool = False
     news: str = ""
     witnesses: tuple[str, ...] = ()
@@ -69,7 +70,7 @@ class PlanRequest:
         return person, people or (person,)
 
     def check(self) -> None:
-        for field in ("person", "strategy", "from_plan", "news_name"):
+        for field in ("person", "strategy", "from_plan", "news_name", "met_at"):
             check_name(getattr(self, field), field)
         self._check_people_and_news()
         if not self.soft_limit >= 0:

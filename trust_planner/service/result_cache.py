@@ -58,7 +58,7 @@ class ResultCache:
         """Drop all that was made from a belief."""
         with self._lock:
             for job in list(self._kept):
-                if getattr(job, "belief", None) or getattr(job, "beliefs", None):
+                if any(getattr(job, field, None) for field in ("belief", "beliefs", "posts")):
                     del self._kept[job]
 
     def close(self) -> None:

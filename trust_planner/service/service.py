@@ -331,15 +331,18 @@ class Service:
             witnessed = [change.news_name] if person in witnesses else []
             return settings.told(belief, witnessed)
 
+        named = tuple(person for person in people if person not in posts)
         return PlanJob(
             ref,
             state,
             change,
-            tuple(belief_of(person) for person in people if person not in posts),
+            tuple(map(belief_of, named)),
             strategy=request.chosen_strategy,
             max_statements=request.max_statements,
             soft_limit=request.soft_limit,
             posts=tuple((post, belief_of(post)) for post in posts),
+            people=named if request.chosen_strategy == "spoken" else (),
+            met_at=request.met_at.strip().lower(),
         )
 
     def _start_of(

@@ -88,7 +88,8 @@ def test_it_says_at_once_why_it_turns_back_or_gives_up(stage):
     assert after_failures == ["I tried to go to room A that way, and could not."] * 2
     said = [it.text for it in stage.watch.moments("said")]
     assert "I see no way to finish this errand." in said
-    assert sum("I tried" in text for text in said) == 2  # a witness is not told again
+    assert said[-1].endswith("and could not. I need help from a member of staff.")
+    assert sum("I tried" in text for text in said[:-1]) == 2  # a witness is not told again
 
 
 def test_under_another_strategy_it_plans_again_on_what_it_has_said(stage):

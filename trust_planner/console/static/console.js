@@ -2,6 +2,7 @@
 "use strict";
 
 const PATIENCE = 5000, TAP_PATIENCE = 60000;  // milliseconds
+const words = document.currentScript.dataset;  // in the page's language
 const sources = new WeakMap();
 let taps = 0, tapping = false, pressing = false;
 
@@ -43,10 +44,10 @@ async function poll(address, tag = "") {
         update(page);
         tag = response.headers.get("ETag");
       }
-      setConnection(response.status === 403 ? "This link is no longer valid." : "");
+      setConnection(response.status === 403 ? words.link_invalid : "");
     }
   } catch {
-    setConnection("No connection to the robot. This page may be out of date. Trying again…");
+    setConnection(words.no_connection);
   }
   setTimeout(poll, 1000 * seconds, address, tag);
 }
@@ -62,14 +63,14 @@ async function tap(event) {
   const body = new URLSearchParams(new FormData(event.target));
   if (event.submitter?.name) body.set(event.submitter.name, event.submitter.value);
   tapping = true;
-  showReply("One moment…");
+  showReply(words.one_moment);
   try {
     const options = { method: "POST", body, signal: AbortSignal.timeout(TAP_PATIENCE) };
     const page = await parsed(await fetch(location.pathname, options));
     update(page);
     showReply(page.getElementById("reply-text").textContent);
   } catch {
-    showReply("That may not have reached the robot. Please try again.");
+    showReply(words.not_sent);
   }
   tapping = false;
   taps += 1;

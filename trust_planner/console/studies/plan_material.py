@@ -134,9 +134,9 @@ class PlanMaterial:
 
     def _map(self, done: int) -> RouteMap | None:
         actions = self._actions
-        phrases = self._planner.scenario.phrases
+        scenario = self._planner.scenario
         if not self._mapping:
             return None
         return route_map(
-            self._mapping, actions[:done], actions[done:], phrases, self._labels, show_ahead=False
+            self._mapping, actions[:done], actions[done:], scenario, self._labels, show_ahead=False
         )

@@ -17,7 +17,17 @@ MAX_ENTRIES = 3_000_000
 """The oldest give way. A robot that does a step every ten seconds for 8 hours a day writes about
 two million a year."""
 PRUNE_EVERY = 100_000
-_DETAILS = ("errands", "floor", "told", "add_facts", "drop_facts", "news", "news_name", "goal")
+_DETAILS = (
+    "errands",
+    "floor",
+    "told",
+    "add_facts",
+    "drop_facts",
+    "news",
+    "news_name",
+    "goal",
+    "actions",
+)
 _COLUMNS = "time, seconds, kind, text, place, action, plan_id, step, watchers, details"
 
 
@@ -38,7 +48,7 @@ class Entry:
     step: int
     watchers: int
     details: dict[str, Any] = field(default_factory=dict)
-    """Those further fields of its `Progress` that are set, and a plan's `actions`."""
+    """Those further fields of its `Progress` that are set."""
 
 
 def append_entry(journal: Journal, progress: Progress, seconds: float = 0.0, **more: Any) -> int:

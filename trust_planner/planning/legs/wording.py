@@ -9,6 +9,9 @@ from trust_planner.scenario.places import destination_of
 from trust_planner.scenario.privacy import View
 from trust_planner.scenario.scenario import Scenario
 
+MOST_WORDS = 35
+"""Of one reason, which then takes about as long to say as the robot takes to pass."""
+
 
 def with_leg_sentences(
     scenario: Scenario, public: View, steps: Sequence[Step], request: Request
@@ -30,17 +33,26 @@ def with_leg_sentences(
         if request.is_seen_by_stranger(step.action):
             stop = "" if stop in public.hidden_objects else stop
             avoided = "" if avoided in public.hidden_objects else avoided
-        sentences = [_opening(scenario, stop, avoided)]
-        sentences += [descriptions[name] for name in step.reason_features]
-        worded[index] = replace(step, reason=" ".join(filter(None, sentences)))
+        told = " ".join(descriptions[name] for name in step.reason_features)
+        worded[index] = replace(step, reason=_with_opening(scenario, stop, avoided, told))
     return worded
 
 
+def _with_opening(scenario: Scenario, stop: str, avoided: str, told: str) -> str:
+    """With the fullest opening that leaves it short enough."""
+    for opening in (_opening(scenario, stop, avoided), _opening(scenario, stop, "")):
+        reason = f"{opening} {told}".strip()
+        if len(reason.split()) <= MOST_WORDS:
+            return reason
+    return told
+
+
 def _opening(scenario: Scenario, stop: str, avoided: str) -> str:
-    stop_phrase = scenario.phrases.get(stop, stop)
-    avoided_phrase = scenario.phrases.get(avoided, avoided)
-    if stop and avoided:
-        return f"I am going to {stop_phrase}, but not through {avoided_phrase}."
+    if not (stop or avoided):
+        return ""
+    key = "not_through"
     if stop:
-        return f"I am going to {stop_phrase}."
-    return f"I am not going through {avoided_phrase}." if avoided else ""
+        key = "going_to_not_through" if avoided else "going_to"
+    return scenario.language.sentence(
+        key, stop=scenario.phrase_of(stop), avoided=scenario.phrase_of(avoided)
+    )

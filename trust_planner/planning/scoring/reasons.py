@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -30,8 +31,9 @@ def with_reason(
     find_difference: FindDifference,
 ) -> Step:
     """What a silent robot would answer, if the step is surprising and another is more expected."""
+    language = scenario.language
     if step.action not in expectations.actions:
-        return replace(step, reason="This step changes nothing.")
+        return replace(step, reason=language.sentence("changes_nothing"))
     if (step.expectedness or 0) >= SURPRISING:
         return step
     taken = expectations.actions.index(step.action)
@@ -54,8 +56,10 @@ def with_reason(
     if step.reason_features:
         return with_sentences(step, expectations, beliefs, scenario, find_difference)
     action = expectations.actions[rival] if expected[rival] > 0 else ""
-    opening = f"You may expect me to {scenario.say(action)}." if action else _STUCK
-    reason = f"{opening} {_plainly(table.values[-1], taken, rival)}"
+    opening = language.sentence("may_think_stuck")
+    if action:
+        opening = language.sentence("may_expect", action=scenario.say(action))
+    reason = f"{opening} {language.sentence(_plainly(table.values[-1], taken, rival))}"
     return replace(step, expected_action=action, reason=reason)
 
 
@@ -74,24 +78,22 @@ def with_sentences(
     belief = _mean(beliefs, table)
     likelihood = expectations.of(step.action)
     descriptions = {feature.name: feature.description for feature in scenario.features}
-    openings: dict[str, list[str]] = {}
+    by_opening: dict[tuple[int, str], list[str]] = {}
     named = []
     for feature in step.reason_features:
         others = belief.told(set(step.reason_features) - {feature}, slip)
         found = find_difference(feature, _lacked_with(feature, others, likelihood))
-        lead = "I will" if found and found.is_own else "You may expect me to"
-        opening = f"{lead} {scenario.say(found.action)}." if found else ""
-        openings.setdefault(opening, []).append(descriptions[feature])
+        by_opening.setdefault(_opening(scenario, found), []).append(descriptions[feature])
         named.append(found.action if found else "")
-    order = sorted(openings, key=lambda opening: (bool(opening), opening.startswith("I will")))
+    sentences = []
+    for rank, opening in sorted(by_opening, key=itemgetter(0)):
+        sentences += [opening, *by_opening[rank, opening]]
     expected = belief.mean(table)
     rival = expectations.actions[_rival(expected)] if expected.max() > 0 else ""
     return replace(
         step,
         expected_action=rival if rival != step.action else "",
-        reason=" ".join(
-            filter(None, (text for lead_in in order for text in (lead_in, *openings[lead_in])))
-        ),
+        reason=" ".join(filter(None, sentences)),
         named_actions=tuple(named),
     )
 
@@ -135,7 +137,12 @@ def with_more_words(
     return replace(step, reason_features=(*kept, *words))
 
 
-_STUCK = "You may think that I cannot reach my goal from here."
+def _opening(scenario: Scenario, found: Difference | None) -> tuple[int, str]:
+    """With its rank: features without an opening come first, and the robot's own steps last."""
+    if found is None:
+        return 0, ""
+    rank, key = (2, "will") if found.is_own else (1, "may_expect")
+    return rank, scenario.language.sentence(key, action=scenario.say(found.action))
 
 
 def _mean(beliefs: Sequence[Belief], table: ByModel) -> Belief:
@@ -178,15 +185,11 @@ def _lacked_with(feature: str, belief: Belief, likelihood: ByModel) -> list[str]
 
 
 def _plainly(true_likelihood: Floats, taken: int, rival: int) -> str:
-    """What can truly be said where no telling helps, from the robot's own model."""
+    """The key of what can truly be said where no telling helps, from the robot's own model."""
     mine = true_likelihood[taken]
     theirs = true_likelihood[rival]
     if mine == 0:
-        return "This is not my cheapest way, and nothing that I could tell you would make it so."
+        return "not_cheapest"
     if abs(mine - theirs) <= TIE:
-        return "Both ways are equally good."
-    if mine < theirs:
-        return "That would work too: I chose another of several good ways."
-    return (
-        "This way suits me better, but nothing that I could tell you would lead you to expect it."
-    )
+        return "equally_good"
+    return "one_of_several" if mine < theirs else "suits_me_better"

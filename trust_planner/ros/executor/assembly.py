@@ -53,6 +53,7 @@ def assemble(
     watchers = Watchers(runtime, options, has_posts=bool(site and site.posts))
     is_tracking = bool(options.people_topic)
     audience = Audience(person_id(options.person), watchers.present, site, is_tracking)
+    watchers.on_alias = audience.recognise
     outbox = Outbox(journal)
     reporter = RosReporter(runtime, audience.person, pause_seconds)
     planner = RosPlannerConnection(runtime, options, scenario, audience, outbox, reporter)

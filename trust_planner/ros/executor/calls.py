@@ -1,5 +1,6 @@
 """Handing a step to a ROS service or action, with a time limit."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -57,6 +58,7 @@ class ActionCaller:
         action_type = interface(type_name, "action")
         self.request_type = action_type.Goal
         self.description = f"the action {name}"
+        self.on_feedback: Callable[[Any], None] = lambda _: None
         self._runtime = runtime
         self._client = ActionClient(runtime.node, action_type, name)
         self._status_topic = action_topic(runtime.node, name, "status")
@@ -88,7 +90,7 @@ class ActionCaller:
             )
             return bool(future.done())
 
-        send = partial(self._client.send_goal_async, request, goal_uuid=goal_id)
+        send = partial(self._client.send_goal_async, request, self._on_feedback, goal_id)
         acceptance = in_spinning_thread(runtime.node, send)
         result = None
         is_in_time = False
@@ -109,6 +111,9 @@ class ActionCaller:
                 f"{self.description} is past its time limit, and does not stop."
             )
         return self._checked(result.result(), is_in_time)
+
+    def _on_feedback(self, message: Any) -> None:
+        self.on_feedback(message.feedback)
 
     def _checked(self, outcome: Any, is_in_time: bool) -> Any:
         if outcome.status == GoalStatus.STATUS_UNKNOWN:

@@ -51,9 +51,11 @@ class MotionRunner:
         behaviours = [motion.does for motion in (*mapping.motions.values(), self._voice) if motion]
         calls = [does for does in behaviours if isinstance(does, Call) and not options.rehearse]
         drives = any(isinstance(does, Drive) for does in behaviours)
+        self._listener: StepListener | None = None
+        """That of the step under way."""
         self._nav2: Nav2Driver | None = None
         if (drives and options.driver == "nav2") or any(map(_is_navigation, calls)):
-            self._nav2 = Nav2Driver(runtime, options, mapping.frame)
+            self._nav2 = Nav2Driver(runtime, options, mapping.frame, self._on_distance)
         self._driver: Driver | None = None
         if drives:
             is_nav2 = options.driver == "nav2"
@@ -116,6 +118,18 @@ class MotionRunner:
 
     def perform(self, motion: Motion, step: StepUnderWay, listener: StepListener) -> None:
         self.check_control()
+        self._listener = listener
+        try:
+            with self._runtime.ticking(listener.on_tick):
+                self._perform(motion, step, listener)
+        finally:
+            self._listener = None
+
+    def _on_distance(self, metres: float) -> None:
+        if listener := self._listener:
+            listener.on_distance(metres)
+
+    def _perform(self, motion: Motion, step: StepUnderWay, listener: StepListener) -> None:
         does = motion.does
         if isinstance(does, Call) and self._options.rehearse:
             does = REHEARSAL
@@ -278,7 +292,10 @@ class MotionRunner:
             has_just_moved = can_move()
             if has_just_moved:
                 continue
-            self._runtime.on_wait("Waiting, because the robot cannot move. Is it stopped?")
+            if self._listener:
+                self._listener.on_immobile()
+            else:
+                self._runtime.on_wait("Waiting, because the robot cannot move. Is it stopped?")
             give_up_at = min(give_up_at, time.monotonic() + self._options.patience)
             if time.monotonic() > give_up_at:
                 raise TrustPlannerError(

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -83,7 +84,13 @@ class Nav2Caller(ActionCaller):
 
 
 class Nav2Driver:
-    def __init__(self, runtime: NodeRuntime, options: ExecutorOptions, frame: str) -> None:
+    def __init__(
+        self,
+        runtime: NodeRuntime,
+        options: ExecutorOptions,
+        frame: str,
+        on_distance: Callable[[float], None],
+    ) -> None:
         self.takeovers = TakeoverMonitor(runtime)
         self._runtime = runtime
         self._frame = frame
@@ -92,6 +99,7 @@ class Nav2Driver:
         self._navigator = Nav2Caller(
             runtime, "navigate_to_pose", type_name, self.takeovers, options.patience
         )
+        self._navigator.on_feedback = lambda feedback: on_distance(feedback.distance_remaining)
         self.description = self._navigator.description
 
     def is_ready(self) -> bool:

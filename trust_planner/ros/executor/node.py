@@ -68,8 +68,8 @@ def run(
         _wait_for_topics(runtime, options)
         robot.wait_until_ready()
         parts.watchers.wait_for_first()
-        runtime.on_wait = logbook.waiting
         runner = ErrandRunner(logbook, facts, mapping, robot, rules)
+        runtime.on_wait = runner.events.waiting_for_software
         if options.take_errands:
             ShiftRunner(logbook, runner).run()  # until a signal
         else:

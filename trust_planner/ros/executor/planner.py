@@ -77,11 +77,15 @@ class RosPlannerConnection:
                 for person in people:
                     self._fetch_belief(person)
 
-    def plan(self, world: World, people: Sequence[str], replaces: str) -> Planned:
+    def plan(self, world: World, people: Sequence[str], replaces: str, met_at: str) -> Planned:
         self.has_feedback = False
         self._planned_for = people
         message = self._request(
-            people, world=world_message(world), from_plan=replaces, scenario_key=self._scenario.key
+            people,
+            world=world_message(world),
+            from_plan=replaces,
+            met_at=met_at,
+            scenario_key=self._scenario.key,
         )
         scenario = world.scenario(self._scenario)
         planned = planned_from(message, scenario, world.state)

@@ -1,13 +1,17 @@
 """Who is watching the robot."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import SubscriptionEventCallbacks  # its own module has another name in Humble
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
 from trust_planner.errors import InputError
+from trust_planner.execution.audience import is_visitor_id
 from trust_planner.people.messages import DEFAULT_PERSON, MAX_WATCHERS, person_id
 from trust_planner.ros import qos
 from trust_planner.ros.executor.options import PlanningOptions
@@ -15,17 +19,22 @@ from trust_planner.ros.interfaces import interface
 from trust_planner.ros.runtime import NodeRuntime
 
 LATCHED_SECONDS = 3.0
+MAX_FOLLOWED_VISITORS = 64
 
 
 class Watchers:
     def __init__(self, runtime: NodeRuntime, options: PlanningOptions, has_posts: bool) -> None:
         self._runtime = runtime
         self._people: list[str] | None = None
+        self.on_alias: Callable[[str, str], None] = lambda visitor, person: None
+        """Is told the other id that the tracker has found for a visitor."""
+        self._alias_subscriptions: dict[str, Any] = {}
         if not options.people_topic:
             self._people = [person_id(name) for name in options.people or [options.person]]
             if has_posts and self._people == [DEFAULT_PERSON]:
                 self._people = []  # that id only stands for whoever may be there
             return
+        self._namespace = runtime.node.resolve_topic_name(options.people_topic).rpartition("/")[0]
         kind = interface(options.people_type, "msg")
         if kind is not String and not hasattr(kind(), "ids"):
             raise InputError("people_type must be std_msgs/msg/String, or have a field `ids`.")
@@ -52,3 +61,24 @@ class Watchers:
             with suppress(InputError):
                 people.append(person_id(name))
         self._people = people
+        self._follow_aliases([*filter(is_visitor_id, people)][:MAX_FOLLOWED_VISITORS])
+
+    def _follow_aliases(self, visitors: list[str]) -> None:
+        """An alias may come after its visitor has left the list, so the latest ones are kept."""
+        node = self._runtime.node
+        subscriptions = self._alias_subscriptions
+        for visitor in visitors:
+            topic = f"{self._namespace}/{visitor}/alias"
+            callback = partial(self._on_alias, visitor)
+            with suppress(InvalidTopicNameException):
+                subscription = subscriptions.pop(visitor, None)
+                subscriptions[visitor] = subscription or node.create_subscription(
+                    String, topic, callback, qos.LATCHED
+                )
+        for visitor in list(subscriptions)[:-MAX_FOLLOWED_VISITORS]:
+            node.destroy_subscription(subscriptions.pop(visitor))
+
+    def _on_alias(self, visitor: str, message: Any) -> None:
+        if message.data.strip():
+            with suppress(InputError):
+                self.on_alias(visitor, person_id(message.data))

@@ -39,6 +39,7 @@ def plan_request(request: Any) -> PlanRequest:
         witnesses=tuple(request.witnesses),
         news_name=request.news_name,
         soft_limit=request.soft_limit,
+        met_at=request.met_at,
         world=world_from(request.world),
         scenario_key=request.scenario_key,
     )
@@ -202,6 +203,7 @@ def _step_message(step: Step) -> Any:
         reason=step.reason,
         reason_features=list(step.reason_features),
         named_actions=list(step.named_actions),
+        watchers=list(step.watchers),
         knows=_figures((step.knows or {}).values()),
     )
 

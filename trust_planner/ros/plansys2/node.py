@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn
 
 from lifecycle_msgs.msg import State
@@ -74,7 +75,9 @@ class Front:
         def has_changed() -> bool:
             return bool(run.ending) or run.statuses != statuses
 
-        while self._runtime.until(has_changed):
+        while True:
+            with self._runtime.ticking(partial(self._narrator.tick, statuses)):
+                self._runtime.until(has_changed)
             ending = run.ending  # first, since it is set after the last statuses
             statuses = run.statuses
             if ending:

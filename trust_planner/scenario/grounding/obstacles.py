@@ -93,6 +93,15 @@ def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[Obstacle]
     return analysis.obstacles(goal) if analysis.missing(goal, {}) else []
 
 
+def what_blocks_the_goal(task: GroundTask, start: State) -> list[Obstacle]:
+    """Those of the first part of the goal that is out of the robot's reach."""
+    analysis = _RelaxedAnalysis(task, start)
+    for goal in conjuncts(task.models.problem.goal):
+        if missing := analysis.missing(goal, {}):
+            return analysis.obstacles(missing[0])
+    return []
+
+
 class _RelaxedAnalysis:
     """What the robot can reach if nothing is ever deleted."""
 

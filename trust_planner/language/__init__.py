@@ -1,0 +1,1 @@
+"""Every sentence that a watcher hears or reads, in each language."""

@@ -1,0 +1,55 @@
+# The watcher's page.
+page_title: Was der Roboter tut
+page_made_by: Erstellt mit trust_planner {version}.
+
+# The errand
+page_no_errand: Der Roboter hat gerade keinen Auftrag.
+page_step_now: "Jetzt: Schritt {number} von {count}"
+page_step_planned: "Geplant: Schritt {number} von {count}"
+page_done: Der Auftrag ist erledigt
+page_stopped: Der Roboter hat angehalten
+page_left_plan: Der Roboter weicht von seinem Plan ab
+page_said: "Der Roboter sagte: „{words}“"
+page_just_before: "Kurz davor: {action}"
+page_map: Eine Karte.
+page_map_where: "Standort des Roboters: {place}."
+page_map_legend: R ist der Roboter. Die durchgezogene Linie ist sein bisheriger Weg.
+page_map_legend_ahead: R ist der Roboter. Die durchgezogene Linie ist sein bisheriger Weg, die gepunktete sein Plan.
+
+# Taps
+page_surprised: Das hat mich überrascht
+page_expected: "Ich hatte erwartet:"
+page_thanks: Danke. Ich werde daran denken.
+page_failed: "Das hat nicht geklappt: {cause}"
+page_reload: Das passt nicht mehr. Bitte laden Sie die Seite neu.
+page_close: Schließen
+page_one_moment: Einen Moment…
+page_not_sent: Das hat den Roboter vielleicht nicht erreicht. Bitte versuchen Sie es noch einmal.
+page_no_connection: Keine Verbindung zum Roboter. Diese Seite ist vielleicht veraltet. Neuer Versuch…
+page_link_invalid: Dieser Link gilt nicht mehr.
+
+# Questions
+page_ask_heading: Fragen Sie den Roboter
+page_why_not: Warum nicht {name}?
+page_why_not_label: Warum nicht… (ein Ort, ein Ding oder eine Handlung)
+page_ask: Fragen
+page_did_you_know: Wussten Sie das über mich?
+page_knew: Ja, das wusste ich
+page_did_not_know: Nein, das wusste ich nicht
+
+# What the robot believes
+page_belief_heading: Was Sie nach Ansicht des Roboters wissen
+page_knows_you_as: Er kennt Sie als
+page_estimates: Das sind seine Schätzungen, nach dem, was Sie gesehen und gesagt haben.
+page_guesses: Er hat nichts über Sie gespeichert. Dies sind seine Annahmen für Fremde.
+page_probably: Das wissen Sie wohl
+page_perhaps: Das wissen Sie vielleicht
+page_probably_not: Das wissen Sie wohl nicht
+
+# Records
+page_records_heading: Ihre Daten
+page_download: Herunterladen, was ich gesehen und gesagt habe
+page_forget: Vergiss mich
+page_forget_warning: Das löscht alles, was der Roboter über Sie gespeichert hat, und lässt sich nicht rückgängig machen. Gilt sein Auftrag Ihnen, muss er ihn neu planen.
+page_forget_confirm: Ja, meine Daten löschen
+page_forgotten: Ich habe Sie vergessen. Wenn wir uns wiedersehen, fange ich von vorn an.
