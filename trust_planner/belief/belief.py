@@ -75,6 +75,11 @@ class Belief:
         return dict(self._knows)
 
     @cached_property
+    def chances(self) -> Floats:
+        """The same, in the order of the features."""
+        return np.array(list(self._knows.values()))
+
+    @cached_property
     def _knows(self) -> dict[str, float]:
         chances = dict.fromkeys(self.features, 0.0)
         for features, weights in self.parts:
@@ -92,10 +97,12 @@ class Belief:
         parts = [
             part.summed_to(features) for part in self.parts if not wanted.isdisjoint(part.features)
         ]
-        weights = parts[0].over(features) if parts else np.ones(1)
-        for part in parts[1:]:
-            weights = weights * part.over(features)
-        return weights
+        names: tuple[str, ...] = ()
+        weights = np.ones(1)
+        for part in parts:
+            names += part.features
+            weights = np.multiply.outer(part.values, weights).ravel()
+        return ByModel(names, weights).over(features)
 
     def mean(self, table: ByModel) -> Any:
         """Σ b(m)·x(m), for a value or a row of values of each model."""

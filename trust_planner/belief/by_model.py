@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 
 MAX_TOGETHER = 14
 """The most features that a part of a belief, or an exact search, holds together."""
+MAX_ON_A_LEG = 16
+"""The same on a leg, whose search is short."""
 MAX_LISTED = 22
 
 

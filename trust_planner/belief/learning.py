@@ -54,6 +54,8 @@ class BeliefSettings:
     def watched(self, belief: Belief, sight: Sight) -> Belief:
         if self.proof and sight.reluctance:
             belief = _moved(belief, sight.reluctance, partial(after_proof, proof=self.proof))
+        if not (sight.likelihood.features or self.openness):
+            return belief  # all models expect the step alike
         rule = partial(after_watching, applicable=sight.applicable, rates=self.rates)
         return _moved(belief, sight.likelihood, rule)
 
@@ -124,15 +126,14 @@ def chance_of_all(belief: Belief, likelihoods: Iterable[ByModel]) -> float:
     """Σ b(m)·Π L(m), by Bayes' rule a step at a time, so that the parts stay small."""
     chance = 1.0
     for likelihood in likelihoods:
-        chance *= belief.mean(likelihood)
+        (features, weights), others = belief.gathered(likelihood.features)
+        joint = weights * likelihood.over(features)
+        total = float(joint.sum())
+        chance *= total
         if not chance:
             break
-        belief = _moved(
-            belief,
-            likelihood,
-            lambda weights, chances: weights * chances / np.sum(weights * chances),
-        )
-    return float(chance)
+        belief = Belief.of_parts(belief.features, [*others, ByModel(features, joint / total)])
+    return chance
 
 
 def is_misled(before: float, after: float) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -200,9 +199,7 @@ class Plan:
 
 
 def mean_chances(beliefs: Sequence[Belief]) -> dict[str, float]:
-    chances = [belief.knows for belief in beliefs]
-    return (
-        chances[0]
-        if len(chances) == 1
-        else {name: fmean(knows[name] for knows in chances) for name in chances[0]}
-    )
+    if len(beliefs) == 1:
+        return beliefs[0].knows
+    means = np.mean([belief.chances for belief in beliefs], axis=0)
+    return dict(zip(beliefs[0].features, means.tolist(), strict=True))

@@ -54,7 +54,7 @@ class Planner:
             raise InputError(f"unknown back end '{backend}'. {suggest(backend, BACKENDS)}")
         if not memory_limit > 0:
             raise InputError(f"the memory limit must be above 0, not {memory_limit}.")
-        warm_up(len(scenario.problem.facts) > _FEW_FACTS)
+        warm_up(len(scenario.problem.facts) > _FEW_FACTS or bool(scenario.site.moves))
         self.scenario = scenario
         self.backend = backend
         self.memory_limit = memory_limit

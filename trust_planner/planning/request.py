@@ -6,6 +6,7 @@ from itertools import combinations, compress
 
 from trust_planner.belief.belief import Belief
 from trust_planner.scenario.grounding.stepping import State
+from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.site import Post
 
 
@@ -21,7 +22,7 @@ class Leg:
     sentences_left: int | None
     private: frozenset[str]
     """The features that no stranger may hear."""
-    leaves_a_way: Callable[[State, State], bool]
+    leaves_a_way: Callable[[State, State], bool] | None = None
     """Whether the rest of the errand works once the leg has changed these facts into those."""
 
 
@@ -44,8 +45,9 @@ class Request:
 
     def sees(self, action: str) -> list[bool]:
         """By watcher."""
+        objects = set(atom_of(action)[1:])
         posts = self.posts or [None] * len(self.beliefs)
-        return [post is None or post.is_in_sight(action) for post in posts]
+        return [post is None or not objects.isdisjoint(post.sees) for post in posts]
 
     def is_seen_by_stranger(self, action: str) -> bool:
         return any(compress(self.strangers, self.sees(action)))

@@ -35,6 +35,7 @@ from trust_planner.planning.expectations.assumed_way import AssumingAWay
 from trust_planner.planning.expectations.backend import ShortestPaths
 from trust_planner.planning.expectations.counting import Counting
 from trust_planner.planning.expectations.exact import TooManyFeaturesError
+from trust_planner.planning.expectations.place_graph import PlaceGraph, is_place_graph
 from trust_planner.planning.expectations.symk_backend import SymkBackend
 from trust_planner.planning.incumbent import Incumbent
 from trust_planner.planning.kernels.compiled import INFINITE, Ints
@@ -92,6 +93,12 @@ class Schedule:
         self._assumes_a_way = assumes_a_way
         kind = SymkBackend if backend == "symk" else Counting
         self._backend = _new_backend(kind, scenario, self.everyone)
+        self._place_graph = None
+        if assumes_a_way and kind is Counting and is_place_graph(encoding):
+            names = scenario.prior.features
+            tolerance = scenario.settings.tolerance
+            rationality = self._backend.rationality
+            self._place_graph = PlaceGraph(self.everyone, names, tolerance, rationality)
         self.exact = self._solver_with(self._backend)
         self.last_solver = self.exact
         """The one that scored the last plan."""
@@ -101,7 +108,7 @@ class Schedule:
     @property
     def nbytes(self) -> int:
         """Of the exact search's tables."""
-        return self._backend.nbytes
+        return self._backend.nbytes + (self._place_graph.nbytes if self._place_graph else 0)
 
     def plan(
         self, request: Request, deadline: Deadline, on_progress: Callable[[Plan], None] | None
@@ -252,7 +259,8 @@ class Schedule:
         """A caller who follows the progress gets a short one, and so an estimate soon."""
 
         def search(solver: Solver, trial: Deadline) -> None:
-            if trial.steps_left > _SHORTEST_TRY and best.request.actions is None:
+            has_a_route = best.request.actions is not None or best.request.leg
+            if trial.steps_left > _SHORTEST_TRY and not has_a_route:
                 self._secure_a_plan(best, trial)
             self._search(solver, best, trial, deadline)
 
@@ -432,8 +440,11 @@ class Schedule:
             return Solver(self.scenario, self.everyone, backend)
         new_backend = partial(_new_backend, type(backend), self.scenario)
         names = self.scenario.prior.features
-        assuming = AssumingAWay(self.everyone, names, backend, new_backend)
-        return Solver(self.scenario, self.everyone, assuming)
+        robot_plans = None
+        if isinstance(backend, Counting):
+            robot_plans = partial(backend.plans_within, self.everyone.robot)
+        assuming = AssumingAWay(self.everyone, names, backend, new_backend, self._place_graph)
+        return Solver(self.scenario, self.everyone, assuming, robot_plans=robot_plans)
 
 
 def _new_backend(

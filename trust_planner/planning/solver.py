@@ -1,29 +1,33 @@
 """Requests answered with one back end: each strategy's search, and its plans as they improve."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress, islice
 from statistics import fmean
 
 import numpy as np
 from cachetools import LRUCache
 
-from trust_planner.belief.by_model import MAX_TOGETHER
+from trust_planner.belief.by_model import MAX_TOGETHER, ByModel
 from trust_planner.belief.learning import chance_of_all
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SPACE_SHARE
 from trust_planner.planning.expectations.backend import Backend
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.expectations.exact import ExactBackend
+from trust_planner.planning.expectations.place_graph import is_place_graph
 from trust_planner.planning.kernels.candidates import slack_of
-from trust_planner.planning.kernels.compiled import INFINITE
+from trust_planner.planning.kernels.compiled import INFINITE, Ints
 from trust_planner.planning.kernels.prefixes import TIE, Objective
+from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.request import Leg, Request
 from trust_planner.planning.scoring import scores
 from trust_planner.planning.scoring.scorer import Scorer
-from trust_planner.planning.search.beam import BeamSearch, MoreFeaturesError, SpeechRules
+from trust_planner.planning.search.beam import BeamSearch, FoundPlan, MoreFeaturesError, SpeechRules
+from trust_planner.planning.search.leg_search import LegSearch
 from trust_planner.planning.search.space import PlanSpace
 from trust_planner.planning.search.space_builder import SpaceBuilder, SpaceGraph, one_plan
 from trust_planner.planning.search.statements import SearchResult, search_statements
@@ -33,6 +37,7 @@ from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.scenario import Scenario
 
 _KEPT_SPACES = 8
+_WIDEST_TOLERANCE = 4.0  # past this, the robot's plans have too many loops to list
 _WIDEST_BEAM_FOR_ESTIMATES = 128
 _NO_LEARNING = (0.0, 0.0, 0.0, 0.0)
 _COSTS_ROUNDED = (
@@ -40,6 +45,9 @@ _COSTS_ROUNDED = (
     "Forbid an action with a precondition, not with a huge cost."
 )
 _IDLE_FEATURES = "It misleads about a feature that only goes together with those that matter."
+
+RobotPlans = Callable[[Ints, float, Deadline], Candidates | None]
+"""The robot's own plans from a packed state, within a tolerance."""
 
 
 class Solver:
@@ -49,8 +57,10 @@ class Solver:
         everyone: ModelClass,
         backend: Backend,
         scorer: Scorer | None = None,
+        robot_plans: RobotPlans | None = None,
     ) -> None:
         """A scorer with another back end gives the figures of the plans that this one chooses."""
+        self._robot_plans = robot_plans
         self.scenario = scenario
         self.everyone = everyone
         self.backend = backend
@@ -59,7 +69,7 @@ class Solver:
         self._cache = self.scorer.cache
         if self._cache.backend is not backend:
             self._cache = ExpectationCache(everyone, scenario.prior.features, backend)
-        self._spaces = LRUCache[bytes, PlanSpace | SpaceBuilder](_KEPT_SPACES)
+        self._spaces = LRUCache[tuple[bytes, float], PlanSpace | SpaceBuilder](_KEPT_SPACES)
         self._last_least_cost: tuple[State, int] | None = None
 
     def least_cost(self, start: State, deadline: Deadline) -> int:
@@ -81,6 +91,8 @@ class Solver:
         elif is_solvable and not request.beliefs:
             cheapest = self.backend.cheapest(ROBOT, self.encoding.pack(request.start), deadline)
             yield self.scored(request, self.named(cheapest), deadline)
+        elif is_solvable and request.leg and (plan := self._among_own_routes(request, deadline)):
+            yield plan
         elif is_solvable:
             space = self.space(request.start, deadline)
             if space.starts_at_goal:
@@ -112,11 +124,14 @@ class Solver:
             cause="" if encoding.keeps_costs else _COSTS_ROUNDED,
         )
 
-    def space(self, start: State, deadline: Deadline) -> PlanSpace:
-        """The plan space from a start. If the time runs out, the next call goes on building it."""
+    def space(self, start: State, deadline: Deadline, robot_tolerance: float = 0.0) -> PlanSpace:
+        """The plan space from a start. If the time runs out, the next call goes on building it.
+
+        With `robot_tolerance`, it holds the robot's own plans within that, and no other model's.
+        """
         packed = self.encoding.pack(start)
-        key = packed.tobytes()
-        space = self._spaces.pop(key, None) or SpaceBuilder(self.encoding, self.backend, packed)
+        key = (packed.tobytes(), robot_tolerance)
+        space = self._spaces.pop(key, None) or self._builder(packed, robot_tolerance)
         room_for_others = SPACE_SHARE * deadline.memory / _KEPT_SPACES
         while sum(other.nbytes for other in self._spaces.values()) > room_for_others:
             self._spaces.popitem()
@@ -129,19 +144,78 @@ class Solver:
     def named(self, actions: Sequence[int] | None) -> tuple[str, ...]:
         return tuple(self.encoding.actions[action] for action in actions or ())
 
+    def _builder(self, start: Ints, robot_tolerance: float) -> SpaceBuilder:
+        robot = self.everyone.robot
+        robot_plans = self._robot_plans
+        if not (robot_tolerance and robot_plans):
+            return SpaceBuilder(self.encoding, self.backend, start)
+
+        def candidates(
+            start: Ints, done: set[ModelClass], deadline: Deadline
+        ) -> list[tuple[ModelClass, Candidates | None]]:
+            return [] if done else [(robot, robot_plans(start, robot_tolerance, deadline))]
+
+        return SpaceBuilder(self.encoding, self.backend, start, candidates)
+
+    def _among_own_routes(self, request: Request, deadline: Deadline) -> Plan | None:
+        """A leg's best plan, if that can be proven without listing every model's candidates.
+
+        A route is worth its detour only while the price of that is under the best loss so far.
+        If one of the robot's own candidates beats all of its routes up to that cost, it is best.
+        """
+        leg = request.leg
+        least = self.least_cost(request.start, deadline)
+        if not (leg and least and self._robot_plans and self._has_only_useful_steps):
+            return None
+        tolerance = self.scenario.settings.tolerance
+        most_of_a_candidate = least + slack_of(least, tolerance)
+        objective = self._objective_on(leg)
+        space = self.space(request.start, deadline, tolerance)
+        best = self._proven_best(request, space, objective, deadline)
+        if best is None or not objective.cost_weight:
+            return None
+        worth_a_detour = (objective.offset - best.value + 2 * TIE) / objective.cost_weight
+        most_cost = min(objective.most_cost, math.ceil(worth_a_detour))
+        if most_cost > most_of_a_candidate:
+            if most_cost > _WIDEST_TOLERANCE * least:
+                return None
+            wider = self.space(request.start, deadline, most_cost / least)
+            wider.widen(space.features)
+            best = self._proven_best(request, wider, objective, deadline, best.value - TIE)
+            if best is None or best.cost > most_of_a_candidate:
+                return None
+        return self.scored(request, self.named(best.actions), deadline, (), best.words)
+
+    def _proven_best(
+        self,
+        request: Request,
+        space: PlanSpace,
+        objective: Objective,
+        deadline: Deadline,
+        floor: float = -math.inf,
+    ) -> FoundPlan | None:
+        search = LegSearch(request, space, self.scenario.settings, self.encoding)
+        results = list(search.results(objective, deadline, floor=floor))
+        return results[-1].best if results else None
+
+    @cached_property
+    def _has_only_useful_steps(self) -> bool:
+        """Otherwise another model's candidate may be no plan of the robot's, at any tolerance."""
+        return is_place_graph(self.encoding)
+
     def _static_explicability(self, request: Request, plan: Plan, deadline: Deadline) -> float:
         """Eq. 4: Σ b₀(m)·P(the whole plan | m), where P is the plan's weight over Z."""
         if not plan.beliefs_before:
             return 1.0
         backend = self.backend
         if not isinstance(backend, ExactBackend):
-            along = zip(self.scorer.expectations_along(plan, deadline), plan.actions, strict=True)
-            steps = [expectations.of(action) for expectations, action in along]
-            sights = [request.sees(action) for action in plan.actions]
-            return fmean(
-                chance_of_all(belief, compress(steps, [sees[watcher] for sees in sights]))
-                for watcher, belief in enumerate(plan.beliefs_before)
-            )
+            along = self.scorer.expectations_along(request, plan.actions, deadline)
+            by_watcher: list[list[ByModel]] = [[] for _ in plan.beliefs_before]
+            for index, expectations in along.items():
+                action = plan.steps[index].action
+                for steps in compress(by_watcher, request.sees(action)):
+                    steps.append(expectations.of(action))
+            return fmean(map(chance_of_all, plan.beliefs_before, by_watcher))
         space = self.space(plan.start, deadline)
         (at_start,) = self.scorer.cache.of([self.encoding.pack(plan.start)], deadline)
         wastes = space.wastes(self.encoding.numbered(plan.actions))
@@ -190,9 +264,12 @@ class Solver:
         settings = self.scenario.settings
         objective = self._objective(request, space, deadline)
         widest = math.inf if self.backend.is_exact else _WIDEST_BEAM_FOR_ESTIMATES
-        results: Iterable[SearchResult] = search_statements(
-            request, space, objective, settings, self.encoding, widest, deadline
-        )
+        results: Iterable[SearchResult]
+        if request.leg:
+            search = LegSearch(request, space, settings, self.encoding)
+            results = search.results(objective, deadline, widest)
+        else:
+            results = search_statements(request, space, objective, settings, widest, deadline)
         if not self.backend.is_exact:
             # An estimate proves no bounds, so only its last result is worth scoring.
             results = list(results)[-1:]
@@ -255,7 +332,7 @@ class Solver:
         price = self.scenario.settings.telling_cost
         plan = self.scored(request, actions, deadline)
         steps = self.scorer.unscored(request, actions).steps
-        expectations = self.scorer.expectations_along(plan, deadline)
+        expectations = list(self.scorer.expectations_along(request, actions, deadline).values())
         highest_possible = fmean(
             expected.of(action).values.max()
             for expected, action in zip(expectations, actions, strict=True)

@@ -10,6 +10,7 @@ from trust_planner.planning.estimates.estimate import Estimate
 from trust_planner.planning.estimates.relaxed_planners import RelaxedPlanners
 from trust_planner.planning.expectations.abstractions import BLIND
 from trust_planner.planning.expectations.patterns import VariableView
+from trust_planner.planning.expectations.place_graph import PlaceGraph
 from trust_planner.planning.expectations.projection import Projection
 from trust_planner.planning.kernels import distances
 from trust_planner.planning.kernels.compiled import finished_mark
@@ -46,6 +47,7 @@ def warm_up(everything: bool = True) -> None:
     mark = finished_mark()
     if everything or not mark.exists():
         _run_estimates(schedule, deadline)
+        _run_a_leg(schedule, deadline)
         _run_the_rest(schedule, deadline)
         mark.touch()
 
@@ -67,6 +69,14 @@ def _run_estimates(schedule: Schedule, deadline: Deadline) -> None:
     assert planner
     plans = planner.best_plans(states[0], 1.0, 1)
     Estimate(scenario, planner, states, plans, (), deadline).refined(2, 1, deadline)
+
+
+def _run_a_leg(schedule: Schedule, deadline: Deadline) -> None:
+    scenario = schedule.scenario
+    start = schedule.encoding.pack(scenario.start)
+    PlaceGraph(schedule.everyone, scenario.prior.features, 1.0, 1.0).table(
+        start, np.arange(1), deadline
+    )
 
 
 def _run_the_rest(schedule: Schedule, deadline: Deadline) -> None:

@@ -24,9 +24,6 @@ class Post:
     """The chances that differ from the scenario's."""
     is_staff: bool = False
 
-    def is_in_sight(self, action: str) -> bool:
-        return self.sees_any(atom_of(action)[1:])
-
     def sees_any(self, objects: Iterable[str]) -> bool:
         return not set(objects).isdisjoint(self.sees)
 

@@ -9,9 +9,10 @@ from naive_legs import Watcher, by_legs
 from random_sites import RandomSite
 
 import trust_planner as tp
+from trust_planner.planning import schedule, solver
 
-BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 2))
-COUNT = 40
+BATCHES = int(os.environ.get("TRUST_PLANNER_RANDOM_BATCHES", 1))
+COUNT = 50
 
 
 def watchers_of(site, scenario, has_person):
@@ -23,6 +24,14 @@ def watchers_of(site, scenario, has_person):
     return watchers
 
 
+@pytest.fixture(params=["place graph", "any task"])
+def leg_tables(request, monkeypatch):
+    if request.param == "any task":
+        for module in (schedule, solver):
+            monkeypatch.setattr(module, "is_place_graph", lambda _: False)
+
+
+@pytest.mark.usefixtures("leg_tables")
 @pytest.mark.parametrize("numbers", [False, True])
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_the_route_the_words_and_every_figure_match(batch, numbers, tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from trust_planner.belief.by_model import ByModel, Floats
+from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats
 from trust_planner.deadline import Deadline
 from trust_planner.planning.estimates.relaxed_planner import NearOptimalPlans, RelaxedPlanner
 from trust_planner.planning.estimates.trees import RegressionTrees
@@ -32,6 +32,7 @@ class Estimating:
     name = "counting"
     is_exact = False
     eager_below = 0.0
+    most_together = MAX_TOGETHER
 
     def __init__(
         self,

@@ -105,13 +105,14 @@ class RelaxedGraph:
             margins = np.zeros(len(self.relaxation.resources))
         found = scratch
         if found is None or len(found.lists) != len(self.cores):
-            found = self._new_labels(deadline)
+            found = self.new_labels(deadline)
         while labels.find_labels(self.arrays, allowed, found, margins) != DONE:
-            self._label_capacity = max(self._label_capacity, 2 * len(found.labels))
-            found = self._new_labels(deadline)
+            found = self.new_labels(deadline, too_few=found)
         return found
 
-    def _new_labels(self, deadline: Deadline) -> labels.Labels:
+    def new_labels(self, deadline: Deadline, too_few: labels.Labels | None = None) -> labels.Labels:
+        if too_few:
+            self._label_capacity = max(self._label_capacity, 2 * len(too_few.labels))
         capacity = self._label_capacity
         resources = len(self.relaxation.resources)
         deadline.check()

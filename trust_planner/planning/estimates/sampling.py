@@ -16,7 +16,6 @@ from trust_planner.planning.estimates.relaxed_graph import RelaxedGraph
 from trust_planner.planning.expectations.backend import ActionsByState, applicable_actions
 from trust_planner.planning.kernels import rounded_counts
 from trust_planner.planning.kernels.compiled import DONE, INFINITE, Flags, Ints
-from trust_planner.planning.kernels.keyset import new_keyset
 from trust_planner.planning.kernels.labels import Labels, find_least_costs
 from trust_planner.planning.states.model_classes import bits_of
 from trust_planner.scenario.grounding.model_sets import ALL, NONE, ModelSet
@@ -255,6 +254,7 @@ class Samples:
         bounds = np.array([resource.ample_level(allowed) for resource in resources]).reshape(-1, 2)
         return rounded_counts.SampledModel(
             allowed,
+            np.zeros_like(allowed),
             self._everyone.encoding.move_actions,
             self._tolerance,
             self._rationality,
@@ -269,13 +269,7 @@ class Samples:
     def _new_memo(self, capacity: int, deadline: Deadline) -> rounded_counts.Memo:
         resources = len(self._graph.relaxation.resources)
         deadline.check_memory(THREADS * capacity * (40 + 2 * resources), TABLES_SHARE / 2)
-        depth = max(64, capacity // 8)
-        return rounded_counts.Memo(
-            new_keyset(capacity, 1),
-            np.empty(capacity),
-            np.empty(depth, rounded_counts.FRAME),
-            np.empty((depth, resources)),
-        )
+        return rounded_counts.new_memo(capacity, resources)
 
 
 def _features_of(graph: RelaxedGraph) -> list[int]:

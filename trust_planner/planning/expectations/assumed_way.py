@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from trust_planner.belief.by_model import MAX_TOGETHER, ByModel
+from trust_planner.belief.by_model import MAX_ON_A_LEG, ByModel
 from trust_planner.deadline import Deadline
 from trust_planner.planning.expectations.backend import ActionsByState, Likelihoods
 from trust_planner.planning.expectations.cache import ExpectationCache
 from trust_planner.planning.expectations.exact import ExactBackend, TooManyFeaturesError
+from trust_planner.planning.expectations.place_graph import PlaceGraph
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.kernels.product import Candidates
 from trust_planner.planning.plan import Expectations
@@ -26,8 +27,10 @@ class AssumingAWay:
     """An exact back end. Its candidates are the models' own, without the union."""
 
     is_exact = True
-    is_stepwise = False
-    eager_below = 200.0
+    is_stepwise = True
+    most_together = MAX_ON_A_LEG
+    features: tuple[str, ...] = ()
+    eager_below = 0.0
 
     def __init__(
         self,
@@ -35,9 +38,11 @@ class AssumingAWay:
         names: tuple[str, ...],
         backend: ExactBackend,
         new_backend: Callable[[ModelClass], ExactBackend],
+        place_graph: PlaceGraph | None,
     ) -> None:
+        """A place graph finds the same L far sooner, for the tasks that have one."""
         self.name = backend.name
-        self.features: tuple[str, ...] = ()
+        self._place_graph = place_graph
         self._encoding = everyone.encoding
         self._names = names
         self._backend = backend
@@ -59,24 +64,22 @@ class AssumingAWay:
         return self._backend.candidates(start, done, deadline)
 
     def likelihoods(self, asked: ActionsByState, deadline: Deadline) -> Likelihoods:
-        states = list(asked.states)
-        entries = self._by_own_moves.of(states, deadline)
-        expectations = [entry.expectations for entry in entries]
-        tables = [expected.table for expected in expectations]
-        with_stuck = [index for index, table in enumerate(tables) if _is_stuck(table).values.any()]
-        if with_stuck:
-            unions = self._by_union.of([states[index] for index in with_stuck], deadline)
-            for index, union in zip(with_stuck, unions, strict=True):
-                tables[index] = self._combined(expectations[index], union.expectations)
-        tables = [table.trimmed() for table in tables]
-        self.features = self._in_order(self.features, *(table.features for table in tables))
-        values = np.zeros((2 ** len(self.features), len(asked.actions)))
-        for index, (expected, table) in enumerate(zip(expectations, tables, strict=True)):
-            columns = {action: column for column, action in enumerate(expected.actions)}
-            wanted = [columns[self._encoding.actions[action]] for action in asked.actions_of(index)]
-            first, end = asked.first[index : index + 2]
-            values[:, first:end] = table.over(self.features)[:, wanted]
-        return Likelihoods(ByModel(self.features, values), (), np.empty((0, len(states))))
+        (state,) = asked.states
+        if self._place_graph:
+            table = self._place_graph.table(state, asked.actions, deadline)
+        else:
+            table = self._table(state, asked.actions, deadline)
+        return Likelihoods(table, (), np.empty((0, 1)))
+
+    def _table(self, state: Ints, actions: Ints, deadline: Deadline) -> ByModel:
+        (entry,) = self._by_own_moves.of([state], deadline)
+        own_moves = entry.expectations
+        table = own_moves.table
+        if _is_stuck(table).values.any():
+            (union,) = self._by_union.of([state], deadline)
+            table = self._combined(own_moves, union.expectations)
+        columns = [own_moves.actions.index(self._encoding.actions[action]) for action in actions]
+        return ByModel(table.features, table.values[:, columns]).trimmed()
 
     @cached_property
     def _by_union(self) -> ExpectationCache:
@@ -111,7 +114,7 @@ class AssumingAWay:
 
     def _in_order(self, *groups: tuple[str, ...]) -> tuple[str, ...]:
         wanted = {name for group in groups for name in group}
-        if len(wanted) > MAX_TOGETHER:
+        if len(wanted) > MAX_ON_A_LEG:
             raise TooManyFeaturesError
         return tuple(name for name in self._names if name in wanted)
 

@@ -23,6 +23,10 @@ class ActionsByState(NamedTuple):
     def actions_of(self, index: int) -> Ints:
         return self.actions[self.first[index] : self.first[index + 1]]
 
+    def of_state(self, index: int) -> "ActionsByState":
+        actions = self.actions_of(index)
+        return ActionsByState(self.states[index, None], np.array([0, len(actions)]), actions)
+
 
 def applicable_actions(classes: Sequence[ModelClass], states: Ints) -> ActionsByState:
     """The actions that some model of these classes allows in each state, in rising order."""
@@ -63,6 +67,8 @@ class ShortestPaths(Protocol):
 class Backend(ShortestPaths, Protocol):
     name: str
     is_exact: bool
+    most_together: int
+    """How many features a search may tell apart."""
     is_stepwise: bool
     """Whether it is to be asked about one state at a time, each with features of its own."""
 

@@ -1,6 +1,8 @@
 """What every model expects in the states that a plan passes, for scores and reasons."""
 
+from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,12 @@ from cachetools import LRUCache
 
 from trust_planner.belief.by_model import ByModel, Floats
 from trust_planner.deadline import Deadline
-from trust_planner.planning.expectations.backend import Backend, applicable_actions
+from trust_planner.planning.expectations.backend import (
+    ActionsByState,
+    Backend,
+    Likelihoods,
+    applicable_actions,
+)
 from trust_planner.planning.expectations.reluctance import reluctance
 from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.plan import Expectations
@@ -39,22 +46,18 @@ class ExpectationCache:
         wanted = {state.tobytes(): state for state in states}
         found = {key: self._kept[key] for key in wanted if key in self._kept}
         missing = [key for key in wanted if key not in found]
-        batches = [[key] for key in missing] if self.backend.is_stepwise else [missing]
-        for batch in filter(None, batches):
-            entries = self._compute(np.array([wanted[key] for key in batch]), deadline)
-            for key, entry in zip(batch, entries, strict=True):
+        if missing:
+            entries = self._compute(np.array([wanted[key] for key in missing]), deadline)
+            for key, entry in zip(missing, entries, strict=True):
                 found[key] = entry
                 self._kept[key] = entry
         return [found[state.tobytes()] for state in states]
 
-    def _compute(self, states: Ints, deadline: Deadline) -> list[StateExpectations]:
+    def _compute(self, states: Ints, deadline: Deadline) -> Iterator[StateExpectations]:
         of_anyone = applicable_actions(self._everyone.by_rules, states)
         of_robot = applicable_actions([self._everyone.robot], states)
-        found = self.backend.likelihoods(of_anyone, deadline)
-        entries = []
-        for index in range(len(states)):
-            first, end = of_anyone.first[index : index + 2]
-            values = found.by_action.values[:, first:end].copy()
+        for index, found in enumerate(self._by_state(of_anyone, deadline)):
+            values = np.ascontiguousarray(found.by_action.values)
             values.flags.writeable = False  # it is kept, and users get it
             applicable = self._named(of_robot.actions_of(index))
             expectations = Expectations(
@@ -65,9 +68,17 @@ class ExpectationCache:
                 tuple(map(self.reluctance, applicable)),
                 found.error,
             )
-            log_totals = found.log_totals[:, index].copy()
-            entries.append(StateExpectations(expectations, found.classes, log_totals))
-        return entries
+            yield StateExpectations(expectations, found.classes, found.log_totals[:, 0].copy())
+
+    def _by_state(self, asked: ActionsByState, deadline: Deadline) -> Iterator[Likelihoods]:
+        if self.backend.is_stepwise:
+            for index in range(len(asked.states)):
+                yield self.backend.likelihoods(asked.of_state(index), deadline)
+            return
+        found = self.backend.likelihoods(asked, deadline)
+        for index, (first, end) in enumerate(pairwise(asked.first)):
+            table = found.by_action._replace(values=found.by_action.values[:, first:end].copy())
+            yield found._replace(by_action=table, log_totals=found.log_totals[:, index, None])
 
     def _named(self, actions: Ints) -> tuple[str, ...]:
         names = self._everyone.encoding.actions

@@ -62,11 +62,17 @@ class Counting(ExactBackend):
                 return actions
         return super().cheapest(model, state, deadline)
 
+    def plans_within(
+        self, models: ModelClass, state: Ints, tolerance: float, deadline: Deadline
+    ) -> Candidates | None:
+        """For one model, with a tolerance of the caller's."""
+        with self._tables.table(models, deadline) as table:
+            return table.candidates(table.cover(state[None], tolerance, deadline), tolerance)
+
     def _cheapest_candidates(
         self, models: ModelClass, state: Ints, deadline: Deadline
     ) -> Candidates | None:
-        with self._tables.table(models, deadline) as table:
-            return table.candidates(table.cover(state[None], 1.0, deadline), 1.0)
+        return self.plans_within(models, state, 1.0, deadline)
 
     def _candidates(self, models: ModelClass, start: Ints, deadline: Deadline) -> Candidates | None:
         def list_them(table: Table, roots: Ints) -> Candidates | None:

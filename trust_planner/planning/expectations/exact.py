@@ -52,6 +52,7 @@ class ExactBackend(ABC):
     name: str
     is_exact = True
     is_stepwise = False
+    most_together = MAX_TOGETHER
 
     def __init__(
         self, everyone: ModelClass, names: Sequence[str], tolerance: float, rationality: float

@@ -31,6 +31,7 @@ INFINITE = 2**61
 DONE = 0
 FULL = 1
 PAUSED = 2
+SPLIT = 3  # the models of a class disagree
 WORK_BETWEEN_PAUSES = 200_000
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

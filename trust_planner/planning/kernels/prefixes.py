@@ -302,22 +302,24 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
         state = space.states[prefix.state]
         _follow_cursors(space, state, layer.cursors[number], after, alive)
         for branch in range(state.end - state.first):
-            edge = space.edges[state.first + branch]
-            row = state.first_row + branch
+            edge_number = state.first + branch
+            edge = space.edges[edge_number]
+            row = state.first_row + branch  # a step that nobody sees has none, and reads none
             target = space.states[edge.target]
             cost = prefix.cost + edge.cost
-            score = prefix.score + peaks[state.first + branch]
+            score = prefix.score + peaks[edge_number]
             room = _bound(target, futures, objective, length, score, cost) - floor
             if not alive[branch] or room < 0 or barred[edge.target]:
                 continue
             visited = _revisit(space, search, trail, last, edge.target)
             if visited == _VISITED:
                 continue
+            watchers.let_in(speech, layer.beliefs[number], edge_number)
             wordings = 1
             if speech.at_once:
                 before = layer.beliefs[number]
                 wordings = watchers.list_wordings(
-                    speech, before, rows[row], row, edge.action, prefix, room
+                    speech, before, rows[row], row, edge_number, prefix, room
                 )
             for wording in range(wordings):
                 if tally.children == len(beliefs):
@@ -331,8 +333,9 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
                     child_beliefs[:] = layer.beliefs[number]
                     sight = rows[row], state.applicable, reluctances[row]
                     worth, explicability = watchers.show(
-                        speech, child_beliefs, edge.action, words, sight, objective.rates
+                        speech, child_beliefs, edge_number, words, sight, objective.rates
                     )
+                    watchers.leave_behind(speech, child_beliefs, edge_number)
                     child.score = prefix.score + (worth if objective.is_loss else explicability)
                     if target.fewest == 0 and objective.is_loss:
                         child.score -= speech.price * watchers.corrections(speech, child_beliefs)
@@ -340,7 +343,7 @@ def extend(space: SpaceArrays, search: Pass, parents: Parents, children: Childre
                 if child.bound >= floor:
                     child.state = edge.target
                     child.parent = last
-                    child.edge = state.first + branch
+                    child.edge = edge_number
                     child.cost = cost
                     child.order = (prefix.order << 24) + branch
                     child.words = words

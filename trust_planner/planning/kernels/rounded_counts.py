@@ -1,6 +1,7 @@
 """L for one sampled model: its candidate plans summed on its labels.
 
 This is the sum of `counts.py`, except that slacks and levels which lie close together share a sum.
+At the finest resolution none do, and it is exact.
 """
 
 import math
@@ -13,6 +14,7 @@ from trust_planner.planning.kernels.candidates import slack_of
 from trust_planner.planning.kernels.compiled import (
     DONE,
     FULL,
+    SPLIT,
     Flags,
     Ints,
     Records,
@@ -21,7 +23,7 @@ from trust_planner.planning.kernels.compiled import (
     kernel,
     records,
 )
-from trust_planner.planning.kernels.keyset import KeySet, mixed, number_of
+from trust_planner.planning.kernels.keyset import KeySet, mixed, new_keyset, number_of
 from trust_planner.planning.kernels.labels import NO_LABEL, ArcArrays, Labels, follow_arc, label_for
 
 _i64 = np.int64
@@ -43,6 +45,7 @@ class Roots(NamedTuple):
 
 class SampledModel(NamedTuple):
     allowed: Flags  # by move
+    partly_allowed: Flags  # by move, where this is a class of models and only some have it
     move_actions: Ints  # by move
     tolerance: float
     rationality: float
@@ -62,6 +65,18 @@ class Memo(NamedTuple):
     sums: Floats  # by key: Z
     stack: Records
     levels: Floats  # by depth in the stack
+    partial_move: Ints  # one number: after SPLIT, the partly allowed move that a candidate takes
+
+
+def new_memo(capacity: int, resources: int) -> Memo:
+    depth = max(64, capacity // 8)
+    return Memo(
+        new_keyset(capacity, 1),
+        np.empty(capacity),
+        np.empty(depth, FRAME),
+        np.empty((depth, resources)),
+        np.zeros(1, np.int64),
+    )
 
 
 @helper
@@ -129,6 +144,9 @@ def sum_rounded(
                     graph, found, label, frame.arc, memo.levels[depth], levels
                 )
                 slack = frame.slack - waste
+                if slack >= 0 and model.partly_allowed[graph.arcs[frame.arc].move]:
+                    memo.partial_move[0] = graph.arcs[frame.arc].move
+                    return SPLIT
                 if slack >= 0:
                     term = math.exp(-model.rationality * waste) if waste else 1.0
                 if slack >= 0 and found.labels[target].steps > 0:
@@ -136,7 +154,7 @@ def sum_rounded(
                     if entries + 2 == len(memo.sums) or depth + 3 == len(memo.stack):
                         return FULL
                     most_cost = found.labels[target].h + slack + 1
-                    digest = (as_int64(target) << 32) | (slack // width)
+                    digest = mixed(mixed(as_int64(1), as_int64(target)), slack // width)
                     key[0] = _digest(model, resolution, digest, most_cost, levels)
                     entry = number_of(memo.keys, key)
                     if entry == entries:

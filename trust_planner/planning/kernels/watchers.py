@@ -14,6 +14,7 @@ from trust_planner.planning.kernels.compiled import (
     kernel,
 )
 
+NOBODY = -1
 LEAST_GAIN = 0.05 - 1e-9
 """Leaving out any word must lower the step's expectedness by this much."""
 
@@ -24,8 +25,12 @@ class SpeechArrays(NamedTuple):
     at_once: int  # the most features before one step; 0 for a silent robot
     in_all: int
     repeats: bool  # whether a feature may be said again
-    sees: Flags  # by action and watcher; with no rows, everyone sees every step
-    unsayable: Ints  # by action: the features that must not be said before it; or with no rows
+    # By edge and watcher's slot, as in `search/sights.py`. With no rows, everyone sees every step.
+    sees: Flags
+    enters: Ints
+    stays: Flags
+    first_beliefs: Floats  # by watcher and model
+    unsayable: Ints  # by edge: the features that must not be said before it; or with no rows
     price: float
     slip: float
     first_chances: Floats  # by watcher and feature
@@ -72,18 +77,37 @@ def _mean(weights: Floats, likelihood: Floats) -> float:
 
 
 @helper
-def _sees(speech: SpeechArrays, action: int, watcher: int) -> bool:
-    is_seen: bool = len(speech.sees) == 0 or speech.sees[action, watcher]
+def _sees(speech: SpeechArrays, edge: int, watcher: int) -> bool:
+    is_seen: bool = len(speech.sees) == 0 or speech.sees[edge, watcher]
     return is_seen
 
 
 @helper
-def _audience(speech: SpeechArrays, action: int, watchers: int) -> int:
+def _audience(speech: SpeechArrays, edge: int, watchers: int) -> int:
     """How many see the step."""
     count = 0
     for watcher in range(watchers):
-        count += _sees(speech, action, watcher)
+        count += _sees(speech, edge, watcher)
     return count
+
+
+@helper
+def let_in(speech: SpeechArrays, beliefs: Floats, edge: int) -> None:
+    """Give the free slots the beliefs of those who come into sight with this edge."""
+    for slot in range(len(beliefs) if len(speech.enters) else 0):
+        watcher = speech.enters[edge, slot]
+        if watcher != NOBODY:
+            for model in range(beliefs.shape[1]):
+                beliefs[slot, model] = speech.first_beliefs[watcher, model]
+
+
+@helper
+def leave_behind(speech: SpeechArrays, beliefs: Floats, edge: int) -> None:
+    """Clear the slots of those who see no later step."""
+    for slot in range(len(beliefs) if len(speech.stays) else 0):
+        if not speech.stays[edge, slot]:
+            for model in range(beliefs.shape[1]):
+                beliefs[slot, model] = 0.0
 
 
 @allocating_helper
@@ -92,7 +116,7 @@ def list_wordings(
     beliefs: Floats,
     likelihood: Floats,
     row: int,
-    action: int,
+    edge: int,
     prefix: Record,
     room: float,
 ) -> int:
@@ -100,7 +124,7 @@ def list_wordings(
 
     Telling is linear, so the mean belief of those who see the step gives their mean expectedness.
     """
-    audience = _audience(speech, action, len(beliefs))
+    audience = _audience(speech, edge, len(beliefs))
     most = min(speech.at_once, speech.in_all - prefix.sentences) if audience else 0
     if speech.price * most > room:
         most = int(room / speech.price)
@@ -110,12 +134,12 @@ def list_wordings(
         useful |= (speech.gains[row, bit] >= LEAST_GAIN) << bit
     useful &= ~prefix.said
     if len(speech.unsayable):
-        useful &= ~speech.unsayable[action]
+        useful &= ~speech.unsayable[edge]
     if not useful:
         return 1
     mean[:] = 0
     for watcher in range(len(beliefs)):
-        if _sees(speech, action, watcher):
+        if _sees(speech, edge, watcher):
             for model in range(len(mean)):
                 mean[model] += beliefs[watcher, model] / audience
     for bit in range(speech.gains.shape[1]):
@@ -162,20 +186,20 @@ def _bears_on_step(speech: SpeechArrays, words: int) -> bool:
 def show(
     speech: SpeechArrays,
     beliefs: Floats,
-    action: int,
+    edge: int,
     words: int,
     sight: tuple[Floats, int, Floats],
     rates: Rates,
 ) -> tuple[float, float]:
     """Move the beliefs. Returns the expectedness less the words' price, and the explicability."""
     likelihood, applicable, reluctance = sight
-    audience = _audience(speech, action, len(beliefs))
+    audience = _audience(speech, edge, len(beliefs))
     if audience == 0:
         return 1.0, 1.0
     before = 0.0
     after = 0.0
     for watcher in range(len(beliefs)):
-        if not _sees(speech, action, watcher):
+        if not _sees(speech, edge, watcher):
             continue
         weights = beliefs[watcher]
         for bit in range(speech.gains.shape[1]):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
+from trust_planner.planning.kernels.compiled import Ints
 from trust_planner.planning.legs.stops import StopTasks
 from trust_planner.planning.legs.wording import with_leg_sentences
 from trust_planner.planning.plan import QUALITIES, Plan, Step, mean_chances
@@ -34,7 +35,10 @@ class LegPlanner:
         self._stops = stops
         self._request = request
         self._deadline = deadline
-        self._state = request.start
+        self._encoding = errand.encoding
+        self._robot = StateGraph.of(errand.everyone.robot, useful=False)
+        self._state = self._encoding.pack(request.start)
+        self._unchanging = request.start - self._encoding.facts_in(self._state)
         self._beliefs = request.beliefs
         self._steps: list[Step] = []
         self._legs: list[Plan] = []
@@ -49,8 +53,8 @@ class LegPlanner:
             outline = self._errand.exact.scorer.unscored(self._request, self._request.actions)
         if on_progress:
             on_progress(replace(outline, strategy="spoken", quality="unscored", gap=None))
-        with Deadline().enforced(""):  # without these, the valid plan in hand would be lost
-            states = self._scenario.walk(outline.actions, outline.start)
+        packed = self._errand.exact.scorer.states_along(outline.start, outline.actions)
+        states = [self._encoding.facts_in(state) for state in packed]
         parts = list(parts_of(self._scenario.site, outline.actions, states))
         for index, part in enumerate(parts):
             if part.stop:
@@ -69,19 +73,14 @@ class LegPlanner:
 
     def _add_leg(self, part: PlanPart, outline: Plan, least_cost: float, legs_left: int) -> None:
         planned = outline.steps[part.first : part.end]
-        start = self._stops.relevant(self._state)
+        start = self._stops.relevant(self._facts)
         request = self._leg_request(part, outline, least_cost, start)
         steps_left = max(0.0, self._deadline.nominal_steps - self._deadline.steps)
         share = steps_left * min(1.0, _SHARE_OF_ONE_LEG / legs_left)
         deadline = replace(self._deadline.limited_to(2 * share), nominal_steps=max(1.0, share))
         try:
             with self._stops.schedule(part.stop, start) as schedule:
-                # The cheapest plan's own route may be no candidate, where it saves the battery.
-                leg = schedule.plan(request, deadline, None)
-                rest = outline.actions[part.end :]
-                if leg is None or not self._reaches_goal(self._state, [*leg.actions, *rest]):
-                    leg = schedule.plan(replace(request, actions=part.actions), deadline, None)
-                assert leg, "the given route reaches its own stop"
+                leg = self._best_leg(schedule, request, part, outline.actions[part.end :], deadline)
         except BudgetError as error:
             cause = f"{str(error).capitalize()}."
             leg = replace(outline, steps=planned, beliefs_after=self._beliefs, cause=cause)
@@ -89,6 +88,31 @@ class LegPlanner:
         self._legs.append(leg)
         self._beliefs = leg.beliefs_after
         self._add(with_leg_sentences(self._scenario, self._public, leg.steps, self._request))
+
+    def _best_leg(
+        self,
+        schedule: Schedule,
+        request: Request,
+        part: PlanPart,
+        rest: Sequence[str],
+        deadline: Deadline,
+    ) -> Plan:
+        """Most routes leave enough for the rest, so that is asked of all only if the best fails."""
+        assert request.leg
+        facts = self._facts
+
+        def leaves_a_way(before: State, after: State) -> bool:
+            return self._reaches_goal(self._encoding.pack((facts - before) | after), rest)
+
+        careful = replace(request, leg=replace(request.leg, leaves_a_way=leaves_a_way))
+        for attempt in (request, careful):
+            leg = schedule.plan(attempt, deadline, None)
+            if leg and self._reaches_goal(self._state, [*leg.actions, *rest]):
+                return leg
+        # The cheapest plan's own route may be no candidate, where it saves the battery.
+        leg = schedule.plan(replace(request, actions=part.actions), deadline, None)
+        assert leg, "the given route reaches its own stop"
+        return leg
 
     def _leg_request(
         self, part: PlanPart, outline: Plan, least_cost: float, start: State
@@ -102,37 +126,33 @@ class LegPlanner:
             later_cost = math.fsum(step.cost for step in outline.steps[part.end :])
             most_cost = settings.max_cost_ratio * least_cost - cost_so_far - later_cost
         sentences = sum(len(step.reason_features) for step in self._steps)
-        state = self._state
-        rest = outline.actions[part.end :]
         leg = Leg(
             planned_cost=planned_cost,
             errand_cost=least_cost,
             most_cost=max(most_cost, planned_cost),
             sentences_left=request.max_statements - sentences if request.max_statements else None,
             private=frozenset(self._scenario.prior.features) - self._public.descriptions.keys(),
-            leaves_a_way=lambda before, after: self._reaches_goal((state - before) | after, rest),
         )
         actions = None if request.actions is None else part.actions
         return replace(request, start=start, beliefs=self._beliefs, actions=actions, leg=leg)
 
-    def _reaches_goal(self, state: State, actions: Sequence[str]) -> bool:
+    @property
+    def _facts(self) -> State:
+        return self._unchanging | self._encoding.facts_in(self._state)
+
+    def _reaches_goal(self, state: Ints, actions: Sequence[str]) -> bool:
         """With its last action, and not before."""
-        encoding = self._errand.encoding
-        robot = StateGraph.of(self._errand.everyone.robot, useful=False)
-        states = list(robot.follow(encoding.pack(state), encoding.numbered(actions)))
-        return len(states) == len(actions) + 1 and robot.is_goal(states[-1])
+        states = list(self._robot.follow(state, self._encoding.numbered(actions)))
+        return len(states) == len(actions) + 1 and self._robot.is_goal(states[-1])
 
     def _add(self, steps: Sequence[Step]) -> None:
         """Where a cost depends on a number, an earlier route may have changed it."""
-        encoding = self._errand.encoding
-        for step in steps:
-            cost = step.cost
-            if encoding.layout.numbers:
-                cost = encoding.cost(step.action, encoding.pack(self._state))
+        numbers = self._encoding.numbered(step.action for step in steps)
+        for step, number in zip(steps, numbers, strict=True):
+            cost = self._encoding.cost(step.action, self._state)
             watchers = self._request.watchers_of(step.action)
             self._steps.append(replace(step, cost=cost, watchers=watchers))
-            with Deadline().enforced(""):
-                self._state = self._scenario.apply(self._state, step.action)
+            self._state = self._robot.steps_from(self._state).get(number, self._state)
 
     def _whole_plan(self, cheapest: Plan) -> Plan:
         parts = [cheapest, *self._legs]

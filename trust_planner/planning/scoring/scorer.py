@@ -63,9 +63,14 @@ class Scorer:
             self._last = key, states
         return self._last[1]
 
-    def expectations_along(self, plan: Plan, deadline: Deadline) -> list[Expectations]:
-        states = self.states_along(plan.start, plan.actions)[:-1]
-        return [entry.expectations for entry in self.cache.of(states, deadline)]
+    def expectations_along(
+        self, request: Request, actions: Sequence[str], deadline: Deadline
+    ) -> dict[int, Expectations]:
+        """By the index of each step that somebody sees."""
+        states = self.states_along(request.start, actions)
+        seen = [index for index, action in enumerate(actions) if any(request.sees(action))]
+        entries = self.cache.of([states[index] for index in seen], deadline)
+        return {index: entry.expectations for index, entry in zip(seen, entries, strict=True)}
 
     def unscored(self, request: Request, actions: Sequence[str]) -> Plan:
         states = self.states_along(request.start, actions)
@@ -110,13 +115,17 @@ class Scorer:
         states = self.states_along(plan.start, actions)
         steps = []
         said = [name for step_words in words for name in step_words]
-        for index, expected in enumerate(self.expectations_along(plan, deadline)):
-            step = replace(plan.steps[index], reason_features=words[index] if words else ())
+        along = self.expectations_along(request, actions, deadline)
+        knows = None
+        for index, step in enumerate(plan.steps):
+            step = replace(step, reason_features=words[index] if words else ())
             seeing = [watcher for watcher, sees in enumerate(request.sees(step.action)) if sees]
             before = tuple(beliefs[watcher] for watcher in seeing)
             if not before:
                 step = replace(step, explicability=1.0, expectedness=1.0)
             else:
+                expected = along[index]
+                knows = None
                 if plan.strategy == "spoken" and self._adds_words:
                     step = self._with_more_words(request, step, expected, before, said)
                 (watched,) = watch([step], [expected], before, scenario.learning)
@@ -125,7 +134,8 @@ class Scorer:
                 for watcher, belief in zip(seeing, watched.after, strict=True):
                     beliefs[watcher] = belief
             if len(seeing) < len(beliefs):
-                step = replace(step, knows=mean_chances(beliefs))
+                knows = knows or mean_chances(beliefs)
+                step = replace(step, knows=knows)
             steps.append(step)
         return replace(
             plan,

@@ -28,8 +28,11 @@ from trust_planner.planning.kernels.compiled import (
 from trust_planner.planning.kernels.keyset import enlarged_keyset, new_keyset
 from trust_planner.planning.kernels.prefixes import TIE, Children, Layer, Objective, Parents, Pass
 from trust_planner.planning.kernels.watchers import SpeechArrays
+from trust_planner.planning.search.sights import Sights
 from trust_planner.planning.search.space import PlanSpace
+from trust_planner.scenario.settings import Settings
 
+_NO_LIMIT = 2**30
 _FIRST_WIDTH = 16
 _FIRST_WIDTH_FOR_MANY_FEATURES = 4
 _WIDENING = 8
@@ -41,6 +44,14 @@ _LOWEST_VALUE = -1e300  # above the −inf of a prefix that leads nowhere
 _BYTES_BETWEEN_CHECKS = 16_000_000
 _STEPS_PER_LAYER = 2000
 _BYTES_PER_STEP = 24
+_EVERYONE_SEES_ALL = Sights(
+    watchers=[],
+    sees=np.empty((0, 0), np.bool_),
+    enters=np.empty((0, 0), np.int64),
+    stays=np.empty((0, 0), np.bool_),
+    in_public=np.empty(0, np.bool_),
+    from_states=np.empty(0, np.bool_),
+)
 
 
 class MoreFeaturesError(Exception):
@@ -55,11 +66,15 @@ class SpeechRules:
     slip: float = 0.0
     at_once: int = 0
     in_all: int = 0
-    sees: Flags | None = None
-    """By action and watcher, on a leg. There a feature may be said again, and none is corrected."""
+    sights: Sights | None = None
+    """On a leg. There a feature may be said again, and none is corrected."""
     private: frozenset[str] = frozenset()
-    in_public: Flags | None = None
-    """By action: whether a stranger sees it, so that no `private` feature may be said."""
+    """The features that may not be said before a step that a stranger sees."""
+
+
+def spoken_rules(settings: Settings, most_sentences: int | None) -> SpeechRules:
+    in_all = _NO_LIMIT if most_sentences is None else most_sentences
+    return SpeechRules(settings.sentence_price, settings.slip, settings.sentences_at_once, in_all)
 
 
 @dataclass(frozen=True)
@@ -111,7 +126,7 @@ class BeamSearch:
         weights = [belief.over(features) for belief in beliefs]
         self._beliefs = np.array(weights).reshape(-1, 2 ** len(features))
         self._first_chances = np.empty((1, 0))
-        if objective.is_loss and beliefs and rules.sees is None:
+        if objective.is_loss and beliefs and rules.sights is None:
             chances = [belief.knows for belief in beliefs]
             self._first_chances = np.array(
                 [[knows[name] for name in features] for knows in chances]
@@ -170,6 +185,8 @@ class BeamSearch:
         empty_prefix["parent"] = -1
         empty_prefix["edge"] = -1
         beliefs = self._beliefs if self._beliefs_move else self._beliefs[:0]
+        if self._beliefs_move and self._rules.sights:
+            beliefs = np.zeros((self._rules.sights.sees.shape[1], beliefs.shape[1]))
         return Layer(
             empty_prefix, beliefs[None].copy(), self._space.graph.first_cursors[None].copy()
         )
@@ -183,7 +200,7 @@ class BeamSearch:
         blocks = np.empty(0, np.int64)
         is_wide = self.width > _WIDTH_WORTH_BISIMULATION
         # On a leg, two states with like futures may still be seen by different people.
-        may_merge = len(self._beliefs) and self._rules.sees is None
+        may_merge = len(self._beliefs) and self._rules.sights is None
         if may_merge and (is_wide or space.bisimulation is not None):
             blocks = space.find_bisimulation(marks, deadline)
         peaks = self._peaks()
@@ -206,6 +223,8 @@ class BeamSearch:
         space = self._space
         if len(self._beliefs):
             new = space.unevaluated(layer.prefixes["state"])
+            if sights := self._rules.sights:
+                new = new[sights.from_states[new]]
             space.evaluate(new, deadline)
             self._refresh(search.peaks, new)
         speech = search.speech
@@ -226,13 +245,16 @@ class BeamSearch:
             at_once = min(at_once, _FIRST_WORDS_AT_ONCE)
         sets = 2 ** len(self._features) if at_once else 1
         private = sum(1 << bit for bit, name in enumerate(self._features) if name in rules.private)
-        in_public = np.empty(0, np.bool_) if rules.in_public is None else rules.in_public
+        sights = rules.sights or _EVERYONE_SEES_ALL
         return SpeechArrays(
             at_once=at_once,
             in_all=rules.in_all,
-            repeats=rules.sees is not None,
-            sees=np.empty((0, 0), np.bool_) if rules.sees is None else rules.sees,
-            unsayable=np.where(in_public, private, 0),
+            repeats=rules.sights is not None,
+            sees=sights.sees,
+            enters=sights.enters,
+            stays=sights.stays,
+            first_beliefs=self._beliefs,
+            unsayable=np.where(sights.in_public, private, 0),
             price=rules.price,
             slip=rules.slip,
             first_chances=self._first_chances,
@@ -289,7 +311,7 @@ class BeamSearch:
         if not len(self._beliefs):
             return np.zeros(len(space.peaks))
         peaks = space.peaks
-        if self._rules.sees is not None or (self._features and not self._beliefs_move):
+        if self._rules.sights or (self._features and not self._beliefs_move):
             peaks = np.ones(len(space.peaks))
         self._refresh(peaks, np.flatnonzero(space.arrays.states["first_row"] >= 0))
         return peaks
@@ -303,11 +325,11 @@ class BeamSearch:
             states = space.arrays.states[np.unique(evaluated)]
             degrees = states["end"] - states["first"]
             edges = ranges(states["first"], degrees)
-            if self._rules.sees is None:
+            if self._rules.sights is None:
                 rows = space.rows[ranges(states["first_row"], degrees)]
                 peaks[edges] = np.einsum("em,m->e", rows, self._beliefs.mean(axis=0))
             else:
-                is_seen = self._rules.sees[space.arrays.edges["action"][edges]].any(axis=1)
+                is_seen = self._rules.sights.sees[edges].any(axis=1)
                 peaks[edges] = np.where(is_seen, space.peaks[edges], 1.0)
 
 

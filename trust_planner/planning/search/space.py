@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from trust_planner.belief.by_model import MAX_TOGETHER, ByModel, Floats, projection
+from trust_planner.belief.by_model import ByModel, Floats, projection
 from trust_planner.belief.learning import where_unexpected
 from trust_planner.deadline import Deadline
 from trust_planner.planning.choices import SEARCH_SHARE, SPACE_SHARE
@@ -84,7 +84,7 @@ class PlanSpace:
         wanted = {*self.features, *more}
         if len(wanted) == len(self.features):
             return
-        if len(wanted) > MAX_TOGETHER:
+        if len(wanted) > self._backend.most_together:
             raise TooManyFeaturesError
         features = tuple(name for name in self._cache.names if name in wanted)
         models = projection(features, self.features)
@@ -135,7 +135,8 @@ class PlanSpace:
     def _likelihoods(self, asked: ActionsByState, deadline: Deadline) -> Floats:
         """L by edge and model. A few states go through the cache, which keeps them for scoring
         and for searches from other starts."""
-        if len(asked.states) > _FEW_STATES and asked.actions.min(initial=0) >= 0:
+        is_batch = len(asked.states) > _FEW_STATES and not self._backend.is_stepwise
+        if is_batch and asked.actions.min(initial=0) >= 0:
             tables = [self._backend.likelihoods(asked, deadline).by_action]
         else:
             tables = []
@@ -143,7 +144,7 @@ class PlanSpace:
             for index, entry in enumerate(self._cache.of(list(asked.states), deadline)):
                 state_actions = asked.actions[asked.first[index] : asked.first[index + 1]]
                 tables += (entry.expectations.of(names[action]) for action in state_actions)
-        self.widen(self._backend.features)
+        self.widen(name for table in tables for name in table.features)
         columns = [table.over(self.features) for table in tables]
         return np.column_stack([np.empty((self.rows.shape[1], 0)), *columns]).T
 

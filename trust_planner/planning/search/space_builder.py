@@ -1,6 +1,6 @@
 """Collecting the plan space: each model's candidates that the robot can carry out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,11 @@ from trust_planner.planning.states.model_classes import ModelClass
 _STEPS_PER_CLASS = 1000
 _STEPS_PER_JOINT = 3
 
+ListCandidates = Callable[
+    [Ints, set[ModelClass], Deadline], Iterable[tuple[ModelClass, product.Candidates | None]]
+]
+"""As `Backend.candidates`."""
+
 
 class SpaceGraph(NamedTuple):
     """State 0 is the start. Each class of models with candidates in the space has a cursor."""
@@ -53,9 +58,16 @@ class _ClassCandidates(NamedTuple):
 class SpaceBuilder:
     """Joins each class's candidates with the robot's graph. It can pause and go on."""
 
-    def __init__(self, encoding: Encoding, backend: Backend, start: Ints) -> None:
+    def __init__(
+        self,
+        encoding: Encoding,
+        backend: Backend,
+        start: Ints,
+        candidates: ListCandidates | None = None,
+    ) -> None:
+        """`candidates` takes the place of the back end's, which are those of every model."""
+        self._candidates = candidates or backend.candidates
         self.encoding = encoding
-        self._backend = backend
         self._start = start
         self.robot = backend.robot_graph(start)
         self.longest = np.full(1, -1, np.int64)
@@ -69,7 +81,7 @@ class SpaceBuilder:
         return self._nbytes + self.robot.nbytes
 
     def finish(self, deadline: Deadline) -> SpaceGraph:
-        for models, candidates in self._backend.candidates(self._start, self._done, deadline):
+        for models, candidates in self._candidates(self._start, self._done, deadline):
             if candidates is not None:
                 self._add(models, candidates, deadline)
             self._done.add(models)

@@ -2,21 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from trust_planner.deadline import Deadline
-from trust_planner.planning.kernels.compiled import Flags
 from trust_planner.planning.kernels.prefixes import TIE, Objective
-from trust_planner.planning.request import Leg, Request
-from trust_planner.planning.search.beam import BeamSearch, FoundPlan, SpeechRules
+from trust_planner.planning.request import Request
+from trust_planner.planning.search.beam import BeamSearch, FoundPlan, SpeechRules, spoken_rules
 from trust_planner.planning.search.space import PlanSpace
-from trust_planner.planning.states.encoding import Encoding
 from trust_planner.scenario.settings import Settings
-
-_NO_LIMIT = 2**30
 
 
 class SearchResult(NamedTuple):
@@ -62,28 +56,16 @@ def search_statements(
     space: PlanSpace,
     objective: Objective,
     settings: Settings,
-    encoding: Encoding,
     widest: float,
     deadline: Deadline,
 ) -> Iterator[SearchResult]:
     """Yield each new leader, and the bound after each round. All searches must beat the leader."""
     ceiling = space.ceiling(objective, deadline)
     speech = SpeechRules()
-    barred = None
     tellings: Iterable[tuple[str, ...]] = request.tellings(space.features)
     if request.strategy == "spoken":
-        in_all = request.max_statements or _NO_LIMIT
-        speech = SpeechRules(
-            settings.sentence_price, settings.slip, settings.sentences_at_once, in_all
-        )
+        speech = spoken_rules(settings, request.max_statements or None)
         tellings = [()]
-    if leg := request.leg:
-        ceiling = objective.offset  # the space's own counts on every step being seen
-        in_all = _NO_LIMIT if leg.sentences_left is None else leg.sentences_left
-        sees = _sights(request, space, encoding)
-        in_public = (sees & np.array(request.strangers)).any(axis=1)
-        speech = replace(speech, in_all=in_all, sees=sees, private=leg.private, in_public=in_public)
-        barred = _dead_ends(leg, space, encoding) if request.actions is None else None
     contenders: list[_Contender] = []
     leader: _Contender | None = None
     is_unreported = False
@@ -105,7 +87,7 @@ def search_statements(
         if leader and ceiling - price < leader.value - TIE:
             break  # the later sets are no smaller
         beliefs = [belief.told(told, settings.slip) for belief in request.beliefs]
-        search = BeamSearch(space, objective, beliefs, speech, barred)
+        search = BeamSearch(space, objective, beliefs, speech)
         contenders.append(_Contender(told, price, order, search, ceiling - price))
         yield from take_turn(contenders[-1], ceiling)
     while leader:
@@ -121,21 +103,3 @@ def search_statements(
             return
         for contender in contenders:
             yield from take_turn(contender, upper_bound)
-
-
-def _sights(request: Request, space: PlanSpace, encoding: Encoding) -> Flags:
-    """By action and watcher. The last row is for an idle step, which has the number -1."""
-    sees = np.zeros((len(encoding.actions) + 1, len(request.beliefs)), np.bool_)
-    for action in np.unique(space.arrays.edges["action"]).tolist():
-        if action >= 0:
-            sees[action] = request.sees(encoding.actions[action])
-    return sees
-
-
-def _dead_ends(leg: Leg, space: PlanSpace, encoding: Encoding) -> Flags:
-    """By state: whether it is at the stop, but with too little left for the rest of the errand."""
-    barred = np.zeros(len(space.keys), np.bool_)
-    before = encoding.facts_in(space.keys[0])
-    for state in np.flatnonzero(space.arrays.states["fewest"] == 0):
-        barred[state] = not leg.leaves_a_way(before, encoding.facts_in(space.keys[state]))
-    return barred

@@ -31,11 +31,13 @@ class Usefulness:
         self._root = first_operator + len(task.operators)
         """The node that always holds."""
         operators = list(zip(task.operators, encoding.operator_model_sets.tolist(), strict=True))
-        self._achievers = defaultdict[Signed, list[tuple[Operator, int]]](list)
+        self._achievers = defaultdict[Signed, list[tuple[dict[Atom, float], int]]](list)
+        """By literal: how each operator that makes it moves the numbers, and its model set."""
         if self._higher:
             for operator, model_set in operators:
+                changes = _changes(operator)
                 for _, effect in operator.effects:
-                    self._achievers[effect].append((operator, model_set))
+                    self._achievers[effect].append((changes, model_set))
         rows = list(self._of_goal_and_rules())
         for node, (operator, model_set) in enumerate(operators, first_operator):
             rows += self._of_operator(node, operator, model_set)
@@ -130,8 +132,8 @@ class Usefulness:
             makers = self._achievers[need] if term in self._higher else []
             free = [
                 model_set
-                for maker, model_set in makers
-                if _changes(maker).get(term, 0) / change > -1
+                for made_changes, model_set in makers
+                if made_changes.get(term, 0) / change > -1
             ]
             if len(free) < len(makers):
                 return self._higher[term] + (change < 0), set(free)
