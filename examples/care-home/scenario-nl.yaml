@@ -99,7 +99,7 @@ features:
       cost: 120
 phrases:
   drive: naar {to} rijden
-  ride-lift: met de lift naar {to} gaan
+  ride-lift: de lift nemen
   take-stairs: de trap nemen
   load: '{i} ophalen'
   hand-over: '{i} afgeven'

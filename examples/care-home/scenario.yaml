@@ -98,7 +98,7 @@ features:
       cost: 120
 phrases:
   drive: drive to {to}
-  ride-lift: take the lift to {to}
+  ride-lift: take the lift
   take-stairs: take the stairs
   load: pick up {i}
   hand-over: hand over {i}

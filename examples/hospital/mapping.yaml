@@ -139,7 +139,11 @@ actions:
       help: Please open it for me.
       lapses_after: 600
   # On a real robot, these four would be its own services or actions.
-  ride-lift: {wait: 0.5, arrives: to}
+  ride-lift:
+    wait: 0.5
+    arrives: to
+    waiting: I am waiting for the lift.
+    on_failure: {news: The lift has not come. I will call it again.}
   load: {wait: 0.3}
   hand-over: {wait: 0.3}
   recharge: {wait: 1}

@@ -60,8 +60,13 @@ class Audience:
         self._lock = threading.Lock()
 
     def present(self) -> list[str]:
-        """Without the visitors, whose ids must be written nowhere."""
-        return [person for person in self._everyone() if not self._is_visitor(person)]
+        """Without the visitors, whose ids must be written nowhere.
+
+        A tracked id that is a post's name only shows that the post is manned.
+        """
+        posts = self.site.posts if self.site and self.is_tracking else {}
+        people = (person for person in self._everyone() if person not in posts)
+        return [person for person in people if not self._is_visitor(person)]
 
     def visitors(self) -> list[str]:
         return [person for person in self._everyone() if self._is_visitor(person)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from trust_planner.execution.mapping import Drive, Mapping, Motion
 from trust_planner.scenario.pddl.syntax import Action, Atom, Domain, atom_of, text_of
+from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.world import WorldChange
 
 
@@ -39,6 +40,12 @@ class LocationFacts:
             if fact[0] in self._place_index and fact[self._place_index[fact[0]]] in self._places
         ]
         return facts[0] if len(facts) == 1 else None
+
+
+def starting_place(scenario: Scenario, mapping: Mapping) -> str:
+    """Empty if neither the problem nor the mapping tells."""
+    place = LocationFacts(scenario.domain, mapping).place_in(scenario.start)
+    return place or (mapping.building.start if mapping.building else "")
 
 
 def _location_predicates(action: Action, motion: Motion) -> Iterator[tuple[str, int]]:

@@ -172,10 +172,9 @@ class _MappingReader:
             raise self.file.error(keys, f"'{name}' needs exactly one of {', '.join(KINDS)}.")
         does = self.does(kinds[0], [*keys, kinds[0]], entry[kinds[0]], parameters)
         changes = entry.get("on_failure", {})
-        for key in ("news", "help"):
-            self.check_placeholders([*keys, "on_failure", key], changes.get(key), parameters)
-        waiting = entry.get("waiting", "")
-        self.check_placeholders([*keys, "waiting"], waiting, parameters)
+        news = self.sentence([*keys, "on_failure", "news"], changes.get("news"), parameters)
+        request = self.sentence([*keys, "on_failure", "help"], changes.get("help"), parameters)
+        waiting = self.sentence([*keys, "waiting"], entry.get("waiting"), parameters)
         for key in ("add_facts", "drop_facts"):
             for number, fact in enumerate(changes.get(key, ())):
                 self.check_fact([*keys, "on_failure", key, number], fact, parameters)
@@ -188,9 +187,9 @@ class _MappingReader:
             time_limit=float(entry.get("time_limit", DEFAULT_TIME_LIMIT)),
             add_facts=tuple(changes.get("add_facts", ())),
             drop_facts=tuple(changes.get("drop_facts", ())),
-            news=changes.get("news", "").strip(),
-            help=changes.get("help", "").strip(),
-            waiting=None if waiting is False else waiting.strip(),
+            news=news,
+            help=request,
+            waiting=None if entry.get("waiting") is False else waiting,
             lapses_after=float(changes.get("lapses_after", 0)),
             arrives=arrives,
             repeatable=entry.get("repeatable", False),
@@ -223,6 +222,13 @@ class _MappingReader:
         fields = value.get("fields", {})
         self.check_placeholders(keys, fields, parameters)
         return Call(kind, value["name"], value["type"], fields, self.file.place(keys))
+
+    def sentence(self, keys: KeyPath, given: Any, parameters: Collection[str]) -> str:
+        """A text, or one for each language. Empty where the catalogue's is to be used."""
+        self.check_placeholders(keys, given, parameters)
+        if isinstance(given, dict):
+            given = given.get(self.scenario.language.code)
+        return str(given or "").strip()
 
     def check_placeholders(self, keys: KeyPath, data: Any, parameters: Collection[str]) -> None:
         if isinstance(data, str):

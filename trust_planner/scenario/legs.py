@@ -35,3 +35,8 @@ def parts_of(site: Site, actions: Sequence[str], states: Sequence[State]) -> Ite
         stop, _ = split_state(states[end] - states[first] if is_leg else ())
         yield PlanPart(first, steps, frozenset(stop))
         first = end
+
+
+def stops_of(site: Site, actions: Sequence[str], states: Sequence[State]) -> list[Stop]:
+    """By step. It is empty for a step that is no move."""
+    return [part.stop for part in parts_of(site, actions, states) for _ in part.actions]

@@ -54,7 +54,9 @@ class DemoSpec:
     block: Sequence[str] = ()
     pace: float = 1.0
     staff: Sequence[str] = ()
-    """With these simulated people, the executor works the shift.yaml beside the scenario."""
+    """With these simulated people, the executor works a shift."""
+    shift: Path | None = None
+    """Its file; by default the shift.yaml beside the scenario."""
     executor: dict[str, Any] = field(default_factory=dict)
     simulated_person: dict[str, Any] = field(default_factory=dict)
 
@@ -65,7 +67,8 @@ class DemoSpec:
         executor: dict[str, Any] = {"person": self.person, "driver": "odometry", "rehearse": True}
         people = self.simulated_person
         if self.staff:
-            nodes.append(NodeCommand("shift", ["simulate", "shift", file], {}))
+            shift = {"shift": str(self.shift or "")}
+            nodes.append(NodeCommand("shift", ["simulate", "shift", file], shift))
             people = people | {"people": list(self.staff)}
             executor |= {
                 "take_errands": True,

@@ -34,6 +34,7 @@ class KeyboardSession:
 
     def show(self, progress: Progress) -> str:
         """The text for a moment of the errand. It gives away no plan and no chance."""
+        self._view.follow(progress)
         if progress.kind in ("started", "done") or not self._plan_id:
             self._plan_id = progress.plan_id
         if progress.kind == "done":
@@ -46,7 +47,8 @@ class KeyboardSession:
 
     def _show_step(self, step: Progress) -> str:
         self._step = step
-        self._choices = self._view.expectations(step).actions
+        expectations = self._view.expectations(step)
+        self._choices = expectations.actions if expectations else ()
         lines = [f"\nStep {step.step}: {step.text}"]
         for number, action in enumerate(self._choices, 1):
             lines.append(f"  e {number}: {self._view.base.say(action)}")

@@ -39,6 +39,7 @@ class SimulatedPerson:
         self._view = view
 
     def watch(self, progress: Progress) -> Reaction | None:
+        self._view.follow(progress)
         scenario = self._view.scenario(progress)
         is_there = self.name in progress.people
         features = scenario.prior.features
@@ -55,9 +56,9 @@ class SimulatedPerson:
 
     def _see(self, step: Progress, scenario: Scenario) -> Reaction | None:
         expectations = self._view.expectations(step)
-        actions = expectations.actions
-        if step.action not in actions:
+        if expectations is None or step.action not in expectations.actions:
             return None
+        actions = expectations.actions
         chances = self.mind.mean(expectations.table)
         self.mind = scenario.learning.watched(self.mind, expectations.sight(step.action))
         chance = chances[actions.index(step.action)]

@@ -1,9 +1,17 @@
 """An errand as it was seen from outside."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from trust_planner.execution.geometry import Pose2D
 from trust_planner.execution.progress import ENDINGS, Progress
+
+
+class Moment(NamedTuple):
+    seconds: float
+    """Since the shift began."""
+    progress: Progress
+    has_visitor: bool = False
 
 
 @dataclass
@@ -19,6 +27,13 @@ class Recording:
     def ending(self) -> str:
         """One of ENDINGS, or nothing yet."""
         return next((moment.kind for moment in self.reports if moment.kind in ENDINGS), "")
+
+    def moments(self, pace: float) -> list[Moment]:
+        """The executor's own, at the times that they would have had in life."""
+        reports = [report for report in self.reports if report.kind != "thought"]
+        return [
+            Moment(pace * (report.stamp - reports[0].stamp) / 1e9, report) for report in reports
+        ]
 
     def add(self, moment: Progress) -> None:
         self.trail_lengths.append(len(self.trail))

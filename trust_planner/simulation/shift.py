@@ -83,8 +83,11 @@ class Shift:
         ]
 
 
-def shift_beside(scenario_file: Path) -> Path:
-    return scenario_file.with_name("shift.yaml")
+def shift_beside(scenario_file: Path, name: str | None = None) -> Path:
+    """A name that is no file here is looked for beside the scenario too."""
+    if name and (Path(name).exists() or not (scenario_file.parent / name).exists()):
+        return Path(name).absolute()
+    return scenario_file.parent / (name or "shift.yaml")
 
 
 def load_shift(path: Path, scenario: Scenario, mapping: Mapping) -> Shift:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from trust_planner.scenario.legs import Stop, parts_of
+from trust_planner.scenario.legs import Stop, stops_of
 from trust_planner.scenario.site import Site
 from trust_planner.world.news import News
 
@@ -76,8 +76,7 @@ class PlannedRoute:
         """By planned step, where its leg ends. Empty for a step that is not a move."""
         actions = [transition.action for transition in self.transitions]
         states = list(accumulate(self.transitions, _applied, initial=self.start))
-        parts = parts_of(self.site or Site(), actions, states)
-        return [part.stop for part in parts for _ in part.actions]
+        return stops_of(self.site or Site(), actions, states)
 
     @cached_property
     def text(self) -> str:

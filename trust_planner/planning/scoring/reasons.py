@@ -99,18 +99,24 @@ def with_sentences(
 
 
 def with_expected_action(
-    step: Step, expectations: Expectations, beliefs: Sequence[Belief], *_: object
+    step: Step,
+    expectations: Expectations,
+    beliefs: Sequence[Belief],
+    scenario: Scenario,
+    *_: object,
 ) -> Step:
-    """On a leg, whose sentences are made once it is whole: what the words are said against."""
+    """On a leg, whose sentences are made once it is whole: what the words are said against.
+
+    That is the action whose chance they lower the most.
+    """
     if not step.reason_features:
         return step
-    expected = _mean(beliefs, expectations.table).mean(expectations.table)
-    rival = expectations.actions[_rival(expected)] if expected.max() > 0 else ""
-    return replace(
-        step,
-        expected_action=rival if rival != step.action else "",
-        named_actions=("",) * len(step.reason_features),
-    )
+    table = expectations.table
+    belief = _mean(beliefs, table)
+    told = belief.told(step.reason_features, scenario.settings.slip)
+    lowered = belief.mean(table) - told.mean(table)
+    rival = expectations.actions[_rival(lowered)] if lowered.max() >= LEAST_GAIN else ""
+    return replace(step, expected_action=rival, named_actions=("",) * len(step.reason_features))
 
 
 def with_more_words(

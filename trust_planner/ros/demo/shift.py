@@ -1,6 +1,7 @@
 """The shift's node: it hands in the errands and facts, and says which of the staff are there."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,15 @@ from trust_planner.execution.mapping_file import load_mapping, mapping_beside
 from trust_planner.ros import qos
 from trust_planner.ros.client import FIRST_START_SECONDS
 from trust_planner.ros.executor.client import ErrandClient
+from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.runtime import node_runtime
 from trust_planner.scenario.load import load_scenario
 from trust_planner.simulation.shift import ShiftErrand, load_shift, shift_beside
+
+
+@dataclass(frozen=True)
+class ShiftOptions:
+    shift: str = parameter("", "Its file; by default the shift.yaml beside the scenario.")
 
 
 def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
@@ -23,7 +30,8 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
         node = runtime.node
         scenario = load_scenario(scenario_file)
         mapping = load_mapping(mapping_beside(scenario_file), scenario)
-        shift = load_shift(shift_beside(Path(scenario_file)), scenario, mapping)
+        name = read_parameters(node, ShiftOptions).shift
+        shift = load_shift(shift_beside(Path(scenario_file), name), scenario, mapping)
         people = node.create_publisher(String, "people", qos.LATCHED)
         steps = 0
 

@@ -13,7 +13,7 @@ from trust_planner.execution.errand import ErrandRunner
 from trust_planner.execution.journal.facts import FactQueue
 from trust_planner.execution.journal.file import Journal
 from trust_planner.execution.journal.opening import default_journal, restored_situation
-from trust_planner.execution.location import LocationFacts
+from trust_planner.execution.location import starting_place
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
 from trust_planner.execution.rules import Rules, check_saved_plan
@@ -80,9 +80,7 @@ def _assemble(
     runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario, mapping: Mapping
 ) -> Assembly:
     journal = _journal(runtime, options, scenario)
-    place = LocationFacts(scenario.domain, mapping).place_in(scenario.start)
-    if mapping.building:
-        place = place or mapping.building.start
+    place = starting_place(scenario, mapping)
     situation = restored_situation(journal, scenario, Situation(World(scenario.start), place))
     is_study = bool(options.study_plan)
     planning = replace(options, speak=options.speak and not is_study)
