@@ -38,13 +38,13 @@ class EventSpeaker:
         return self._speaker.say_event(lambda scenario: scenario.language.sentence(key, **values))
 
     def before_step(self, actions: Sequence[str]) -> None:
-        """`actions` are what is left of the plan. Each hearer is told once of a trip to charge."""
+        """`actions` are what is left of the plan. Nobody is told twice of one trip to charge."""
         next_task = next(dropwhile(self._is_move, actions), "()")
         if not (self._is_move(actions[0]) and self._charges(next_task)):
             self._told_of_charging.clear()
             return
         hearers = self._logbook.audience.everyone_near(atom_of(actions[0])[1:])
-        if hearers <= self._told_of_charging:
+        if not hearers.isdisjoint(self._told_of_charging):
             return
         if self._speaker.say_event(_entry("going_to_charge"), actions[0]):
             self._told_of_charging |= hearers

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from statistics import median
 
 import numpy as np
@@ -10,11 +11,15 @@ from trust_planner.belief.belief import known_in
 from trust_planner.belief.by_model import MAX_TOGETHER
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError
+from trust_planner.planning.legs.survey import states_at_places, stops_of_site
+from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.scoring.scores import cost_weight
 from trust_planner.planning.solver import Solver
+from trust_planner.scenario.places import likely_moves
 
 _NOTICEABLE = 1e-9
+_LEAST_SECONDS = 0.01
 _SANE_PRODUCT = (0.05, 50)  # of β and a usual action's cost
 
 
@@ -27,6 +32,7 @@ class FeatureEffect:
     action: str = ""
     change: float = 0.0
     """How far knowing the feature moves that action's chance, in one model and one state."""
+    bears_on_moves: bool = True
 
 
 @dataclass
@@ -43,6 +49,9 @@ class Checkup:
     """What each model knows in which the goal is out of reach from the start."""
     stuck_weight: float = 0.0
     warnings: list[str] = field(default_factory=list)
+    stops: int | None = None
+    """With `moves`: how many the site has. Features are then judged on the ways to those."""
+    suggested_moves: list[str] = field(default_factory=list)
 
 
 def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
@@ -64,11 +73,47 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
             f"rationality is {rationality:.3g}, but a usual action costs {usual:.3g}, so "
             f"people expect {effect}. Try rationality: {1 / usual:.3g}."
         )
+    if not scenario.site.moves:
+        checkup.suggested_moves = likely_moves(scenario.domain)
     with suppress(BudgetError), deadline.enforced(""):
-        _look_at_plans(checkup, planner.solver_with_space(deadline), deadline)
+        if scenario.site.moves:
+            _look_at_legs(checkup, planner, deadline)
+        else:
+            _look_at_plans(checkup, planner.solver_with_space(deadline), deadline)
         return checkup
     checkup.warnings.append("The time or memory ran out before every state was looked at.")
     return checkup
+
+
+def _look_at_legs(checkup: Checkup, planner: Planner, deadline: Deadline) -> None:
+    """Look at ever more ways to a stop, until every feature of a move has shown an effect."""
+    scenario = planner.scenario
+    checkup.least_cost = planner.plan([], "optimal", max(deadline.left, _LEAST_SECONDS)).cost
+    checkup.cost_weight = cost_weight(scenario, checkup.least_cost)
+    schedule = planner.schedule(scenario.start)
+    stops = stops_of_site(schedule)
+    checkup.stops = len(stops)
+    of_moves = 0
+    for operator in schedule.encoding.task.operators:
+        if scenario.site.is_move(operator.action):
+            of_moves |= operator.models.features
+    for bit, feature in enumerate(scenario.features):
+        effect = checkup.features[feature.name]
+        edits_a_move = any(edit.action in scenario.site.moves for edit in feature.unaware)
+        has_rules = bool(schedule.encoding.task.rules)
+        effect.bears_on_moves = edits_a_move or has_rules or bool(of_moves >> bit & 1)
+        if not effect.bears_on_moves:
+            effect.changes_expectations = False
+    undecided = [effect for effect in checkup.features.values() if effect.bears_on_moves]
+    states = states_at_places(schedule, scenario.start)
+    for stop, state in product(stops, states):
+        if all(effect.changes_expectations for effect in undecided):
+            break
+        deadline.check()
+        seconds = max(deadline.left, _LEAST_SECONDS)
+        _note_effects(checkup, planner.expectations(state, seconds, stop=stop))
+    for effect in undecided:
+        effect.changes_expectations = bool(effect.changes_expectations)
 
 
 def _look_at_plans(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
@@ -108,16 +153,19 @@ def _find_effects(checkup: Checkup, solver: Solver, deadline: Deadline) -> None:
         batch = waiting[:size]
         waiting = waiting[size:]
         for entry in solver.scorer.cache.of(list(space.keys[batch]), deadline):
-            actions = entry.expectations.actions
-            table = entry.expectations.table
-            for name in table.features:
-                halves = table.halves(name)
-                effect = effects[name]
-                changes = np.abs(halves[:, 1] - halves[:, 0]).max(axis=(0, 1))
-                if changes.max() > effect.change + _NOTICEABLE:
-                    effect.changes_expectations = True
-                    effect.action = actions[changes.argmax()]
-                    effect.change = float(changes.max())
-        checkup.states_checked += len(batch)
+            _note_effects(checkup, entry.expectations)
     for effect in effects.values():
         effect.changes_expectations = bool(effect.changes_expectations)
+
+
+def _note_effects(checkup: Checkup, expectations: Expectations) -> None:
+    table = expectations.table
+    for name in table.features:
+        halves = table.halves(name)
+        effect = checkup.features[name]
+        changes = np.abs(halves[:, 1] - halves[:, 0]).max(axis=(0, 1))
+        if changes.max() > effect.change + _NOTICEABLE:
+            effect.changes_expectations = True
+            effect.action = expectations.actions[changes.argmax()]
+            effect.change = float(changes.max())
+    checkup.states_checked += 1

@@ -19,7 +19,7 @@ def checkup_text(checkup: Checkup) -> str:
         )
     if checkup.features:
         rows = [
-            [name, f"{effect.prior:.2f}", _verdict(effect)]
+            [name, f"{effect.prior:.2f}", _verdict(effect, checkup.stops)]
             for name, effect in checkup.features.items()
         ]
         lines += ["", *aligned([["feature", "prior", "changes what a person expects"], *rows])]
@@ -32,14 +32,24 @@ def checkup_text(checkup: Checkup) -> str:
         ]
         if len(stuck) > _MOST_LISTED:
             lines.append("  ...")
+    if checkup.suggested_moves:
+        lines += [
+            "",
+            "If people see only a part of an errand, add this to the scenario (docs/corridor.md):",
+            f"  moves: [{', '.join(checkup.suggested_moves)}]",
+        ]
     for warning in checkup.warnings:
         lines += ["", f"Warning: {warning}"]
     return "\n".join(lines)
 
 
-def _verdict(effect: FeatureEffect) -> str:
+def _verdict(effect: FeatureEffect, stops: int | None) -> str:
     if effect.changes_expectations:
         return f"yes: the chance of {effect.action} by {effect.change:.2g}"
     if effect.changes_expectations is None:
         return "not known: the time ran out"
+    if not effect.bears_on_moves:
+        return "no: it is about no move, so `spoken` never says it"
+    if stops is not None:
+        return f"no, on no way to the site's {counted(stops, 'stop')}, as things stand"
     return "no, in none of the states that plans pass"

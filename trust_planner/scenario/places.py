@@ -27,6 +27,17 @@ def destination_of(domain: Domain, step: str) -> str:
     return next((objects.get(term, term) for term in destinations(action)), "")
 
 
+def likely_moves(domain: Domain) -> list[str]:
+    """The actions that change no fact but where something is."""
+
+    def only_moves(action: Action) -> bool:
+        locating = {predicate for (predicate, _), _ in _arrivals(action)}
+        changed = {effect.literal.atom[0] for effect in action.effects}
+        return bool(locating) and changed == locating
+
+    return [name for name, action in domain.actions.items() if only_moves(action)]
+
+
 def places_of_moves(domain: Domain, problem: Problem, moves: Iterable[str]) -> set[str]:
     """The objects that these actions can go to."""
     actions = [domain.actions[name] for name in moves if name in domain.actions]

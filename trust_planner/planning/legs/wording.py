@@ -6,7 +6,7 @@ from dataclasses import replace
 from trust_planner.planning.plan import Step
 from trust_planner.planning.request import Request
 from trust_planner.scenario.places import destination_of
-from trust_planner.scenario.privacy import View
+from trust_planner.scenario.privacy import View, mentions_any
 from trust_planner.scenario.scenario import Scenario
 
 MOST_WORDS = 35
@@ -34,6 +34,8 @@ def with_leg_sentences(
             stop = "" if stop in public.hidden_objects else stop
             avoided = "" if avoided in public.hidden_objects else avoided
         told = " ".join(descriptions[name] for name in step.reason_features)
+        if avoided and mentions_any(told, scenario, [avoided]):
+            avoided = ""
         worded[index] = replace(step, reason=_with_opening(scenario, stop, avoided, told))
     return worded
 
