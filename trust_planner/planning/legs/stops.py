@@ -1,7 +1,7 @@
 """The task of reaching one stop by moves alone. Its tables are kept from errand to errand."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -69,19 +69,25 @@ class StopTasks:
             kept = _kept.setdefault(self._owner, LRUCache(_KEPT_BYTES, _size))
             schedule = kept.pop(key, None)
         if schedule is None or schedule.encoding.values_of(start) is None:
-            schedule = self._new_schedule(stop, start)
+            with _lock:
+                others = [kept[other] for other in list(kept) if other[:2] == key[:2]]
+            schedule = self._new_schedule(stop, start, others)
         try:
             yield schedule
         finally:
             with _lock:
                 kept[key] = schedule
 
-    def _new_schedule(self, stop: Stop, start: State) -> Schedule:
-        task = self._task
-        goal = tuple(2 * number for number, fact in enumerate(task.facts) if fact in stop)
-        moves_alone = replace(task, operators=self._operators, goal=(ALL, goal))
-        encoding = Encoding(moves_alone, start)
-        return Schedule(self._scenario, encoding, self._backend, assumes_a_way=True)
+    def _new_schedule(self, stop: Stop, start: State, others: Iterable[Schedule]) -> Schedule:
+        """`others` are for other stops in the same world. Their moves are encoded already."""
+        encodings = (schedule.encoding for schedule in others)
+        encoding = next((known for known in encodings if known.values_of(start) is not None), None)
+        if encoding is None:
+            encoding = Encoding(
+                replace(self._task, operators=self._operators, goal=(ALL, ())), start
+            )
+        goal = stop.intersection(encoding.task.facts)
+        return Schedule(self._scenario, encoding.with_goal(goal), self._backend, assumes_a_way=True)
 
     @cached_property
     def _atoms(self) -> set[Atom]:

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from itertools import count
@@ -93,6 +94,19 @@ class Encoding:
         self.resources = find_resources(
             self.layout, [*self.moves, Move(self.goal)], self.inferences
         )
+
+    def with_goal(self, facts: Collection[Atom]) -> "Encoding":
+        """The same moves, with these facts for a goal. The goal before must read no number."""
+        literals = tuple(2 * self._fact_numbers[fact] for fact in sorted(facts))
+        goal = self._tests(literals)
+        task = replace(self.task, goal=(ALL, literals))
+        if goal is None or self.goal_model_set != self.always:
+            return Encoding(task, self.start)
+        changed = copy(self)
+        changed.task = task
+        changed.goal = goal
+        changed.packed_task, _ = self.layout.pack_task(self.moves, self.inferences, goal)
+        return changed
 
     def with_robots_moves(self) -> "Encoding":
         """The same, but that a model which lacks one of the robot's actions is given it."""
