@@ -53,7 +53,7 @@ def speaker_for(office):
                 errands=ErrandQueue(journal, office),
                 outbox=Outbox(journal),
                 audience=audience,
-                planner=SimpleNamespace(flush=bool),
+                planner=SimpleNamespace(flush=bool, fetch_beliefs=bool),
                 reporter=SimpleNamespace(report=bool),
                 waiter=None,
             )
@@ -121,3 +121,19 @@ def test_a_visitor_hears_of_failures_in_public_words_and_is_written_nowhere(spea
 def test_news_that_names_a_hidden_object_is_for_staff(office):
     changed = office.with_news("The letters have moved.", ["(wet ramp)"], [], "news:floor")
     assert public_view(changed).may_tell(["news:floor"]) is False
+
+
+def test_what_a_visitor_has_heard_goes_to_their_lasting_id(speaker_for):
+    tracked = ["bo", "anonymous_person_7"]
+    audience = Audience("default", lambda: tracked, None, is_tracking=True)
+    speaker, said = speaker_for(audience)
+    assert speaker.say_reason(LOAD)
+    audience.recognise("anonymous_person_7", "anonymous_person_8")
+    audience.recognise("anonymous_person_8", "cy")
+    tracked[:] = ["cy"]
+    speaker.meet()
+    assert not speaker.say_reason(LOAD)
+    reports = speaker._logbook.outbox.waiting().values()
+    told = [(told.person, told.feature) for report in reports for told in report.feedback]
+    assert told == [("bo", "single_tray"), ("cy", "single_tray")]
+    assert said == [TRAY]

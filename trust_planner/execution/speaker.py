@@ -10,6 +10,7 @@ from trust_planner.belief.learning import is_misled
 from trust_planner.execution.logbook import PROMPT_SECONDS, Draft, Logbook
 from trust_planner.planning.plan import Plan, Step
 from trust_planner.scenario.pddl.syntax import atom_of
+from trust_planner.scenario.places import place_slots
 from trust_planner.scenario.privacy import View, mentions_any, view_for
 from trust_planner.scenario.scenario import Scenario
 
@@ -30,6 +31,7 @@ class Speaker:
         self._audience = logbook.audience
         self._voice = voice
         self._places = frozenset(places)
+        self._locating = {predicate for predicate, _ in place_slots(logbook.base.domain)}
         self._is_speaking = False
         self._said_lately: TTLCache[tuple[object, str], None] = TTLCache(
             _REMEMBERED_EVENTS, REPEAT_AFTER, logbook.journal.now
@@ -63,7 +65,7 @@ class Speaker:
         objects = atom_of(action)[1:] if action else [situation.place]
         if self._is_speaking or not self._audience.everyone_near(objects):
             return False
-        place = situation.place or situation.world.state  # where no mapping tells the place
+        place = self._whereabouts()
         if topic and (place, topic) in self._said_lately:
             return False
         people = self._audience.near(objects)
@@ -98,6 +100,12 @@ class Speaker:
             changes = self._audience.changes(feature)
             if feature in planned or any(is_misled(*change) for change in changes):
                 self._describe([feature], 0, self._near())
+
+    def _whereabouts(self) -> object:
+        """A mapping need not tell the place, so the facts that moves change count too."""
+        situation = self._logbook.situation
+        facts = map(atom_of, situation.world.state)
+        return situation.place, frozenset(fact for fact in facts if fact[0] in self._locating)
 
     def _near(self) -> list[str]:
         return self._audience.near([self._logbook.situation.place])

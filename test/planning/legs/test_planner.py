@@ -123,3 +123,23 @@ def test_a_step_off_the_plan_and_any_expected_action_are_taken(office, tmp_path)
 def test_a_mistake_in_the_site_is_named(old, new, message, tmp_path):
     with pytest.raises(tp.InputError, match=message):
         tp.load_scenario(office_with_posts(tmp_path, (old, new)))
+
+
+def test_someone_who_stays_where_they_were_met_sees_only_the_steps_there():
+    scenario = tp.load_scenario(EXAMPLES / "care-home")
+    planner = tp.Planner(scenario)
+    plan = planner.plan({"bo": scenario.prior}, "spoken", met_at="dock")
+    assert ["bo" in step.watchers for step in plan.steps[:3]] == [True, False, False]
+    with pytest.raises(tp.InputError, match="unknown place 'dok'"):
+        planner.plan({"bo": scenario.prior}, "spoken", met_at="dok")
+
+
+def test_check_judges_a_feature_over_all_stops_and_suggests_moves():
+    home = tp.load_scenario(EXAMPLES / "care-home").changed(goal="(at sw0)")
+    checkup = tp.check_scenario(tp.Planner(home))
+    assert checkup.features["chapel"].changes_expectations  # it lies upstairs, far from this goal
+    assert not checkup.features["slow_charge"].bears_on_moves
+    assert checkup.features["wet"].bears_on_moves
+    assert checkup.features["wet"].changes_expectations is False  # no floor is wet today
+    rescue = tp.Planner(tp.load_scenario(EXAMPLES / "rescue"))
+    assert tp.check_scenario(rescue).suggested_moves == ["move"]

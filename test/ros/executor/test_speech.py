@@ -122,3 +122,29 @@ def test_a_step_waits_for_its_sentence(stage, is_said):
     stage.watch.finished()
     assert stage.watch.moments("started")[0].stamp > answered_at
     assert bool(stage.watch.moments("said")) == is_said
+
+
+def test_a_visitor_who_is_recognised_keeps_what_they_have_heard(stage):
+    ana, ben = (f"{stage.watch.person}-{name}" for name in ("ana", "ben"))
+    persons = f"{stage.namespace}/humans/persons"
+    tracked = stage.node.create_publisher(String, f"{persons}/tracked", qos.LATCHED)
+    alias = stage.node.create_publisher(String, f"{persons}/anonymous_person_1/alias", qos.LATCHED)
+    tracked.publish(String(data=f"{ana},anonymous_person_1"))
+
+    def drive(_):
+        """The robot has spoken before its first step."""
+        alias.publish(String(data=ben))
+        assert alias.wait_for_all_acked(Duration(seconds=DEADLINE))
+        return "succeed"
+
+    serve_action(stage, FindPlan, "go", drive)
+    stage.start(
+        {"move": {"action": GO}},
+        people_topic="humans/persons/tracked",
+        people_type="std_msgs/msg/String",
+    )
+    stage.watch.finished()
+    assert HEAT in stage.watch.speech[0]
+    assert all(list(it.people) in ([], [ana]) for it in stage.watch.seen.reports)
+    stage.watch.person = ben
+    stage.watch.until(lambda: stage.watch.knows()["avoids_heat"] > 0.9)
