@@ -39,15 +39,16 @@ def test_every_errand_is_done_and_no_event_is_lost(tmp_path):
         nodes.update(stack.enter_context(running({name: commands[name]}, tmp_path)))
 
     def lost():
-        """The steps that staff saw, the words that they heard and the news, less the store's."""
+        """The moves that staff saw, the words that they heard and the news, less the store's."""
         events = Counter()
         for it in watch.seen.reports:
             told = [*it.told, it.news_name] if it.kind == "failed" else it.told
-            seen = [f"{it.plan_id}/{it.step}"] * (it.kind == "done")
+            is_a_move = it.kind == "done" and scenario.site.is_move(it.action)
+            seen = [f"{it.plan_id}/{it.step}"] * is_a_move
             events.update((who, what) for who in it.people for what in [*seen, *told])
         assert events.total() > 50
         with existing_store(store) as held, held.reading():
-            for who in shift.staff:
+            for who in [*shift.staff, *scenario.site.posts]:
                 own = (it.event for it in history(held, who, "hospital"))
                 kept = (it for it in own if it.kind in ("watched", "told"))
                 events.subtract((who, it.feature or it.id) for it in kept)
