@@ -6,7 +6,7 @@ consent: |
   You will see what a simulated robot does in a few places and answer questions about it, for about five minutes.
   Your answers and their times are stored under a random id. You can withdraw and erase them on any page.
 instructions: |
-  A robot moves over a floor of tiles: up, down, left or right. It earns 100 points for reaching green. Yellow costs it 10 points, and red 100.
+  A robot moves over a floor of tiles: up, down, left or right. It earns 100 points for reaching green. Yellow costs it 10 points, and red 100. White and grey tiles cost nothing. The sooner it gets its points, the better.
 
   You will see some examples of what it does. Then you will guess what it does in other places.
 policy: ../grids/worlds.yaml

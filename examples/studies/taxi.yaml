@@ -5,11 +5,19 @@ consent: |
   You will watch a simulated taxi and answer questions about it, for about ten minutes.
   Your answers and their times are stored under a random id. You can withdraw and erase them on any page.
 instructions: |
-  This taxi will fetch four of the eight guests, and tries to earn as much as it can. Guests A, B, G and H pay 10, and the others 5.
+  The R on the map is a robot taxi, and the dots are street corners. It will fetch four of the eight guests, and tries to earn as much as it can. Guests A, B, G and H pay 10, and the others 5.
 
   Each block that it drives costs 0.5 in light traffic, and 2.5 in heavy traffic. Traffic here is usually light. The taxi knows how it is today.
 scenario: ../taxi
-labels: {x0y0: "A: 10", x5y0: "B: 10", x3y2: "C: 5", x3y4: "D: 5", x3y1: "E: 5", x4y3: "F: 5", x6y5: "G: 10", x5y6: "H: 10"}
+labels:
+  x0y0: {text: A pays 10, while: (waits a)}
+  x5y0: {text: B pays 10, while: (waits b)}
+  x3y2: {text: C pays 5, while: (waits c)}
+  x3y4: {text: D pays 5, while: (waits d)}
+  x3y1: {text: E pays 5, while: (waits e)}
+  x4y3: {text: F pays 5, while: (waits f)}
+  x6y5: {text: G pays 10, while: (waits g)}
+  x5y6: {text: H pays 10, while: (waits h)}
 conditions:
   optimal: {strategy: optimal}
   explicable: {strategy: explicable}

@@ -8,4 +8,12 @@ features:
       - set_value: (= (block-price) 0.5)
 phrases:
   drive: drive to {to}
-  fetch: fetch guest {g}
+  fetch: fetch {g}
+  a: guest A
+  b: guest B
+  c: guest C
+  d: guest D
+  e: guest E
+  f: guest F
+  g: guest G
+  h: guest H

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -57,13 +58,19 @@ def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_pa
     page.goto(study_link(site, "trial"))
     assert page.locator(".prose").inner_text() == "<b>May we?</b>"
     assert results(capsys, file, "--store", store)["conditions"]["silent"]["begun"] == 0
+    answer(page)
+    assert page.locator("h2").inner_text() == "Before step 1"
     for _ in range(3):
         answer(page)
     console(file, port=urlsplit(site.address).port)
     page.reload()
-    assert page.locator("h2").inner_text().startswith("Step 3: ")
-    assert page.request.post(page.url, form={"page": "3"}).status == 400
-    assert "Step 3: " in page.request.post(page.url, form={"page": "2", "answer-0": "1"}).text()
+    assert page.locator("h2").inner_text().startswith("Step 2: ")
+    assert page.request.post(page.url, form={"page": "4"}).status == 400
+    assert "Step 2: " in page.request.post(page.url, form={"page": "3", "answer-0": "1"}).text()
+    page.goto(study_link(site, "trial"))
+    assert page.locator("button.main").is_hidden()
+    page.get_by_text("That was me").click()
+    page.get_by_text("Step 2: ").wait_for()
     while not page.locator("#code").count():
         answer(page)
     code = page.locator("#code").inner_text()
@@ -76,7 +83,7 @@ def test_a_plan_study_with_a_reload(page, console, people, rescue, store, tmp_pa
     assert [event.action for event in events if event.kind == "watched"] == actions
     assert [event.answer for event in events if event.kind == "knows"] == [True] * len(actions)
     assert [event.surprise for event in events if event.kind == "surprise"] == [0] * len(actions)
-    assert [event.kind for event in events[:4]] == ["surprise", "watched", "knows", "expected"]
+    assert [event.kind for event in events[:4]] == ["expected", "surprise", "watched", "knows"]
     found = results(capsys, file, "--store", store, "--csv", tmp_path / "out.csv")
     assert found["conditions"] == {"silent": {"begun": 1, "finished": 1}}
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
@@ -216,9 +223,59 @@ def test_an_export_replaces_only_an_earlier_export_of_its_store(console, store, 
         assert target.read_bytes() == before
 
 
-def test_the_taxi_study_has_three_different_plans():
-    running = RunningStudy(load_study(EXAMPLES / "studies" / "taxi.yaml"))
-    assert len({repr(material.outline) for material in running._materials.values()}) == 3
+def test_the_taxi_study_has_three_plans_that_can_be_followed():
+    materials = RunningStudy(load_study(EXAMPLES / "studies" / "taxi.yaml"))._materials
+    assert len({repr(material.outline) for material in materials.values()}) == 3
+    pages = materials["optimal"].pages("")
+    assert all(re.search(r": (drive [a-z]+|fetch guest [A-H])$", page.heading) for page in pages)
+    assert sum(bool(label) for *_, label in materials["optimal"].start.places) == 8
+    assert sum(bool(label) for *_, label in pages[-1].map.places) == 4
+
+
+def test_words_come_before_their_step_and_labels_add_to_the_others(tmp_path):
+    text = f"{HEAD}labels: {{room-a: Here}}\nconditions: {{a: {{strategy: spoken}}}}"
+    before, step, *_ = RunningStudy(load_study(written(tmp_path, text)))._materials["a"].pages("")
+    assert (before.heading, bool(before.said), before.map.done) == ("Before step 1", True, [])
+    assert (step.heading, step.said) == ("Step 1: go to room C", ())
+    assert {"Here", "room C"} <= {label for *_, label in step.map.places}
+
+
+def test_the_csv_has_the_words_and_the_step_and_results_come_in_order(
+    console, store, tmp_path, capsys
+):
+    question = "after_each: {heat: {ask: Heat, feature: avoids_heat, choices: [hot, cold]}}"
+    conditions = "conditions: {a: {strategy: optimal}, b: {strategy: active}}"
+    file = written(tmp_path, f"{HEAD}{conditions}\n{question}\nat_end: {{safe: {{ask: Safe}}}}")
+    site = console(file)
+    take_part(site)
+    take_part(site)
+    report = results(capsys, file, "--store", store, "--by-step", "--csv", tmp_path / "out.csv")
+    *by_step, last = dict.fromkeys(row["measure"] for row in report["results"])
+    assert by_step == [f"heat: share of 'hot' (step {n})" for n in range(1, len(by_step) + 1)]
+    assert last.endswith("(at the end)")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [(row["answer"], row["step"]) for row in rows[1:3]] == [("hot", "1"), ("hot", "2")]
+
+
+def test_the_corridor_study_shows_what_one_post_sees_and_can_be_asked(console, people, rescue):
+    file = EXAMPLES / "studies" / "corridor.yaml"
+    link = study_link(console(file), "corridor")
+    pages = []
+    for _ in range(3):
+        address = urlopen(link).url
+        for number in range(40):
+            question = {"page": number, "ask": "yes", "question": "Why not the bed lift?"}
+            pages.append(urlopen(address, urlencode(question).encode()).read().decode())
+            form = {"page": number} | {f"answer-{index}": 0 for index in range(5)}
+            urlopen(address, urlencode(form).encode()).close()
+    assert sum("Your completion code" in page for page in pages) > 3
+    assert any("You asked" in page and "I leave the bed lift free" in page for page in pages)
+    assert not any("upstairs</h2>" in page for page in pages)
+    home = tp.load_scenario(EXAMPLES / "care-home")
+    assert len(people.names()) == 3  # and so no post of the real site
+    for person in people.names():
+        seen = [moment.event.action for moment in people.history(person, home)]
+        assert all(" n0" in action for action in seen if action)
 
 
 @pytest.mark.parametrize(

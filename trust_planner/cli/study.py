@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     answers = [answer for answer, _ in given.answers]
     if args.csv:
         results.check_csv_is_replaceable(args.csv, answers, store.path)
-        write_output(args.csv, results.answers_csv(answers), private=True)
+        write_output(args.csv, results.answers_csv(given), private=True)
     for note in given.notes:
         say(note)
     if not answers:

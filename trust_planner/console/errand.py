@@ -6,6 +6,7 @@ from functools import cached_property
 
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError
+from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.progress import Progress
 from trust_planner.language.language import Language
@@ -56,7 +57,9 @@ class ErrandView:
         with suppress(InputError):  # the mapping lacks a place
             if self.mapping and self.scenario:
                 before = [step.action for step in self.earlier.done] if self.earlier else []
-                return route_map(self.mapping, before + self.done, self.ahead, self.scenario)
+                state = self.plan.state
+                here = LocationFacts(self.scenario.domain, self.mapping).place_in(state)
+                return route_map(self.mapping, self.scenario, here, before + self.done, self.ahead)
         return None
 
     def say(self, action: str) -> str:

@@ -107,8 +107,8 @@ def _grid_state(scene: GridScene, example: Example, answered: bool, axes: Axes) 
     world, *here = scene.locate(example.index)
     for row, column in product(map(int, axes.get_yticks()), map(int, axes.get_xticks())):
         surface = scene.surfaces[scene.worlds[world][row, column]]
-        if surface.reward:
-            axes.text(column, row + 0.4, amount(surface.reward), ha="center", size=9)
+        colour = INK if surface.reward else "#586272"
+        axes.text(column, row + 0.4, amount(surface.reward), ha="center", size=9, color=colour)
     axes.add_patch(Circle((here[1], here[0]), 0.17, color=CHOSEN))
     axes.set(xticks=[], yticks=[], title="The dot is the robot. Numbers are points.")
 
@@ -123,7 +123,7 @@ def _floor_state(
     if answered:
         length = 0.1 * max(scene.floor.cells.shape) * scene.floor.resolution
         _floor_arrows(axes, replace(example, other_pose=None), length)
-    axes.set(xticks=[], yticks=[], title="The dot is the robot. A star is a goal.")
+    axes.set(xticks=[], yticks=[], title="The dot is the robot, and a star a goal. North is up.")
 
 
 def _frame(pixels: Array, title: str, axes: Axes, colour: str = INK) -> None:

@@ -22,29 +22,26 @@ class RouteMap(NamedTuple):
     done: list[str]
     ahead: list[str]
     places: list[tuple[float, float, str]]
+    start: tuple[float, float] | None
     robot: tuple[float, float] | None
     where: str
+    floor: str
 
 
 def route_map(
     mapping: Mapping,
-    done: Sequence[str],
-    ahead: Sequence[str],
     scenario: Scenario,
+    here: str,
+    done: Sequence[str],
+    ahead: Sequence[str] = (),
     labels: Names[str, str] | None = None,
-    *,
-    show_ahead: bool = True,
 ) -> RouteMap:
-    """The robot stands between the actions that are done and those ahead. Its floor is drawn."""
+    """The robot's floor. Of many places, only `here` and those of `labels` are named."""
 
     def drives(actions: Sequence[str]) -> list[Drive]:
         motions = [mapping.motion(action).does for action in actions]
         return [motion for motion in motions if isinstance(motion, Drive)]
 
-    coming = drives(ahead)
-    here = coming[0].origin if coming else ""
-    for action in done:
-        here = mapping.motion(action).arrives or here
     floor = mapping.floors.get(here or next(iter(mapping.places)))
     places = {
         name: point for name, point in mapping.places.items() if mapping.floors.get(name) == floor
@@ -70,18 +67,20 @@ def route_map(
         )
         return [" ".join("{},{}".format(*on_page(point)) for point in path) for path in paths]
 
-    if labels is None:
-        goal = coming[0].to if coming and show_ahead else ""
-        named = places if len(places) <= _NAMED_PLACES else (goal or here,)
-        labels = {name: scenario.label_of(name) for name in named}
+    is_small = len(places) <= _NAMED_PLACES
+    named = places if is_small else {here} & scenario.phrases.keys()
+    texts = {name: scenario.label_of(name) for name in named} | dict(labels or {})
+    start = next((drive.origin for drive in drives(done)), "")
     right, bottom = on_page(Point(max(xs), min(ys)))
     return RouteMap(
         width=right + _MARGIN,
         height=bottom + _MARGIN / 2,
         ways=lines(mapping.routes),
         done=lines((drive.origin, drive.to) for drive in drives(done)),
-        ahead=lines((drive.origin, drive.to) for drive in coming if show_ahead),
-        places=[(*on_page(point), labels.get(name, "")) for name, point in places.items()],
-        robot=on_page(mapping.places[here]) if here else None,
+        ahead=lines((drive.origin, drive.to) for drive in drives(ahead)),
+        places=[(*on_page(point), texts.get(name, "")) for name, point in places.items()],
+        start=on_page(places[start]) if start in places else None,
+        robot=on_page(places[here]) if here in places else None,
         where=scenario.phrase_of(here),
+        floor=floor or "",
     )

@@ -88,3 +88,20 @@ if (document.getElementById("reply")) {
   for (const name of ["pointerup", "pointercancel"]) document.addEventListener(name, () => (pressing = false));
   document.getElementById("reply-close").addEventListener("click", () => (document.getElementById("reply").hidden = true));
 }
+
+// An invitation that is opened again leads back to the same participant. Unlike a cookie, this
+// storage is not shared with other ports.
+for (const main of document.querySelectorAll("[data-study]")) {
+  const key = `study ${main.dataset.study}`, begun = localStorage.getItem(key);
+  const offer = (isOffered) => {
+    document.getElementById("begun").hidden = !isOffered;
+    document.getElementById("page").hidden = isOffered;
+  };
+  if (main.dataset.part === "withdrawn") localStorage.removeItem(key);
+  else if (main.dataset.part !== "consent") localStorage.setItem(key, location.pathname);
+  else if (begun && begun !== location.pathname) {
+    document.getElementById("go-on").href = begun;
+    document.getElementById("someone-else").addEventListener("click", () => offer(false));
+    offer(true);
+  }
+}

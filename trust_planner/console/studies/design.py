@@ -11,7 +11,10 @@ from trust_planner.planning.choices import STRATEGIES
 from trust_planner.policies.sources.keys import TEXT, mapping, validated
 
 QUIZ = "quiz"
+ASKED = "asked"
+"""The part of an answer that holds a participant's own question."""
 MAX_QUESTIONS = 50
+MAX_ERRANDS = 50
 
 _WORDS = {"type": "string", "minLength": 1, "description": "Put quotes around yes, no and numbers."}
 _PAIR = {"type": "array", "items": _WORDS, "minItems": 2, "maxItems": 2}
@@ -35,8 +38,18 @@ _KEYS = {
     "knows": {"feature", "choices"},
 }
 _PLAN = mapping(
-    {"strategy": {"enum": list(STRATEGIES)}, "plan": TEXT, "speak": {"type": "boolean"}}
+    {
+        "strategy": {"enum": list(STRATEGIES)},
+        "plan": TEXT,
+        "speak": {"type": "boolean"},
+        "answers": {"type": "boolean"},
+    }
 )
+_LABEL = {
+    "if": {"type": "object"},
+    "then": mapping({"text": _WORDS, "while": TEXT}, "text", "while"),
+    "else": _WORDS,
+}
 _EXAMPLES = mapping(
     {
         "examples": {"enum": ["critical", "random"]},
@@ -107,6 +120,10 @@ def study_in(file: YamlFile) -> Study:
     for name, condition in keys["conditions"].items():
         if has_plans and not ("strategy" in condition or "plan" in condition):
             raise file.error(["conditions", name], f"'{name}' needs a `strategy` or a `plan`.")
+        if "errands" in keys and "plan" in condition:
+            raise file.error(
+                ["conditions", name], "a saved `plan` is one errand. Remove `errands`."
+            )
 
     def questions(part: str) -> tuple[Question, ...]:
         return tuple(_question(file, part, name, has_plans) for name in keys.get(part, {}))
@@ -119,7 +136,9 @@ def _schema(has_plans: bool) -> dict[str, Any]:
     if has_plans:
         material_keys = {
             "scenario": TEXT,
-            "labels": {"type": "object", "additionalProperties": _WORDS},
+            "labels": {"type": "object", "additionalProperties": _LABEL},
+            "post": TEXT,
+            "errands": {"type": "array", "items": TEXT, "minItems": 1, "maxItems": MAX_ERRANDS},
         }
     condition = _PLAN if has_plans else _EXAMPLES
     shared = {
@@ -135,7 +154,7 @@ def _question(file: YamlFile, part: str, name: str, has_plans: bool) -> Question
     keys = file.data[part][name]
     place = [part, name]
     kind = keys.get("kind") or _implied_kind(keys)
-    if not name or name == QUIZ:
+    if not name or name == QUIZ or name.startswith(f"{ASKED} "):
         raise file.error(place, f"a question cannot be called '{name}'. Rename it.")
     if extra := sorted(set(keys) - {"ask", "kind"} - _KEYS.get(kind, set())):
         raise file.error([*place, extra[0]], f"a {kind} question takes no `{extra[0]}`.")

@@ -9,6 +9,9 @@ from trust_planner.console.studies.design import Question
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.reports.route_map import RouteMap
 
+BEFORE = "before"
+STEP = "step"
+
 
 @dataclass(frozen=True)
 class Page:
@@ -22,6 +25,8 @@ class Page:
     map: RouteMap | None = None
     picture: Callable[[], bytes] | None = None
     alt: str = ""
+    ask: Callable[[str], str] | None = None
+    """Gives the robot's answer to a question, where it can be asked."""
 
 
 class Material(Protocol):

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from trust_planner.console.pages import page
 from trust_planner.console.site import Site
-from trust_planner.console.studies.design import Study
+from trust_planner.console.studies.design import ASKED, Study
 from trust_planner.console.studies.material import Page
 from trust_planner.console.studies.session import FINISHED, RunningStudy, next_page
 from trust_planner.errors import InputError
@@ -63,6 +63,8 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
             code=answers[-1].answer if is_finished else "",
             problem=problem,
             given=request.form,
+            study=running_study.study,
+            dialogue=[row for row in answers if row.part == ASKED and row.page == number],
         )
 
     @pages.post("/participant/<token>")
@@ -73,6 +75,9 @@ def participant_pages(site: Site, studies: Sequence[Study]) -> Blueprint:
         try:
             if "withdraw" in form:
                 site.forget(person)
+            elif "ask" in form:
+                text = form.get("question", "")
+                site.do(lambda responder: running_study.ask(responder, person, number, text))
             else:
                 site.do(lambda responder: running_study.submit(responder, person, number, form))
         except InputError as error:

@@ -1,18 +1,17 @@
-"""A scenario's plan, played step by step."""
+"""A scenario's plans, played step by step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from trust_planner.console.responder import Responder
-from trust_planner.console.site import drawable_mapping
 from trust_planner.console.studies.design import Option, Question, Study
-from trust_planner.console.studies.material import Material, Page
+from trust_planner.console.studies.material import BEFORE, STEP, Material, Page
+from trust_planner.console.studies.shown_errands import ShownErrand, planners_of, shown_errands
+from trust_planner.console.studies.step_pictures import StepPictures
 from trust_planner.errors import InputError, suggest
-from trust_planner.execution.rules import check_saved_plan
-from trust_planner.interop.plan_files import read_plan
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.planning.planner import Planner
-from trust_planner.reports.route_map import RouteMap, route_map
 from trust_planner.scenario.load import load_scenario
 
 
@@ -26,50 +25,40 @@ def plan_materials(study: Study) -> dict[str, Material]:
                 raise study.file.error(
                     [part, question.name], f"unknown feature '{question.feature}'. {hint}"
                 )
-    planner = Planner(scenario)
-    return {name: PlanMaterial(study, planner, keys) for name, keys in study.conditions.items()}
+    planners = planners_of(study, scenario)
+    pictures = StepPictures(study, scenario)
+    return {
+        name: PlanMaterial(study, planners, pictures, keys)
+        for name, keys in study.conditions.items()
+    }
 
 
 class PlanMaterial:
-    def __init__(self, study: Study, planner: Planner, keys: dict[str, Any]) -> None:
+    """Each step has a page, and one before it if the robot speaks or is to be guessed."""
+
+    def __init__(
+        self, study: Study, planners: list[Planner], pictures: StepPictures, keys: dict[str, Any]
+    ) -> None:
         self._study = study
-        self._planner = planner
-        scenario = planner.scenario
-        strategy = keys.get("strategy", "given")
-        if "plan" in keys:
-            path = study.path(keys["plan"])
-            actions = read_plan(path)
-            check_saved_plan(scenario, actions, str(path))
-            plan = planner.score(actions, strategy=strategy)
-        else:
-            plan = planner.plan(strategy=strategy)
-        if not plan.steps:
+        self._pictures = pictures
+        self._can_be_asked = bool(keys.get("answers"))
+        self._errands = list(shown_errands(study, planners, keys))
+        self._steps = [(errand, index) for errand in self._errands for index in errand.seen]
+        if not self._steps:
             raise InputError(f"{study.file.path}: the plan has no steps to show.")
-        speaks = keys.get("speak", strategy == "spoken")
-        self._actions = plan.actions
-        self._told = [step.reason_features if speaks else () for step in plan.steps]
-        self._mapping = drawable_mapping(scenario)
-        self._labels = study.file.data.get("labels")
-        places = self._mapping.places if self._mapping else {}
-        for name in self._labels or ():
-            if name not in places:
-                message = f"the mapping has no place '{name}'. {suggest(name, places)}"
-                raise study.file.error(["labels", name], message)
-        self._states = scenario.walk(plan.actions)
         self._pages = [
-            Page(
-                "step",
-                f"Step {number}: {scenario.say(step.action)}",
-                shown=step.action,
-                questions=self._questions_after(number),
-                said=[step.reason] if self._told[number - 1] else [],
-                map=self._map(number),
-            )
-            for number, step in enumerate(plan.steps, 1)
+            page
+            for number, (errand, index) in enumerate(self._steps, 1)
+            for page in self._pages_of(errand, index, number)
         ]
-        self.outline: object = self._actions, self._told
-        self.start = self._map(0)
-        self.last_words: Sequence[str] = plan.corrections
+        actions = [errand.plan.actions[index] for errand, index in self._steps]
+        told = [errand.told(index) for errand, index in self._steps]
+        self.outline: object = actions, told
+        if len(self._pages) > len(actions) or self._can_be_asked:
+            self.outline = actions, told, len(self._pages), self._can_be_asked
+        self.start = pictures.map(*self._steps[0])
+        last = self._errands[-1]
+        self.last_words: Sequence[str] = () if last.post else last.plan.corrections
 
     def pages(self, person: str) -> list[Page]:
         return self._pages
@@ -77,66 +66,108 @@ class PlanMaterial:
     def record(self, responder: Responder, answers: Sequence[StudyAnswer]) -> None:
         """All at once, since a plan that waited for a slow participant would close as idle."""
         person = answers[0].person
-        scenario = self._planner.scenario
-        if responder.history(person, scenario):
+        if responder.history(person, self._errands[0].planner.scenario):
             return  # the console stopped between this and the last page's answers
-        plan_id = responder.follow(person, self._planner, self._actions)
-        pages = sorted({answer.page for answer in answers if answer.part == "step"})
-        for step, page in enumerate(pages, 1):
-            for feature in self._told[step - 1]:
-                responder.feedback(person, "told", scenario, feature=feature, plan_id=plan_id)
-            responder.observe(plan_id, step)
-            page_answers = [answer for answer in answers if answer.page == page]
-            self._record_answers(responder, page_answers, self._study.after_each, plan_id, step)
+        by_step = iter(_by_step(answers))
+        plan_id = ""
+        for errand in self._errands:
+            scenario = errand.planner.scenario
+            plan = errand.plan if errand.post else errand.plan.actions
+            plan_id = responder.follow(person, errand.planner, plan)
+            for index in range(len(errand.plan.steps)):
+                step = index + 1
+                if index not in errand.seen:
+                    responder.observe(plan_id, step, unseen=True)
+                    continue
+                for feature in errand.told(index):
+                    responder.feedback(person, "told", scenario, feature=feature, plan_id=plan_id)
+                responder.observe(plan_id, step, people=[person])
+                _record_answers(responder, next(by_step), self._study.after_each, plan_id, step)
         last = [answer for answer in answers if answer.part == "end"]
-        self._record_answers(responder, last, self._study.at_end, plan_id, 0)
+        _record_answers(responder, last, self._study.at_end, plan_id, 0)
 
-    def _record_answers(
-        self,
-        responder: Responder,
-        answers: Sequence[StudyAnswer],
-        questions: Sequence[Question],
-        plan_id: str,
-        step: int,
-    ) -> None:
-        asked = {question.name: question for question in questions}
-        for answer in answers:
-            if not answer.question:
-                continue
-            question = asked[answer.question]
-            fields: dict[str, Any] = {"feature": question.feature, "answer": answer.answer}
-            if question.kind == "expected":
-                if self._told[step]:
-                    continue  # the event would go after words that came after the answer
-                fields = {"step": step + 1, "action": answer.answer}
-            elif question.kind == "surprise":
-                share = (int(answer.answer) - 1) / (len(question.options) - 1)
-                fields = {"step": step, "surprise": share}
-            elif question.kind != "knows":
-                continue
-            responder.feedback(answer.person, question.kind, plan_id=plan_id, **fields)
-
-    def _questions_after(self, done: int) -> list[Question]:
-        asked = [self._asked(question, done) for question in self._study.after_each]
-        return [question for question in asked if question]
-
-    def _asked(self, question: Question, done: int) -> Question | None:
-        """The next step is asked about only where there is a choice."""
-        if question.kind != "expected":
-            return question
-        if done == len(self._actions):
-            return None
-        actions = self._planner.expectations(self._states[done]).actions
-        say = self._planner.scenario.say
-        right = self._actions[done]
-        options = tuple(Option(action, say(action), float(action == right)) for action in actions)
-        return question._replace(options=options) if len(options) > 1 else None
-
-    def _map(self, done: int) -> RouteMap | None:
-        actions = self._actions
-        scenario = self._planner.scenario
-        if not self._mapping:
-            return None
-        return route_map(
-            self._mapping, actions[:done], actions[done:], scenario, self._labels, show_ahead=False
+    def _pages_of(self, errand: ShownErrand, index: int, number: int) -> Iterator[Page]:
+        step = errand.plan.steps[index]
+        pictures = self._pictures
+        after_each = self._study.after_each
+        guesses = [question for question in after_each if question.kind == "expected"]
+        choices = errand.choices(index) if guesses else ()
+        choices = choices if len(choices) > 1 else ()
+        options = tuple(
+            Option(action, pictures.words(action), float(action == step.action))
+            for action in choices
         )
+        if choices or errand.told(index):
+            yield Page(
+                BEFORE,
+                f"Before step {number}",
+                text=self._situation(errand, index),
+                shown=step.action,
+                questions=[question._replace(options=options) for question in guesses if options],
+                said=[step.reason] if errand.told(index) else [],
+                map=pictures.map(errand, index, choices),
+            )
+        yield Page(
+            STEP,
+            f"Step {number}: {pictures.words(step.action)}",
+            text="" if choices or errand.told(index) else self._situation(errand, index),
+            shown=step.action,
+            questions=[question for question in after_each if question.kind != "expected"],
+            map=pictures.map(errand, index + 1),
+            ask=partial(self._answer, errand, index + 1) if self._can_be_asked else None,
+        )
+
+    def _situation(self, errand: ShownErrand, index: int) -> str:
+        """Someone at a post knows where the robot is going next, and no more."""
+        if not errand.post:
+            return ""
+        sentences = ["The robot comes into sight."] if index - 1 not in errand.seen else []
+        stop = [name for fact in sorted(errand.stops[index]) for name in fact[1:]]
+        if stop:
+            sentences.append(
+                f"It is on its way to {self._pictures.view.scenario.phrase_of(stop[-1])}."
+            )
+        return " ".join(sentences)
+
+    def _answer(self, errand: ShownErrand, done: int, question: str) -> str:
+        is_visitor = not self._pictures.is_for_staff
+        return errand.planner.ask(errand.plan, question, after_step=done, visitor=is_visitor).answer
+
+
+def _by_step(answers: Sequence[StudyAnswer]) -> list[list[StudyAnswer]]:
+    """For each step that was seen, the answers on its pages."""
+    steps: list[list[StudyAnswer]] = []
+    is_open = False
+    for answer in answers:
+        if answer.part not in (BEFORE, STEP):
+            continue
+        if not answer.question:
+            if not is_open:
+                steps.append([])
+            is_open = answer.part == BEFORE
+        else:
+            steps[-1].append(answer)
+    return steps
+
+
+def _record_answers(
+    responder: Responder,
+    answers: Sequence[StudyAnswer],
+    questions: Sequence[Question],
+    plan_id: str,
+    step: int,
+) -> None:
+    asked = {question.name: question for question in questions}
+    for answer in answers:
+        if not answer.question:
+            continue
+        question = asked[answer.question]
+        fields: dict[str, Any] = {"feature": question.feature, "answer": answer.answer}
+        if question.kind == "expected":
+            fields = {"step": step, "action": answer.answer}
+        elif question.kind == "surprise":
+            share = (int(answer.answer) - 1) / (len(question.options) - 1)
+            fields = {"step": step, "surprise": share}
+        elif question.kind != "knows":
+            continue
+        responder.feedback(answer.person, question.kind, plan_id=plan_id, **fields)

@@ -20,10 +20,12 @@ from trust_planner.policies.explain import explain_policy
 from trust_planner.policies.explanation import Example
 from trust_planner.policies.load import load_policy
 from trust_planner.policies.policy import Policy
+from trust_planner.policies.sources.observations import ObservationScene
 from trust_planner.reports.policy_pictures import state_png
 from trust_planner.reports.route_map import RouteMap
 
 DEFAULT_COUNT = 5
+_MOST_READINGS = 12
 _CANDIDATES = 2000  # states that are tried for the quiz
 
 
@@ -65,6 +67,17 @@ class _PolicyStates:
 
     def example(self, row: int) -> Example:
         return example_of(self.policy, self.behaviour, row, 0, 1)
+
+    def readings(self, row: int) -> str:
+        """What the policy goes by and a still picture cannot show, such as a speed."""
+        scene = self.policy.scene
+        if not isinstance(scene, ObservationScene) or scene.observation_names is None:
+            return ""
+        values = np.ravel(self.example(row).observation or []).tolist()
+        if len(values) > _MOST_READINGS:
+            return ""
+        pairs = zip(scene.observation_names, values, strict=True)
+        return f"It senses: {', '.join(f'{name} {value:+.2g}' for name, value in pairs)}.\n\n"
 
     def options(self, row: int) -> tuple[Option, ...]:
         """An action is right if the policy takes it, or is just as likely to."""
@@ -127,7 +140,7 @@ class PolicyMaterial:
         return Page(
             "example",
             heading,
-            text=f"Here the robot chooses: {scene.words_for(state, action)}.",
+            text=f"{states.readings(row)}Here the robot chooses: {scene.words_for(state, action)}.",
             shown=scene.name(state),
             questions=self._study.after_each,
             picture=partial(states.picture, row, True),
@@ -140,6 +153,7 @@ class PolicyMaterial:
         return Page(
             QUIZ,
             heading,
+            text=states.readings(row),
             shown=name,
             questions=[Question(QUIZ, QUIZ, "What will it do here?", states.options(row))],
             picture=partial(states.picture, row, False),

@@ -3,17 +3,19 @@
 import csv
 import io
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
 from scipy import stats
 
-from trust_planner.console.studies.design import Question, Study
+from trust_planner.console.studies.design import ASKED, Question, Study
 from trust_planner.console.studies.given import GivenStudy
+from trust_planner.console.studies.material import BEFORE, STEP
 from trust_planner.errors import InputError
 from trust_planner.people.answer_table import StudyAnswer
 from trust_planner.people.export import as_cell
@@ -33,6 +35,13 @@ class ConditionMean(NamedTuple):
     high: float | None
     asked: str
     """The question in the words that these participants read."""
+
+
+class _PlacedAnswer(NamedTuple):
+    answer: StudyAnswer
+    study: Study
+    step: int
+    """The number of the step or the example that it is about, or 0."""
 
 
 class _Measure(NamedTuple):
@@ -56,14 +65,13 @@ def estimates(given: GivenStudy, by_step: bool) -> list[ConditionMean]:
     A question that was reworded during the study has a result for each wording.
     """
     finished = _finished([answer for answer, _ in given.answers])
-    first_page = 1 + any(answer.part == "instructions" for answer, _ in given.answers)
     scores: dict[_Measure, dict[str, dict[str, list[float]]]] = defaultdict(dict)
-    for answer, study in given.answers:
+    for answer, study, step in sorted(_with_steps(given), key=partial(_order, by_step=by_step)):
         if not answer.question or answer.person not in finished:
             continue
         when = " (at the end)" if answer.part == "end" else ""
-        if by_step and answer.part in ("step", "example"):
-            when = f" ({answer.part} {answer.page - first_page + 1})"
+        if by_step and step:
+            when = f" ({'example' if answer.part == 'example' else 'step'} {step})"
         for measure, score in _scores(_question_of(study, answer), answer):
             by_condition = scores[measure._replace(name=measure.name + when)]
             by_person = by_condition.setdefault(answer.condition, {})
@@ -80,17 +88,19 @@ def estimates(given: GivenStudy, by_step: bool) -> list[ConditionMean]:
     return results
 
 
-def answers_csv(answers: Sequence[StudyAnswer]) -> str:
+def answers_csv(given: GivenStudy) -> str:
     """A row for each answer, consent and completion code, of those who did not finish too."""
-    finished = _finished(answers)
+    finished = _finished([answer for answer, _ in given.answers])
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(("participant", "finished", *_CSV_FIELDS, "time"))
-    for answer in answers:
+    writer.writerow(("participant", "finished", *_CSV_FIELDS, "time", "step"))
+    for answer, study, step in _with_steps(given):
         if answer.question or answer.part in ("consent", "finished"):
             time = datetime.fromtimestamp(answer.stamp / 1e9, timezone.utc).isoformat()
-            values = [getattr(answer, name) for name in _CSV_FIELDS]
-            row = [answer.person, int(answer.person in finished), *values, time]
+            words = {option.value: option.words for option in _question_of(study, answer).options}
+            as_chosen = answer._replace(answer=words.get(answer.answer, answer.answer))
+            values = [getattr(as_chosen, name) for name in _CSV_FIELDS]
+            row = [answer.person, int(answer.person in finished), *values, time, step or ""]
             writer.writerow(map(as_cell, row))
     return text.getvalue()
 
@@ -111,6 +121,25 @@ def check_csv_is_replaceable(path: Path, answers: Sequence[StudyAnswer], store: 
             f"{path}: was left as it is, since {store} holds none of its answers. "
             "Name the study's store with --store, or another file with --csv."
         )
+
+
+def _with_steps(given: GivenStudy) -> Iterator[_PlacedAnswer]:
+    passed = Counter[str]()
+    for answer, study in given.answers:
+        if answer.part in (STEP, "example") and not answer.question:
+            passed[answer.person] += 1
+        # These two are stored before their step's page has been passed.
+        ahead = {BEFORE: 1, ASKED: 1, STEP: 0, "example": 0}.get(answer.part)
+        yield _PlacedAnswer(answer, study, 0 if ahead is None else passed[answer.person] + ahead)
+
+
+def _order(placed: _PlacedAnswer, by_step: bool) -> tuple[int, int, int]:
+    """As the file has the questions, and each from its first step to its last."""
+    answer, study, step = placed
+    questions = study.at_end if answer.part == "end" else study.after_each
+    names = [question.name for question in questions]
+    place = names.index(answer.question) if answer.question in names else len(names)
+    return answer.part == "end", place, step if by_step else 0
 
 
 def _finished(answers: Sequence[StudyAnswer]) -> set[str]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from trust_planner.console.responder import Responder
-from trust_planner.console.studies.design import Question, Study
+from trust_planner.console.studies.design import ASKED, Question, Study
 from trust_planner.console.studies.material import Material, Page
 from trust_planner.errors import InputError
 from trust_planner.people.answer_table import StudyAnswer
@@ -15,6 +15,8 @@ from trust_planner.people.answer_table import StudyAnswer
 FINISHED = "finished"
 MAX_PARTICIPANTS = 10_000
 MAX_TEXT_LENGTH = 4000
+MAX_ASKED = 200
+"""Questions of one participant to the robot."""
 
 
 class RunningStudy:
@@ -85,6 +87,28 @@ class RunningStudy:
             store.answers.keep_design(self.study.name, self.fingerprint, self.study.as_json())
             store.answers.add(rows)
 
+    def ask(self, responder: Responder, person: str, number: int, text: str) -> None:
+        """Store a participant's question on their present page, with the robot's answer."""
+        store = responder.store
+        with store.reading():
+            stored = store.answers.of_person(person)
+        answer_to = self.pages(stored)[next_page(stored)].ask
+        if not (answer_to and text.strip()) or number != next_page(stored):
+            return
+        count = sum(answer.part == ASKED for answer in stored)
+        if count >= MAX_ASKED:
+            raise InputError(f"The robot takes up to {MAX_ASKED} questions.")
+        row = stored[0]._replace(
+            page=number,
+            part=ASKED,
+            shown=answer_to(text),
+            question=f"{ASKED} {count + 1}",
+            answer=text.strip(),
+            stamp=time.time_ns(),
+        )
+        with store.transaction():
+            store.answers.add([row])
+
     def _assigned(self, responder: Responder) -> str:
         """At random among the conditions with the fewest participants, so that groups stay even."""
         with responder.store.reading():
@@ -100,7 +124,7 @@ def next_page(answers: Sequence[StudyAnswer]) -> int:
     if not answers:
         return 0
     last = answers[-1]
-    return last.page if last.part == FINISHED else last.page + 1
+    return last.page if last.part in (FINISHED, ASKED) else last.page + 1
 
 
 def _answer(question: Question, given: str) -> tuple[str, float | None]:

@@ -13,8 +13,12 @@ page_said: "Der Roboter sagte: „{words}“"
 page_just_before: "Kurz davor: {action}"
 page_map: Eine Karte.
 page_map_where: "Standort des Roboters: {place}."
-page_map_legend: R ist der Roboter. Die durchgezogene Linie ist sein bisheriger Weg.
-page_map_legend_ahead: R ist der Roboter. Die durchgezogene Linie ist sein bisheriger Weg, die gepunktete sein Plan.
+page_map_north: N
+page_map_floor: Etage {floor}.
+page_map_robot: R ist der Roboter.
+page_map_done: Die Pfeile sind sein bisheriger Weg.
+page_map_start: Am Quadrat hat er begonnen.
+page_map_ahead: Die Punkte sind sein Plan.
 
 # Taps
 page_surprised: Das hat mich überrascht

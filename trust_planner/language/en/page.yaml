@@ -13,8 +13,12 @@ page_said: "The robot said: “{words}”"
 page_just_before: "Just before: {action}"
 page_map: A map.
 page_map_where: The robot is at {place}.
-page_map_legend: R is the robot. The solid line is its way so far.
-page_map_legend_ahead: R is the robot. The solid line is its way so far, and the dotted one its plan.
+page_map_north: N
+page_map_floor: Floor {floor}.
+page_map_robot: R is the robot.
+page_map_done: The arrows are its way so far.
+page_map_start: The square is where it began.
+page_map_ahead: The dots are its plan.
 
 # Taps
 page_surprised: That surprised me

@@ -13,8 +13,12 @@ page_said: "De robot zei: ‘{words}’"
 page_just_before: "Vlak daarvoor: {action}"
 page_map: Een kaart.
 page_map_where: De robot is bij {place}.
-page_map_legend: R is de robot. De doorgetrokken lijn is zijn weg tot nu toe.
-page_map_legend_ahead: R is de robot. De doorgetrokken lijn is zijn weg tot nu toe, de stippellijn zijn plan.
+page_map_north: N
+page_map_floor: Verdieping {floor}.
+page_map_robot: R is de robot.
+page_map_done: De pijlen zijn zijn weg tot nu toe.
+page_map_start: Bij het vierkant is hij begonnen.
+page_map_ahead: De stippen zijn zijn plan.
 
 # Taps
 page_surprised: Dat verraste mij
