@@ -1,5 +1,6 @@
 """A plan's route over a mapping's places, laid out for the template `route_map.html`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from collections.abc import Mapping as Names
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from trust_planner.scenario.scenario import Scenario
 _SIZE = 320
 _MARGIN = 40
 _NAMED_PLACES = 10
+_LETTER_WIDTH = 7.6
+_LINE_HEIGHT = 15
+_LABEL_OFFSETS = (-15, 26, -30, 41, 56)  # above a place, then below it, and then further away
 
 
 class RouteMap(NamedTuple):
@@ -22,10 +26,18 @@ class RouteMap(NamedTuple):
     done: list[str]
     ahead: list[str]
     places: list[tuple[float, float, str]]
+    labels: list[tuple[float, float, str]]
+    """Where the middle of each text's baseline goes."""
     start: tuple[float, float] | None
     robot: tuple[float, float] | None
     where: str
     floor: str
+
+
+def is_crowded(mapping: Mapping) -> bool:
+    """Whether a floor has too many places to name them all."""
+    by_floor = Counter(mapping.floors.get(name) for name in mapping.places)
+    return max(by_floor.values(), default=0) > _NAMED_PLACES
 
 
 def route_map(
@@ -67,20 +79,47 @@ def route_map(
         )
         return [" ".join("{},{}".format(*on_page(point)) for point in path) for path in paths]
 
-    is_small = len(places) <= _NAMED_PLACES
-    named = places if is_small else {here} & scenario.phrases.keys()
+    named = {here} & scenario.phrases.keys() if is_crowded(mapping) else places
     texts = {name: scenario.label_of(name) for name in named} | dict(labels or {})
     start = next((drive.origin for drive in drives(done)), "")
     right, bottom = on_page(Point(max(xs), min(ys)))
+    marks = [(*on_page(point), texts.get(name, "")) for name, point in places.items()]
     return RouteMap(
         width=right + _MARGIN,
         height=bottom + _MARGIN / 2,
         ways=lines(mapping.routes),
         done=lines((drive.origin, drive.to) for drive in drives(done)),
         ahead=lines((drive.origin, drive.to) for drive in drives(ahead)),
-        places=[(*on_page(point), texts.get(name, "")) for name, point in places.items()],
+        places=marks,
+        labels=_placed_labels(marks, right + _MARGIN),
         start=on_page(places[start]) if start in places else None,
         robot=on_page(places[here]) if here in places else None,
         where=scenario.phrase_of(here),
         floor=floor or "",
+    )
+
+
+def _placed_labels(
+    marks: list[tuple[float, float, str]], width: float
+) -> list[tuple[float, float, str]]:
+    """Each where it covers no other label and no named place, if it can. Short ones go first."""
+    named = sorted((mark for mark in marks if mark[2]), key=lambda mark: len(mark[2]))
+    taken = [(x, y + _LINE_HEIGHT / 3, _LETTER_WIDTH) for x, y, _ in named]
+    placed = []
+    for x, y, text in named:
+        half = _LETTER_WIDTH * len(text) / 2
+        middle = min(max(x, half), width - half)
+        baselines = [y + offset for offset in _LABEL_OFFSETS]
+        free = (line for line in baselines if not _overlaps(middle, line, half, taken))
+        baseline = next(free, baselines[0])
+        taken.append((middle, baseline, half))
+        placed.append((middle, baseline, text))
+    return placed
+
+
+def _overlaps(x: float, y: float, half: float, boxes: list[tuple[float, float, float]]) -> bool:
+    """A box is the middle of its baseline, and half its width."""
+    return any(
+        abs(x - other_x) < half + other_half and abs(y - other_y) < _LINE_HEIGHT
+        for other_x, other_y, other_half in boxes
     )

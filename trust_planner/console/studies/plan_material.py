@@ -94,8 +94,8 @@ class PlanMaterial:
         choices = errand.choices(index) if guesses else ()
         choices = choices if len(choices) > 1 else ()
         options = tuple(
-            Option(action, pictures.words(action), float(action == step.action))
-            for action in choices
+            Option(action, words, float(action == step.action))
+            for action, words in zip(choices, pictures.choice_words(choices), strict=True)
         )
         if choices or errand.told(index):
             yield Page(
@@ -122,11 +122,8 @@ class PlanMaterial:
         if not errand.post:
             return ""
         sentences = ["The robot comes into sight."] if index - 1 not in errand.seen else []
-        stop = [name for fact in sorted(errand.stops[index]) for name in fact[1:]]
-        if stop:
-            sentences.append(
-                f"It is on its way to {self._pictures.view.scenario.phrase_of(stop[-1])}."
-            )
+        if stop := self._pictures.stop_of(errand, index):
+            sentences.append(f"It is on its way to {self._pictures.whereabouts(stop)}.")
         return " ".join(sentences)
 
     def _answer(self, errand: ShownErrand, done: int, question: str) -> str:

@@ -1,6 +1,7 @@
 """A study's steps as a participant sees them: in words, and on a map."""
 
 import math
+from string import ascii_uppercase
 from typing import Any
 
 from trust_planner.console.site import drawable_mapping
@@ -10,7 +11,7 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.execution.geometry import bearing
 from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.mapping import Drive
-from trust_planner.reports.route_map import RouteMap, route_map
+from trust_planner.reports.route_map import RouteMap, is_crowded, route_map
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.places import destination_of
 from trust_planner.scenario.privacy import view_for
@@ -44,8 +45,37 @@ class StepPictures:
         heading = bearing(mapping.places[does.origin], mapping.places[does.to])
         return f"drive {_DIRECTIONS[round(4 * heading / math.pi) % 8]}"
 
+    def choice_words(self, choices: tuple[str, ...]) -> list[str]:
+        letters = self._letters(choices)
+        return [
+            f"{letters[action]}: {self.words(action)}" if action in letters else self.words(action)
+            for action in choices
+        ]
+
+    def stop_of(self, errand: ShownErrand, index: int) -> str:
+        """Where a step's leg ends, which only someone at a post is told."""
+        facts = sorted(errand.stops[index]) if self._post else []
+        return next((fact[-1] for fact in facts if fact[1:]), "")
+
+    def whereabouts(self, place: str) -> str:
+        floor = self._mapping.floors.get(place) if self._mapping else None
+        phrase = self.view.scenario.phrase_of(place)
+        return f"{phrase}, on floor {floor}" if floor else phrase
+
+    def _letters(self, choices: tuple[str, ...]) -> dict[str, str]:
+        """On a map too crowded for every name, a letter shows where each choice leads."""
+        scenario = self.view.scenario
+        if not self._mapping or not is_crowded(self._mapping):
+            return {}
+        named = (
+            action
+            for action in choices
+            if destination_of(scenario.domain, action) in scenario.phrases
+        )
+        return dict(zip(named, ascii_uppercase, strict=False))
+
     def map(self, errand: ShownErrand, done: int, choices: tuple[str, ...] = ()) -> RouteMap | None:
-        """After so many steps. The places that `choices` lead to are named."""
+        """After so many steps. The places that `choices` lead to get their letters."""
         mapping = self._mapping
         if not mapping:
             return None
@@ -54,11 +84,14 @@ class StepPictures:
         first = done
         while first - 1 in errand.seen:
             first -= 1
-        ends = (destination_of(scenario.domain, action) for action in choices)
-        labels = {name: scenario.label_of(name) for name in ends if name in scenario.phrases}
+        stop = self.stop_of(errand, done) if choices else ""
+        labels = {stop: scenario.label_of(stop)} if stop else {}
         for name, (text, fact) in self._labels.items():
             if not fact or fact in state:
                 labels[name] = text
+        for action, letter in self._letters(choices).items():
+            place = destination_of(scenario.domain, action)
+            labels[place] = f"{letter}: {labels[place]}" if place in labels else letter
         here = LocationFacts(scenario.domain, mapping).place_in(state)
         return route_map(mapping, scenario, here, errand.plan.actions[first:done], (), labels)
 
