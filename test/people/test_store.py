@@ -153,8 +153,10 @@ def test_a_bad_store_is_refused_by_name_and_left_alone(path, harm, cause):
     assert path.read_bytes() == before
 
 
-def test_a_store_of_format_2_opens_and_its_plan_goes_on(tmp_path, rescue):
+def test_a_store_of_format_2_opens_and_its_plan_goes_on(tmp_path, rescue, monkeypatch):
     """Never make this file again: it stands for what users have stored."""
+    # How long its plan has been idle would depend on when this machine was started.
+    monkeypatch.setattr(Store, "tidy", lambda store: None)
     run_sql(tmp_path / "old", FORMAT_2.read_text())
     unfading = rescue.with_settings(half_life=None)
     read = stored_belief(tmp_path / "old", "ben", unfading)

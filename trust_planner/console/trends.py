@@ -1,8 +1,10 @@
 """Whether the robot is becoming better understood: surprise, sentences and detours over time."""
 
+import math
+import operator
 import random
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from trust_planner.people.clock import SECOND
 from trust_planner.people.event_log import SNAPSHOT_EVERY
 from trust_planner.people.events import WATCHED
 from trust_planner.people.fading import replay
+from trust_planner.people.overview import Tally
 
 _PERIODS = {
     "second": 1,
@@ -24,6 +27,7 @@ _PERIODS = {
     "30 days": 30 * 86400,
     "year": 365 * 86400,
 }
+_QUARTER_HOUR = 900
 _MOST_PERIODS = 40
 _MOST_STRETCHES = 150  # of 32 events each
 _MOST_PLANS = 200
@@ -48,9 +52,10 @@ def trends(site: Site, domain: str) -> list[Trend]:
             (name for name, duration in _PERIODS.items() if seconds < _MOST_PERIODS * duration),
             "year",
         )
-        length = _PERIODS[period] * SECOND
+        # Every time zone's midnight lies on a quarter of an hour.
+        length = math.gcd(_PERIODS[period], _QUARTER_HOUR) * SECOND
         start = span[0] - span[0] % length
-        tallies = sorted(store.overview.tallies(domain, start, length).items())
+        parts = store.overview.tallies(domain, start, length)
         stretches = store.overview.stretches(domain)
         plans = [store.plans.get(plan_id) for plan_id in store.overview.started_plans(_MOST_PLANS)]
         plans = [
@@ -59,15 +64,24 @@ def trends(site: Site, domain: str) -> list[Trend]:
             if (scenario := site.scenario(plan.route.ref)) and scenario.domain_name == domain
         ]
 
-    def when(number: int) -> datetime:
-        return _local(start + number * length)
+    first_midnight = _local(span[0]).replace(hour=0, minute=0, second=0, microsecond=0)
 
+    def period_of(stamp: int) -> datetime:
+        """By the local clock, so that a day ends at its midnight."""
+        duration = timedelta(seconds=_PERIODS[period])
+        return first_midnight + (_local(stamp) - first_midnight) // duration * duration
+
+    by_period = defaultdict[datetime, Tally](Tally)
+    for number, tally in parts.items():
+        time = period_of(start + number * length)
+        by_period[time] = Tally(*map(operator.add, by_period[time], tally))
+    tallies = sorted(by_period.items())
     sample = random.Random(0).sample(stretches, min(len(stretches), _MOST_STRETCHES))
     surprises = defaultdict(list)
     for person, after in sample:
         for stamp, surprise in _surprises(site, person, domain, after):
             if stamp >= start:
-                surprises[(stamp - start) // length].append(surprise)
+                surprises[period_of(stamp)].append(surprise)
     share = ""
     if len(sample) < len(stretches):
         share = f", in a random {len(sample) / len(stretches):.0%} of the events"
@@ -78,15 +92,15 @@ def trends(site: Site, domain: str) -> list[Trend]:
             "per step watched, 0 to 1",
             "How little the model says that people expected each step. "
             f"The mean for each {period}{share}.",
-            [(when(number), fmean(values)) for number, values in sorted(surprises.items())],
+            [(time, fmean(values)) for time, values in sorted(surprises.items())],
         ),
         Trend(
             "Surprise, as reported",
             "per 100 steps watched",
             f"Taps on “that surprised me” and other ratings, added up for each {period}.",
             [
-                (when(number), 100 * tally.surprise / tally.watched)
-                for number, tally in tallies
+                (time, 100 * tally.surprise / tally.watched)
+                for time, tally in tallies
                 if tally.watched
             ],
         ),
@@ -94,11 +108,7 @@ def trends(site: Site, domain: str) -> list[Trend]:
             "Sentences",
             "per 100 steps watched",
             f"Features that someone was told, counted for each {period}.",
-            [
-                (when(number), 100 * tally.told / tally.watched)
-                for number, tally in tallies
-                if tally.watched
-            ],
+            [(time, 100 * tally.told / tally.watched) for time, tally in tallies if tally.watched],
         ),
         Trend(
             "Cost of detours",

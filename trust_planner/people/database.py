@@ -14,6 +14,7 @@ from typing import BinaryIO
 from trust_planner.errors import TrustPlannerError
 from trust_planner.people import schema
 from trust_planner.people.audit import audit
+from trust_planner.people.renaming import normalise_ids
 from trust_planner.people.schema import APPLICATION_ID, FORMAT_VERSION
 
 BUSY_SECONDS = 30
@@ -76,6 +77,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
     schema.upgrade(copy, version, time.monotonic())
     if version < schema.FIRST_WITH_CHECKSUMS:
         audit(copy)
+    normalise_ids(copy)
     return copy
 
 
@@ -156,6 +158,7 @@ def _upgrade(connection: sqlite3.Connection, path: Path) -> None:
     if version and node_is_running(path):
         raise StoreError(f"an older node has the store {path}, in format {version}. Stop it first.")
     schema.upgrade(connection, version, time.monotonic())
+    normalise_ids(connection)
 
 
 def _format_of(connection: sqlite3.Connection, path: Path) -> int:

@@ -216,6 +216,14 @@ class EventLog:
             changes.append(self.belief(person, events[-1].context)._replace(event_ids=ids))
         return changes
 
+    def replay_all_of(self, person: str) -> None:
+        """Make a person's snapshots anew from their events."""
+        self.drop_caches()
+        self._run("DELETE FROM snapshots WHERE person = ?", (person,))
+        query = "SELECT DISTINCT domain FROM events WHERE person = ?"
+        for (domain,) in self._run(query, (person,)).fetchall():
+            self._replay(person, domain, "~")
+
     def context(self, number: int) -> BeliefSettings:
         if number not in self._contexts:
             query = f"SELECT text FROM contexts WHERE number = ? AND {INTACT['contexts']}"

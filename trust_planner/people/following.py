@@ -52,6 +52,8 @@ class Follower:
         elif feedback.plan_id:
             plan = self.store.plans.get(feedback.plan_id)
         person = feedback.person or (plan.person if plan else "")
+        if self.store.wishes.of(person).is_unrecorded:
+            return
         if held := self.store.log.find(person, feedback.id, watched=False):
             self.store.log.announce(held)
             return
@@ -59,7 +61,7 @@ class Follower:
             raise InputError("that feedback is from before its person was forgotten.")
         feedback = replace(feedback, person=person, stamp=feedback.stamp or self.pending.reading)
         sort_key = sort_key_of(self.pending.time, feedback.id)
-        if plan and feedback.kind in ("expected", "surprise"):
+        if plan and (feedback.kind in ("expected", "surprise") or feedback.answers_feedback):
             self.store.log.add(self._about_step(feedback, sort_key, plan))
         else:
             self.store.log.add(self._about_feature(feedback, sort_key, plan))
@@ -104,10 +106,11 @@ class Follower:
         people = seen.people or plan.watchers_of(step, seen.action)
         if seen.unseen:
             people = ()
+        wishes = self.store.wishes
         stamps = {
             person: seen.stamp or self.pending.reading
             for person in people
-            if not self._forgotten_since(person, time)
+            if not (self._forgotten_since(person, time) or wishes.of(person).is_unrecorded)
         }
         report = _Report(seen.action, time, self.pending.guessed, stamps)
         if is_repeat:
@@ -276,6 +279,10 @@ class Follower:
 
     def _about_step(self, feedback: Feedback, sort_key: str, plan: FollowedPlan) -> Event:
         step = feedback.step
+        time = plan.stamps[step] if step <= len(plan.done) else time_in(sort_key)
+        key_at_step = sort_key_at_step(time, plan.id, step, sort_key)
+        if feedback.kind == "told":
+            return replace(self._about_feature(feedback, key_at_step, plan), step=step)
         expected = action_text(feedback.action) if feedback.kind == "expected" else ""
         likelihoods, planned = self._likelihoods(plan, step, expected)
         allowed = likelihoods.expectations.actions
@@ -283,13 +290,12 @@ class Follower:
             hint = suggest(expected, allowed)
             raise InputError(f"nobody can expect {expected} at step {step} of that plan. {hint}")
         action = expected or planned
-        time = plan.stamps[step] if step <= len(plan.done) else time_in(sort_key)
         return Event(
             person=feedback.person,
             id=feedback.id,
             kind=feedback.kind,
             stamp=feedback.stamp,
-            sort_key=sort_key_at_step(time, plan.id, step, sort_key),
+            sort_key=key_at_step,
             context=likelihoods.context,
             plan_id=plan.id,
             step=step,
@@ -311,6 +317,7 @@ def _feedback_in(event: Event) -> Feedback:
         person=event.person,
         plan_id=event.plan_id,
         step=event.step,
+        feature=event.feature,
         action=event.action,
         surprise=event.surprise or 0.0,
         id=event.id,

@@ -14,7 +14,7 @@ from trust_planner.errors import BusyError, InputError, TrustPlannerError
 from trust_planner.people.database import StoreError
 from trust_planner.people.event_log import Change
 from trust_planner.people.following import MAX_STEPS, EarlyStepError, Follower
-from trust_planner.people.messages import Feedback, Observation
+from trust_planner.people.messages import DEFAULT_PERSON, Feedback, Observation
 from trust_planner.people.pending import PendingMessage, WorkPendingError
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
@@ -98,6 +98,11 @@ class Ledger:
             then = store.clock.uptime(since)
             if any(store.forgotten_at(watcher)[1] > then for watcher in people):
                 raise BusyError("that person was forgotten meanwhile. Ask again.")
+            if unrecorded := {name for name in people if store.wishes.of(name).is_unrecorded}:
+                watchers = (person,) if route.people is None else route.people
+                others = tuple(name for name in watchers if name not in unrecorded)
+                route = replace(route, people=others)
+                person = DEFAULT_PERSON if person in unrecorded else person
             if parent and route.is_errand:
                 parent = store.plans.find(parent.id)
             elif parent and store.plans.get(parent.id).done != parent.done:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
+from trust_planner.ids import normal_id
 
 DEFAULT_PERSON = "default"
 KINDS = ("knows", "expected", "surprise", "told")
@@ -51,6 +52,8 @@ class Feedback:
     surprise: float = 0.0
     id: str = ""
     stamp: int = 0
+    answers_feedback: bool = False
+    """For `told`: it answers feedback about `step`, and must stay after that in time."""
 
     def checked(self) -> "Feedback":
         """This message with its defaults filled in, or InputError."""
@@ -71,7 +74,7 @@ class Feedback:
             raise InputError("'knows' feedback needs an answer: yes or no.")
         # A new id begins with the time, so that events of one stamp keep their order of arrival.
         event_id = self.id or f"{time.time_ns()}-{secrets.token_hex(4)}"
-        person = self.person if self.plan_id else person_id(self.person)
+        person = normal_id(self.person) if self.plan_id else person_id(self.person)
         return replace(self, kind=kind, person=person, id=event_id)
 
 
@@ -91,7 +94,7 @@ def answer_of(text: str) -> bool | None:
 
 def person_id(person: str) -> str:
     check_name(person, "person")
-    return person or DEFAULT_PERSON
+    return normal_id(person) or DEFAULT_PERSON
 
 
 def person_ids(people: Iterable[str]) -> tuple[str, ...]:

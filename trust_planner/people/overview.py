@@ -98,9 +98,17 @@ class Overview:
         return None if first is None else (first, last)
 
     def tallies(self, domain: str, start: int, length: int) -> dict[int, Tally]:
-        """By the number of the period, where periods of that length follow `start`."""
+        """By the number of the period, where periods of that length follow `start`.
+
+        Feedback about a step counts when that step was watched.
+        """
+        of_its_step = (
+            "SELECT stamp FROM events AS seen WHERE seen.person = events.person "
+            "AND seen.id = events.plan_id || '/' || events.step AND (seen.kind = 'watched') = 1"
+        )
+        stamp = f"CASE WHEN kind = 'surprise' THEN ifnull(({of_its_step}), stamp) ELSE stamp END"
         query = (
-            "SELECT (stamp - :start) / :length AS period, sum(kind = 'watched'), "
+            f"SELECT ({stamp} - :start) / :length AS period, sum(kind = 'watched'), "
             "sum(kind = 'told' AND id NOT GLOB '*/witnessed'), total(surprise) "
             f"FROM events WHERE {_DATED} GROUP BY period"
         )

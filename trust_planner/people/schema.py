@@ -20,6 +20,7 @@ CHECKED = {
     "clock": "latest, shift, shifted_since, last_uptime, uptime_at_boot",
     "settings": "salt, plan_idle_time",
     "forgotten": "mark, time, uptime",
+    "wishes": "mark, is_unrecorded, link_number",
     "answers": "person, study, design, condition, page, part, shown, question, answer, score, "
     "stamp",
 }
@@ -81,7 +82,10 @@ UPDATE plans SET touched = touched / 1e12;
 UPDATE plans SET phase = 'done' WHERE phase = 'started'
     AND json_extract(progress, '$[0]') = json_extract(course, '$[3]')
 """,
-    "-- The tables stay, but a plan's route has fields that format 2 cannot read.",
+    """
+CREATE TABLE wishes (
+    mark BLOB PRIMARY KEY, is_unrecorded INTEGER, link_number INTEGER, checksum INTEGER)
+""",
 )
 
 

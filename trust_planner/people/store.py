@@ -25,6 +25,7 @@ from trust_planner.people.messages import person_id
 from trust_planner.people.overview import Overview
 from trust_planner.people.plan_table import PlanTable
 from trust_planner.people.schema import CHECKED, INTACT
+from trust_planner.people.wishes import WishTable
 
 if TYPE_CHECKING:
     from trust_planner.scenario.scenario import Scenario
@@ -71,6 +72,7 @@ class Store:
         self.log = EventLog(self._database, lambda: self.clock.now())
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
         self.answers = AnswerTable(self._database)
+        self.wishes = WishTable(self._database, self._long_mark)
         self.overview = Overview(self._database)
         self._tidied = -math.inf
         self._plan_idle_time = -math.inf
@@ -270,7 +272,10 @@ class Store:
 
     def _mark(self, person: str) -> bytes:
         """Too short to give the id back, and long enough that two people hardly share one."""
-        return hmac.digest(self._salt, person.encode(), "sha256")[:4]
+        return self._long_mark(person)[:4]
+
+    def _long_mark(self, person: str) -> bytes:
+        return hmac.digest(self._salt, person.encode(), "sha256")[:12]
 
     def _drop_caches(self) -> None:
         self.log.drop_caches()

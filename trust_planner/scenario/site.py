@@ -7,6 +7,7 @@ from typing import Any
 from trust_planner.belief.belief import Belief
 from trust_planner.errors import suggest
 from trust_planner.files import KeyPath, YamlFile
+from trust_planner.ids import normal_id
 from trust_planner.scenario.features import Feature
 from trust_planner.scenario.pddl.syntax import Domain, Problem, atom_of
 
@@ -84,9 +85,10 @@ def read_site(file: YamlFile, domain: Domain, problem: Problem, features: list[F
     if len(given) > MAX_POSTS:
         raise file.error(["posts"], f"there are more posts than the limit of {MAX_POSTS:,}.")
     posts = {
-        name: _post(file, name, entry, objects, feature_names) for name, entry in given.items()
+        normal_id(name): _post(file, name, entry, objects, feature_names)
+        for name, entry in given.items()
     }
-    staff = tuple(map(str, file.data.get("staff") or []))
+    staff = tuple(normal_id(str(person)) for person in file.data.get("staff") or [])
     for name in posts.keys() & staff:
         posts[name] = replace(posts[name], is_staff=True)
     return Site(
