@@ -3,4 +3,5 @@
 string[] add_facts    # values too: (= (battery) 35)
 string[] drop_facts
 string news           # a sentence, if people may not know; empty: everyone sees the change
+string[] unloaded     # objects that somebody has taken off the robot
 float64 lapses_after  # seconds after which the change is undone; 0: never

@@ -11,6 +11,7 @@ string GAVE_UP="gave_up"
 string CHANGED="changed"    # live facts have come, or have lapsed; carries add_facts, drop_facts and the news
 string WAITING="waiting"    # the text says for what
 string ENDED="ended"        # with take_errands, one errand has; executor/errands says how
+string POSTPONED="postponed"  # one errand gives way to others; executor/errands says why
 string READY="ready"        # with take_errands, it has started
 string FORGOT="forgot"      # someone was forgotten, so the moments before this one are latched no longer
 string THOUGHT="thought"    # a simulated person's, with the stamp of the moment that caused it

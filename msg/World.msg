@@ -6,4 +6,5 @@ string[] add_facts   # the static facts and values that the problem does not hav
 string[] drop_facts  # those of the problem that hold no longer
 string goal          # as PDDL; empty: the problem's own
 News[] news          # those of the changes that not everyone has seen, oldest first
+ErrandObject[] objects  # those that errands have brought
 string problem       # PDDL text, in place of the scenario's own problem

@@ -13,6 +13,17 @@ posts:
   unit-staff: {sees: [ne1, unit], staff: true}
 public: [towels, lunch, tea, post]
 private: [medroom, door_code]
+errands:  # trust-planner errand add deliver --item ITEM --to PLACE
+  deliver:
+    parameters:
+      item: {type: item, new: true}
+      from: {type: place, default: reception}
+      to: place
+    add_facts: ["(item-at {item} {from})", "(for {item} {to})"]
+    goal: (delivered {item})
+  go:
+    parameters: {to: place}
+    goal: (at {to})
 features:
   no_stairs:
     description: I cannot take the stairs.

@@ -18,7 +18,7 @@ from pathlib import Path
 from full_disk import set_disk_full
 from shared_files import EXAMPLES
 
-from trust_planner import Planner, load_scenario
+from trust_planner import NoPlanError, Planner, load_scenario
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.errand import ErrandRunner
 from trust_planner.execution.journal.errands import ErrandQueue
@@ -156,6 +156,11 @@ class Life:
 
     def fetch_beliefs(self, people):
         pass
+
+    def has_plan(self, world):
+        with suppress(NoPlanError):
+            return bool(SCENARIOS.planner(world.ref(FILE)).plan([], "optimal", start=world.state))
+        return False
 
     def plan(self, world, people, replaces, met_at):
         ref = world.ref(FILE)

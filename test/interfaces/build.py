@@ -1,4 +1,4 @@
-"""Builds the stand-ins for nav2_msgs, hri_msgs, plansys2_msgs and tf2_msgs: build.py PREFIX
+"""Builds the stand-ins for other packages' interfaces, one for each folder here: build.py PREFIX
 
 Their package.xml is written here, so that no workspace and no rosdep takes them for the real ones.
 """
@@ -28,7 +28,7 @@ ament_package()
 
 if __name__ == "__main__":
     cmake_install = run_path(str(HERE.parents[1] / "scripts/ros_wheels.py"))["cmake_install"]
-    for name in ("hri_msgs", "nav2_msgs", "plansys2_msgs", "tf2_msgs"):
+    for name in sorted(path.name for path in HERE.glob("[a-z]*") if path.is_dir()):
         with tempfile.TemporaryDirectory() as scratch:
             source = shutil.copytree(HERE / name, Path(scratch, name))
             (source / "package.xml").write_text(PACKAGE.replace("NAME", name))

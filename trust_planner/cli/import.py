@@ -43,7 +43,18 @@ def run(args: argparse.Namespace) -> int:
         maps = (read_map(read_yaml(path)) for path in (args.map, args.keepout))
         closed = closed_ways(graph, floor, *maps)
     graph_file = os.path.relpath(args.graph.resolve(), args.out.resolve())
-    written = _write(site_files(graph, graph_file, start, goal, closed), args.out, args.update)
+    written = _write(
+        site_files(
+            graph,
+            graph_file,
+            start,
+            goal,
+            closed,
+            __import__("json").dumps(str(args.keepout.resolve())) if args.keepout else "",
+        ),
+        args.out,
+        args.update,
+    )
     print(f"{len(graph.nodes)} places and {len(graph.edges) - len(closed.edges)} ways.")
     for note in graph.notes:
         print(note)

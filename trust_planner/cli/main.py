@@ -20,7 +20,7 @@ COMMANDS = {
     "score": "score a plan from any planner",
     "why": "answer why the plan has no step with some action or object",
     "check": "read a scenario, and say which features change what a person expects",
-    "import": "make a scenario that plans and drives from a Nav2 route graph",
+    "import": "make a scenario that plans and drives from a route graph or a building file",
     "explain": "show the few critical states of a policy",
     "contrast": "show where two policies part ways, and what comes of it",
     "belief": "show, draw, export, update or forget what is held about a person",
@@ -92,7 +92,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     try:
-        args = build_parser(words[0] if words else None).parse_args(words)
+        parser = build_parser(words[0] if words else None)
+        args, further_words = parser.parse_known_args(words)
+        if further_words and "further_words" not in args:  # a command that takes them has that
+            parser.error(f"unrecognized arguments: {' '.join(further_words)}")
+        args.further_words = further_words
         return int(args.run(args))
     finally:
         sys.stdout.flush()  # so that a closed pipe shows now, and not as Python exits

@@ -86,8 +86,9 @@ def _errand_in(site: Site, store: Store) -> ErrandView | None:
     report = next((heard for heard in reversed(site.heard) if heard.plan_id == plan.id), None)
     scenario = site.scenario(plan.route.ref)
     mapping = site.mapping(scenario) if scenario else None
-    newest = store.plans.newest_world(plan.route.scenario) if plan.route.is_errand else None
-    return ErrandView(plan, earlier, scenario, mapping, report, newest or plan.route.ref)
+    newest = store.plans.newest_world(plan.route.scenario, of_a_robot=True)
+    world = newest if newest and plan.route.is_errand else plan.route.ref
+    return ErrandView(plan, earlier, scenario, mapping, report, world)
 
 
 def world_of(site: Site, errand: ErrandView | None) -> ScenarioRef | None:

@@ -10,10 +10,17 @@ from trust_planner.errors import BudgetError, InputError, NoPlanError, TrustPlan
 from trust_planner.execution.changes import WorldUpdater
 from trust_planner.execution.events import EventSpeaker
 from trust_planner.execution.journal.facts import FactQueue
+from trust_planner.execution.lapses import first_lapse_that_helps
 from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.logbook import Logbook
 from trust_planner.execution.mapping import Mapping
-from trust_planner.execution.roles import PlannerUnavailableError, Robot, StepFailedError
+from trust_planner.execution.roles import (
+    LeftRouteError,
+    LegDriver,
+    PlannerUnavailableError,
+    Robot,
+    StepFailedError,
+)
 from trust_planner.execution.rules import Rules
 from trust_planner.execution.speaker import Speaker
 from trust_planner.execution.step import StepRunner
@@ -27,12 +34,24 @@ class TooManyTriesError(NoPlanError):
     """There may be a way, but the robot has used up its retries or its new plans."""
 
 
+class NoWayYetError(NoPlanError):
+    """There is no plan now, but there will be one when facts lapse at the time `due`."""
+
+    def __init__(self, cause: str, due: float, news_name: str) -> None:
+        super().__init__(cause)
+        self.due = due
+        self.news_name = news_name
+
+
 @dataclass
 class _Attempt:
     """The state of the work towards one goal."""
 
     opening: str
     """The words before the next plan's name, which say why it was made."""
+    has_fallback: bool = False
+    may_postpone: bool = False
+    announcement: str = ""
     planned: Planned | None = None
     met_at: str = ""
     """Where that plan expects its people to stay."""
@@ -48,7 +67,7 @@ class ErrandRunner:
         self._logbook = logbook
         self._mapping = mapping
         self._robot = robot
-        self._rules = rules
+        self.rules = rules
         self._location = LocationFacts(logbook.base.domain, mapping)
         self._speaker = Speaker(
             logbook, lambda text: rules.speak and robot.speak(text), mapping.places
@@ -79,47 +98,85 @@ class ErrandRunner:
             raise
         self._logbook.log("finished", "The goal is reached.")
 
-    def pursue(self, goal: str, opening: str, has_fallback: bool = False) -> bool:
-        """False if a cancel or a merge came first. With a fallback, no plan is no cause to wait."""
+    @property
+    def has_set_off(self) -> bool:
+        """Whether the last call of `pursue` got as far as a plan."""
+        return self._attempt.planned is not None
+
+    def pursue(
+        self,
+        goal: str,
+        opening: str,
+        *,
+        has_fallback: bool = False,
+        may_postpone: bool = False,
+        announcement: str = "",
+    ) -> bool:
+        """False if the errands changed first. With a fallback, no plan is no cause to wait.
+
+        If it `may_postpone`, it raises NoWayYetError where it would wait for facts to lapse.
+        `announcement` is an entry of the catalogue, to be said once there is a plan.
+        """
         logbook = self._logbook
-        self._attempt = _Attempt(opening)
+        self._attempt = _Attempt(opening, has_fallback, may_postpone, announcement)
         self.steps.failures_in_a_row = 0
-        logbook.update(world=logbook.situation.world.changed(logbook.base, WorldChange(goal=goal)))
+        self._set_goal(goal)
         logbook.audience.begin_errand()
         try:
-            if self._rules.study is None:
-                is_reached = self._plan_and_follow(has_fallback)
+            if self.rules.study is None:
+                is_reached = self._plan_and_follow()
             else:
-                is_reached = self._play(self._rules.study)
+                is_reached = self._play(self.rules.study)
         except TrustPlannerError as error:
-            self._say_why_it_stops(error, has_fallback)
+            self._say_why_it_stops(error)
             raise
         planned = self._attempt.planned
         if planned:
             if not is_reached:
                 self.updater.update()  # so that no news is said that has just become false
-            is_as_planned = is_reached and not self._rules.study and self._has_its_people(planned)
+            is_as_planned = is_reached and not self.rules.study and self._has_its_people(planned)
             self._speaker.say_corrections(planned.plan.correction_features if is_as_planned else ())
         return is_reached
 
-    def _plan_and_follow(self, has_fallback: bool) -> bool:
+    def wait_for_a_lapse(self, due: float, goal: str = "") -> None:
+        """Or until the facts or the errands change. People hear what blocks the goal."""
+        logbook = self._logbook
+        self._set_goal(goal)
+        static_facts = logbook.scenario.fixed_facts
+
+        def has_changed() -> bool:
+            self.updater.update()
+            if logbook.scenario.fixed_facts != static_facts:
+                return True
+            self.events.waiting_for_a_way(due - logbook.journal.now())
+            return False
+
+        seconds = due - logbook.journal.now()
+        text = f"There is no way now. Some facts lapse in {seconds:.0f} s."
+        self._wait(text, seconds, has_changed)
+
+    def _set_goal(self, goal: str) -> None:
+        logbook = self._logbook
+        logbook.update(world=logbook.situation.world.changed(logbook.base, WorldChange(goal=goal)))
+
+    def _plan_and_follow(self) -> bool:
         self._return_to_a_place()
         while not self._logbook.errands.is_interrupted():
-            planned = self._new_plan(has_fallback)
+            planned = self._new_plan()
             if planned and self._follow(planned):
                 self._robot.check_control()
                 return True
         return False
 
-    def _say_why_it_stops(self, error: TrustPlannerError, has_fallback: bool) -> None:
+    def _say_why_it_stops(self, error: TrustPlannerError) -> None:
         if not self._attempt.planned:
             return
-        goes_on = has_fallback and isinstance(error, NoPlanError)
-        if self._rules.study is None and not goes_on:
+        has_fallback = self._attempt.has_fallback and isinstance(error, NoPlanError)
+        goes_on = has_fallback or isinstance(error, NoWayYetError)
+        if self.rules.study is None and not goes_on:
             is_proven = type(error) is NoPlanError
             if is_proven:
-                self.events.say("no_way")
-                self.events.ask_for_help(is_for_good=True)
+                self.events.no_way()
             else:
                 self.events.say("stop_out_of_time" if isinstance(error, BudgetError) else "stop")
                 self.events.say("please_help")
@@ -144,24 +201,28 @@ class ErrandRunner:
         if move:
             logbook.commit(partial(self.updater.change, change=move))
 
-    def _new_plan(self, has_fallback: bool) -> Planned | None:
+    def _new_plan(self) -> Planned | None:
         """None after a wait that something has ended, so that another try makes sense."""
         try:
             planned = self._ask_planner()
         except NoPlanError as error:
-            if has_fallback or isinstance(error, BudgetError) or not self._wait_for_a_lapse():
+            if self._attempt.has_fallback or isinstance(error, BudgetError):
                 raise
+            self._outwait(error)
             return None
         if planned:
             plan = planned.plan
             title = f"{self._attempt.opening} {plan.strategy} plan, at cost {plan.cost:g},"
             self._begin(planned, plan.actions, title)
+            if self._attempt.announcement:
+                self.events.say(self._attempt.announcement)
+                self._attempt.announcement = ""
         return planned
 
     def _ask_planner(self) -> Planned | None:
         """None if the errands have changed while the planner was unavailable."""
         logbook = self._logbook
-        patience = math.inf if self._rules.outwaits_planner else self._rules.patience
+        patience = math.inf if self.rules.outwaits_planner else self.rules.patience
         give_up_at = time.monotonic() + patience
         while True:
             self.updater.update()
@@ -179,25 +240,20 @@ class ErrandRunner:
             if logbook.waiter.until(logbook.errands.is_interrupted, PLANNER_RETRY_SECONDS):
                 return None
 
-    def _wait_for_a_lapse(self) -> bool:
-        """Return False at once if none is due within the robot's patience."""
+    def _outwait(self, error: NoPlanError) -> None:
+        """Raise the error, unless facts will lapse in time that are its cause."""
         logbook = self._logbook
-        due = min((timer.due for timer in logbook.situation.timers), default=math.inf)
-        seconds = due - logbook.journal.now()
-        if seconds > self._rules.patience:
-            return False
-        static_facts = logbook.scenario.fixed_facts
-
-        def has_changed() -> bool:
-            self.updater.update()
-            if logbook.scenario.fixed_facts != static_facts:
-                return True
-            self.events.waiting_for_a_way(due - logbook.journal.now())
-            return False
-
-        text = f"There is no way now. Some facts lapse in {seconds:.0f} s."
-        self._wait(text, seconds, has_changed)
-        return True
+        patience = math.inf if self._attempt.may_postpone else self.rules.patience
+        try:
+            due = first_lapse_that_helps(logbook, patience)
+        except PlannerUnavailableError:
+            logbook.waiter.until(logbook.errands.is_interrupted, PLANNER_RETRY_SECONDS)
+            return
+        if due is None:
+            raise error
+        if self._attempt.may_postpone:
+            raise NoWayYetError(str(error), due, self.events.blocking_news())
+        self.wait_for_a_lapse(due)
 
     def _wait(self, text: str, seconds: float, is_over: Callable[[], bool], **fields: str) -> None:
         logbook = self._logbook
@@ -228,18 +284,22 @@ class ErrandRunner:
             # A plan always gets to do one step, so that a stream of changes cannot stall it.
             if index and self._is_worth_replanning(planned, static_facts, has_spoken):
                 return False
+            if isinstance(self._robot, LegDriver):
+                self._robot.look_ahead(self._mapping.drives_at_start(plan.actions[index:]))
             self.events.before_step(plan.actions[index:])
             has_spoken = self._speaker.say_reason(step)
             try:
                 self.steps.do(step.action)
-            except StepFailedError:
+            except StepFailedError as error:
+                if isinstance(error, LeftRouteError):
+                    self._return_to_a_place()
                 self._count_failure(step.action)
                 return False
         self.updater.update()
         return self._works([])  # facts that came during the last step may have undone the goal
 
     def _wait_to_retry(self, action: str) -> None:
-        seconds = self._failed_at + self._rules.retry_wait - self._logbook.journal.now()
+        seconds = self._failed_at + self.rules.retry_wait - self._logbook.journal.now()
         if action == self._failed_action and seconds > 0:
             text = f"Waiting {seconds:.1f} s before another try."
             self._wait(text, seconds, lambda: False, action=action)
@@ -258,10 +318,10 @@ class ErrandRunner:
         """The plan still works, so it is kept while the planner is away."""
         attempt = self._attempt
         planner = self._logbook.planner
-        may_adjust = attempt.adjustments < self._rules.max_replans
+        may_adjust = attempt.adjustments < self.rules.max_replans
         if self._logbook.scenario.fixed_facts != static_facts:
             cause = "As the world has changed"
-        elif planner.has_feedback and attempt.replans < self._rules.max_replans:
+        elif planner.has_feedback and attempt.replans < self.rules.max_replans:
             attempt.replans += 1
             cause = "After feedback"
         elif may_adjust and not self._has_its_people(planned):
@@ -304,13 +364,13 @@ class ErrandRunner:
         self._failed_action = action
         self._failed_at = self._logbook.journal.now()
         failures = self.steps.failures_in_a_row
-        if failures > self._rules.max_retries:
+        if failures > self.rules.max_retries:
             raise TooManyTriesError(f"{failures} steps failed in a row. See max_retries.")
         self._count_replan("After the failure, the")
 
     def _count_replan(self, opening: str) -> None:
         attempt = self._attempt
-        if attempt.replans >= self._rules.max_replans:
+        if attempt.replans >= self.rules.max_replans:
             raise TooManyTriesError(
                 f"it has planned again {attempt.replans} times. See max_replans."
             )

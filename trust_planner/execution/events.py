@@ -80,7 +80,30 @@ class EventSpeaker:
         if seconds_left > LONG_WAIT and self._speaker.say_event(words, topic="waiting_for_a_way"):
             self.ask_for_help(is_for_good=False)
 
-    def step_failed(self, action: str) -> None:
+    def no_way(self) -> None:
+        self.say("no_way")
+        self.ask_for_help(is_for_good=True)
+
+    def still_carrying(self, things: Sequence[str], is_cancelled: bool = False) -> None:
+        def words(scenario: Scenario) -> str:
+            language = scenario.language
+            phrases = list(dict.fromkeys(map(scenario.phrase_of, things)))
+            opening = language.sentence("errand_cancelled") if is_cancelled else ""
+            cargo = language.sentence("still_carrying", things=language.listed(phrases))
+            return f"{opening} {cargo}".strip()
+
+        if things:
+            self._speaker.say_event(words)
+
+    def left_route(self, action: str) -> None:
+        self._speaker.say_event(_entry("left_route"), action)
+
+    def blocking_news(self) -> str:
+        """The name of the news that leaves the robot no way to its goal, if there is such."""
+        obstacle = self._what_blocks()
+        return self._news_about(obstacle) if obstacle else ""
+
+    def step_failed(self, action: str, turns_back: bool = True) -> None:
         mapping = self._mapping
         if mapping is None:
             self._speaker.say_event(_entry("could_not", action), action)
@@ -89,7 +112,7 @@ class EventSpeaker:
 
         def words(scenario: Scenario) -> str:
             news = mapping.news(action, scenario)
-            if isinstance(does, Drive) and does.origin:
+            if turns_back and isinstance(does, Drive) and does.origin:
                 return f"{news} {scenario.language.sentence('turning_back')}"
             return news
 

@@ -30,6 +30,30 @@ class Pose2D(NamedTuple):
         )
 
 
+class Segment(NamedTuple):
+    start: Point
+    end: Point
+
+    @property
+    def length(self) -> float:
+        return self.start.distance(self.end)
+
+    def along(self, point: Point | Pose2D) -> float:
+        """Metres from the start to the nearest point of the segment."""
+        heading = bearing(self.start, self.end)
+        east = point.x - self.start.x
+        north = point.y - self.start.y
+        return min(max(east * math.cos(heading) + north * math.sin(heading), 0.0), self.length)
+
+    def at(self, metres: float) -> Point:
+        heading = bearing(self.start, self.end)
+        x = self.start.x + metres * math.cos(heading)
+        return Point(x, self.start.y + metres * math.sin(heading))
+
+    def distance(self, point: Point | Pose2D) -> float:
+        return self.at(self.along(point)).distance(point)
+
+
 class Box(NamedTuple):
     left: float
     bottom: float

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from trust_planner.execution.audience import Audience
@@ -60,6 +61,8 @@ class Logbook:
     reporter: Reporter
     waiter: Waiter
     floors: dict[str, str] = field(default_factory=dict)
+    on_told: Callable[[Sequence[str], Sequence[str]], None] = lambda features, people: None
+    """Is called once it is on the disk that these people have learnt these features."""
     _wait: _Wait | None = None
 
     @property
@@ -192,6 +195,8 @@ class Logbook:
         if feedback:
             draft.reports.append(RecordRequest(feedback=feedback, world=draft.situation.world))
         self.audience.heard(list(event_ids), people)
+        if feedback:
+            self.journal.after_commit(partial(self.on_told, list(event_ids), people))
 
     def _save(self, draft: Draft) -> None:
         world = draft.situation.world

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from trust_planner.errors import InputError
-from trust_planner.execution.geometry import Point, Pose2D
+from trust_planner.execution.geometry import Point, Pose2D, Segment
 from trust_planner.language.placeholders import filled_in
+from trust_planner.policies.sources.occupancy import OCCUPIED, OccupancyMap
 from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.scenario import Scenario
 
@@ -82,6 +85,17 @@ class Building:
 
 
 @dataclass(frozen=True)
+class FloorPlan:
+    """A real building, as pictures show it."""
+
+    walls: dict[str, list[Segment]] = field(default_factory=dict)
+    doors: dict[str, list[Segment]] = field(default_factory=dict)
+    """Both are by floor."""
+    labelled: tuple[str, ...] = ()
+    """The places that are worth a label. With none, all are."""
+
+
+@dataclass(frozen=True)
 class Mapping:
     motions: dict[str, Motion]
     places: dict[str, Point] = field(default_factory=dict)
@@ -93,6 +107,11 @@ class Mapping:
     """A call that says its {text}, and ends when that is said."""
     floors: dict[str, str] = field(default_factory=dict)
     """Of each place that names one."""
+    surveyed: frozenset[frozenset[str]] = frozenset()
+    """The pairs of places whose route is given. Any other way is only taken to be straight."""
+    keepout: dict[str, OccupancyMap] = field(default_factory=dict)
+    """The mask of each floor that has one."""
+    floor_plan: FloorPlan = field(default_factory=FloorPlan)
 
     def motion(self, action: str) -> Motion:
         """The motion of a ground action, such as (move a b)."""
@@ -131,7 +150,27 @@ class Mapping:
             return language.sentence("way_blocked", origin=origin, destination=destination)
         return language.sentence("could_not_that_way", action=scenario.say(action))
 
-    def nearest_place(self, pose: Pose2D, on_floor_of: str) -> str:
+    def drives_at_start(self, actions: Iterable[str]) -> list[Drive]:
+        """Up to the first action that is no drive."""
+        drives = []
+        for action in actions:
+            does = self.motion(action).does
+            if not isinstance(does, Drive):
+                break
+            drives.append(does)
+        return drives
+
+    def is_kept_out(self, point: Point, floor: str) -> bool:
+        mask = self.keepout.get(floor)
+        if mask is None:
+            return False
+        row, column = mask.pixel(np.array(point.x), np.array(point.y))
+        rows, columns = mask.cells.shape
+        return bool(
+            0 <= row < rows and 0 <= column < columns and mask.cells[row, column] >= OCCUPIED
+        )
+
+    def nearest_place(self, pose: Point | Pose2D, on_floor_of: str) -> str:
         floor = self.floors.get(on_floor_of)
         names = [name for name in self.places if self.floors.get(name) == floor]
         return min(names, key=lambda name: self.places[name].distance(pose))
@@ -140,22 +179,33 @@ class Mapping:
         """With the floors side by side, for pictures and for the built-in robot's obstacles."""
         shifts = self.floor_shifts()
 
-        def moved(point: Point, place: str) -> Point:
-            right, up = shifts[self.floors.get(place, "")]
+        def moved(point: Point, floor: str) -> Point:
+            right, up = shifts[floor]
             return Point(point.x + right, point.y + up, point.yaw)
 
-        places = {name: moved(at, name) for name, at in self.places.items()}
+        def moved_lines(by_floor: dict[str, list[Segment]]) -> dict[str, list[Segment]]:
+            return {
+                floor: [Segment(moved(start, floor), moved(end, floor)) for start, end in lines]
+                for floor, lines in by_floor.items()
+            }
+
+        floors = self.floors
+        places = {name: moved(at, floors.get(name, "")) for name, at in self.places.items()}
         routes = {
-            ends: tuple(moved(point, ends[0]) for point in via) for ends, via in self.routes.items()
+            ends: tuple(moved(point, floors.get(ends[0], "")) for point in via)
+            for ends, via in self.routes.items()
         }
-        return replace(self, places=places, routes=routes)
+        plan = self.floor_plan
+        plan = replace(plan, walls=moved_lines(plan.walls), doors=moved_lines(plan.doors))
+        return replace(self, places=places, routes=routes, floor_plan=plan)
 
     def floor_shifts(self) -> dict[str, tuple[float, float]]:
         """How far right and up each floor moves, to lie in a square grid with gaps."""
         floors = list(dict.fromkeys(self.floors.values()))
         if not floors:
             return {"": (0.0, 0.0)}
-        xs, ys, _ = zip(*self.places.values(), *chain(*self.routes.values()), strict=True)
+        corners = chain(*chain(*self.floor_plan.walls.values()))
+        xs, ys, _ = zip(*self.places.values(), *chain(*self.routes.values()), *corners, strict=True)
         width = _with_gap(max(xs) - min(xs))
         height = _with_gap(max(ys) - min(ys))
         columns = math.ceil(math.sqrt(len(floors)))

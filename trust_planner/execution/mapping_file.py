@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from trust_planner.errors import InputError, suggest
+from trust_planner.execution.floor_plan_file import read_floor_plan
 from trust_planner.execution.geometry import Point
 from trust_planner.execution.mapping import (
     DEFAULT_TIME_LIMIT,
     Building,
     Call,
     Drive,
+    FloorPlan,
     Hazard,
     Mapping,
     Motion,
@@ -24,6 +26,7 @@ from trust_planner.execution.mapping import (
 from trust_planner.files import KeyPath, YamlFile, read_yaml
 from trust_planner.interop.route_graph import RouteGraph, read_route_graph
 from trust_planner.language.placeholders import PLACEHOLDER
+from trust_planner.policies.sources.occupancy import OccupancyMap, read_map
 from trust_planner.scenario.pddl.syntax import literals
 from trust_planner.scenario.scenario import Scenario
 
@@ -43,14 +46,18 @@ def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:
     reader = _MappingReader(file, scenario)
     motions = reader.motions()
     drives = _possible_drives(scenario, motions)
+    routes = reader.routes()
     return Mapping(
         motions,
         reader.places,
-        reader.routes(drives or []),
+        reader.with_straight_ways(routes, drives or []),
         file.data.get("frame", reader.graph.frame),
         reader.building(is_open_plan=drives is None),
         reader.speech(),
         reader.floors,
+        frozenset(map(frozenset, routes)),
+        reader.keepout(),
+        reader.floor_plan(),
     )
 
 
@@ -128,8 +135,8 @@ class _MappingReader:
             raise self.file.error(keys, "a position needs finite numbers.")
         return Point(*map(float, numbers))
 
-    def routes(self, drives: list[Way]) -> dict[Way, tuple[Point, ...]]:
-        """Those of the file, and a straight one for each other edge or drive."""
+    def routes(self) -> dict[Way, tuple[Point, ...]]:
+        """Those of the file, and of the graph's other edges."""
         routes: dict[Way, tuple[Point, ...]] = {}
         for number, route in enumerate(self.file.data.get("routes", [])):
             keys: KeyPath = ["routes", number]
@@ -147,12 +154,35 @@ class _MappingReader:
             via = tuple(Point(x, y) for x, y in bends)
             if routes.get((other, one)) != via[::-1]:  # else that route serves both directions
                 routes[one, other] = via
+        return routes
+
+    def with_straight_ways(
+        self, given: dict[Way, tuple[Point, ...]], drives: list[Way]
+    ) -> dict[Way, tuple[Point, ...]]:
+        routes = dict(given)
         for one, other in drives:
             has_places = one in self.places and other in self.places
             is_level = self.floors.get(one) == self.floors.get(other)
             if has_places and is_level and (other, one) not in routes:
                 routes.setdefault((one, other), ())
         return routes
+
+    def keepout(self) -> dict[str, OccupancyMap]:
+        given = self.file.data.get("keepout", {})
+        floors = set(self.floors.values()) or {""}
+        if isinstance(given, str) and len(floors) > 1:
+            raise self.file.error(["keepout"], "name each mask's floor, as in {1: mask.yaml}.")
+        files = {min(floors): given} if isinstance(given, str) else given
+        for floor in sorted(files.keys() - floors):
+            hint = suggest(floor, filter(None, floors))
+            raise self.file.error(["keepout", floor], f"no place is on the floor '{floor}'. {hint}")
+        folder = self.file.path.parent
+        return {floor: read_map(read_yaml(folder / name)) for floor, name in files.items()}
+
+    def floor_plan(self) -> FloorPlan:
+        name = self.file.data.get("world", {}).get("floor_plan")
+        floors = set(self.floors.values()) or {""}
+        return read_floor_plan(self.file.path.parent / name, floors) if name else FloorPlan()
 
     def motions(self) -> dict[str, Motion]:
         actions = self.scenario.domain.actions
@@ -265,5 +295,6 @@ class _MappingReader:
             for number, hazard in enumerate(world.get("hazards", []))
         )
         start = self.name(["world", "start"], world["start"], "place", self.places)
-        checked = {"start": start, "hazards": tuple(hazards)}
-        return Building(**world | checked, is_open_plan=is_open_plan)
+        checked: dict[str, Any] = {"start": start, "hazards": tuple(hazards)}
+        given = {key: value for key, value in world.items() if key != "floor_plan"}
+        return Building(**given | checked, is_open_plan=is_open_plan)

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.execution.geometry import Pose2D
-from trust_planner.execution.mapping import Motion
+from trust_planner.execution.mapping import Drive, Motion
 from trust_planner.execution.progress import Progress
 from trust_planner.execution.situation import StepUnderWay
 from trust_planner.service.requests import Planned
@@ -19,6 +19,16 @@ class StepFailedError(TrustPlannerError):
 
 class NoHeadwayError(StepFailedError):
     """The robot did not get on. Either its way is blocked, or it cannot move at all."""
+
+
+class LeftRouteError(StepFailedError):
+    """The robot is off the step's route, and may not be back where the step began."""
+
+    def __init__(self, cause: str, *, is_blocked: bool, turns_back: bool) -> None:
+        super().__init__(cause)
+        self.is_blocked = is_blocked
+        """It drove there by itself, so the way is shut. If it was moved, nothing is known."""
+        self.turns_back = turns_back
 
 
 class PlannerUnavailableError(TrustPlannerError):
@@ -38,6 +48,9 @@ class PlannerConnection(Protocol):
 
         The people stay at the place `met_at`; without one they follow the robot.
         """
+
+    def has_plan(self, world: World) -> bool:
+        """For a world that is only imagined, so the node keeps nothing. False if none is found."""
 
     def fetch_beliefs(self, people: Sequence[str]) -> None:
         """Does nothing while the node is away."""
@@ -89,6 +102,18 @@ class Robot(Protocol):
 
     def return_to(self, place: str) -> None:
         """Drive to a place from wherever the robot is."""
+
+
+@runtime_checkable
+class LegDriver(Protocol):
+    """A `Robot` that need not stop at the places that it only passes.
+
+    Its `perform` may return while it rolls on. It then stops by itself, still at that place,
+    unless `look_ahead` comes first.
+    """
+
+    def look_ahead(self, drives: Sequence[Drive]) -> None:
+        """The drives that the plan goes on with, if any. The first is certain to be performed."""
 
 
 class Waiter(Protocol):

@@ -14,7 +14,7 @@ FILES = ("domain.pddl", "problem.pddl", "scenario.yaml", "mapping.yaml")
 
 
 def site_files(
-    graph: RouteGraph, graph_file: str, start: str, goal: str, closed: ClosedWays
+    graph: RouteGraph, graph_file: str, start: str, goal: str, closed: ClosedWays, keepout: str = ""
 ) -> dict[str, str]:
     """Each file's text. The mapping takes its places from `graph_file`, as the path is from it."""
     [costs] = least_costs(graph, closed.edges, [start])
@@ -44,6 +44,7 @@ def site_files(
         "edges": edges,
         "has_floors": any(node.floor != nodes[start].floor for node in nodes.values()),
         "start": start,
+        "keepout": keepout,
         "goal": goal,
         "zones": closed.zones,
         "posts": {place: _in_sight_of(place, graph) for place in (start, goal)},

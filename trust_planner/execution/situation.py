@@ -1,5 +1,6 @@
 """Where the robot stands in its work: all that a restart goes on from, but the errands."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.pddl.syntax import text_of
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.world import World, WorldChange
+
+MAX_LAPSE_SECONDS = 1e9
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,15 @@ class Timer(NamedTuple):
     now: str
 
 
+class ErrandFact(NamedTuple):
+    """When that errand ends, a fact or value that it has set goes back to what it was."""
+
+    errand: str
+    subject: str
+    before: str
+    now: str
+
+
 @dataclass(frozen=True)
 class Situation:
     world: World
@@ -40,6 +52,9 @@ class Situation:
     plan_id: str = ""
     steps_done: int = 0
     """Of that plan. People's feedback names a step by the two."""
+    errand_facts: tuple[ErrandFact, ...] = ()
+    withheld: tuple[str, ...] = ()
+    """No plan may reach these: the goals of abandoned errands whose things are on board."""
 
     def changed(
         self, base: Scenario, change: WorldChange, due: float = 0.0
@@ -51,20 +66,19 @@ class Situation:
         world = self.world.changed(base, change)
         added = sorted(world.facts(base) - self.world.facts(base))
         dropped = sorted(self.world.facts(base) - world.facts(base))
-        subjects = subjects_in(change, base)
+        subjects = subjects_in(change, self.world.scenario(base))
         timers = [timer for timer in self.timers if timer.subject not in subjects]
         if due:
             cancelled = [timer for timer in self.timers if timer.subject in subjects]
             timers += _new_timers(added, dropped, cancelled, due)
         effect = replace(change, add_facts=tuple(added), drop_facts=tuple(dropped))
-        return replace(self, world=world, timers=tuple(timers)), effect
+        errand_facts = tuple(fact for fact in self.errand_facts if fact.subject not in subjects)
+        return replace(self, world=world, timers=tuple(timers), errand_facts=errand_facts), effect
 
     def lapses(self, now: float) -> WorldChange:
         """The change that undoes all that is due."""
-        due = [timer for timer in self.timers if timer.due <= now]
-        return WorldChange(
-            add_facts=tuple(timer.before for timer in due if timer.before),
-            drop_facts=tuple(timer.now for timer in due if timer.now),
+        return change_between(
+            (timer.now, timer.before) for timer in self.timers if timer.due <= now
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -80,6 +94,8 @@ class Situation:
             timers=tuple(Timer(*timer) for timer in data["timers"]),
             plan_id=data["plan_id"],
             steps_done=data["steps_done"],
+            errand_facts=tuple(ErrandFact(*fact) for fact in data["errand_facts"]),
+            withheld=tuple(data["withheld"]),
         )
 
 
@@ -97,8 +113,8 @@ def _new_timers(
     added: list[str], dropped: list[str], cancelled: list[Timer], due: float
 ) -> list[Timer]:
     """A fact that had a timer still goes back to what it was before that one."""
-    now = {_subject_of(fact): fact for fact in added}
-    before = {_subject_of(fact): fact for fact in dropped}
+    now = by_subject(added)
+    before = by_subject(dropped)
     for timer in cancelled:
         if timer.subject not in now and timer.subject not in before:
             now[timer.subject] = timer.now
@@ -108,6 +124,19 @@ def _new_timers(
         for subject in sorted({*before, *now})
     ]
     return [timer for timer in timers if timer.before != timer.now]
+
+
+def by_subject(facts: Iterable[str]) -> dict[str, str]:
+    return {_subject_of(fact): fact for fact in facts}
+
+
+def change_between(pairs: Iterable[tuple[str, str]]) -> WorldChange:
+    """From the first of each pair to the second. Each is a fact, a value, or empty for neither."""
+    changed = [(old, new) for old, new in pairs if old != new]
+    return WorldChange(
+        add_facts=tuple(new for _, new in changed if new),
+        drop_facts=tuple(old for old, _ in changed if old),
+    )
 
 
 def _subject_of(fact: str) -> str:

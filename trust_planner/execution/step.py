@@ -9,7 +9,7 @@ from trust_planner.execution.events import EventSpeaker
 from trust_planner.execution.headway import HeadwayMonitor
 from trust_planner.execution.logbook import Draft, Logbook
 from trust_planner.execution.mapping import Call, Drive, Mapping
-from trust_planner.execution.roles import Robot, StepFailedError
+from trust_planner.execution.roles import LeftRouteError, Robot, StepFailedError
 from trust_planner.execution.situation import StepUnderWay
 from trust_planner.execution.speaker import Speaker
 from trust_planner.world.news import fresh_name, witness_event_id
@@ -56,8 +56,13 @@ class StepRunner:
         # Anyone may come to hear the news, so it is worded for strangers.
         sentence = self.mapping.news(action, self.speaker.view([]).scenario)
         effect = self.logbook.commit(lambda draft: self._write_failure(draft, error, sentence))
-        if effect.news or not self.failures_in_a_row:  # a retry that fails too is no news
-            self.events.step_failed(action)
+        turns_back = True
+        if isinstance(error, LeftRouteError):
+            self.events.left_route(action)
+            turns_back = error.turns_back
+        is_news = effect.news or not self.failures_in_a_row  # a retry that fails too is not
+        if is_news and _shows_a_cause(error):
+            self.events.step_failed(action, turns_back)
 
     def on_tick(self) -> None:
         step = self._step
@@ -125,10 +130,13 @@ class StepRunner:
         people = logbook.audience.watchers_of(step.action)
         draft.situation = replace(draft.situation, step=replace(step, outcome="failed"))
         effect = WorldChange(motion.add_facts, motion.drop_facts)
+        if not _shows_a_cause(error):
+            effect = WorldChange()
         if effect.has_facts:
             name = fresh_name()
             news = replace(effect, news=sentence, news_name=name)
             effect = self.updater.apply(draft, news, motion.lapses_after)
+            self.updater.share(news, motion.lapses_after)
             if any(piece.name == name for piece in draft.situation.world.news):
                 logbook.told(draft, {name: witness_event_id(name)}, people)
         fields: dict[str, Any] = vars(effect) | {"step": self._number, "action": step.action}
@@ -136,6 +144,11 @@ class StepRunner:
         seconds = logbook.journal.now() - step.began
         logbook.note(draft, "failed", text, seconds=seconds, people=people, **fields)
         return effect
+
+
+def _shows_a_cause(error: StepFailedError) -> bool:
+    """Whether the mapping's `on_failure` is true of it."""
+    return error.is_blocked if isinstance(error, LeftRouteError) else True
 
 
 def _cut_off(step: StepUnderWay, cause: str) -> TrustPlannerError:

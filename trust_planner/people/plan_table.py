@@ -14,7 +14,7 @@ from trust_planner.people.messages import DEFAULT_PERSON
 from trust_planner.people.overview import AT_THE_SITE
 from trust_planner.people.plans import ONLY_A_WORLD, FollowedPlan
 from trust_planner.people.schema import CHECKED, INTACT
-from trust_planner.world.news import News
+from trust_planner.world.news import MAX_NEWS, News
 from trust_planner.world.route import PlannedRoute, ScenarioRef, transitions_from
 
 MAX_OPEN_PLANS = 256
@@ -24,6 +24,7 @@ CLOSED_PLAN_HOURS = 24
 _OPEN = "phase IN ('waiting', 'started', 'done')"
 _PLAN = f"SELECT person, closed, progress, course FROM plans WHERE id = ? AND {INTACT['plans']}"
 _AMONG_PEOPLE = "?1 IN (SELECT value FROM json_each(course, '$[4]'))"
+_IS_ERRAND = "json_extract(course, '$[7]')"
 _OLDEST = "SELECT id FROM plans WHERE phase = ? ORDER BY touched LIMIT 1"
 
 
@@ -34,7 +35,7 @@ class PlanTable:
         self._run = database.execute
         self._uptime = uptime
         self._recent: LRUCache[str, FollowedPlan] = LRUCache(MAX_OPEN_PLANS)
-        self._worlds: dict[str, ScenarioRef | None] = {}
+        self._worlds: dict[tuple[str, bool], ScenarioRef | None] = {}
 
     def drop_caches(self) -> None:
         self._recent.clear()
@@ -65,21 +66,23 @@ class PlanTable:
         query = f"SELECT id FROM plans WHERE person = ?1 OR {_AMONG_PEOPLE} ORDER BY touched"
         return [self.get(plan_id) for (plan_id,) in self._run(query, (person,)).fetchall()]
 
-    def newest_world(self, scenario: str) -> ScenarioRef | None:
-        """That of a scenario's newest plan."""
-        if scenario not in self._worlds:
+    def newest_world(self, scenario: str, of_a_robot: bool = False) -> ScenarioRef | None:
+        """That of a scenario's newest plan, or of the newest for which a robot gave its world."""
+        if (scenario, of_a_robot) not in self._worlds:
             opening = f"[{json.dumps(scenario)},"
             query = (
                 f"SELECT id FROM plans WHERE substr(course, 1, ?) = ? AND {AT_THE_SITE} "
-                "ORDER BY rowid DESC LIMIT 1"
+                f"AND {_IS_ERRAND if of_a_robot else 1} ORDER BY rowid DESC LIMIT 1"
             )
             row = self._run(query, (len(opening), opening)).fetchone()
-            self._worlds[scenario] = self.get(row[0]).route.ref if row else None
-        return self._worlds[scenario]
+            self._worlds[scenario, of_a_robot] = self.get(row[0]).route.ref if row else None
+        return self._worlds[scenario, of_a_robot]
 
     def newest_news(self, scenario: str) -> tuple[News, ...]:
-        world = self.newest_world(scenario)
-        return world.news if world else ()
+        """A robot's news stays, whatever plans others ask for. The newest of those adds its own."""
+        worlds = [self.newest_world(scenario, of_a_robot) for of_a_robot in (True, False)]
+        by_name = {news.name: news for world in worlds if world for news in world.news}
+        return tuple(by_name.values())[:MAX_NEWS]
 
     def find(self, plan_id: str) -> FollowedPlan | None:
         with suppress(InputError):
@@ -117,7 +120,9 @@ class PlanTable:
         row = (plan.id, plan.person, *self._changing(plan), route.text)
         self._run(f"INSERT INTO plans ({CHECKED['plans']}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._recent[plan.id] = plan
-        self._worlds[route.scenario] = route.ref
+        self._worlds[route.scenario, False] = route.ref
+        if route.is_errand:
+            self._worlds[route.scenario, True] = route.ref
         return plan
 
     def update(self, plan: FollowedPlan) -> None:

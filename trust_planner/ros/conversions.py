@@ -9,6 +9,7 @@ from rclpy.time import Time
 from trust_planner import msg
 from trust_planner.execution.progress import Progress
 from trust_planner.planning.plan import Plan, Step
+from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import Planned
 from trust_planner.world.news import News
@@ -30,6 +31,7 @@ def world_message(world: World | None) -> Any:
         goal=world.goal,
         news=[_news_message(news) for news in world.news],
         problem=world.problem,
+        objects=list(map(object_message, world.objects)),
     )
 
 
@@ -46,7 +48,18 @@ def world_from(message: Any) -> World | None:
             for news in message.news
         ),
         problem=message.problem,
+        objects=tuple(map(object_from, message.objects)),
     )
+
+
+def object_message(brought: ErrandObject) -> Any:
+    return msg.ErrandObject(**brought._asdict())
+
+
+def object_from(message: Any) -> ErrandObject:
+    kind = message.type.strip().lower() or "object"
+    phrase = " ".join(message.phrase.split())
+    return ErrandObject(message.name.strip().lower(), kind, phrase, message.is_public)
 
 
 def progress_message(progress: Progress) -> Any:

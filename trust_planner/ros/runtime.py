@@ -39,6 +39,8 @@ class NodeRuntime:
         """What callbacks use. It is closed once the node has stopped spinning."""
         self.on_wait: Callable[[str], None] = self._log_wait
         """Is told why the node waits, once that takes a while, and again as the wait goes on."""
+        self.on_poll: Callable[[], None] = lambda: None
+        """Is called throughout every wait, for what must go on meanwhile. It must not wait."""
         self._reach = reach
         self._last_wait = ""
         self._on_tick: Callable[[], None] | None = None
@@ -78,6 +80,7 @@ class NodeRuntime:
         """Whether the condition came true in time. Raises StoppedError on a signal."""
 
         def is_met() -> bool:
+            self.on_poll()
             if condition():
                 return True
             if self.stop.is_set():

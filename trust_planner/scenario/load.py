@@ -17,6 +17,7 @@ from trust_planner.errors import InputError, suggest
 from trust_planner.files import KeyPath, YamlFile, check_printable, read_text, read_yaml
 from trust_planner.language.language import read_language
 from trust_planner.language.placeholders import PLACEHOLDER, filled_in
+from trust_planner.scenario.errand_kinds import read_errand_kinds
 from trust_planner.scenario.features import (
     MAX_FEATURES,
     Feature,
@@ -137,9 +138,10 @@ def build_scenario(
     phrases = _phrases(file, domain, problem)
     site = read_site(file, domain, problem, features)
     language = read_language(file)
-    return Scenario(
+    scenario = Scenario(
         name, domain, problem, tuple(features), prior, settings, phrases, site, language
     )
+    return replace(scenario, errand_kinds=read_errand_kinds(file, domain, problem))
 
 
 def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:

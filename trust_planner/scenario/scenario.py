@@ -1,6 +1,7 @@
 """A scenario: the robot's true model, the features that a person may not know, and settings."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,9 +11,10 @@ from typing import Any
 from trust_planner.belief.belief import Belief
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
-from trust_planner.errors import InputError
+from trust_planner.errors import InputError, suggest
 from trust_planner.files import check_printable
 from trust_planner.language.language import Language
+from trust_planner.scenario.errand_kinds import ErrandKind, ErrandObject
 from trust_planner.scenario.features import MAX_FEATURES, Feature
 from trust_planner.scenario.grounding import stepping
 from trust_planner.scenario.grounding.models import Models
@@ -35,6 +37,9 @@ from trust_planner.scenario.pddl.syntax import (
 from trust_planner.scenario.settings import Settings
 from trust_planner.scenario.site import Site
 
+_NAME = re.compile(r"[^\W\d_][\w-]*")
+_KEYWORDS = ("and", "or", "not", "imply", "forall", "exists")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scenario:
@@ -51,6 +56,7 @@ class Scenario:
     language: Language = field(default_factory=Language)
     files: tuple[Path, ...] = ()
     operator_cache: OperatorCache = field(default_factory=OperatorCache)
+    errand_kinds: Mapping[str, ErrandKind] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Scenario '{self.name}' with the features {list(self.prior.features)}>"
@@ -123,6 +129,35 @@ class Scenario:
     def with_problem(self, text: str, source: str = "the problem") -> "Scenario":
         """The same robot and features, in the problem that this PDDL text states."""
         return self._in(read_problem(text, source, self.domain))
+
+    def with_objects(self, objects: Sequence[ErrandObject]) -> "Scenario":
+        """With these too, of which no fact holds yet."""
+        if not objects:
+            return self
+        types = dict(self.problem.objects)
+        for name, kind, phrase, _ in objects:
+            check_printable(phrase, f"the phrase of {name!r}")
+            if not _NAME.fullmatch(name) or name != name.lower():
+                raise InputError(f"{name!r} is no name. Use small letters, digits and hyphens.")
+            if name in types or self.has_name(name):
+                raise InputError(f"the name '{name}' is taken. Give the new object another.")
+            if kind not in self.domain.supertypes:
+                raise InputError(f"unknown type '{kind}'. {suggest(kind, self.domain.supertypes)}")
+            types[name] = (kind,)
+        phrases = {brought.name: brought.phrase for brought in objects if brought.phrase}
+        public = tuple(brought.name for brought in objects if brought.is_public)
+        return replace(
+            self,
+            problem=replace(self.problem, objects=types),
+            phrases={**self.phrases, **phrases},
+            site=replace(self.site, public=self.site.public + public),
+        )
+
+    def has_name(self, name: str) -> bool:
+        """Of anything in its PDDL. They all share one table of phrases."""
+        domain = self.domain
+        tables = (domain.supertypes, domain.predicates, domain.functions, domain.actions)
+        return name in _KEYWORDS or any(name in table for table in (self.problem.objects, *tables))
 
     def with_settings(self, **settings: Any) -> "Scenario":
         return replace(self, settings=self.settings.updated(settings))

@@ -46,6 +46,7 @@ class PlanRequest:
     soft_limit: float = 0.0
     world: World | None = None
     scenario_key: str = ""
+    dry_run: bool = False
 
     @property
     def change(self) -> WorldChange:
@@ -158,7 +159,8 @@ def check_world_size(world: World) -> None:
         check_printable(news.sentence, "news")
     sentences = [news.sentence for news in world.news]
     facts = [*world.state, *world.add_facts, *world.drop_facts]
-    _check_size([world.problem, world.goal, *sentences], facts)
+    objects = [brought.name + brought.phrase for brought in world.objects]
+    _check_size([world.problem, world.goal, *sentences], facts + objects)
 
 
 def _check_size(texts: list[str], facts: list[str]) -> None:

@@ -144,7 +144,7 @@ class Service:
         return self.recorder.submit_with_receipt(pending)
 
     def announce_world(self, scenario: str, world: World) -> None:
-        """From now on, list this world's news for the scenario, until there is a newer plan."""
+        """From now on, list this world's news for the scenario, until a robot has a newer one."""
         deadline = self.deadline(max(LEAST_SECONDS, self.options.time_limit))
         path = self.options.scenario_files.path(scenario)
         world = self._results.get(CheckWorldJob(ScenarioRef(path), world), deadline)
@@ -249,6 +249,8 @@ class Service:
                 on_progress(Planned(found.plan, found.route.scenario, person, people))
 
         found, note = self._search(job, deadline, report)
+        if request.dry_run:
+            return Planned(found.plan, found.route.scenario, person, people, "", note)
         route = replace(
             found.route,
             people=None if people == (person,) else people,

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from trust_planner.scenario.legs import Stop, stops_of
+from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.site import Site
 from trust_planner.world.news import News
 
@@ -26,6 +27,7 @@ class ScenarioRef:
     """The scenario's own key, where it was handed over in Python and may differ from its file."""
     news: tuple[News, ...] = ()
     """Those of the changes that not everyone has seen."""
+    objects: tuple[ErrandObject, ...] = ()
 
     @property
     def has_old_key(self) -> bool:
@@ -39,6 +41,7 @@ class ScenarioRef:
             add_facts=tuple(data["add_facts"]),
             drop_facts=tuple(data["drop_facts"]),
             news=tuple(map(News.from_json, data.get("news", ()))),
+            objects=tuple(ErrandObject(*row) for row in data.get("objects", ())),
         )
 
 

@@ -1,11 +1,13 @@
 """The world as a robot holds it, and the changes that lead from one world to the next."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from trust_planner.errors import InputError
+from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.features import MAX_FEATURES
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.news import MAX_NEWS, News, is_news, news_in, scenario_with
@@ -49,15 +51,25 @@ class World:
     goal: str = ""
     news: tuple[News, ...] = ()
     problem: str = ""
+    objects: tuple[ErrandObject, ...] = ()
+    """Those that errands have brought."""
 
     @classmethod
     def from_ref(cls, ref: ScenarioRef, state: State) -> "World":
-        return cls(state, ref.add_facts, ref.drop_facts, ref.goal, ref.news, ref.problem)
+        return cls(
+            state, ref.add_facts, ref.drop_facts, ref.goal, ref.news, ref.problem, ref.objects
+        )
 
     def ref(self, path: str) -> ScenarioRef:
         """All but the state, as the store holds it for a plan."""
         return ScenarioRef(
-            path, self.problem, self.goal, self.add_facts, self.drop_facts, news=self.news
+            path,
+            self.problem,
+            self.goal,
+            self.add_facts,
+            self.drop_facts,
+            news=self.news,
+            objects=self.objects,
         )
 
     def scenario(self, base: Scenario) -> Scenario:
@@ -90,6 +102,25 @@ class World:
             goal=change.goal or self.goal,
             news=news_in(scenario),
             problem=self.problem,
+            objects=self.objects,
+        )
+
+    def without(self, objects: Set[str]) -> "World":
+        """These brought objects leave, with every fact, piece of news and goal that names one."""
+
+        def kept(texts: Sequence[str]) -> tuple[str, ...]:
+            return tuple(text for text in texts if objects.isdisjoint(words_in(text)))
+
+        def stays(news: News) -> bool:
+            return all(objects.isdisjoint(subject) for _, subject, _ in news.undoing)
+
+        return replace(
+            self,
+            state=frozenset(kept(list(self.state))),
+            add_facts=kept(self.add_facts),
+            goal="".join(kept([self.goal])),
+            news=tuple(filter(stays, self.news)),
+            objects=tuple(brought for brought in self.objects if brought.name not in objects),
         )
 
     def checked(self, base: Scenario) -> "World":
@@ -118,15 +149,21 @@ class World:
             goal=data["goal"],
             news=tuple(map(News.from_json, data["news"])),
             problem=data["problem"],
+            objects=tuple(ErrandObject(*row) for row in data["objects"]),
         )
 
 
 @lru_cache(CACHED_SCENARIOS)
 def changed_scenario(base: Scenario, ref: ScenarioRef) -> Scenario:
     scenario = base.with_problem(ref.problem) if ref.problem else base
+    scenario = scenario.with_objects(ref.objects)
     if ref.goal or ref.add_facts or ref.drop_facts:
         scenario = scenario.changed(None, ref.goal, ref.add_facts, ref.drop_facts)
     return scenario_with(scenario, ref.news) if ref.news else scenario
+
+
+def words_in(pddl: str) -> set[str]:
+    return set(re.findall(r"[^\s()]+", pddl))
 
 
 def fact_change(add_facts: Sequence[str], drop_facts: Sequence[str], news: str = "") -> WorldChange:

@@ -79,7 +79,9 @@ class Stage:
         person = f"person-{secrets.token_hex(4)}"
         self.watch = Watch(planner.client, self.namespace, person, self._is_running)
 
-    def start(self, actions=None, routes=None, scenario=RESCUE, speech=None, **parameters):
+    def start(
+        self, actions=None, routes=None, scenario=RESCUE, speech=None, remappings=(), **parameters
+    ):
         """Start an executor, with these changes to the mapping of the rescue example."""
         mapping = yaml.safe_load(RESCUE.with_name("mapping.yaml").read_text())
         mapping["actions"] |= {"collect": {"wait": 0}} | (actions or {})
@@ -98,6 +100,8 @@ class Stage:
         }
         command = NodeCommand("executor", ["execute", str(scenario)], defaults | parameters)
         commands = commands_of([command], self.namespace)
+        for remapping in remappings:
+            commands["executor"] += ["-r", remapping]
         self.executor = self._stack.enter_context(running(commands, self.folder))["executor"]
         return self.executor
 

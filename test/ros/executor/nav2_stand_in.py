@@ -1,6 +1,7 @@
 """A stand-in for Nav2's navigator and its tf, which behaves as Nav2 1.3 was seen to."""
 
 import math
+from functools import partial
 
 from geometry_msgs.msg import TransformStamped
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
@@ -24,7 +25,8 @@ class Nav2StandIn:
     A new goal aborts one that hangs, with the code 0.
     """
 
-    def __init__(self, stage, outcome=lambda goals: "succeed", pose=None):
+    def __init__(self, stage, outcome=lambda goals: "succeed", pose=None, on_goal=None):
+        self._on_goal = on_goal or self._accept_if_active
         self.outcome = outcome
         self.pose = pose and Pose2D(*pose)
         """With None, there is no tf."""
@@ -52,6 +54,11 @@ class Nav2StandIn:
 
         in_spinning_thread(self._node, replace_servers)
 
+    def send_feedback(self):
+        """That the goal which hangs is as far off as ever."""
+        if self._hanging:
+            self._feedback()
+
     def end_goal(self, verb="succeed"):
         in_spinning_thread(self._node, lambda: self._wake(verb))
 
@@ -72,16 +79,20 @@ class Nav2StandIn:
     def _serve(self, kind, name):
         async def execute(handle):
             self._wake("abort")
-            stamped = getattr(handle.request, "pose", None)
-            target = pose_of(stamped.pose) if stamped else Pose2D(0.0, 0.0)
+            request = handle.request
+            stamped = request.poses if hasattr(request, "poses") else [request.pose]
+            target = pose_of(stamped[-1].pose) if stamped else Pose2D(0.0, 0.0)
             self.requests.append(handle.request)
             self.goals.append((target.x, target.y))
             result = kind.Result()
             verb = self.outcome(self.goals)
             if verb == "hang":
+                self._feedback = partial(
+                    handle.publish_feedback, kind.Feedback(distance_remaining=3.0)
+                )
                 self._hanging.append(Future(executor=self._node.executor))
                 verb = await self._hanging[-1]
-            elif isinstance(verb, int):
+            if isinstance(verb, int):
                 if hasattr(result, "error_code"):
                     result.error_code = verb
                 verb = "abort"
@@ -98,10 +109,13 @@ class Nav2StandIn:
             kind,
             f"{self._namespace}/{name}",
             execute,
-            goal_callback=lambda _: GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT,
+            goal_callback=self._on_goal,
             cancel_callback=lambda _: self._wake("canceled"),
             callback_group=ReentrantCallbackGroup(),
         )
+
+    def _accept_if_active(self, _):
+        return GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT
 
     def _wake(self, verb):
         while self._hanging:

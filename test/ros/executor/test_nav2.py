@@ -1,14 +1,19 @@
 """The executor against a stand-in for Nav2."""
 
+from itertools import count, groupby
+
 import pytest
 
 pytest.importorskip("rclpy", reason="the executor needs ROS 2")
 
+from builtin_interfaces.msg import Time
 from patience import DEADLINE
-from rclpy.action import ActionServer
+from rclpy.action import ActionServer, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
 from ros.executor.kit import installed
 from ros.executor.nav2_stand_in import Nav2StandIn
+from rosgraph_msgs.msg import Clock
 
 from trust_planner.ros.running import in_spinning_thread
 
@@ -63,6 +68,42 @@ def test_an_emergency_stop_is_waited_out_and_closes_no_way(stage):
     assert not any("blocked" in sentence for sentence in stage.watch.speech)
     assert "cannot move" in stage.watch.moments("waiting")[0].text
     assert nav2.goals[:4] == [C, ENTRANCE, C, ENTRANCE]
+
+
+def test_it_says_that_it_cannot_get_past_and_then_that_it_cannot_move(stage):
+    def outcome(goals):
+        if len(goals) == 1:
+            return "hang"
+        return "stay" if goals[-1] == ENTRANCE else 105
+
+    def tick():
+        clock.publish(Clock(clock=Time(sec=next(seconds))))
+        nav2.send_feedback()
+
+    nav2 = Nav2StandIn(stage, outcome, pose=ENTRANCE)
+    clock = stage.node.create_publisher(Clock, "/clock", 1)
+    seconds = count(1)
+    timer = stage.node.create_timer(0.05, tick)
+    stage.start({"move": DRIVE | {"time_limit": 86400}}, use_sim_time=True)
+    stage.watch.until(lambda: "I cannot get past. Please make room for me." in stage.watch.speech)
+    assert not any("cannot move" in sentence for sentence in stage.watch.speech)
+    nav2.end_goal(105)
+    stage.watch.until(lambda: "whether my emergency stop is pressed." in stage.watch.speech[-1])
+    timer.cancel()
+
+
+def test_a_goal_that_nav2_never_answers_is_sent_again(stage):
+    async def never_answer_the_first(_):
+        requests.append(Future(executor=stage.node.executor))
+        if len(requests) == 1:
+            await requests[0]
+        return GoalResponse.ACCEPT
+
+    requests = []
+    nav2 = Nav2StandIn(stage, on_goal=never_answer_the_first)
+    stage.start({"move": DRIVE | {"time_limit": 10 * DEADLINE}}, speak=False)
+    stage.watch.finished()
+    assert nav2.goals == [C, D, CORNER, B, A]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +195,8 @@ def test_after_a_takeover_a_robot_without_tf_drives_back_to_its_place(stage, shi
     else:
         nav2.restart()
     assert shift.ending(shift.send("(robot-in entrance)")).result.success
-    assert nav2.goals == [C, ELSEWHERE, ENTRANCE]
+    # A goal that the restarted server never answers is sent again.
+    assert [goal for goal, _ in groupby(nav2.goals)] == [C, ELSEWHERE, ENTRANCE]
 
 
 def test_a_robot_that_was_moved_while_idle_goes_on_from_the_nearest_place(stage, shift):

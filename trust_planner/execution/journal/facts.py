@@ -7,8 +7,11 @@ from functools import partial
 
 from trust_planner.errors import BusyError, InputError
 from trust_planner.execution.journal.file import Journal, JournalError
-from trust_planner.execution.situation import subjects_in
+from trust_planner.execution.journal.findings import Findings
+from trust_planner.execution.journal.saved_world import saved_world, with_brought_objects
+from trust_planner.execution.situation import MAX_LAPSE_SECONDS, subjects_in
 from trust_planner.files import check_printable
+from trust_planner.scenario.cargo import unloading
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import MAX_NEWS_CHARACTERS
 from trust_planner.world.news import fresh_name
@@ -16,7 +19,6 @@ from trust_planner.world.world import WorldChange
 
 MAX_WAITING = 1000
 MAX_CHARACTERS = 100_000
-MAX_LAPSE_SECONDS = 1e9
 
 
 @dataclass(frozen=True)
@@ -27,35 +29,52 @@ class PostedFacts:
     is_reading: bool = False
     number: int = 0
     """Of its row in the journal; 0 if it has none."""
+    unloaded: tuple[str, ...] = ()
+    """The things that somebody has taken off the robot."""
 
     @property
     def is_plain(self) -> bool:
-        return not (self.change.news or self.lapses_after)
+        return not (self.change.news or self.lapses_after or self.unloaded)
 
 
 class FactQueue:
-    def __init__(self, journal: Journal, scenario: Scenario, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        scenario: Scenario,
+        warn: Callable[[str], None],
+        findings: Findings | None = None,
+    ) -> None:
+        """With `findings` the robot is one of a fleet, which learns at once of what is posted."""
+        self.findings = findings
         self.waiting: list[PostedFacts] = []
         self._journal = journal
         self._scenario = scenario
         for number, text in journal.run("SELECT number, json FROM posted_facts ORDER BY number"):
-            data, lapses_after = json.loads(text)
+            data, lapses_after, unloaded = json.loads(text)
             change = WorldChange.from_json(data)
             try:
-                subjects = subjects_in(change, scenario)
+                subjects = subjects_in(change, with_brought_objects(journal, scenario))
             except InputError as error:
                 warn(f"Facts from before the restart no longer fit the scenario: {error}")
                 change = WorldChange()
                 subjects = frozenset()
-            self.waiting.append(PostedFacts(change, lapses_after, subjects, number=number))
+            posted = PostedFacts(
+                change, lapses_after, subjects, number=number, unloaded=tuple(unloaded)
+            )
+            self.waiting.append(posted)
 
-    def post(self, change: WorldChange, lapses_after: float = 0.0) -> None:
+    def post(
+        self, change: WorldChange, lapses_after: float = 0.0, unloaded: Sequence[str] = ()
+    ) -> None:
         """Return once it is on the disk. If it raises, the facts do not count."""
-        self.save(self._checked(change, lapses_after))
+        self.save(self._checked(change, lapses_after, unloaded))
 
-    def post_unconfirmed(self, change: WorldChange, lapses_after: float = 0.0) -> None:
+    def post_unconfirmed(
+        self, change: WorldChange, lapses_after: float = 0.0, unloaded: Sequence[str] = ()
+    ) -> None:
         """For a sender that gets no answer, and so will not send it again after a full disk."""
-        posted = self._checked(change, lapses_after)
+        posted = self._checked(change, lapses_after, unloaded)
         with self._journal.lock:
             try:
                 self.save(posted)
@@ -74,8 +93,10 @@ class FactQueue:
         with self._journal.transaction():
             superseded = self._superseded_by(posted)
             self._delete_rows(superseded)
-            text = json.dumps([asdict(posted.change), posted.lapses_after])
+            text = json.dumps([asdict(posted.change), posted.lapses_after, posted.unloaded])
             number = self._journal.insert("INSERT INTO posted_facts (json) VALUES (?)", [text])
+            if self.findings:
+                self.findings.record(posted.change, posted.subjects, posted.lapses_after)
             saved = replace(posted, number=number)
             self._journal.after_commit(partial(self._replace, superseded, saved))
 
@@ -85,8 +106,10 @@ class FactQueue:
         self._journal.after_commit(self.waiting.clear)
         return list(self.waiting)
 
-    def _checked(self, change: WorldChange, lapses_after: float) -> PostedFacts:
-        size = sum(map(len, (*change.add_facts, *change.drop_facts)))
+    def _checked(
+        self, change: WorldChange, lapses_after: float, unloaded: Sequence[str] = ()
+    ) -> PostedFacts:
+        size = sum(map(len, (*change.add_facts, *change.drop_facts, *unloaded)))
         if size > MAX_CHARACTERS or len(change.news) > MAX_NEWS_CHARACTERS:
             limits = f"{MAX_CHARACTERS:,} characters, and news {MAX_NEWS_CHARACTERS:,}"
             raise InputError(f"a message's facts have up to {limits}.")
@@ -95,14 +118,20 @@ class FactQueue:
         check_printable(change.news, "news")
         if change.news:
             change = replace(change, news_name=fresh_name())
-        return PostedFacts(change, lapses_after, subjects_in(change, self._scenario))
+        scenario = with_brought_objects(self._journal, self._scenario)
+        things = tuple(dict.fromkeys(name.strip().lower() for name in unloaded))
+        for name in things:
+            unloading(scenario, saved_world(self._journal, scenario).state, name)  # or it raises
+        return PostedFacts(change, lapses_after, subjects_in(change, scenario), unloaded=things)
 
     def _superseded_by(self, posted: PostedFacts) -> list[PostedFacts]:
         """Those that make no difference once it follows. Raises BusyError if there is no room."""
         superseded = [
             old
             for old in self.waiting
-            if posted.is_plain and old.subjects == posted.subjects and not old.change.news
+            if posted.is_plain
+            and old.subjects == posted.subjects
+            and not (old.change.news or old.unloaded)
         ]
         if len(self.waiting) - len(superseded) >= MAX_WAITING:
             raise BusyError(f"{MAX_WAITING} changes are waiting, which is the limit.")

@@ -27,9 +27,17 @@ BEGIN;
 CREATE TABLE state (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE errands (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, goal TEXT NOT NULL, merge INTEGER NOT NULL,
-    status TEXT NOT NULL, message TEXT NOT NULL, is_cancelled INTEGER NOT NULL, end_number INTEGER);
+    status TEXT NOT NULL, message TEXT NOT NULL, is_cancelled INTEGER NOT NULL,
+    priority INTEGER NOT NULL, waits_for TEXT NOT NULL, lapse_due REAL NOT NULL,
+    blocking_news TEXT NOT NULL, retries INTEGER NOT NULL, has_begun INTEGER NOT NULL,
+    request TEXT NOT NULL, end_number INTEGER);
 CREATE INDEX errands_by_end ON errands (end_number);
 CREATE TABLE posted_facts (number INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL);
+CREATE TABLE findings (
+    subject TEXT PRIMARY KEY, now TEXT NOT NULL, afterwards TEXT NOT NULL, due REAL NOT NULL,
+    version INTEGER NOT NULL, robot TEXT NOT NULL, news TEXT NOT NULL, news_name TEXT NOT NULL,
+    is_pending INTEGER NOT NULL);
+CREATE INDEX findings_pending ON findings (is_pending);
 CREATE TABLE outbox (
     number INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, json TEXT NOT NULL);
 CREATE TABLE entries (

@@ -1,23 +1,19 @@
 """Handing a step to a ROS service or action, with a time limit."""
 
+import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
-from rclpy.task import Future
 
-from trust_planner.errors import TrustPlannerError
+from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.execution.mapping import Call
 from trust_planner.execution.roles import StepFailedError
-from trust_planner.ros.interfaces import interface
-from trust_planner.ros.restarts import RestartDetector, action_topic
-from trust_planner.ros.running import in_spinning_thread
+from trust_planner.ros.executor.goals import GRACE_SECONDS, Goal
+from trust_planner.ros.interfaces import interface, with_fields
+from trust_planner.ros.restarts import action_topic
 from trust_planner.ros.runtime import NodeRuntime
-from trust_planner.ros.waiting import wait_for
-
-GRACE_SECONDS = 5.0
-"""For a call to end after its time limit. Until it does, it may still be moving the robot."""
 
 
 class GoalLostError(TrustPlannerError):
@@ -39,7 +35,7 @@ class ServiceCaller:
     def is_ready(self) -> bool:
         return bool(self._client.service_is_ready())
 
-    def call(self, request: Any, seconds: float) -> None:
+    def call(self, request: Any, seconds: float) -> Any:
         """A service cannot be cancelled, so only its answer says whether the step was done."""
         runtime = self._runtime
         response = self._client.call_async(request)
@@ -51,6 +47,7 @@ class ServiceCaller:
                 f"{self.description} is past its time limit, and may still run."
             )
         _check_result(self.description, response.result(), has_succeeded=True)
+        return response.result()
 
 
 class ActionCaller:
@@ -59,6 +56,8 @@ class ActionCaller:
         self.request_type = action_type.Goal
         self.description = f"the action {name}"
         self.on_feedback: Callable[[Any], None] = lambda _: None
+        self.watch: Callable[[], None] = lambda: None
+        """Is called while a call lasts, and may raise to end it."""
         self._runtime = runtime
         self._client = ActionClient(runtime.node, action_type, name)
         self._status_topic = action_topic(runtime.node, name, "status")
@@ -66,54 +65,45 @@ class ActionCaller:
     def is_ready(self) -> bool:
         return bool(self._client.server_is_ready())
 
-    def call(self, request: Any, seconds: float) -> None:
-        outcome = self._run_goal(request, seconds)
+    def call(self, request: Any, seconds: float) -> Any:
+        """Return the result."""
+        outcome = self._await(self.start(request), seconds)
         if outcome is None:
             raise StepFailedError(f"{self.description} rejected the goal.")
         has_succeeded = outcome.status == GoalStatus.STATUS_SUCCEEDED
         _check_result(self.description, outcome.result, has_succeeded)
+        return outcome.result
 
-    def _run_goal(self, request: Any, seconds: float, goal_id: Any = None) -> Any:
+    def start(self, request: Any, goal_id: Any = None, answer_within: float = math.inf) -> Goal:
+        return Goal(
+            self._runtime.node,
+            self._client,
+            request,
+            status_topic=self._status_topic,
+            on_feedback=self.on_feedback,
+            goal_id=goal_id,
+            answer_within=answer_within,
+        )
+
+    def _await(self, goal: Goal, seconds: float) -> Any:
         """The status and result of a goal that succeeded or was aborted; None if it was rejected.
 
-        At the time limit, or at a signal, the goal is cancelled.
+        At the time limit, at a signal, or if `watch` raises, the goal is cancelled.
         """
-        runtime = self._runtime
-        deadline = runtime.now() + seconds
-        server = RestartDetector(runtime.node, self._status_topic)
 
-        def arrives(future: Future) -> bool:
-            runtime.until(
-                lambda: future.done() or server.has_restarted_or_gone(),
-                deadline - runtime.now(),
-                runtime.now,
-            )
-            return bool(future.done())
+        def is_over() -> bool:
+            self.watch()
+            return goal.has_ended or goal.is_lost()
 
-        send = partial(self._client.send_goal_async, request, self._on_feedback, goal_id)
-        acceptance = in_spinning_thread(runtime.node, send)
-        result = None
-        is_in_time = False
         try:
-            if arrives(acceptance):
-                if not acceptance.result().accepted:
-                    return None
-                result = in_spinning_thread(runtime.node, acceptance.result().get_result_async)
-                is_in_time = arrives(result)
+            is_in_time = self._runtime.until(is_over, seconds, self._runtime.now)
         finally:
-            is_lost = not is_in_time and server.has_restarted_or_gone()
-            if not (is_in_time or is_lost):
-                result = self._cancel(acceptance, result)
-        if is_lost:
+            goal.stop()
+        if goal.has_ended:
+            return goal.outcome and self._checked(goal.outcome, is_in_time)
+        if is_in_time or goal.is_lost():
             raise self._lost()
-        if not (result and result.done()):
-            raise TrustPlannerError(
-                f"{self.description} is past its time limit, and does not stop."
-            )
-        return self._checked(result.result(), is_in_time)
-
-    def _on_feedback(self, message: Any) -> None:
-        self.on_feedback(message.feedback)
+        raise TrustPlannerError(f"{self.description} is past its time limit, and does not stop.")
 
     def _checked(self, outcome: Any, is_in_time: bool) -> Any:
         if outcome.status == GoalStatus.STATUS_UNKNOWN:
@@ -127,15 +117,23 @@ class ActionCaller:
     def _lost(self) -> GoalLostError:
         return GoalLostError(f"{self.description} has lost the goal, as after a restart.")
 
-    def _cancel(self, acceptance: Future, result: Future | None) -> Future | None:
-        """Return the future of the goal's result, if the goal was accepted."""
-        node = self._runtime.node
-        if wait_for(acceptance.done, GRACE_SECONDS) and acceptance.result().accepted:
-            goal = acceptance.result()
-            in_spinning_thread(node, goal.cancel_goal_async)
-            result = result or in_spinning_thread(node, goal.get_result_async)
-            wait_for(result.done, GRACE_SECONDS)
-        return result
+
+Caller = ServiceCaller | ActionCaller
+
+
+def caller_of(
+    runtime: NodeRuntime,
+    call: Call,
+    for_an_action: Callable[[NodeRuntime, str, str], ActionCaller] = ActionCaller,
+) -> Caller:
+    """Raises InputError unless its name, its type and its fields fit."""
+    try:
+        make = ServiceCaller if call.kind == "service" else for_an_action
+        caller = make(runtime, call.name, call.type)
+        with_fields(caller.request_type(), call.fields)
+    except Exception as error:  # rclpy has a class of its own for each kind of bad name
+        raise InputError(f"{call.where}: {error}") from None
+    return caller
 
 
 def _check_result(description: str, result: Any, has_succeeded: bool) -> None:

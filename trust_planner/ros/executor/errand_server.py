@@ -4,31 +4,42 @@ from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.node import Node
 from rclpy.task import Future
 
 from trust_planner import action, msg
-from trust_planner.errors import CancelledError, TrustPlannerError
-from trust_planner.execution.journal.errands import OPEN, ErrandQueue, ErrandRecord
+from trust_planner.errors import CancelledError, InputError, TrustPlannerError
+from trust_planner.execution.errand_request import ErrandRequest
+from trust_planner.execution.journal.errands import OPEN, ErrandRecord
 from trust_planner.execution.journal.file import JournalError
+from trust_planner.execution.logbook import Logbook
+from trust_planner.execution.queue_answers import why_not_first
 from trust_planner.ros import qos
+from trust_planner.ros.conversions import object_from
 from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
 from trust_planner.ros.running import resolve
+from trust_planner.ros.runtime import NodeRuntime
+from trust_planner.scenario.privacy import view_for
 
+REFRESH_SECONDS = 20.0
+"""How often the list is sent again while an answer in it tells the time until a lapse."""
 _CODES = {"done": msg.ErrorCode.NONE, "cancelled": msg.ErrorCode.CANCELLED}
 
 
 class ErrandServer:
     """Its goals are touched in the spinning thread alone."""
 
-    def __init__(self, node: Node, errands: ErrandQueue) -> None:
+    def __init__(self, runtime: NodeRuntime, logbook: Logbook, places: frozenset[str]) -> None:
+        node = runtime.node
         self._node = node
-        self._errands = errands
+        self._logbook = logbook
+        self._places = places
+        self._errands = logbook.errands
         self._goals: dict[Future, Any] = {}
         """Those that wait for their errand to end, by the future that wakes them."""
         self._list = node.create_publisher(msg.Errands, "executor/errands", qos.LATCHED)
-        errands.on_change = self._announce
+        self._errands.on_change = self._announce
         self._announce()
+        runtime.every(REFRESH_SECONDS, self._refresh)
         ActionServer(
             node,
             action.DoErrand,
@@ -46,12 +57,28 @@ class ErrandServer:
 
         self._node.executor.create_task(publish)
 
+    def _refresh(self) -> None:
+        if any(errand.lapse_due for errand in self._errands.unfinished()):
+            self._announce()
+
     def _announce(self) -> None:
-        errands = [
-            msg.Errand(id=errand.id, goal=errand.goal, status=errand.status, message=errand.message)
-            for errand in self._errands.listed()
-        ]
-        self._list.publish(msg.Errands(errands=errands))
+        journal = self._logbook.journal
+        view = view_for(self._logbook.scenario, False, self._places)
+        with journal.lock:  # or an older list could be latched after a newer one
+            listed = self._errands.listed()
+            messages = [
+                msg.Errand(
+                    id=errand.id,
+                    goal=errand.goal,
+                    priority=errand.priority,
+                    status=errand.status,
+                    waits_for=errand.waits_for,
+                    message=errand.message,
+                    answer=why_not_first(errand, listed, view, journal.now()),
+                )
+                for errand in listed
+            ]
+            self._list.publish(msg.Errands(errands=messages))
         self._node.executor.create_task(self._wake_ended)
 
     def _wake_ended(self) -> None:
@@ -85,7 +112,9 @@ class ErrandServer:
         errand_id = _errand_id(goal)
         if goal.is_cancel_requested and not self._errands.get(errand_id):
             raise CancelledError("The errand is cancelled.")
-        self._errands.add(errand_id, goal.request.goal, goal.request.merge)
+        self._errands.add(
+            errand_id, _request_in(goal.request), goal.request.merge, goal.request.priority
+        )
         ended = Future(executor=self._node.executor)
         self._goals[ended] = goal
         self._wake_ended()
@@ -99,6 +128,23 @@ class ErrandServer:
             self._node.get_logger().error(f"A cancel is refused, because {error}")
             return CancelResponse.REJECT
         return CancelResponse.ACCEPT
+
+
+def _request_in(goal: Any) -> ErrandRequest:
+    arguments = {}
+    for text in goal.arguments:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"write an argument as item=oxygen, and not as {text[:70]!r}.")
+        arguments[name] = value
+    return ErrandRequest(
+        goal=goal.goal,
+        objects=tuple(map(object_from, goal.objects)),
+        add_facts=tuple(goal.add_facts),
+        drop_facts=tuple(goal.drop_facts),
+        kind=goal.kind,
+        arguments=arguments,
+    )
 
 
 def _errand_id(goal: Any) -> str:

@@ -41,13 +41,16 @@ class FactInputs:
 
     def _on_facts(self, message: Any) -> None:
         try:
-            self._facts.post_unconfirmed(_change_in(message), message.lapses_after)
+            self._facts.post_unconfirmed(
+                _change_in(message), message.lapses_after, message.unloaded
+            )
         except InputError as error:
             self._log.warning(f"Rejected facts: {error}", throttle_duration_sec=1.0)
 
     def _change_facts(self, request: Any, response: Any) -> Any:
         try:
-            self._facts.post(_change_in(request.facts), request.facts.lapses_after)
+            facts = request.facts
+            self._facts.post(_change_in(facts), facts.lapses_after, facts.unloaded)
             response.success = True
         except TrustPlannerError as error:
             response.message = str(error)[:MAX_MESSAGE_LENGTH]

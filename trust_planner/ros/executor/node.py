@@ -14,9 +14,11 @@ from trust_planner.execution.journal.facts import FactQueue
 from trust_planner.execution.journal.file import Journal
 from trust_planner.execution.journal.opening import default_journal, restored_situation
 from trust_planner.execution.location import starting_place
+from trust_planner.execution.logbook import Logbook
 from trust_planner.execution.mapping import Mapping
 from trust_planner.execution.mapping_file import load_mapping, mapping_beside, standing_still
 from trust_planner.execution.rules import Rules, check_saved_plan
+from trust_planner.execution.sharing import SharedFacts
 from trust_planner.execution.shift import ShiftRunner
 from trust_planner.execution.situation import Situation
 from trust_planner.interop.plan_files import read_plan
@@ -24,9 +26,11 @@ from trust_planner.ros.executor.assembly import Assembly, assemble, journal_at
 from trust_planner.ros.executor.cmd_vel import Base
 from trust_planner.ros.executor.errand_server import ErrandServer
 from trust_planner.ros.executor.fact_inputs import FactInputs
+from trust_planner.ros.executor.fleet import FleetLink
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.executor.voice import Voice
 from trust_planner.ros.parameters import read_parameters
 from trust_planner.ros.runtime import AbsentError, NodeRuntime, StoppedError, node_runtime
 from trust_planner.scenario.load import load_scenario
@@ -51,29 +55,48 @@ def run(
             mapping = load_mapping(options.mapping or mapping_beside(scenario_file), scenario)
         rules = _rules(options, scenario)
         base = turtle(mapping) if options.driver == "turtlesim" else Base()
-        robot = MotionRunner(runtime, options, mapping, base)
+        voice = Voice(
+            runtime, options, scenario.language, None if options.rehearse else mapping.speech
+        )
+        robot = MotionRunner(runtime, options, mapping, base, voice)
         still_markers = [*labels(scenario, mapping), *walls(mapping)]
         ErrandMarkers(runtime.node, mapping.frame, still_markers, robot.pose)
 
         runtime.expect("/clock, since use_sim_time is true", runtime.ros_time, options.patience)
         parts = _assemble(runtime, options, scenario, mapping)
         logbook = parts.logbook
-        facts = FactQueue(logbook.journal, scenario, runtime.log.warning)
+        fleet = _join_fleet(runtime, options, logbook, mapping) if rules.study is None else None
+        findings = fleet.findings if fleet else None
+        facts = FactQueue(logbook.journal, scenario, runtime.log.warning, findings)
         if rules.study is None:
             FactInputs(runtime.node, facts, options, scenario)
         if options.take_errands:
-            parts.reporter.on_report = ErrandServer(runtime.node, logbook.errands).give_feedback
+            server = ErrandServer(runtime, logbook, frozenset(mapping.places))
+            parts.reporter.on_report = server.give_feedback
 
         parts.planner.wait_for_node()
         _wait_for_topics(runtime, options)
         robot.wait_until_ready()
         parts.watchers.wait_for_first()
+        if fleet:
+            fleet.wait_for_others()
         runner = ErrandRunner(logbook, facts, mapping, robot, rules)
         runtime.on_wait = runner.events.waiting_for_software
         if options.take_errands:
-            ShiftRunner(logbook, runner).run()  # until a signal
+            try:
+                ShiftRunner(logbook, runner).run()  # until a signal
+            finally:
+                robot.stop()
         else:
-            _run_once(runtime, options, parts, runner)
+            _run_once(runtime, options, parts, runner, robot)
+
+
+def _join_fleet(
+    runtime: NodeRuntime, options: ExecutorOptions, logbook: Logbook, mapping: Mapping
+) -> FleetLink:
+    scenario = logbook.base
+    shared = SharedFacts(scenario, mapping.places, options.shared_facts, options.own_facts)
+    return FleetLink(runtime, logbook, options.planner, options.fleet or scenario.name, shared)
 
 
 def _assemble(
@@ -100,7 +123,11 @@ def _journal(runtime: NodeRuntime, options: ExecutorOptions, scenario: Scenario)
 
 
 def _run_once(
-    runtime: NodeRuntime, options: ExecutorOptions, parts: Assembly, runner: ErrandRunner
+    runtime: NodeRuntime,
+    options: ExecutorOptions,
+    parts: Assembly,
+    runner: ErrandRunner,
+    robot: MotionRunner,
 ) -> None:
     """Bad input is told from giving up by the class of the error, as the exit status is."""
     failure: TrustPlannerError | None = None
@@ -112,6 +139,8 @@ def _run_once(
     except TrustPlannerError as error:
         is_bad_input = isinstance(error, InputError) and not isinstance(error, AbsentError)
         failure = error if is_bad_input else NoPlanError(error)
+    finally:
+        robot.stop()
     with suppress(StoppedError):  # this journal ends with the process
         parts.planner.flush(options.patience)
     if unconfirmed := len(parts.logbook.outbox):

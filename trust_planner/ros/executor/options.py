@@ -21,6 +21,7 @@ class PlanningOptions:
     people_topic: str = parameter("", "A topic that says who is watching, in place of people.")
     people_type: str = parameter("hri_msgs/msg/IdsList", "Or std_msgs/msg/String, with commas.")
     speak: bool = parameter(True, "Say reasons, news and corrections.")
+    voice: str = parameter("", "A synthesiser: /skill/say, /tts_engine/tts or sound_play.")
     patience: float = parameter(300.0, "Seconds to wait for a node or for poses.", (0.1, 86400))
 
 
@@ -35,6 +36,7 @@ class ExecutorOptions(PlanningOptions):
     driver: str = parameter("nav2", "What drives: Nav2, or cmd_vel from these poses.", DRIVERS)
     base_frame: str = parameter("base_link", "The robot's frame in tf.")
     place_tolerance: float = parameter(1.0, "Metres within which it is at a place.", (0.05, 1000))
+    route_tolerance: float = parameter(1.5, "Metres that Nav2 may stray; 0: any.", (0, 1000))
     rehearse: bool = parameter(False, "Wait a second in place of each service or action.")
     stamped: bool = parameter(False, "Prefer TwistStamped, where both types have listeners.")
     speed: float = parameter(0.8, "The top speed by cmd_vel, in m/s.", (0.01, 2))
@@ -46,6 +48,9 @@ class ExecutorOptions(PlanningOptions):
     take_errands: bool = parameter(False, "Wait for errands, and do not run the problem's own.")
     state_file: str = parameter("", "The journal of take_errands; by default under ROS_HOME.")
     retry_wait: float = parameter(2.0, "Seconds before a failed step is tried again.", (0, 86400))
+    fleet: str = parameter("", "Robots of one fleet share facts; by default the scenario's name.")
+    shared_facts: tuple[str, ...] = parameter((), "Further predicates that a fleet shares.")
+    own_facts: tuple[str, ...] = parameter((), "Predicates of places that are this robot's own.")
     battery_topic: str = parameter("", "A topic of sensor_msgs/BatteryState.")
     battery_term: str = parameter("(battery)", "The PDDL number that it sets.")
     battery_full: float = parameter(100.0, "That number's value when full.", (1e-9, 1e12))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from trust_planner import msg, srv
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.errors import InputError, NoPlanError, TrustPlannerError
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.execution.roles import PlannerUnavailableError
@@ -100,13 +100,20 @@ class RosPlannerConnection:
             self._reporter.show_plan(message)
         return planned
 
+    def has_plan(self, world: World) -> bool:
+        try:
+            self._request((), world=world_message(world), strategy="optimal", dry_run=True)
+        except NoPlanError:
+            return False
+        return True
+
     def propose(self, problem: str, people: Sequence[str], time_limit: float) -> Any:
         """The Plan message for a whole problem, which somebody else may come to carry out."""
         return self._request(people, problem=problem, time_limit=time_limit)
 
     def _request(self, people: Sequence[str], **fields: Any) -> Any:
         options = self._options
-        fields |= {
+        usual = {
             "scenario": self._scenario.name,
             "person": self._audience.person,
             "people": people,
@@ -115,6 +122,7 @@ class RosPlannerConnection:
             "max_statements": options.max_statements if options.speak else 0,
             "soft_limit": options.soft_limit,
         }
+        fields = usual | fields
         for _ in range(MAX_FAILURES):
             response = self._call_planner(fields)
             if response.error_code != msg.ErrorCode.FAILED:

@@ -42,6 +42,7 @@ def plan_request(request: Any) -> PlanRequest:
         met_at=request.met_at,
         world=world_from(request.world),
         scenario_key=request.scenario_key,
+        dry_run=request.dry_run,
     )
 
 

@@ -10,7 +10,6 @@ from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.task import Future
-from std_msgs.msg import String
 
 from trust_planner.errors import InputError
 from trust_planner.execution.journal.file import Journal
@@ -20,6 +19,7 @@ from trust_planner.execution.situation import Situation
 from trust_planner.execution.speaker import Speaker
 from trust_planner.ros.executor.assembly import assemble, journal_at
 from trust_planner.ros.executor.options import PlanningOptions
+from trust_planner.ros.executor.voice import Voice
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.plansys2 import READY
 from trust_planner.ros.plansys2.checks import check_release
@@ -41,12 +41,11 @@ class FrontOptions(PlanningOptions):
 class Front:
     def __init__(self, runtime: NodeRuntime, options: FrontOptions, scenario: Scenario) -> None:
         self._runtime = runtime
-        self._options = options
         path = default_journal("plansys2", scenario, runtime.node.get_namespace())
         journal = journal_at(runtime, path, scenario)
         self._parts = assemble(runtime, options, scenario, journal, _situation(journal, scenario))
-        self._speech = runtime.node.create_publisher(String, "speech", 100)
-        self._narrator = Narrator(self._parts.logbook, Speaker(self._parts.logbook, self._speak))
+        speaker = Speaker(self._parts.logbook, Voice(runtime, options, scenario.language).say)
+        self._narrator = Narrator(self._parts.logbook, speaker)
         self._tracker = RunTracker(runtime)
         if narration := self._narrator.narration:
             self._tracker.follow(narration.run_id, [step.action for step in narration.steps])
@@ -98,11 +97,6 @@ class Front:
         self._parts.reporter.show_plan(proposal.message)
         self._narrator.begin(run.id, proposal.planned, proposal.world, len(run.actions))
         return True
-
-    def _speak(self, text: str) -> bool:
-        if self._options.speak:
-            self._speech.publish(String(data=text))
-        return self._options.speak
 
 
 class FrontNode(LifecycleNode):  # type: ignore[misc]

@@ -1,0 +1,2 @@
+# A stand-in for tests.
+uint8 priority

@@ -1,0 +1,3 @@
+# A stand-in for tests.
+uint8 error_code
+string error_msg
