@@ -33,7 +33,7 @@ geometry_msgs launch launch_ros launch_testing launch_testing_ament_cmake lifecy
 nav_msgs rcl_interfaces rclpy ros2launch rosidl_default_generators rosidl_default_runtime
 sensor_msgs std_msgs std_srvs tf2_msgs unique_identifier_msgs visualization_msgs python3-flask
 python3-jinja2 python3-jsonschema python3-matplotlib python3-numpy python3-pil python3-psutil
-python3-pytest python3-scipy python3-sklearn python3-tqdm python3-yaml"""
+python3-pyproj python3-pytest python3-scipy python3-sklearn python3-tqdm python3-yaml"""
 
 
 def test_rosdep_knows_every_dependency():

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             from trust_planner.ros.console import run_console_node
 
-            run_console_node(site.hear, ["--ros-args", *args.ros_args])
+            run_console_node(site, ["--ros-args", *args.ros_args])
     return 0
 
 

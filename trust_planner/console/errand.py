@@ -84,6 +84,16 @@ def _errand_in(site: Site, store: Store) -> ErrandView | None:
     # A plan that takes over from another starts one tick of the store's clock after its last step.
     earlier = next((other for other in others if other.stamps[-1] + 1 == plan.stamps[0]), None)
     report = next((heard for heard in reversed(site.heard) if heard.plan_id == plan.id), None)
+    return errand_view(site, store, plan, earlier, report)
+
+
+def errand_view(
+    site: Site,
+    store: Store,
+    plan: FollowedPlan,
+    earlier: FollowedPlan | None,
+    report: Progress | None,
+) -> ErrandView:
     scenario = site.scenario(plan.route.ref)
     mapping = site.mapping(scenario) if scenario else None
     newest = store.plans.newest_world(plan.route.scenario, of_a_robot=True)

@@ -9,6 +9,7 @@ import segno
 from flask import Blueprint, Response, request
 
 from trust_planner.console.errand import errand_in, world_of
+from trust_planner.console.fleet import fleet_in
 from trust_planner.console.pages import in_words, page
 from trust_planner.console.site import Site
 from trust_planner.console.trends import trends
@@ -66,6 +67,7 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
                 "The robot and its people",
                 home=home,
                 errand=errand_in(site, store),
+                fleet=fleet_in(site, store),
                 knowledge=knowledge,
                 domains=store.overview.domains(),
                 seen={
@@ -85,7 +87,11 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/errand")
     def errand() -> Response:
         with site.reading() as store:
-            return site.polls.answer(page("errand", "The errand", errand=errand_in(site, store)))
+            shown: dict[str, Any] = {
+                "errand": errand_in(site, store),
+                "fleet": fleet_in(site, store),
+            }
+            return site.polls.answer(page("errand", "The errand", **shown))
 
     @pages.get("/trends")
     def over_time() -> str:

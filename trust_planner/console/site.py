@@ -50,6 +50,11 @@ class Site:
         self._changes = 0
         self.heard: deque[Progress] = deque(maxlen=200)
         """The executor's reports, where there is one. Read them inside `reading`."""
+        self.robots: dict[str, Progress] = {}
+        """The last report of each executor, by its namespace. Read them inside `reading`."""
+        self.absent_robots: frozenset[str] = frozenset()
+        self.own_robot = ""
+        """The namespace whose reports are `heard`."""
         self.drawing = threading.Lock()
         """Matplotlib is not safe across threads."""
         self.polls = Polls()
@@ -92,6 +97,10 @@ class Site:
                 )
             self.heard.append(progress)
             self._changes += 1
+
+    def hear_robot(self, name: str, progress: Progress) -> None:
+        with self._lock:
+            self.robots[name] = replace(progress, people=(), features=(), knows=())
 
     def forget(self, person: str) -> None:
         self.do(lambda responder: responder.forget(person))

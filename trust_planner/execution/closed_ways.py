@@ -54,7 +54,7 @@ def closed_ways(
         if len(crossed(way)) == 1 and _along(plan, is_free, graph.line(*way), HALF_WIDTH).all()
     }
     by_zone: dict[int, dict[Way, float]] = defaultdict(dict)
-    for way in _short_cuts(graph, closed, costs):
+    for way in short_cuts(graph, closed, costs):
         [zone] = crossed(way)
         if len(by_zone[zone]) < MAX_WAYS:
             by_zone[zone][way] = costs[way]
@@ -71,7 +71,8 @@ def least_costs(graph: RouteGraph, closed: set[Way], origins: list[str]) -> Arra
     return np.asarray(dijkstra(matrix, indices=[index[origin] for origin in origins]))
 
 
-def _short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) -> list[Way]:
+def short_cuts(graph: RouteGraph, closed: set[Way], costs: dict[Way, float]) -> list[Way]:
+    """Those of these ways that are much cheaper than the graph's own, the best first."""
     origins = list(dict.fromkeys(one for one, _ in costs))
     rows = dict(zip(origins, least_costs(graph, closed, origins) if origins else (), strict=True))
     index = {name: number for number, name in enumerate(graph.nodes)}

@@ -36,7 +36,7 @@ _USED_PROPERTIES = {
     "overridable",
     "speed_limit",
 }
-_RESERVED_NAMES = ("place", "object", "drive", "ride")
+_RESERVED_NAMES = ("place", "object", "drive", "ride", "pass-door", "charge")
 
 
 class GraphNode(NamedTuple):
@@ -92,7 +92,11 @@ class _Edge(NamedTuple):
 
 
 def read_route_graph(path: Path) -> RouteGraph:
-    collection = _feature_collection(path)
+    return route_graph_of(_feature_collection(path), path)
+
+
+def route_graph_of(collection: Mapping[str, Any], path: Path) -> RouteGraph:
+    """From GeoJSON that has been parsed. Errors name `path`."""
     nodes: dict[str, GraphNode] = {}
     edges: list[_Edge] = []
     frames = set()

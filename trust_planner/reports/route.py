@@ -15,12 +15,14 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle, Rectangle
 
 from trust_planner.execution.geometry import Box
+from trust_planner.reports.labels import place_labels
 from trust_planner.reports.plan_charts import COLOURS
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.simulation.floor import HAZARD_COLOURS, Floor
 from trust_planner.simulation.recording import Recording
 
 _INK = "#2b3440"
+_DOOR = "#e8590c"
 _SPEECH = "#ffd43b"
 _FAILURE = "#c92a2a"
 _FEATURE_COLOURS = ("#7048e8", "#e8590c", "#1c7ed6", "#c2255c", "#5c940d", "#495057")
@@ -78,6 +80,9 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
             axes.add_patch(Rectangle(box[:2], *box.size, facecolor=colour))
     lines = [(start[:2], other[:2]) for start, other in floor.ways]
     axes.add_collection(LineCollection(lines, color="#e3e8ee", linewidth=8, zorder=0))
+    for by_floor, colour in (floor.plan.walls, _INK), (floor.plan.doors, _DOOR):
+        lines = [(start[:2], end[:2]) for level in by_floor.values() for start, end in level]
+        axes.add_collection(LineCollection(lines, color=colour, linewidth=1.2, zorder=1))
     if len(floor.shifts) > 1:
         for level in floor.shifts:
             rooms = [room for name, room in floor.rooms.items() if floor.floors[name] == level]
@@ -90,6 +95,8 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
             axes.add_patch(Circle(centre, share * hazard.radius, facecolor=colour, alpha=alpha))
         axes.text(*centre, hazard.kind, ha="center", va="center", color="white", fontsize=8)
     labelled_rooms = floor.rooms if len(floor.rooms) <= 10 * _FEW_PLACES else {}
+    if floor.plan.labelled:
+        labelled_rooms = {}
     for name, room in labelled_rooms.items():
         if len(floor.rooms) > _FEW_PLACES:
             axes.text(room.centre.x, room.bottom, name, ha="center", va="top", fontsize=7, zorder=6)
@@ -100,6 +107,8 @@ def _draw_floor(axes: Axes, floor: Floor, scenario: Scenario) -> None:
     axes.set(xlim=(left - 0.1, right + 0.1), ylim=(bottom - 0.1, top + 0.1), aspect="equal")
     axes.set_anchor("NW")
     axes.set_axis_off()
+    named = [name for name in floor.plan.labelled if name in floor.rooms]
+    place_labels(axes, [(*floor.rooms[name].centre[:2], name) for name in named], 7)
 
 
 def _draw_route(

@@ -22,6 +22,7 @@ class RouteMap(NamedTuple):
 
     width: float
     height: float
+    walls: list[str]
     ways: list[str]
     done: list[str]
     ahead: list[str]
@@ -59,7 +60,8 @@ def route_map(
         name: point for name, point in mapping.places.items() if mapping.floors.get(name) == floor
     }
     vias = (via for (origin, _), via in mapping.routes.items() if origin in places)
-    points = [*places.values(), *(point for via in vias for point in via)]
+    walls = mapping.floor_plan.walls.get(floor or "", [])
+    points = [*places.values(), *(point for line in (*vias, *walls) for point in line)]
     xs = [point.x for point in points]
     ys = [point.y for point in points]
     left = min(xs)
@@ -71,13 +73,16 @@ def route_map(
         y = scale * (top - point.y)
         return round(_MARGIN + x, 1), round(_MARGIN + y, 1)
 
+    def polyline(path: Iterable[Point]) -> str:
+        return " ".join("{},{}".format(*on_page(point)) for point in path)
+
     def lines(ends: Iterable[tuple[str, str]]) -> list[str]:
         paths = (
             [mapping.places[start], *mapping.path(start, end)]
             for start, end in ends
             if start in places
         )
-        return [" ".join("{},{}".format(*on_page(point)) for point in path) for path in paths]
+        return list(map(polyline, paths))
 
     named = {here} & scenario.phrases.keys() if is_crowded(mapping) else places
     texts = {name: scenario.label_of(name) for name in named} | dict(labels or {})
@@ -87,6 +92,7 @@ def route_map(
     return RouteMap(
         width=right + _MARGIN,
         height=bottom + _MARGIN / 2,
+        walls=list(map(polyline, walls)),
         ways=lines(mapping.routes),
         done=lines((drive.origin, drive.to) for drive in drives(done)),
         ahead=lines((drive.origin, drive.to) for drive in drives(ahead)),

@@ -1,27 +1,60 @@
 """The console's node. It only listens: taps reach the planner's node through the store."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from trust_planner import msg
+from trust_planner.console.site import Site
 from trust_planner.execution.progress import Progress
 from trust_planner.ros import qos
 from trust_planner.ros.conversions import progress_from
 from trust_planner.ros.runtime import node_runtime
 
+PROGRESS = "/executor/progress"
+SEARCH_SECONDS = 1.0
+MAX_ROBOTS = 100
 
-def run_console_node(hear: Callable[[Progress], None], ros_arguments: Sequence[str]) -> None:
+
+def run_console_node(site: Site, ros_arguments: Sequence[str]) -> None:
     """Until a signal comes."""
     with node_runtime("console", ros_arguments) as runtime:
-        relay_progress(runtime.node, hear)
+        relay_progress(runtime.node, site.hear)
+        runtime.every(SEARCH_SECONDS, FleetListener(runtime.node, site).search)
         runtime.stop.wait()
 
 
+class FleetListener:
+    """It follows the executor of every namespace."""
+
+    def __init__(self, node: Node, site: Site) -> None:
+        self._node = node
+        self._site = site
+        self._robots: set[str] = set()
+        site.own_robot = node.get_namespace().rstrip("/")
+
+    def search(self) -> None:
+        node = self._node
+        for topic, types in node.get_topic_names_and_types():
+            robot = topic.removesuffix(PROGRESS)
+            is_an_executors = topic.endswith(PROGRESS) and "trust_planner/msg/Progress" in types
+            if is_an_executors and robot not in self._robots and len(self._robots) < MAX_ROBOTS:
+                self._robots.add(robot)
+                relay_progress(node, partial(self._site.hear_robot, robot), topic, qos.LATCHED)
+        self._site.absent_robots = frozenset(
+            robot for robot in self._robots if not node.count_publishers(robot + PROGRESS)
+        )
+
+
 def relay_progress(
-    node: Node, hear: Callable[[Progress], None], topic: str = "executor/progress"
+    node: Node,
+    hear: Callable[[Progress], None],
+    topic: str = "executor/progress",
+    latched: QoSProfile = qos.HISTORY,
 ) -> None:
     """From the first moment that is latched."""
     node.create_subscription(
-        msg.Progress, topic, lambda message: hear(progress_from(message)), qos.HISTORY
+        msg.Progress, topic, lambda message: hear(progress_from(message)), latched
     )

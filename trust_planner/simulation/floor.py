@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Box, Point, Pose2D
-from trust_planner.execution.mapping import Hazard, Mapping
+from trust_planner.execution.mapping import FloorPlan, Hazard, Mapping
 
 WALL_THICKNESS = 0.1
 STOREY = 4.0
@@ -33,6 +33,8 @@ class Floor:
     floors: dict[str, str] = field(default_factory=dict)
     """Of each room. They lie side by side here, each moved by its shift."""
     shifts: dict[str, tuple[float, float]] = field(default_factory=dict)
+    plan: FloorPlan = field(default_factory=FloorPlan)
+    """A real building's walls, which are only drawn."""
 
     @classmethod
     def of(cls, mapping: Mapping, block: Sequence[str] = ()) -> "Floor":
@@ -51,6 +53,7 @@ class Floor:
         ways = [leg for route in legs.values() for leg in route]
         is_aslant = any(min(Box.around(*way, 0).size) > 1e-6 for way in ways)
         is_open = building.is_open_plan or len(shifts) > 1 or is_aslant
+        is_open |= bool(mapping.floor_plan.walls)
         start = places[building.start]
         rooms = {name: Box.around(at, at, building.room_size / 2) for name, at in places.items()}
         return cls(
@@ -62,12 +65,14 @@ class Floor:
             ways=tuple(ways) if is_open else (),
             floors=mapping.floors,
             shifts=shifts,
+            plan=mapping.floor_plan,
         )
 
     @cached_property
     def bounds(self) -> Box:
         discs = [Box.around(hazard.at, hazard.at, hazard.radius) for hazard in self.hazards]
         ways = [Box.around(*way, 1.0) for way in self.ways]
+        ways += [Box.around(*wall, 0.0) for walls in self.plan.walls.values() for wall in walls]
         sides = np.array([*self.walls, *self.rooms.values(), *ways, *discs])
         return Box(*sides[:, :2].min(axis=0).tolist(), *sides[:, 2:].max(axis=0).tolist())
 

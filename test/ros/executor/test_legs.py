@@ -141,7 +141,7 @@ class Depot:
                 self.cancelled.add(bytes(goal.goal_info.goal_id.uuid))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="module", params=["Nav2" if has_nav2() else "stand-in"])
 def depot(tmp_path_factory):
     with ExitStack() as stack:
         depot = Depot(tmp_path_factory.mktemp("depot"), stack)

@@ -48,6 +48,9 @@ class ExecutorStandIn:
         node.create_service(GetState, f"{namespace}/executor/get_state", self._get_state)
         self.timer = node.create_timer(0.02, self._tick)
 
+    def task(self, domain, problem):
+        return {"domain": domain, "problem": problem}
+
     def run(self, items):
         self._until(self._client.server_is_ready)
         goal = self._type.Goal(plan=self.msg.Plan(items=items))

@@ -1,27 +1,31 @@
-"""Our planner for PlanSys2, over DDS, beside a stand-in for PlanSys2's own nodes."""
+"""Our planner for PlanSys2, over DDS: beside its own nodes if they are installed, or a stand-in."""
 
 import re
 import secrets
 import shutil
 import sys
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 pytest.importorskip("rclpy", reason="the node needs ROS 2")
 
+from depot import import_depot
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from node_kit import running_node
 from ros.demo.trials import Watch
 from ros.executor.kit import installed
+from ros.plansys2.real import HAS_PLANSYS2, RealPlanSys2
 from ros.plansys2.stand_in import CANCELLED, FAILED, SUCCEEDED, ExecutorStandIn
 
 from trust_planner.errors import InputError
 from trust_planner.ros.client import Client, NoAnswerError
 from trust_planner.ros.plansys2 import checks
 from trust_planner.ros.processes import running
+from trust_planner.scenario.load import problem_file
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of, scenario_file
 
 PATROL = scenario_file("patrol")
@@ -32,9 +36,9 @@ DOMAIN = DOMAIN.replace("?to", "?2")
 
 
 class PlanSys2:
-    """Our front, and the stand-in, in a namespace of their own."""
+    """Our front, and PlanSys2 or its stand-in, in a namespace of their own."""
 
-    def __init__(self, planner, scenario, folder, stack):
+    def __init__(self, planner, scenario, folder, stack, is_real):
         self.srv = installed("plansys2_msgs.srv")
         self.planner = planner
         self.front = None
@@ -48,9 +52,14 @@ class PlanSys2:
         )
         node = planner.client.node
         self.watch = Watch(planner.client, namespace, person, lambda: self.front.poll() is None)
+        self.call = Client(node, f"{namespace}/planner").call
+        if is_real:
+            self.executor = RealPlanSys2(node, namespace, self.watch.until, scenario, folder, stack)
+            self.start_front()
+            self.executor.bring_up()
+            return
         self.executor = ExecutorStandIn(node, namespace, self.watch.until)
         stack.callback(self.executor.timer.cancel)
-        self.call = Client(node, f"{namespace}/planner").call
         self.start_front()
         self._bring_to(State.PRIMARY_STATE_INACTIVE, Transition.TRANSITION_CONFIGURE)
         self._bring_to(State.PRIMARY_STATE_ACTIVE, Transition.TRANSITION_ACTIVATE)
@@ -64,9 +73,11 @@ class PlanSys2:
     def get_plan(self, domain=DOMAIN, problem=PROBLEM):
         return self.call(self.srv.GetPlan, "get_plan", domain=domain, problem=problem)
 
-    def run(self, count=None, **task):
+    def run(self, count=None, domain=DOMAIN, problem=PROBLEM):
         """Ask for a plan, and begin to run so many of its steps."""
-        items = self.get_plan(**task).plan.items[:count]
+        response = self.get_plan(**self.executor.task(domain, problem))
+        assert response.success, response.error_info
+        items = response.plan.items[:count]
         plans = len(self.watch.moments("planned"))
         self.executor.run(items)
         self.watch.until(lambda: len(self.watch.moments("planned")) > plans)
@@ -111,11 +122,15 @@ def patrol(tmp_path_factory):
         yield node
 
 
-@pytest.fixture
+@pytest.fixture(params=["PlanSys2" if HAS_PLANSYS2 else "stand-in"])
 def start(tmp_path, start_node):
     """It uses `start_node` so as to end before any node that the test starts."""
     with ExitStack() as stack:
-        yield lambda planner, scenario=PATROL: PlanSys2(planner, scenario, tmp_path, stack)
+
+        def start(planner, scenario=PATROL, is_real=HAS_PLANSYS2):
+            return PlanSys2(planner, scenario, tmp_path, stack, is_real)
+
+        yield start
     if (log := tmp_path / "front.log").exists():
         print(log.read_text())
         assert "Traceback" not in log.read_text()
@@ -166,7 +181,8 @@ def test_a_plan_that_fails_is_not_called_done(plansys2, last_status, words, caus
     assert words in plansys2.said()
 
 
-def test_steps_that_overlap_count_in_an_order_that_works(plansys2):
+def test_steps_that_overlap_count_in_an_order_that_works(patrol, start):
+    plansys2 = start(patrol, is_real=False)  # the real one cannot be made to report in this order
     items = plansys2.run(2)
     plansys2.executor.finish(1)
     ticks = plansys2.executor.ticks
@@ -247,6 +263,19 @@ def test_a_domain_in_two_files_with_an_action_without_parameters(start, start_no
     plansys2.executor.end(True, {0: SUCCEEDED})
     plansys2.watch.finished()
     assert plansys2.done() == ["(announce)"]
+
+
+@pytest.mark.skipif(not HAS_PLANSYS2, reason="PlanSys2 is not installed")
+@pytest.mark.parametrize("site", ["depot", "hospital"])
+def test_plansys2_reads_a_site_and_carries_out_its_plan(site, start, start_node, tmp_path):
+    scenario = import_depot(tmp_path) if site == "depot" else scenario_file(site)
+    plansys2 = start(start_node(scenario), scenario)
+    items = plansys2.run(problem=Path(problem_file(scenario)).read_text())
+    plansys2.do(*range(len(items) - 1))
+    plansys2.executor.end(True, {len(items) - 1: SUCCEEDED})
+    plansys2.watch.finished()
+    assert plansys2.done() == [item.action for item in items]
+    assert plansys2.said()
 
 
 def test_humbles_release_is_refused_with_the_remedy(monkeypatch):
