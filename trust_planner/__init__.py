@@ -12,6 +12,7 @@ __path__ = extend_path(__path__, __name__)
 # Loaded on first use: `--help` and `trust_planner.msg` import this file and must stay light.
 _HOMES = {
     "Belief": "belief.belief",
+    "Conversation": "questions.conversation",
     "InputError": "errors",
     "Monitor": "policies.monitor",
     "NoPlanError": "errors",

@@ -3,7 +3,7 @@
 import argparse
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from trust_planner.ros.installed import missing_ros, require_ros
 from trust_planner.shipped import shipped
 
 if TYPE_CHECKING:
-    from trust_planner.execution.progress import Progress
+    from trust_planner.console.site import Site
     from trust_planner.simulation.demo_spec import DemoSpec
 
 DEFAULT_PORT = 8470
@@ -57,12 +57,12 @@ def run(args: argparse.Namespace) -> int:
         else:
             from trust_planner.ros.console import run_console_node
 
-            run_console_node(site.hear, ["--ros-args", *args.ros_args])
+            run_console_node(site, ["--ros-args", *args.ros_args])
     return 0
 
 
 @contextmanager
-def demo_console(spec: "DemoSpec") -> Iterator[Callable[["Progress"], None]]:
+def demo_console(spec: "DemoSpec") -> Iterator["Site"]:
     """Every page, on a demo's store. When the block is done it goes on until Ctrl-C."""
     from trust_planner.console.operator import link_lines
     from trust_planner.console.server import serving
@@ -73,7 +73,7 @@ def demo_console(spec: "DemoSpec") -> Iterator[Callable[["Progress"], None]]:
         people = spec.staff or [spec.person]
         print(link_lines(site, people, [study.name for study in studies]), flush=True)
         say("your taps count as the simulated person's. All records go when the demo ends.")
-        yield site.hear
+        yield site
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             say("the pages stay open until Ctrl-C.")

@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     fields = answer.to_json() | {"actions": plan.actions, "seconds": session.seconds}
     print(json.dumps(fields, indent=2) if args.json else answer_text(answer, plan))
     if not answer.exact:
-        say("Another way with such a step may be cheaper: the task is too large to prove it.")
+        say("The task is too large to be sure: there may be a cheaper such way, or a reason.")
     write_report(args, session, plan)
     return 0

@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import segno
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, redirect, request
+from werkzeug import Response as BaseResponse
 
 from trust_planner.console.errand import errand_in, world_of
 from trust_planner.console.pages import in_words, page
@@ -16,8 +18,10 @@ from trust_planner.people.messages import person_id
 from trust_planner.people.store import Store
 from trust_planner.reports.trend_chart import trend_chart
 from trust_planner.scenario.scenario import Scenario
+from trust_planner.world.route import ScenarioRef
 
 PEOPLE_ON_A_PAGE = 25
+QUESTIONS_ON_A_PAGE = 20
 
 
 class FeatureKnowledge(NamedTuple):
@@ -97,6 +101,23 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
             ]
         return page("trends", "Over time", trends=list(zip(series, charts, strict=True)))
 
+    @pages.get("/questions")
+    def questions() -> str:
+        domain = request.args["domain"]
+        with site.reading() as store:
+            kept = store.questions.commonest(domain, QUESTIONS_ON_A_PAGE)
+            scenario = _scenario_of(site, store, domain)
+        work = [site.proposals.of(scenario, each) if scenario else None for each in kept]
+        offers = [each.result() if each else "" for each in work]
+        rows = list(zip(kept, offers, strict=True))
+        return page("questions", "Open questions", home=home, domain=domain, rows=rows)
+
+    @pages.post("/questions")
+    def clear_questions() -> BaseResponse:
+        domain = request.form["domain"]
+        site.do(lambda responder: responder.clear_questions(domain))
+        return redirect(f"{home}?{urlencode({'domain': domain})}", 303)
+
     @pages.get("/briefing")
     def briefing() -> str:
         with site.reading() as store:
@@ -141,6 +162,13 @@ def watcher_link(site: Site, person: str) -> str:
 
 def study_link(site: Site, name: str) -> str:
     return f"{site.address}/study/{site.links.token('study', name)}"
+
+
+def _scenario_of(site: Site, store: Store, domain: str) -> Scenario | None:
+    """As its files have it, since that is where a feature is pasted."""
+    refs = filter(None, (world_of(site, errand_in(site, store)), site.default))
+    scenarios = (site.scenario(ScenarioRef(ref.path, ref.problem)) for ref in refs)
+    return next((each for each in scenarios if each and each.domain_name == domain), None)
 
 
 def _knowledge(site: Site, store: Store, domain: str = "") -> Knowledge:

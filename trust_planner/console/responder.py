@@ -8,15 +8,14 @@ from dataclasses import replace
 from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError
-from trust_planner.people.messages import Feedback, asked_and_told
+from trust_planner.people.messages import Feedback
 from trust_planner.people.people import People
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Expectations, Step
 from trust_planner.planning.scoring.reasons import with_reason
-from trust_planner.planning.why_not import name_of
+from trust_planner.questions.answer import Answer
 from trust_planner.scenario.privacy import View
-from trust_planner.service.jobs import WhyNotJob
 from trust_planner.world.route import ScenarioRef, State
 
 ANSWER_SECONDS = 20.0
@@ -55,18 +54,13 @@ class Responder(People):
             )
         return reasoned.reason
 
-    def answer(self, person: str, view: View, plan_id: str, about: str) -> str:
-        """As the node's `~/why_not`, in the words that this person may read."""
+    def record_answer(self, person: str, ref: ScenarioRef, answer: Answer) -> None:
         self._scenarios.refresh()
-        route = self._ledger.plan(plan_id).route
-        actions = tuple(transition.action for transition in route.transitions)
-        name = name_of(view.scenario, about, view.hidden_objects)
-        job = WhyNotJob(route.ref, route.start, actions, route.strategy, route.cost, name)
-        answer = job.answer(self._scenarios.planner_of(view.scenario), Deadline(ANSWER_SECONDS))
-        if not view.may_tell(answer.features):
-            return view.scenario.language.sentence("only_for_staff")
-        self._record(*asked_and_told(answer.features, person=person, plan_id=plan_id))
-        return answer.answer
+        self._record_answer(person, self._scenarios.scenario(ref), answer)
+
+    def clear_questions(self, domain: str) -> None:
+        with self._store.transaction():
+            self._store.questions.clear(domain)
 
     def knew(self, person: str, ref: ScenarioRef, feature: str, knew: bool, event_id: str) -> None:
         """The question has the feature's own words, so whoever did not know it has been told."""

@@ -8,12 +8,15 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from cachetools import LRUCache
 
 from trust_planner.console.links import Links
 from trust_planner.console.pages import Polls
+from trust_planner.console.proposals import Proposals
+from trust_planner.questions.answer import Answer
+from trust_planner.questions.conversation import Conversations
 from trust_planner.console.responder import Responder
 from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
@@ -28,6 +31,12 @@ from trust_planner.world.scenario_cache import ScenarioCache
 
 T = TypeVar("T")
 _OPTIONAL_WAIT = 0.2  # seconds that a page waits for what it can do without
+
+
+class RobotToAsk(Protocol):
+    def is_ready(self) -> bool: ...
+
+    def ask(self, question: str, person: str, visitor: bool) -> Answer: ...
 
 
 class Site:
@@ -54,11 +63,16 @@ class Site:
         """Matplotlib is not safe across threads."""
         self.polls = Polls()
         self.address = ""
+        self.robot: RobotToAsk | None = None
+        """The executor, where there is ROS. It knows more than the store: its journal."""
+        self.conversations = Conversations()
+        self.proposals = Proposals()
         with self.reading() as opened:
             self.links = Links(opened.key_for("links"))
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
+        self.proposals.close()
         self._responder.close()
         with self._lock:
             self._reader.close()

@@ -9,6 +9,7 @@ from flask import Blueprint, Response, abort, jsonify, request
 from trust_planner.belief.belief import Belief
 from trust_planner.console.errand import ErrandView, errand_in, world_of
 from trust_planner.console.pages import in_words, page
+from trust_planner.console.questions import answer_question, answer_why_not
 from trust_planner.console.records import own_records
 from trust_planner.console.site import Site
 from trust_planner.errors import InputError, NoPlanError
@@ -100,9 +101,9 @@ def _reply(site: Site, person: str, language: Language) -> str:
         site.forget(person)
         return language.sentence("page_forgotten")
     if tap == "why":
-        about = form["about"]
-        view = _view_of_plan(site, person, plan_id)
-        return site.do(lambda responder: responder.answer(person, view, plan_id, about))
+        return answer_why_not(site, person, plan_id, form["about"])
+    if tap == "ask":
+        return answer_question(site, person, form["question"])
     if tap in ("surprise", "expected"):
         step = form.get("step", 0, type=int)
         action = form["action"] if tap == "expected" else None
@@ -138,7 +139,7 @@ def _view_of_plan(site: Site, person: str, plan_id: str) -> View:
 def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
     errand = errand_in(site, store)
     scenario = site.scenario(world_of(site, errand))
-    shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": "", "names": []}
+    shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": ""}
     if scenario:
         belief = store.log.belief(person, scenario.learning).belief
         view = site.view(scenario, person)
@@ -176,7 +177,6 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
 
 def _steps(site: Site, errand: ErrandView, view: View, belief: Belief) -> dict[str, Any]:
     scenario = view.scenario
-    objects = [name for name in scenario.problem.objects if name not in view.hidden_objects]
 
     def card(plan: FollowedPlan, number: int) -> StepCard | None:
         at_step = plan.at_step(number)
@@ -208,7 +208,6 @@ def _steps(site: Site, errand: ErrandView, view: View, belief: Belief) -> dict[s
     return {
         "now": card(plan, len(plan.done) + 1) if errand.ahead else None,
         "before": card(last, len(last.done)) if last and last.done else None,
-        "names": [_phrase(scenario, name) for name in objects[:500]],
     }
 
 

@@ -111,6 +111,14 @@ class Audience:
             return False
         return person == self.person or (not self.is_tracking and person in self.present())
 
+    def is_staff(self, person: str, site: Site) -> bool:
+        return site.is_staff(person) or self.is_named(person)
+
+    def are_only_staff(self, people: Sequence[str], site: Site) -> bool:
+        """Whether these are, and no visitor is beside them."""
+        are_staff = all(self.is_staff(person, site) for person in people)
+        return bool(people) and are_staff and not self.visitors()
+
     def watchers_of(self, action: str) -> list[str]:
         return self.near(atom_of(action)[1:])
 

@@ -38,6 +38,7 @@ class Draft:
 @dataclass
 class _Wait:
     text: str
+    cause: str
     entry: int
     began: float
     renewed: float
@@ -70,6 +71,14 @@ class Logbook:
     @property
     def is_waiting(self) -> bool:
         return self._wait is not None and self.journal.now() - self._wait.renewed < _WAIT_LAPSES
+
+    def current_wait(self) -> tuple[str, float] | None:
+        """Its cause, and its seconds so far. Any thread may call this."""
+        wait = self._wait
+        # A robot that can move again goes on with its step, and no moment says so.
+        if wait is None or (self.situation.step and not self.is_waiting):
+            return None
+        return wait.cause, self.journal.now() - wait.began
 
     def commit(self, write: Callable[[Draft], T], ends_a_wait: bool = True) -> T:
         """Call `write` in a transaction, again and again until that is on the disk."""
@@ -128,24 +137,33 @@ class Logbook:
         draft.moments.append(moment)
         return append_entry(self.journal, moment, seconds, **details or {}) if is_kept else 0
 
-    def waiting(self, text: str, **fields: Any) -> float:
+    def waiting(self, text: str, cause: str = "other", **fields: Any) -> float:
         """Call it when a wait begins, and again with the same text for as long as it lasts.
 
-        Returns its seconds so far.
+        Returns its seconds so far. For whoever asks, the catalogue has `ask_wait_CAUSE` and
+        `ask_waited_CAUSE`.
         """
         if self._wait and self._wait.text == text:
             return self._time_wait(self._wait)
+        fields["details"] = {"cause": cause}
         entry = self.commit(lambda draft: self.note(draft, "waiting", text, **fields))
         now = self.journal.now()
-        self._wait = _Wait(text, entry, now, now)
+        self._wait = _Wait(text, cause, entry, now, now)
         return 0.0
 
     def plan_begins(self, plan_id: str, actions: Sequence[str], title: str) -> None:
         def write(draft: Draft) -> None:
             draft.situation = replace(draft.situation, plan_id=plan_id, steps_done=0)
             count = "1 step" if len(actions) == 1 else f"{len(actions)} steps"
-            goal = draft.situation.world.goal
-            self.note(draft, "planned", f"{title} has {count}.", goal=goal, actions=list(actions))
+            world = draft.situation.world
+            self.note(
+                draft,
+                "planned",
+                f"{title} has {count}.",
+                details={"world": world.to_json()},  # for questions about the plan, later on
+                goal=world.goal,
+                actions=list(actions),
+            )
 
         self.commit(write)
 

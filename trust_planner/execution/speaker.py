@@ -47,10 +47,7 @@ class Speaker:
     def view(self, people: Sequence[str]) -> View:
         """What all of these may hear, and any visitor beside them."""
         scenario = self._logbook.scenario
-        are_staff = all(
-            scenario.site.is_staff(person) or self._audience.is_named(person) for person in people
-        )
-        only_staff = bool(people) and are_staff and not self._audience.visitors()
+        only_staff = self._audience.are_only_staff(people, scenario.site)
         return view_for(scenario, only_staff, self._places)
 
     def view_here(self) -> View:

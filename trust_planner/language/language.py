@@ -87,6 +87,14 @@ class Language:
 
         return format_timedelta(round(seconds), threshold=_LEAST_OF_A_UNIT, locale=self._locale)
 
+    def from_now(self, seconds: float) -> str:
+        """Rounded, as in "in 2 minutes" or "3 hours ago"."""
+        from babel.dates import format_timedelta
+
+        return format_timedelta(
+            round(seconds), threshold=_LEAST_OF_A_UNIT, add_direction=True, locale=self._locale
+        )
+
     def cost(self, amount: float) -> str:
         """Rounded, and in the site's unit."""
         from babel.units import format_unit

@@ -18,6 +18,7 @@ from trust_planner.people.messages import Feedback, Observation
 from trust_planner.people.pending import PendingMessage, WorkPendingError
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
+from trust_planner.questions.answer import OpenQuestion
 from trust_planner.world.news import News
 from trust_planner.world.route import PlannedRoute
 
@@ -55,6 +56,10 @@ class Ledger:
     def __len__(self) -> int:
         """How many messages wait."""
         return len(self._working) + sum(map(len, list(self._early.values())))
+
+    def keep_questions(self, domain: str, questions: Sequence[OpenQuestion]) -> None:
+        with self.store.transaction():
+            self.store.questions.add(domain, questions)
 
     def record(
         self,

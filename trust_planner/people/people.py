@@ -19,10 +19,12 @@ from trust_planner.people.messages import (
     person_ids,
 )
 from trust_planner.people.pending import PendingMessage
+from trust_planner.people.question_table import KeptQuestion
+from trust_planner.questions.conversation import Conversations
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
-from trust_planner.planning.why_not import Answer
+from trust_planner.questions.answer import Answer
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.news import fresh_name
 from trust_planner.world.scenario_cache import ScenarioCache
@@ -39,6 +41,7 @@ class People:
         self._store = Store(store)
         self._ledger = Ledger(self._store)
         self._scenarios = ScenarioCache()
+        self._conversations = Conversations()
 
     def __enter__(self) -> "People":
         return self
@@ -84,9 +87,32 @@ class People:
     def why_not(self, person: str, planner: Planner, plan: Plan, name: str) -> Answer:
         """`Planner.why_not`, with the person's asking and the answer recorded."""
         answer = planner.why_not(plan, name)
-        key = self._scenarios.adopt(planner).key
-        self._record(*asked_and_told(answer.features, person=person, scenario=key))
+        self._record_answer(person, planner.scenario, answer)
         return answer
+
+    def ask(
+        self, person: str, planner: Planner, plan: Plan, question: str, after_step: int = 0
+    ) -> Answer:
+        """`Planner.ask`, with this person's rights, post and follow-ups. It moves their belief, and
+        a question that gets no answer is kept for the operator."""
+        person = person_id(person)
+        site = planner.scenario.site
+        is_visitor = not site.is_staff(person)
+        answer = planner.ask(
+            plan,
+            question,
+            after_step,
+            is_visitor,
+            at=person if person in site.posts else "",
+            conversation=self._conversations.of(person, is_visitor),
+        )
+        self._record_answer(person, planner.scenario, answer)
+        return answer
+
+    def open_questions(self, scenario: Scenario, most: int = 20) -> list[KeptQuestion]:
+        """The commonest that got no answer, or no feature for a reason."""
+        with self._store.reading():
+            return self._store.questions.commonest(scenario.domain_name, most)
 
     def follow(
         self,
@@ -200,6 +226,12 @@ class People:
     def forget(self, person: str) -> int:
         """Leave no trace of a person. Return the number of events and plans that were erased."""
         return self._store.forget(person_id(person))
+
+    def _record_answer(self, person: str, scenario: Scenario, answer: Answer) -> None:
+        key = self._scenarios.adopt(scenario).key
+        self._record(*asked_and_told(answer.features, person=person, scenario=key))
+        if answer.open_question:
+            self._ledger.keep_questions(scenario.domain_name, [answer.open_question])
 
     def _record(self, *messages: Feedback | Observation, step_wait: float = math.inf) -> None:
         self._scenarios.refresh()

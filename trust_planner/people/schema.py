@@ -22,6 +22,7 @@ CHECKED = {
     "forgotten": "mark, time, uptime",
     "answers": "person, study, design, condition, page, part, shown, question, answer, score, "
     "stamp",
+    "questions": "domain, topic, text, change, count, day, last_id",
 }
 """The columns of each table, but for its checksum. `place` is a sort key, `course` a route."""
 INTACT = {table: f"intact(checksum, {columns})" for table, columns in CHECKED.items()}
@@ -81,7 +82,13 @@ UPDATE plans SET touched = touched / 1e12;
 UPDATE plans SET phase = 'done' WHERE phase = 'started'
     AND json_extract(progress, '$[0]') = json_extract(course, '$[3]')
 """,
-    "-- The tables stay, but a plan's route has fields that format 2 cannot read.",
+    """
+-- A plan's route has fields that format 2 cannot read.
+CREATE TABLE questions (
+    domain TEXT NOT NULL, topic TEXT NOT NULL, text TEXT NOT NULL, change TEXT NOT NULL,
+    count INTEGER NOT NULL, day TEXT NOT NULL, last_id TEXT NOT NULL, checksum INTEGER);
+CREATE UNIQUE INDEX questions_by_topic ON questions (domain, topic)
+""",
 )
 
 

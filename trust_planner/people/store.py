@@ -24,6 +24,7 @@ from trust_planner.people.fading import DAY
 from trust_planner.people.messages import person_id
 from trust_planner.people.overview import Overview
 from trust_planner.people.plan_table import PlanTable
+from trust_planner.people.question_table import QuestionTable
 from trust_planner.people.schema import CHECKED, INTACT
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ class Store:
         self.log = EventLog(self._database, lambda: self.clock.now())
         self.plans = PlanTable(self._database, lambda: self.clock.uptime())
         self.answers = AnswerTable(self._database)
+        self.questions = QuestionTable(self._database)
         self.overview = Overview(self._database)
         self._tidied = -math.inf
         self._plan_idle_time = -math.inf

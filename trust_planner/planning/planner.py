@@ -10,6 +10,7 @@ import numpy as np
 from trust_planner.belief.belief import Belief
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError, NoPlanError, suggest
+from trust_planner.planning.cheapest_plans import course_of
 from trust_planner.planning.choices import BACKENDS, DEFAULT_MEMORY_LIMIT, STRATEGIES
 from trust_planner.planning.kernels.compiled import INFINITE
 from trust_planner.planning.legs.planner import LegPlanner
@@ -22,12 +23,16 @@ from trust_planner.planning.solver import Solver
 from trust_planner.planning.states.encoding import Encoding
 from trust_planner.planning.states.graph import StateGraph
 from trust_planner.planning.warm_up import warm_up
-from trust_planner.planning.why_not import Answer, answer
+from trust_planner.questions.answer import Answer
+from trust_planner.questions.ask import ANSWER_SECONDS, ask, why_not
+from trust_planner.questions.conversation import Conversation
+from trust_planner.questions.snapshot import snapshot_of_plan
 from trust_planner.scenario.grounding.obstacles import why_no_plan
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import GroundTask, ground
 from trust_planner.scenario.legs import Stop
 from trust_planner.scenario.pddl.syntax import action_text
+from trust_planner.scenario.privacy import view_for
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.settings import Settings
 from trust_planner.scenario.site import Post
@@ -59,6 +64,7 @@ class Planner:
         self.backend = backend
         self.memory_limit = memory_limit
         self._schedule: Schedule | None = None
+        self._conversations = {is_visitor: Conversation() for is_visitor in (False, True)}
 
     @property
     def start(self) -> State:
@@ -137,8 +143,37 @@ class Planner:
     def why_not(self, plan: Plan, name: str, time_limit: float = 30.0) -> Answer:
         """Why the plan has no step with this name, an action's or an object's."""
         deadline = self.deadline(time_limit)
-        with deadline.enforced("the question was not answered"):
-            return answer(self.schedule(plan.start), plan, name, deadline)
+        course = course_of(self.scenario, plan.start, plan.actions, plan.strategy, deadline)
+        return why_not(course, name)
+
+    def ask(
+        self,
+        plan: Plan,
+        question: str,
+        after_step: int = 0,
+        visitor: bool = False,
+        *,
+        at: str = "",
+        places: Iterable[str] = (),
+        conversation: Conversation | None = None,
+        time_limit: float = ANSWER_SECONDS,
+    ) -> Answer:
+        """A free question to a robot that has done so many of the plan's steps.
+
+        `at` is the asker's post or place. A visitor may hear of `places` besides those of the
+        `moves`. A follow-up refers to this planner's last question, or to that of a `conversation`.
+        """
+        scenario = self.scenario
+        deadline = self.deadline(time_limit)
+        course = course_of(scenario, plan.start, plan.actions, plan.strategy, deadline)
+        view = view_for(scenario, not visitor, frozenset(places))
+        post = scenario.site.posts.get(at)
+        if at and not post and at not in scenario.problem.objects:
+            known = [*scenario.site.posts, *scenario.problem.objects]
+            raise InputError(f"at: unknown post or place '{at}'. {suggest(at, known)}")
+        conversation = conversation or self._conversations[bool(visitor)]
+        snapshot = snapshot_of_plan(course, after_step)
+        return ask(question, snapshot, view, conversation, post.sees if post else [at])
 
     def expectations(
         self,

@@ -9,7 +9,7 @@ from trust_planner.reports.columns import aligned, figure
 from trust_planner.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
-    from trust_planner.planning.why_not import Answer
+    from trust_planner.questions.answer import Answer
 
 BY_LEGS_NOTE = (
     "The spoken plan's watchers know only the next stop, and the others' know the whole errand. "

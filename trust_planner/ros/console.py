@@ -1,6 +1,8 @@
-"""The console's node. It only listens: taps reach the planner's node through the store."""
+"""The console's node. It listens and asks: taps reach the planner's node through the store."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 
@@ -9,13 +11,28 @@ from trust_planner.execution.progress import Progress
 from trust_planner.ros import qos
 from trust_planner.ros.conversions import progress_from
 from trust_planner.ros.runtime import node_runtime
+from trust_planner.ros.asking import QuestionClient
+
+if TYPE_CHECKING:
+    from trust_planner.console.site import Site
 
 
-def run_console_node(hear: Callable[[Progress], None], ros_arguments: Sequence[str]) -> None:
+def run_console_node(site: "Site", ros_arguments: Sequence[str]) -> None:
     """Until a signal comes."""
     with node_runtime("console", ros_arguments) as runtime:
-        relay_progress(runtime.node, hear)
-        runtime.stop.wait()
+        with attached(runtime.node, site):
+            runtime.stop.wait()
+
+
+@contextmanager
+def attached(node: Node, site: "Site") -> Iterator[None]:
+    """Within the block, the console hears the executor and can ask it."""
+    relay_progress(node, site.hear)
+    site.robot = QuestionClient(node)
+    try:
+        yield
+    finally:
+        site.robot = None
 
 
 def relay_progress(

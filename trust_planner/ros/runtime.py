@@ -82,7 +82,8 @@ class NodeRuntime:
                 return True
             if self.stop.is_set():
                 raise StoppedError
-            if self._on_tick and self.now() >= self._next_tick:
+            is_main = threading.current_thread() is threading.main_thread()
+            if self._on_tick and is_main and self.now() >= self._next_tick:
                 self._next_tick = self.now() + TICK_SECONDS
                 self._on_tick()
             return False
@@ -91,7 +92,7 @@ class NodeRuntime:
 
     @contextmanager
     def ticking(self, on_tick: Callable[[], None]) -> Iterator[None]:
-        """Within the block, `until` calls this about once a second."""
+        """Within the block, `until` calls this about once a second, in the main thread."""
         self._on_tick = on_tick
         self._next_tick = self.now() + TICK_SECONDS
         try:

@@ -137,9 +137,25 @@ def build_scenario(
     phrases = _phrases(file, domain, problem)
     site = read_site(file, domain, problem, features)
     language = read_language(file)
-    return Scenario(
+    scenario = Scenario(
         name, domain, problem, tuple(features), prior, settings, phrases, site, language
     )
+    return replace(scenario, synonyms=_synonyms(file, scenario))
+
+
+def _synonyms(file: YamlFile, scenario: Scenario) -> dict[str, tuple[str, ...]]:
+    """A name that only has a phrase may serve another problem."""
+    known = {*scenario.problem.objects, *scenario.domain.actions, *scenario.prior.features}
+    synonyms = {}
+    for key, given in (file.data.get("synonyms") or {}).items():
+        keys = ["synonyms", key]
+        name = key if key in known else key.strip().lower()
+        if name not in known and name not in scenario.phrases:
+            message = f"unknown object, action or feature '{key}'. {suggest(name, known)}"
+            raise file.error(keys, message)
+        texts = given if isinstance(given, list) else [given]
+        synonyms[name] = tuple(_one_line(file, keys, str(text)) for text in texts)
+    return synonyms
 
 
 def _read_features(file: YamlFile, name: str, scope: Scope, problem: Problem) -> Iterator[Feature]:

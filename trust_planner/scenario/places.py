@@ -9,12 +9,12 @@ Slot = tuple[str, int]
 
 
 def place_slots(domain: Domain) -> set[Slot]:
-    return {slot for action in domain.actions.values() for slot, _ in _arrivals(action)}
+    return {slot for action in domain.actions.values() for slot, _ in arrivals(action)}
 
 
 def destinations(action: Action) -> list[str]:
     """Parameters, or constants such as the dock of `go-home`."""
-    return [term for _, term in _arrivals(action)]
+    return [term for _, term in arrivals(action)]
 
 
 def destination_of(domain: Domain, step: str) -> str:
@@ -72,7 +72,7 @@ def counted_parameters(action: Action, slots: Iterable[Slot]) -> list[str]:
     return [parameter for parameter, _ in action.parameters if parameter not in places]
 
 
-def _arrivals(action: Action) -> Iterator[tuple[Slot, str]]:
+def arrivals(action: Action) -> Iterator[tuple[Slot, str]]:
     """Where it deletes a fact and adds one that differs in one argument: that slot and argument."""
     effects = [effect.literal for effect in action.effects]
     deleted = [literal.atom for literal in effects if not literal.positive]

@@ -51,6 +51,8 @@ class Scenario:
     language: Language = field(default_factory=Language)
     files: tuple[Path, ...] = ()
     operator_cache: OperatorCache = field(default_factory=OperatorCache)
+    synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """What else people call an object, an action or a feature when they ask about it."""
 
     def __repr__(self) -> str:
         return f"<Scenario '{self.name}' with the features {list(self.prior.features)}>"
@@ -208,23 +210,32 @@ class Scenario:
 
     def apply(self, state: State, action: str) -> State:
         """The state after the robot's action. Raises InputError where it cannot do it."""
-        return stepping.step(self.models, state, action)
+        return stepping.priced_step(self.models, state, action)[0]
 
     def walk(
         self, actions: Iterable[str], start: State | None = None, *, to_goal: bool = True
     ) -> list[State]:
         """The start, and the state after each action. Raises InputError unless that is a plan."""
+        return self.priced_walk(actions, start, to_goal=to_goal)[0]
+
+    def priced_walk(
+        self, actions: Iterable[str], start: State | None = None, *, to_goal: bool = True
+    ) -> tuple[list[State], list[float]]:
+        """As `walk`, and the cost of each action."""
         states = [self.start if start is None else start]
+        costs = []
         for number, action in enumerate(actions, 1):
             try:
-                states.append(self.apply(states[-1], action))
+                state, cost = stepping.priced_step(self.models, states[-1], action)
             except InputError as error:
                 raise InputError(f"step {number}: {error}") from None
+            states.append(state)
+            costs.append(cost)
         if to_goal and not self.is_goal(states[-1]):
             raise InputError(
                 f"after its {len(states) - 1} steps the plan has not reached the goal."
             )
-        return states
+        return states, costs
 
     def is_goal(self, state: State) -> bool:
         return stepping.is_goal(self.models, state)

@@ -11,9 +11,12 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
-from trust_planner.planning.plan import Plan, Step
+from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
-from trust_planner.planning.why_not import Answer
+from trust_planner.planning.cheapest_plans import course_of, search_foil
+from trust_planner.questions.answer import Answer
+from trust_planner.questions.ask import why_not
+from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.policies.explanation import CUT_SHORT, Explanation
 from trust_planner.policies.load import load_policy
 from trust_planner.scenario.legs import Stop
@@ -186,28 +189,23 @@ class WhyNotJob(Job[Answer]):
     start: State
     actions: tuple[str, ...]
     strategy: str
-    cost: float | None
-    """None for a plan that the node did not make."""
     about: str
 
     def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Answer]:
-        answer = self.answer(cache.planner(self.ref), deadline)
+        scenario = cache.scenario(self.ref)
+        limit = _search_limit(cache, deadline)
+        course = course_of(scenario, self.start, self.actions, self.strategy, limit, self.ref.goal)
+        answer = why_not(course, self.about)
         return Result(answer, cache.signature(self.ref), answer.exact)
 
-    def answer(self, planner: Planner, deadline: Deadline) -> Answer:
-        cost = self.cost
-        if cost is None:
-            cost = planner.score(self.actions, [], _left(deadline.part(0.3)), self.start).cost
-        plan = Plan(
-            strategy=self.strategy,
-            steps=tuple(Step(action=action, cost=0) for action in self.actions),
-            cost=cost,
-            start=self.start,
-            prior=planner.scenario.prior,
-            beliefs_before=(),
-            beliefs_after=(),
-        )
-        return planner.why_not(plan, self.about, _left(deadline))
+
+@dataclass(frozen=True)
+class FoilJob(Job[Foil]):
+    request: FoilRequest
+
+    def run(self, cache: ScenarioCache, deadline: Deadline, _: Report) -> Result[Foil]:
+        foil = search_foil(cache.scenario(self.ref), self.request, _search_limit(cache, deadline))
+        return Result(foil, cache.signature(self.ref), foil.exact)
 
 
 class PolicySettingsJob(Job[BeliefSettings | None]):
@@ -262,6 +260,11 @@ def _closed_way_error(
     except NoPlanError:
         return None
     return NoPlanError(closed_way(planner.scenario, start, plan.actions, ref))
+
+
+def _search_limit(cache: ScenarioCache, deadline: Deadline) -> Deadline:
+    """It ends a little early, since a worker that overruns is ended."""
+    return Deadline(0.96 * _left(deadline), memory=cache.memory_limit)
 
 
 def _left(deadline: Deadline) -> float:

@@ -16,6 +16,8 @@ from trust_planner.people.messages import (
 )
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.plan import Plan
+from trust_planner.questions.answer import OpenQuestion
+from trust_planner.questions.ask import checked_question
 from trust_planner.world.news import PREFIX, is_news
 from trust_planner.world.world import World, WorldChange, fact_change
 
@@ -23,6 +25,8 @@ MAX_REQUEST_CHARACTERS = 2 * 2**20
 MAX_CHANGED_FACTS = 20_000
 MAX_NEWS_CHARACTERS = 2_000
 MAX_NEWS_NAME_LENGTH = 200
+MAX_TOPIC_CHARACTERS = 2_000
+MAX_CHANGE_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +115,7 @@ class PlanRequest:
 class RecordRequest:
     steps: tuple[Observation, ...] = ()
     feedback: tuple[Feedback, ...] = ()
+    questions: tuple[OpenQuestion, ...] = ()
     age: float = 0.0
     scenario: str = ""
     world: World | None = None
@@ -122,6 +127,11 @@ class RecordRequest:
     def check(self) -> None:
         if not 0 <= self.age < math.inf:
             raise InputError(f"age must be 0 or more seconds, not {self.age}.")
+        for question in self.questions:
+            check_name(question.id, "a question's id")
+            checked_question(question.text)
+            if len(question.topic) > MAX_TOPIC_CHARACTERS or len(question.change) > MAX_CHANGE_CHARACTERS:
+                raise InputError("a question's topic or change is too long to keep.")
         if not all(feedback.id for feedback in self.feedback):
             raise InputError("each feedback needs an id, by which a repeat of it is known.")
         if self.world:

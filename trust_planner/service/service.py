@@ -1,5 +1,6 @@
 """The node without ROS: it plans, explains, follows plans and remembers people."""
 
+import secrets
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -34,14 +35,18 @@ from trust_planner.people.messages import (
 from trust_planner.people.pending import PendingMessage
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
-from trust_planner.planning.why_not import Answer
+from trust_planner.questions.answer import Answer, OpenQuestion
+from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.policies.explanation import Explanation
 from trust_planner.service.catalogue import scenario_name
 from trust_planner.service.jobs import (
     ChangeJob,
     CheckWorldJob,
     ExplainJob,
+    FoilJob,
+    Job,
     KeyJob,
+    T,
     PlanJob,
     PlanResult,
     PolicySettingsJob,
@@ -52,9 +57,9 @@ from trust_planner.service.jobs import (
 from trust_planner.service.options import MAX_TIME_LIMIT, Options
 from trust_planner.service.pool import WorkerPool
 from trust_planner.service.recorder import Listener, Recorder, pause
-from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest, RecordRequest
+from trust_planner.service.requests import MAX_REQUEST_CHARACTERS, ExplainRequest, Planned, PlanRequest, RecordRequest, check_world_size
 from trust_planner.service.result_cache import ResultCache
-from trust_planner.service.worker import Worker
+from trust_planner.service.worker import POLL_SECONDS, Worker
 from trust_planner.service.worker_scenarios import LEAST_SECONDS, WorkerScenarios
 from trust_planner.world.news import PREFIX, News, fresh_name, settings_with, witness_event_id
 from trust_planner.world.route import PlannedRoute, ScenarioRef, State
@@ -75,6 +80,8 @@ class Service:
         self._requests: WeakKeyDictionary[Deadline, set[str]] = WeakKeyDictionary()
         """Those under way, and the people of each."""
         self._lock = threading.Lock()
+        self._askers = threading.Semaphore(max(1, options.workers - 1))
+        """Questions leave a worker for the robot's plans."""
         modules = ["trust_planner.policies.explain"] if options.policy_files.paths else []
         self.pool = WorkerPool(
             options.workers, lambda: Worker(options.backend, options.memory_limit << 20, modules)
@@ -176,12 +183,27 @@ class Service:
         route = plan.route
         actions = tuple(transition.action for transition in route.transitions)
         ref = self._ref_of(route, deadline)
-        job = WhyNotJob(ref, route.start, actions, route.strategy, route.cost, about)
-        answer = self._results.get(job, deadline)
+        job = WhyNotJob(ref, route.start, actions, route.strategy, about)
+        answer = self._search_for_asker(job, deadline)
+        if kept := answer.open_question:
+            # The answer may come from the cache, and is asked anew all the same.
+            self.keep_questions(route.scenario, [kept._replace(id=secrets.token_hex(8))])
         for feedback in asked_and_told(answer.features, person=person, plan_id=plan_id):
             self.submit(feedback, delay=deadline.seconds)
         self.recorder.catch_up(person, deadline.part(0.5, 1.0))
         return answer
+
+    def find_foil(self, scenario: str, world: World, change: str, deadline: Deadline) -> Foil:
+        check_world_size(world)
+        if len(change) > MAX_REQUEST_CHARACTERS:
+            raise InputError(f"change is past the limit of {MAX_REQUEST_CHARACTERS >> 20} MiB.")
+        ref = world.ref(self.options.scenario_files.path(scenario))
+        return self._search_for_asker(FoilJob(ref, FoilRequest.from_text(change)), deadline)
+
+    def keep_questions(self, scenario: str, questions: Sequence[OpenQuestion]) -> None:
+        deadline = self.deadline(max(LEAST_SECONDS, self.options.time_limit))
+        domain = self._settings(self.options.scenario_files.path(scenario), deadline).domain
+        self.recorder.call(partial(self._ledger.keep_questions, domain, questions), deadline)
 
     def explain(self, request: ExplainRequest, deadline: Deadline) -> Explanation:
         check_name(request.select, "select")
@@ -288,6 +310,18 @@ class Service:
             if best is None:
                 raise
             return best, f"This is the best plan so far: {error}"
+
+    def _search_for_asker(self, job: Job[T], deadline: Deadline) -> T:
+        if known := self._results.cached(job):
+            return known.value
+        while not self._askers.acquire(timeout=POLL_SECONDS):
+            deadline.check_cancelled()
+            if deadline.left <= 0:
+                raise BusyError("other questions kept the planners busy. Ask again.")
+        try:
+            return self._results.get(job, deadline)
+        finally:
+            self._askers.release()
 
     def _check_scenario_key(self, request: PlanRequest, deadline: Deadline) -> None:
         """A request that fails in other files than its client's says nothing about its goal."""

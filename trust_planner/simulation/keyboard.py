@@ -13,6 +13,7 @@ HELP = """Type an answer and press Enter:
   e N   in its place I expected action N
   y N   I believe statement N          n N   I do not
   w NAME   why not NAME? Name a place, a thing or an action
+  Or type any question, such as: where are you going?
   Enter alone lets a paused robot go on, and q quits."""
 
 
@@ -56,9 +57,15 @@ class KeyboardSession:
             lines.append(f"'{self.name}' was not among those watching. Check `person`.")
         return "\n".join(lines)
 
-    def question(self, line: str) -> dict[str, str] | None:
+    def is_question(self, line: str) -> bool:
+        """Any other line is feedback, or a slip that gets the help."""
+        words = line.split()
+        is_feedback = _FEEDBACK.fullmatch(line.strip())
+        return not is_feedback and (len(words) > 1 or line.strip()[1:].endswith("?"))
+
+    def why_not(self, line: str) -> dict[str, str] | None:
         """The fields of the WhyNot request that a line stands for, if it is one."""
-        asked = _QUESTION.fullmatch(line.strip())
+        asked = _WHY_NOT.fullmatch(line.strip())
         if not asked:
             return None
         if not self._plan_id:
@@ -87,7 +94,8 @@ class KeyboardSession:
         return step | {"kind": "expected", "action": action}
 
 
-_QUESTION = re.compile(r"(?:why not|why|w)\s+(.+?)[\s?]*", re.IGNORECASE)
+_WHY_NOT = re.compile(r"w\s+(.+?)[\s?]*", re.IGNORECASE)
+_FEEDBACK = re.compile(r"[seyn]\s*-?[\d.]*", re.IGNORECASE)
 _UNSHOWN = ("planned", "started", "forgot")
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakSet
 
@@ -12,6 +13,7 @@ from cachetools import LRUCache
 from trust_planner.belief.by_model import ByModel
 from trust_planner.belief.learning import BeliefSettings
 from trust_planner.errors import InputError, ScenarioFilesError
+from trust_planner.planning.choices import DEFAULT_MEMORY_LIMIT
 from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.scenario.legs import Stop
@@ -43,9 +45,8 @@ class ScenarioCache:
     """Each thing is made on first use, and again after `refresh` if its files have changed."""
 
     def __init__(self, backend: str = "auto", memory_limit: int | None = None) -> None:
-        self._options: dict[str, Any] = {"backend": backend}
-        if memory_limit:
-            self._options["memory_limit"] = memory_limit
+        self._backend = backend
+        self.memory_limit = memory_limit or DEFAULT_MEMORY_LIMIT
         self._caches = {name: LRUCache[Hashable, Any](size) for name, size in SIZES.items()}
         self._adopted: dict[str, Scenario] = {}
         self._met: WeakSet[PlannedRoute] = WeakSet()
@@ -83,7 +84,8 @@ class ScenarioCache:
         return self.planner_of(self.scenario(ref))
 
     def planner_of(self, scenario: Scenario) -> Planner:
-        return self._kept("planner", scenario.key, lambda: Planner(scenario, **self._options))
+        make = partial(Planner, scenario, self._backend, self.memory_limit)
+        return self._kept("planner", scenario.key, make)
 
     def adopt(self, given: Scenario | Planner) -> ScenarioRef:
         """Give a ref to a scenario that was made in Python, and use its planner if it has one."""

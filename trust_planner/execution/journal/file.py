@@ -38,6 +38,7 @@ CREATE TABLE entries (
     step INTEGER NOT NULL, watchers INTEGER NOT NULL, details TEXT NOT NULL);
 CREATE INDEX entries_by_time ON entries (time);
 CREATE INDEX entries_by_kind ON entries (kind, time);
+CREATE INDEX steps_by_action ON entries (action) WHERE kind = 'done';
 CREATE TABLE errand_entries (
     errand TEXT NOT NULL, entry INTEGER NOT NULL, PRIMARY KEY (errand, entry)) WITHOUT ROWID;
 PRAGMA application_id = {APPLICATION_ID};

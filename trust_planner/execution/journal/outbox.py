@@ -14,6 +14,7 @@ from typing import Any
 
 from trust_planner.execution.journal.file import Journal, JournalError
 from trust_planner.people.messages import Feedback, Observation
+from trust_planner.questions.answer import OpenQuestion
 from trust_planner.service.requests import RecordRequest
 from trust_planner.world.world import World
 
@@ -113,6 +114,7 @@ def _to_json(report: RecordRequest) -> dict[str, Any]:
     return {
         "steps": [asdict(step) for step in report.steps],
         "feedback": [asdict(told) for told in report.feedback],
+        "questions": report.questions,
         "world": report.world.to_json() if report.world else None,
     }
 
@@ -122,5 +124,6 @@ def _from_json(data: dict[str, Any]) -> RecordRequest:
     return RecordRequest(
         steps=tuple(steps),
         feedback=tuple(Feedback(**told) for told in data["feedback"]),
+        questions=tuple(OpenQuestion(*row) for row in data.get("questions", ())),
         world=World.from_json(data["world"]) if data["world"] else None,
     )

@@ -35,7 +35,7 @@ page_link_invalid: Dieser Link gilt nicht mehr.
 # Questions
 page_ask_heading: Fragen Sie den Roboter
 page_why_not: Warum nicht {name}?
-page_why_not_label: Warum nicht… (ein Ort, ein Ding oder eine Handlung)
+page_ask_label: Ihre Frage, zum Beispiel „Wohin fährst du?“
 page_ask: Fragen
 page_did_you_know: Wussten Sie das über mich?
 page_knew: Ja, das wusste ich

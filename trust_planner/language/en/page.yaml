@@ -35,7 +35,7 @@ page_link_invalid: This link is no longer valid.
 # Questions
 page_ask_heading: Ask the robot
 page_why_not: Why not {name}?
-page_why_not_label: Why not… (a place, a thing or an action)
+page_ask_label: Your question, such as “Where are you going?”
 page_ask: Ask
 page_did_you_know: Did you know this about me?
 page_knew: Yes, I knew

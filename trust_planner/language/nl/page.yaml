@@ -35,7 +35,7 @@ page_link_invalid: Deze link is niet meer geldig.
 # Questions
 page_ask_heading: Vraag het de robot
 page_why_not: Waarom niet {name}?
-page_why_not_label: Waarom niet… (een plek, een ding of een handeling)
+page_ask_label: Uw vraag, bijvoorbeeld ‘Waar ga je heen?’
 page_ask: Vragen
 page_did_you_know: Wist u dit van mij?
 page_knew: Ja, dat wist ik

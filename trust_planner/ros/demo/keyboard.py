@@ -45,8 +45,10 @@ def run(scenario_file: str, ros_arguments: Sequence[str]) -> None:
 
 def _answer(line: str, session: KeyboardSession, watcher: WatcherConnection) -> str:
     try:
-        if question := session.question(line):
-            return watcher.ask(question)
+        if fields := session.why_not(line):
+            return watcher.why_not(fields)
+        if session.is_question(line):
+            return watcher.ask(line, session.name)
         stored = watcher.send(session.feedback(line))
     except TrustPlannerError as error:
         return str(error)

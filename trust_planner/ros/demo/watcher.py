@@ -7,6 +7,7 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from trust_planner.execution.progress import Progress
+from trust_planner.ros.asking import QuestionClient
 from trust_planner.ros.client import FIRST_START_SECONDS, Client
 from trust_planner.ros.console import relay_progress
 from trust_planner.ros.runtime import NodeRuntime
@@ -21,6 +22,7 @@ class WatcherConnection:
         self.progress: deque[Progress] = deque()
         self._client = Client(node, until=runtime.until)
         self._resume = node.create_client(Trigger, "executor/resume")
+        self._questions = QuestionClient(node)
         relay_progress(node, self.progress.append)
         runtime.expect("the node trust_planner", self._client.takes_feedback, FIRST_START_SECONDS)
 
@@ -30,7 +32,11 @@ class WatcherConnection:
         self._client.feedback(id=event_id, **fields)
         return self._runtime.until(lambda: self._client.announcement(event_id), STORE_SECONDS)
 
-    def ask(self, fields: dict[str, str]) -> str:
+    def ask(self, question: str, person: str) -> str:
+        self._runtime.expect("an executor to ask", self._questions.is_ready, STORE_SECONDS)
+        return f'The robot: "{self._questions.ask(question, person).answer}"'
+
+    def why_not(self, fields: dict[str, str]) -> str:
         """The robot's answer to “why not?”, or why there is none."""
         response = self._client.why_not(**fields)
         return f'The robot: "{response.answer}"' if response.success else str(response.message)

@@ -21,6 +21,9 @@ class PlanningOptions:
     people_topic: str = parameter("", "A topic that says who is watching, in place of people.")
     people_type: str = parameter("hri_msgs/msg/IdsList", "Or std_msgs/msg/String, with commas.")
     speak: bool = parameter(True, "Say reasons, news and corrections.")
+    speech_topic: str = parameter("", "Recognised speech to answer, or REP 155's tracked voices.")
+    speech_type: str = parameter("hri_msgs/msg/LiveSpeech", "Or std_msgs/msg/String.")
+    wake_word: str = parameter("", "If set, only speech with this word is answered.")
     patience: float = parameter(300.0, "Seconds to wait for a node or for poses.", (0.1, 86400))
 
 

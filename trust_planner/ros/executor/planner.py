@@ -6,7 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from trust_planner import msg, srv
-from trust_planner.errors import InputError, TrustPlannerError
+from trust_planner.deadline import Deadline
+from trust_planner.errors import BudgetError, BusyError, InputError, TimeLimitError, TrustPlannerError
+from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.execution.roles import PlannerUnavailableError
@@ -53,6 +55,7 @@ class RosPlannerConnection:
         self._client = Client(runtime.node, options.planner, runtime.until, keeps_beliefs=False)
         self._sender = OutboxSender(runtime, self._client, outbox, scenario.name, self._set_belief)
         self._forgetting = ForgettingMonitor(runtime, self._client, self._held_people, self._forget)
+        self._foils = self._client.service(srv.FindFoil, "find_foil")
         self._client.on_belief = self._on_announcement
 
     def wait_for_node(self) -> None:
@@ -103,6 +106,32 @@ class RosPlannerConnection:
     def propose(self, problem: str, people: Sequence[str], time_limit: float) -> Any:
         """The Plan message for a whole problem, which somebody else may come to carry out."""
         return self._request(people, problem=problem, time_limit=time_limit)
+
+    def find_foil(self, world: World, request: FoilRequest, deadline: Deadline) -> Foil:
+        """Any thread may call this. Raises BusyError if the node cannot search now."""
+        if deadline.left <= 0:
+            raise TimeLimitError("the time limit was reached")
+        if not self._foils.service_is_ready():
+            raise BusyError(f"the node {self._client.name} is away.")
+        try:
+            response = self._client.call(
+                srv.FindFoil,
+                "find_foil",
+                BELIEF_SECONDS,
+                scenario=self._scenario.name,
+                world=world_message(world),
+                change=request.to_text(),
+                time_limit=max(0.001, deadline.left),
+            )
+        except NoAnswerError as error:
+            raise BusyError(str(error)) from None
+        if response.success:
+            return Foil.from_text(response.foil)
+        error_of_node = error_from(response.error_code, response.message)
+        if isinstance(error_of_node, BudgetError):
+            raise error_of_node
+        self._runtime.log.warning(f"A question is not answered: {response.message}")
+        raise BusyError(response.message)
 
     def _request(self, people: Sequence[str], **fields: Any) -> Any:
         options = self._options

@@ -95,7 +95,8 @@ class OutboxSender:
             self._sent_ids[feedback.id] = None
         request = srv.RecordEvents.Request(
             steps=[_step_message(step) for step in report.steps],
-            feedback=[_told_message(feedback) for feedback in report.feedback],
+            feedback=[_feedback_message(feedback) for feedback in report.feedback],
+            questions=[msg.OpenQuestion(**question._asdict()) for question in report.questions],
             age=report.age,
             scenario=self._scenario,
             world=world_message(report.world),
@@ -133,7 +134,7 @@ def _step_message(step: Observation) -> Any:
     )
 
 
-def _told_message(feedback: Feedback) -> Any:
+def _feedback_message(feedback: Feedback) -> Any:
     return msg.HumanFeedback(
         stamp=Time(nanoseconds=feedback.stamp).to_msg(),
         id=feedback.id,
@@ -141,5 +142,6 @@ def _told_message(feedback: Feedback) -> Any:
         person=feedback.person,
         scenario=feedback.scenario,
         feature=feedback.feature,
+        answer={True: "yes", False: "no", None: ""}[feedback.answer],
         plan_id=feedback.plan_id,
     )

@@ -6,7 +6,10 @@ from functools import partial
 from typing import Any
 
 from rclpy.exceptions import InvalidTopicNameException
-from rclpy.node import SubscriptionEventCallbacks  # its own module has another name in Humble
+from rclpy.node import (
+    Node,
+    SubscriptionEventCallbacks,  # its own module has another name in Humble
+)
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
@@ -20,6 +23,14 @@ from trust_planner.ros.runtime import NodeRuntime
 
 LATCHED_SECONDS = 3.0
 MAX_FOLLOWED_VISITORS = 64
+
+
+def subscribe_to_list(node: Node, kind: Any, topic: str, callback: Callable[[Any], None]) -> None:
+    # REP 155's topic is latched and sent only on change, but a subscription that gets what is
+    # latched matches no other publisher. So there are two, and one may well match nothing.
+    for profile in (qos.LATCHED, qos_profile_sensor_data):
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        node.create_subscription(kind, topic, callback, profile, event_callbacks=quiet)
 
 
 class Watchers:
@@ -38,13 +49,7 @@ class Watchers:
         kind = interface(options.people_type, "msg")
         if kind is not String and not hasattr(kind(), "ids"):
             raise InputError("people_type must be std_msgs/msg/String, or have a field `ids`.")
-        # REP 155's topic is latched and sent only on change, but a subscription that gets what is
-        # latched matches no other publisher. So there are two, and one may well match nothing.
-        for profile in (qos.LATCHED, qos_profile_sensor_data):
-            quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-            runtime.node.create_subscription(
-                kind, options.people_topic, self._on_people, profile, event_callbacks=quiet
-            )
+        subscribe_to_list(runtime.node, kind, options.people_topic, self._on_people)
 
     def wait_for_first(self) -> None:
         """So that those who were there already hear the first words."""

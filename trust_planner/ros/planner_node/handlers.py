@@ -16,13 +16,15 @@ from trust_planner import action, msg, srv
 from trust_planner.deadline import Deadline
 from trust_planner.errors import CancelledError, TrustPlannerError
 from trust_planner.ros import qos
+from trust_planner.ros.conversions import world_from
+from trust_planner.world.world import World
 from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
 from trust_planner.ros.planner_node import conversions
 from trust_planner.ros.planner_node.announcer import Announcer
 from trust_planner.ros.planner_node.clock import EventClock, delay_of
 from trust_planner.ros.planner_node.diagnostics import Diagnostics
 from trust_planner.ros.planner_node.markers import to_markers
-from trust_planner.ros.planner_node.request_threads import RequestThreads
+from trust_planner.ros.request_threads import RequestThreads
 from trust_planner.ros.running import result_of
 from trust_planner.service.requests import Planned
 from trust_planner.service.service import Service
@@ -46,6 +48,7 @@ class Handlers:
         self._clock = EventClock(node.get_clock())
         self._searches = RequestThreads(node)
         self._lookups = RequestThreads(node)
+        self._askers = RequestThreads(node)
         self._goals: dict[bytes, Deadline] = {}
         self._markers = node.create_publisher(MarkerArray, "~/critical_states", qos.LATCHED)
         self._subscribe(msg.ObservedAction, "~/observed_action", conversions.observation)
@@ -66,6 +69,7 @@ class Handlers:
             (srv.GetForgotten, "~/get_forgotten", self._get_forgotten),
             (srv.RecordEvents, "~/record_events", self._record_events),
             (srv.ExplainPolicy, "~/explain_policy", self._explain),
+            (srv.FindFoil, "~/find_foil", self._find_foil),
             (srv.WhyNot, "~/why_not", self._why_not),
             (srv.PlanActiveExplicable, "~/plan_active_explicable", self._plan),
         ):
@@ -77,11 +81,12 @@ class Handlers:
 
     @property
     def waiting(self) -> int:
-        return self._searches.waiting + self._lookups.waiting
+        return self._searches.waiting + self._lookups.waiting + self._askers.waiting
 
     def close(self) -> None:
         self._searches.close()
         self._lookups.close()
+        self._askers.close()
 
     def _subscribe(self, kind: type, topic: str, convert: Callable[[Any, int], Any]) -> None:
         def receive(message: Any, info: Any) -> None:
@@ -131,6 +136,11 @@ class Handlers:
     async def _record_events(self, request: Any, response: Any) -> None:
         service = self._service()
         asked = conversions.record_request(request, lambda stamp: self._clock.read(stamp)[0])
+        if asked.questions:
+            asked.check()
+            await self._lookups.run(service.keep_questions, asked.scenario, asked.questions)
+            if not (asked.events or asked.world):
+                return
         if asked.world and not asked.events:
             asked.check()
             await self._lookups.run(service.announce_world, asked.scenario, asked.world)
@@ -155,10 +165,19 @@ class Handlers:
     async def _why_not(self, request: Any, response: Any) -> None:
         service = self._service()
         deadline = service.deadline(request.time_limit)
-        answer = await self._searches.run(
+        answer = await self._askers.run(
             service.why_not, request.plan_id, request.about, request.person, deadline
         )
         conversions.fill_answer(response, answer)
+
+    async def _find_foil(self, request: Any, response: Any) -> None:
+        service = self._service()
+        world = world_from(request.world) or World(frozenset())
+        deadline = service.deadline(request.time_limit)
+        foil = await self._askers.run(
+            service.find_foil, request.scenario, world, request.change, deadline
+        )
+        response.foil = foil.to_text()
 
     async def _get_belief(self, request: Any, response: Any) -> None:
         service = self._service()

@@ -22,6 +22,7 @@ from trust_planner.ros.executor.assembly import assemble, journal_at
 from trust_planner.ros.executor.options import PlanningOptions
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.plansys2 import READY
+from trust_planner.ros.executor.question_server import QuestionServer
 from trust_planner.ros.plansys2.checks import check_release
 from trust_planner.ros.plansys2.planning import PlanningServices
 from trust_planner.ros.plansys2.runs import PlanRun, RunTracker
@@ -47,6 +48,7 @@ class Front:
         self._parts = assemble(runtime, options, scenario, journal, _situation(journal, scenario))
         self._speech = runtime.node.create_publisher(String, "speech", 100)
         self._narrator = Narrator(self._parts.logbook, Speaker(self._parts.logbook, self._speak))
+        QuestionServer(runtime, options, self._parts, self._say_answer)
         self._tracker = RunTracker(runtime)
         if narration := self._narrator.narration:
             self._tracker.follow(narration.run_id, [step.action for step in narration.steps])
@@ -99,10 +101,12 @@ class Front:
         self._narrator.begin(run.id, proposal.planned, proposal.world, len(run.actions))
         return True
 
+    def _say_answer(self, text: str) -> bool:
+        self._speech.publish(String(data=text))
+        return True
+
     def _speak(self, text: str) -> bool:
-        if self._options.speak:
-            self._speech.publish(String(data=text))
-        return self._options.speak
+        return self._options.speak and self._say_answer(text)
 
 
 class FrontNode(LifecycleNode):  # type: ignore[misc]

@@ -237,7 +237,7 @@ class _RelaxedAnalysis:
         binding = self._grounder.enter(schema, arguments)
         for need in needs:
             if self.missing(need, binding) is None:
-                yield Obstacle(action, _filled(need, binding), True, gain)
+                yield Obstacle(action, filled(need, binding), True, gain)
                 return
 
 
@@ -245,11 +245,11 @@ def _literal(facts: list[Atom], signed: Signed) -> Literal:
     return Literal(facts[signed >> 1], not signed & 1)
 
 
-def _filled(formula: Formula, binding: Binding) -> Formula:
+def filled(formula: Formula, binding: Binding) -> Formula:
     if isinstance(formula, Literal):
         return Literal(fill(formula.atom, binding), formula.positive)
     if isinstance(formula, Junction):
-        return Junction(formula.every, tuple(_filled(part, binding) for part in formula.parts))
+        return Junction(formula.every, tuple(filled(part, binding) for part in formula.parts))
     return formula
 
 

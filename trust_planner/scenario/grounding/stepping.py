@@ -85,8 +85,8 @@ def is_goal(models: Models, state: State) -> bool:
     return _Truth(Grounder(models), state).of_formula(models.problem.goal, {})
 
 
-def step(models: Models, state: State, text: str) -> State:
-    """Return the state after the robot's action, or say why it cannot be done."""
+def priced_step(models: Models, state: State, text: str) -> tuple[State, float]:
+    """Return the state after the robot's action and its cost, or say why it cannot be done."""
     action = action_text(text)
     name, *arguments = atom_of(action)
     if name not in models.domain.actions:
@@ -107,8 +107,9 @@ def step(models: Models, state: State, text: str) -> State:
                 need = Literal(fill(need.atom, binding), need.positive)
             raise InputError(f"the robot cannot do {action} there: it needs {need}.")
     for operator in grounder.operators(schema, tuple(arguments)):
-        if operator.models.has_robot and value_of(operator.cost, truth.numbers) >= -EPSILON:
-            return truth.after(operator)
+        cost = value_of(operator.cost, truth.numbers)
+        if operator.models.has_robot and cost >= -EPSILON:
+            return truth.after(operator), max(0.0, cost)
     raise InputError(f"the robot cannot do {action}: its cost or an effect has no value there.")
 
 

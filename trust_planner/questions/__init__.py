@@ -1,0 +1,1 @@
+"""Free questions: understanding them, and answering from the plan, the domain and the journal."""

@@ -1,0 +1,162 @@
+"""`will`: what is left of the plan, and the errands that wait."""
+
+from trust_planner.questions.answer import Answer
+from trust_planner.questions.answers.estimates import estimate
+from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
+from trust_planner.questions.answers.present import present_words
+from trust_planner.questions.answers.subjects import Subject, subject_of, things_in
+from trust_planner.questions.answers.troubles import recent_troubles
+from trust_planner.questions.snapshot import Errand, Period
+
+_MOST_LISTED = 4
+
+
+def whether(inquiry: Inquiry) -> Answer:
+    """Also when."""
+    subject = subject_of(inquiry)
+    course = inquiry.snapshot.course
+    index = course.index_of(subject.matches) if course else None
+    if course is None or index is None:
+        return _not_planned(inquiry, subject)
+    step = course.actions[index]
+    sentence = inquiry.say("will", action=inquiry.step(step))
+    when = estimate(inquiry, course, index + 1)
+    return inquiry.polar_reply(True, sentence, when, about=subject.about(step))
+
+
+def remaining(inquiry: Inquiry) -> Answer:
+    """Until the errand is done, or for "when will you get there?" until the next stop."""
+    course = inquiry.snapshot.course
+    if course is None:
+        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+    first_move = course.index_of(inquiry.roles.is_move)
+    is_arrival = inquiry.has("there", "come") or (inquiry.has("when") and inquiry.has("go", "get"))
+    if is_arrival and first_move is not None and not inquiry.has("finish"):
+        sentence = inquiry.say("next_stop", stop=inquiry.name(inquiry.next_stop()))
+        steps = inquiry.leg_around(course, first_move).stop
+        return inquiry.reply(sentence, estimate(inquiry, course, steps))
+    sentence = inquiry.say("ends_with", action=inquiry.step(course.actions[-1]))
+    when = estimate(inquiry, course, len(course.actions))
+    return inquiry.reply(sentence, when, _queue_words(inquiry))
+
+
+def delay(inquiry: Inquiry) -> Answer:
+    """ "Why is it taking so long?": what has gone wrong lately, and how long it will be."""
+    is_named = inquiry.reading.mentions or inquiry.has("mine")
+    outlook = whether(inquiry) if is_named else remaining(inquiry)
+    return inquiry.reply(recent_troubles(inquiry).answer, outlook.answer, about=outlook.about)
+
+
+def next_tasks(inquiry: Inquiry) -> Answer:
+    course = inquiry.snapshot.course
+    if course is None:
+        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+    first, *later = (inquiry.step(course.actions[index]) for index in inquiry.tasks(course))
+    if later:
+        after = inquiry.say("after_that", action=later[0])
+    else:
+        after = _queue_words(inquiry) or inquiry.say("nothing_after")
+    return inquiry.reply(inquiry.say("first_i_will", action=first), after)
+
+
+def agenda(inquiry: Inquiry) -> Answer:
+    course = inquiry.snapshot.course
+    if course is None:
+        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+    steps = [course.actions[index] for index in inquiry.tasks(course)]
+    if inquiry.has("deliver"):
+        steps = list(filter(subject_of(inquiry).matches, steps)) or steps
+    listed = inquiry.language.listed([inquiry.step(step) for step in steps[:_MOST_LISTED]])
+    key = "agenda" if len(steps) <= _MOST_LISTED else "agenda_long"
+    sentence = inquiry.say(key, actions=listed, count=inquiry.language.number(len(steps)))
+    return inquiry.reply(sentence, _queue_words(inquiry))
+
+
+def route(inquiry: Inquiry) -> Answer:
+    course = inquiry.snapshot.course
+    first_move = course.index_of(inquiry.roles.is_move) if course else None
+    if course is None or first_move is None:
+        return inquiry.reply(*present_words(inquiry))
+    leg = inquiry.leg_around(course, first_move)
+    *passed, stop = (inquiry.name(inquiry.roles.place_of(course.actions[at])) for at in leg)
+    if not passed:
+        return inquiry.reply(inquiry.say("route_direct", stop=stop))
+    key = "route" if len(passed) <= _MOST_LISTED else "route_long"
+    listed = inquiry.language.listed(passed[:_MOST_LISTED])
+    return inquiry.reply(inquiry.say(key, stop=stop, places=listed))
+
+
+def destination(inquiry: Inquiry) -> Answer:
+    (thing,) = things_in(inquiry, next(iter(inquiry.reading.of_kind("thing")), None))
+    roles = inquiry.roles
+    course = inquiry.snapshot.course
+    for step in reversed(course.actions if course else ()):
+        if step[1:-1].split()[0] in roles.deliveries and thing in roles.things_of(step):
+            return inquiry.reply(inquiry.say("will", action=inquiry.step(step)), about=(thing,))
+    place = roles.addressee(thing)
+    if not place:
+        raise UnansweredError(inquiry.say("destination_unknown", thing=inquiry.name(thing)))
+    sentence = inquiry.say("destination", thing=inquiry.name(thing), place=inquiry.name(place))
+    return inquiry.reply(sentence, about=(thing,))
+
+
+def errand_about(inquiry: Inquiry, subject: Subject) -> Errand | None:
+    """An open one before any that has ended. The one whose plan is under way does not count."""
+    snapshot = inquiry.snapshot
+    names = set(subject.things or subject.places)
+    errands = [errand for errand in reversed(snapshot.errands) if names.intersection(errand.names)]
+    waiting = ("queued",) if snapshot.course else ("queued", "active")
+    errand = next((errand for errand in errands if errand.status in waiting), None)
+    if errand or not subject.things:
+        return errand
+    return errands[0] if errands and errands[0].status in ("failed", "cancelled") else None
+
+
+def errand_words(inquiry: Inquiry, subject: Subject) -> str:
+    errand = errand_about(inquiry, subject)
+    if errand is None:
+        return ""
+    names = inquiry.names(name for name in errand.names if name in subject.things + subject.places)
+    return inquiry.say(f"errand_{errand.status}", names=names)
+
+
+def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
+    about = subject.about()
+    snapshot = inquiry.snapshot
+    errand = errand_about(inquiry, subject)
+    if errand and errand.status in ("queued", "active"):
+        # The errand's goal says what it is about, but not where else the robot will go for it.
+        is_sure = errand.status == "queued" and not (subject.things and subject.places)
+        sentences = [errand_words(inquiry, subject)]
+        if snapshot.course:
+            when = estimate(inquiry, snapshot.course, len(snapshot.course.actions))
+            sentences += [inquiry.say("finish_first"), when]
+        else:
+            sentences += present_words(inquiry)
+        return inquiry.polar_reply(True if is_sure else None, *sentences, about=about)
+    if snapshot.course is None and snapshot.wait:
+        return inquiry.reply(inquiry.say("no_plan_now"), *present_words(inquiry), about=about)
+    sentence = inquiry.say("will_not", action=subject.words)
+    return inquiry.polar_reply(False, sentence, _instead(inquiry, subject), about=about)
+
+
+def _instead(inquiry: Inquiry, subject: Subject) -> str:
+    """What the asker should know, of something that is not in the plan."""
+    snapshot = inquiry.snapshot
+    if inquiry.position in subject.places and not subject.things:
+        return inquiry.say("i_am_at", place=inquiry.name(inquiry.position))
+    if not subject.things:
+        return _queue_words(inquiry)
+    for step in reversed(snapshot.course.actions if snapshot.course else ()):
+        if subject.things[0] in inquiry.roles.things_of(step):
+            return inquiry.say("will", action=inquiry.step(step))
+    done = snapshot.history.steps(subject.matches, Period(), 1)
+    return errand_words(inquiry, subject) or (inquiry.done(done[0]) if done else inquiry.say("not_asked"))
+
+
+def _queue_words(inquiry: Inquiry) -> str:
+    count = sum(errand.status == "queued" for errand in inquiry.snapshot.errands)
+    if not count:
+        return ""
+    key = "queue_one" if count == 1 else "queue_many"
+    return inquiry.say(key, count=inquiry.language.number(count))

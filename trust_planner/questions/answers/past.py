@@ -1,0 +1,156 @@
+"""`did`: the steps that the journal has."""
+
+from trust_planner.questions.answer import Answer
+from trust_planner.questions.answers.estimates import estimate
+from trust_planner.questions.answers.future import errand_words
+from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
+from trust_planner.questions.answers.present import present_words
+from trust_planner.questions.answers.subjects import Subject, subject_of
+from trust_planner.questions.snapshot import DoneStep, Matches, Period
+
+_MOST_LISTED = 3
+_STEP_WORDS = ("deliver", "fetch", "get", "carry", "charge", "mine", "here", "me", "back")
+
+
+def whether(inquiry: Inquiry) -> Answer:
+    """Also when, and where."""
+    if not _names_steps(inquiry):
+        return summary(inquiry)
+    subject = subject_of(inquiry)
+    period = inquiry.period("ever")
+    step = _last(inquiry, subject.matches, period)
+    if step is None:
+        return _not_done(inquiry, subject, period)
+    sentences = [inquiry.done(step)]
+    if step.time is None and inquiry.has("when"):
+        sentences.append(inquiry.say("time_unknown"))
+    course = inquiry.snapshot.course
+    if subject.things and course and course.index_of(subject.matches) is not None:
+        sentences.append(inquiry.say("again_to_come"))
+    elif subject.things and _is_queued(inquiry, subject):
+        sentences.append(inquiry.say("again_to_come"))
+    return inquiry.polar_reply(True, *sentences, about=subject.about(step.action))
+
+
+def summary(inquiry: Inquiry) -> Answer:
+    history = inquiry.snapshot.history
+    is_last = inquiry.has("last", "before", "when")
+    period = inquiry.period("ever" if is_last else "today")
+    subject = subject_of(inquiry) if _names_steps(inquiry) else None
+    matches = subject.matches if subject else _is_task(inquiry)
+    steps = history.steps(matches, period, 1 if is_last else _MOST_LISTED)
+    about = subject.about() if subject else ()
+    if not steps and subject:
+        return _not_done(inquiry, subject, period)
+    if not steps:
+        moved = _last(inquiry, bool, period)
+        nothing = inquiry.say("did_nothing", period=inquiry.during(period))
+        return inquiry.polar_reply(False, nothing, inquiry.done(moved) if moved else "")
+    total = 1 if is_last else history.count(matches, period)
+    if total == 1:
+        return inquiry.polar_reply(True, inquiry.done(steps[0]), about=about)
+    listed = inquiry.language.listed([inquiry.step(step.action) for step in reversed(steps)])
+    key = "did_these" if total == len(steps) else "did_many"
+    number = inquiry.language.number(total)
+    sentence = inquiry.say(key, period=inquiry.during(period), count=number, actions=listed)
+    return inquiry.polar_reply(True, sentence, about=about)
+
+
+def places(inquiry: Inquiry) -> Answer:
+    """Where it has had something to do, or else where it has passed."""
+    history = inquiry.snapshot.history
+    period = inquiry.period("ever")
+    steps = history.steps(_is_task(inquiry), period, 3 * _MOST_LISTED)
+    visited = [inquiry.roles.place_of(step.action) for step in steps]
+    if not any(visited):
+        steps = history.steps(inquiry.roles.is_move, period, _MOST_LISTED)
+        visited = [inquiry.roles.place_of(step.action) for step in steps]
+    names = list(dict.fromkeys(map(inquiry.name, filter(None, visited))))[:_MOST_LISTED]
+    if not names:
+        return inquiry.reply(inquiry.say("been_nowhere", period=inquiry.during(period)))
+    return inquiry.reply(inquiry.say("been_to", places=inquiry.language.listed(names[::-1])))
+
+
+def count(inquiry: Inquiry) -> Answer:
+    history = inquiry.snapshot.history
+    period = inquiry.period("today")
+    during = inquiry.during(period)
+    if not _names_steps(inquiry):
+        if not inquiry.has("errand"):
+            return summary(inquiry)
+        number = inquiry.language.number(history.count_errands(period))
+        return inquiry.reply(inquiry.say("errands_done", period=during, count=number))
+    subject = subject_of(inquiry)
+    times = history.count(subject.matches, period)
+    key = {0: "did_not_during", 1: "did_once"}.get(times, "did_times")
+    number = inquiry.language.number(times)
+    sentence = inquiry.say(key, action=subject.words, period=during, count=number)
+    return inquiry.reply(sentence, about=subject.about())
+
+
+def duration(inquiry: Inquiry) -> Answer:
+    """Of a step such as charging; for a thing or a place, from when the robot set out."""
+    history = inquiry.snapshot.history
+    subject = subject_of(inquiry) if _names_steps(inquiry) else None
+    if subject:
+        step = _last(inquiry, subject.matches, Period())
+        if step is None:
+            return _not_done(inquiry, subject, Period())
+    else:
+        step = _last(inquiry, _is_task(inquiry), Period()) or _last(inquiry, bool, Period())
+        if step is None:
+            return inquiry.reply(inquiry.say("did_nothing", period=inquiry.during(Period())))
+    is_one_step = subject is not None and (subject.is_vehicle or not (subject.things or subject.places))
+    seconds = step.seconds if is_one_step else history.seconds_until(step)
+    key = "took" if is_one_step else "took_in_all"
+    sentences = []
+    if seconds is None:
+        past = history.plan_until(step)
+        if past is None or inquiry.language.cost_unit != "seconds":
+            raise UnansweredError(f"{inquiry.done(step)} {inquiry.say('duration_unknown')}")
+        seconds = sum(past.course.costs[past.done - 1 if is_one_step else 0 : past.done])
+        sentences.append(inquiry.say("is_estimate"))
+    amount = inquiry.language.duration(max(1, seconds))
+    sentences.insert(0, inquiry.say(key, action=inquiry.step(step.action), duration=amount))
+    return inquiry.reply(*sentences, about=subject.about(step.action) if subject else ())
+
+
+def finished(inquiry: Inquiry) -> Answer:
+    snapshot = inquiry.snapshot
+    statuses = [errand.status for errand in snapshot.errands]
+    is_over = snapshot.course is None and snapshot.wait is None and "queued" not in statuses
+    is_done = is_over and statuses[-1:] != ["failed"]
+    return inquiry.polar_reply(is_done, *present_words(inquiry))
+
+
+def _not_done(inquiry: Inquiry, subject: Subject, period: Period) -> Answer:
+    course = inquiry.snapshot.course
+    index = course.index_of(subject.matches) if course else None
+    if course and index is not None and period.name in ("ever", "today"):
+        step = course.actions[index]
+        sentence = inquiry.say("not_yet", action=inquiry.step(step))
+        when = estimate(inquiry, course, index + 1)
+        return inquiry.polar_reply(False, sentence, when, about=subject.about(step))
+    key = "did_not" if period.name == "ever" else "did_not_during"
+    sentence = inquiry.say(key, action=subject.words, period=inquiry.during(period))
+    return inquiry.polar_reply(False, sentence, errand_words(inquiry, subject), about=subject.about())
+
+
+def _last(inquiry: Inquiry, matches: Matches, period: Period) -> DoneStep | None:
+    return next(iter(inquiry.snapshot.history.steps(matches, period, 1)), None)
+
+
+def _is_task(inquiry: Inquiry) -> Matches:
+    actions = inquiry.scenario.domain.actions.keys() - inquiry.roles.moves
+    return lambda step: step[1:-1].split()[0] in actions
+
+
+def _is_queued(inquiry: Inquiry, subject: Subject) -> bool:
+    queued = (errand for errand in inquiry.snapshot.errands if errand.status == "queued")
+    return any(subject.things[0] in errand.names for errand in queued)
+
+
+def _names_steps(inquiry: Inquiry) -> bool:
+    if inquiry.has("get", "carry") and not (inquiry.reading.mentions or inquiry.has("mine")):
+        return False
+    return bool(inquiry.reading.mentions) or inquiry.has(*_STEP_WORDS)

@@ -1,0 +1,197 @@
+"""From a question's text to its answer. Every door comes through here."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from trust_planner.errors import BudgetError, BusyError, InputError, suggest
+from trust_planner.questions.answer import Answer, OpenQuestion
+from trust_planner.questions.answers import (
+    abilities,
+    contrast,
+    future,
+    past,
+    present,
+    purposes,
+    state,
+    troubles,
+    what_if,
+)
+from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError, UnansweredError
+from trust_planner.questions.answers.subjects import subject_of_name
+from trust_planner.questions.conversation import Conversation, understand
+from trust_planner.questions.names import names_in
+from trust_planner.questions.reading import Mention, Reading, read
+from trust_planner.questions.snapshot import Course, Snapshot, snapshot_of_plan
+from trust_planner.scenario.privacy import View, view_for
+from trust_planner.scenario.scenario import Scenario
+
+MAX_QUESTION_LENGTH = 300
+ANSWER_SECONDS = 7.0
+"""The usual time limit. Whoever asked has walked on by then."""
+_MOST_QUOTED = 3
+
+_ANSWERS: dict[tuple[str, str], Callable[[Inquiry], Answer]] = {
+    ("doing", "activity"): present.activity,
+    ("doing", "busy"): present.busy,
+    ("doing", "idle"): present.idle,
+    ("doing", "charging"): present.charging,
+    ("state", "position"): state.position,
+    ("state", "location"): state.location,
+    ("state", "located"): state.located,
+    ("state", "place"): state.place,
+    ("state", "cargo"): state.cargo,
+    ("state", "contents"): state.contents,
+    ("state", "battery"): state.battery,
+    ("state", "condition"): state.condition,
+    ("stopped", "wait"): present.wait,
+    ("stopped", "help"): present.needs_help,
+    ("stopped", "fine"): present.is_fine,
+    ("did", "whether"): past.whether,
+    ("did", "when"): past.whether,
+    ("did", "where"): past.whether,
+    ("did", "summary"): past.summary,
+    ("did", "places"): past.places,
+    ("did", "count"): past.count,
+    ("did", "duration"): past.duration,
+    ("did", "finished"): past.finished,
+    ("trouble", "list"): troubles.troubles,
+    ("trouble", "fine"): troubles.went_well,
+    ("trouble", "delay"): future.delay,
+    ("will", "whether"): future.whether,
+    ("will", "when"): future.whether,
+    ("will", "remaining"): future.remaining,
+    ("will", "next"): future.next_tasks,
+    ("will", "agenda"): future.agenda,
+    ("will", "route"): future.route,
+    ("will", "destination"): future.destination,
+    ("why", "step"): purposes.why_step,
+    ("why", "way"): purposes.why_this_way,
+    ("why", "topic"): abilities.topic,
+    ("why_not", "foil"): contrast.why_not,
+    ("why_not", "way"): purposes.why_this_way,
+    ("why_not", "topic"): abilities.topic,
+    ("why_order", "order"): contrast.why_order,
+    ("can", "step"): abilities.can_do,
+    ("can", "abilities"): abilities.abilities,
+    ("can", "limits"): abilities.limits,
+    ("can", "capacity"): abilities.capacity,
+    ("can", "topic"): abilities.topic,
+    ("what_if", "without"): what_if.without,
+    ("what_if", "blocked"): what_if.way_blocked,
+    ("what_if", "with"): what_if.with_step,
+    ("what_if", "battery"): what_if.battery,
+}
+
+
+def ask(
+    question: str,
+    snapshot: Snapshot,
+    view: View,
+    conversation: Conversation,
+    at: Sequence[str] = (),
+) -> Answer:
+    """`view` is what the asker may hear of the snapshot's scenario, and `at` where they are."""
+    question = checked_question(question)
+    reading = read(question, names_in(view))
+    inquiry = Inquiry("unknown", reading, snapshot, view, at)
+    understood = understand(reading, conversation, _obvious(inquiry))
+    answer = None
+    if understood:
+        full, frame = understood
+        answer = _answer(Inquiry(frame.kind, full, snapshot, view, at), frame.aspect)
+    if understood and answer:
+        conversation.last = understood[0]
+        conversation.was_denied = answer.yes is False
+    else:
+        conversation.last = None  # or "it" would stand for something before what was just asked
+        answer = _not_understood(inquiry)
+    kept = answer.open_question
+    if not answer.answered:
+        kept = OpenQuestion("", " ".join(reading.words), "")
+    if kept and reading.words:
+        return replace(answer, open_question=kept._replace(id=secrets.token_hex(8), text=question))
+    return answer
+
+
+def is_question(text: str, view: View) -> bool:
+    """Whether overheard words ask anything, by their form alone."""
+    return len(text) <= MAX_QUESTION_LENGTH and read(text, names_in(view)).is_question
+
+
+def checked_question(question: str) -> str:
+    if len(question) > MAX_QUESTION_LENGTH:
+        raise InputError(f"a question has up to {MAX_QUESTION_LENGTH} characters. Shorten it.")
+    question = "".join(filter(str.isprintable, " ".join(question.split())))
+    if not question:
+        raise InputError("the question is empty. Ask, for example, 'Where are you going?'")
+    return question
+
+
+def why_not(course: Course, asked: str, view: View | None = None) -> Answer:
+    """The kind and the name are given, and the question is about the whole plan."""
+    view = view or view_for(course.scenario, True, frozenset())
+    inquiry = Inquiry("why_not", Reading(), snapshot_of_plan(course), view)
+    subject = subject_of_name(inquiry, _name_of(view, asked))
+    try:
+        answer = contrast.whole_plan_without(inquiry, course, subject)
+    except UnansweredError as error:
+        return inquiry.reply(str(error), about=subject.about(), answered=False)
+    if kept := answer.open_question:
+        text = inquiry.language.sentence("page_why_not", name=asked)
+        return replace(answer, open_question=kept._replace(id=secrets.token_hex(8), text=text))
+    return answer
+
+
+def _answer(inquiry: Inquiry, aspect: str) -> Answer | None:
+    about = tuple(name for mention in inquiry.reading.mentions for name in mention.names)
+    try:
+        return _ANSWERS[inquiry.kind, aspect](inquiry)
+    except NotUnderstoodError:
+        return None
+    except UnansweredError as error:
+        return inquiry.reply(str(error), about=about, answered=False)
+    except (BudgetError, BusyError) as error:
+        key = "too_hard" if isinstance(error, BudgetError) else "not_now"
+        return inquiry.reply(inquiry.say(key), about=about, answered=False, exact=False)
+
+
+def _not_understood(inquiry: Inquiry) -> Answer:
+    """Someone from whom things are hidden hears the same, whatever the word that did not match."""
+    unknown = list(dict.fromkeys(inquiry.reading.unknown))[:_MOST_QUOTED]
+    if inquiry.view.hidden_objects:
+        refusal = inquiry.say("unknown_or_private")
+    elif unknown:
+        words = [inquiry.phrase("quoted", words=word) for word in unknown]
+        refusal = inquiry.say("unknown_words", words=inquiry.language.listed(words, "or"))
+    else:
+        refusal = inquiry.say("unknown")
+    return inquiry.reply(refusal, inquiry.say("examples"), answered=False)
+
+
+def _obvious(inquiry: Inquiry) -> list[Mention]:
+    """What "it" and "there" mean if nothing has been said: the one load, and the next stop."""
+    cargo = inquiry.roles.cargo(inquiry.snapshot.state)
+    found = {"thing": cargo if len(cargo) == 1 else [], "place": [inquiry.next_stop()]}
+    visible = {kind: tuple(inquiry.visible(filter(None, names))) for kind, names in found.items()}
+    return [Mention(kind, names) for kind, names in visible.items() if names]
+
+
+def _name_of(view: View, asked: str) -> str:
+    """A name may come as it is said, too. A hidden one is taken for unknown."""
+    scenario: Scenario = view.scenario
+    objects = (name for name in scenario.problem.objects if name not in view.hidden_objects)
+    names = [*scenario.models.schemas, *objects]
+    word = " ".join(asked.lower().split())
+    if word in names:
+        return word
+    index = names_in(view)
+    words = index.vocabulary.split(word[:MAX_QUESTION_LENGTH])
+    if len(words) > 1 and words[0] in index.vocabulary.articles:
+        words = words[1:]
+    match = index.match_at(words, 0) if words else None
+    if match is None or match.length < len(words):
+        raise InputError(f"'{asked[:70]}' is no action and no object. {suggest(word, names)}")
+    if len(match.names) > 1:
+        raise InputError(f"'{asked[:70]}' fits several. Name one of {', '.join(match.names[:8])}.")
+    return match.names[0]

@@ -1,0 +1,111 @@
+"""Follow-ups: "and when?", "what about the linen?", "it" and "there"."""
+
+import threading
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+from cachetools import TTLCache
+
+from trust_planner.questions.frames import Frame, frame_of
+from trust_planner.questions.reading import QUESTION_WORDS, Mention, Reading
+
+_ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet"})
+_CARRIED_OVER = frozenset(
+    "go come use get deliver fetch charge past stop wrong can you mine here me through".split()
+)
+_PRONOUNS = ("it", "there")
+_MOST_ASKERS = 1000
+_LAPSES_AFTER = 120.0  # seconds of silence, after which "it" stands for nothing that was said
+
+
+@dataclass
+class Conversation:
+    """What one asker has last asked. Never share one between staff and a visitor."""
+
+    last: Reading | None = None
+    was_denied: bool = False
+    """The answer was no, so a bare "why?" asks why not."""
+
+
+class Conversations:
+    """Of several askers, in memory alone. Safe across threads."""
+
+    def __init__(self) -> None:
+        self._held: TTLCache[Hashable, Conversation] = TTLCache(_MOST_ASKERS, _LAPSES_AFTER)
+        self._lock = threading.Lock()
+
+    def of(self, asker: Hashable, is_visitor: bool) -> Conversation:
+        key = (asker, is_visitor)
+        with self._lock:
+            conversation = self._held.get(key) or Conversation()
+            self._held[key] = conversation  # which also starts its time anew
+        return conversation
+
+
+def understand(
+    reading: Reading, conversation: Conversation, obvious: list[Mention]
+) -> tuple[Reading, Frame] | None:
+    """The question in full, and its frame. A pronoun that refers to nothing said is `obvious`."""
+    for candidate in _completions(reading, conversation, obvious):
+        if candidate.is_question and (frame := frame_of(candidate)):
+            return candidate, frame
+    return None
+
+
+def _completions(
+    reading: Reading, conversation: Conversation, obvious: list[Mention]
+) -> Iterator[Reading]:
+    """The likeliest first."""
+    last = conversation.last
+    said = reading.concepts.keys() - _ASIDES
+    if last and reading.mentions and not said:
+        yield _with_other_names(last, reading)
+    elif last and not reading.mentions and said & QUESTION_WORDS and said <= {*QUESTION_WORDS, "not"}:
+        yield _with_other_question(last, reading, conversation.was_denied)
+    if last and (resolved := _resolved(reading, last.mentions)):
+        yield resolved
+    yield reading
+    if not reading.has("there"):
+        obvious = [mention for mention in obvious if mention.kind != "place"]
+    if resolved := _resolved(reading, obvious):
+        yield resolved
+
+
+def _with_other_names(last: Reading, reading: Reading) -> Reading:
+    """It also answers the robot's "which one?"."""
+    dropped = {"mine", "here", "me"}
+    concepts = {name: at for name, at in last.concepts.items() if name not in dropped}
+    mentions = [mention._replace(position=len(last.words)) for mention in reading.mentions]
+    return replace(last, concepts=concepts, mentions=mentions, unknown=reading.unknown)
+
+
+def _with_other_question(last: Reading, reading: Reading, was_denied: bool) -> Reading:
+    concepts = dict.fromkeys(last.concepts.keys() & _CARRIED_OVER, 0) | reading.concepts
+    if was_denied and reading.has("why") and not last.has("stop"):
+        concepts["not"] = 0
+    if reading.has("where") and last.of_kind("thing") and not last.has("past"):
+        concepts["to"] = 0
+    return replace(
+        reading,
+        concepts=concepts,
+        mentions=last.mentions,
+        verb_actions=last.verb_actions,
+        topic_stems=last.topic_stems,
+        is_question=True,
+    )
+
+
+def _resolved(reading: Reading, referents: list[Mention]) -> Reading | None:
+    """With each pronoun replaced. None if there is none, or nothing for it to stand for."""
+    mentioned = {mention.kind for mention in reading.mentions}
+    concepts = dict(reading.concepts)
+    mentions = list(reading.mentions)
+    for pronoun in reversed(_PRONOUNS):
+        kinds = ("place",) if pronoun == "there" else ("thing", "action", "place")
+        fitting = [one for kind in kinds for one in referents if one.kind == kind not in mentioned]
+        if pronoun in concepts and fitting:
+            mentions.append(fitting[0]._replace(position=concepts.pop(pronoun)))
+            mentioned.add(fitting[0].kind)
+    if concepts == reading.concepts:
+        return None
+    return replace(reading, concepts=concepts, mentions=mentions)

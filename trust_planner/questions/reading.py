@@ -1,0 +1,169 @@
+"""From a question's text to its concepts and the names that it mentions. No word is dropped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from trust_planner.questions.names import WEAK_CONCEPTS, Match, NameIndex
+from trust_planner.questions.spelling import corrected
+from trust_planner.questions.vocabulary.vocabulary import Words, longest_at
+
+QUESTION_WORDS = frozenset("why where when how_long how_far how_many how what who".split())
+_OPENINGS = QUESTION_WORDS | {"is", "have", "can", "must", "future", "past", "if", "ask", "status"}
+_TASK_VERBS = frozenset({"deliver", "fetch", "charge"})
+_AFTER_A_NAME = frozenset("is past future blocked first last before after not and".split())
+"""These show that a word such as "a" is a name, and no article."""
+
+
+class Mention(NamedTuple):
+    kind: str
+    """`place`, `thing` or `action`."""
+    names: tuple[str, ...]
+    """All that fit its words."""
+    words: str = ""
+    position: int = 0
+    is_floor: bool = False
+
+
+@dataclass
+class Reading:
+    concepts: dict[str, int] = field(default_factory=dict)
+    """Each with the position of its first word."""
+    mentions: list[Mention] = field(default_factory=list)
+    verb_actions: tuple[str, ...] = ()
+    """The actions whose own name is its verb, such as `load`."""
+    topic_stems: set[str] = field(default_factory=set)
+    """Of the words that only a feature or a fact's phrase has."""
+    verb_stems: dict[str, frozenset[str]] = field(default_factory=dict)
+    """Of its other words that mean something by themselves, each with its concepts."""
+    unknown: list[str] = field(default_factory=list)
+    words: Words = ()
+    is_question: bool = False
+
+    def has(self, *concepts: str) -> bool:
+        """Any of them."""
+        return not self.concepts.keys().isdisjoint(concepts)
+
+    def of_kind(self, kind: str) -> list[Mention]:
+        return [mention for mention in self.mentions if mention.kind == kind]
+
+
+def read(text: str, names: NameIndex) -> Reading:
+    words = _normalised(names.vocabulary.split(text), names)
+    reading = Reading(words=words)
+    index = 0
+    while index < len(words):
+        index += _read_at(reading, words, index, names)
+    if words and words[-1] in names.vocabulary.closing_purpose:
+        reading.concepts["purpose"] = len(words) - 1
+    opening = _opening(reading)
+    reading.is_question = "?" in text or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
+    return reading
+
+
+def _opening(reading: Reading) -> set[str]:
+    """The concepts of its first word that means anything."""
+    positions = {name: at for name, at in reading.concepts.items() if name not in ("and", "now")}
+    first = min([*positions.values(), *(mention.position for mention in reading.mentions), 99])
+    return {name for name, at in positions.items() if at == first}
+
+
+def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> int:
+    """Return how many words it has taken."""
+    vocabulary = names.vocabulary
+    word = words[index]
+    stem = vocabulary.stem(word)
+    length, concepts = longest_at(words, index, vocabulary.concepts)
+    match = names.match_at(words, index)
+    follows_name = any(_end_of(mention) == index for mention in reading.mentions)
+    if stem in names.types and follows_name:  # as in "the red block"
+        return 1
+    if match and _is_name(match, words, index, names):
+        phrase = " ".join(words[index : index + match.length])
+        reading.mentions.append(Mention(match.kind, match.names, phrase, index, match.is_floor))
+        return match.length
+    if concepts is not None and concepts & _TASK_VERBS and match and match.kind == "action":
+        reading.verb_actions = match.names
+    if stem in names.condition_stems and concepts in (None, {"hazard"}):
+        concepts = frozenset({"condition"})
+        reading.topic_stems.add(stem)
+    elif concepts is None and stem.isdigit():
+        concepts = frozenset({"number"})
+    elif concepts is None and stem in names.types:
+        concepts = frozenset({"things"})
+    elif stem in names.topic_stems and concepts in (None, {"hazard"}, {"door"}):
+        concepts = frozenset({"door" if concepts == {"door"} else "topic"})
+        reading.topic_stems.add(stem)
+    elif concepts is None:
+        reading.unknown.append(word)
+    elif length == 1 and names.is_content(word):
+        reading.verb_stems[stem] = concepts
+    for concept in concepts or ():
+        reading.concepts.setdefault(concept, index)
+    return max(1, length)
+
+
+def _is_name(match: Match, words: Words, index: int, names: NameIndex) -> bool:
+    """Where the same words are also the language's own."""
+    vocabulary = names.vocabulary
+    length, concepts = longest_at(words, index, vocabulary.concepts)
+    if concepts is None or match.length != length:
+        return match.length > length
+    if concepts & WEAK_CONCEPTS:
+        return True
+    if match.kind == "action":
+        return False
+    if length > 1 or names.is_content(words[index]):
+        return match.is_whole
+    _, following = longest_at(words, index + 1, vocabulary.concepts)
+    is_last = index + 1 == len(words)
+    return match.is_whole and (is_last or bool(following and following & _AFTER_A_NAME))
+
+
+def _end_of(mention: Mention) -> int:
+    return mention.position + len(mention.words.split())
+
+
+def _normalised(words: Words, names: NameIndex) -> Words:
+    """With mistakes mended, slang spelt out, and the site's own words for things."""
+    mended = [part for word in _joined(words, names) for part in _mended(word, names)]
+    spelt = _replaced(mended, names.vocabulary.spellings, names)
+    return _replaced(spelt, names.replacements, names)
+
+
+def _joined(words: Words, names: NameIndex) -> list[str]:
+    """A recogniser of speech may write a compound name as two words."""
+    joined: list[str] = []
+    for word in words:
+        is_split = joined and not all(map(names.has_word, (joined[-1], word)))
+        if is_split and len(word) > 2 and len(joined[-1]) > 2 and joined[-1] + word in names.words:
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return joined
+
+
+def _mended(word: str, names: NameIndex) -> Words:
+    vocabulary = names.vocabulary
+    if word in vocabulary.known or word in vocabulary.other_words or names.has_word(word):
+        return (word,)
+    for cut in range(3, len(word) - 2):
+        if names.are_of_one_name(word[:cut], word[cut:]):
+            return word[:cut], word[cut:]
+    known = names.words | vocabulary.known
+    return (corrected(word, known.__contains__, sorted(known)),)
+
+
+def _replaced(words: Sequence[str], table: dict[Words, Words], names: NameIndex) -> Words:
+    """What begins or continues a longer name stays, as the letters in "r 12" and "2 c"."""
+    replaced: list[str] = []
+    index = 0
+    while index < len(words):
+        length, others = longest_at(words, index, table)
+        match = names.match_at(words, index)
+        if match and match.is_whole and match.kind != "action" and match.length >= length:
+            length = match.length
+            others = None
+        replaced += words[index : index + max(1, length)] if others is None else others
+        index += max(1, length)
+    return tuple(replaced)

@@ -1,0 +1,361 @@
+# Lists have commas between their phrases. Letter case, accents and apostrophes do not count.
+
+# For names: the endings that a word may have or lack, and spellings that sound the same.
+endings: ing ed es s e
+sounds: {ph: f, ck: k, c: k, y: i}
+numbers: zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+  sixteen seventeen eighteen nineteen twenty
+articles: the a an my your number
+# These begin the part of a phrase that says where a thing is, or whom it is for.
+qualifiers: on for at of in
+floors: floor level storey upstairs downstairs
+# A question that ends with one asks for a purpose, or for an addressee.
+closing_purpose: for
+
+# What is meant, and how people write it.
+spellings:
+  you: u, ya, yu, yo u, ye, yous
+  your: ur, yr, yer
+  are: r
+  why: y, wy, whyy
+  what: wat, wot, wut, wht, whta
+  where: wher, whr, were abouts, wer
+  when: wen, whn
+  what is: whats, wats, wots
+  what is up: sup, wassup, whassup, wazzup, whatsup
+  where is: wheres, wherez
+  when is: whens
+  how is: hows
+  why is: whys
+  who is: whos
+  that is: thats
+  it is: its
+  there is: theres
+  what are: whatre
+  what are you: whatcha, watcha, wyd
+  where are: wherere
+  what did: whatd
+  where did: whered
+  why did: whyd
+  how did: howd
+  what will: whatll
+  when will: whenll
+  what have: whatve
+  you are: youre
+  you will: youll
+  you have: youve
+  you would: youd
+  did you: didja, didya
+  do you: dyou, dya
+  i am: im
+  i would: id
+  do not: dont, dun
+  does not: doesnt
+  did not: didnt, dint
+  is not: isnt, aint
+  are not: arent
+  was not: wasnt
+  were not: werent
+  have not: havent
+  has not: hasnt
+  had not: hadnt
+  can not: cant, cannot
+  could not: couldnt
+  will not: wont
+  would not: wouldnt
+  should not: shouldnt
+  going: goin, gng
+  going to: gonna, gunna
+  want to: wanna
+  have to: gotta, hafta
+  doing: doin
+  coming: comin
+  carrying: carryin
+  waiting: waitin
+  taking: takin
+  through: thru, thro
+  please: pls, plz
+  before: b 4
+  today: 2 day
+  something: smth, sth, somethin
+  anything: anythin
+  the: da, teh
+  and: n
+  floor 1: first floor, 1 st floor, level 1, first level
+  floor 2: second floor, 2 nd floor, level 2, second level
+  floor 3: third floor, 3 rd floor, level 3, third level
+  floor 4: fourth floor, 4 th floor, level 4
+  floor 5: fifth floor, 5 th floor, level 5
+  floor 6: sixth floor, 6 th floor, level 6
+
+# A word that a site's names may have, and what else people call it. These count only at a site
+# that has the first, and lacks the other.
+alike:
+  lift: elevator, elevators
+  elevator: lift, lifts
+  stairs: staircase, stairway, stairwell, stair case
+  ramp: slope, slopes, incline
+  corridor: hallway, passage, passageway
+  hall: hallway
+  charger: dock, charging station, charging point, charging dock, docking station, base, home,
+    base station, charge point
+  dock: charger, charging station, docking station, base, home
+  lab: laboratory, pathology, path lab
+  laboratory: lab
+  pharmacy: dispensary, chemist
+  theatre: theater, surgery, operating room
+  intensive care: icu, itu, intensive care unit, critical care
+  reception: front desk, reception desk
+  lobby: foyer, entrance hall
+  entrance: entry, front door
+  store: storeroom, storage, store room, storage room, stockroom
+  laundry: laundry room
+  mail room: post room, postroom
+  dining room: canteen, dining hall, cafeteria
+  lounge: living room, sitting room, day room
+  courtyard: yard, garden
+  meal: lunch, dinner, supper, breakfast, food
+  lunch: food, meal, meals
+  linen: sheets, bedding, bedsheets, bed linen, bed sheets
+  post: mail, letters, letter
+  letters: post
+  samples: specimens, specimen
+  medicine: med, meds, medication
+  central: middle, centre, center, main
+  carpet: rug, rugs
+  rug: carpet, carpets
+  outside: outdoors, out of doors
+  wifi: wi fi, internet, wireless, signal
+  badge: keycard, key card, swipe card
+  crowds: people
+
+# Real words that are one typing mistake from another. They are never mended.
+other_words: bag bags bath bed beds bell bill bin bins birth black bleed blond blow board bored boss bottom
+  box bread break brain butter buttery cake call calls card cards case cat chair change changed changes
+  changing chart charts cheap clean clear clock close coat coffee cold cook cost costs could count cream cup
+  dead death dine dinner dirty dish doctor dog dose down dream dress drink drinks drug drugs eat even exit
+  fall father feed feel fell file files fill film fire five food form forms foul fridge game gift glass
+  hair hate head hear heart heat heavy here hire hit home horse hot hurt kill king kiss kitten lady lamp
+  later latter learn life light like line liner lines list litter live liver lives living lock long look
+  lose loud love lunge lung mail make male man many mask mean meat meet men metal milk mind mop mother
+  name names near neat news nice night nose note notes nurse pain paint pair paper park party pass pat
+  pen pet phone pill pills plant plants plate plates play poor port pot pots power rain read real rest
+  ring risk robot roof rose sad safe salt same say scan seat see seen sell shop shot shower sick sign
+  simple sing sink sit size sleep smell soap son song sort soup speak spill spot stain stains star stars
+  stay steal stick stone stool storm story study sweep table talk tall taste teach team tear tell test
+  tests thin think time tired toast toilet touch tower towers toy train trash tree try tv wake walk wall
+  want war warm wash waste watch water wear weigh went wife win wind wine word words world worry write
+
+# The concepts, which frames.yaml combines. A key may have several. The longest phrase wins.
+concepts:
+  "": the, a, an, any, some, please, hey, hi, hello, hiya, oi, yo, robot, robo, bot, excuse me, sorry, ok so,
+    okay so, so, well, um, uh, er, erm, hmm, oh, ah, just, actually, really, exactly, even, also, too, again,
+    maybe, perhaps, possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend,
+    little, fella, fellow, little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on
+    earth, the hell, the heck, like, kind of, sort of, simply, quickly, yourself, by yourself, on your own, all,
+    own, ever so, though, but, good morning, good afternoon, good evening, then, anyway, by the way, btw, lol,
+    right, currently on, for a moment, at all, at once, at a time, at one time, in one go, at the same time,
+    one, ones, its, down, around, round, along, away, always, usually, normally, successfully, safely, properly,
+    straight, directly, instead of that, total, in total, altogether, whole, entire, quick question, question,
+    mr, mister, for me please, as well, either, by any chance, by chance, very, quite, own accord, alone
+  ask: can you tell me, could you tell me, tell me, can you tell me if, can you tell me whether, could you tell me if,
+    could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
+    i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know, i would like to know,
+    i need to know, may i ask, can i ask, let me know, let me know if, any idea, do you think, you think, you reckon,
+    do you reckon, can you explain, could you explain, explain, please explain, can you say, can you confirm,
+    confirm, do you remember, remind me, can you check, can you check if, check if, would you say, is it true that,
+    is it that, do you expect, do you expect to, whether, show me, give me
+  you: you, your, yours
+  i: i, we
+  me: me, us, to me, to us, for me, for us, my way, our way, my room, our ward, my ward, our floor, my floor, my place,
+    my desk, my office, my department, our unit, this ward, this room
+  my: my, our
+  mine: mine, ours, my order, my delivery, my stuff, my things, my parcel, my package, my item, my items, our order,
+    our delivery, our stuff, our things, my deliveries, my one, my request
+  it: it, that, this, them, they, those, these, that one, this one
+  there: there, over there, that place, that room, in there
+  here: here, over here, in here, up here, down here, this floor
+  back: back
+  back come: return, returning, come back, coming back, be back
+  past back come: returned, came back
+  and: and, or
+  about: what about, how about, about
+  to: to, for, towards, toward, until, till, til, onto, destined for, meant for
+  at: at, in, on, inside, into, near, by
+  from: from, out of
+  through: through, via, across, by way of
+  now: now, right now, at the moment, at present, currently, current, presently, still, atm, at this moment, this time,
+    at the minute, rn, these days
+  yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago
+  number: both, a pair of
+  between: between
+
+  # Asking
+  why: why, how come, for what reason, what is the reason, what was the reason, what is your reason, reason, any reason,
+    is there a reason, what makes you, what is the point of, what is the point, what is the purpose of, how so,
+    for what purpose, what is the idea of, what is with
+  why past: what made you
+  why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
+    what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
+  where: where, whereabouts, which floor, what floor, which room, what room, which ward, what ward, location, position,
+    what is the location of, which place, which places, what places, which rooms, what rooms, which wards, located,
+    which areas, what areas, where abouts, which floors
+  where you: what is your location, what is your position, what is your current location, what is your current position
+  where go: destination, what is your destination, which direction
+  when: when, what time, at what time, how soon, by when, how long ago
+  when future: eta, what is the eta, what is your eta, time of arrival, estimated time of arrival, arrival time,
+    what is the eta of
+  how_long: how long, how much time, how many minutes, how much longer, much longer, how many seconds, how many hours,
+    how many more minutes, how much more time, time left, time remaining, be long, take long, take a while, a while
+  how_far: how far, how much further, how much farther, far, how many metres, how many meters, much further, distance
+  how_many: how many, how much, how often, how many times, number of
+  how: how
+  what: what, which, what kind of, what sort of, what kinds of, what type of, what types of, list
+  who: who, whom, whose
+  if: if, what if, suppose, supposing, imagine, in case, say, assuming, what happens when, what do you do when,
+    what would you do when, in the event that, let us say, lets say, hypothetically, what about if, what about when
+  if not: without, unless
+  status: status, update, news, progress, what is up, how is it going, any word, how are you getting on, sitrep,
+    how are things going
+  other: what time is it, how are you, how are you doing, who are you, what are you for, where are you from,
+    where do you come from, how do you do, how do you work, how far can you, how long can you, how far did you,
+    how far have you, how long are you, how much are you, how much is, how much was, how much did you
+
+  # Tense and mood
+  is: is, are, am, be, being, does, do, is there, are there, there is, there are
+  is you habit: do you
+  have: have, has, having, have got, has got, got any
+  have you: have you got, you got, do you have, you have got
+  past: did, was, were, had, was there, were there, have there been, has there been, ago
+  future: will, would, shall, going to be, expected, due, supposed to, plan to, planning to, intend to, want to, soon,
+    later, eventually, planning on, will there be
+  can: can, could, able, able to, capable, capable of, possible, possible for, allowed, allowed to, permitted,
+    permitted to, know how to, manage, manage to, handle, cope with, may, is it possible, is it possible for
+  can you: do you know how to
+  can past: managed to, managed
+  can not: unable, unable to
+  can what: what do you do, abilities, ability, capabilities, skills, functions, what are you good for,
+    what are you good at, what are you used for
+  can what not: limits, limitations, restrictions
+  must: must, need, needs, needed, need to, needs to, have to, has to, should, require, necessary, ought to
+  must you: do you have to, have you got to
+  must past: had to
+  not: not, no, never, refuse to, refusing to, no longer
+  avoid: avoid, avoiding, avoids, skip, skipping, bypass, bypassing, go around, go round, going around, going round,
+    stay out of, keep out of, stay away from, keep away from, steer clear of, ignore, ignoring, leave out, miss out
+  avoid past: avoided, skipped, bypassed, went around, went round, ignored, missed
+  instead: instead, instead of, rather than, rather, as opposed to
+  better: quicker, faster, shorter, easier, better, quickest, fastest, shortest, cheaper, closer, direct, more direct,
+    make more sense, more efficient, nearer, simpler
+  better way: shortcut, short cut
+
+  # Verbs
+  go: go, goes, going, head, heading, headed, drive, driving, move, moving, moves, travel, travelling, traveling, visit,
+    visiting, pass, passing, go past, going past, go by, going by, pass by, passing by, enter, entering, reach, reaching,
+    get to, get into, get in, getting to, cross, crossing, cut, cutting, roll, rolling, walk, walking, off to, swing by,
+    stop by, stopping by, stop at, stopping at, call at, pop by, pop into, pop in, climb, climbing, access, navigate,
+    make it to, bound for, drop by, get through, get across, get up, get down, get over, proceed, approach, goto,
+    come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing, on your way, en route,
+    on the way to, on your way to, be at, be in, go out, going out, set off
+  go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
+    crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out
+  come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up, turn up,
+    be here, expect, be ready, get here, getting here
+  come past: came, arrived, showed up, turned up, got here
+  use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try, operate,
+    opt for, get on, get in the
+  use past: used, took, taken, rode, ridden, chose, chosen, picked, tried
+  get: get, gets, getting
+  get past: got, gotten
+  deliver: deliver, delivers, delivering, delivery, deliveries, bring, brings, bringing, drop, drop off, dropping,
+    dropping off, drop offs, hand over, handing over, hand, handing, hand in, give, giving, unload, unloading, leave, put,
+    serve, serving, receive, i get, we get, can i get, send, sending, supply, get served, gets served, being delivered,
+    bring me, bringing me, bring us, give me the, transport, transporting
+  deliver past: delivered, brought, dropped, dropped off, handed, handed over, handed in, gave, given, unloaded, served,
+    received, sent, supplied, been delivered, been dropped, been dropped off, been brought, been handed over,
+    deliveries have you made, deliveries did you make, transported
+  fetch: fetch, fetching, fetches, pick up, picking up, picks up, pickup, pickups, collect, collecting, collection,
+    load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get
+  fetch past: fetched, picked up, collected, loaded, grabbed, retrieved, been picked up, been collected, been loaded,
+    picked it up, picked them up
+  carry: carry, carrying, carries, hold, holding, on board, onboard, aboard, with you, on you, tray, cargo, payload,
+    your load, inside you, in you, hauling, fit, basket, drawer, compartment, loaded with
+  carry past: carried, held
+  charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up
+  charge past: recharged, last charged, topped up, plugged in, been charged, have you charged
+  doing: doing, up to, working on, work on, busy with, do it, do that, do this, doing that, doing this, doing it, make,
+    making, deal with, dealing with, perform, performing, carry out, carrying out, execute, executing
+  doing past: done with, been doing, been up to, accomplished, achieved, made, worked on, performed, dealt with, did you do
+  happen: happen, happens, happening, going on
+  happen past: happened, became of, occurred
+  finish: finish, finishing, complete, be done, be finished, be free, be available, be through, get done, end,
+    continue, carry on, succeed, wrap up
+  finish past: done, finished, completed, all done, succeeded
+  stop: stop, stops, stopping, stopped, wait, waiting, waits, stand, standing, stood, standing still, stuck, halt, halted,
+    pause, paused, pausing, frozen, freeze, froze, parked, idle, idling, stationary, sitting, stalled, hold up, holdup,
+    holding you up, keeping you, hanging around, hanging about, been waiting, been standing, been stuck, trapped,
+    motionless, stopping you, stops working, stop working, stopped working, in your way, in the way, blocking you,
+    lost, dawdling, loitering, hesitating
+  stop past: waited
+  help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do, do you want help,
+    want help, want a hand, want some help, do you want me to, should i move, need me to move, need anything,
+    need something, a push, can i assist, would you like help, would you like some help
+
+  # States
+  ok: ok, okay, all right, alright, fine, good, smoothly, as planned, to plan, according to plan, all good, in order
+  ok go: go well, going well
+  ok go past: went well, gone well
+  wrong: wrong, problem, problems, trouble, troubles, issue, issues, error, errors, fail, fails, failure, failures, failing,
+    fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident, incidents,
+    obstacle, obstacles, matter, the matter, mishap, mishaps, snag, snags, malfunction, malfunctions, unexpected, unusual,
+    run into, encounter, face, experience, bad, setback, setbacks, complications, struggle, mess up, give up, turn back,
+    turn around, turn round, to report, challenges, interruptions, disruptions
+  wrong past: failed, ran into, encountered, faced, experienced, messed up, gave up, given up, turned back, turned around,
+    struggled, held up, interrupted, been any problems
+  late: late, slow, slowly, so long, delay, delays, delayed, taking so long, take so long, ages, forever, behind,
+    behind schedule, overdue, running late
+  late past: took so long, took you so long, kept you
+  blocked: blocked, block, blocks, blocking, closed, close, closes, shut, shuts, locked, broken, broke, break, breaks,
+    breaks down, break down, broke down, broken down, out of order, out of service, out of action, unavailable, off limits,
+    obstructed, jammed, jams, is down, goes down, went down, was down, were down, dies, cordoned, sealed, missing,
+    inaccessible, impassable, out of use, not working, does not work, did not work, not available, closed off, kaput, bust
+  hazard: wet, crowded, flooded, floods, packed, occupied, in use, being cleaned, mopped, full of people, full, slippery,
+    is busy, too busy, gets busy, was busy
+  open: open, opens, opening, working, work, works, clear, accessible, in service, unlock, passable
+  busy: busy
+  free: free, available
+  low: low, empty, flat, dead, run out, runs out, ran out, running out, running low, runs low, run out of, die, drained, high
+  enough: enough, sufficient
+  battery: battery, batteries, power, energy, juice, charged, fully charged, charge level, battery level, battery life,
+    your charge, much charge, enough charge, state of charge, percent, percentage, fuel, battery full, charge left,
+    battery charge, battery percentage, on charge, out of charge, power level, level
+  battery how_many: how much charge, how full is your battery, how full is the battery
+  capacity: capacity, maximum load, max load, how big is your tray
+  near: nearly, almost, close to
+
+  # Nouns
+  things: anything, something, everything, things, thing, stuff, item, items, object, objects, parcel, parcels, package,
+    packages, anywhere, somewhere, goods, someone, somebody, supplies, step, steps, action, actions, much
+  errand: errand, errands, job, jobs, task, tasks, mission, assignment, goal, objective, order, orders, trip, trips, run,
+    runs, rounds, your round, shift, journey, activity, your work, duties
+  plan: plan, plans, schedule, agenda, queue, itinerary, to do list, todo list, your list, the list, lined up, queued,
+    planned, scheduled, pending, coming up
+  way: way, route, path, this way, that way, direction, routes, road
+  way else: long way, longer way, long way round, long way around, detour, long route, longer route, scenic route
+  door: door, doors, doorway, gate
+  else: else, other, another, different, more, alternative, more than, multiple, several, a lot
+  left: left, remaining, remains, rest, to go, outstanding, to do
+
+  # Order and time
+  first: first, start with, begin with, starting with, priority, prioritise, prioritize, sooner, to begin with
+  first past: started with, began with
+  before: before, ahead of, prior to
+  after: after, afterwards, afterward, after that, after this, following
+  last: last, latest, most recent, most recently, previous, at the end, last time, final
+  next: next, next up, up next, what now, now what, next stop, next step
+  today: today, this shift, tonight, this afternoon, this evening, all day, your day, todays
+  yesterday: yesterday
+  morning: this morning
+  week: this week, past week, in the last week
+  hour: last hour, past hour
+  ever: ever
