@@ -23,6 +23,7 @@ CHECKED = {
     "wishes": "mark, is_unrecorded, link_number",
     "answers": "person, study, design, condition, page, part, shown, question, answer, score, "
     "stamp",
+    "questions": "domain, topic, text, change, count, day, last_id",
 }
 """The columns of each table, but for its checksum. `place` is a sort key, `course` a route."""
 INTACT = {table: f"intact(checksum, {columns})" for table, columns in CHECKED.items()}
@@ -84,7 +85,11 @@ UPDATE plans SET phase = 'done' WHERE phase = 'started'
 """,
     """
 CREATE TABLE wishes (
-    mark BLOB PRIMARY KEY, is_unrecorded INTEGER, link_number INTEGER, checksum INTEGER)
+    mark BLOB PRIMARY KEY, is_unrecorded INTEGER, link_number INTEGER, checksum INTEGER);
+CREATE TABLE questions (
+    domain TEXT NOT NULL, topic TEXT NOT NULL, text TEXT NOT NULL, change TEXT NOT NULL,
+    count INTEGER NOT NULL, day TEXT NOT NULL, last_id TEXT NOT NULL, checksum INTEGER);
+CREATE UNIQUE INDEX questions_by_topic ON questions (domain, topic)
 """,
 )
 

@@ -1,35 +1,50 @@
-"""The console's node. It only listens: taps reach the planner's node through the store."""
+"""The console's node. It listens and asks: taps reach the planner's node through the store."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 from trust_planner import msg
-from trust_planner.console.site import Site
 from trust_planner.execution.progress import Progress
 from trust_planner.ros import qos
+from trust_planner.ros.asking import QuestionClient
 from trust_planner.ros.conversions import progress_from
 from trust_planner.ros.runtime import node_runtime
+
+if TYPE_CHECKING:
+    from trust_planner.console.site import Site
 
 PROGRESS = "/executor/progress"
 SEARCH_SECONDS = 1.0
 MAX_ROBOTS = 100
 
 
-def run_console_node(site: Site, ros_arguments: Sequence[str]) -> None:
+def run_console_node(site: "Site", ros_arguments: Sequence[str]) -> None:
     """Until a signal comes."""
-    with node_runtime("console", ros_arguments) as runtime:
-        relay_progress(runtime.node, site.hear)
+    with node_runtime("console", ros_arguments) as runtime, attached(runtime.node, site):
         runtime.every(SEARCH_SECONDS, FleetListener(runtime.node, site).search)
         runtime.stop.wait()
+
+
+@contextmanager
+def attached(node: Node, site: "Site") -> Iterator[None]:
+    """Within the block, the console hears the executor and can ask it."""
+    relay_progress(node, site.hear)
+    site.robot = QuestionClient(node)
+    try:
+        yield
+    finally:
+        site.robot = None
 
 
 class FleetListener:
     """It follows the executor of every namespace."""
 
-    def __init__(self, node: Node, site: Site) -> None:
+    def __init__(self, node: Node, site: "Site") -> None:
         self._node = node
         self._site = site
         self._robots: set[str] = set()

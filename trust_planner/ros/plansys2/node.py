@@ -19,6 +19,7 @@ from trust_planner.execution.situation import Situation
 from trust_planner.execution.speaker import Speaker
 from trust_planner.ros.executor.assembly import assemble, journal_at
 from trust_planner.ros.executor.options import PlanningOptions
+from trust_planner.ros.executor.question_server import QuestionServer
 from trust_planner.ros.executor.voice import Voice
 from trust_planner.ros.parameters import parameter, read_parameters
 from trust_planner.ros.plansys2 import READY
@@ -44,8 +45,9 @@ class Front:
         path = default_journal("plansys2", scenario, runtime.node.get_namespace())
         journal = journal_at(runtime, path, scenario)
         self._parts = assemble(runtime, options, scenario, journal, _situation(journal, scenario))
-        speaker = Speaker(self._parts.logbook, Voice(runtime, options, scenario.language).say)
-        self._narrator = Narrator(self._parts.logbook, speaker)
+        voice = Voice(runtime, options, scenario.language)
+        self._narrator = Narrator(self._parts.logbook, Speaker(self._parts.logbook, voice.say))
+        QuestionServer(runtime, options, self._parts, voice.say)
         self._tracker = RunTracker(runtime)
         if narration := self._narrator.narration:
             self._tracker.follow(narration.run_id, [step.action for step in narration.steps])
