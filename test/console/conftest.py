@@ -62,7 +62,7 @@ def console(store):
     """`console(*study files)` starts one, in place of the last. `console.stop()` ends it."""
     with ExitStack() as stack:
 
-        def start(*studies, scenario=str(EXAMPLES / "rescue"), **where):
+        def start(*studies, scenario=str(EXAMPLES / "rescue"), store=store, **where):
             stack.close()
             studies = list(map(load_study, studies))
             return stack.enter_context(serving(store, scenario, studies, **where))

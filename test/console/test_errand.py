@@ -49,6 +49,12 @@ def test_news_that_has_ended_since_the_last_plan_is_not_shown(ledger):
     assert not any(feature.is_news for feature in features)
 
 
+def test_another_clients_plan_does_not_replace_the_errand(ledger):
+    plan_id = ledger.open_plan("ana", route_in())
+    ledger.open_plan("ben", replace(route_in(), is_errand=False))
+    assert shown(ledger)[0].id == plan_id
+
+
 def test_the_errand_stays_when_its_person_is_forgotten(ledger, tmp_path):
     plan_id = ledger.open_plan("zelda", route_in())
     ledger.store.forget("zelda")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 from urllib.request import urlopen
 
 import pytest
@@ -30,52 +30,107 @@ def kinds(people, person, planner):
     return [moment.event.kind for moment in people.history(person, planner.scenario)]
 
 
-def test_a_tap_changes_the_belief_and_the_next_words(page, expect, console, people, rescue):
-    scenario = rescue.scenario
-    people.feedback("ana", "knows", scenario, feature="avoids_heat", answer=True)
-    before = people.belief("ana", scenario)
-    assert HEAT not in words(rescue, before)
-    people.follow("ana", rescue, rescue.plan(before, "spoken"))
+def tap(page, name, step=1):
+    """On the step under way, or with 2 on the one before."""
+    page.locator("#react-summary").click()
+    page.locator(f"#step-{step}").get_by_role("button", name=name).click()
+
+
+def test_a_tap_is_recorded_and_its_reply_counts_as_told(page, expect, console, people, rescue):
+    people.follow("ana", rescue, rescue.plan(strategy="spoken"))
     page.goto(watcher_link(console(), "ana"))
-    expect(page.locator("#probably")).to_contain_text(HEAT)
-    page.get_by_role("button", name="That surprised me").click()
+    expect(page.locator("#probably")).to_have_count(0)
+    tap(page, "That surprised me")
     expect(page.locator("#reply")).to_contain_text(HEAT)
-    expect(page.locator("#probably")).not_to_contain_text(HEAT)
-    assert HEAT in words(rescue, people.belief("ana", scenario))
+    expect(page.locator("#probably")).to_contain_text(HEAT)
+    assert kinds(people, "ana", rescue) == ["surprise", "told"]
+    assert HEAT not in words(rescue, people.belief("ana", rescue.scenario))
 
 
 def test_it_follows_the_robot_and_works_by_keyboard(page, expect, console, people, rescue):
     plan_id = people.follow("ana", rescue, rescue.plan(strategy="active"))
     page.goto(watcher_link(site := console(), "ana"))
-    expect(page.locator("#now-expected-1")).to_have_text("go to room D")
-    page.keyboard.press("Tab")
+    expect(page.locator("#step-1-expected-1")).to_have_text("go to room D")
+    page.locator("#react-summary").focus()
     people.observe(plan_id, 1)
+    step = {"plan_id": plan_id, "step": 1, "action": "(move entrance room-c)"}
+    site.hear(Progress(kind="done", text="", **step))
     site.hear(Progress(kind="said", text="To you.", plan_id=plan_id, people=["ana"]))
     site.hear(Progress(kind="said", text="To another.", plan_id=plan_id, people=["ben"]))
-    expect(page.locator("#now")).to_contain_text("To you.")
-    expect(page.locator("#now")).to_contain_text("step 2 of")
+    expect(page.locator("#said")).to_contain_text(re.compile(r"At \d+:\d\d.*To you\."))
     expect(page.get_by_role("img")).to_have_accessible_name("A map. The robot is at room C.")
-    expect(page.locator("#now-surprise")).to_be_focused()
+    expect(page.locator("#react-summary")).to_be_focused()
     assert "To another." not in page.content()
-    page.locator("#before-summary").press("Enter")
-    for key in ("Tab", "Tab", "Enter"):
+    page.keyboard.press("Enter")
+    page.locator("#step-2-surprise").focus()
+    for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#reply")).to_contain_text(HEAT)
     first, *_ = people.history("ana", rescue.scenario)
     assert (first.event.step, first.event.action) == (1, "(move entrance room-d)")
-    assert kinds(people, "ana", rescue) == ["expected", "watched", "told"]
+    assert sorted(kinds(people, "ana", rescue)) == ["expected", "told", "watched"]
+
+
+def test_the_first_screen_has_the_place_the_map_and_the_box(page, expect, console, people):
+    planner = tp.Planner(tp.load_scenario(EXAMPLES / "hospital"))
+    people.observe(people.follow("visitor", planner, planner.plan(strategy="optimal")), 1)
+    page.goto(watcher_link(console(scenario=str(EXAMPLES / "hospital")), "visitor"))
+    expect(page.locator("#now")).to_contain_text("on its way to")
+    for part in ("#now", ".map", "#asked"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_open_steps_stay_under_the_finger(page, expect, console, people, rescue):
+    plan_id = people.follow("ana", rescue, rescue.plan(strategy="active"))
+    page.goto(watcher_link(console(), "ana"))
+    page.locator("#react-summary").click()
+    button = page.locator("#step-1-surprise")
+    box = button.bounding_box()
+    people.observe(plan_id, 1)
+    expect(page.locator("#now")).to_contain_text("last at room C")
+    assert button.bounding_box() == box
+    button.click()
+    expect(page.locator("#reply")).to_contain_text("room D")
+    [event] = [
+        moment.event
+        for moment in people.history("ana", rescue.scenario)
+        if moment.event.kind == "surprise"
+    ]
+    assert event.step == 1
+    expect(page.locator("#step-2")).to_contain_text("go to room C")
+
+
+def test_a_corrected_expectation_replaces_the_first(console, people):
+    planner = tp.Planner(tp.load_scenario(EXAMPLES / "office"))
+    plan = planner.plan(strategy="optimal")
+    plan_id = people.follow("ana", planner, plan)
+    link = watcher_link(console(scenario=str(EXAMPLES / "office")), "ana")
+    others = sorted(set(planner.expectations(plan.start).actions) - {plan.actions[0]})
+    for action in others[:2]:
+        form = {"tap": "expected", "plan": plan_id, "step": 1, "action": action}
+        reply = urlopen(link, urlencode(form).encode()).read().decode()
+        assert f"You expected me to {planner.scenario.say(action)}." in reply
+    events = [moment.event for moment in people.history("ana", planner.scenario)]
+    assert [event.action for event in events if event.kind == "expected"] == [others[1]]
+
+
+def test_a_link_reaches_no_other_persons_plan(console, people, rescue):
+    plan_id = people.follow("ben", rescue, rescue.plan(strategy="active"))
+    link = watcher_link(console(), "ana")
+    assert plan_id.encode() not in urlopen(link).read()
+    with pytest.raises(HTTPError, match="400"):
+        urlopen(link, f"tap=surprise&plan={plan_id}&step=1".encode())
+    assert people.names() == []
 
 
 def test_questions_go_both_ways(page, expect, console, people, rescue):
-    people.follow("ana", rescue, plan := rescue.plan(strategy="active"))
+    people.follow("ana", rescue, rescue.plan(strategy="active"))
     page.goto(watcher_link(console(), "ana"))
     expect(page.locator("#question")).to_contain_text(HEAT)
     page.get_by_role("button", name="Yes, I knew").click()
     expect(page.locator("#question form")).to_have_count(0)
     expect(page.locator("#probably")).to_contain_text(HEAT)
     assert kinds(people, "ana", rescue) == ["knows"]
-    page.get_by_role("button", name="Why not room D?").click()
-    expect(page.locator("#reply-text")).to_have_text(rescue.why_not(plan, "room-d").answer)
     page.locator("#about").fill("<i>moon</i>")
     page.locator("#about").press("Enter")
     expect(page.locator("#reply")).to_contain_text("'<i>moon</i>' is no action and no object")
@@ -86,11 +141,11 @@ def test_a_lost_connection_is_shown_and_mended(page, expect, console, people, re
     page.goto(link := watcher_link(console(), "ana"))
     console.stop()
     expect(page.get_by_role("alert")).to_contain_text("No connection")
-    page.locator("#now-surprise").click()
+    tap(page, "That surprised me")
     expect(page.locator("#reply")).to_contain_text("may not have reached")
     people.observe(plan_id, 1)
     console(port=urlsplit(link).port)
-    expect(page.locator("#now")).to_contain_text("step 2 of")
+    expect(page.locator("#now")).to_contain_text("last at room C")
     expect(page.locator("#connection")).to_be_empty()
     assert kinds(people, "ana", rescue) == ["watched"]
 
@@ -107,8 +162,13 @@ def test_forget_me_and_nobody_else(page, expect, console, people, rescue, store)
     page.get_by_text("Forget me", exact=True).click()
     page.get_by_role("button", name="erase my records").click()
     expect(page.locator("#belief")).to_contain_text("holds nothing about you")
+    people.watch(["ben", name], rescue, rescue.plan())
     assert people.names() == ["ben"]
-    assert name.encode() not in store.read_bytes()
+    assert not any(name.encode() in file.read_bytes() for file in store.parent.iterdir())
+    page.get_by_role("button", name="Record me again").click()
+    expect(page.locator("#reply")).to_contain_text("From now on")
+    people.watch(name, rescue, rescue.plan())
+    assert name in people.names()
 
 
 def test_a_visitor_reads_nothing_private_and_staff_read_all(console, people, tmp_path):
@@ -158,7 +218,7 @@ def test_the_question_is_the_one_most_in_doubt(chances, asked):
     assert best_question(chances) == asked
 
 
-def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
+def test_beside_a_node_a_tap_counts_once(start_node, tmp_path):
     from trust_planner import msg
     from trust_planner.ros import qos
     from trust_planner.ros.waiting import wait_for
@@ -171,6 +231,7 @@ def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
     plan = client.plan(person="ana", strategy="spoken").plan
     assert HEAT not in plan.steps[0].reason
     said = client.node.create_publisher(msg.Progress, f"{namespace}/executor/progress", qos.HISTORY)
+    said.publish(msg.Progress(kind="planned", plan_id=plan.id, actions=[plan.steps[0].action]))
     said.publish(msg.Progress(kind="said", text="Mind the fire.", plan_id=plan.id, people=["ana"]))
     command = [sys.executable, "-m", "trust_planner", "console", "--store", node.store, "--port=0"]
     command += ["--person", "ana", "--ros-args", "-r", f"__ns:={namespace}"]
@@ -181,11 +242,9 @@ def test_beside_a_node_a_tap_reaches_its_next_plan(start_node, tmp_path):
             assert wait_for(lambda: b"Mind the fire." in urlopen(link).read(), 120)
             for _ in range(2):
                 urlopen(link, f"tap=surprise&plan={plan.id}&step=1".encode()).close()
-            assert client.belief_after(f"tap/surprise/{plan.id}/1").events == 2
-            assert HEAT in client.plan(person="ana", strategy="spoken").plan.steps[0].reason
-            assert (
-                len(json.load(urlopen(f"{link}/records.json"))["domains"]["rescue"]["events"]) == 2
-            )
+            client.belief_after(f"tap/surprise/{plan.id}/1")
+            events = json.load(urlopen(f"{link}/records.json"))["domains"]["rescue"]["events"]
+            assert [event["kind"] for event in events] == ["knows", "surprise", "told"]
         finally:
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0

@@ -10,7 +10,7 @@ from shared_files import EXAMPLES
 
 import trust_planner as tp
 from trust_planner.people import event_log, plan_table
-from trust_planner.people.database import claim_for_node
+from trust_planner.people.claims import claim
 
 HEAT = "avoids_heat"
 PASSAGES = "crosses_short_passages"
@@ -204,7 +204,7 @@ def test_previews_give_way_and_plans_under_way_do_not(people, planner, monkeypat
     people.observe(started, 2)
     people.observe(newest, 1)
     with (
-        claim_for_node(tmp_path / "people.sqlite"),
+        claim(tmp_path / "people.sqlite"),
         pytest.raises(tp.InputError, match="2 plans are under way"),
     ):
         people.follow("ana", planner, OPTIMAL)

@@ -26,12 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("scenario", nargs="?", metavar="SCENARIO", help="default: that of the errand under way")
     add("--store", metavar="FILE", help="default: the node's")
+    add("--journal", type=Path, metavar="FILE", help="the executor's; default: beside the store")
     add("--study", action="append", default=[], metavar="FILE", help="run it; may be repeated")
     add("--person", action="append", default=[], metavar="NAME", help="print this watcher's link")
     add("--port", type=int, default=DEFAULT_PORT, metavar="N", help="default: %(default)s; 0: any")
     add("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on; default: loopback")
     add("--url", default="", metavar="ADDRESS", help="what links begin with, as behind a proxy")
-    add("--no-ros", action="store_true", help="go by the store alone")
+    add("--no-ros", action="store_true", help="go by the files alone")
     add_ros_arguments(parser, "open_to_network:=true")
 
 
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     scenario = str(Path(args.scenario).absolute()) if args.scenario else ""
     os.nice(10)  # the robot's own planning goes first
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    where = {"host": args.host, "port": args.port, "url": args.url}
+    where = {"host": args.host, "port": args.port, "url": args.url, "journal": args.journal}
     with serving(args.store, scenario, studies, **where) as site, suppress(KeyboardInterrupt):
         if args.host not in ("127.0.0.1", "::1", "localhost"):
             say("other computers can reach the console, and plain HTTP hides no link from them.")

@@ -3,18 +3,21 @@
 import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 import segno
 from flask import Blueprint, Response, redirect, request
 from werkzeug import Response as BaseResponse
 
-from trust_planner.console.errand import errand_in, world_of
-from trust_planner.console.fleet import fleet_in
-from trust_planner.console.pages import in_words, page
+from trust_planner.console.errand import errand_in, errand_name, world_of
+from trust_planner.console.fleet import other_robots
+from trust_planner.console.knowledge import knowledge_in
+from trust_planner.console.pages import LIKELIHOODS, in_words, page
 from trust_planner.console.site import Site
 from trust_planner.console.trends import trends
+from trust_planner.console.work_figures import work_figures
 from trust_planner.people.messages import person_id
 from trust_planner.people.store import Store
 from trust_planner.reports.trend_chart import trend_chart
@@ -25,30 +28,13 @@ PEOPLE_ON_A_PAGE = 25
 QUESTIONS_ON_A_PAGE = 20
 
 
-class FeatureKnowledge(NamedTuple):
-    """One feature, over everyone."""
-
-    name: str
-    words: str
-    knowers: int
-    """How many people probably know it."""
-    mean: float
-
-
-class Knowledge(NamedTuple):
-    domain: str
-    people: dict[str, dict[str, float]]
-    features: list[FeatureKnowledge]
-    """The least known first."""
-
-
 def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     """`studies` has each one's title by its name."""
     pages = Blueprint("operator", __name__, url_prefix="/operator/<token>")
     home = f"/operator/{site.links.operator}"
 
     with site.reading() as opened:
-        _knowledge(site, opened)  # so that the first visit is as quick as the others
+        knowledge_in(site, opened)  # so that the first visit is as quick as the others
 
     @pages.url_value_preprocessor
     def check(_: str | None, values: dict[str, Any] | None) -> None:
@@ -59,10 +45,12 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
         search = request.args.get("search", "")
         number = request.args.get("page", 1, type=int)
         with site.reading() as store:
-            knowledge = _knowledge(site, store, request.args.get("domain", ""))
-            matching = [
-                person for person in knowledge.people if search.strip().lower() in person.lower()
-            ]
+            knowledge = knowledge_in(site, store, request.args.get("domain", ""))
+            chosen = knowledge.feature(request.args.get("feature", ""))
+            likely = request.args.get("likely", "")
+            if likely not in LIKELIHOODS:
+                likely = "probably not"
+            matching = knowledge.matching(search, chosen, likely)
             count = max(1, math.ceil(len(matching) / PEOPLE_ON_A_PAGE))
             number = min(max(number, 1), count)
             listed = matching[(number - 1) * PEOPLE_ON_A_PAGE :][:PEOPLE_ON_A_PAGE]
@@ -70,14 +58,13 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
                 "operator",
                 "The robot and its people",
                 home=home,
-                errand=errand_in(site, store),
-                fleet=fleet_in(site, store),
+                **_errand_panel(site, store),
+                chosen=chosen,
+                likely=likely,
+                request_args=request.args.to_dict(),
                 knowledge=knowledge,
                 domains=store.overview.domains(),
-                seen={
-                    person: datetime.fromtimestamp(store.overview.last_stamp(person) / 1e9)
-                    for person in listed
-                },
+                seen={person: store.overview.last_stamp(person) / 1e9 for person in listed},
                 in_words=in_words,
                 search=search,
                 number=number,
@@ -91,11 +78,16 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/errand")
     def errand() -> Response:
         with site.reading() as store:
-            shown: dict[str, Any] = {
-                "errand": errand_in(site, store),
-                "fleet": fleet_in(site, store),
-            }
-            return site.polls.answer(page("errand", "The errand", **shown))
+            return site.polls.answer(page("errand", "The robot", **_errand_panel(site, store)))
+
+    @pages.get("/work")
+    def work_done() -> str:
+        with site.reading() as store:
+            journal = site.journal
+            scenario = site.scenario(world_of(site, errand_in(site, store)))
+        figures = work_figures(journal.path) if journal else None
+        phrase_of = scenario.phrase_of if scenario else str
+        return page("work", "The last seven days", figures=figures, phrase_of=phrase_of)
 
     @pages.get("/trends")
     def over_time() -> str:
@@ -127,7 +119,7 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
     @pages.get("/briefing")
     def briefing() -> str:
         with site.reading() as store:
-            knowledge = _knowledge(site, store, request.args.get("domain", ""))
+            knowledge = knowledge_in(site, store, request.args.get("domain", ""))
         little_known = [
             feature
             for feature in knowledge.features
@@ -150,7 +142,14 @@ def operator_pages(site: Site, studies: Mapping[str, str]) -> Blueprint:
             whom = person_id(request.args["person"])
             address = watcher_link(site, whom)
         code = segno.make(address, micro=False).png_data_uri(scale=6)
-        return page("link", f"The link for {whom}", address=address, code=code, study=study)
+        shown = {"address": address, "code": code, "study": study, "person": whom}
+        return page("link", f"The link for {whom}", home=home, **shown)
+
+    @pages.post("/link")
+    def withdraw_link() -> BaseResponse:
+        person = person_id(request.form["person"])
+        site.do(lambda responder: responder.withdraw_link(person))
+        return redirect(f"{home}/link?{urlencode({'person': person})}", 303)
 
     return pages
 
@@ -163,7 +162,8 @@ def link_lines(site: Site, people: Sequence[str] = (), studies: Sequence[str] = 
 
 
 def watcher_link(site: Site, person: str) -> str:
-    return f"{site.address}/watch/{site.links.token('watcher', person)}"
+    with site.reading() as store:
+        return f"{site.address}/watch/{site.links.watcher_token(store, person_id(person))}"
 
 
 def study_link(site: Site, name: str) -> str:
@@ -177,25 +177,15 @@ def _scenario_of(site: Site, store: Store, domain: str) -> Scenario | None:
     return next((each for each in scenarios if each and each.domain_name == domain), None)
 
 
-def _knowledge(site: Site, store: Store, domain: str = "") -> Knowledge:
-    """In the domain that is asked for, or else the errand's, or else the one with most people."""
-    scenarios: dict[str, Scenario] = {}
-    for ref in (world_of(site, errand_in(site, store)), site.default):
-        if loaded := site.scenario(ref):
-            scenarios.setdefault(loaded.domain_name, loaded)
-    if not domain:
-        domain = next(iter(scenarios or store.overview.domains()), "")
-    scenario = scenarios.get(domain)
-    people = site.chances(domain, scenario)
-    if scenario:
-        words = {feature.name: feature.description for feature in scenario.features}
-    else:
-        words = {name: name.replace("_", " ") for knows in people.values() for name in knows}
-    features = []
-    for name, text in words.items():
-        chances = [knows[name] for knows in people.values() if name in knows]
-        count = sum(in_words(chance) == "probably" for chance in chances)
-        features.append(FeatureKnowledge(name, text, count, sum(chances) / max(1, len(chances))))
-    return Knowledge(
-        domain, people, sorted(features, key=lambda feature: (feature.knowers, feature.mean))
-    )
+def _errand_panel(site: Site, store: Store) -> dict[str, Any]:
+    errand = errand_in(site, store)
+    scenario = site.scenario(world_of(site, errand))
+    return {
+        "errand": errand,
+        "fleet": other_robots(site, store),
+        "journal": site.journal,
+        "name_of": partial(errand_name, scenario=scenario),
+        "own_robot": site.own_robot,
+        "has_executor": bool(site.activity or site.robots),
+        "is_node_stopped": site.is_node_stopped,
+    }

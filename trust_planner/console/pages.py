@@ -10,6 +10,7 @@ from trust_planner.reports.page import render_page
 
 POLLS_A_SECOND = 20
 _LONGEST_WAIT = 25.0
+LIKELIHOODS = ("probably", "perhaps", "probably not")
 
 
 def page(template: str, title: str, **context: Any) -> str:

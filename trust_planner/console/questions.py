@@ -11,9 +11,14 @@ from trust_planner.people.plans import FollowedPlan
 from trust_planner.planning.cheapest_plans import course_of
 from trust_planner.planning.choices import DEFAULT_MEMORY_LIMIT
 from trust_planner.planning.warm_up import warm_up
+from trust_planner.questions.answer import Answer
 from trust_planner.questions.ask import ANSWER_SECONDS, ask, checked_question, why_not
 from trust_planner.questions.snapshot import Course, PlanHistory, Snapshot
 from trust_planner.scenario.privacy import View
+
+
+class NoRobotError(Exception):
+    """No executor is there to ask, and the store has no plan that a robot is following."""
 
 
 def answer_question(site: Site, person: str, question: str) -> str:
@@ -22,17 +27,20 @@ def answer_question(site: Site, person: str, question: str) -> str:
     if site.robot and site.robot.is_ready():
         return site.robot.ask(question, person, False).answer
     with site.reading() as store:
-        errand = errand_in(site, store)
-    if errand is None:
-        raise InputError("no robot is there to ask, and the store has no plan of one.")
+        errand = errand_in(site, store, person)
+    if errand is None or errand.plan is None or not errand.activity.is_present:
+        raise NoRobotError
     plan = errand.plan
     course, view = _course(site, person, plan, ANSWER_SECONDS)
-    rest = replace(course, start=plan.state, actions=tuple(errand.ahead))
+    steps_done = errand.activity.steps_done
+    state = plan.state if steps_done <= len(plan.done) else course.states[steps_done]
+    rest = replace(course, start=state, actions=tuple(errand.ahead))
+    done = [step.action for step in errand.activity.trail if step.plan_id == plan.id]
     snapshot = Snapshot(
         scenario=course.scenario,
-        state=plan.state,
+        state=state,
         course=rest if rest.actions else None,
-        history=PlanHistory(course, errand.done, is_real=True),
+        history=PlanHistory(course, done, is_real=True),
         search=course.search,
     )
     post = course.scenario.site.posts.get(person)
@@ -42,14 +50,10 @@ def answer_question(site: Site, person: str, question: str) -> str:
     return answer.answer
 
 
-def answer_why_not(site: Site, person: str, plan_id: str, about: str) -> str:
-    """As the node's `~/why_not`, in the words that this person may read."""
-    with site.reading() as store:
-        plan = store.plans.get(plan_id)
+def answer_why_not(site: Site, person: str, plan: FollowedPlan, step: int, about: str) -> Answer:
+    """As the node's `~/why_not`, from that step on, in the words that this person may read."""
     course, view = _course(site, person, plan, WHY_NOT_SECONDS)
-    answer = why_not(course, about, view)
-    site.do(lambda responder: responder.record_answer(person, plan.route.ref, answer))
-    return answer.answer
+    return why_not(course.after(min(step, len(course.actions)) - 1), about, view)
 
 
 def _course(site: Site, person: str, plan: FollowedPlan, seconds: float) -> tuple[Course, View]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -65,6 +66,7 @@ def serving(
     host: str = "127.0.0.1",
     port: int = 0,
     url: str = "",
+    journal: Path | None = None,
 ) -> Iterator[Site]:
     """The console, until the block is left. Port 0 is any free one. `url` begins each link."""
     url = url.rstrip("/").lower()
@@ -74,7 +76,7 @@ def serving(
         raise InputError(f"--url is an address with no path, like https://robot.lan, not {url}.")
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
-        site = stack.enter_context(closing(Site(store, scenario)))
+        site = stack.enter_context(closing(Site(store, scenario, journal)))
         if ipaddress.ip_address(listener.getsockname()[0]).is_unspecified:
             host = socket.gethostname()
         name = f"[{host}]" if ":" in host else host.lower()

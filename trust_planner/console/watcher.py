@@ -1,43 +1,27 @@
-"""The watcher's page: what the robot does and says, taps, one question, and what it believes."""
+"""The watcher's page: where the robot is going, what it has said, and what it believes."""
 
 import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from flask import Blueprint, Response, abort, jsonify, request
+from flask import Blueprint, Response, jsonify, request
 
-from trust_planner.belief.belief import Belief
 from trust_planner.console.errand import ErrandView, errand_in, world_of
-from trust_planner.console.pages import in_words, page
-from trust_planner.console.questions import answer_question, answer_why_not
+from trust_planner.console.pages import LIKELIHOODS, in_words, page
+from trust_planner.console.questions import NoRobotError
 from trust_planner.console.records import own_records
 from trust_planner.console.site import Site
+from trust_planner.console.steps import step_cards
+from trust_planner.console.taps import StaleTapError, reply_to_tap
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.language.language import Language
-from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
-from trust_planner.scenario.pddl.syntax import atom_of
-from trust_planner.scenario.privacy import View
 from trust_planner.scenario.scenario import Scenario
 
 QUESTION_GAP = 300
 """Seconds from one answer to the next question."""
 _WORTH_ASKING = 0.1  # how far from certain a chance must be
-_MOST_CHOICES = 4
-
-
-class _StaleTapError(Exception):
-    """The page that was tapped no longer shows what is so."""
-
-
-class StepCard(NamedTuple):
-    plan_id: str
-    number: int
-    words: str
-    others: list[tuple[str, str]]
-    """Each action that they may have expected, and its words."""
-    names: list[tuple[str, str]]
-    """What sets those apart from the step, and its words."""
+_SENTENCES_SHOWN = 2
 
 
 def watcher_pages(site: Site) -> Blueprint:
@@ -45,34 +29,34 @@ def watcher_pages(site: Site) -> Blueprint:
 
     @pages.get("")
     def show(token: str) -> Response:
-        person = site.links.name("watcher", token)
         with site.reading() as store:
-            return site.polls.answer(
-                site.cached(("page", person), lambda: _page(site, store, person))
-            )
+            person = site.links.watcher(store, token)
+            html = site.cached(("page", token), lambda: _page(site, store, person))
+            return site.polls.answer(html)
 
     @pages.post("")
     def tap(token: str) -> tuple[str, int]:
-        person = site.links.name("watcher", token)
         with site.reading() as store:
-            language = _language(site.scenario(world_of(site, errand_in(site, store))))
+            person = site.links.watcher(store, token)
+            language = _language(_scenario_for(site, store, person))
+        status = 400
         try:
-            reply = _reply(site, person, language)
+            reply = reply_to_tap(site, person, language)
             status = 200
-        except _StaleTapError:
+        except StaleTapError:
             reply = language.sentence("page_reload")
-            status = 400
+        except NoRobotError:
+            reply = language.sentence("page_nobody_to_ask")
         except (InputError, NoPlanError) as error:
             reply = language.sentence("page_failed", cause=str(error))
-            status = 400
         with site.reading() as store:
             return _page(site, store, person, reply), status
 
     @pages.get("/records.json")
     def records(token: str) -> Response:
-        person = site.links.name("watcher", token)
         with site.reading() as store:
-            scenario = site.scenario(world_of(site, errand_in(site, store)))
+            person = site.links.watcher(store, token)
+            scenario = _scenario_for(site, store, person)
             view = site.view(scenario, person) if scenario else None
             return jsonify(own_records(store, person, view))
 
@@ -89,141 +73,99 @@ def best_question(knows: dict[str, float]) -> str:
     return best if uncertainties.get(best, 0) >= _WORTH_ASKING else ""
 
 
+def _scenario_for(site: Site, store: Store, person: str) -> Scenario | None:
+    return site.scenario(world_of(site, errand_in(site, store, person)))
+
+
 def _language(scenario: Scenario | None) -> Language:
     return scenario.language if scenario else Language()
 
 
-def _reply(site: Site, person: str, language: Language) -> str:
-    form = request.form
-    tap = form["tap"]
-    plan_id = form.get("plan", "")
-    if tap == "forget":
-        site.forget(person)
-        return language.sentence("page_forgotten")
-    if tap == "why":
-        return answer_why_not(site, person, plan_id, form["about"])
-    if tap == "ask":
-        return answer_question(site, person, form["question"])
-    if tap in ("surprise", "expected"):
-        step = form.get("step", 0, type=int)
-        action = form["action"] if tap == "expected" else None
-        view = _view_of_plan(site, person, plan_id)
-        try:
-            reason = site.do(lambda responder: responder.react(person, view, plan_id, step, action))
-        except InputError:
-            if view.hidden_objects:  # the error may suggest an action that names one
-                raise _StaleTapError from None
-            raise
-        return reason or language.sentence("page_thanks")
-    with site.reading() as store:
-        ref = world_of(site, errand_in(site, store))
-        scenario = site.scenario(ref)
-        features = site.view(scenario, person).descriptions if scenario else {}
-    if tap != "knew" or not ref or form["answer"] not in ("yes", "no"):
-        abort(400)
-    if form["feature"] not in features:
-        raise _StaleTapError
-    answer = form["feature"], form["answer"] == "yes", f"tap/knew/{form['turn']}"
-    site.do(lambda responder: responder.knew(person, ref, *answer))
-    return language.sentence("page_thanks")
-
-
-def _view_of_plan(site: Site, person: str, plan_id: str) -> View:
-    with site.reading() as store:
-        scenario = site.scenario(store.plans.get(plan_id).route.ref)
-        if scenario is None:
-            raise InputError("that plan's scenario was made in Python, or its files are gone.")
-        return site.view(scenario, person)
-
-
 def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
-    errand = errand_in(site, store)
-    scenario = site.scenario(world_of(site, errand))
-    shown: dict[str, Any] = {"now": None, "before": None, "said": [], "question": ""}
-    if scenario:
+    errand = errand_in(site, store, person)
+    scenario = _scenario_for(site, store, person)
+    language = _language(scenario)
+    is_unrecorded = store.wishes.of(person).is_unrecorded
+    shown: dict[str, Any] = {"steps": [], "said": [], "question": "", "map": None}
+    groups: dict[str, list[str]] = {likelihood: [] for likelihood in LIKELIHOODS}
+    if scenario:  # without it, nothing says what is private
         belief = store.log.belief(person, scenario.learning).belief
         view = site.view(scenario, person)
         words = view.descriptions
         knows = {name: chance for name, chance in belief.knows.items() if name in words}
-        chances = [(words[name], chance) for name, chance in knows.items()]
+        for name, chance in knows.items():
+            groups[in_words(chance)].append(words[name])
         answered = store.overview.last_stamp(person, "knows")
         is_time_to_ask = abs(time.time() - answered / 1e9) > QUESTION_GAP
         feature = best_question(knows)
-        if is_time_to_ask and feature:
+        if is_time_to_ask and feature and not is_unrecorded:
             shown |= {"question": words[feature], "feature": feature, "turn": answered}
         if errand and errand.scenario:
-            errand = replace(errand, scenario=site.view(errand.scenario, person).scenario)
-            shown |= _steps(site, errand, view, belief)
+            plan_view = site.view(errand.scenario, person)
+            errand = replace(errand, scenario=plan_view.scenario)
+            shown["steps"] = step_cards(site, store, errand, plan_view, belief)
             shown["said"] = _said(site, store, errand, person, words)
-    else:
-        chances = []  # without the scenario, nothing says which features are private
-    groups: dict[str, list[str]] = {"probably": [], "perhaps": [], "probably not": []}
-    for text, chance in chances:
-        groups[in_words(chance)].append(text)
-    language = _language(scenario)
+            shown["map"] = errand.map(only_this_leg=not scenario.site.is_staff(person))
     return page(
         "watcher",
         language.sentence("page_title"),
         language=language,
         person=person,
         is_known=bool(store.log.domains(person)),
+        is_unrecorded=is_unrecorded,
         records=f"{request.path}/records.json",
-        errand=errand,
+        status=_status(errand, language),
         groups=groups,
         reply=reply,
         **shown,
     )
 
 
-def _steps(site: Site, errand: ErrandView, view: View, belief: Belief) -> dict[str, Any]:
-    scenario = view.scenario
-
-    def card(plan: FollowedPlan, number: int) -> StepCard | None:
-        at_step = plan.at_step(number)
-        if not at_step:
-            return None
-        state, action = at_step
-        others = []
-        if expectations := site.expectations(plan.route.ref, state):
-            table = expectations.table
-            is_covered = set(table.features) <= set(belief.features)
-            shares = belief.mean(table) if is_covered else table.values.mean(0)
-            ranked = sorted(zip(-shares, expectations.actions, strict=True))
-            others = [other for _, other in ranked if other != action and view.may_name(other)]
-            del others[_MOST_CHOICES:]
-        differences = (
-            [name for name in atom_of(other) if name not in atom_of(action)] for other in others
-        )
-        names = dict.fromkeys(difference[-1] for difference in differences if difference)
-        return StepCard(
-            plan.id,
-            number,
-            scenario.say(action),
-            [(other, scenario.say(other)) for other in others],
-            [(name, _phrase(scenario, name)) for name in names],
-        )
-
-    plan = errand.plan
-    last = plan if plan.done else errand.earlier
-    return {
-        "now": card(plan, len(plan.done) + 1) if errand.ahead else None,
-        "before": card(last, len(last.done)) if last and last.done else None,
-    }
-
-
-def _phrase(scenario: Scenario, name: str) -> str:
-    return name if name in scenario.models.schemas else scenario.phrase_of(name)
+def _status(errand: ErrandView | None, language: Language) -> list[str]:
+    """What the robot is doing, where it is, and where it goes. The first is the headline."""
+    say = language.sentence
+    if errand is None:
+        return [say("page_idle")]
+    activity = errand.activity
+    place = errand.phrase(errand.place) if errand.scenario and errand.place else ""
+    if not activity.is_present and activity.state != "finished":
+        lines = [say("page_not_running")]
+        if place and activity.last_report:
+            time_of_day = language.time_of_day(activity.last_report)
+            lines.append(say("page_last_known", place=place, time=time_of_day))
+        return lines
+    since = language.time_of_day(activity.since)
+    lines = []
+    if activity.state in ("waiting", "paused"):
+        lines.append(say("page_waiting", time=since))
+    elif activity.state == "failed":
+        lines.append(say("page_step_failed"))
+    elif activity.state != "working":
+        lines.append(say(f"page_{activity.state}"))
+    if errand.scenario and errand.next_stop:
+        lines.append(say("page_next_stop", place=errand.phrase(errand.next_stop)))
+    elif errand.scenario and errand.ahead:
+        lines.append(say("page_now", action=errand.say(errand.ahead[0])))
+    if place:
+        is_on_its_way = activity.is_in_step and errand.leg_ahead
+        lines.append(say("page_coming_from" if is_on_its_way else "page_map_where", place=place))
+    return lines or [say("page_planning")]
 
 
 def _said(
     site: Site, store: Store, errand: ErrandView, person: str, words: dict[str, str]
-) -> list[str]:
-    """The last words to this person: the executor's own, or else the features that were told."""
-    plans = [plan.id for plan in (errand.earlier, errand.plan) if plan]
-    if errand.report and store.log.domains(person):  # else another program has forgotten them
-        reports = (
-            report for report in site.heard if person in report.people and report.plan_id in plans
-        )
-        return [report.text for report in reports if report.kind == "said"][-2:]
-    told = (name for plan_id in plans for name in store.overview.told_in(person, plan_id))
-    return [words[name] for name in dict.fromkeys(told) if name in words][-2:]
+) -> list[tuple[float, str]]:
+    """The last words to this person, each after its time. The newest is first.
+
+    They are the executor's own, or else the features that were told.
+    """
+    if not store.log.domains(person):  # another program may have forgotten them
+        return []
+    said = [(report.stamp, report.text) for report in site.said if person in report.people]
+    if not said:
+        activity = errand.activity
+        plans = dict.fromkeys([*(step.plan_id for step in activity.trail), activity.plan_id])
+        told = (row for plan_id in plans for row in store.overview.told_in(person, plan_id))
+        stamps = {words[name]: stamp for stamp, name in told if name in words}
+        said = sorted((stamp, text) for text, stamp in stamps.items())
+    return [(stamp / 1e9, text) for stamp, text in reversed(said[-_SENTENCES_SHOWN:])]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
 from functools import cached_property
 from typing import Literal
 
@@ -94,6 +95,16 @@ class Language:
         return format_timedelta(
             round(seconds), threshold=_LEAST_OF_A_UNIT, add_direction=True, locale=self._locale
         )
+
+    def time_of_day(self, seconds: float) -> str:
+        """Local, from seconds since 1970, and with its date unless that is today."""
+        from babel.dates import format_date, format_time
+
+        moment = datetime.fromtimestamp(seconds)
+        words = format_time(moment.time(), "short", locale=self._locale)
+        if moment.date() == date.today():
+            return words
+        return f"{words}, {format_date(moment, 'medium', self._locale)}"
 
     def cost(self, amount: float) -> str:
         """Rounded, and in the site's unit."""

@@ -1,6 +1,5 @@
 """The store's SQLite file: where it is, and opening it without doing harm."""
 
-import fcntl
 import os
 import re
 import sqlite3
@@ -9,11 +8,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.people import schema
 from trust_planner.people.audit import audit
+from trust_planner.people.claims import is_claimed
 from trust_planner.people.renaming import normalise_ids
 from trust_planner.people.schema import APPLICATION_ID, FORMAT_VERSION
 
@@ -103,37 +102,6 @@ def open_for_writing(path: Path, check_rows: bool) -> sqlite3.Connection:
     return connection
 
 
-def claim_for_node(path: Path) -> BinaryIO:
-    """Return a file that marks the store as a node's while it is open."""
-    _marker(path).touch(mode=0o600)
-    file = _marker(path).open("rb")
-    for _ in range(20):  # `node_is_running` in another process holds it for an instant
-        if _lock(file, fcntl.LOCK_EX):
-            return file
-        time.sleep(0.01)
-    file.close()
-    raise StoreError(f"another node has the store {path}. Give each its own.")
-
-
-def node_is_running(path: Path) -> bool:
-    if not _marker(path).exists():
-        return False
-    with _marker(path).open("rb") as file:
-        return not _lock(file, fcntl.LOCK_SH)
-
-
-def _marker(path: Path) -> Path:
-    return Path(f"{path.resolve()}.lock")
-
-
-def _lock(file: BinaryIO, kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 def _read_only_uri(path: Path) -> str:
     if not path.exists():
         return ":memory:"
@@ -155,7 +123,7 @@ def _connect(uri: str) -> sqlite3.Connection:
 def _upgrade(connection: sqlite3.Connection, path: Path) -> None:
     if (version := _format_of(connection, path)) == FORMAT_VERSION:
         return  # another process was quicker
-    if version and node_is_running(path):
+    if version and is_claimed(path):
         raise StoreError(f"an older node has the store {path}, in format {version}. Stop it first.")
     schema.upgrade(connection, version, time.monotonic())
     normalise_ids(connection)

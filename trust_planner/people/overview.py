@@ -31,15 +31,15 @@ class Overview:
         self._run = database.execute
 
     def latest_plans(self) -> list[str]:
-        """The two that were last made or moved on, the later one first."""
+        """Of each phase, the few that were last made or moved on. The latest is first."""
         query = (
             f"SELECT touched, rowid, id FROM plans WHERE phase = ? AND {AT_THE_SITE} "
             f"AND closed NOT LIKE 'it was idle%' AND closed != '{ONLY_A_WORLD}' "
-            "ORDER BY touched DESC LIMIT 2"
+            "ORDER BY touched DESC LIMIT 8"
         )
         phases = "waiting", "started", "done", "closed"
         rows = sorted((row for phase in phases for row in self._run(query, (phase,))), reverse=True)
-        return [plan_id for *_, plan_id in rows[:2]]
+        return [plan_id for *_, plan_id in rows]
 
     def started_plans(self, most: int) -> list[str]:
         """The newest of those with a step done, newest first."""
@@ -84,12 +84,13 @@ class Overview:
         query = "SELECT stamp FROM events WHERE person = ? AND kind LIKE ? ORDER BY place DESC"
         return int((self._run(f"{query} LIMIT 1", (person, kind)).fetchone() or (0,))[0])
 
-    def told_in(self, person: str, plan_id: str) -> list[str]:
+    def told_in(self, person: str, plan_id: str) -> list[tuple[int, str]]:
+        """Each feature, after its stamp."""
         query = (
-            "SELECT feature FROM events WHERE person = ? AND plan_id = ? AND kind = 'told' "
+            "SELECT stamp, feature FROM events WHERE person = ? AND plan_id = ? AND kind = 'told' "
             "ORDER BY place"
         )
-        return [feature for (feature,) in self._run(query, (person, plan_id))]
+        return self._run(query, (person, plan_id)).fetchall()
 
     def span(self, domain: str) -> tuple[int, int] | None:
         """The first stamp and the last. Those of a clock that was never set do not count."""

@@ -17,6 +17,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.people import database
 from trust_planner.people.answer_table import AnswerTable
+from trust_planner.people.claims import claim, is_claimed
 from trust_planner.people.clock import StoreClock
 from trust_planner.people.database import StoreError, default_store, named_errors
 from trust_planner.people.event_log import Change, EventLog
@@ -64,7 +65,10 @@ class Store:
         with named_errors(self.path), ExitStack() as opened:
             self._database = opened.enter_context(closing(opener(self.path)))
             if for_node:
-                opened.enter_context(database.claim_for_node(self.path))
+                own_claim = claim(self.path)
+                if own_claim is None:
+                    raise StoreError(f"another node has the store {self.path}. Give each its own.")
+                opened.enter_context(own_claim)
                 self._database.execute("PRAGMA busy_timeout = 0")
             self._opened = opened.pop_all()
         self._run = self._database.execute
@@ -89,7 +93,7 @@ class Store:
         self._opened.close()
 
     def has_node(self) -> bool:
-        return self.for_node or database.node_is_running(self.path)
+        return self.for_node or is_claimed(self.path)
 
     @property
     def version(self) -> object:

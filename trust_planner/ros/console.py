@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
 
 from trust_planner import msg
 from trust_planner.execution.progress import Progress
@@ -57,7 +56,7 @@ class FleetListener:
             is_an_executors = topic.endswith(PROGRESS) and "trust_planner/msg/Progress" in types
             if is_an_executors and robot not in self._robots and len(self._robots) < MAX_ROBOTS:
                 self._robots.add(robot)
-                relay_progress(node, partial(self._site.hear_robot, robot), topic, qos.LATCHED)
+                relay_progress(node, partial(self._site.hear_robot, robot), topic)
         self._site.absent_robots = frozenset(
             robot for robot in self._robots if not node.count_publishers(robot + PROGRESS)
         )
@@ -67,9 +66,8 @@ def relay_progress(
     node: Node,
     hear: Callable[[Progress], None],
     topic: str = "executor/progress",
-    latched: QoSProfile = qos.HISTORY,
 ) -> None:
     """From the first moment that is latched."""
     node.create_subscription(
-        msg.Progress, topic, lambda message: hear(progress_from(message)), latched
+        msg.Progress, topic, lambda message: hear(progress_from(message)), qos.HISTORY
     )

@@ -9,10 +9,16 @@ let taps = 0, tapping = false, pressing = false;
 const parsed = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
 // Replace the parts that have changed. What is open, typed or focused stays so.
+// While the steps are open they stay as they are and where they are, so that no tap lands on another.
 function update(page) {
+  const held = document.querySelector("[data-hold][open]");
+  for (const part of document.querySelectorAll("[data-above-taps]")) {
+    part.style.height = held ? `${part.offsetHeight}px` : "";
+    part.style.overflow = held ? "hidden" : "";
+  }
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);
-    if (!fresh || fresh.innerHTML === sources.get(part)) continue;
+    if (!fresh || fresh.innerHTML === sources.get(part) || part.contains(held)) continue;
     const focused = part.contains(document.activeElement) && document.activeElement.id;
     const open = [...part.querySelectorAll("details[open][id]")].map((details) => details.id);
     const typed = [...part.querySelectorAll("input[type=text][id]")].map((input) => [input.id, input.value]);
@@ -42,7 +48,8 @@ async function poll(address, tag = "") {
       // A button must not change under a finger, nor an older page replace a tap's.
       if (page && !pressing && !tapping && taps === tapsBefore) {
         update(page);
-        tag = response.headers.get("ETag");
+        // What was held back must be fetched again.
+        tag = document.querySelector("[data-hold][open]") ? "" : response.headers.get("ETag");
       }
       setConnection(response.status === 403 ? words.link_invalid : "");
     }
@@ -67,6 +74,7 @@ async function tap(event) {
   try {
     const options = { method: "POST", body, signal: AbortSignal.timeout(TAP_PATIENCE) };
     const page = await parsed(await fetch(location.pathname, options));
+    document.querySelector("[data-hold][open]")?.removeAttribute("open");
     update(page);
     showReply(page.getElementById("reply-text").textContent);
   } catch {

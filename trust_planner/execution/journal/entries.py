@@ -1,16 +1,13 @@
 """The journal's history: errands, steps, waits, failures, facts and words. It names no person."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from trust_planner.errors import InputError
-from trust_planner.execution.journal.file import Journal, check_format
+from trust_planner.execution.journal.file import Journal, reading_file
 from trust_planner.execution.progress import Progress
 
 MAX_ENTRIES = 3_000_000
@@ -84,6 +81,7 @@ def read_entries(
     *,
     kinds: Sequence[str] = (),
     errand: str = "",
+    after: int = 0,
     since: float = 0.0,
     until: float = 0.0,
     last: int = 0,
@@ -92,6 +90,7 @@ def read_entries(
     conditions: dict[str, Sequence[object]] = {
         f"kind IN ({_marks(kinds)})": list(kinds),
         "number IN (SELECT entry FROM errand_entries WHERE errand = ?)": [errand] if errand else [],
+        "number > ?": [after] if after else [],
         "time >= ?": [since] if since else [],
         "time < ?": [until] if until else [],
     }
@@ -100,12 +99,8 @@ def read_entries(
     # The plus keeps SQLite from reading every entry in order, where the index by time will do.
     order = "+number" if since else "number"
     query = f"SELECT number, {_COLUMNS} FROM entries WHERE {where} ORDER BY {order} DESC LIMIT ?"
-    try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-            check_format(database, path)
-            rows = database.execute(query, [*parameters, last or -1]).fetchall()
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path}: cannot be read as an executor's journal: {error}.") from None
+    with reading_file(path) as run:
+        rows = run(query, [*parameters, last or -1])
     return [_entry(row) for row in reversed(rows)]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from trust_planner.errors import BusyError, InputError
 from trust_planner.execution.errand_request import ErrandRequest
 from trust_planner.execution.journal.entries import append_entry
-from trust_planner.execution.journal.file import Journal
+from trust_planner.execution.journal.file import Journal, Query
 from trust_planner.execution.journal.saved_world import with_brought_objects
 from trust_planner.execution.progress import Progress
 from trust_planner.scenario.scenario import Scenario
@@ -187,12 +187,7 @@ class ErrandQueue:
         return f"{sentence}: {cause}" if cause else f"{sentence}."
 
     def _select(self, condition: str, *parameters: object) -> list[ErrandRecord]:
-        query = f"SELECT {_COLUMNS} FROM errands WHERE {condition} ORDER BY number"
-        records = []
-        for *columns, request in self._journal.run(query, parameters):
-            record = ErrandRecord(*columns)
-            records.append(replace(record, request=ErrandRequest.from_json(json.loads(request))))
-        return records
+        return select_errands(self._journal.run, condition, parameters)
 
     def _write(self, query: str, *parameters: object) -> None:
         with self._journal.transaction():
@@ -214,6 +209,16 @@ class ErrandQueue:
             behind = f"It waits for the more urgent errand {first}."
             self._journal.run(update, ["priority", behind, highest, True])
             self._journal.run(update, ["turn", "It waits its turn.", highest, False])
+
+
+def select_errands(run: Query, condition: str, parameters: Sequence[object]) -> list[ErrandRecord]:
+    """Oldest first."""
+    query = f"SELECT {_COLUMNS} FROM errands WHERE {condition} ORDER BY number"
+    records = []
+    for *columns, request in run(query, parameters):
+        record = ErrandRecord(*columns)
+        records.append(replace(record, request=ErrandRequest.from_json(json.loads(request))))
+    return records
 
 
 def check_priority(priority: int) -> None:

@@ -1,8 +1,6 @@
 """The journal's SQLite file: its tables, its transactions, and its clock."""
 
-import fcntl
 import json
-import os
 import sqlite3
 import threading
 import time
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from trust_planner.errors import InputError
+from trust_planner.people.claims import claim
 from trust_planner.people.database import StoreError
 
 FORMAT = 2
@@ -21,6 +20,8 @@ SQLITE_HEADER = b"SQLite format 3\0"
 BUSY_SECONDS = 0.2
 """How long to wait for another program's lock. The robot's other callbacks wait meanwhile."""
 START_ANEW = "To begin anew, move it away, and put the robot where the problem says it is."
+
+Query = Callable[[str, Sequence[object]], list[Any]]
 
 _SCHEMA = f"""
 BEGIN;
@@ -142,17 +143,27 @@ class Journal:
 @contextmanager
 def claimed(path: Path) -> Iterator[None]:
     """Keep other executors from this journal."""
-    with ExitStack() as stack:
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            claim = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-            stack.callback(os.close, claim)
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another executor is using {path}.") from None
-        except OSError as error:
-            raise JournalError(_unwritable(path, error)) from None
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        own_claim = claim(path)
+    except OSError as error:
+        raise JournalError(_unwritable(path, error)) from None
+    if own_claim is None:
+        raise InputError(f"another executor is using {path}.")
+    with own_claim:
         yield
+
+
+@contextmanager
+def reading_file(path: Path) -> Iterator[Query]:
+    """As of one moment, and with a connection of its own, so that it never holds up the robot."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            database.execute("BEGIN")
+            check_format(database, path)
+            yield lambda query, values: database.execute(query, values).fetchall()
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path}: cannot be read as an executor's journal: {error}.") from None
 
 
 def check_format(database: sqlite3.Connection, path: Path | None) -> bool:

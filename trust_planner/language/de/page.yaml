@@ -3,14 +3,18 @@ page_title: Was der Roboter tut
 page_made_by: Erstellt mit trust_planner {version}.
 
 # The errand
-page_no_errand: Der Roboter hat gerade keinen Auftrag.
-page_step_now: "Jetzt: Schritt {number} von {count}"
-page_step_planned: "Geplant: Schritt {number} von {count}"
-page_done: Der Auftrag ist erledigt
-page_stopped: Der Roboter hat angehalten
-page_left_plan: Der Roboter weicht von seinem Plan ab
-page_said: "Der Roboter sagte: „{words}“"
-page_just_before: "Kurz davor: {action}"
+page_idle: Der Roboter hat gerade keinen Auftrag.
+page_planning: Der Roboter überlegt, was er als Nächstes tut.
+page_waiting: Der Roboter wartet seit {time}.
+page_step_failed: Etwas kam dazwischen, und der Roboter sucht einen anderen Weg.
+page_finished: Der Auftrag ist erledigt.
+page_gave_up: Der Roboter hat vor dem Ende seines Auftrags angehalten.
+page_not_running: Der Roboter meldet sich nicht. Was er gerade tut, ist unbekannt.
+page_last_known: "Letzter Standort um {time}: {place}."
+page_next_stop: "Nächster Halt des Roboters: {place}."
+page_now: "Jetzt: {action}."
+page_coming_from: "Letzter Standort: {place}."
+page_said: "Um {time} sagte er: „{words}“"
 page_map: Eine Karte.
 page_map_where: "Standort des Roboters: {place}."
 page_map_north: N
@@ -21,8 +25,12 @@ page_map_start: Am Quadrat hat er begonnen.
 page_map_ahead: Die Punkte sind sein Plan.
 
 # Taps
+page_react: Hat Sie etwas überrascht?
+page_step_now: "Jetzt: {action}"
+page_just_before: "Kurz davor: {action}"
 page_surprised: Das hat mich überrascht
 page_expected: "Ich hatte erwartet:"
+page_you_expected: "Sie hatten erwartet: {action}."
 page_thanks: Danke. Ich werde daran denken.
 page_failed: "Das hat nicht geklappt: {cause}"
 page_reload: Das passt nicht mehr. Bitte laden Sie die Seite neu.
@@ -37,6 +45,7 @@ page_ask_heading: Fragen Sie den Roboter
 page_why_not: Warum nicht {name}?
 page_ask_label: Ihre Frage, zum Beispiel „Wohin fährst du?“
 page_ask: Fragen
+page_nobody_to_ask: Der Roboter kann gerade nicht gefragt werden.
 page_did_you_know: Wussten Sie das über mich?
 page_knew: Ja, das wusste ich
 page_did_not_know: Nein, das wusste ich nicht
@@ -54,6 +63,9 @@ page_probably_not: Das wissen Sie wohl nicht
 page_records_heading: Ihre Daten
 page_download: Herunterladen, was ich gesehen und gesagt habe
 page_forget: Vergiss mich
-page_forget_warning: Das löscht alles, was der Roboter über Sie gespeichert hat, und lässt sich nicht rückgängig machen. Gilt sein Auftrag Ihnen, muss er ihn neu planen.
+page_forget_warning: Das löscht alles, was der Roboter über Sie gespeichert hat, und lässt sich nicht rückgängig machen. Danach speichert er nichts mehr über Sie, bis Sie ihn darum bitten.
 page_forget_confirm: Ja, meine Daten löschen
-page_forgotten: Ich habe Sie vergessen. Wenn wir uns wiedersehen, fange ich von vorn an.
+page_forgotten: Ich habe Sie vergessen und speichere nichts mehr über Sie.
+page_unrecorded: Der Roboter speichert nichts über Sie, wie Sie es gewünscht haben.
+page_record_again: Wieder speichern
+page_recorded_again: Von jetzt an merke ich mir, was Sie gesehen und gehört haben.

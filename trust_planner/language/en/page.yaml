@@ -3,14 +3,18 @@ page_title: What the robot is doing
 page_made_by: Made by trust_planner {version}.
 
 # The errand
-page_no_errand: The robot has no errand at the moment.
-page_step_now: "Now: step {number} of {count}"
-page_step_planned: "Planned: step {number} of {count}"
-page_done: The errand is done
-page_stopped: The robot has stopped
-page_left_plan: The robot has left its plan
-page_said: "The robot said: “{words}”"
-page_just_before: "Just before: {action}"
+page_idle: The robot has no errand at the moment.
+page_planning: The robot is working out what to do next.
+page_waiting: The robot has been waiting since {time}.
+page_step_failed: Something got in the way, and the robot is looking for another way.
+page_finished: The errand is done.
+page_gave_up: The robot has stopped before the end of its errand.
+page_not_running: The robot is not reporting, so what it is doing now is not known.
+page_last_known: At {time} it was at {place}.
+page_next_stop: The robot is on its way to {place}.
+page_now: "Now: {action}."
+page_coming_from: It was last at {place}.
+page_said: "At {time} it said: “{words}”"
 page_map: A map.
 page_map_where: The robot is at {place}.
 page_map_north: N
@@ -21,8 +25,12 @@ page_map_start: The square is where it began.
 page_map_ahead: The dots are its plan.
 
 # Taps
+page_react: Did something surprise you?
+page_step_now: "Now: {action}"
+page_just_before: "Just before: {action}"
 page_surprised: That surprised me
 page_expected: "I expected it to:"
+page_you_expected: You expected me to {action}.
 page_thanks: Thank you. I will bear that in mind.
 page_failed: "That did not work: {cause}"
 page_reload: That no longer fits. Please reload the page.
@@ -37,6 +45,7 @@ page_ask_heading: Ask the robot
 page_why_not: Why not {name}?
 page_ask_label: Your question, such as “Where are you going?”
 page_ask: Ask
+page_nobody_to_ask: The robot cannot be asked at the moment.
 page_did_you_know: Did you know this about me?
 page_knew: Yes, I knew
 page_did_not_know: No, I did not
@@ -54,6 +63,9 @@ page_probably_not: You probably do not know
 page_records_heading: Your records
 page_download: Download what I saw and said
 page_forget: Forget me
-page_forget_warning: This erases all that the robot holds about you, and cannot be undone. If its errand is for you, it must plan that again.
+page_forget_warning: This erases all that the robot holds about you, and cannot be undone. From then on it records nothing about you, until you ask it to.
 page_forget_confirm: Yes, erase my records
-page_forgotten: I have forgotten you. If we meet again, I will start afresh.
+page_forgotten: I have forgotten you, and will record nothing more about you.
+page_unrecorded: The robot records nothing about you, as you asked.
+page_record_again: Record me again
+page_recorded_again: From now on I will remember what you have seen and heard.
