@@ -125,15 +125,23 @@ def test_a_link_reaches_no_other_persons_plan(console, people, rescue):
 
 def test_questions_go_both_ways(page, expect, console, people, rescue):
     people.follow("ana", rescue, rescue.plan(strategy="active"))
-    page.goto(watcher_link(console(), "ana"))
+    page.goto(watcher_link(site := console(), "ana"))
     expect(page.locator("#question")).to_contain_text(HEAT)
     page.get_by_role("button", name="Yes, I knew").click()
     expect(page.locator("#question form")).to_have_count(0)
     expect(page.locator("#probably")).to_contain_text(HEAT)
     assert kinds(people, "ana", rescue) == ["knows"]
-    page.locator("#about").fill("<i>moon</i>")
-    page.locator("#about").press("Enter")
-    expect(page.locator("#reply")).to_contain_text("'<i>moon</i>' is no action and no object")
+    for question, answer in (
+        ("where r u going", "I am on my way to room C"),
+        ("<i>moon</i>?", "That is something that I do not know"),
+    ):
+        page.locator("#asked").fill(question)
+        page.locator("#asked").press("Enter")
+        expect(page.locator("#reply")).to_contain_text(answer)
+    page.goto(f"{site.address}/operator/{site.links.operator}")
+    expect(page.locator("#questions")).to_contain_text("<i>moon</i>?")
+    page.get_by_role("button", name="Erase these").click()
+    expect(page.locator("#questions")).to_contain_text("There are none.")
 
 
 def test_a_lost_connection_is_shown_and_mended(page, expect, console, people, rescue):
@@ -186,7 +194,8 @@ def test_a_visitor_reads_nothing_private_and_staff_read_all(console, people, tmp
     def all_read_by(person):
         link = watcher_link(served, person)
         pages = [urlopen(link).read(), urlopen(f"{link}/records.json").read()]
-        for tap in ("surprise&step=4", "why&about=sample", "why&about=load", "why&about=ramp"):
+        taps = ["surprise&step=4", "why&about=sample", "why&about=load", "why&about=ramp"]
+        for tap in (*taps, "ask&question=what+is+your+plan", "ask&question=what+can+you+do"):
             try:
                 pages.append(urlopen(link, f"plan={plan_id}&tap={tap}".encode()).read())
             except HTTPError as error:

@@ -1,4 +1,4 @@
-"""`trust-planner ask`."""
+"""`trust-planner ask`, and `trust-planner errand ask`."""
 
 import argparse
 import json
@@ -20,12 +20,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "To ask a robot that is running, use `trust-planner errand ask`."
     add_scenario_options(parser)
     add = parser.add_argument
-    add("question", metavar="QUESTION", help="in quotes, and in the scenario's language")
+    _add_question(parser)
     add("--after-step", type=int, default=0, metavar="N", help="steps done so far; default: 0")
-    add("--visitor", action="store_true", help="answer with only what is public")
-    add("--at", default="", metavar="PLACE", help="the asker's place or post, for 'mine' and 'here'")
+    add(
+        "--at", default="", metavar="PLACE", help="the asker's place or post, for 'mine' and 'here'"
+    )
     add_strategy_option(parser, "spoken")
     add_person_options(parser, several=True)
+
+
+def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
+    _add_question(parser)
+    add = parser.add_argument
+    add(
+        "--person", default="", metavar="NAME", help="ask as this person or post, with their rights"
+    )
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def _add_question(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("question", metavar="QUESTION", help="in quotes, and in the scenario's language")
+    add("--visitor", action="store_true", help="answer with only what is public")
+
+
+def ask_the_robot(args: argparse.Namespace) -> int:
+    from trust_planner.questions.ask import checked_question
+    from trust_planner.ros.asking import ask_once
+
+    question = checked_question(args.question)
+    print_answer(ask_once(question, args.person, args.visitor, args.ros_args), args.json)
+    return 0
 
 
 def run(args: argparse.Namespace) -> int:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from trust_planner.cli.ask import add_asking_arguments, ask_the_robot
 from trust_planner.cli.nodes import add_ros_arguments
 from trust_planner.errors import InputError, NoPlanError
 from trust_planner.ros.installed import require_ros
@@ -47,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     facts.add_argument(
         "--lapses-after", type=float, default=0.0, metavar="SECONDS", help="default: never"
     )
+    ask = verbs.add_parser("ask", help="ask the robot a question, in free text")
+    add_asking_arguments(ask)
     for verb in verbs.choices.values():
         verb.add_argument("--robot", default="", metavar="NAMESPACE", help="one of a fleet")
         add_ros_arguments(verb, "open_to_network:=true")
@@ -57,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("name the facts, with --add or --drop.")
     request = _request(args) if args.verb == "add" else None
     require_ros()
+    if args.verb == "ask":
+        return ask_the_robot(args)
     from trust_planner.ros.executor.client import connect_to_executor
 
     namespace = ["-r", f"__ns:=/{args.robot.strip('/')}"] if args.robot else []

@@ -153,7 +153,7 @@ class ErrandRunner:
 
         seconds = due - logbook.journal.now()
         text = f"There is no way now. Some facts lapse in {seconds:.0f} s."
-        self._wait(text, seconds, has_changed)
+        self._wait(text, seconds, has_changed, cause="no_way")
 
     def _set_goal(self, goal: str) -> None:
         logbook = self._logbook
@@ -195,7 +195,7 @@ class ErrandRunner:
         place = nearest if move else last_place
         phrase = logbook.base.phrases.get(place, place)
         text = f"The robot may have been moved, so it first drives to {phrase}."
-        logbook.waiting(text)
+        logbook.waiting(text, "moved")
         self._robot.return_to(place)
         logbook.waiting(text)
         if move:
@@ -302,7 +302,7 @@ class ErrandRunner:
         seconds = self._failed_at + self.rules.retry_wait - self._logbook.journal.now()
         if action == self._failed_action and seconds > 0:
             text = f"Waiting {seconds:.1f} s before another try."
-            self._wait(text, seconds, lambda: False, action=action)
+            self._wait(text, seconds, lambda: False, action=action, cause="retry")
 
     def _works(self, actions: Sequence[str]) -> bool:
         try:

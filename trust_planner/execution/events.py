@@ -6,6 +6,7 @@ from functools import partial
 from itertools import dropwhile
 
 from trust_planner.errors import BudgetError, InputError
+from trust_planner.execution.journal.history import LONG_WAIT
 from trust_planner.execution.logbook import Logbook
 from trust_planner.execution.mapping import Drive, Mapping, worded
 from trust_planner.execution.speaker import Speaker, Words
@@ -16,9 +17,6 @@ from trust_planner.scenario.pddl.syntax import atom_of, literals
 from trust_planner.scenario.places import destination_of
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.scenario.wording import say_condition
-
-LONG_WAIT = 10.0
-"""Seconds. People want to know what a longer wait is for."""
 
 
 class EventSpeaker:
@@ -67,7 +65,7 @@ class EventSpeaker:
 
     def waiting_for_software(self, text: str) -> None:
         """Call it as `Logbook.waiting`, which gets the text."""
-        if self._logbook.waiting(text) > LONG_WAIT:
+        if self._logbook.waiting(text, "software") > LONG_WAIT:
             self.say("waiting_for_software")
 
     def waiting_for_a_way(self, seconds_left: float) -> None:

@@ -1,9 +1,10 @@
 """Answering for a robot at work. Any thread may ask, and none holds up the robot's own."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -44,6 +45,7 @@ class QuestionDesk:
     seconds_without_headway: Callable[[], float] = float
     wake_word: str = ""
     _conversations: Conversations = field(default_factory=Conversations)
+    _speaking: AbstractContextManager[object] = field(default_factory=threading.Lock)
 
     def ask(
         self,
@@ -57,12 +59,16 @@ class QuestionDesk:
         check_name(person, "person")
         check_name(conversation, "conversation")
         is_visitor = is_visitor or is_visitor_id(person)
-        is_staff = not is_visitor and (not person or self.logbook.audience.is_staff(person, self.logbook.base.site))
+        is_staff = not is_visitor and (
+            not person or self.logbook.audience.is_staff(person, self.logbook.base.site)
+        )
         post = self.logbook.base.site.posts.get(person)
         last = self._conversations.of((person, conversation), not is_staff)
         situation = self.logbook.situation
         view = self._view(situation, is_staff)
-        answer = self._answer(question, situation, view, last, post.sees if post else (), time_limit)
+        answer = self._answer(
+            question, situation, view, last, post.sees if post else (), time_limit
+        )
         askers = [person] if person and not is_visitor else []
         self._record(answer, situation, askers, askers)
         return answer
@@ -84,7 +90,9 @@ class QuestionDesk:
         hearers = audience.near([logbook.situation.place])
         if is_staff and not audience.are_only_staff(hearers, logbook.base.site):
             return self.overhear(f"{self.wake_word} {words}")  # a stranger has come meanwhile
-        if not self.voice(answer.answer):
+        with self._speaking:  # one answer at a time
+            was_said = self.voice(answer.answer)
+        if not was_said:
             self._record(answer, situation, [], [])
             return answer
         audience.overheard(answer.features, audience.visitors())
@@ -143,7 +151,9 @@ class QuestionDesk:
                 history=history,
                 search=partial(self._search, world, deadline),
                 errands=[Errand(history.names_in(each.goal), each.status) for each in errands],
-                wait=self._wait(situation, view, history, errands, course is None and bool(rest), course),
+                wait=self._wait(
+                    situation, view, history, errands, course is None and bool(rest), course
+                ),
                 step_seconds=logbook.journal.now() - step.began if step else 0.0,
                 now=time.time(),
             )
@@ -162,7 +172,7 @@ class QuestionDesk:
             strategy=self.strategy,
             goal=world.goal,
         )
-        assert course.states
+        course.check()
         return course
 
     def _rest_of_plan(
@@ -199,7 +209,9 @@ class QuestionDesk:
             wait = Wait("planning")
         else:
             return None
-        return self._with_obstacle(wait, situation, view, history) if wait.cause in _BLOCKED else wait
+        return (
+            self._with_obstacle(wait, situation, view, history) if wait.cause in _BLOCKED else wait
+        )
 
     def _with_obstacle(
         self, wait: Wait, situation: Situation, view: View, history: JournalHistory
@@ -233,8 +245,12 @@ class QuestionDesk:
         feedback: list[Feedback] = []
         for person in hearers:
             events = asked_and_told(features, person=person, scenario=logbook.base.name)
-            feedback += (each.checked() for each in events if person in askers or each.kind == "told")
-        reports = [RecordRequest(feedback=tuple(feedback), world=situation.world)] if feedback else []
+            feedback += (
+                each.checked() for each in events if person in askers or each.kind == "told"
+            )
+        reports = (
+            [RecordRequest(feedback=tuple(feedback), world=situation.world)] if feedback else []
+        )
         if answer.open_question:
             reports.append(RecordRequest(questions=(answer.open_question,)))
         logbook.audience.heard(features, hearers)
@@ -247,4 +263,6 @@ class QuestionDesk:
                     append_entry(logbook.journal, said)
         if said:
             chances = logbook.audience.mean_chances(hearers)
-            logbook.reporter.report(replace(said, features=list(chances), knows=list(chances.values())))
+            logbook.reporter.report(
+                replace(said, features=list(chances), knows=list(chances.values()))
+            )

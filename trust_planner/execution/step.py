@@ -76,8 +76,13 @@ class StepRunner:
     def on_distance(self, metres: float) -> None:
         self._headway.note(metres)
 
+    def seconds_without_headway(self) -> float:
+        """Of the step under way. Any thread may call this."""
+        headway: HeadwayMonitor | None = getattr(self, "_headway", None)
+        return headway.seconds_without if headway else 0.0
+
     def on_immobile(self) -> None:
-        self.logbook.waiting("Waiting, because the robot cannot move. Is it stopped?")
+        self.logbook.waiting("Waiting, because the robot cannot move. Is it stopped?", "immobile")
         self.events.say("waiting_immobile")
 
     @property

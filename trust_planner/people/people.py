@@ -20,11 +20,11 @@ from trust_planner.people.messages import (
 )
 from trust_planner.people.pending import PendingMessage
 from trust_planner.people.question_table import KeptQuestion
-from trust_planner.questions.conversation import Conversations
 from trust_planner.people.store import Store
 from trust_planner.planning.plan import Plan
 from trust_planner.planning.planner import Planner
 from trust_planner.questions.answer import Answer
+from trust_planner.questions.conversation import Conversations
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.news import fresh_name
 from trust_planner.world.scenario_cache import ScenarioCache

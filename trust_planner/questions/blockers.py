@@ -8,17 +8,17 @@ from typing import NamedTuple
 from trust_planner.errors import BudgetError, InputError
 from trust_planner.questions.changed_task import HAS_STEP, TaskChange, changed_task
 from trust_planner.questions.patterns import StepPattern
+from trust_planner.questions.roles import roles_of
 from trust_planner.scenario.features import Edit, Feature
-from trust_planner.scenario.grounding.obstacles import Obstacle, filled, what_blocks
 from trust_planner.scenario.grounding.bindings import binding_of
 from trust_planner.scenario.grounding.grounder import Grounder
-from trust_planner.scenario.places import destinations
-from trust_planner.questions.roles import roles_of
+from trust_planner.scenario.grounding.obstacles import Obstacle, filled, what_blocks
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import ground
 from trust_planner.scenario.pddl.expressions import Scope
 from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.pddl.syntax import Formula, Literal, atom_of, literals, text_of
+from trust_planner.scenario.places import destinations
 from trust_planner.scenario.scenario import Scenario
 
 _MOST_FACTS = 4
@@ -114,7 +114,9 @@ def _blockers_on_the_way(
     for name in sorted(roles.moves):
         action = scenario.domain.actions[name]
         for origin, end in roles.ways[name] if len(action.parameters) == 2 else ():
-            ends = (end if term in destinations(action) else origin for term, _ in action.parameters)
+            ends = (
+                end if term in destinations(action) else origin for term, _ in action.parameters
+            )
             steps_from[origin].append((action, tuple(ends), end))
     # A step that matches leads to the place "", where the search ends.
     waiting: list[tuple[int, int, str, tuple[Blocker, ...]]] = [(0, 0, roles.position(start), ())]
@@ -132,10 +134,14 @@ def _blockers_on_the_way(
             more = {blocker.need: blocker for blocker in blockers}
             for need in action.preconditions:
                 if not grounder.condition(need, binding)[0].has_robot:
-                    blocker = _blocker(scenario, Obstacle(step, filled(need, binding), True, HAS_STEP))
+                    blocker = _blocker(
+                        scenario, Obstacle(step, filled(need, binding), True, HAS_STEP)
+                    )
                     more |= {blocker.need: blocker} if blocker else {}
             is_wanted = any(pattern.matches(scenario, step) for pattern in needed)
-            heappush(waiting, (len(more), length + 1, "" if is_wanted else end, tuple(more.values())))
+            heappush(
+                waiting, (len(more), length + 1, "" if is_wanted else end, tuple(more.values()))
+            )
     return None
 
 

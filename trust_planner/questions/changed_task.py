@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from trust_planner.questions.patterns import StepPattern
 from trust_planner.scenario.features import Edit
 from trust_planner.scenario.grounding.operator_cache import OperatorCache
 from trust_planner.scenario.pddl.syntax import (
@@ -15,8 +16,6 @@ from trust_planner.scenario.pddl.syntax import (
 )
 from trust_planner.scenario.places import place_slots
 from trust_planner.scenario.scenario import Scenario
-
-from trust_planner.questions.patterns import StepPattern
 
 # No PDDL name has a colon in front.
 HAS_STEP = Literal((":foil",))

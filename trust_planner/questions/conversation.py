@@ -11,7 +11,24 @@ from trust_planner.questions.reading import QUESTION_WORDS, Mention, Reading
 
 _ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet"})
 _CARRIED_OVER = frozenset(
-    "go come use get deliver fetch charge past stop wrong can you mine here me through".split()
+    [
+        "go",
+        "come",
+        "use",
+        "get",
+        "deliver",
+        "fetch",
+        "charge",
+        "past",
+        "stop",
+        "wrong",
+        "can",
+        "you",
+        "mine",
+        "here",
+        "me",
+        "through",
+    ]
 )
 _PRONOUNS = ("it", "there")
 _MOST_ASKERS = 1000
@@ -60,7 +77,9 @@ def _completions(
     said = reading.concepts.keys() - _ASIDES
     if last and reading.mentions and not said:
         yield _with_other_names(last, reading)
-    elif last and not reading.mentions and said & QUESTION_WORDS and said <= {*QUESTION_WORDS, "not"}:
+    elif (
+        last and not reading.mentions and said & QUESTION_WORDS and said <= {*QUESTION_WORDS, "not"}
+    ):
         yield _with_other_question(last, reading, conversation.was_denied)
     if last and (resolved := _resolved(reading, last.mentions)):
         yield resolved

@@ -70,7 +70,9 @@ class FoilRequest:
             data["actions"] = tuple(map(str, data["actions"]))
             return cls(**data)
         except (AttributeError, LookupError, TypeError, ValueError):
-            raise InputError("the changed task cannot be read. Use one release everywhere.") from None
+            raise InputError(
+                "the changed task cannot be read. Use one release everywhere."
+            ) from None
 
 
 @dataclass(frozen=True, kw_only=True)

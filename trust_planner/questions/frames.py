@@ -49,7 +49,9 @@ def _frames() -> list[Frame]:
     data = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CBaseLoader)
 
     def expanded(names: list[str]) -> frozenset[str]:
-        groups = (expanded(data["groups"][name].split()) if name.isupper() else {name} for name in names)
+        groups = (
+            expanded(data["groups"][name].split()) if name.isupper() else {name} for name in names
+        )
         return frozenset().union(*groups)
 
     frames = []

@@ -144,7 +144,9 @@ class NameIndex:
             is_whole = not (head or is_by_part)
             is_floor = not (said or tail) and not self._floors.isdisjoint(entry.tail)
             has_half_a_tail = 0 < len(tail) < len(entry.tail)
-            if is_floor or (not has_half_a_tail and (is_whole or self._suffices(entry, said, head))):
+            if is_floor or (
+                not has_half_a_tail and (is_whole or self._suffices(entry, said, head))
+            ):
                 # "The lift" is a place, where there is one, before it is a word of an action.
                 is_exact = is_whole and not (entry.kind == "action" and entry.is_divisible)
                 best = Match(length, entry.kind, (entry.name,), is_exact, is_floor)
@@ -221,7 +223,27 @@ class FeatureWords(NamedTuple):
 
 
 _GRAMMAR = frozenset(
-    "is have you i me my it to at from through and not can must future past now habit".split()
+    [
+        "is",
+        "have",
+        "you",
+        "i",
+        "me",
+        "my",
+        "it",
+        "to",
+        "at",
+        "from",
+        "through",
+        "and",
+        "not",
+        "can",
+        "must",
+        "future",
+        "past",
+        "now",
+        "habit",
+    ]
 )
 
 

@@ -46,7 +46,9 @@ def proposed_feature(base: Scenario, change: str, solve: Solve, deadline: Deadli
         for description, entries in _candidates(scenario, request, solve, deadline):
             if _explains(scenario, name, entries, request, solve, deadline):
                 feature = {"description": description, "prior": _PRIOR, "unaware": entries}
-                text = yaml.safe_dump({name: feature}, sort_keys=False, allow_unicode=True, width=999)
+                text = yaml.safe_dump(
+                    {name: feature}, sort_keys=False, allow_unicode=True, width=999
+                )
                 return "".join(f"  {line}\n" for line in text.splitlines())
     return ""
 
@@ -61,11 +63,15 @@ def _candidates(
     foil = find_foil(unblocked, replace(request, needs_reason=False), solve, deadline)
     if foil.actions is None:
         return
-    facts = [{"add_fact" if fact.positive else "drop_fact": text_of(fact.atom)} for fact in remedies]
+    facts = [
+        {"add_fact" if fact.positive else "drop_fact": text_of(fact.atom)} for fact in remedies
+    ]
     (pattern,) = request.change.needed
     step = next(step for step in foil.actions if pattern.matches(scenario, step))
     # Whoever goes to a place leaves it again, and both ways may seem short.
-    ways = [each for each in foil.actions if each == step or set(pattern.names) & set(atom_of(each))]
+    ways = [
+        each for each in foil.actions if each == step or set(pattern.names) & set(atom_of(each))
+    ]
     sentences = [_fact_sentence(scenario, blocker) for blocker in blockers]
     for share in _COST_SHARES:
         if share == 1 and facts:
@@ -75,7 +81,9 @@ def _candidates(
             yield " ".join([*sentences, effort]), facts + costs
 
 
-def _lower_costs(scenario: Scenario, steps: list[str], share: float, is_action: bool) -> list[Entry]:
+def _lower_costs(
+    scenario: Scenario, steps: list[str], share: float, is_action: bool
+) -> list[Entry]:
     """An action's fixed cost is that of all its steps, so it is changed only if it was asked about."""
     entries: list[Entry] = []
     values = scenario.problem.values
@@ -86,7 +94,9 @@ def _lower_costs(scenario: Scenario, steps: list[str], share: float, is_action: 
         binding = binding_of(schema.parameters, tuple(arguments))
         for term in (fill(term, binding) for term in terms_in(cost)):
             if term in values and term[0] not in scenario.models.numbers:
-                entries.append({"set_value": value_text(term, float(f"{share * values[term]:.3g}"))})
+                entries.append(
+                    {"set_value": value_text(term, float(f"{share * values[term]:.3g}"))}
+                )
         if is_action and isinstance(cost, int | float):
             entries.append({"action": name, "cost": float(f"{share * cost:.3g}")})
     return entries

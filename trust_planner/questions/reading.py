@@ -8,10 +8,14 @@ from trust_planner.questions.names import WEAK_CONCEPTS, Match, NameIndex
 from trust_planner.questions.spelling import corrected
 from trust_planner.questions.vocabulary.vocabulary import Words, longest_at
 
-QUESTION_WORDS = frozenset("why where when how_long how_far how_many how what who".split())
+QUESTION_WORDS = frozenset(
+    ["why", "where", "when", "how_long", "how_far", "how_many", "how", "what", "who"]
+)
 _OPENINGS = QUESTION_WORDS | {"is", "have", "can", "must", "future", "past", "if", "ask", "status"}
 _TASK_VERBS = frozenset({"deliver", "fetch", "charge"})
-_AFTER_A_NAME = frozenset("is past future blocked first last before after not and".split())
+_AFTER_A_NAME = frozenset(
+    ["is", "past", "future", "blocked", "first", "last", "before", "after", "not", "and"]
+)
 """These show that a word such as "a" is a name, and no article."""
 
 

@@ -47,7 +47,9 @@ class Roles:
         )
         self.places = frozenset(places_of_moves(scenario.domain, scenario.problem, self.moves))
         self.charging = charging_actions(scenario.domain)
-        loads = {name: self._loads(self._actions[name]) for name in self._actions.keys() - self.moves}
+        loads = {
+            name: self._loads(self._actions[name]) for name in self._actions.keys() - self.moves
+        }
         self.pickups = frozenset(name for name, predicates in loads.items() if predicates)
         loaded = set().union(*loads.values())
         unloads = {name: _predicates(self._actions[name], False) & loaded for name in loads}
@@ -126,7 +128,9 @@ class Roles:
     def prohibitions(self) -> frozenset[str]:
         """The predicates, such as `wet`, that bar a move to or from a place."""
         needs = (need for name in self.moves for need in self._actions[name].preconditions)
-        barring = (literal.atom for need in needs for literal in literals(need) if not literal.positive)
+        barring = (
+            literal.atom for need in needs for literal in literals(need) if not literal.positive
+        )
         predicates = self._scenario.domain.predicates
         return frozenset(atom[0] for atom in barring if atom[0] in predicates and len(atom) > 1)
 
@@ -191,7 +195,9 @@ class Roles:
 
     def _position_slot(self) -> Slot | None:
         """That of the declared moves, or else of the action that does least besides moving."""
-        declared = [self._actions[name] for name in self._scenario.site.moves if name in self._actions]
+        declared = [
+            self._actions[name] for name in self._scenario.site.moves if name in self._actions
+        ]
         by_effects = sorted(self._actions.values(), key=lambda action: len(action.effects))
         slots = (slot for action in declared or by_effects for slot, _ in arrivals(action))
         return next(slots, None)
@@ -218,7 +224,9 @@ class Roles:
 
     def _place_beside(self, thing: str, facts: Iterable[Atom]) -> str:
         about_it = (fact for fact in facts if thing in fact[1:])
-        return min((name for fact in about_it for name in fact[1:] if name in self.places), default="")
+        return min(
+            (name for fact in about_it for name in fact[1:] if name in self.places), default=""
+        )
 
     def _value(self, quantity: Quantity) -> float | None:
         if isinstance(quantity, int | float):

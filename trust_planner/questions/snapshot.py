@@ -27,9 +27,12 @@ class Course:
     goal: str = ""
     """As PDDL, where it is not that of the scenario's files."""
 
+    def check(self) -> None:
+        """Raises InputError unless the steps work, and reach the goal."""
+        _ = self._walk
+
     @property
     def states(self) -> list[State]:
-        """Raises InputError unless the steps work, and reach the goal."""
         return self._walk[0]
 
     @property
@@ -179,7 +182,9 @@ def snapshot_of_plan(course: Course, after_step: int = 0) -> Snapshot:
     """Of a robot that has done so many steps as planned."""
     if not 0 <= after_step <= len(course.actions):
         count = len(course.actions)
-        raise InputError(f"after_step must be from 0 to the plan's {count} steps, not {after_step}.")
+        raise InputError(
+            f"after_step must be from 0 to the plan's {count} steps, not {after_step}."
+        )
     rest = course.after(after_step)
     return Snapshot(
         scenario=course.scenario,

@@ -1,7 +1,8 @@
 """An executor's `ask` service: its response, and a client for any thread."""
 
 import math
-import threading
+import os
+from collections.abc import Sequence
 from typing import Any
 
 from rclpy.node import Node
@@ -11,8 +12,12 @@ from trust_planner.errors import TrustPlannerError
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.ask import ANSWER_SECONDS
 from trust_planner.ros import qos
+from trust_planner.ros.client import Wait
 from trust_planner.ros.error_codes import error_from
+from trust_planner.ros.runtime import node_runtime
+from trust_planner.ros.waiting import wait_for
 
+_DISCOVERY_SECONDS = 15.0
 _SLACK_SECONDS = 8.0
 """Beyond the time limit, in which the executor finds out that the planner's node has gone."""
 _YES = {
@@ -25,18 +30,17 @@ _YES = {
 class QuestionClient:
     """Another thread must spin the node."""
 
-    def __init__(self, node: Node, name: str = "executor/ask") -> None:
+    def __init__(self, node: Node, name: str = "executor/ask", until: Wait = wait_for) -> None:
+        self._until = until
         self._service = node.create_client(srv.Ask, name, qos_profile=qos.REQUESTS)
 
     def is_ready(self) -> bool:
         return bool(self._service.service_is_ready())
 
     def ask(self, question: str, person: str = "", visitor: bool = False) -> Answer:
-        answered = threading.Event()
         request = srv.Ask.Request(question=question, person=person, visitor=visitor)
         future = self._service.call_async(request)
-        future.add_done_callback(lambda _: answered.set())
-        if not (future.done() or answered.wait(ANSWER_SECONDS + _SLACK_SECONDS)):
+        if not self._until(future.done, ANSWER_SECONDS + _SLACK_SECONDS):
             self._service.remove_pending_request(future)
             raise TrustPlannerError("the executor gave no answer. Ask again.")
         response = future.result()
@@ -52,6 +56,16 @@ class QuestionClient:
             extra_cost=None if math.isnan(response.extra_cost) else response.extra_cost,
             exact=response.exact,
         )
+
+
+def ask_once(question: str, person: str, visitor: bool, ros_arguments: Sequence[str]) -> Answer:
+    """With a node of its own. Raises KeyboardInterrupt on a signal."""
+    words = ["--ros-args", "--log-level", "warn", *ros_arguments]
+    with node_runtime(f"asker_{os.getpid()}", words) as runtime:
+        client = QuestionClient(runtime.node, until=runtime.until)
+        runtime.expect("an executor", client.is_ready, _DISCOVERY_SECONDS)
+        return client.ask(question, person, visitor)
+    raise KeyboardInterrupt
 
 
 def fill_answer(response: Any, answer: Answer) -> None:

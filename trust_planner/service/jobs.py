@@ -11,14 +11,13 @@ from trust_planner.belief.learning import BeliefSettings
 from trust_planner.belief.mind import Mind
 from trust_planner.deadline import Deadline
 from trust_planner.errors import BudgetError, NoPlanError
-from trust_planner.planning.plan import Plan
-from trust_planner.planning.planner import Planner
 from trust_planner.planning.cheapest_plans import course_of, search_foil
+from trust_planner.planning.plan import Plan
+from trust_planner.policies.explanation import CUT_SHORT, Explanation
+from trust_planner.policies.load import load_policy
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.ask import why_not
 from trust_planner.questions.foils import Foil, FoilRequest
-from trust_planner.policies.explanation import CUT_SHORT, Explanation
-from trust_planner.policies.load import load_policy
 from trust_planner.scenario.legs import Stop
 from trust_planner.service.blame import closed_way
 from trust_planner.world.route import PlannedRoute, ScenarioRef, State, Transition

@@ -131,7 +131,10 @@ class RecordRequest:
         for question in self.questions:
             check_name(question.id, "a question's id")
             checked_question(question.text)
-            if len(question.topic) > MAX_TOPIC_CHARACTERS or len(question.change) > MAX_CHANGE_CHARACTERS:
+            if (
+                len(question.topic) > MAX_TOPIC_CHARACTERS
+                or len(question.change) > MAX_CHANGE_CHARACTERS
+            ):
                 raise InputError("a question's topic or change is too long to keep.")
         if not all(feedback.id for feedback in self.feedback):
             raise InputError("each feedback needs an id, by which a repeat of it is known.")

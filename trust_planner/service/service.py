@@ -35,9 +35,9 @@ from trust_planner.people.messages import (
 from trust_planner.people.pending import PendingMessage
 from trust_planner.people.plans import FollowedPlan
 from trust_planner.people.store import Store
+from trust_planner.policies.explanation import Explanation
 from trust_planner.questions.answer import Answer, OpenQuestion
 from trust_planner.questions.foils import Foil, FoilRequest
-from trust_planner.policies.explanation import Explanation
 from trust_planner.service.catalogue import scenario_name
 from trust_planner.service.jobs import (
     ChangeJob,
@@ -46,18 +46,25 @@ from trust_planner.service.jobs import (
     FoilJob,
     Job,
     KeyJob,
-    T,
     PlanJob,
     PlanResult,
     PolicySettingsJob,
     RenewJob,
     SettingsJob,
+    T,
     WhyNotJob,
 )
 from trust_planner.service.options import MAX_TIME_LIMIT, Options
 from trust_planner.service.pool import WorkerPool
 from trust_planner.service.recorder import Listener, Recorder, pause
-from trust_planner.service.requests import MAX_REQUEST_CHARACTERS, ExplainRequest, Planned, PlanRequest, RecordRequest, check_world_size
+from trust_planner.service.requests import (
+    MAX_REQUEST_CHARACTERS,
+    ExplainRequest,
+    Planned,
+    PlanRequest,
+    RecordRequest,
+    check_world_size,
+)
 from trust_planner.service.result_cache import ResultCache
 from trust_planner.service.worker import POLL_SECONDS, Worker
 from trust_planner.service.worker_scenarios import LEAST_SECONDS, WorkerScenarios

@@ -184,7 +184,7 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     words = commands_of([command], stage.namespace)["keyboard"]
     for topic in ("feedback", "belief", "why_not"):
         words += ["-r", f"trust_planner/{topic}:={planner.client.name}/{topic}"]
-    answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2", "Why not room D?"]}
+    answers = {1: ["s 8", "nonsense", "e 2"], 5: ["Y 2", "w room D", "where r u going"]}
     with (
         screen.open("w") as output,
         subprocess.Popen(words, stdin=subprocess.PIPE, stdout=output, text=True) as keyboard,
@@ -197,7 +197,8 @@ def test_a_study_at_the_keyboard_ends_as_csv(stage, planner, tmp_path, capsys):
     assert keyboard.returncode == 0
     assert len(watch.moments("planned")) == 1
     assert not watch.speech
-    assert "I do: at step" in screen.read_text()
+    assert "I do: I will go to room D" in screen.read_text()
+    assert "I am on my way to" in screen.read_text()
     assert CORRECTION in screen.read_text()
     capsys.readouterr()
     export = ["belief", "export", watch.person, "--format", "csv", "--store", str(planner.store)]

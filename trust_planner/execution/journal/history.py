@@ -16,12 +16,13 @@ from trust_planner.questions.snapshot import Course, DoneStep, Matches, PastPlan
 from trust_planner.world.world import World
 
 LONG_WAIT = 10.0
-"""Seconds. A shorter wait is no trouble."""
+"""Seconds. People want to know what a longer wait is for."""
 _RECENT_OF_A_STEP = 5
 _RECENT_STEPS = 200
 
 Query = Callable[[str, Sequence[object]], list[Any]]
 MakeCourse = Callable[[World, Sequence[str]], Course]
+"""Raises InputError unless the actions lead to the goal in that world."""
 
 # From one action to the next in the index, which skips all the rows of each.
 _DISTINCT_ACTIONS = """
@@ -102,7 +103,9 @@ class JournalHistory:
             return None
         began, details = plan
         errands = details.get("errands", [])
-        own = [each for each in errands if set(self._names_of(each)) & set(self.names_in(step.action))]
+        own = [
+            each for each in errands if set(self._names_of(each)) & set(self.names_in(step.action))
+        ]
         if errands:
             query = (
                 "SELECT time FROM errand_entries JOIN entries ON number = entry "
@@ -138,7 +141,7 @@ class JournalHistory:
         if actions[done - 1 : done] == [step.action]:  # PlanSys2 may do them in another order
             with suppress(InputError):  # the scenario's files have changed since
                 course = self._make_course(World.from_json(details["world"]), actions)
-                return PastPlan(course, done) if course.states else None
+                return PastPlan(course, done)
         return None
 
     def plan_under_way(self, plan_id: str) -> tuple[list[str], list[str]] | None:
@@ -173,12 +176,16 @@ class JournalHistory:
         """Entries are ordered by number, whatever the clock did, so the bounds are looked up."""
         if period.since == -math.inf:
             return 0, math.inf
-        query = f"SELECT min(+number), max(+number) FROM {_BY_KIND} WHERE kind = 'done' AND {_DURING}"
+        query = (
+            f"SELECT min(+number), max(+number) FROM {_BY_KIND} WHERE kind = 'done' AND {_DURING}"
+        )
         [(first, last)] = self._query(query, [period.since, period.until])
         return first or 0, last or 0
 
     def _planned_before(self, number: int) -> tuple[float, dict[str, Any]] | None:
-        query = "SELECT time, details FROM entries NOT INDEXED WHERE number < ? AND kind = 'planned'"
+        query = (
+            "SELECT time, details FROM entries NOT INDEXED WHERE number < ? AND kind = 'planned'"
+        )
         rows = self._query(f"{query} ORDER BY number DESC LIMIT 1", [number])
         return (rows[0][0], json.loads(rows[0][1])) if rows else None
 

@@ -23,10 +23,14 @@ def can_do(inquiry: Inquiry) -> Answer:
         return capacity(inquiry)
     subject = subject_of(inquiry, "nearest")
     about = subject.about()
-    is_planned = snapshot.course is not None and snapshot.course.index_of(subject.matches) is not None
+    is_planned = (
+        snapshot.course is not None and snapshot.course.index_of(subject.matches) is not None
+    )
     if not is_planned:
         change = TaskChange(needed=(subject.pattern,))
-        request = FoilRequest(start=snapshot.state, actions=(), change=change, is_about_ability=True)
+        request = FoilRequest(
+            start=snapshot.state, actions=(), change=change, is_about_ability=True
+        )
         foil = snapshot.search(request)
         if foil.actions is None:
             world = snapshot.scenario
@@ -38,7 +42,10 @@ def can_do(inquiry: Inquiry) -> Answer:
         feature.name
         for feature in _tellable(inquiry)
         if not subject.things and (subject.is_vehicle or not subject.places)
-        if any(edit.kind == "remove" and edit.action in subject.pattern.actions for edit in feature.unaware)
+        if any(
+            edit.kind == "remove" and edit.action in subject.pattern.actions
+            for edit in feature.unaware
+        )
     ]
     sentences = [inquiry.say("can", action=subject.words), inquiry.descriptions(unexpected)]
     if names_the_subject(inquiry, sentences[1]):

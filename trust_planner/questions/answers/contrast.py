@@ -35,7 +35,9 @@ def whole_plan_without(inquiry: Inquiry, course: Course, subject: Subject) -> An
     if index is None:
         return _compare(inquiry, course, subject, is_about_leg=False)
     step = course.actions[index]
-    sentences = [inquiry.say("not_yet" if inquiry.has("past") else "does", action=inquiry.step(step))]
+    sentences = [
+        inquiry.say("not_yet" if inquiry.has("past") else "does", action=inquiry.step(step))
+    ]
     if inquiry.reading.words:  # a bare name is about the plan, and not about now
         sentences.append(estimate(inquiry, course, index + 1))
     return inquiry.reply(*sentences, about=subject.about(step), verdict="does", step=index + 1)
@@ -69,7 +71,9 @@ def why_order(inquiry: Inquiry) -> Answer:
     needed = tuple(_exactly(inquiry, course.actions[index]) for index in earlier)
     postponed = tuple(_exactly(inquiry, course.actions[index]) for index in later)
     change = TaskChange(needed=needed, postponed=postponed)
-    request = FoilRequest(start=course.start, actions=course.actions, change=change, needs_reason=True)
+    request = FoilRequest(
+        start=course.start, actions=course.actions, change=change, needs_reason=True
+    )
     foil = course.search(request)
     if len(earlier) > 1:
         words = inquiry.phrase("do_later", action=second)
@@ -151,7 +155,9 @@ def _why_not_then(inquiry: Inquiry, past: PastPlan, subject: Subject) -> Answer:
     return _compare(inquiry, course.after(leg.start if leg else 0), subject, leg is not None)
 
 
-def _leg_for(inquiry: Inquiry, course: Course, subject: Subject, indices: list[int]) -> range | None:
+def _leg_for(
+    inquiry: Inquiry, course: Course, subject: Subject, indices: list[int]
+) -> range | None:
     """That of the first move among these steps. For a vehicle, the first that has any vehicle."""
     if not (subject.is_way and course.scenario.site.moves):
         return None
@@ -210,7 +216,11 @@ def _foil_mentions(inquiry: Inquiry) -> tuple[list[Mention], list[Mention]]:
     after = [mention for mention in mentions if mention.position >= marker] or before
     rest = [mention for mention in mentions if mention not in after]
     # In "why not the ramp instead of the lift?" the second marker ends the foil.
-    end = max(markers) if len(markers) > 1 and max(markers) > after[0].position else len(reading.words)
+    end = (
+        max(markers)
+        if len(markers) > 1 and max(markers) > after[0].position
+        else len(reading.words)
+    )
     wanted = [mention for mention in after if mention.position < end]
     rest += after[len(wanted) :]
     ways = [mention for mention in wanted if mention.kind != "thing"]
@@ -231,7 +241,9 @@ def _not_in_plan(inquiry: Inquiry, subjects: list[Subject], missing: Subject) ->
         sentences.append(inquiry.say("finish_first"))
     elif errand is None:
         done = snapshot.history.steps(missing.matches, inquiry.period("hour"), 1)
-        sentences = [inquiry.done(done[0]) if done else inquiry.say("will_not", action=missing.words)]
+        sentences = [
+            inquiry.done(done[0]) if done else inquiry.say("will_not", action=missing.words)
+        ]
         sentences.append(inquiry.say("not_asked") if snapshot.course and not done else "")
     if snapshot.course is None and (errand is None or errand.status == "active"):
         sentences += present_words(inquiry)
@@ -262,7 +274,9 @@ def _turn_of(inquiry: Inquiry, course: Course, subject: Subject) -> int | None:
     return course.index_of(subject.matches)
 
 
-def _other_order(inquiry: Inquiry, course: Course, indices: list[int]) -> tuple[list[int], list[int]]:
+def _other_order(
+    inquiry: Inquiry, course: Course, indices: list[int]
+) -> tuple[list[int], list[int]]:
     """The steps of which one is to come earlier, and those that are to come after it."""
     is_denied = inquiry.has("not", "can", "better")
     is_put_first = inquiry.has("first", "before")
@@ -279,7 +293,9 @@ def _other_order(inquiry: Inquiry, course: Course, indices: list[int]) -> tuple[
     name = atom_of(course.actions[index])[0]
     own = set(roles.things_of(course.actions[index]))
     tasks = [at for at in inquiry.tasks(course) if at != index]
-    rivals = [at for at in tasks if atom_of(course.actions[at])[0] == name and name not in roles.moves]
+    rivals = [
+        at for at in tasks if atom_of(course.actions[at])[0] == name and name not in roles.moves
+    ]
     rivals = rivals or [at for at in tasks if own.isdisjoint(roles.things_of(course.actions[at]))]
     return (rivals, [index]) if is_put_first and not is_denied else ([index], rivals)
 

@@ -151,7 +151,9 @@ def _instead(inquiry: Inquiry, subject: Subject) -> str:
         if subject.things[0] in inquiry.roles.things_of(step):
             return inquiry.say("will", action=inquiry.step(step))
     done = snapshot.history.steps(subject.matches, Period(), 1)
-    return errand_words(inquiry, subject) or (inquiry.done(done[0]) if done else inquiry.say("not_asked"))
+    return errand_words(inquiry, subject) or (
+        inquiry.done(done[0]) if done else inquiry.say("not_asked")
+    )
 
 
 def _queue_words(inquiry: Inquiry) -> str:

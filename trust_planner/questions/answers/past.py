@@ -25,9 +25,9 @@ def whether(inquiry: Inquiry) -> Answer:
     if step.time is None and inquiry.has("when"):
         sentences.append(inquiry.say("time_unknown"))
     course = inquiry.snapshot.course
-    if subject.things and course and course.index_of(subject.matches) is not None:
-        sentences.append(inquiry.say("again_to_come"))
-    elif subject.things and _is_queued(inquiry, subject):
+    if (subject.things and course and course.index_of(subject.matches) is not None) or (
+        subject.things and _is_queued(inquiry, subject)
+    ):
         sentences.append(inquiry.say("again_to_come"))
     return inquiry.polar_reply(True, *sentences, about=subject.about(step.action))
 
@@ -100,7 +100,9 @@ def duration(inquiry: Inquiry) -> Answer:
         step = _last(inquiry, _is_task(inquiry), Period()) or _last(inquiry, bool, Period())
         if step is None:
             return inquiry.reply(inquiry.say("did_nothing", period=inquiry.during(Period())))
-    is_one_step = subject is not None and (subject.is_vehicle or not (subject.things or subject.places))
+    is_one_step = subject is not None and (
+        subject.is_vehicle or not (subject.things or subject.places)
+    )
     seconds = step.seconds if is_one_step else history.seconds_until(step)
     key = "took" if is_one_step else "took_in_all"
     sentences = []
@@ -133,7 +135,9 @@ def _not_done(inquiry: Inquiry, subject: Subject, period: Period) -> Answer:
         return inquiry.polar_reply(False, sentence, when, about=subject.about(step))
     key = "did_not" if period.name == "ever" else "did_not_during"
     sentence = inquiry.say(key, action=subject.words, period=inquiry.during(period))
-    return inquiry.polar_reply(False, sentence, errand_words(inquiry, subject), about=subject.about())
+    return inquiry.polar_reply(
+        False, sentence, errand_words(inquiry, subject), about=subject.about()
+    )
 
 
 def _last(inquiry: Inquiry, matches: Matches, period: Period) -> DoneStep | None:

@@ -49,7 +49,9 @@ def why_this_way(inquiry: Inquiry) -> Answer:
     is_past = course is not inquiry.snapshot.course
     roles = inquiry.roles
     if roles.is_move(course.actions[index]):
-        choices = (at for at in inquiry.leg_around(course, index) if _has_choice(inquiry, course, at))
+        choices = (
+            at for at in inquiry.leg_around(course, index) if _has_choice(inquiry, course, at)
+        )
         index = next(choices, index)
     subject = subject_of_step(inquiry, course, index)
     return replace(_explained(inquiry, course, index, subject, is_past), about=())
@@ -62,7 +64,9 @@ def subject_of_step(inquiry: Inquiry, course: Course, index: int) -> Subject:
     name = atom_of(step)[0]
     words = inquiry.scenario.say(step)
     if not roles.is_move(step):
-        return Subject(inquiry.scenario, StepPattern((name,), tuple(roles.things_of(step)[:1])), words)
+        return Subject(
+            inquiry.scenario, StepPattern((name,), tuple(roles.things_of(step)[:1])), words
+        )
     origin = tuple(filter(None, [roles.position(course.states[index])]))
     origin = origin if set(origin) <= set(atom_of(step)) else ()
     pattern = StepPattern((name,), (roles.place_of(step),), origin)
@@ -84,7 +88,9 @@ def _last_time(inquiry: Inquiry, subject: Subject) -> PastPlan | None:
     return history.plan_until(steps[0]) if steps else None
 
 
-def _explained(inquiry: Inquiry, course: Course, index: int, subject: Subject, is_past: bool) -> Answer:
+def _explained(
+    inquiry: Inquiry, course: Course, index: int, subject: Subject, is_past: bool
+) -> Answer:
     step = course.actions[index]
     tense = "_past" if is_past else ""
     action = inquiry.scenario.say(step)
@@ -107,7 +113,9 @@ def _explained(inquiry: Inquiry, course: Course, index: int, subject: Subject, i
         features = foil.features if is_plain else ()
         told = inquiry.descriptions(features) or _without_words(inquiry, foil, stop)
         text = f"{purpose} {told}"
-        return replace(answer, answer=text, features=features, extra_cost=foil.extra_cost, exact=foil.exact)
+        return replace(
+            answer, answer=text, features=features, extra_cost=foil.extra_cost, exact=foil.exact
+        )
     return replace(answer, exact=False)
 
 
@@ -117,7 +125,9 @@ def _best_without(
     """And the stop, if that is about one leg. A past step is judged from the start of its leg."""
     roles = inquiry.roles
     leg = inquiry.leg_around(course, index)
-    is_on_the_way = subject.is_way and (index < leg.stop - 1 or subject.is_vehicle or not subject.places)
+    is_on_the_way = subject.is_way and (
+        index < leg.stop - 1 or subject.is_vehicle or not subject.places
+    )
     is_about_leg = is_on_the_way and bool(course.scenario.site.moves)
     rest = course.after(leg.start if is_past or is_about_leg else 0)
     request = FoilRequest(
@@ -132,7 +142,11 @@ def _best_without(
 
 def _without_words(inquiry: Inquiry, foil: Foil, stop: str) -> str:
     if foil.extra_cost is None:
-        return inquiry.say("without_no_way_to", stop=inquiry.name(stop)) if stop else inquiry.say("without_no_way")
+        return (
+            inquiry.say("without_no_way_to", stop=inquiry.name(stop))
+            if stop
+            else inquiry.say("without_no_way")
+        )
     if foil.extra_cost > 0:
         return inquiry.say("without_dearer", more=inquiry.more(foil.extra_cost))
     return inquiry.say("without_cheaper" if foil.extra_cost < 0 else "without_as_good")
@@ -144,7 +158,9 @@ def _step_served(inquiry: Inquiry, course: Course, index: int) -> int | None:
     facts = [split_state(state)[0] for state in course.states]
     while True:
         gained = facts[index + 1] - facts[index]
-        if goal.intersection(gained, *facts[index + 1 :]) and not inquiry.roles.is_move(course.actions[index]):
+        if goal.intersection(gained, *facts[index + 1 :]) and not inquiry.roles.is_move(
+            course.actions[index]
+        ):
             return None
         for later in range(index + 1, len(course.actions)):
             gained &= facts[later]

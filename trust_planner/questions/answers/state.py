@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError, UnansweredError
-from trust_planner.questions.answers.subjects import chosen_place, place_words, subject_of, things_in
+from trust_planner.questions.answers.subjects import (
+    chosen_place,
+    place_words,
+    subject_of,
+    things_in,
+)
 from trust_planner.questions.names import names_in
 from trust_planner.questions.snapshot import DoneStep, Period
 from trust_planner.scenario.grounding.numbers import split_state
@@ -85,7 +90,9 @@ def battery(inquiry: Inquiry) -> Answer:
     sentence = inquiry.say("battery", level=battery_level(inquiry, [snapshot.state]))
     if snapshot.course is None:
         return inquiry.reply(sentence)
-    charges = any(step[1:-1].split()[0] in inquiry.roles.charging for step in snapshot.course.actions)
+    charges = any(
+        step[1:-1].split()[0] in inquiry.roles.charging for step in snapshot.course.actions
+    )
     outlook = inquiry.say("battery_will_charge" if charges else "battery_enough")
     is_enough = not charges if inquiry.has("enough") else None
     return inquiry.polar_reply(is_enough, sentence, outlook)
@@ -108,7 +115,11 @@ def condition(inquiry: Inquiry) -> Answer:
     """Only what the site has a phrase for is told, unless the question has its very word."""
     asked = _asked_predicates(inquiry)
     mentions = inquiry.reading.mentions
-    subject = subject_of(inquiry, "any" if inquiry.has("blocked", "open") else "nearest") if mentions else None
+    subject = (
+        subject_of(inquiry, "any" if inquiry.has("blocked", "open") else "nearest")
+        if mentions
+        else None
+    )
     snapshot = inquiry.snapshot
     facts = split_state(snapshot.state | snapshot.scenario.fixed_facts)[0]
     barring = [
@@ -119,20 +130,30 @@ def condition(inquiry: Inquiry) -> Answer:
         if subject is None or not set(subject.places).isdisjoint(fact[1:])
     ]
     about = subject.about() if subject else ()
-    clauses = [fact_words(inquiry, fact) for fact in barring if asked or has_phrase(inquiry.scenario, Literal(fact))]
+    clauses = [
+        fact_words(inquiry, fact)
+        for fact in barring
+        if asked or has_phrase(inquiry.scenario, Literal(fact))
+    ]
     is_negative = any("no" in name.split("-") for name in asked)
     yes = bool(barring) != is_negative if asked and subject else None
     if clauses:
         told = inquiry.language.listed(list(dict.fromkeys(clauses))[:_MOST_FACTS])
         return inquiry.polar_reply(yes, inquiry.say("as_far_as_i_know", fact=told), about=about)
-    if subject and not subject.places or (barring and not asked):
+    if (subject and not subject.places) or (barring and not asked):
         raise UnansweredError(inquiry.say("condition_unknown"))
     if subject is None:
         return inquiry.reply(inquiry.say("no_such_place"))
-    words = inquiry.names(subject.places) if len(subject.places) == 1 else place_words(inquiry, mentions[0])
+    words = (
+        inquiry.names(subject.places)
+        if len(subject.places) == 1
+        else place_words(inquiry, mentions[0])
+    )
     if asked:
         return inquiry.polar_reply(yes, inquiry.say("not_so_there", place=words), about=about)
-    return inquiry.polar_reply(inquiry.has("open"), inquiry.say("nothing_bars", place=words), about=about)
+    return inquiry.polar_reply(
+        inquiry.has("open"), inquiry.say("nothing_bars", place=words), about=about
+    )
 
 
 def fact_words(inquiry: Inquiry, fact: Atom) -> str:

@@ -234,7 +234,11 @@ def _askers_place(inquiry: Inquiry, has_thing: bool) -> Mention | None:
         return None
     is_robots = inquiry.has("here") and inquiry.kind == "why" and not inquiry.has("come")
     if inquiry.asker_places and not is_robots:
-        return None if has_thing and not inquiry.has("here") else Mention("place", inquiry.asker_places)
+        return (
+            None
+            if has_thing and not inquiry.has("here")
+            else Mention("place", inquiry.asker_places)
+        )
     if has_thing or inquiry.has("charge"):
         return None
     is_meant = inquiry.has("back") or (inquiry.has("here") and inquiry.has("past", "why"))

@@ -47,7 +47,9 @@ def with_step(inquiry: Inquiry) -> Answer:
         sentence = inquiry.say("does", action=inquiry.step(step))
         return inquiry.reply(sentence, about=subject.about(step), yes=True, extra_cost=0.0)
     change = TaskChange(needed=(subject.pattern,))
-    request = FoilRequest(start=course.start, actions=course.actions, change=change, needs_reason=True)
+    request = FoilRequest(
+        start=course.start, actions=course.actions, change=change, needs_reason=True
+    )
     foil = course.search(request)
     answer = verdict_on(inquiry, course, foil, subject.words, step_in(inquiry, foil, subject))
     return replace(answer, about=subject.about(), yes=foil.actions is not None, verdict="")
@@ -74,7 +76,10 @@ def _without(inquiry: Inquiry, subjects: list[Subject]) -> Answer:
         sentences = [inquiry.say("if_same", action=action)]
     else:
         instead = _instead(inquiry, course, foil)
-        sentences = [inquiry.say("if_instead", action=action, instead=instead), inquiry.say("if_no_dearer")]
+        sentences = [
+            inquiry.say("if_instead", action=action, instead=instead),
+            inquiry.say("if_no_dearer"),
+        ]
         if foil.extra_cost > 0:
             sentences[1] = inquiry.say("if_dearer", more=inquiry.more(foil.extra_cost))
     return inquiry.reply(
@@ -88,7 +93,9 @@ def _without(inquiry: Inquiry, subjects: list[Subject]) -> Answer:
 
 
 def _without_plan(inquiry: Inquiry, about: tuple[str, ...]) -> Answer:
-    return inquiry.reply(inquiry.say("if_no_plan"), *present_words(inquiry), about=about, answered=False)
+    return inquiry.reply(
+        inquiry.say("if_no_plan"), *present_words(inquiry), about=about, answered=False
+    )
 
 
 def _instead(inquiry: Inquiry, course: Course, foil: Foil) -> str:

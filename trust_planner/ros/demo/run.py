@@ -1,8 +1,8 @@
 """Running a demo's nodes, and commenting on what they do."""
 
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from trust_planner.errors import TrustPlannerError
 from trust_planner.reports.route_text import Commentary
@@ -27,7 +27,11 @@ def watch_demo(
 ) -> Recording:
     """Raises KeyboardInterrupt on a signal, once every node has ended."""
     commands = commands_of(spec.nodes())
-    with node_runtime("recorder", _QUIET) as runtime, running(commands, folder) as nodes, ExitStack() as stack:
+    with (
+        node_runtime("recorder", _QUIET) as runtime,
+        running(commands, folder) as nodes,
+        ExitStack() as stack,
+    ):
         seen = record(runtime.node, floor=commentary.floor)
         shown = 0
         if console:

@@ -22,7 +22,7 @@ class WatcherConnection:
         self.progress: deque[Progress] = deque()
         self._client = Client(node, until=runtime.until)
         self._resume = node.create_client(Trigger, "executor/resume")
-        self._questions = QuestionClient(node)
+        self._questions = QuestionClient(node, until=runtime.until)
         relay_progress(node, self.progress.append)
         runtime.expect("the node trust_planner", self._client.takes_feedback, FIRST_START_SECONDS)
 

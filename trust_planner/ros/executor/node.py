@@ -30,6 +30,7 @@ from trust_planner.ros.executor.fleet import FleetLink
 from trust_planner.ros.executor.markers import ErrandMarkers, labels
 from trust_planner.ros.executor.motions import MotionRunner
 from trust_planner.ros.executor.options import ExecutorOptions
+from trust_planner.ros.executor.question_server import QuestionServer
 from trust_planner.ros.executor.voice import Voice
 from trust_planner.ros.parameters import read_parameters
 from trust_planner.ros.runtime import AbsentError, NodeRuntime, StoppedError, node_runtime
@@ -65,6 +66,7 @@ def run(
         runtime.expect("/clock, since use_sim_time is true", runtime.ros_time, options.patience)
         parts = _assemble(runtime, options, scenario, mapping)
         logbook = parts.logbook
+        desk = QuestionServer(runtime, options, parts, voice.say, mapping).desk
         fleet = _join_fleet(runtime, options, logbook, mapping) if rules.study is None else None
         findings = fleet.findings if fleet else None
         facts = FactQueue(logbook.journal, scenario, runtime.log.warning, findings)
@@ -81,6 +83,7 @@ def run(
         if fleet:
             fleet.wait_for_others()
         runner = ErrandRunner(logbook, facts, mapping, robot, rules)
+        desk.seconds_without_headway = runner.steps.seconds_without_headway
         runtime.on_wait = runner.events.waiting_for_software
         if options.take_errands:
             try:

@@ -74,7 +74,9 @@ class QuestionServer:
                 raise InputError(f"time_limit must be 0 to {MAX_TIME_LIMIT:g} s.")
             seconds = request.time_limit or ANSWER_SECONDS
             asker = (request.person, request.visitor, request.conversation)
-            fill_answer(response, await self._threads.run(self.desk.ask, request.question, *asker, seconds))
+            fill_answer(
+                response, await self._threads.run(self.desk.ask, request.question, *asker, seconds)
+            )
             return response
         except StoppedError:
             failure: TrustPlannerError = CancelledError("the executor is shutting down.")
@@ -82,7 +84,9 @@ class QuestionServer:
             failure = error
         except Exception as error:
             self._runtime.log.error(traceback.format_exc())
-            failure = TrustPlannerError(f"the executor failed: {type(error).__name__}. Please report this.")
+            failure = TrustPlannerError(
+                f"the executor failed: {type(error).__name__}. Please report this."
+            )
         response.message = str(failure)[:MAX_MESSAGE_LENGTH]
         response.error_code = code_of(failure)
         return response
@@ -104,11 +108,15 @@ class _Listener:
         node = runtime.node
         topic = node.resolve_topic_name(options.speech_topic)
         if topic == node.resolve_topic_name("speech"):
-            raise InputError("speech_topic is for what people say, and `speech` is the robot's own.")
+            raise InputError(
+                "speech_topic is for what people say, and `speech` is the robot's own."
+            )
         node.create_subscription(String, "speech", self._on_own_speech, _OWN_SENTENCES)
         self._namespace, _, name = topic.rpartition("/")
         if name == "tracked":
-            subscribe_to_list(node, interface("hri_msgs/msg/IdsList", "msg"), topic, self._on_voices)
+            subscribe_to_list(
+                node, interface("hri_msgs/msg/IdsList", "msg"), topic, self._on_voices
+            )
         else:
             self._subscribe(topic)
 

@@ -12,8 +12,8 @@ from trust_planner import msg
 from trust_planner.people.event_log import Change
 from trust_planner.people.messages import Feedback, Observation, answer_of
 from trust_planner.planning.plan import Step
-from trust_planner.questions.answer import Answer, OpenQuestion
 from trust_planner.policies.explanation import Example, Explanation
+from trust_planner.questions.answer import Answer, OpenQuestion
 from trust_planner.ros.conversions import world_from
 from trust_planner.service.requests import ExplainRequest, Planned, PlanRequest, RecordRequest
 
@@ -51,7 +51,8 @@ def record_request(request: Any, nanoseconds_of: Callable[[Any], int]) -> Record
         steps=tuple(observation(step, nanoseconds_of(step.stamp)) for step in request.steps),
         feedback=tuple(feedback(item, nanoseconds_of(item.stamp)) for item in request.feedback),
         questions=tuple(
-            OpenQuestion(asked.id, asked.topic, asked.text, asked.change) for asked in request.questions
+            OpenQuestion(asked.id, asked.topic, asked.text, asked.change)
+            for asked in request.questions
         ),
         age=request.age,
         scenario=request.scenario,

@@ -17,7 +17,6 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import CancelledError, TrustPlannerError
 from trust_planner.ros import qos
 from trust_planner.ros.conversions import world_from
-from trust_planner.world.world import World
 from trust_planner.ros.error_codes import MAX_MESSAGE_LENGTH, code_of
 from trust_planner.ros.planner_node import conversions
 from trust_planner.ros.planner_node.announcer import Announcer
@@ -28,6 +27,7 @@ from trust_planner.ros.request_threads import RequestThreads
 from trust_planner.ros.running import result_of
 from trust_planner.service.requests import Planned
 from trust_planner.service.service import Service
+from trust_planner.world.world import World
 
 Handler = Callable[[Any, Any], Awaitable[None]]
 RESULT_SECONDS = 60
