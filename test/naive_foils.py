@@ -11,6 +11,17 @@ def never(action):
     return False
 
 
+def steps(model, state):
+    """Those that change nothing too, since a question may be about one."""
+    possible = (
+        name
+        for name, action in model.actions.items()
+        if state.fuel >= action.needs_fuel
+        if all(any(holds([one], state) for one in clause) for clause in action.preconditions)
+    )
+    return dict.fromkeys(possible, state) | model.steps(state)
+
+
 def least_cost(model, start, needed=None, banned=never, postponed=never, goal=None):
     """Dijkstra over states, each with whether a needed step has been taken.
 
@@ -29,7 +40,7 @@ def least_cost(model, start, needed=None, banned=never, postponed=never, goal=No
             done.add((state, has_step))
             if len(done) > 600:
                 raise TooManyPlansError
-            for action, after in model.steps(state).items():
+            for action, after in steps(model, state).items():
                 if not banned(action) and (has_step or not postponed(action)):
                     total = cost + model.actions[action].cost
                     heappush(waiting, (total, next(order), after, has_step or needed(action)))

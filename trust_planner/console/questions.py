@@ -44,7 +44,7 @@ def answer_question(site: Site, person: str, question: str) -> str:
         search=course.search,
     )
     post = course.scenario.site.posts.get(person)
-    conversation = site.conversations.of(person, bool(view.hidden_objects))
+    conversation = site.conversations.of(person, view.is_public)
     answer = ask(question, snapshot, view, conversation, post.sees if post else ())
     site.do(lambda responder: responder.record_answer(person, plan.route.ref, answer))
     return answer.answer

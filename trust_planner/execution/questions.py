@@ -1,10 +1,9 @@
 """Answering for a robot at work. Any thread may ask, and none holds up the robot's own."""
 
 import re
-import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -18,6 +17,7 @@ from trust_planner.execution.journal.history import LONG_WAIT, JournalHistory, r
 from trust_planner.execution.logbook import Logbook
 from trust_planner.execution.mapping import Mapping, worded
 from trust_planner.execution.progress import Progress
+from trust_planner.execution.queue_answers import why_not_first
 from trust_planner.execution.situation import Situation
 from trust_planner.people.messages import Feedback, asked_and_told, check_name
 from trust_planner.questions.answer import Answer
@@ -45,7 +45,6 @@ class QuestionDesk:
     seconds_without_headway: Callable[[], float] = float
     wake_word: str = ""
     _conversations: Conversations = field(default_factory=Conversations)
-    _speaking: AbstractContextManager[object] = field(default_factory=threading.Lock)
 
     def ask(
         self,
@@ -90,9 +89,7 @@ class QuestionDesk:
         hearers = audience.near([logbook.situation.place])
         if is_staff and not audience.are_only_staff(hearers, logbook.base.site):
             return self.overhear(f"{self.wake_word} {words}")  # a stranger has come meanwhile
-        with self._speaking:  # one answer at a time
-            was_said = self.voice(answer.answer)
-        if not was_said:
+        if not self.voice(answer.answer):
             self._record(answer, situation, [], [])
             return answer
         audience.overheard(answer.features, audience.visitors())
@@ -137,7 +134,7 @@ class QuestionDesk:
         errands = logbook.errands.listed()
         make_course = partial(self._course, deadline=deadline)
         with reading(logbook.journal) as query:
-            history = JournalHistory(query, make_course, list(logbook.base.problem.objects))
+            history = JournalHistory(query, make_course, list(view.scenario.problem.objects))
             rest = self._rest_of_plan(situation, history, errands)
             course = None
             if rest:
@@ -150,7 +147,7 @@ class QuestionDesk:
                 course=course,
                 history=history,
                 search=partial(self._search, world, deadline),
-                errands=[Errand(history.names_in(each.goal), each.status) for each in errands],
+                errands=[self._errand(each, errands, history, view) for each in errands],
                 wait=self._wait(
                     situation, view, history, errands, course is None and bool(rest), course
                 ),
@@ -158,6 +155,17 @@ class QuestionDesk:
                 now=time.time(),
             )
             return ask(question, snapshot, view, conversation, at)
+
+    def _errand(
+        self,
+        errand: ErrandRecord,
+        errands: Sequence[ErrandRecord],
+        history: JournalHistory,
+        view: View,
+    ) -> Errand:
+        is_queued = errand.status == "queued"
+        turn = why_not_first(errand, errands, view, self.logbook.journal.now()) if is_queued else ""
+        return Errand(history.names_in(errand.goal), errand.status, turn)
 
     def _search(self, world: World, deadline: Deadline, request: FoilRequest) -> Foil:
         return self.find_foil(world, request, deadline)
@@ -216,7 +224,7 @@ class QuestionDesk:
     def _with_obstacle(
         self, wait: Wait, situation: Situation, view: View, history: JournalHistory
     ) -> Wait:
-        """The latest news that still holds; and if a step's failure brought it, its call for help."""
+        """The latest news that still holds, and the call for help of the step that found it."""
         current = {news.sentence for news in situation.world.news}
         troubles = history.troubles(Period("", time.time() - _LAST_FAILURE_SECONDS))
         cause = next((trouble for trouble in troubles if trouble.news in current), None)

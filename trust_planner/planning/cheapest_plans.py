@@ -24,7 +24,7 @@ class ScheduledPlans:
         self._everyone = schedule.everyone
         self._start = self._encoding.pack(start)
         self._paths, self.are_exact = schedule.shortest_paths(self._start[None], deadline)
-        self.feature_bits = sorted(self._everyone.features_of())
+        self.feature_bits: Sequence[int] = sorted(self._everyone.features_of())
 
     def of(self, model: int, deadline: Deadline) -> tuple[tuple[str, ...], float]:
         actions = self._paths.cheapest(model, self._start, deadline)

@@ -159,7 +159,7 @@ def _answer(inquiry: Inquiry, aspect: str) -> Answer | None:
 def _not_understood(inquiry: Inquiry) -> Answer:
     """Someone from whom things are hidden hears the same, whatever the word that did not match."""
     unknown = list(dict.fromkeys(inquiry.reading.unknown))[:_MOST_QUOTED]
-    if inquiry.view.hidden_objects:
+    if inquiry.view.is_public:
         refusal = inquiry.say("unknown_or_private")
     elif unknown:
         words = [inquiry.phrase("quoted", words=word) for word in unknown]

@@ -20,17 +20,17 @@ groups:
   STEP: NAME TASK mine
   AROUND: VERB NAME NEAR mine my through from
   PERIOD: today yesterday morning week hour ever
-  SHUT: blocked hazard condition stop wrong
+  SHUT: shutting blocked hazard condition stop wrong
   ORDER: first before after last
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
     else way errand i it there ok things from where
 
 frames:
   # What if
-  - {is: what_if battery, needs: if battery, allows: WHAT_IF low blocked stop not enough}
+  - {is: what_if battery, needs: if battery, allows: WHAT_IF low shutting blocked stop not enough}
   - {is: what_if without, needs: if NAME SHUT, allows: WHAT_IF deliver several between}
   - {is: what_if without, needs: if STEP not|avoid, allows: WHAT_IF VERB open}
-  - {is: what_if blocked, needs: if blocked|way|door blocked|stop, allows: what can future past
+  - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop, allows: what can future past get
       must doing happen go i things my else}
   - {is: what_if with, needs: if place|action|charge MOVE|charge|action you, allows: what future
       past through instead happen better it}
@@ -38,13 +38,13 @@ frames:
   # Why
   - {is: why_order order, needs: why NAME|mine|me ORDER, allows: AROUND several not past future
       doing must can instead errand i it}
-  - {is: why_order order, needs: can|better NAME|mine first|before, allows: AROUND several not
+  - {is: why_order order, needs: can|better|must NAME|mine first|before, allows: AROUND several not
       doing future it}
   - {is: stopped wait, needs: why not go|doing you, allows: things past here}
   - {is: trouble delay, needs: why|what late, allows: it use go come get things thing mine my past
       doing deliver errand}
   - {is: why_not foil, needs: why not|avoid|instead STEP|here|me, allows: AROUND several past
-      future can must doing way better stop door it i ever}
+      future can must doing way better stop door it i ever else}
   - {is: why_not foil, needs: better NAME, allows: MOVE not future past can through way it instead
       several}
   - {is: why_not topic, needs: why not|avoid topic|condition, allows: MOVE can through things ever}
@@ -68,6 +68,7 @@ frames:
   - {is: trouble list, needs: wrong NAME, allows: what things past PERIOD go when happen get use
       deliver way}
   - {is: trouble list, needs: stop past, allows: PERIOD how_many when where must get things}
+  - {is: trouble list, needs: past can not things|what, allows: PERIOD finish deliver doing}
   - {is: trouble list, needs: late, allows: things past PERIOD get}
   - {is: trouble list, needs: what happen past, allows: PERIOD there here}
   - {is: trouble fine, needs: ok past, allows: things go it errand deliver PERIOD}
@@ -82,6 +83,7 @@ frames:
   - {is: can abilities, needs: can what, allows: things else doing errand me help}
   - {is: can step, needs: can STEP, allows: AROUND it i things open}
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
+  - {is: can step, needs: habit you use place, allows: ever}
   - {is: can topic, needs: topic|condition you, allows: can must MOVE through avoid not open door
       things ever carry}
   - {is: can topic, needs: can open door|action you, allows: topic condition}
@@ -127,7 +129,7 @@ frames:
   - {is: did whether, needs: have thing|mine come|go|get, allows: AROUND PERIOD}
 
   # The future
-  - {is: will when, needs: when|how_long|how_far STEP|NEAR, allows: AROUND it i finish must next stop
+  - {is: will when, needs: when|how_long|how_far STEP|NEAR, allows: AROUND it i finish must next stop can before
       left}
   - {is: will remaining, needs: how_long|how_far, allows: future it left go come use get must errand
       finish there before else things}
@@ -137,6 +139,7 @@ frames:
   - {is: will destination, needs: where|who thing|mine VERB|purpose|to, allows: future must my}
   - {is: will next, needs: next|after, allows: what where who future go come doing errand it things
       deliver must stop}
+  - {is: will next, needs: who|where deliver you}
   - {is: will next, needs: future what|where you, allows: doing go}
   - {is: will agenda, needs: left|plan, allows: what how_many things errand doing must deliver future
       today else stop go where}
@@ -145,7 +148,7 @@ frames:
   - {is: will route, needs: way what|how, allows: MOVE future}
   - {is: will route, needs: how go|get there, allows: future}
   - {is: doing charging, needs: charge}
-  - {is: will whether, needs: STEP|NEAR future|must|VERB|action|plan|errand, allows: AROUND stop today
+  - {is: will whether, needs: STEP|NEAR future|must|VERB|action|plan|errand|way, allows: AROUND stop today
       doing way i near not}
 
   # The present

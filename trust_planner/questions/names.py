@@ -172,7 +172,7 @@ class NameIndex:
             words = words[1:]
         head = head_words(vocabulary, words)
         tail = [word for word in words[len(head) :] if self.is_content(word)]
-        parts = {}
+        parts: dict[str, str] = {}
         for word in head if vocabulary.has_compounds else ():
             cuts = range(3, len(word) - _SHORTEST_PART + 1)
             pieces = [word[cut:] for cut in cuts]

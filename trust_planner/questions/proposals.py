@@ -84,7 +84,7 @@ def _candidates(
 def _lower_costs(
     scenario: Scenario, steps: list[str], share: float, is_action: bool
 ) -> list[Entry]:
-    """An action's fixed cost is that of all its steps, so it is changed only if it was asked about."""
+    """A fixed cost is that of all the action's steps, so it changes only if that was asked."""
     entries: list[Entry] = []
     values = scenario.problem.values
     for step in dict.fromkeys(steps):

@@ -96,7 +96,7 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     elif concepts is None and stem in names.types:
         concepts = frozenset({"things"})
     elif stem in names.topic_stems and concepts in (None, {"hazard"}, {"door"}):
-        concepts = frozenset({"door" if concepts == {"door"} else "topic"})
+        concepts = frozenset({"door" if "door" in (concepts or ()) else "topic"})
         reading.topic_stems.add(stem)
     elif concepts is None:
         reading.unknown.append(word)

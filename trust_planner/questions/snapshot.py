@@ -121,6 +121,8 @@ class Errand(NamedTuple):
     names: tuple[str, ...]
     """The objects in its goal."""
     status: str
+    turn: str = ""
+    """For one that is queued, why it waits, in words that the asker may hear."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,9 @@ class View:
         hidden_objects: frozenset[str],
         private_features: frozenset[str],
         places: frozenset[str] = frozenset(),
+        is_public: bool = False,
     ) -> None:
+        self.is_public = is_public
         self._places = places
         self.hidden_objects = hidden_objects
         self._whole = scenario
@@ -44,6 +46,10 @@ class View:
             for feature in self._whole.features
             if feature.name not in self._private_features and not self._gives_away(feature)
         }
+
+    def of(self, scenario: Scenario) -> "View":
+        """That of the same hearers, in another world."""
+        return view_for(scenario, not self.is_public, frozenset(self._places))
 
     def may_tell(self, features: Iterable[str]) -> bool:
         return all(name in self.descriptions for name in features)
@@ -88,7 +94,7 @@ def public_view(scenario: Scenario, mapped_places: frozenset[str] = frozenset())
     places = mapped_places | places_of_moves(scenario.domain, scenario.problem, site.moves)
     nameable = places.union(site.public).difference(site.private)
     hidden = frozenset(scenario.problem.objects.keys() - nameable)
-    return View(scenario, hidden, frozenset(site.private), places)
+    return View(scenario, hidden, frozenset(site.private), places, is_public=True)
 
 
 @lru_cache(_CACHED_VIEWS)

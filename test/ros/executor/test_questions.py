@@ -54,6 +54,10 @@ def test_a_shift_with_a_failure_a_cancel_and_a_restart(stage, shift, planner):
     shift.move.release(success=False)
     assert shift.ending(first).result.success
 
+    def kept():
+        with Store(planner.store, read_only=True) as store, store.reading():
+            return store.questions.commonest(tp.load_scenario(RESCUE).domain_name, 9)
+
     # Spoken questions are answered aloud, and what asks nothing is let pass.
     watch.until(speech.get_subscription_count)
     for words in ("nice weather today", "did you enjoy it"):
@@ -61,6 +65,7 @@ def test_a_shift_with_a_failure_a_cancel_and_a_restart(stage, shift, planner):
     watch.until(lambda: any("“enjoy”" in text for text in watch.speech))
     assert not any("weather" in text for text in watch.speech)
 
+    watch.until(kept)
     executor.kill()
     executor.wait(DEADLINE)
     shift.start(move)
@@ -71,11 +76,6 @@ def test_a_shift_with_a_failure_a_cancel_and_a_restart(stage, shift, planner):
     assert "The door between the entrance and room C is shut." in trouble.answer
     assert "so that I could collect valuable C" in client.ask("Why did you go to room C?").answer
 
-    def kept():
-        with Store(planner.store, read_only=True) as store, store.reading():
-            return store.questions.commonest(tp.load_scenario(RESCUE).domain_name, 9)
-
-    watch.until(kept)
     assert [(each.text, each.times) for each in kept()] == [("did you enjoy it", 1)]
 
     # An answer that tells a feature moves the asker's belief.

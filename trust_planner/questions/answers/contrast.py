@@ -93,7 +93,7 @@ def verdict_on(inquiry: Inquiry, course: Course, foil: Foil, asked: str, possibl
     elif extra > 0:
         verdict = "dearer"
         dearer = inquiry.say("could_but", action=possible, more=inquiry.more(extra))
-        sentences = [dearer, inquiry.descriptions(foil.features)]
+        sentences = [dearer, inquiry.descriptions(foil.features, course.scenario)]
     else:
         verdict = "as_good"
         as_good = inquiry.say("could_cheaper" if extra < 0 else "could_too", action=possible)
@@ -103,7 +103,7 @@ def verdict_on(inquiry: Inquiry, course: Course, foil: Foil, asked: str, possibl
         verdict=verdict,
         features=foil.features,
         extra_cost=extra,
-        foil=() if inquiry.view.hidden_objects else foil.actions or (),
+        foil=() if inquiry.view.is_public else foil.actions or (),
         exact=foil.exact,
     )
 
@@ -111,7 +111,7 @@ def verdict_on(inquiry: Inquiry, course: Course, foil: Foil, asked: str, possibl
 def step_in(inquiry: Inquiry, foil: Foil, subject: Subject) -> str:
     """Between equally good foils hidden names may decide, so only staff hear the foil's own."""
     step = next(filter(subject.matches, foil.actions or ()), "")
-    return inquiry.scenario.say(step) if step and not inquiry.view.hidden_objects else subject.words
+    return inquiry.words(step) if step and not inquiry.view.is_public else subject.words
 
 
 def last_plan(inquiry: Inquiry) -> PastPlan | None:
@@ -237,9 +237,7 @@ def _not_in_plan(inquiry: Inquiry, subjects: list[Subject], missing: Subject) ->
     snapshot = inquiry.snapshot
     errand = errand_about(inquiry, missing)
     sentences = [errand_words(inquiry, missing)]
-    if errand and errand.status == "queued" and snapshot.course:
-        sentences.append(inquiry.say("finish_first"))
-    elif errand is None:
+    if errand is None:
         done = snapshot.history.steps(missing.matches, inquiry.period("hour"), 1)
         sentences = [
             inquiry.done(done[0]) if done else inquiry.say("will_not", action=missing.words)
@@ -278,7 +276,7 @@ def _other_order(
     inquiry: Inquiry, course: Course, indices: list[int]
 ) -> tuple[list[int], list[int]]:
     """The steps of which one is to come earlier, and those that are to come after it."""
-    is_denied = inquiry.has("not", "can", "better")
+    is_denied = inquiry.has("not", "better") or not inquiry.has("why")
     is_put_first = inquiry.has("first", "before")
     if len(indices) == 2:
         is_contrast = inquiry.has("first") and not inquiry.has("before")

@@ -117,7 +117,8 @@ def errand_words(inquiry: Inquiry, subject: Subject) -> str:
     if errand is None:
         return ""
     names = inquiry.names(name for name in errand.names if name in subject.things + subject.places)
-    return inquiry.say(f"errand_{errand.status}", names=names)
+    status = inquiry.say(f"errand_{errand.status}", names=names)
+    return f"{status} {errand.turn}".strip()
 
 
 def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
@@ -130,7 +131,7 @@ def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
         sentences = [errand_words(inquiry, subject)]
         if snapshot.course:
             when = estimate(inquiry, snapshot.course, len(snapshot.course.actions))
-            sentences += [inquiry.say("finish_first"), when]
+            sentences += [inquiry.say("finish_first"), when] if when else []
         else:
             sentences += present_words(inquiry)
         return inquiry.polar_reply(True if is_sure else None, *sentences, about=about)

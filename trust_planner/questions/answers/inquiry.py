@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,7 +10,9 @@ from trust_planner.questions.answer import Answer
 from trust_planner.questions.reading import QUESTION_WORDS, Reading
 from trust_planner.questions.roles import roles_of
 from trust_planner.questions.snapshot import Course, DoneStep, Period, Snapshot
+from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.privacy import View
+from trust_planner.scenario.scenario import Scenario
 
 _JUST_NOW = 5.0  # seconds
 _HOUR = 3600.0
@@ -62,7 +65,11 @@ class Inquiry:
         return self.language.phrase(f"ask_{key}", **values)
 
     def name(self, name: str) -> str:
-        return self.scenario.phrase_of(name)
+        return self._naming([name]).phrase_of(name)
+
+    def words(self, step: str) -> str:
+        """As an infinitive."""
+        return self._naming(atom_of(step)[1:]).say(step)
 
     def names(self, names: Iterable[str]) -> str:
         """By their phrases, so that neither their order nor their number shows what is hidden."""
@@ -70,17 +77,19 @@ class Inquiry:
 
     def step(self, step: str) -> str:
         """As an infinitive, with the place where it is done."""
-        return self.located(self.scenario.say(step), self._task_place(step))
+        return self.located(self.words(step), self._task_place(step))
 
     def located(self, words: str, place: str) -> str:
         if not place or self.scenario.label_of(place) in words:
             return words
         return self.phrase("task_at", action=words, place=self.name(place))
 
-    def descriptions(self, features: Iterable[str]) -> str:
-        if not self.view.may_tell(features):
+    def descriptions(self, features: Sequence[str], world: Scenario | None = None) -> str:
+        """The `world` of a past plan may have news that has become false since."""
+        view = self.view.of(world) if world else self.view
+        if not view.may_tell(features):
             raise UnansweredError(self.language.sentence("only_for_staff"))
-        return " ".join(self.view.descriptions[name] for name in features)
+        return " ".join(view.descriptions[name] for name in features)
 
     def ago(self, time: float) -> str:
         seconds = (self.snapshot.now or time) - time
@@ -140,6 +149,15 @@ class Inquiry:
         if course is None or index is None:
             return ""
         return self.roles.place_of(course.actions[self.leg_around(course, index)[-1]])
+
+    def _naming(self, names: Iterable[str]) -> Scenario:
+        """The objects of errands that are over have left the scenario, and are hidden still."""
+        scenario = self.scenario
+        gone = [name for name in names if name not in scenario.problem.objects]
+        if not (gone and self.view.is_public):
+            return scenario
+        masks = dict.fromkeys(gone, self.phrase("something"))
+        return replace(scenario, phrases={**scenario.phrases, **masks})
 
     def _task_place(self, step: str) -> str:
         return "" if self.roles.is_move(step) else self.roles.place_of(step)

@@ -18,11 +18,11 @@ def cannot_words(
     blockers: Sequence[Blocker],
 ) -> list[str]:
     """`world` is the scenario in which those features and facts were found."""
-    told = [inquiry.descriptions([name]) for name in features]
+    told = [inquiry.descriptions([name], world) for name in features]
     causes = []
     for blocker in blockers:
         about = [feature.name for feature in features_about(world, blocker)]
-        described = [inquiry.descriptions([name]) for name in about]
+        described = [inquiry.descriptions([name], world) for name in about]
         need = blocker.formula(world)
         facts = [literal.negated for literal in literals(need)]
         if blocker.missing_link:

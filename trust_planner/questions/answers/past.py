@@ -25,9 +25,8 @@ def whether(inquiry: Inquiry) -> Answer:
     if step.time is None and inquiry.has("when"):
         sentences.append(inquiry.say("time_unknown"))
     course = inquiry.snapshot.course
-    if (subject.things and course and course.index_of(subject.matches) is not None) or (
-        subject.things and _is_queued(inquiry, subject)
-    ):
+    is_planned = course is not None and course.index_of(subject.matches) is not None
+    if subject.things and (is_planned or _is_queued(inquiry, subject)):
         sentences.append(inquiry.say("again_to_come"))
     return inquiry.polar_reply(True, *sentences, about=subject.about(step.action))
 

@@ -74,7 +74,7 @@ def present_words(inquiry: Inquiry) -> list[str]:
         doing = inquiry.say("on_my_way", stop=inquiry.name(inquiry.next_stop()))
     else:
         stop = inquiry.name(inquiry.next_stop())
-        doing = inquiry.say("on_my_way_to", stop=stop, action=inquiry.scenario.say(task))
+        doing = inquiry.say("on_my_way_to", stop=stop, action=inquiry.words(task))
     return [doing, *wait_words(inquiry)]
 
 

@@ -62,7 +62,7 @@ def subject_of_step(inquiry: Inquiry, course: Course, index: int) -> Subject:
     roles = inquiry.roles
     step = course.actions[index]
     name = atom_of(step)[0]
-    words = inquiry.scenario.say(step)
+    words = inquiry.words(step)
     if not roles.is_move(step):
         return Subject(
             inquiry.scenario, StepPattern((name,), tuple(roles.things_of(step)[:1])), words
@@ -93,14 +93,14 @@ def _explained(
 ) -> Answer:
     step = course.actions[index]
     tense = "_past" if is_past else ""
-    action = inquiry.scenario.say(step)
+    action = inquiry.words(step)
     served = _step_served(inquiry, course, index)
     if atom_of(step)[0] in inquiry.roles.charging:
         purpose = inquiry.say(f"why_charge{tense}", action=action)
     elif served is not None:
         later = course.actions[served]
         is_there = inquiry.roles.place_of(later) == inquiry.roles.place_of(step)
-        words = inquiry.scenario.say(later) if is_there else inquiry.step(later)
+        words = inquiry.words(later) if is_there else inquiry.step(later)
         purpose = inquiry.say(f"why_for{tense}", action=action, purpose=words)
     else:
         purpose = inquiry.say(f"why_goal{tense}", action=action)
@@ -153,7 +153,7 @@ def _without_words(inquiry: Inquiry, foil: Foil, stop: str) -> str:
 
 
 def _step_served(inquiry: Inquiry, course: Course, index: int) -> int | None:
-    """Along the causal links, the first later step that is no move. None if the goal comes first."""
+    """Along the causal links, the next step that is no move. None if the goal comes first."""
     goal = {literal.atom for literal in literals(course.scenario.problem.goal) if literal.positive}
     facts = [split_state(state)[0] for state in course.states]
     while True:

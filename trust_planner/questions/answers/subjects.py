@@ -174,6 +174,8 @@ def _way(
         words = infinitive(inquiry, actions) if actions else inquiry.phrase("do_move")
         pattern = StepPattern(actions or tuple(sorted(roles.moves)))
         return Subject(scenario, pattern, words, is_way=True, is_vehicle=is_vehicle)
+    if inquiry.has("else") and inquiry.kind == "why_not":
+        place = _other_than_planned(inquiry, place)
     is_named = bool(place.words) and not (place.is_floor or actions)
     if is_named and (vehicle := roles.vehicle_among(place.names)):
         return _vehicle(inquiry, vehicle, place.names, choice)
@@ -184,6 +186,19 @@ def _way(
         words = infinitive(inquiry, actions, place=place_words(inquiry, place))
     pattern = StepPattern(actions, place.names)
     return Subject(scenario, pattern, words, (), place.names, is_way=True, is_vehicle=is_vehicle)
+
+
+def _other_than_planned(inquiry: Inquiry, place: Mention) -> Mention:
+    """ "The other lift" is none that the plan has, on any floor."""
+    roles = inquiry.roles
+    course = inquiry.snapshot.course
+    planned = set(map(roles.place_of, course.actions if course else ())).intersection(place.names)
+    if vehicle := roles.vehicle_among(place.names):
+        planned = {cabin for name in planned for cabin in roles.steps_from(name, vehicle)}
+    others = tuple(name for name in place.names if name not in planned)
+    if not (others and planned):
+        raise NotUnderstoodError
+    return place._replace(names=others)
 
 
 def _vehicle(inquiry: Inquiry, move: str, cabins: tuple[str, ...], choice: Choice) -> Subject:

@@ -31,8 +31,9 @@ def recent_troubles(inquiry: Inquiry) -> Answer:
 def trouble_words(inquiry: Inquiry, trouble: Trouble) -> str:
     when = inquiry.ago(trouble.time)
     if trouble.kind == "failed":
-        action = inquiry.scenario.say(trouble.action)
-        return f"{inquiry.say('trouble_failed', when=when, action=action)} {_news(inquiry, trouble)}".strip()
+        action = inquiry.words(trouble.action)
+        failure = inquiry.say("trouble_failed", when=when, action=action)
+        return f"{failure} {_news(inquiry, trouble)}".strip()
     if trouble.kind == "news":
         return inquiry.say("trouble_news", when=when, news=_news(inquiry, trouble))
     if trouble.kind == "wait":
@@ -88,4 +89,4 @@ def _label(inquiry: Inquiry, subject: Subject) -> str:
 def _is_about_a_door(inquiry: Inquiry, trouble: Trouble) -> bool:
     vocabulary = names_in(inquiry.view).vocabulary
     words = vocabulary.split(f"{_news(inquiry, trouble)} {atom_of(trouble.action)[:1]}")
-    return any(vocabulary.concepts_of(word) == {"door"} for word in words)
+    return any("door" in (vocabulary.concepts_of(word) or ()) for word in words)

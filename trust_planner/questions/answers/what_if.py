@@ -87,7 +87,7 @@ def _without(inquiry: Inquiry, subjects: list[Subject]) -> Answer:
         about=about,
         yes=foil.actions is not None,
         extra_cost=foil.extra_cost,
-        foil=() if inquiry.view.hidden_objects else foil.actions or (),
+        foil=() if inquiry.view.is_public else foil.actions or (),
         exact=foil.exact,
     )
 
@@ -104,7 +104,7 @@ def _instead(inquiry: Inquiry, course: Course, foil: Foil) -> str:
     visited = {roles.place_of(step) for step in course.actions} | {inquiry.position}
     new = [step for step in foil.actions or () if step not in course.actions]
     new.sort(key=lambda step: (not roles.is_by_vehicle(step), roles.place_of(step) in visited))
-    if not new or inquiry.view.hidden_objects:
+    if not new or inquiry.view.is_public:
         return inquiry.phrase("do_otherwise")
     if roles.is_move(new[0]) and not roles.is_by_vehicle(new[0]):
         return inquiry.phrase("do_go_by", place=inquiry.name(roles.place_of(new[0])))

@@ -219,7 +219,8 @@ concepts:
     how are things going
   other: what time is it, how are you, how are you doing, who are you, what are you for, where are you from,
     where do you come from, how do you do, how do you work, how far can you, how long can you, how far did you,
-    how far have you, how long are you, how much are you, how much is, how much was, how much did you
+    how far have you, how long are you, how much are you, how much is, how much was, how much did you, made of,
+    drop anything, drop something, dropped anything, dropped something, you shut, you closed, you locked, you broken
 
   # Tense and mood
   is: is, are, am, be, being, does, do, is there, are there, there is, there are
@@ -260,7 +261,8 @@ concepts:
   go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
     crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out
   come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up, turn up,
-    be here, expect, be ready, get here, getting here
+    expect, be ready, get here, getting here
+  come here: be here
   come past: came, arrived, showed up, turned up, got here
   use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try, operate,
     opt for, get on, get in the
@@ -315,7 +317,9 @@ concepts:
   late: late, slow, slowly, so long, delay, delays, delayed, taking so long, take so long, ages, forever, behind,
     behind schedule, overdue, running late
   late past: took so long, took you so long, kept you
-  blocked: blocked, block, blocks, blocking, closed, close, closes, shut, shuts, locked, broken, broke, break, breaks,
+  # As verbs, these may be the robot's own doing: "did you close the door?"
+  shutting: block, close, closes, shuts, broke, break, breaks
+  blocked: blocked, blocks, blocking, closed, shut, locked, broken,
     breaks down, break down, broke down, broken down, out of order, out of service, out of action, unavailable, off limits,
     obstructed, jammed, jams, is down, goes down, went down, was down, were down, dies, cordoned, sealed, missing,
     inaccessible, impassable, out of use, not working, does not work, did not work, not available, closed off, kaput, bust

@@ -1,5 +1,6 @@
 """Saying a sentence: on the topic `speech`, and through a synthesiser if there is one."""
 
+import threading
 from typing import Any
 
 from std_msgs.msg import String
@@ -55,6 +56,8 @@ class Voice:
         """`mapped` is the mapping's own synthesiser, which the parameter `voice` overrides."""
         self._runtime = runtime
         self._options = options
+        self._speaking = threading.Lock()
+        """Answers come from other threads, and a synthesiser would cut one sentence off."""
         self._topic = runtime.node.create_publisher(String, "speech", 100)
         chosen = synthesiser(options.voice.strip(), language) if options.voice else mapped
         self._call = chosen.does if chosen and isinstance(chosen.does, Call) else None
@@ -72,6 +75,10 @@ class Voice:
         """Return once it is said, where a synthesiser tells that; False if it was not."""
         if not self._options.speak:
             return False
+        with self._speaking:
+            return self._say(text)
+
+    def _say(self, text: str) -> bool:
         self._topic.publish(String(data=text))
         if not (self._caller and self._call):
             return True
