@@ -56,7 +56,9 @@ def write_year(journal, actions):
         if errand == 0:
             moments.append(("failed", actions[0], 1, "{}"))
     with journal.transaction():
-        journal.run("CREATE TEMP TABLE moments (n INTEGER PRIMARY KEY, kind, action, step, details)")
+        journal.run(
+            "CREATE TEMP TABLE moments (n INTEGER PRIMARY KEY, kind, action, step, details)"
+        )
         for row in enumerate(moments):
             journal.run("INSERT INTO moments VALUES (?, ?, ?, ?, ?)", [row[0], *row[1]])
         journal.run(

@@ -45,7 +45,8 @@ def test_an_answer_moves_the_belief_and_no_asker_is_kept_with_a_question(people,
 
 
 @pytest.mark.parametrize(
-    ("edits", "question"), [([WITHOUT_WET], "Why not the kitchen?"), ([EXPECTS_THE_LIFT], "Why not the ramp?")]
+    ("edits", "question"),
+    [([WITHOUT_WET], "Why not the kitchen?"), ([EXPECTS_THE_LIFT], "Why not the ramp?")],
 )
 def test_the_feature_that_is_offered_explains_it_once_pasted(edits, question, people, tmp_path):
     path = changed_example(tmp_path / "office", "office", "scenario.yaml", STAFF, *edits)

@@ -53,6 +53,7 @@ def test_mine_is_what_is_meant_for_the_askers_post():
     planner, plan = planned("examples/hospital")
     assert planner.ask(plan, "when will mine come", at="ward-2").about == ("insulin",)
     assert planner.ask(plan, "when will mine come", at="ward-3").about == ("linen",)
+    assert planner.ask(plan, "is it on board?", at="ward-3").about == ("linen",)
     assert not planner.ask(plan, "when will mine come", at="ward-2", visitor=True).answered
     assert not planner.ask(plan, "when will mine come").answered
     assert planner.ask(plan, "the bloods").kind == "will"

@@ -101,7 +101,7 @@ def ask(
         full, frame = understood
         answer = _answer(Inquiry(frame.kind, full, snapshot, view, at), frame.aspect)
     if understood and answer:
-        conversation.last = understood[0]
+        conversation.last = _with_mine_named(inquiry, understood[0], answer)
         conversation.was_denied = answer.yes is False
     else:
         conversation.last = None  # or "it" would stand for something before what was just asked
@@ -167,6 +167,17 @@ def _not_understood(inquiry: Inquiry) -> Answer:
     else:
         refusal = inquiry.say("unknown")
     return inquiry.reply(refusal, inquiry.say("examples"), answered=False)
+
+
+def _with_mine_named(inquiry: Inquiry, reading: Reading, answer: Answer) -> Reading:
+    """So that a later "it" stands for the thing that "mine" has turned out to be."""
+    objects = inquiry.scenario.problem.objects
+    things = [name for name in answer.about if name in objects and name not in inquiry.roles.places]
+    if not (reading.has("mine") and things):
+        return reading
+    concepts = {name: at for name, at in reading.concepts.items() if name != "mine"}
+    mentions = [*reading.mentions, Mention("thing", (things[0],))]
+    return replace(reading, concepts=concepts, mentions=mentions)
 
 
 def _obvious(inquiry: Inquiry) -> list[Mention]:

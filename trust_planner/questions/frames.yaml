@@ -103,7 +103,7 @@ frames:
   - {is: state condition, needs: where|what condition, allows: things}
   - {is: state condition, needs: door blocked|open, allows: what things}
   - {is: will whether, needs: things|what to place|me have|carry|deliver, allows: future}
-  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it}
+  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here}
   - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here}
   - {is: state contents, needs: what|things at place}
 

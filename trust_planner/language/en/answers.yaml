@@ -96,7 +96,8 @@ ask_did_at: I did {action} {when}.
 ask_did_once: I did {action} once {period}.
 ask_did_times: I did {action} {count} times {period}.
 ask_did_these: "{period}, I did {actions}."
-ask_did_many: I have done {count} such tasks {period}. The last were to {actions}.
+ask_did_many: I have done {count} tasks {period}. The last were to {actions}.
+ask_did_many_such: I have done {count} such tasks {period}. The last were to {actions}.
 ask_did_nothing: I have not finished any task {period}.
 ask_did_not: By my records, I did not {action}.
 ask_did_not_during: I did not {action} {period}.

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from trust_planner.questions.answer import Answer, OpenQuestion
 from trust_planner.questions.answers.estimates import estimate
@@ -17,6 +18,7 @@ from trust_planner.questions.reading import Mention
 from trust_planner.questions.snapshot import Course, PastPlan, Period
 from trust_planner.scenario.pddl.syntax import atom_of
 
+_LONGEST_LEG = 40  # steps
 _CHOSEN_FOR = {"optimal": "chose_cheapest", "spoken": "chose_expected"}
 
 
@@ -146,13 +148,23 @@ def _why_not_then(inquiry: Inquiry, past: PastPlan, subject: Subject) -> Answer:
     course = past.course
     leg = _leg_for(inquiry, course, subject, list(reversed(range(past.done))))
     first = leg.start if leg and not subject.is_vehicle else 0
-    if any(map(subject.matches, course.actions[first : past.done])):
+    is_done = any(map(subject.matches, course.actions[first : past.done]))
+    if is_done or _is_on_last_leg(inquiry, subject):
         (step,) = inquiry.snapshot.history.steps(subject.matches, Period(), 1)
         return inquiry.reply(inquiry.done(step), about=subject.about(step.action), verdict="does")
     ahead = inquiry.snapshot.course
     if any(map(subject.matches, course.actions[past.done : leg.stop if leg else None])) and ahead:
         return whole_plan_without(inquiry, ahead, subject)
     return _compare(inquiry, course.after(leg.start if leg else 0), subject, leg is not None)
+
+
+def _is_on_last_leg(inquiry: Inquiry, subject: Subject) -> bool:
+    """By the steps that were done, since a new plan may have taken over in the middle of a leg."""
+    history = inquiry.snapshot.history
+    is_move = inquiry.roles.is_move
+    recent = (step.action for step in history.steps(bool, Period(), _LONGEST_LEG))
+    leg = takewhile(is_move, dropwhile(lambda step: not is_move(step), recent))
+    return any(map(subject.matches, leg))
 
 
 def _leg_for(

@@ -49,7 +49,9 @@ def summary(inquiry: Inquiry) -> Answer:
     if total == 1:
         return inquiry.polar_reply(True, inquiry.done(steps[0]), about=about)
     listed = inquiry.language.listed([inquiry.step(step.action) for step in reversed(steps)])
-    key = "did_these" if total == len(steps) else "did_many"
+    key = "did_these"
+    if total > len(steps):
+        key = "did_many_such" if subject else "did_many"
     number = inquiry.language.number(total)
     sentence = inquiry.say(key, period=inquiry.during(period), count=number, actions=listed)
     return inquiry.polar_reply(True, sentence, about=about)

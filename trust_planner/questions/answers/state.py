@@ -127,7 +127,7 @@ def condition(inquiry: Inquiry) -> Answer:
         for fact in sorted(facts)
         if fact[0] in (asked or inquiry.roles.prohibitions)
         if inquiry.view.hidden_objects.isdisjoint(fact[1:])
-        if subject is None or not set(subject.places).isdisjoint(fact[1:])
+        if subject is None or fact[-1] in subject.places
     ]
     about = subject.about() if subject else ()
     clauses = [

@@ -108,7 +108,10 @@ def chosen_place(inquiry: Inquiry, candidates: Sequence[str], choice: Choice) ->
         ahead = map(inquiry.roles.place_of, course.actions)
         if place := next((place for place in ahead if place in candidates), ""):
             return place
-    steps = inquiry.roles.steps_from(inquiry.position)
+    here = inquiry.position
+    if course and inquiry.snapshot.step_seconds:  # in a lift, the floor that it goes to counts
+        here = inquiry.roles.place_of(course.actions[0]) or here
+    steps = inquiry.roles.steps_from(here)
     return min(candidates, key=lambda place: (steps.get(place, math.inf), inquiry.name(place)))
 
 

@@ -103,7 +103,7 @@ def _instead(inquiry: Inquiry, course: Course, foil: Foil) -> str:
     roles = inquiry.roles
     visited = {roles.place_of(step) for step in course.actions} | {inquiry.position}
     new = [step for step in foil.actions or () if step not in course.actions]
-    new.sort(key=lambda step: (not roles.is_by_vehicle(step), roles.place_of(step) in visited))
+    new.sort(key=lambda step: (roles.place_of(step) in visited, not roles.is_by_vehicle(step)))
     if not new or inquiry.view.is_public:
         return inquiry.phrase("do_otherwise")
     if roles.is_move(new[0]) and not roles.is_by_vehicle(new[0]):

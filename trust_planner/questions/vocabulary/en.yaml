@@ -217,10 +217,10 @@ concepts:
   if not: without, unless
   status: status, update, news, progress, what is up, how is it going, any word, how are you getting on, sitrep,
     how are things going
-  other: what time is it, how are you, how are you doing, who are you, what are you for, where are you from,
+  other: what time is it, what are you for, where are you from,
     where do you come from, how do you do, how do you work, how far can you, how long can you, how far did you,
     how far have you, how long are you, how much are you, how much is, how much was, how much did you, made of,
-    drop anything, drop something, dropped anything, dropped something, you shut, you closed, you locked, you broken
+    drop anything, drop something, dropped anything, dropped something, you shut, you closed, you locked, have you broken
 
   # Tense and mood
   is: is, are, am, be, being, does, do, is there, are there, there is, there are
