@@ -27,7 +27,7 @@ from trust_planner.scenario.scenario import Scenario
 # What may be spent on sets of features that might be the reason.
 _MOST_SETS = 300  # all of 8 features, the triples of 12, or the pairs of 24
 _MOST_STEPS = 3 * STEPS_PER_SECOND
-_SHARE_OF_STEPS = 1 / 18  # of those that the time limit stands for: somebody is waiting
+_SHARE_OF_STEPS = 1 / 30  # of those that the time limit stands for: somebody is waiting
 _STEPS_PER_SET = 5_000  # the Python around the searches
 
 
@@ -173,19 +173,26 @@ class _Comparison:
         They would if a cheapest plan of their model is a foil. Also returns whether that is sure.
         """
         foils = self._foils
-        if not foils.feature_bits:
-            return (), True
+        steps = min(_MOST_STEPS, _SHARE_OF_STEPS * self._deadline.nominal_steps)
+        limit = self._deadline.limited_to(steps)
+        plans: CheapestPlans | None = None
         with suppress(BudgetError):
-            plans = self._plans_with(TaskChange())
-            if not (foils.are_exact and plans.are_exact):
-                return (), False  # a reason that might be false is worse than none
-            steps = min(_MOST_STEPS, _SHARE_OF_STEPS * self._deadline.nominal_steps)
-            limit = self._deadline.limited_to(steps)
             for lacked in _smallest_sets(foils.feature_bits):
+                if not foils.are_exact:
+                    return (), False  # a reason that might be false is worse than none
                 limit.spend(_STEPS_PER_SET)
                 limit.check()
                 _, foil_cost = foils.of(~lacked, limit)
-                if foil_cost < math.inf and foil_cost <= plans.of(~lacked, limit)[1] * (1 + 1e-9):
+                if foil_cost == math.inf:
+                    continue
+                # Setting this task up takes as long as many sets, so it waits until it is needed.
+                if plans is None:
+                    before = limit.steps
+                    plans = self._plans_with(TaskChange())
+                    limit.work_limit += limit.steps - before
+                if not plans.are_exact:
+                    return (), False
+                if foil_cost <= plans.of(~lacked, limit)[1] * (1 + 1e-9):
                     return known_in(lacked, self._scenario.prior.features), True
             return (), True
         return (), False

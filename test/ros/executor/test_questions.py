@@ -82,10 +82,7 @@ def test_a_shift_with_a_failure_a_cancel_and_a_restart(stage, shift, planner):
     shift.move.hold()
     shift.send("(robot-in entrance)", id="home")
     watch.until(lambda: client.ask("Are you busy?").answer.startswith("Yes. I am on my way"))
-    told = (
-        client.ask("What are your limits?", "zoe").features
-        + client.ask("What can you do?", "zoe").features
-    )
+    told = client.ask("Why this way?", "zoe").features
     assert told
     watch.until(lambda: planner.client.get_belief(person="zoe").belief.events == 2 * len(told))
     shift.move.release()
