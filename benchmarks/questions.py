@@ -1,4 +1,4 @@
-"""How well and how fast questions are answered: python benchmarks/questions.py [understanding|speed]
+"""How well and how fast it answers: python benchmarks/questions.py [understanding|speed]
 
 `speed` gives the hospital's robot a journal of a year, and asks it the hospital's held-out
 questions at three moments of an errand. Searches run in this process, and nothing is cached.

@@ -64,7 +64,7 @@ def named(name):
 @pytest.mark.parametrize("numbers", [False, True])
 def test_foils_what_ifs_abilities_and_the_past(numbers, tmp_path):
     seen = Counter()
-    for seed in range(12 * BATCHES):
+    for seed in range(24 * BATCHES):
         with suppress(TooManyPlansError):
             trial = Trial(RandomTask(seed, numbers), seed, tmp_path)
             name = PLACES[seed // 3 % 4] if seed % 5 else f"act{seed % 4}"
@@ -95,7 +95,7 @@ def test_foils_what_ifs_abilities_and_the_past(numbers, tmp_path):
 
 def test_legs_and_other_orders(tmp_path):
     seen = Counter()
-    for seed in range(10 * BATCHES):
+    for seed in range(20 * BATCHES):
         with suppress(TooManyPlansError):
             site = RandomSite(seed)
             site.private = []

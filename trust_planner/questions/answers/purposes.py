@@ -49,10 +49,10 @@ def why_this_way(inquiry: Inquiry) -> Answer:
     is_past = course is not inquiry.snapshot.course
     roles = inquiry.roles
     if roles.is_move(course.actions[index]):
-        choices = (
-            at for at in inquiry.leg_around(course, index) if _has_choice(inquiry, course, at)
-        )
-        index = next(choices, index)
+        leg = inquiry.leg_around(course, index)
+        forks = [at for at in leg if _passes_a_supposed_way(inquiry, course, at)]
+        forks += [at for at in leg if _has_choice(inquiry, course, at)]
+        index = forks[0] if forks else index
     subject = subject_of_step(inquiry, course, index)
     return replace(_explained(inquiry, course, index, subject, is_past), about=())
 
@@ -71,6 +71,14 @@ def subject_of_step(inquiry: Inquiry, course: Course, index: int) -> Subject:
     origin = origin if set(origin) <= set(atom_of(step)) else ()
     pattern = StepPattern((name,), (roles.place_of(step),), origin)
     return Subject(inquiry.scenario, pattern, words, is_way=True)
+
+
+def _passes_a_supposed_way(inquiry: Inquiry, course: Course, index: int) -> bool:
+    """One that people who lack some feature think leads on from there, as across open floor."""
+    origin = inquiry.roles.position(course.states[index])
+    edits = (edit for feature in course.scenario.features for edit in feature.unaware)
+    added = (edit.subject for edit in edits if edit.kind == "add_fact")
+    return any(len(fact) == 3 and fact[1] == origin for fact in added)
 
 
 def _has_choice(inquiry: Inquiry, course: Course, index: int) -> bool:
