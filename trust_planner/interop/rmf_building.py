@@ -169,9 +169,9 @@ class _Reader:
             metres = _number(_parameters(row, 2)["distance"])
             if metres <= 0:
                 raise ValueError("its distance is not above 0")
-            return metres / abs(pixels[end] - pixels[start])
+            return metres / float(abs(pixels[end] - pixels[start]))
 
-        scales = self._each(level, "measurements", scale)
+        scales: list[float] = self._each(level, "measurements", scale)
         if not scales:
             remedy = "Add a measurement in the traffic editor"
             if level != self._reference:

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from trust_planner.scenario.legs import Stop, stops_of
 from trust_planner.scenario.errand_kinds import ErrandObject
+from trust_planner.scenario.legs import Stop, stops_of
 from trust_planner.scenario.site import Site
 from trust_planner.world.news import News
 

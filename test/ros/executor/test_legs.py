@@ -60,14 +60,20 @@ class Depot:
         topic = f"{namespace}/navigate_through_poses/_action/status"
         node.create_subscription(GoalStatusArray, topic, self._on_statuses, qos.HISTORY)
         self.shift = ShiftClient(self.stage)
-        self.executor = self.start_executor()
+        self.start_executor(hears_paths=True)
         self._facts = Client(node, f"{namespace}/executor")
         self._first_report = 0
         self._first_tick = 0
 
-    def start_executor(self, **parameters):
+    def start_executor(self, hears_paths):
+        self.hears_paths = hears_paths
+        remappings = [] if hears_paths else ["plan:=unheard"]
         mapping = str(mapping_beside(self.file))
-        return self.shift.start(scenario=self.file, mapping=mapping, **parameters)
+        self.executor = self.shift.start(scenario=self.file, mapping=mapping, remappings=remappings)
+
+    def kill_executor(self):
+        self.executor.kill()
+        self.executor.wait()
 
     def begin_at(self, place):
         """As after somebody has carried the robot there."""
@@ -268,11 +274,10 @@ def test_an_operators_goal_stops_the_leg(depot):
 def test_a_killed_executors_leg_is_stopped_and_its_unseen_steps_are_taught_to_nobody(depot):
     depot.begin_at("reception")
     errand = depot.drive_until("store-door", 1.6)
-    depot.executor.kill()
-    depot.executor.wait()
+    depot.kill_executor()
     depot.nav2.may_pass = lambda: depot.base.pose.x < 7.0
     depot.until(lambda: depot.base.pose.x >= 7.0)
-    depot.executor = depot.start_executor()
+    depot.start_executor(hears_paths=False)  # which spares the next test a start
     depot.until(lambda: depot.moments("failed"))
     depot.let_it_go_on()
     assert depot.ending(errand) == "done"
@@ -282,9 +287,9 @@ def test_a_killed_executors_leg_is_stopped_and_its_unseen_steps_are_taught_to_no
 
 
 def test_where_nav2s_path_is_not_published_its_leaving_shows_in_the_pose(depot):
-    depot.executor.terminate()
-    depot.executor.wait()
-    depot.executor = depot.start_executor(remappings=["plan:=unheard"])
+    if depot.hears_paths:
+        depot.kill_executor()
+        depot.start_executor(hears_paths=False)
     depot.begin_at("store-door")
     depot.base.obstacles = [PALLETS]
     depot.go("packing-table")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from trust_planner.errors import NoPlanError
 from trust_planner.execution.audience import Audience
 from trust_planner.execution.journal.outbox import Outbox
 from trust_planner.people.event_log import Change
@@ -37,6 +38,14 @@ class DirectConnection:
             met_at=met_at,
         )
         return self._service.plan(request, self._service.deadline())
+
+    def has_plan(self, world: World) -> bool:
+        request = PlanRequest(world=world, strategy="optimal", unseen=True, dry_run=True)
+        try:
+            self._service.plan(request, self._service.deadline())
+        except NoPlanError:
+            return False
+        return True
 
     def fetch_beliefs(self, people: Sequence[str]) -> None:
         for person in people:
