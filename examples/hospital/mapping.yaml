@@ -1,4 +1,4 @@
-# Three floors of one plan. docs/simulation.md has every key.
+# Three floors of one plan. docs/executor.md has every key.
 places:
   nw1: {at: [6.10, 28.05], floor: 1}
   n1: {at: [27.80, 28.78], floor: 1}

@@ -1,4 +1,4 @@
-# Where the PDDL objects are, and what each action means. docs/simulation.md has every key.
+# Where the PDDL objects are, and what each action means. docs/executor.md has every key.
 frame: map
 places:  # x and y in metres
   entrance: [1.5, 1.5]

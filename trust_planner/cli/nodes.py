@@ -8,7 +8,7 @@ from trust_planner.ros.installed import require_ros
 
 
 def add_node_arguments(parser: argparse.ArgumentParser, example: str) -> None:
-    parser.epilog = "docs/simulation.md lists the node's parameters."
+    parser.epilog = "docs/executor.md and docs/simulation.md list the node's parameters."
     parser.add_argument("scenario", metavar="SCENARIO", help="an example or a scenario file")
     add_ros_arguments(parser, example)
 

@@ -17,6 +17,8 @@ LIFT_COST = 15.0
 """Metres that a robot could drive while it calls a lift and its doors move. The height is added."""
 IDS_ON_A_LEVEL = 100_000
 """A node's id is its vertex's index, plus this for each level below. No file has more vertices."""
+_TAKEN_NAMES = ("", "charge", "charged", "charger", "door", "lift", "pass-door", "pass_door")
+"""The domain has these, so a place that is called so gets its level added."""
 
 Way = tuple[str, str]
 
@@ -69,7 +71,7 @@ def fleet_graph(building: RmfBuilding, index: int | None) -> FleetGraph:
     for key, vertex in vertices.items():
         level, number = key
         name = vertex.name or cabins.get(key, "")
-        if uses[vertex.name.lower()] > 1 or not vertex.name:
+        if uses[vertex.name.lower()] > 1 or vertex.name.lower() in _TAKEN_NAMES:
             name = f"{name} {level}" if name else f"{level} {number}"
         features.append(_node(ids[key], vertex.at, name, level))
     edges = [(ids[start], ids[end], 0.0) for start, end in _ways(building, index)]

@@ -36,7 +36,7 @@ _USED_PROPERTIES = {
     "overridable",
     "speed_limit",
 }
-_RESERVED_NAMES = ("place", "object", "drive", "ride", "pass-door", "charge")
+_RESERVED_NAMES = ("place", "object", "drive", "ride")
 
 
 class GraphNode(NamedTuple):
