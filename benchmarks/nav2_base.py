@@ -33,7 +33,6 @@ class SimulatedBase:
         self.is_localised = True
         self.trail = []
         """The time, the pose and the speed at each tick."""
-        self.timers = [node.create_timer(TICK, self._tick)]
         self._node = node
         self._command = Twist()
         self._commanded_at = 0.0
@@ -45,7 +44,7 @@ class SimulatedBase:
         self._maps = node.create_publisher(OccupancyGrid, f"{namespace}/map", qos.LATCHED)
         self._maps.publish(_map_message(grid))
         node.create_subscription(Twist, f"{namespace}/cmd_vel", self._on_command, 1)
-        self.timers.append(node.create_timer(5 * TICK, self._scan))
+        self.timers = [node.create_timer(TICK, self._tick), node.create_timer(5 * TICK, self._scan)]
 
     def is_solid(self, x, y, obstacles=None):
         rows, columns = self.grid.pixel(x, y)

@@ -63,9 +63,10 @@ class RealPlanSys2:
 
     def bring_up(self):
         """Their manager configures and activates our planner too."""
-        processes = self._stack.enter_context(running(self._commands, self._folder))
-        self._until(lambda: processes["manager"].poll() is not None)
-        assert processes["manager"].poll() == 0, (self._folder / "manager.log").read_text()
+        self._stack.enter_context(running(self._commands, self._folder))
+        log = self._folder / "manager.log"
+        # It reports each of the four nodes. Its exit code cannot tell: it often fails to exit.
+        self._until(lambda: log.read_text().count("has current state active") == 4)
 
     def task(self, domain, problem):
         """As the experts print them, once they hold this problem."""
