@@ -67,7 +67,7 @@ def test_an_emergency_stop_is_waited_out_and_closes_no_way(stage):
     assert not stage.watch.moments("failed")
     assert not any("blocked" in sentence for sentence in stage.watch.speech)
     assert "cannot move" in stage.watch.moments("waiting")[0].text
-    assert nav2.goals[:4] == [C, ENTRANCE, C, ENTRANCE]
+    assert nav2.goals[:5] == [D, C, ENTRANCE, C, ENTRANCE]  # the leg, then point by point
 
 
 def test_it_says_that_it_cannot_get_past_and_then_that_it_cannot_move(stage):

@@ -152,7 +152,9 @@ def test_it_plans_speaks_and_learns(plansys2):
     plansys2.executor.end(True, {len(items) - 1: SUCCEEDED})
     watch.finished()
     [ours] = watch.plans
-    assert watch.speech == [step.reason for step in ours.steps if step.reason] != []
+    event, *reasons = watch.speech
+    assert event == "I am on my way to charge my battery."
+    assert reasons == [step.reason for step in ours.steps if step.reason] != []
     assert list(watch.belief().knows) == pytest.approx(list(ours.knows), abs=1e-9)
 
     again = plansys2.run()
