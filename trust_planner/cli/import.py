@@ -48,7 +48,7 @@ def _from_route_graph(args: argparse.Namespace) -> tuple[_Files, list[str]]:
     from trust_planner.policies.sources.occupancy import read_map
 
     if args.graph is not None:
-        raise InputError("--graph is for a building file. A route graph is one fleet's already.")
+        raise InputError("--graph is for a building file, whose name must end in .yaml.")
     if bool(args.map) != bool(args.keepout):
         raise InputError("--map and --keepout go together: a way looks open on one, and is not.")
     graph = read_route_graph(args.file)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ament_index_python import get_package_share_directory
+from patience import soon
 from rclpy.action import ActionClient
 from ros.executor.kit import installed
 from ros.plansys2.stand_in import CANCELLED, FAILED
@@ -27,15 +28,19 @@ AT_END = "(at end (path ?from ?to))"
 """The patrol has no such condition, so its moves get one that a test can break."""
 
 
+def _until(condition):
+    """Unlike a watch, it waits on while our planner is down."""
+    assert soon(condition)
+
+
 class RealPlanSys2:
     """The test plays the performers, on the actions hub."""
 
-    def __init__(self, node, namespace, until, scenario, folder, stack):
+    def __init__(self, node, namespace, scenario, folder, stack):
         self.msg = installed("plansys2_msgs.msg")
         self._srv = installed("plansys2_msgs.srv")
         self._type = installed("plansys2_msgs.action").ExecutePlan
         self._node = node
-        self._until = until
         self._folder = folder
         self._heard = []
         self._begun = {}
@@ -66,7 +71,7 @@ class RealPlanSys2:
         self._stack.enter_context(running(self._commands, self._folder))
         log = self._folder / "manager.log"
         # It reports each of the four nodes. Its exit code cannot tell: it often fails to exit.
-        self._until(lambda: log.read_text().count("has current state active") == 4)
+        _until(lambda: log.read_text().count("has current state active") == 4)
 
     def task(self, domain, problem):
         """As the experts print them, once they hold this problem."""
@@ -81,13 +86,13 @@ class RealPlanSys2:
         }
 
     def run(self, items):
-        self._until(self._client.server_is_ready)
+        _until(self._client.server_is_ready)
         self._items = items
         self._heard.clear()
         self._begun.clear()
         goal = self._type.Goal(plan=self.msg.Plan(items=items))
         accepted = in_spinning_thread(self._node, lambda: self._client.send_goal_async(goal))
-        self._until(accepted.done)
+        _until(accepted.done)
         self._goal = accepted.result()
         self._result = in_spinning_thread(self._node, self._goal.get_result_async)
 
@@ -113,12 +118,12 @@ class RealPlanSys2:
             if not success and status != FAILED:
                 self._remove("path", *arguments[1:])
             self.finish(index, success=status != FAILED)
-        self._until(self._result.done)
+        _until(self._result.done)
         assert self._result.result().result.success == success
 
     def cancel(self):
-        self._until(in_spinning_thread(self._node, self._goal.cancel_goal_async).done)
-        self._until(self._result.done)
+        _until(in_spinning_thread(self._node, self._goal.cancel_goal_async).done)
+        _until(self._result.done)
 
     def send_old_info(self, item):
         """It does that by itself."""
@@ -136,7 +141,7 @@ class RealPlanSys2:
             same = (one for one in list(self._heard) if (one.type, one.action) == (kind, name))
             return next((one for one in same if list(one.arguments) in (arguments, [name])), None)
 
-        self._until(found)
+        _until(found)
         message = found()
         self._heard.remove(message)
         return message
