@@ -39,7 +39,7 @@ def tap(page, name, step=1):
 def test_a_tap_is_recorded_and_its_reply_counts_as_told(page, expect, console, people, rescue):
     people.follow("ana", rescue, rescue.plan(strategy="spoken"))
     page.goto(watcher_link(console(), "ana"))
-    expect(page.locator("#probably")).to_have_count(0)
+    expect(page.locator("#probably")).not_to_contain_text(HEAT)
     tap(page, "That surprised me")
     expect(page.locator("#reply")).to_contain_text(HEAT)
     expect(page.locator("#probably")).to_contain_text(HEAT)
@@ -87,7 +87,7 @@ def test_open_steps_stay_under_the_finger(page, expect, console, people, rescue)
     button = page.locator("#step-1-surprise")
     box = button.bounding_box()
     people.observe(plan_id, 1)
-    expect(page.locator("#now")).to_contain_text("last at room C")
+    expect(page.locator("#now")).to_contain_text("is at room C")
     assert button.bounding_box() == box
     button.click()
     expect(page.locator("#reply")).to_contain_text("room D")
@@ -153,7 +153,7 @@ def test_a_lost_connection_is_shown_and_mended(page, expect, console, people, re
     expect(page.locator("#reply")).to_contain_text("may not have reached")
     people.observe(plan_id, 1)
     console(port=urlsplit(link).port)
-    expect(page.locator("#now")).to_contain_text("last at room C")
+    expect(page.locator("#now")).to_contain_text("is at room C")
     expect(page.locator("#connection")).to_be_empty()
     assert kinds(people, "ana", rescue) == ["watched"]
 
@@ -194,7 +194,8 @@ def test_a_visitor_reads_nothing_private_and_staff_read_all(console, people, tmp
     def all_read_by(person):
         link = watcher_link(served, person)
         pages = [urlopen(link).read(), urlopen(f"{link}/records.json").read()]
-        taps = ["surprise&step=4", "why&about=sample", "why&about=load", "why&about=ramp"]
+        taps = [f"surprise&step={step}" for step in (2, 3, 4)]
+        taps += [f"ask&question=why+not+{name}" for name in ("load", "the+ramp")]
         for tap in (*taps, "ask&question=what+is+your+plan", "ask&question=what+can+you+do"):
             try:
                 pages.append(urlopen(link, f"plan={plan_id}&tap={tap}".encode()).read())

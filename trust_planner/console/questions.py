@@ -12,7 +12,7 @@ from trust_planner.planning.cheapest_plans import course_of
 from trust_planner.planning.choices import DEFAULT_MEMORY_LIMIT
 from trust_planner.planning.warm_up import warm_up
 from trust_planner.questions.answer import Answer
-from trust_planner.questions.ask import ANSWER_SECONDS, ask, checked_question, why_not
+from trust_planner.questions.ask import ANSWER_SECONDS, ask, checked_question, why_not_step
 from trust_planner.questions.snapshot import Course, PlanHistory, Snapshot
 from trust_planner.scenario.privacy import View
 
@@ -50,10 +50,10 @@ def answer_question(site: Site, person: str, question: str) -> str:
     return answer.answer
 
 
-def answer_why_not(site: Site, person: str, plan: FollowedPlan, step: int, about: str) -> Answer:
-    """As the node's `~/why_not`, from that step on, in the words that this person may read."""
+def answer_why_not(site: Site, person: str, plan: FollowedPlan, step: int, other: str) -> Answer:
+    """Why it did not do the other action at that step, in words that this person may read."""
     course, view = _course(site, person, plan, WHY_NOT_SECONDS)
-    return why_not(course.after(min(step, len(course.actions)) - 1), about, view)
+    return why_not_step(course.after(step - 1), other, view)
 
 
 def _course(site: Site, person: str, plan: FollowedPlan, seconds: float) -> tuple[Course, View]:

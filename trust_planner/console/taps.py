@@ -62,7 +62,7 @@ def _react(site: Site, person: str, expected: str | None, language: Language) ->
         return language.sentence("page_thanks")
     opening = "page_you_expected" if expected else "may_expect"
     echo = language.sentence(opening, action=view.scenario.say(other))
-    if not plan.on_route:
+    if plan.done != plan.route.transitions[: len(plan.done)]:  # it has left that plan
         return f"{echo} {language.sentence('page_thanks')}"
     answer = answer_why_not(site, person, plan, step, other)
     site.do(lambda responder: responder.told_in_reply(tap, answer.features))

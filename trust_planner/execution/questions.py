@@ -262,13 +262,13 @@ class QuestionDesk:
         if answer.open_question:
             reports.append(RecordRequest(questions=(answer.open_question,)))
         logbook.audience.heard(features, hearers)
-        if reports or said:
-            # With a full disk the answer is still worth giving.
-            with suppress(JournalError), logbook.journal.transaction():
-                for report in reports:
-                    logbook.outbox.add(report)
-                if said:
-                    append_entry(logbook.journal, said)
+        # With a full disk the answer is still worth giving.
+        with suppress(JournalError), logbook.journal.transaction():
+            for report in reports:
+                logbook.outbox.add(report)
+            append_entry(logbook.journal, Progress(kind="asked", text=answer.kind))
+            if said:
+                append_entry(logbook.journal, said)
         if said:
             chances = logbook.audience.mean_chances(hearers)
             logbook.reporter.report(

@@ -143,6 +143,12 @@ def why_not(course: Course, asked: str, view: View | None = None) -> Answer:
     return answer
 
 
+def why_not_step(course: Course, step: str, view: View) -> Answer:
+    """For someone who expected that ground action in place of the course's first."""
+    inquiry = Inquiry("why_not", Reading(), snapshot_of_plan(course), view)
+    return contrast.instead_of_first(inquiry, course, step)
+
+
 def _answer(inquiry: Inquiry, aspect: str) -> Answer | None:
     about = tuple(name for mention in inquiry.reading.mentions for name in mention.names)
     try:

@@ -13,7 +13,7 @@ const parsed = async (response) => new DOMParser().parseFromString(await respons
 function update(page) {
   const held = document.querySelector("[data-hold][open]");
   for (const part of document.querySelectorAll("[data-above-taps]")) {
-    part.style.height = held ? `${part.offsetHeight}px` : "";
+    part.style.height = held ? `${part.getBoundingClientRect().height}px` : "";
     part.style.overflow = held ? "hidden" : "";
   }
   for (const part of document.querySelectorAll("[data-live]")) {

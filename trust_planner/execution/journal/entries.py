@@ -37,7 +37,10 @@ class Entry:
     seconds: float
     """How long it took: a wait, or a step that is done or has failed."""
     kind: str
-    """One of Progress.msg's, or `queued` for an errand that was asked for."""
+    """One of Progress.msg's, `queued` for a new errand, or `asked` with a question's kind.
+
+    Neither the words of a question nor its asker are kept here.
+    """
     text: str
     place: str
     action: str

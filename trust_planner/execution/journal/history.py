@@ -3,15 +3,14 @@
 import json
 import math
 import re
-import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from statistics import fmean, median
 from typing import Any
 
 from trust_planner.errors import InputError
-from trust_planner.execution.journal.file import Journal, JournalError
+from trust_planner.execution.journal.file import Journal, Query, reading_file
 from trust_planner.questions.snapshot import Course, DoneStep, Matches, PastPlan, Period, Trouble
 from trust_planner.world.world import World
 
@@ -20,7 +19,6 @@ LONG_WAIT = 10.0
 _RECENT_OF_A_STEP = 5
 _RECENT_STEPS = 200
 
-Query = Callable[[str, Sequence[object]], list[Any]]
 MakeCourse = Callable[[World, Sequence[str]], Course]
 """Raises InputError unless the actions lead to the goal in that world."""
 
@@ -43,12 +41,8 @@ def reading(journal: Journal) -> Iterator[Query]:
     if journal.path is None:
         yield journal.run
         return
-    address = f"{journal.path.absolute().as_uri()}?mode=ro"
-    try:
-        with closing(sqlite3.connect(address, uri=True)) as database:
-            yield lambda query, values: database.execute(query, values).fetchall()
-    except sqlite3.DatabaseError as error:
-        raise JournalError(f"the journal {journal.path} cannot be read: {error}.") from None
+    with reading_file(journal.path) as query:
+        yield query
 
 
 class JournalHistory:

@@ -45,6 +45,24 @@ def whole_plan_without(inquiry: Inquiry, course: Course, subject: Subject) -> An
     return inquiry.reply(*sentences, about=subject.about(step), verdict="does", step=index + 1)
 
 
+def instead_of_first(inquiry: Inquiry, course: Course, step: str) -> Answer:
+    """Why the plan begins as it does, and not with this step."""
+    roles = inquiry.roles
+    is_move = roles.is_move(step)
+    pattern = _exactly(inquiry, step)
+    if is_move:  # from here, and by these means
+        name, *arguments = atom_of(step)
+        origin = tuple(argument for argument in arguments if argument not in pattern.names)
+        pattern = StepPattern((name,), pattern.names, origin)
+    subject = Subject(inquiry.scenario, pattern, inquiry.step(step), is_way=is_move)
+    is_about_leg = is_move and course.scenario.site.is_move(course.actions[0])
+    index = course.index_of(subject.matches)
+    if index is None or (is_about_leg and index not in inquiry.leg_around(course, 0)):
+        return _compare(inquiry, course, subject, is_about_leg)
+    later = inquiry.say("order_is", first=inquiry.step(course.actions[0]), second=subject.words)
+    return inquiry.reply(later, verdict="does", step=index + 1)
+
+
 def why_order(inquiry: Inquiry) -> Answer:
     """The other order is the one that the question denies, or else the opposite of its own."""
     mentions: list[list[Mention]] = [[mention] for mention in inquiry.reading.mentions] or [[]]
