@@ -33,8 +33,8 @@ def test_a_cancel_a_failure_a_stop_and_a_restart(chromium, expect, start_node, c
         expect(robot).to_contain_text("No errand is under way")
 
         shift.move.hold()
-        first = shift.send("(at room-a)", id="first")
-        shift.send("(at room-b)", id="second")
+        first = shift.send("(robot-in room-a)", id="first")
+        shift.send("(robot-in room-b)", id="second")
         expect(robot).to_contain_text("Now: go to room C")
         expect(operator.locator("#queue tr").last).to_contain_text("It waits its turn.")
         expect(now).to_contain_text("on its way to room A")
@@ -56,7 +56,7 @@ def test_a_cancel_a_failure_a_stop_and_a_restart(chromium, expect, start_node, c
         expect(now).to_contain_text("no errand")
 
         shift.move.hold()
-        shift.send("(at entrance)", id="third")
+        shift.send("(robot-in entrance)", id="third")
         expect(now).to_contain_text("on its way")
         executor.kill()
         executor.wait()
@@ -73,7 +73,7 @@ def test_a_cancel_a_failure_a_stop_and_a_restart(chromium, expect, start_node, c
 
         node.process.terminate()
         expect(robot).to_contain_text("The planner's node is not running")
-        shift.send("(at room-a)", id="fourth")
+        shift.send("(robot-in room-a)", id="fourth")
         expect(robot).to_contain_text("Waiting for a plan")
         expect(now).to_contain_text("has been waiting since")
         operator.reload()

@@ -29,6 +29,8 @@ class Activity:
     """False once the program that reports has ended, so that the rest is only the last known."""
     place: str = ""
     floor: str = ""
+    steps_since_place: tuple[str, ...] = ()
+    """The executor's place stays as it is after a move whose mapping lacks `arrives`."""
     errands: tuple[str, ...] = ()
     plan_id: str = ""
     actions: tuple[str, ...] = ()
@@ -49,8 +51,11 @@ class Activity:
 
     def after(self, report: Progress, time: float) -> "Activity":
         heard = replace(self, last_report=time)
-        if report.place:
-            heard = replace(heard, place=report.place, floor=report.floor)
+        if report.place and report.place != self.place:
+            heard = replace(heard, place=report.place, floor=report.floor, steps_since_place=())
+        elif report.kind == "done":
+            steps = (*self.steps_since_place, report.action)
+            heard = replace(heard, steps_since_place=steps[-MAX_TRAIL:])
         begun = replace(heard, since=time, cause=report.text)
         match report.kind:
             case "planned":
@@ -64,7 +69,7 @@ class Activity:
             case "paused":
                 return replace(begun, state="paused")
             case "failed" | "finished" | "gave_up":
-                return begun._without_plan(report.kind)
+                return replace(begun, errands=tuple(report.errands))._without_plan(report.kind)
             case "ready":
                 return replace(begun, errands=())._without_plan("idle")
             case "ended" | "postponed" if set(report.errands) & set(self.errands):

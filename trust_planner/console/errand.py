@@ -41,16 +41,16 @@ class ErrandView:
     @cached_property
     def place(self) -> str:
         """Where it last arrived; empty if nothing tells."""
-        if self.activity.place or not self.scenario:
-            return self.activity.place
-        if self.mapping and self.plan:
+        for move in filter(self._is_move, reversed(self.activity.steps_since_place)):
+            return self._destination(move)
+        if not self.activity.place and self.scenario and self.mapping and self.plan:
             return LocationFacts(self.scenario.domain, self.mapping).place_in(self.plan.state)
-        return next(filter(None, map(self._destination, reversed(self.done))), "")
+        return self.activity.place
 
     @property
     def floor(self) -> str:
         floors = self.mapping.floors if self.mapping else {}
-        return self.activity.floor or floors.get(self.place, "")
+        return floors.get(self.place, self.activity.floor)
 
     @property
     def leg_ahead(self) -> list[str]:
@@ -115,14 +115,15 @@ def world_of(site: Site, errand: ErrandView | None) -> ScenarioRef | None:
 
 
 def errand_name(errand: ErrandRecord, scenario: Scenario | None) -> str:
-    """As it was asked for, or else its goal with the site's words for the names."""
+    """As it was asked for, or else the facts of its goal, with the site's words for the names."""
     request = errand.request
     if request.kind:
         arguments = ", ".join(f"{name} {text}" for name, text in request.arguments.items())
         return f"{request.kind}: {arguments}" if arguments else request.kind
     goal = read_group(errand.goal, "goal")
     atoms = [str(part) for part in goal[1:]] if goal.head == "and" else [errand.goal]
-    if scenario is None or any(atom.count("(") != 1 for atom in atoms):
+    atoms = [atom for atom in atoms if atom.count("(") == 1]  # not a bound on the battery, say
+    if scenario is None or not atoms:
         return errand.goal
     phrases = {brought.name: brought.phrase for brought in request.objects if brought.phrase}
     parts = []
@@ -178,6 +179,7 @@ def _activity_in_store(site: Site, store: Store, person: str | None) -> Activity
         steps_done=len(plan.done),
         is_in_step=bool(trail),
         trail=tuple(trail),
+        steps_since_place=tuple(step.action for step in trail),
     )
     if plan.on_route and not plan.closed:
         return activity

@@ -365,7 +365,8 @@ class ErrandRunner:
         self._failed_at = self._logbook.journal.now()
         failures = self.steps.failures_in_a_row
         if failures > self.rules.max_retries:
-            raise TooManyTriesError(f"{failures} steps failed in a row. See max_retries.")
+            count = "a step failed" if failures == 1 else f"{failures} steps failed in a row"
+            raise TooManyTriesError(f"{count}. See max_retries.")
         self._count_replan("After the failure, the")
 
     def _count_replan(self, opening: str) -> None:

@@ -77,6 +77,7 @@ async function tap(event) {
     document.querySelector("[data-hold][open]")?.removeAttribute("open");
     update(page);
     showReply(page.getElementById("reply-text").textContent);
+    event.target.querySelector("#asked")?.select();  // so that the next question replaces it
   } catch {
     showReply(words.not_sent);
   }
