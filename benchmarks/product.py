@@ -1,4 +1,4 @@
-"""Time every command, Python call and service, cold and warm, on a small and a large input."""
+"""Time every command, Python call, service and page, cold and warm, on a small and a large input."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from statistics import median
+from urllib.request import urlopen
 
 import numpy as np
 from floors import write_floor
@@ -17,11 +18,13 @@ from policies import write_offices
 from policies_recipe import random_world, world_yaml
 
 import trust_planner as tp
+from trust_planner.console.operator import watcher_link
+from trust_planner.console.server import serving
 from trust_planner.ros.isolation import isolate
 
 # rooms, features, a grid's side, a map's side in pixels, a person's events
 SIZES = {"small": (20, 4, 12, 250, 20), "large": (200, 6, 400, 1500, 3000)}
-SEED = 12
+SEED = 27
 
 
 class Inputs:
@@ -64,6 +67,7 @@ def commands(inputs):
         "plan --max-statements 2": ["plan", scenario, "--max-statements", 2],
         "plan --strategy spoken": ["plan", scenario, "--strategy", "spoken"],
         "why": ["why", scenario, "--about", "ride-lift"],
+        "ask": ["ask", scenario, "why not take the lift?"],
         "compare": ["compare", scenario],
         "compare --report": ["compare", scenario, "--report", f"{out}.html"],
         "score": ["score", scenario, inputs.plan],
@@ -104,6 +108,7 @@ def python_calls(inputs):
     yield "`load_scenario`", *cold_and_warm(lambda: tp.load_scenario(inputs.scenario))
     calls = {
         "plan": lambda planner: planner.plan(belief()),
+        "ask": lambda planner: planner.ask(planner.plan(), "what if the lift breaks?"),
         "compare": lambda planner: planner.compare(belief()),
         "score": lambda planner: planner.score(actions, belief()),
     }
@@ -163,6 +168,32 @@ def services(inputs):
         )
 
 
+def pages(inputs):
+    """Between the visits, feedback changes the store."""
+    scenario = tp.load_scenario(inputs.scenario)
+    store = inputs.folder / "pages.sqlite"
+    with tp.People(store) as people, serving(store, str(inputs.scenario)) as site:
+        plan_id = people.follow("ana", scenario, tp.read_plan(inputs.plan))
+        people.observe(plan_id, 1)
+        tell = partial(people.feedback, "ana", "told", scenario, feature="has_badge")
+        watcher = watcher_link(site, "ana")
+        operator = f"{site.address}/operator/{site.links.operator}"
+        requests = {
+            "the watcher's page": [watcher],
+            "a tap on it": [watcher, f"tap=surprise&plan={plan_id}&step=1".encode()],
+            "a question on it": [watcher, b"tap=ask&question=where+are+you+going"],
+            "the operator's page": [operator],
+            "its charts": [f"{operator}/trends?domain={scenario.domain_name}"],
+        }
+        for name, request in requests.items():
+            yield name, *cold_and_warm(partial(read_page, *request), tell)
+
+
+def read_page(*request):
+    with urlopen(*request) as response:
+        response.read()
+
+
 def milliseconds(value):
     return "" if value is None else f"{1000 * value:,.{int(value < 0.01)}f}"
 
@@ -174,7 +205,7 @@ if __name__ == "__main__":
     for size in SIZES.values():
         with tempfile.TemporaryDirectory() as scratch:
             inputs = Inputs(Path(scratch), *size)
-            for door in (commands, python_calls, services):
+            for door in (commands, python_calls, services, pages):
                 for name, *times in door(inputs):
                     rows[name] += map(milliseconds, times)
     print("| ms | small, cold | small, warm | large, cold | large, warm |\n|---|--:|--:|--:|--:|")
