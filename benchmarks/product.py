@@ -1,4 +1,4 @@
-"""Time every command, Python call, service and page, cold and warm, on a small and a large input."""
+"""Time every command, call, service and page, cold and warm, on a small and a large input."""
 
 import os
 import subprocess

@@ -54,7 +54,7 @@ def ask_the_robot(args: argparse.Namespace) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    from trust_planner.console.site import drawable_mapping
+    from trust_planner.execution.mapping_file import drawable_mapping
     from trust_planner.questions.ask import ANSWER_SECONDS, checked_question
 
     checked_question(args.question)  # before the wait for a plan

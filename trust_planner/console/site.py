@@ -22,7 +22,7 @@ from trust_planner.console.proposals import Proposals
 from trust_planner.console.responder import Responder
 from trust_planner.errors import InputError
 from trust_planner.execution.mapping import Mapping
-from trust_planner.execution.mapping_file import load_mapping, mapping_beside
+from trust_planner.execution.mapping_file import drawable_mapping
 from trust_planner.execution.progress import Progress
 from trust_planner.people.claims import was_ever_claimed
 from trust_planner.people.clock import UNSET
@@ -225,11 +225,3 @@ def _is_of_another_executor(reported: Activity, journal: JournalView) -> bool:
     written = journal.activity
     is_later = reported.last_report > written.last_report and reported.plan_id != written.plan_id
     return is_later and not written.is_present
-
-
-def drawable_mapping(scenario: Scenario) -> Mapping | None:
-    """The one beside the scenario, if it has places and is for this problem."""
-    with suppress(InputError):
-        mapping = load_mapping(mapping_beside(scenario.files[0]), scenario)
-        return mapping if mapping.places else None
-    return None

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Collection
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,14 @@ KINDS = ("drive", "wait", "service", "action")
 def mapping_beside(scenario_file: str | PathLike[str]) -> Path:
     path = Path(scenario_file)
     return (path if path.is_dir() else path.parent) / "mapping.yaml"
+
+
+def drawable_mapping(scenario: Scenario) -> Mapping | None:
+    """The one beside the scenario, if it has places and is for this problem."""
+    with suppress(InputError):
+        mapping = load_mapping(mapping_beside(scenario.files[0]), scenario)
+        return mapping if mapping.places else None
+    return None
 
 
 def load_mapping(path: str | PathLike[str], scenario: Scenario) -> Mapping:

@@ -110,7 +110,9 @@ def test_a_shift_with_an_urgent_errand_a_new_parcel_and_a_door_that_only_one_mee
         assert third.end(2) == [("parcel", "done."), ("back", "done.")]
 
         assert [len(DOOR.intersection(robot.drives)) for robot in robots] == [1, 0, 0]
-        tellings = [one for robot in robots for one in robot.watch.moments("said") if NEWS in one.text]
+        tellings = [
+            one for robot in robots for one in robot.watch.moments("said") if NEWS in one.text
+        ]
         informed = set()
         for telling in sorted(tellings, key=lambda one: one.stamp):
             assert not informed.issuperset(telling.people), tellings

@@ -4,13 +4,13 @@ import math
 from string import ascii_uppercase
 from typing import Any
 
-from trust_planner.console.site import drawable_mapping
 from trust_planner.console.studies.design import Study
 from trust_planner.console.studies.shown_errands import ShownErrand, post_of
 from trust_planner.errors import InputError, suggest
 from trust_planner.execution.geometry import bearing
 from trust_planner.execution.location import LocationFacts
 from trust_planner.execution.mapping import Drive
+from trust_planner.execution.mapping_file import drawable_mapping
 from trust_planner.reports.route_map import RouteMap, is_crowded, route_map
 from trust_planner.scenario.pddl.syntax import action_text
 from trust_planner.scenario.places import destination_of

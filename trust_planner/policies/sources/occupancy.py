@@ -3,13 +3,14 @@
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from trust_planner.errors import InputError
 from trust_planner.files import YamlFile
-from trust_planner.policies.model import Array
 from trust_planner.policies.sources.keys import NUMBER, SWITCH, TEXT, named_file, validated
 
 MAX_PIXELS = 64_000_000
@@ -38,9 +39,9 @@ _SCHEMA = {"type": "object", "properties": _PROPERTIES, "required": sorted(MAP_K
 
 @dataclass(frozen=True, eq=False)
 class OccupancyMap:
-    cells: Array
+    cells: NDArray[Any]
     """As in nav_msgs/OccupancyGrid: 0 free to 100 occupied, -1 unknown; row 0 has the least y."""
-    unseen: Array
+    unseen: NDArray[Any]
     """The cells that the thresholds call free, though they have SLAM's grey for unknown."""
     resolution: float
     x: float
@@ -51,7 +52,7 @@ class OccupancyMap:
     def centre(self, row: float, column: float) -> tuple[float, float]:
         return self.x + (column + 0.5) * self.resolution, self.y + (row + 0.5) * self.resolution
 
-    def pixel(self, x: Array, y: Array) -> tuple[Array, Array]:
+    def pixel(self, x: NDArray[Any], y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """The rows and the columns of these places, which may lie outside the map."""
         rows, columns = (
             (position - origin) / self.resolution for position, origin in ((y, self.y), (x, self.x))
@@ -67,7 +68,7 @@ class OccupancyMap:
             y=self.y + rows.start * self.resolution,
         )
 
-    def resampled(self, onto: "OccupancyMap") -> Array:
+    def resampled(self, onto: "OccupancyMap") -> NDArray[Any]:
         """This map's value at the centre of each cell of another; unknown outside this one."""
         height, width = onto.cells.shape
         x, y = onto.centre(0, 0)
@@ -76,7 +77,7 @@ class OccupancyMap:
         padded = np.pad(self.cells, 1, constant_values=UNKNOWN)
         rows = rows.clip(-1, len(self.cells))
         columns = columns.clip(-1, self.cells.shape[1])
-        values: Array = padded[np.ix_(rows + 1, columns + 1)]
+        values: NDArray[Any] = padded[np.ix_(rows + 1, columns + 1)]
         return values
 
 
@@ -110,7 +111,7 @@ def read_map(file: YamlFile) -> OccupancyMap:
     return OccupancyMap(cells[::-1], unseen[::-1], resolution, x, y, yaw, (file.path, image))
 
 
-def _read_image(path: Path) -> tuple[Array, Array]:
+def _read_image(path: Path) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each pixel's grey from 0 to 255, and whether it is at all transparent."""
     too_large = InputError(
         f"{path}: is past the limit of {MAX_PIXELS:,} pixels. Crop or shrink it."
