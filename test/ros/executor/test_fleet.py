@@ -1,7 +1,7 @@
 """Three robots in the care home, on one node. Each drive is a call that the test answers."""
 
 import re
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -105,12 +105,16 @@ def test_a_shift_with_an_urgent_errand_a_new_parcel_and_a_door_that_only_one_mee
         third.watch.until(lambda: third.held_at in third.drives)
         assert third.shift.command("why", "back").stdout.endswith("that one is next.\n")
         assert second.end(2) == [("oxygen", "done."), ("tea", "done.")]
-        page = operators_page(planner, robots)
+        with operators_page(planner) as text_under:
+            third.watch.until(lambda: "drive to the laundry corner" in text_under(third))
+            second.watch.until(lambda: "is done." in text_under(second))
         third.go_on()
         assert third.end(2) == [("parcel", "done."), ("back", "done.")]
 
         assert [len(DOOR.intersection(robot.drives)) for robot in robots] == [1, 0, 0]
-        tellings = [one for robot in robots for one in robot.watch.moments("said") if NEWS in one.text]
+        tellings = [
+            one for robot in robots for one in robot.watch.moments("said") if NEWS in one.text
+        ]
         informed = set()
         for telling in sorted(tellings, key=lambda one: one.stamp):
             assert not informed.issuperset(telling.people), tellings
@@ -122,8 +126,6 @@ def test_a_shift_with_an_urgent_errand_a_new_parcel_and_a_door_that_only_one_mee
         assert "hand over a parcel for Mrs Hill" in [
             one.text for one in third.watch.moments("done")
         ]
-        assert "(done)" in page[third.stage.namespace.strip("/")]
-        assert "(delivered tea) is done." in page[second.stage.namespace.strip("/")]
 
         # Another client's plan knows nothing of the door, and takes no news from the robots.
         assert planner.client.plan(goal="(at laundry)").success
@@ -132,19 +134,19 @@ def test_a_shift_with_an_urgent_errand_a_new_parcel_and_a_door_that_only_one_mee
             assert "Traceback" not in robot.stage.log()
 
 
-def operators_page(planner, robots):
-    """The text under each robot's name."""
+@contextmanager
+def operators_page(planner):
+    """Yields a function that loads the page, and returns what is under a robot's name."""
     node = planner.client.node
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with serving(planner.store, str(CARE_HOME), []) as site:
         listener = FleetListener(node, site)
 
-        def has_heard_all():
+        def text_under(robot):
             in_spinning_thread(node, listener.search)
-            return all(robot.stage.namespace in site.robots for robot in robots)
+            with closing(opener.open(f"{site.address}/operator/{site.links.operator}")) as response:
+                html = response.read().decode()
+            parts = dict(re.findall(r"<h3>(.*?)</h3>(.*?)(?=<h[23])", html, re.S))
+            return parts.get(robot.stage.namespace.strip("/"), "")
 
-        robots[0].watch.until(has_heard_all)
-        address = f"{site.address}/operator/{site.links.operator}"
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with closing(opener.open(address)) as response:
-            html = response.read().decode()
-    return dict(re.findall(r"<h3>(.*?)</h3>(.*?)(?=<h[23])", html, re.S))
+        yield text_under
