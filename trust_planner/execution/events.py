@@ -137,9 +137,10 @@ class EventSpeaker:
             obstacles = []
             with suppress(BudgetError, InputError):
                 task = ground(scenario.models, scenario.operator_cache)
-                obstacles = what_blocks_the_goal(task, world.state)
-            # What has changed comes before what the robot never could do.
-            obstacles.sort(key=lambda obstacle: not self._news_about(obstacle))
+                # A hall that has just been shut comes before the many that were never built.
+                obstacles = what_blocks_the_goal(
+                    task, world.state, lambda obstacle: bool(self._news_about(obstacle))
+                )
             self._obstacle = (world, next(iter(obstacles), None))
         return self._obstacle[1]
 

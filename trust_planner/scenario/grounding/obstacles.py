@@ -93,12 +93,14 @@ def what_blocks(task: GroundTask, start: State, goal: Literal) -> list[Obstacle]
     return analysis.obstacles(goal) if analysis.missing(goal, {}) else []
 
 
-def what_blocks_the_goal(task: GroundTask, start: State) -> list[Obstacle]:
-    """Those of the first part of the goal that is out of the robot's reach."""
+def what_blocks_the_goal(
+    task: GroundTask, start: State, is_new: Callable[[Obstacle], bool] = lambda _: False
+) -> list[Obstacle]:
+    """Those of the first part of the goal that is out of the robot's reach, new ones first."""
     analysis = _RelaxedAnalysis(task, start)
     for goal in conjuncts(task.models.problem.goal):
         if missing := analysis.missing(goal, {}):
-            return analysis.obstacles(missing[0])
+            return analysis.obstacles(missing[0], is_new)
     return []
 
 
@@ -119,7 +121,9 @@ class _RelaxedAnalysis:
         literals = [_literal(self._grounder.facts, need) for need in needs]
         return [need for need in literals if need.atom[0] and not self._is_reachable(need)]
 
-    def obstacles(self, goal: Literal) -> list[Obstacle]:
+    def obstacles(
+        self, goal: Literal, is_new: Callable[[Obstacle], bool] = lambda _: False
+    ) -> list[Obstacle]:
         """One obstacle of each kind whose removal alone would bring the goal within reach."""
         wanted = self._unreachable_behind(goal)
         candidates = [
@@ -130,7 +134,7 @@ class _RelaxedAnalysis:
         for schema in self._task.models.schemas.values():
             candidates += self._static_obstacles(schema, list(wanted))
         usable = {action[1:-1].split()[0] for action in self._task.robot_costs}
-        candidates.sort(key=lambda obstacle: _rank(obstacle, usable))
+        candidates.sort(key=lambda obstacle: (not is_new(obstacle), _rank(obstacle, usable)))
         found: dict[str, Obstacle] = {}
         tried = Counter[str]()
         for obstacle in candidates:
