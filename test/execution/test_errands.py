@@ -156,6 +156,15 @@ def test_a_door_that_stays_shut_fails_its_errand_in_the_end():
     assert [report.action for report in robot.reports if report.kind == "failed"] == [TO_R01] * 3
 
 
+def test_news_that_is_given_as_the_cause_of_a_wait_counts_as_told():
+    robot = ShiftRobot()
+    robot.post(R01_SHUT, news="Room 01 is locked.", lapses_after=500)
+    robot.errands.add("one", "(at r01)")
+    robot.work()
+    [said] = [one for one in robot.reports if one.kind == "said" and "is locked" in one.text]
+    assert [name.startswith("news:") for name in said.told] == [True]
+
+
 def test_an_impossible_errand_waits_for_no_lapse_and_another_only_for_its_own():
     robot = ShiftRobot()
     robot.post(["(wet s1)"], lapses_after=50)

@@ -128,7 +128,7 @@ class EventSpeaker:
                 request = worded(template, obstacle.action, scenario)
             return f"{self._cause(obstacle, scenario)} {request}".strip()
 
-        self._speaker.say_event(words)
+        self._speaker.say_event(words, news=self.blocking_news())
 
     def _what_blocks(self) -> Obstacle | None:
         world = self._logbook.situation.world

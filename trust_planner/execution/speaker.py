@@ -53,10 +53,11 @@ class Speaker:
     def view_here(self) -> View:
         return self.view(self._near())
 
-    def say_event(self, words: Words, action: str = "", topic: str = "") -> bool:
+    def say_event(self, words: Words, action: str = "", topic: str = "", news: str = "") -> bool:
         """To those who see the action, or else the robot's place. Returns whether it was said.
 
-        Events of one `topic` count as the same, whatever their words.
+        Events of one `topic` count as the same, whatever their words. `news` names the piece that
+        the words tell, if its hearers may hear it.
         """
         situation = self._logbook.situation
         objects = atom_of(action)[1:] if action else [situation.place]
@@ -66,12 +67,14 @@ class Speaker:
         if topic and (place, topic) in self._said_lately:
             return False
         people = self._audience.near(objects)
-        text = words(self.view(people).scenario)
+        view = self.view(people)
+        text = words(view.scenario)
         event = (place, topic or text)
         if not text or event in self._said_lately:
             return False
         self._said_lately[event] = None  # even if the voice fails, or it would be tried on and on
-        return self._say(text, (), situation.steps_done + 1 if action else 0, people)
+        told = [news] if people and news in view.descriptions else []
+        return self._say(text, told, situation.steps_done + 1 if action else 0, people)
 
     def say_statements(self, plan: Plan) -> None:
         self._describe_if_useful(plan.statement_features, 0, self._near())
