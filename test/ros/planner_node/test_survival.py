@@ -26,7 +26,7 @@ from rosgraph_msgs.msg import Clock
 from trust_planner.msg import ErrorCode, HumanFeedback, ObservedAction
 from trust_planner.srv import ForgetPerson
 
-from trust_planner.ros.planner_node.request_threads import MAX_WAITING_REQUESTS
+from trust_planner.ros.request_threads import MAX_WAITING_REQUESTS
 
 RESCUE = EXAMPLES / "rescue"
 HEAT = "avoids_heat"
