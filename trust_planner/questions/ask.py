@@ -1,7 +1,8 @@
 """From a question's text to its answer. Every door comes through here."""
 
+import re
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from trust_planner.errors import BudgetError, BusyError, InputError, suggest
@@ -19,6 +20,7 @@ from trust_planner.questions.answers import (
 )
 from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError, UnansweredError
 from trust_planner.questions.answers.subjects import subject_of_name
+from trust_planner.questions.clauses import readings_of, two_questions
 from trust_planner.questions.conversation import Conversation, understand
 from trust_planner.questions.names import names_in
 from trust_planner.questions.reading import Mention, Reading, read
@@ -30,6 +32,7 @@ MAX_QUESTION_LENGTH = 300
 ANSWER_SECONDS = 7.0
 """The usual time limit. Whoever asked has walked on by then."""
 _MOST_QUOTED = 3
+_SENTENCE_END = re.compile(r"(?<=\.) ")
 
 _ANSWERS: dict[tuple[str, str], Callable[[Inquiry], Answer]] = {
     ("doing", "activity"): present.activity,
@@ -93,17 +96,12 @@ def ask(
 ) -> Answer:
     """`view` is what the asker may hear of the snapshot's scenario, and `at` where they are."""
     question = checked_question(question)
-    reading = read(question, names_in(view))
+    names = names_in(view)
+    reading = read(question, names)
     inquiry = Inquiry("unknown", reading, snapshot, view, at)
-    understood = understand(reading, conversation, _obvious(inquiry))
-    answer = None
-    if understood:
-        full, frame = understood
-        answer = _answer(Inquiry(frame.kind, full, snapshot, view, at), frame.aspect)
-    if understood and answer:
-        conversation.last = _with_mine_named(inquiry, understood[0], answer)
-        conversation.was_denied = answer.yes is False
-    else:
+    answer = _answer_to_one(inquiry, readings_of(question, names), conversation)
+    answer = answer or _answer_to_two(inquiry, two_questions(question, names), conversation)
+    if answer is None:
         conversation.last = None  # or "it" would stand for something before what was just asked
         answer = _not_understood(inquiry)
     kept = answer.open_question
@@ -147,6 +145,43 @@ def why_not_step(course: Course, step: str, view: View) -> Answer:
     """For someone who expected that ground action in place of the course's first."""
     inquiry = Inquiry("why_not", Reading(), snapshot_of_plan(course), view)
     return contrast.instead_of_first(inquiry, course, step)
+
+
+def _answer_to_one(
+    inquiry: Inquiry, readings: Iterable[Reading], conversation: Conversation
+) -> Answer | None:
+    """To the first reading that fits a frame. The conversation then remembers it."""
+    vocabulary = names_in(inquiry.view).vocabulary
+    understood = understand(readings, conversation, _obvious(inquiry), vocabulary)
+    if understood is None:
+        return None
+    full, frame = understood
+    asked = Inquiry(frame.kind, full, inquiry.snapshot, inquiry.view, inquiry.asker_places)
+    answer = _answer(asked, frame.aspect)
+    if answer:
+        conversation.last = _with_mine_named(inquiry, full, answer)
+        conversation.was_denied = answer.yes is False
+    return answer
+
+
+def _answer_to_two(
+    inquiry: Inquiry, pairs: Iterable[tuple[Reading, Reading]], conversation: Conversation
+) -> Answer | None:
+    """Both or neither. The second follows up the first, whose kind and verdict the answer has."""
+    for one, other in pairs:
+        first = _answer_to_one(inquiry, [one], conversation)
+        second = first and _answer_to_one(inquiry, [other], conversation)
+        if first and second:
+            sentences = _SENTENCE_END.split(f"{first.answer} {second.answer}")
+            return replace(
+                first,
+                answer=" ".join(dict.fromkeys(sentences)),
+                about=tuple(dict.fromkeys(first.about + second.about)),
+                features=tuple(dict.fromkeys(first.features + second.features)),
+                answered=first.answered and second.answered,
+                exact=first.exact and second.exact,
+            )
+    return None
 
 
 def _answer(inquiry: Inquiry, aspect: str) -> Answer | None:

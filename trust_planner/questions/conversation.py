@@ -1,15 +1,18 @@
 """Follow-ups: "and when?", "what about the linen?", "it" and "there"."""
 
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cachetools import TTLCache
 
-from trust_planner.questions.frames import Frame, frame_of
+from trust_planner.questions.frames import Frame, frame_of, nearest_frame
 from trust_planner.questions.reading import QUESTION_WORDS, Mention, Reading
+from trust_planner.questions.subject import with_subject
+from trust_planner.questions.vocabulary.vocabulary import Vocabulary
 
-_ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet"})
+_ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet", "ok"})
+_BARE_QUESTION = QUESTION_WORDS | {"not", "from", "purpose", "future"}
 _CARRIED_OVER = frozenset(
     [
         "go",
@@ -30,7 +33,8 @@ _CARRIED_OVER = frozenset(
         "through",
     ]
 )
-_PRONOUNS = ("it", "there")
+_PRONOUNS = {"it": ("thing", "action", "place"), "they": ("thing",), "there": ("place",)}
+"""With the kinds of name that each may stand for, the likeliest first."""
 _MOST_ASKERS = 1000
 _LAPSES_AFTER = 120.0  # seconds of silence, after which "it" stands for nothing that was said
 
@@ -60,12 +64,22 @@ class Conversations:
 
 
 def understand(
-    reading: Reading, conversation: Conversation, obvious: list[Mention]
+    readings: Iterable[Reading],
+    conversation: Conversation,
+    obvious: list[Mention],
+    vocabulary: Vocabulary,
 ) -> tuple[Reading, Frame] | None:
     """The question in full, and its frame. A pronoun that refers to nothing said is `obvious`."""
-    for candidate in _completions(reading, conversation, obvious):
-        if candidate.is_question and (frame := frame_of(candidate)):
-            return candidate, frame
+    candidates = [
+        candidate
+        for reading in readings
+        for candidate in _completions(with_subject(reading, vocabulary), conversation, obvious)
+        if candidate.invites_answer
+    ]
+    for find_frame in (frame_of, nearest_frame):
+        for candidate in candidates:
+            if frame := find_frame(candidate):
+                return candidate, frame
     return None
 
 
@@ -77,9 +91,7 @@ def _completions(
     said = reading.concepts.keys() - _ASIDES
     if last and reading.mentions and not said:
         yield _with_other_names(last, reading)
-    elif (
-        last and not reading.mentions and said & QUESTION_WORDS and said <= {*QUESTION_WORDS, "not"}
-    ):
+    elif last and not reading.mentions and said & QUESTION_WORDS and said <= _BARE_QUESTION:
         yield _with_other_question(last, reading, conversation.was_denied)
     if last and (resolved := _resolved(reading, last.mentions)):
         yield resolved
@@ -100,6 +112,8 @@ def _with_other_names(last: Reading, reading: Reading) -> Reading:
 
 def _with_other_question(last: Reading, reading: Reading, was_denied: bool) -> Reading:
     concepts = dict.fromkeys(last.concepts.keys() & _CARRIED_OVER, 0) | reading.concepts
+    if reading.has("what") and reading.has("purpose"):
+        concepts = {name: 0 for name in concepts if name not in ("what", "purpose")} | {"why": 0}
     if was_denied and reading.has("why") and not last.has("stop"):
         concepts["not"] = 0
     if reading.has("where") and last.of_kind("thing") and not last.has("past"):
@@ -110,7 +124,7 @@ def _with_other_question(last: Reading, reading: Reading, was_denied: bool) -> R
         mentions=last.mentions,
         verb_actions=last.verb_actions,
         topic_stems=last.topic_stems,
-        is_question=True,
+        invites_answer=True,
     )
 
 
@@ -120,7 +134,7 @@ def _resolved(reading: Reading, referents: list[Mention]) -> Reading | None:
     concepts = dict(reading.concepts)
     mentions = list(reading.mentions)
     for pronoun in reversed(_PRONOUNS):
-        kinds = ("place",) if pronoun == "there" else ("thing", "action", "place")
+        kinds = _PRONOUNS[pronoun]
         fitting = [one for kind in kinds for one in referents if one.kind == kind not in mentioned]
         if pronoun in concepts and fitting:
             mentions.append(fitting[0]._replace(position=concepts.pop(pronoun)))

@@ -1,16 +1,19 @@
 """From a question's concepts to what it asks.
 
 A frame names the concepts that a question needs, and those that it may have besides. A question
-with any other concept does not fit, so that no part of it is ignored.
+with any other concept does not fit. Only where no frame fits, and the question is plainly about
+the robot, may it have a few `MINOR` concepts to spare.
 """
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
 from trust_planner.questions.reading import Reading
+
+_MOST_SPARE = 2
 
 
 class Frame(NamedTuple):
@@ -33,6 +36,20 @@ def frame_of(reading: Reading) -> Frame | None:
     return next((frame for frame in _frames() if frame.fits(concepts)), None)
 
 
+def nearest_frame(reading: Reading) -> Frame | None:
+    """The first with the fewest concepts to spare, all of them minor."""
+    concepts = concepts_of(reading)
+    if reading.unknown or concepts.isdisjoint({"you", "thing", "mine"}):
+        return None
+    minor = concepts & _expanded(["MINOR"])
+    for count in range(1, _MOST_SPARE + 1):
+        for frame in _frames():
+            spare = concepts - frame.allows
+            if len(spare) == count and spare <= minor and frame.fits(concepts - spare):
+                return frame
+    return None
+
+
 def concepts_of(reading: Reading) -> set[str]:
     """Its words', and one for each kind of name that it mentions."""
     kinds = [mention.kind for mention in reading.mentions]
@@ -46,18 +63,23 @@ def concepts_of(reading: Reading) -> set[str]:
 
 @cache
 def _frames() -> list[Frame]:
-    data = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CBaseLoader)
-
-    def expanded(names: list[str]) -> frozenset[str]:
-        groups = (
-            expanded(data["groups"][name].split()) if name.isupper() else {name} for name in names
-        )
-        return frozenset().union(*groups)
-
     frames = []
-    for row in data["frames"]:
+    for row in _data()["frames"]:
         kind, aspect = row["is"].split()
-        needs = tuple(expanded(group.split("|")) for group in row["needs"].split())
-        allows = expanded(["ALWAYS", *row.get("allows", "").split()]).union(*needs)
+        needs = tuple(_expanded(group.split("|")) for group in row["needs"].split())
+        allows = _expanded(["ALWAYS", *row.get("allows", "").split()]).union(*needs)
         frames.append(Frame(kind, aspect, needs, allows))
     return frames
+
+
+def _expanded(names: list[str]) -> frozenset[str]:
+    """With each group's name replaced by its concepts."""
+    groups = _data()["groups"]
+    return frozenset().union(
+        *(_expanded(groups[name].split()) if name.isupper() else {name} for name in names)
+    )
+
+
+@cache
+def _data() -> Any:
+    return yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CBaseLoader)

@@ -8,6 +8,9 @@
 #   place, thing, action   it mentions such a name; `several` if two of one kind
 #   topic, condition       a word of a feature, or of a fact that bars a way
 #   purpose                it ends like "what ... for"
+#   place_is_subject       it asks what a place or a lift does, not the robot (subject.py)
+#
+# `i` is the asker as the subject. Allow it only where the answer is still about the robot.
 
 groups:
   ALWAYS: is have you now to at and ask habit yet
@@ -18,54 +21,59 @@ groups:
   NEAR: here me back
   # What picks out steps of a plan, and what may come with it.
   STEP: NAME TASK mine
-  AROUND: VERB NAME NEAR mine my through from
+  AROUND: VERB NAME NEAR mine my through from receive
   PERIOD: today yesterday morning week hour ever
   SHUT: shutting blocked hazard condition stop wrong
   ORDER: first before after last
+  # What a question to the robot may have to spare, where no frame fits it otherwise.
+  MINOR: it there here things way errand today my from through go come get use doing must future ever
+    plan purpose
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
-    else way errand i it there ok things from where
+    else way errand it there ok things from where place_is_subject
 
 frames:
   # What if
   - {is: what_if battery, needs: if battery, allows: WHAT_IF low shutting blocked stop not enough}
-  - {is: what_if without, needs: if NAME SHUT, allows: WHAT_IF deliver several between}
+  - {is: what_if without, needs: if NAME SHUT, allows: WHAT_IF deliver several between i person}
   - {is: what_if without, needs: if STEP not|avoid, allows: WHAT_IF VERB open}
   - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop, allows: what can future past get
-      must doing happen go i things my else}
+      must doing happen go i person things my else}
   - {is: what_if with, needs: if place|action|charge MOVE|charge|action you, allows: what future
       past through instead happen better it}
 
   # Why
   - {is: why_order order, needs: why NAME|mine|me ORDER, allows: AROUND several not past future
-      doing must can instead errand i it}
+      doing must can instead errand it}
   - {is: why_order order, needs: can|better|must NAME|mine first|before, allows: AROUND several not
       doing future it}
   - {is: stopped wait, needs: why not go|doing you, allows: things past here}
-  - {is: trouble delay, needs: why|what late, allows: it use go come get things thing mine my past
+  - {is: trouble delay, needs: why|what late, allows: it they use go come get things thing mine my past
       doing deliver errand}
   - {is: why_not foil, needs: why not|avoid|instead STEP|here|me, allows: AROUND several past
-      future can must doing way better stop door it i ever else}
+      future can must doing way better stop door it ever else}
   - {is: why_not foil, needs: better NAME, allows: MOVE not future past can through way it instead
       several}
+  - {is: why_not foil, needs: can|must not you NAME, allows: MOVE through way instead}
   - {is: why_not topic, needs: why not|avoid topic|condition, allows: MOVE can through things ever}
   - {is: why_not way, needs: why not way else|better, allows: MOVE past can}
   - {is: why_not foil, needs: why not go}
   - {is: stopped wait, needs: stop, allows: why what where how_long past here there it things
-      doing purpose blocked wrong go way i my must}
+      doing purpose blocked wrong go way i person my must}
   - {is: trouble list, needs: why wrong|blocked past, allows: it things go errand way door}
   - {is: why step, needs: why STEP|here|back, allows: AROUND past future must doing way stop}
-  - {is: why step, needs: what|where purpose STEP|here, allows: AROUND past future must doing}
+  - {is: why step, needs: what|where purpose STEP|here, allows: AROUND errand past future must doing}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
 
   # Stops and troubles
+  - {is: stopped wait, needs: stop not you}
   - {is: stopped help, needs: help, allows: must i things what how it}
   - {is: stopped fine, needs: ok you|things, allows: doing there go}
-  - {is: stopped wait, needs: blocked, allows: what things way door i my there}
+  - {is: stopped wait, needs: blocked, allows: what things way door i person my there}
   - {is: trouble list, needs: wrong|blocked, allows: what things past PERIOD go how_many when where
       way door stop happen doing errand last there get use deliver come it}
-  - {is: trouble list, needs: wrong NAME, allows: what things past PERIOD go when happen get use
+  - {is: trouble list, needs: wrong NAME, allows: place_is_subject what things past PERIOD go when happen get use
       deliver way}
   - {is: trouble list, needs: stop past, allows: PERIOD how_many when where must get things}
   - {is: trouble list, needs: past can not things|what, allows: PERIOD finish deliver doing}
@@ -77,38 +85,39 @@ frames:
   # Abilities
   - {is: can capacity, needs: capacity, allows: what how how_many carry things can}
   - {is: can capacity, needs: can|habit carry|use|fetch|deliver how_many|number|else, allows: things}
+  - {is: can capacity, needs: can number things you, allows: else}
   - {is: can capacity, needs: how_many can|habit carry, allows: things go}
   - {is: can limits, needs: can not what|where|things, allows: go doing}
-  - {is: can limits, needs: what|where|things avoid}
-  - {is: can abilities, needs: can what, allows: things else doing errand me help}
-  - {is: can step, needs: can STEP, allows: AROUND it i things open}
+  - {is: can limits, needs: what|where|things avoid you}
+  - {is: can abilities, needs: can what you, allows: things else doing errand me help}
+  - {is: can step, needs: can STEP, allows: AROUND it things open}
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
   - {is: can topic, needs: topic|condition you, allows: can must MOVE through avoid not open door
-      things ever carry}
-  - {is: can topic, needs: can open door|action you, allows: topic condition}
-  - {is: can topic, needs: can MOVE door you, allows: through}
+      things ever carry know if ok}
+  - {is: can topic, needs: can open door|action you, allows: topic condition blocked}
+  - {is: can topic, needs: can MOVE door you, allows: through blocked}
   - {is: can step, needs: can go|carry you, allows: things}
 
   # The present state
   - {is: state battery, needs: battery, allows: what how how_many low enough ok left things status
-      finish errand doing it}
+      finish errand doing it status carry must ever}
   - {is: state position, needs: where you, allows: status}
   - {is: state location, needs: where thing|mine, allows: my past go get finish}
   - {is: state location, needs: status|happen thing|mine, allows: my what past things}
-  - {is: state place, needs: where place}
+  - {is: state place, needs: where place, allows: place_is_subject}
   - {is: state located, needs: thing|mine place|here is, allows: my}
   - {is: state position, needs: you at place is}
-  - {is: state condition, needs: place|action condition|blocked|open, allows: door way}
+  - {is: state condition, needs: place|action condition|blocked|open, allows: door way place_is_subject}
   - {is: state condition, needs: where|what condition, allows: things}
   - {is: state condition, needs: door blocked|open, allows: what things}
   - {is: will whether, needs: things|what to place|me have|carry|deliver, allows: future}
-  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here}
-  - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here}
+  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it}
+  - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here it}
   - {is: state contents, needs: what|things at place}
 
   # The future, where it has a word such as "delivered"
-  - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it i finish}
+  - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish}
   - {is: will remaining, needs: future when|how_long finish, allows: past it errand things}
   - {is: will whether, needs: future past STEP, allows: AROUND today}
 
@@ -116,40 +125,44 @@ frames:
   - {is: did finished, needs: finish, allows: past errand it today things}
   - {is: did duration, needs: past how_long, allows: AROUND it errand last doing must finish}
   - {is: did count, needs: past how_many, allows: AROUND PERIOD things errand doing finish}
-  - {is: did when, needs: past when STEP|NEAR|finish|errand, allows: AROUND last PERIOD i doing}
+  - {is: did when, needs: past when STEP|NEAR|finish|errand, allows: AROUND last PERIOD doing}
   - {is: did where, needs: past where thing|mine deliver|fetch|use|get|charge, allows: my from last}
-  - {is: did places, needs: past|from where, allows: go come PERIOD last before it stop}
+  - {is: did places, needs: past|from where, allows: go come PERIOD last before it stop what}
   - {is: did summary, needs: past what, allows: doing finish things errand PERIOD last before it
       deliver fetch get carry else you}
   - {is: did summary, needs: past things|errand doing|finish|deliver|fetch, allows: PERIOD}
   - {is: did summary, needs: past what deliver|fetch|get place, allows: PERIOD from last things}
   - {is: did whether, needs: past STEP|here VERB|action|finish|you, allows: AROUND PERIOD can doing
-      i before stop things not}
+      before stop things not}
   - {is: did whether, needs: past thing|mine get|go|come|deliver there, allows: my}
+  - {is: did whether, needs: have you action, allows: NAME PERIOD}
   - {is: did whether, needs: have thing|mine come|go|get, allows: AROUND PERIOD}
 
   # The future
-  - {is: will when, needs: when|how_long|how_far STEP|NEAR, allows: AROUND it i finish must next stop can before
+  - {is: will when, needs: when|how_long|how_far STEP|NEAR, allows: AROUND it finish must next stop can before
       left}
   - {is: will remaining, needs: how_long|how_far, allows: future it left go come use get must errand
       finish there before else things}
-  - {is: will remaining, needs: when finish|go|come|get, allows: future it errand there things}
+  - {is: will remaining, needs: when finish|go|come|get you|it|errand|there|things, allows: future}
+  - {is: will remaining, needs: when|how_long free you, allows: future}
   - {is: will remaining, needs: finish near, allows: past it errand future}
   - {is: will remaining, needs: near there}
   - {is: will destination, needs: where|who thing|mine VERB|purpose|to, allows: future must my}
   - {is: will next, needs: next|after, allows: what where who future go come doing errand it things
       deliver must stop}
   - {is: will next, needs: who|where deliver you}
+  - {is: will next, needs: who it|things purpose}
   - {is: will next, needs: future what|where you, allows: doing go}
-  - {is: will agenda, needs: left|plan, allows: what how_many things errand doing must deliver future
+  - {is: will agenda, needs: left|plan, allows: what how_many things errand doing must deliver fetch future
       today else stop go where}
   - {is: will agenda, needs: what|how_many|things else|must|errand must|else|how_many, allows: doing
       deliver future today go}
   - {is: will route, needs: way what|how, allows: MOVE future}
   - {is: will route, needs: how go|get there, allows: future}
+  - {is: will whether, needs: charge must|future first|before, allows: it go}
   - {is: doing charging, needs: charge}
   - {is: will whether, needs: STEP|NEAR future|must|VERB|action|plan|errand|way, allows: AROUND stop today
-      doing way i near not}
+      doing way near not it}
 
   # The present
   - {is: doing busy, needs: busy}

@@ -82,6 +82,11 @@ class NameIndex:
         self.topic_stems = self.condition_stems.union(
             *(words.keys | words.description for words in self.features.values())
         )
+        general = {*self.vocabulary.concepts, *self.vocabulary.spellings}
+        self.specific_stems = {
+            self.vocabulary.stem(word) for word in self.words if (word,) not in general
+        }
+        """Of the site's words that the language's vocabulary lacks, unlike "go" or "cannot"."""
         self.replacements = self._replacements()
 
     def has_name_word(self, word: str) -> bool:
@@ -231,6 +236,7 @@ _GRAMMAR = frozenset(
         "me",
         "my",
         "it",
+        "they",
         "to",
         "at",
         "from",

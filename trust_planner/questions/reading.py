@@ -13,6 +13,11 @@ QUESTION_WORDS = frozenset(
 )
 _OPENINGS = QUESTION_WORDS | {"is", "have", "can", "must", "future", "past", "if", "ask", "status"}
 _TASK_VERBS = frozenset({"deliver", "fetch", "charge"})
+_VERBS = _TASK_VERBS | {"go", "come", "use", "get", "carry", "stop"}
+_NOUNS = frozenset(
+    ["battery", "errand", "plan", "way", "things", "deliver", "where", "status", "next", "last"]
+)
+_SHORTEST_MENDED_FILLER = 5
 _AFTER_A_NAME = frozenset(
     ["is", "past", "future", "blocked", "first", "last", "before", "after", "not", "and"]
 )
@@ -43,6 +48,8 @@ class Reading:
     unknown: list[str] = field(default_factory=list)
     words: Words = ()
     is_question: bool = False
+    invites_answer: bool = False
+    """Also true of "you have stopped" and "linen delivered yet", but not of an order."""
 
     def has(self, *concepts: str) -> bool:
         """Any of them."""
@@ -53,7 +60,15 @@ class Reading:
 
 
 def read(text: str, names: NameIndex) -> Reading:
-    words = _normalised(names.vocabulary.split(text), names)
+    return read_words(words_of(text, names), names, "?" in text)
+
+
+def words_of(text: str, names: NameIndex) -> Words:
+    return _normalised(names.vocabulary.split(text), names)
+
+
+def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Reading:
+    """`has_mark` if a question mark or a tag shows that they ask something."""
     reading = Reading(words=words)
     index = 0
     while index < len(words):
@@ -61,7 +76,9 @@ def read(text: str, names: NameIndex) -> Reading:
     if words and words[-1] in names.vocabulary.closing_purpose:
         reading.concepts["purpose"] = len(words) - 1
     opening = _opening(reading)
-    reading.is_question = "?" in text or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
+    reading.is_question = has_mark or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
+    is_terse = reading.has("yet", "come", "battery", "ok") and not opening & _VERBS
+    reading.invites_answer = reading.is_question or "you" in opening or is_terse
     return reading
 
 
@@ -82,6 +99,10 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     follows_name = any(_end_of(mention) == index for mention in reading.mentions)
     if stem in names.types and follows_name:  # as in "the red block"
         return 1
+    if stem in names.types and match and match.length == 1 and not match.is_whole:
+        counts = index - 1 in (reading.concepts.get("what"), reading.concepts.get("things"))
+        if counts or reading.has("how_many"):  # "which valuables" names none of them
+            match = None
     if match and _is_name(match, words, index, names):
         phrase = " ".join(words[index : index + match.length])
         reading.mentions.append(Mention(match.kind, match.names, phrase, index, match.is_floor))
@@ -130,9 +151,12 @@ def _end_of(mention: Mention) -> int:
 
 def _normalised(words: Words, names: NameIndex) -> Words:
     """With mistakes mended, slang spelt out, and the site's own words for things."""
-    mended = [part for word in _joined(words, names) for part in _mended(word, names)]
+    mended: list[str] = []
+    for word in _joined(words, names):
+        follows_article = bool(mended) and mended[-1] in names.vocabulary.articles
+        mended += _mended(word, names, follows_article)
     spelt = _replaced(mended, names.vocabulary.spellings, names)
-    return _replaced(spelt, names.replacements, names)
+    return _replaced(spelt, names.replacements, names, keeps_idioms=True)
 
 
 def _joined(words: Words, names: NameIndex) -> list[str]:
@@ -147,7 +171,7 @@ def _joined(words: Words, names: NameIndex) -> list[str]:
     return joined
 
 
-def _mended(word: str, names: NameIndex) -> Words:
+def _mended(word: str, names: NameIndex, follows_article: bool) -> Words:
     vocabulary = names.vocabulary
     if word in vocabulary.known or word in vocabulary.other_words or names.has_word(word):
         return (word,)
@@ -155,10 +179,19 @@ def _mended(word: str, names: NameIndex) -> Words:
         if names.are_of_one_name(word[:cut], word[cut:]):
             return word[:cut], word[cut:]
     known = names.words | vocabulary.known
-    return (corrected(word, known.__contains__, sorted(known)),)
+    meant = corrected(word, known.__contains__, sorted(known))
+    concepts = vocabulary.concepts_of(meant)
+    # A real word must not turn into filler, as "mum" into "umm", nor a noun into a verb.
+    if concepts is not None and not concepts and len(word) < _SHORTEST_MENDED_FILLER:
+        return (word,)
+    if follows_article and concepts is not None and not concepts & _NOUNS:
+        return (meant if names.has_word(meant) else word,)
+    return (meant,)
 
 
-def _replaced(words: Sequence[str], table: dict[Words, Words], names: NameIndex) -> Words:
+def _replaced(
+    words: Sequence[str], table: dict[Words, Words], names: NameIndex, keeps_idioms: bool = False
+) -> Words:
     """What begins or continues a longer name stays, as the letters in "r 12" and "2 c"."""
     replaced: list[str] = []
     index = 0
@@ -167,6 +200,10 @@ def _replaced(words: Sequence[str], table: dict[Words, Words], names: NameIndex)
         match = names.match_at(words, index)
         if match and match.is_whole and match.kind != "action" and match.length >= length:
             length = match.length
+            others = None
+        idiom_length, idiom = longest_at(words, index, names.vocabulary.concepts)
+        if keeps_idioms and idiom and idiom_length > max(2, length):  # "in the middle of something"
+            length = idiom_length
             others = None
         replaced += words[index : index + max(1, length)] if others is None else others
         index += max(1, length)

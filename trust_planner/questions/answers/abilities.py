@@ -13,7 +13,7 @@ from trust_planner.scenario.features import Edit, Feature
 _MOST_ABILITIES = 2
 _MOST_LIMITS = 4
 _MOST_ON_A_TOPIC = 2
-_TELLING_VERBS = frozenset({"carry", "open"})
+_TELLING_VERBS = frozenset({"carry", "open", "blocked"})
 """Unlike "go" or "use", these must be in a description for it to be the answer."""
 
 
@@ -103,7 +103,8 @@ def topic(inquiry: Inquiry) -> Answer:
     for feature in _tellable(inquiry):
         words = names.features[feature.name]
         # One word of a long description, such as "see" or "patients", is not what it is about.
-        is_central = asked & words.keys or 2 * len(asked) >= len(words.description)
+        telling = words.description & names.specific_stems
+        is_central = asked & words.keys or 2 * len(asked) >= len(telling)
         if asked <= words.keys | words.description and is_central:
             found.append(feature)
     if not found:

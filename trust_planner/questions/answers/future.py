@@ -64,7 +64,7 @@ def agenda(inquiry: Inquiry) -> Answer:
     if course is None:
         return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
     steps = [course.actions[index] for index in inquiry.tasks(course)]
-    if inquiry.has("deliver"):
+    if inquiry.has("deliver", "fetch"):
         steps = list(filter(subject_of(inquiry).matches, steps)) or steps
     listed = inquiry.language.listed([inquiry.step(step) for step in steps[:_MOST_LISTED]])
     key = "agenda" if len(steps) <= _MOST_LISTED else "agenda_long"

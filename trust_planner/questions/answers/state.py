@@ -61,6 +61,8 @@ def place(inquiry: Inquiry) -> Answer:
 
 def cargo(inquiry: Inquiry) -> Answer:
     if not inquiry.roles.can_carry:
+        if inquiry.reading.of_kind("thing"):
+            return location(inquiry)
         raise NotUnderstoodError
     carried = inquiry.roles.cargo(inquiry.snapshot.state)
     if things := _things(inquiry):
@@ -120,6 +122,8 @@ def condition(inquiry: Inquiry) -> Answer:
         if mentions
         else None
     )
+    if subject and not subject.is_vehicle and _may_mean_opening_hours(inquiry):
+        raise NotUnderstoodError
     snapshot = inquiry.snapshot
     facts = split_state(snapshot.state | snapshot.scenario.fixed_facts)[0]
     barring = [
@@ -158,6 +162,13 @@ def condition(inquiry: Inquiry) -> Answer:
 
 def fact_words(inquiry: Inquiry, fact: Atom) -> str:
     return say_condition(inquiry.scenario, Literal(fact), holds=True)
+
+
+def _may_mean_opening_hours(inquiry: Inquiry) -> bool:
+    """ "Is the pharmacy open?" does, and the robot knows only whether it can drive there."""
+    vocabulary = names_in(inquiry.view).vocabulary
+    has_word = not vocabulary.opening_hours.isdisjoint(inquiry.reading.words)
+    return has_word and not inquiry.has("door", "way")
 
 
 def _asked_predicates(inquiry: Inquiry) -> list[str]:

@@ -9,6 +9,10 @@ articles: der die das den dem ein eine einen einem einer mein meine nummer
 qualifiers: auf für im in von
 floors: etage stock stockwerk oben unten
 closing_purpose: gut
+lead_ins: ok, okay, ja, nein, gut, warte, moment, hör mal, du
+tags: oder, die, der, das, oder nicht, oder was, gell, nicht wahr, richtig, ja, heute, für mich
+relays: will wissen, möchte wissen, fragt, lässt fragen
+opening_hours: offen geöffnet geschlossen
 
 spellings:
   nicht: nich, net, ned
@@ -51,12 +55,17 @@ other_words: alt arzt bad bett bier brille brot buch durst essen fenster frau ge
   waschen wasser wein wetter zeit
 
 concepts:
-  "": der, die, das, den, dem, des, ein, eine, einen, einem, einer, hey, hallo, hi, he, roboter, bitte, entschuldigung, sag mal, mal,
-    denn, eigentlich, doch, wohl, dann, also, aber, auch, einfach, genau, ungefähr, etwa, vielleicht, wieder, selbst, selber,
-    mit, ab, aus, an, um, so, äh, ähm, na, danke, guten morgen, guten tag, alles so, gleichzeitig, auf einmal, insgesamt, immer,
-    wirklich, überhaupt, allein, alleine, dich, sich, dir, da, her, irgendwelche, ganz, bloß, nur, kleiner, rein, hinein
+  "": der, die, das, den, dem, des, ein, eine, einen, einem, einer, hey, hallo, hi, he, roboter, bitte,
+    entschuldigung, sag mal, mal, denn, eigentlich, doch, wohl, dann, also, aber, auch, einfach, genau, ungefähr,
+    etwa, vielleicht, wieder, selbst, selber, mit, ab, aus, an, um, so, äh, ähm, na, danke, guten morgen, guten tag,
+    alles so, gleichzeitig, auf einmal, insgesamt, immer, wirklich, überhaupt, allein, alleine, dich, sich, dir, da,
+    her, irgendwelche, ganz, bloß, nur, kleiner, rein, hinein, entschuldigen sie, entschuldige, verzeihung,
+    kurze frage, kurz, halt, eh, moin, servus, guten abend, zufällig, direkt, selbstständig, bitte schön, gern, gerne,
+    sorry
   ask: weißt du, wissen sie, weißt du ob, kannst du mir sagen, können sie mir sagen, kannst du mir sagen ob, sag mir,
-    ich möchte wissen, ich will wissen, ich frage mich, darf ich fragen, glaubst du, denkst du, erklär mir, ob
+    ich möchte wissen, ich will wissen, ich frage mich, darf ich fragen, glaubst du, denkst du, erklär mir, ob,
+    kannst du mir verraten, könntest du mir sagen, könnten sie mir sagen, kannst du sagen, ich wüsste gern,
+    ich wollte fragen, ich würde gern wissen, sagen sie mal
   you: du, sie, dein, deine, deinen, deinem, deiner, ihr, ihre, ihren, ihnen
   i: ich, wir
   me: mir, mich, uns, zu mir, zu uns, für mich, für uns, mein zimmer, unsere station
@@ -74,7 +83,8 @@ concepts:
   from: von, vom
   between: zwischen
   through: durch, über, durchs, übers, vorbei, entlang
-  now: jetzt, gerade, noch, im moment, momentan, aktuell, zurzeit, nun, immer noch, aktuelle, aktueller
+  now: jetzt, gerade, noch, im moment, momentan, aktuell, zurzeit, nun, immer noch, aktuelle, aktueller, schon lange,
+    schon ewig, die ganze zeit
   yet: schon, bereits, bisher, vorhin, eben, bis jetzt, kürzlich, inzwischen
 
   why: warum, wieso, weshalb, wozu, aus welchem grund, wofür, weswegen, wie kommt es dass
@@ -92,17 +102,18 @@ concepts:
   if: wenn, falls, was wenn, angenommen, was wäre wenn
   if not: ohne
   status: status, wie läuft es, wie läufts, stand der dinge, neuigkeiten
-  other: wie spät ist es, wie geht es, wer bist du, wie funktionierst du, was ist das, was bist du, woher kommst du eigentlich
+  other: wie spät ist es, wie geht es, wer bist du, wie funktionierst du, was ist das, was bist du,
+    woher kommst du eigentlich, mich zum, mich zur, mich ins, mich nach, mir helfen, morgen
 
   is: ist, bist, sind, bin, sein, gibt es, liegt, liegen, befindest, befindet, befinden, steckst, steckt, bleibt, bleiben
-  have: hast, hat, haben, habe
+  have: hast, hat, haben, habe, hab
   past: war, waren, hatte, hattest, hatten, wurde, wurden, worden, gab es
   future: wirst, wird, werden, würde, würdest, wäre, gleich, später, bald, willst, vor zu
   can: kannst, kann, können, könntest, könnten, darfst, darf, dürfen, in der lage, möglich, schaffst
   can past: konntest, konnte, geschafft
   can what: fähigkeiten
   can what not: einschränkungen, grenzen
-  must: musst, muss, müssen, brauchst, braucht, brauchen, sollst, soll, sollen, nötig
+  must: musst, muss, müssen, brauchst, braucht, brauchen, sollst, soll, sollen, nötig, brauche, bräuchte
   must past: musstest, musste, gebraucht
   not: nicht, kein, keine, keinen, nie, niemals
   avoid: meidest, meiden, vermeidest, vermeiden, umfährst, umgehst, überspringst
@@ -114,12 +125,12 @@ concepts:
   go: fährst, fährt, fahren, fahre, gehst, geht, gehen, hin, unterwegs, auf dem weg, bewegst, bewegen, besuchst, erreichen,
     erreichst, weiter, weiterfahren, steigen, läufst, laufen, betreten
   go past: warst, gewesen, gefahren, gegangen, fuhrst, ging, besucht, erreicht, geblieben, gelaufen, lief
-  come: kommst, kommt, kommen, ankommen, eintreffen, vorbeikommen
+  come: kommst, kommt, kommen, ankommen, eintreffen, vorbeikommen, komme, ankommst, ankommt
   come past: kam, kamen, gekommen, angekommen, eingetroffen
   use: nimmst, nimmt, nehmen, benutzt, benutzen, nutzt, nutzen, wählst, dauert, dauern
   use past: genommen, nahmst, gewählt, gedauert, dauerte
-  deliver: bringst, bringt, bringen, lieferst, liefert, liefern, lieferung, lieferungen, abgeben, gibst, ausladen, abliefern,
-    zustellen, bekomme ich, bekommen wir, bekommt, kriege ich, ausliefern
+  deliver: bringst, bringt, bringen, lieferst, liefert, liefern, lieferung, lieferungen, abgeben, gibst, ausladen,
+    abliefern, zustellen, bekommt, ausliefern
   deliver past: gebracht, geliefert, abgegeben, ausgeladen, abgeliefert, zugestellt, bekommen, erhalten, ausgeliefert, übergeben
   fetch: holst, holt, holen, abholen, einladen, aufnehmen
   fetch past: geholt, abgeholt, eingeladen, aufgenommen
@@ -132,8 +143,9 @@ concepts:
   happen past: geschehen, ist passiert
   finish: fertig, beenden, abschließen
   finish past: beendet, abgeschlossen
-  stop: stehst, steht, stehen, still, hältst, anhalten, angehalten, wartest, warten, wartet, fest, stoppst, gestoppt, im weg,
-    stehen geblieben, stehengeblieben, rum, herum, pause
+  stop: stehst, steht, stehen, still, hältst, anhalten, angehalten, wartest, warten, wartet, fest, stoppst, gestoppt,
+    im weg, stehen geblieben, stehengeblieben, rum, herum, pause, warte, stehe, steckst fest, hängst, hängst fest,
+    bleibst stehen
   stop past: gewartet, standest, festgesteckt
   help: hilfe, helfen, kann ich helfen, kann ich dir helfen, kann ich ihnen helfen, unterstützung
 
@@ -145,7 +157,7 @@ concepts:
   blocked: gesperrt, geschlossen, blockiert, versperrt, kaputt, defekt, außer betrieb, ausfällt, fällt aus, verschlossen,
     nicht funktioniert, nicht geht, zu ist, fehlt, fehlen
   hazard: nass, nasse, nassen, voll, überfüllt, besetzt
-  open: offen, öffnen, aufmachen, funktioniert, zugänglich
+  open: offen, öffnen, aufmachen, funktioniert, zugänglich, geöffnet
   busy: beschäftigt, zu tun
   free: frei, verfügbar
   low: leer, niedrig, schwach, alle
@@ -155,7 +167,7 @@ concepts:
   capacity: kapazität
   near: fast
 
-  things: etwas, alles, dinge, sachen, pakete, paket, irgendwo, jemand, schritt, schritte
+  things: etwas, alles, dinge, sachen, pakete, paket, irgendwo, schritt, schritte
   errand: auftrag, aufträge, aufgabe, aufgaben, job, fahrt, fahrten, runde, tour, schicht
   plan: plan, geplant, liste, warteschlange, programm
   way: weg, route, strecke, diesen weg, hier lang, lang
@@ -175,3 +187,7 @@ concepts:
   week: diese woche
   hour: letzten stunde, letzte stunde
   ever: jemals, je
+  because: weil
+  person: jemand
+  receive deliver: bekomme, kriege, kriegen
+  i receive deliver: bekommen wir

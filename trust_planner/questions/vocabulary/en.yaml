@@ -11,10 +11,27 @@ qualifiers: on for at of in
 floors: floor level storey upstairs downstairs
 # A question that ends with one asks for a purpose, or for an addressee.
 closing_purpose: for
+# These may open or close a question without changing it.
+lead_ins: ok, okay, alright, all right, yes, yeah, no, good, fine, great, cool, wait, hang on, hold on, look, listen,
+  morning, evening, afternoon, come on, go on, i mean, you there, hey you, oi you, now then
+tags: ok, okay, alright, all right, right, yes, yeah, no, innit, eh, huh, or not, or what, or something, or no, correct,
+  is it, is not it, are you, are not you, did you, did not you, have you, have not you, will you, will not you, can you,
+  can not you, do you, do not you, there, this time, for me, for us, today
+# Whatever comes before one of these only says who asks.
+relays: wants to know, wanted to know, want to know, needs to know, is asking, was asking, are asking, keeps asking, asks,
+  would like to know, is wondering, was wondering, wants to know if, is asking if, was asking if, told me to ask,
+  asked me to ask, said to ask
+# What people leave out before these words, where a question begins with one.
+omitted_openings:
+  have you: got, been, done, picked, dropped, collected, delivered, fetched, had, finished
+  are you: going, coming, heading, headed, taking, carrying, bringing, stuck, busy, lost, waiting, charging, nearly, almost
+  do you: need, want
+# Said of a room, these may be about its hours.
+opening_hours: open opens opening closed
 
 # What is meant, and how people write it.
 spellings:
-  you: u, ya, yu, yo u, ye, yous
+  you: u, ya, yu, yo u, ye, yous, youse, yah
   your: ur, yr, yer
   are: r
   why: y, wy, whyy
@@ -78,7 +95,7 @@ spellings:
   before: b 4
   today: 2 day
   something: smth, sth, somethin
-  anything: anythin
+  anything: anythin, owt
   the: da, teh
   and: n
   floor 1: first floor, 1 st floor, level 1, first level
@@ -87,6 +104,26 @@ spellings:
   floor 4: fourth floor, 4 th floor, level 4
   floor 5: fifth floor, 5 th floor, level 5
   floor 6: sixth floor, 6 th floor, level 6
+  yourself: urself, yerself, yourselves
+  because: cos, coz, cuz, bc, cause, becuase
+  we are: were still
+  i have: ive
+  we have: weve
+  i will: ill
+  it will: itll
+  they are: theyre
+  where have: whereve
+  when are: whenre
+  why are: whyre
+  how long: howlong, hw long
+  how long will: how longll
+  how long is: how longs
+  about: abt, bout
+  delivered: dlvd
+  minutes: mins
+  nothing: nowt
+  have: hav, av
+  tomorrow: tmrw
 
 # A word that a site's names may have, and what else people call it. These count only at a site
 # that has the first, and lacks the other.
@@ -128,9 +165,12 @@ alike:
   wifi: wi fi, internet, wireless, signal
   badge: keycard, key card, swipe card
   crowds: people
+  inspect: check, checking, checked, look at, looked at, examine, examined, patrol, patrolled
 
 # Real words that are one typing mistake from another. They are never mended.
-other_words: bag bags bath bed beds bell bill bin bins birth black bleed blond blow board bored boss bottom
+other_words: brother sister mum dad nan gran aunt uncle bank bus car cash cafe wound sore scary cute
+  dance laugh float fight sight height weight loft deal heal
+  bag bags bath bed beds bell bill bin bins birth black bleed blond blow board bored boss bottom
   box bread break brain butter buttery cake call calls card cards case cat chair change changed changes
   changing chart charts cheap clean clear clock close coat coffee cold cook cost costs could count cream cup
   dead death dine dinner dirty dish doctor dog dose down dream dress drink drinks drug drugs eat even exit
@@ -148,23 +188,47 @@ other_words: bag bags bath bed beds bell bill bin bins birth black bleed blond b
 
 # The concepts, which frames.yaml combines. A key may have several. The longest phrase wins.
 concepts:
-  "": the, a, an, any, some, please, hey, hi, hello, hiya, oi, yo, robot, robo, bot, excuse me, sorry, ok so,
-    okay so, so, well, um, uh, er, erm, hmm, oh, ah, just, actually, really, exactly, even, also, too, again,
-    maybe, perhaps, possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend,
-    little, fella, fellow, little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on
-    earth, the hell, the heck, like, kind of, sort of, simply, quickly, yourself, by yourself, on your own, all,
-    own, ever so, though, but, good morning, good afternoon, good evening, then, anyway, by the way, btw, lol,
-    right, currently on, for a moment, at all, at once, at a time, at one time, in one go, at the same time,
-    one, ones, its, down, around, round, along, away, always, usually, normally, successfully, safely, properly,
-    straight, directly, instead of that, total, in total, altogether, whole, entire, quick question, question,
-    mr, mister, for me please, as well, either, by any chance, by chance, very, quite, own accord, alone
+  "": the, a, an, any, some, please, hey, hi, hello, hiya, oi, yo, robot, robo, bot, excuse me, sorry, ok so, okay so,
+    so, well, um, uh, er, erm, hmm, oh, ah, just, actually, really, exactly, even, also, too, again, maybe, perhaps,
+    possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend, little, fella,
+    fellow, little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on earth, the hell,
+    the heck, like, kind of, sort of, simply, quickly, yourself, by yourself, on your own, all, own, ever so, though,
+    but, good morning, good afternoon, good evening, then, anyway, by the way, btw, lol, right, currently on,
+    for a moment, at all, at once, at a time, at one time, in one go, at the same time, one, ones, its, down, around,
+    round, along, away, always, usually, normally, successfully, safely, properly, straight, directly,
+    instead of that, total, in total, altogether, whole, entire, quick question, question, mr, mister, for me please,
+    as well, either, by any chance, by chance, very, quite, own accord, alone, sorry to bother you,
+    sorry to interrupt, sorry to trouble you, pardon me, pardon, scuse me, kindly, darling, sweetheart, sweetie, pet,
+    hun, bro, bruv, bud, boss, sir, mr robot, young man, my dear, bloody, damn, flipping, blooming, freaking, stupid,
+    silly, honestly, seriously, basically, literally, ugh, omg, wow, ooh, umm, uhh, howdy, heya, hello there,
+    hi there, hey there, thx, ta, out of interest, out of curiosity, just curious, curious, just checking,
+    one more thing, happen to, definitely, probably, likely, approx, you know, all the way, all that, in the end,
+    at some point, at any point, for once, in the world, supposedly, unaided, by itself, only, as usual, the wee, wee,
+    physically, and all, real quick, surely, certainly, obviously, apparently, presumably, genuinely, truly,
+    precisely, specifically, particularly, generally, typically, constantly, continually, finally, totally,
+    completely, fully, correctly, safe and sound, in one piece, anyways, anyhow, somehow, pretty, fairly, a bit,
+    a little, bit, such, lot of, on purpose, up and down, back and forth, to and fro, in and out, each, every,
+    those two, hm, mm, ahem, yeah, yep, oy, mrs, madam, guys, dearie, duck, chuck, luv, gorgeous, matey, champ,
+    big guy, old chap, thingy, machine, tin can, if you do not mind me asking, if you do not mind, if i may,
+    if i may ask, if possible, if you can, for goodness sake, for gods sake, ffs, wtf, tf, the fuck, fucking,
+    in gods name, in such a hurry, in a hurry, so fast, in a rush, for the record, to be clear, just to check,
+    for sure, for real, in general, as a rule, these ones, first of all, might
   ask: can you tell me, could you tell me, tell me, can you tell me if, can you tell me whether, could you tell me if,
     could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
-    i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know, i would like to know,
-    i need to know, may i ask, can i ask, let me know, let me know if, any idea, do you think, you think, you reckon,
-    do you reckon, can you explain, could you explain, explain, please explain, can you say, can you confirm,
-    confirm, do you remember, remind me, can you check, can you check if, check if, would you say, is it true that,
-    is it that, do you expect, do you expect to, whether, show me, give me
+    i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know,
+    i would like to know, i need to know, may i ask, can i ask, let me know, let me know if, any idea, do you think,
+    you think, you reckon, do you reckon, can you explain, could you explain, explain, please explain, can you say,
+    can you confirm, confirm, do you remember, remind me, can you check, can you check if, check if, would you say,
+    is it true that, is it that, do you expect, do you expect to, whether, show me, give me, just wondering,
+    wondering, wondering if, just wondering if, i am wondering, i am wondering if, i was just wondering,
+    i was just wondering if, would you mind telling me, do you mind telling me, could you let me know,
+    can you let me know, could you let me know if, can you let me know if, can you tell us, could you tell us,
+    tell us, could you please tell me, can you please tell me, would you tell me, will you tell me,
+    do you happen to know, would you know, do you have any idea, have you any idea, got any idea, any clue,
+    any idea if, can i just ask, could i ask, i just want to know, i wanted to ask, i wanted to know,
+    i would love to know, we need to know, can i check, can i just check, could you check, could you confirm,
+    could you say, are you sure, i take it, i assume, i guess, i suppose, i hope, i think, i thought, any chance,
+    is it true
   you: you, your, yours
   i: i, we
   me: me, us, to me, to us, for me, for us, my way, our way, my room, our ward, my ward, our floor, my floor, my place,
@@ -172,7 +236,7 @@ concepts:
   my: my, our
   mine: mine, ours, my order, my delivery, my stuff, my things, my parcel, my package, my item, my items, our order,
     our delivery, our stuff, our things, my deliveries, my one, my request
-  it: it, that, this, them, they, those, these, that one, this one
+  it: it, that, this, those, these, that one, this one, that lot, this lot
   there: there, over there, that place, that room, in there
   here: here, over here, in here, up here, down here, this floor
   back: back
@@ -183,183 +247,265 @@ concepts:
   to: to, for, towards, toward, until, till, til, onto, destined for, meant for
   at: at, in, on, inside, into, near, by
   from: from, out of
-  through: through, via, across, by way of
-  now: now, right now, at the moment, at present, currently, current, presently, still, atm, at this moment, this time,
-    at the minute, rn, these days
-  yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago
+  through: through, via, across, by way of, past
+  now: now, right now, at the moment, at present, currently, current, presently, still, atm, at this moment,
+    this time, at the minute, rn, these days, for ages, all morning, all afternoon, all night, for a while,
+    for so long, all this time, right this minute, at this point, this minute, this second, just at the moment,
+    nowadays, keep, keeps, keep on
+  yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago, just yet, as yet,
+    up to now, till now, until now, thus far
   number: both, a pair of
   between: between
 
   # Asking
-  why: why, how come, for what reason, what is the reason, what was the reason, what is your reason, reason, any reason,
-    is there a reason, what makes you, what is the point of, what is the point, what is the purpose of, how so,
-    for what purpose, what is the idea of, what is with
+  why: why, how come, for what reason, what is the reason, what was the reason, what is your reason, reason,
+    any reason, is there a reason, what makes you, what is the point of, what is the point, what is the purpose of,
+    how so, for what purpose, what is the idea of, what is with, what is the reason for, what is the thinking behind,
+    whatever for, why ever, any particular reason, is there any reason, what possessed you to
   why past: what made you
   why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
     what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
-  where: where, whereabouts, which floor, what floor, which room, what room, which ward, what ward, location, position,
-    what is the location of, which place, which places, what places, which rooms, what rooms, which wards, located,
-    which areas, what areas, where abouts, which floors
+  where: where, whereabouts, which floor, what floor, which room, what room, which ward, what ward, location,
+    position, what is the location of, which place, which places, what places, which rooms, what rooms, which wards,
+    located, which areas, what areas, where abouts, which floors, has anyone seen, has anybody seen, anyone seen,
+    have you seen, where in the building, how far along, what part of the building, which level, what level,
+    which corridor, what corridor
   where you: what is your location, what is your position, what is your current location, what is your current position
   where go: destination, what is your destination, which direction
   when: when, what time, at what time, how soon, by when, how long ago
   when future: eta, what is the eta, what is your eta, time of arrival, estimated time of arrival, arrival time,
-    what is the eta of
+    what is the eta of, e t a, time estimate, ready by when, when can i expect, when can we expect,
+    when should i expect, when should we expect
   how_long: how long, how much time, how many minutes, how much longer, much longer, how many seconds, how many hours,
-    how many more minutes, how much more time, time left, time remaining, be long, take long, take a while, a while
+    how many more minutes, how much more time, time left, time remaining, be long, take long, take a while, a while,
+    how many more mins, how long roughly, long now, long to go, much time, how quickly, how fast will, how long more,
+    how many mins, be a while, be much longer, be ages, any longer, longer
   how_far: how far, how much further, how much farther, far, how many metres, how many meters, much further, distance
   how_many: how many, how much, how often, how many times, number of
   how: how
   what: what, which, what kind of, what sort of, what kinds of, what type of, what types of, list
   who: who, whom, whose
   if: if, what if, suppose, supposing, imagine, in case, say, assuming, what happens when, what do you do when,
-    what would you do when, in the event that, let us say, lets say, hypothetically, what about if, what about when
+    what would you do when, in the event that, let us say, lets say, hypothetically, what about if, what about when,
+    what happens if, what about in case, pretend, just say, in the event, what do you do in case
   if not: without, unless
   status: status, update, news, progress, what is up, how is it going, any word, how are you getting on, sitrep,
-    how are things going
-  other: what time is it, what are you for, where are you from,
-    where do you come from, how do you do, how do you work, how far can you, how long can you, how far did you,
-    how far have you, how long are you, how much are you, how much is, how much was, how much did you, made of,
-    drop anything, drop something, dropped anything, dropped something, you shut, you closed, you locked, have you broken
+    how are things going, updates, where are we with, where are we at with, where are you with, how are we doing with,
+    what is the story with, what is the deal with, what is new, any sign of, sign of, did you remember,
+    have you remembered, did you forget, have you forgotten, have you forgot, forgotten about,
+    what about the status of, how is it going with, how are you getting on with, what is the latest on,
+    what is the latest, latest on, any joy with, any luck with, heard anything about
+  other: what time is it, what are you for, where are you from, where do you come from, how do you do,
+    how do you work, how far can you, how long can you, how far did you, how far have you, how long are you,
+    how much are you, how much is, how much was, how much did you, made of, drop anything, drop something,
+    dropped anything, dropped something, you shut, you closed, you locked, have you broken, take me, taking me,
+    take us, carry me, carry us, drive me, bring me to, bring us to, walk me, show me to, show me the way,
+    show me how, give me a ride, give me a lift, give me a hand, give us a hand, give us a lift, a lift to, a ride,
+    help me, help us, get me to, pick me up, visiting time, visiting hours, tomorrow, make me, make us, make a,
+    make some, to do with, tell me the way, what is for, what is there for, what are we having, how much is a,
+    were you made, are you made, you come from originally
 
   # Tense and mood
   is: is, are, am, be, being, does, do, is there, are there, there is, there are
   is you habit: do you
   have: have, has, having, have got, has got, got any
-  have you: have you got, you got, do you have, you have got
+  have you: have you got, you got, do you have, you have got, you still got, have you still got, do you still have,
+    you still have
   past: did, was, were, had, was there, were there, have there been, has there been, ago
   future: will, would, shall, going to be, expected, due, supposed to, plan to, planning to, intend to, want to, soon,
-    later, eventually, planning on, will there be
+    later, eventually, planning on, will there be, shortly, any time soon, anytime soon, any minute, in a bit,
+    in a minute, meant to, aiming to, be getting round to, going to be able to, wanting to, trying to, try to,
+    hoping to, set to
   can: can, could, able, able to, capable, capable of, possible, possible for, allowed, allowed to, permitted,
-    permitted to, know how to, manage, manage to, handle, cope with, may, is it possible, is it possible for
+    permitted to, know how to, manage, manage to, handle, cope with, may, is it possible, is it possible for, ok with,
+    okay with, alright with, any good at, any good with, good at, authorised, authorized, cleared for, cleared to,
+    have access to, got access to
   can you: do you know how to
   can past: managed to, managed
   can not: unable, unable to
-  can what: what do you do, abilities, ability, capabilities, skills, functions, what are you good for,
-    what are you good at, what are you used for
+  can what: ability
   can what not: limits, limitations, restrictions
   must: must, need, needs, needed, need to, needs to, have to, has to, should, require, necessary, ought to
-  must you: do you have to, have you got to
+  must you: do you have to, have you got to, a problem for you, an issue for you, bother you, a problem with,
+    do you mind
   must past: had to
   not: not, no, never, refuse to, refusing to, no longer
   avoid: avoid, avoiding, avoids, skip, skipping, bypass, bypassing, go around, go round, going around, going round,
-    stay out of, keep out of, stay away from, keep away from, steer clear of, ignore, ignoring, leave out, miss out
+    stay out of, keep out of, stay away from, keep away from, steer clear of, ignore, ignoring, leave out, miss out,
+    dodge, dodging, stay off, keep off, keeping away from, staying away from, keeping out of, staying out of,
+    steering clear of, scared of, afraid of
   avoid past: avoided, skipped, bypassed, went around, went round, ignored, missed
   instead: instead, instead of, rather than, rather, as opposed to
   better: quicker, faster, shorter, easier, better, quickest, fastest, shortest, cheaper, closer, direct, more direct,
-    make more sense, more efficient, nearer, simpler
+    make more sense, more efficient, nearer, simpler, sensible, smarter, best, more sense, less far, save time,
+    quicker way
   better way: shortcut, short cut
 
   # Verbs
-  go: go, goes, going, head, heading, headed, drive, driving, move, moving, moves, travel, travelling, traveling, visit,
-    visiting, pass, passing, go past, going past, go by, going by, pass by, passing by, enter, entering, reach, reaching,
-    get to, get into, get in, getting to, cross, crossing, cut, cutting, roll, rolling, walk, walking, off to, swing by,
-    stop by, stopping by, stop at, stopping at, call at, pop by, pop into, pop in, climb, climbing, access, navigate,
-    make it to, bound for, drop by, get through, get across, get up, get down, get over, proceed, approach, goto,
-    come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing, on your way, en route,
-    on the way to, on your way to, be at, be in, go out, going out, set off
+  go: go, goes, going, head, heading, headed, drive, driving, move, moving, moves, travel, travelling, traveling,
+    visit, visiting, pass, passing, go past, going past, go by, going by, pass by, passing by, enter, entering, reach,
+    reaching, get to, get into, get in, getting to, cross, crossing, cut, cutting, roll, rolling, walk, walking,
+    off to, swing by, stop by, stopping by, stop at, stopping at, call at, pop by, pop into, pop in, climb, climbing,
+    access, navigate, make it to, bound for, drop by, get through, get across, get up, get down, get over, proceed,
+    approach, goto, come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing,
+    on your way, en route, on the way to, on your way to, be at, be in, go out, going out, set off, nip, nipping, pop,
+    popping, go round by, go around by, going round by, going around by, go near, going near, get past, get around,
+    get round, make your way, making your way, come through, stop off at, stop in, drop in, trundle, trundling, scoot,
+    scooting, heading off, run along, fit through, squeeze through, fit down, off somewhere, head back, getting into,
+    get in there, going off, heads, drives, passes, stop in at, look in on, call in at, call in, head for,
+    heading for, making for, aim for, roam, get onto, get on to
   go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
-    crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out
-  come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up, turn up,
-    expect, be ready, get here, getting here
+    crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out,
+    popped, nipped, called at, headed off, been in, been by, been past, been through, been round, been up, been down,
+    swung by, dropped by, popped in, rolled, walked
+  come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up,
+    turn up, be ready, get here, getting here, on route, inbound, incoming, be arriving, land, lands, reach us,
+    reach me, rock up, make it, make it here, turning up, showing up, get to us, get to me, getting to us,
+    due to arrive, due in
   come here: be here
-  come past: came, arrived, showed up, turned up, got here
-  use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try, operate,
-    opt for, get on, get in the
+  come past: came, arrived, showed up, turned up, got here, landed, made it, made it here, reached us, got to us
+  use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try,
+    operate, opt for, get on, get in the, ridden on, go for, stick to, sticking to, insist on
   use past: used, took, taken, rode, ridden, chose, chosen, picked, tried
   get: get, gets, getting
   get past: got, gotten
   deliver: deliver, delivers, delivering, delivery, deliveries, bring, brings, bringing, drop, drop off, dropping,
-    dropping off, drop offs, hand over, handing over, hand, handing, hand in, give, giving, unload, unloading, leave, put,
-    serve, serving, receive, i get, we get, can i get, send, sending, supply, get served, gets served, being delivered,
-    bring me, bringing me, bring us, give me the, transport, transporting
+    dropping off, drop offs, hand over, handing over, hand, handing, hand in, give, giving, unload, unloading, put,
+    serve, serving, send, sending, supply, get served, gets served, being delivered, bring me, bringing me, bring us,
+    give me the, transport, transporting, drop it off, drop them off, dropping it off, dropping them off,
+    take over to, stops to make
   deliver past: delivered, brought, dropped, dropped off, handed, handed over, handed in, gave, given, unloaded, served,
     received, sent, supplied, been delivered, been dropped, been dropped off, been brought, been handed over,
     deliveries have you made, deliveries did you make, transported
   fetch: fetch, fetching, fetches, pick up, picking up, picks up, pickup, pickups, collect, collecting, collection,
-    load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get
+    load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get, pick it up from,
+    scoop up, pick ups, picking, get hold of, fetch up, pull, pulling
   fetch past: fetched, picked up, collected, loaded, grabbed, retrieved, been picked up, been collected, been loaded,
-    picked it up, picked them up
+    picked it up, picked them up, got hold of
   carry: carry, carrying, carries, hold, holding, on board, onboard, aboard, with you, on you, tray, cargo, payload,
-    your load, inside you, in you, hauling, fit, basket, drawer, compartment, loaded with
+    your load, inside you, in you, hauling, fit, basket, drawer, compartment, loaded with, lugging, lug, haul,
+    carting, in your tray, on your tray, on your back, in your belly, in your tummy
   carry past: carried, held
   charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up
   charge past: recharged, last charged, topped up, plugged in, been charged, have you charged
-  doing: doing, up to, working on, work on, busy with, do it, do that, do this, doing that, doing this, doing it, make,
-    making, deal with, dealing with, perform, performing, carry out, carrying out, execute, executing
+  doing: doing, up to, working on, work on, busy with, do it, do that, do this, doing that, doing this, doing it,
+    make, making, deal with, dealing with, perform, performing, carry out, carrying out, execute, executing,
+    playing at, getting up to, on with
   doing past: done with, been doing, been up to, accomplished, achieved, made, worked on, performed, dealt with, did you do
   happen: happen, happens, happening, going on
   happen past: happened, became of, occurred
   finish: finish, finishing, complete, be done, be finished, be free, be available, be through, get done, end,
-    continue, carry on, succeed, wrap up
+    continue, carry on, succeed, wrap up, knock off, wrapping up, be all done, clock off, free up
   finish past: done, finished, completed, all done, succeeded
-  stop: stop, stops, stopping, stopped, wait, waiting, waits, stand, standing, stood, standing still, stuck, halt, halted,
-    pause, paused, pausing, frozen, freeze, froze, parked, idle, idling, stationary, sitting, stalled, hold up, holdup,
-    holding you up, keeping you, hanging around, hanging about, been waiting, been standing, been stuck, trapped,
-    motionless, stopping you, stops working, stop working, stopped working, in your way, in the way, blocking you,
-    lost, dawdling, loitering, hesitating
+  stop: stop, stops, stopping, stopped, wait, waiting, waits, stand, standing, stood, standing still, stuck, halt,
+    halted, pause, paused, pausing, frozen, freeze, froze, parked, idle, idling, stationary, sitting, stalled,
+    hold up, holdup, holding you up, keeping you, hanging around, hanging about, been waiting, been standing,
+    been stuck, trapped, motionless, stopping you, stops working, stop working, stopped working, in your way,
+    in the way, blocking you, lost, dawdling, loitering, hesitating, sat, not budging, broken down there,
+    blocking the way, idle there, hanging, holding things up, standing around, sitting around, gone quiet, in my way,
+    in our way
   stop past: waited
-  help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do, do you want help,
-    want help, want a hand, want some help, do you want me to, should i move, need me to move, need anything,
-    need something, a push, can i assist, would you like help, would you like some help
+  help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do,
+    do you want help, want help, want a hand, want some help, do you want me to, should i move, need me to move,
+    need anything, need something, a push, can i assist, would you like help, would you like some help, shall i move,
+    do i need to move, want me to move, me to move, need me to, can i do anything, anything i can do, want a push,
+    rescuing, do you want me to get out of the way, want me to get out of the way, shall i get out of the way,
+    should i get out of the way, do you need me to move, do you need me to get out of the way, do you want me to move,
+    shall i call someone, should i call someone, should i get someone, shall i get someone, need rescuing, need room,
+    need more room, need space, need some space
 
   # States
-  ok: ok, okay, all right, alright, fine, good, smoothly, as planned, to plan, according to plan, all good, in order
+  ok: ok, okay, all right, alright, fine, good, smoothly, as planned, to plan, according to plan, all good, in order,
+    all ok, well and good, without problems, without a hitch, all right there, doing ok, doing okay, doing alright,
+    on track, coping, managing, sorted out
   ok go: go well, going well
   ok go past: went well, gone well
-  wrong: wrong, problem, problems, trouble, troubles, issue, issues, error, errors, fail, fails, failure, failures, failing,
-    fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident, incidents,
-    obstacle, obstacles, matter, the matter, mishap, mishaps, snag, snags, malfunction, malfunctions, unexpected, unusual,
-    run into, encounter, face, experience, bad, setback, setbacks, complications, struggle, mess up, give up, turn back,
-    turn around, turn round, to report, challenges, interruptions, disruptions
+  wrong: wrong, problem, problems, trouble, troubles, issue, issues, error, errors, fail, fails, failure, failures,
+    failing, fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident,
+    incidents, obstacle, obstacles, matter, the matter, mishap, mishaps, snag, snags, malfunction, malfunctions,
+    unexpected, unusual, run into, encounter, face, experience, bad, setback, setbacks, complications, struggle,
+    mess up, give up, turn back, turn around, turn round, to report, challenges, interruptions, disruptions, bother,
+    dramas, drama, bumps, hitch, hitches, hold ups, holdups, wrong with you, concerns, faulty, playing up, acting up,
+    crash, crashes, bump into
   wrong past: failed, ran into, encountered, faced, experienced, messed up, gave up, given up, turned back, turned around,
     struggled, held up, interrupted, been any problems
   late: late, slow, slowly, so long, delay, delays, delayed, taking so long, take so long, ages, forever, behind,
-    behind schedule, overdue, running late
+    behind schedule, overdue, running late, taking ages, taking forever, so slow, sluggish, dragging,
+    such a long time, so late, behind time, tardy, slower, crawling, dawdle, holding it up, taking its time,
+    taking your time
   late past: took so long, took you so long, kept you
   # As verbs, these may be the robot's own doing: "did you close the door?"
   shutting: block, close, closes, shuts, broke, break, breaks
-  blocked: blocked, blocks, blocking, closed, shut, locked, broken,
-    breaks down, break down, broke down, broken down, out of order, out of service, out of action, unavailable, off limits,
-    obstructed, jammed, jams, is down, goes down, went down, was down, were down, dies, cordoned, sealed, missing,
-    inaccessible, impassable, out of use, not working, does not work, did not work, not available, closed off, kaput, bust
+  blocked: blocked, blocks, blocking, closed, shut, locked, broken, breaks down, break down, broke down, broken down,
+    out of order, out of service, out of action, unavailable, off limits, obstructed, jammed, jams, is down,
+    goes down, went down, was down, were down, dies, cordoned, sealed, missing, inaccessible, impassable, out of use,
+    not working, does not work, did not work, not available, closed off, kaput, bust, packs up, packed up, conks out,
+    blocked off, taped off, not an option, unusable, offline, dead end, is out, was out, were out, being serviced,
+    under repair, being repaired, not running, will not open, does not open, not open, is off, stops running,
+    shut down, in the way of, cut off, no go
   hazard: wet, crowded, flooded, floods, packed, occupied, in use, being cleaned, mopped, full of people, full, slippery,
     is busy, too busy, gets busy, was busy
   open: open, opens, opening, working, work, works, clear, accessible, in service, unlock, passable
-  busy: busy
+  busy: busy, in the middle of something, tied up, got a lot on, on a job, on an errand, on a delivery, on a run,
+    occupied with something
   free: free, available
-  low: low, empty, flat, dead, run out, runs out, ran out, running out, running low, runs low, run out of, die, drained, high
+  low: low, empty, flat, dead, run out, runs out, ran out, running out, running low, runs low, run out of, die,
+    drained, high, dying, going flat, die on you, almost empty, nearly empty, depleted, critical
   enough: enough, sufficient
-  battery: battery, batteries, power, energy, juice, charged, fully charged, charge level, battery level, battery life,
-    your charge, much charge, enough charge, state of charge, percent, percentage, fuel, battery full, charge left,
-    battery charge, battery percentage, on charge, out of charge, power level, level
+  battery: battery, batteries, power, energy, juice, charged, fully charged, charge level, battery level,
+    battery life, your charge, much charge, enough charge, state of charge, percent, percentage, fuel, battery full,
+    charge left, battery charge, battery percentage, on charge, out of charge, power level, level, battery holding up,
+    battery doing, battery looking, battery like, charge have you got, charge do you have, batt, bars, on battery,
+    low on charge, battery at, charge at, how charged, charge remaining, battery left, range
   battery how_many: how much charge, how full is your battery, how full is the battery
-  capacity: capacity, maximum load, max load, how big is your tray
+  capacity: capacity, maximum load, max load, how big is your tray, maximum you can carry, max you can carry,
+    most you can carry, load limit, carrying capacity, room for more
   near: nearly, almost, close to
 
   # Nouns
-  things: anything, something, everything, things, thing, stuff, item, items, object, objects, parcel, parcels, package,
-    packages, anywhere, somewhere, goods, someone, somebody, supplies, step, steps, action, actions, much
-  errand: errand, errands, job, jobs, task, tasks, mission, assignment, goal, objective, order, orders, trip, trips, run,
-    runs, rounds, your round, shift, journey, activity, your work, duties
+  things: anything, something, everything, things, thing, stuff, item, items, object, objects, parcel, parcels,
+    package, packages, anywhere, somewhere, goods, supplies, step, steps, action, actions, much, bits, load of stuff,
+    boxes, loads, bags, trays, packets, bits and pieces, load of things, owt
+  errand: errand, errands, job, jobs, task, tasks, mission, assignment, goal, objective, order, orders, trip, trips,
+    run, runs, rounds, your round, shift, journey, activity, your work, duties, route today, workload, chores, chore,
+    delivery run, drops, trip to, visit to, delivery round
   plan: plan, plans, schedule, agenda, queue, itinerary, to do list, todo list, your list, the list, lined up, queued,
     planned, scheduled, pending, coming up
   way: way, route, path, this way, that way, direction, routes, road
-  way else: long way, longer way, long way round, long way around, detour, long route, longer route, scenic route
+  way else: long way, longer way, long way round, long way around, detour, long route, longer route, scenic route,
+    roundabout way, roundabout route, all the way round, all the way around, the wrong way, wrong way,
+    out of your way, weird route, strange route, odd route, funny way, in circles
   door: door, doors, doorway, gate
   else: else, other, another, different, more, alternative, more than, multiple, several, a lot
-  left: left, remaining, remains, rest, to go, outstanding, to do
+  left: left, remaining, remains, rest, to go, outstanding, to do, more stops, stops left, stops to go, still to do,
+    still to go, more to do, yet to do, else to do
 
   # Order and time
-  first: first, start with, begin with, starting with, priority, prioritise, prioritize, sooner, to begin with
+  first: first, start with, begin with, starting with, priority, prioritise, prioritize, sooner, to begin with,
+    first off, to the front, top priority, prioritised, prioritized, prioritising, prioritizing
   first past: started with, began with
   before: before, ahead of, prior to
   after: after, afterwards, afterward, after that, after this, following
-  last: last, latest, most recent, most recently, previous, at the end, last time, final
-  next: next, next up, up next, what now, now what, next stop, next step
+  last: last, latest, most recent, most recently, previous, at the end, last time, final, till last, until last,
+    to last, end of the queue, back of the queue
+  next: next, next up, up next, what now, now what, next stop, next step, next one, coming next, following that
   today: today, this shift, tonight, this afternoon, this evening, all day, your day, todays
   yesterday: yesterday
   morning: this morning
   week: this week, past week, in the last week
   hour: last hour, past hour
   ever: ever
+  they: they, them
+  person: someone, somebody, anyone, anybody
+  because: because
+  receive: receive, receiving, expect, expecting
+  can what you: what do you do, what are you good for, what are you good at, what are you used for, abilities,
+    capabilities, skills, functions
+  deliver depart: leave, leaving
+  where past last: last stop, previous stop
+  how_many errand: how many stops, how many drops
+  how_many left: how many more, how many more stops, how much more
+  you know: do you know the, you know the
+  why not you: could you have, could not you have, should not you have, could you not have, could you not just,
+    can not you just, could not you just, can you not just, ever thought of, have you considered,
+    have you thought about, have you thought of, did you consider, did not you think of

@@ -8,6 +8,10 @@ articles: de het een mijn nummer
 qualifiers: op voor van in bij
 floors: verdieping etage boven beneden
 closing_purpose: voor
+lead_ins: ok, oké, ja, nee, goed, prima, wacht, luister, kijk
+tags: toch, hè, of niet, of zo, ja, nee, goed, daar, vandaag, voor mij
+relays: wil weten, wil graag weten, vraagt, vraagt zich af
+opening_hours: open geopend gesloten dicht
 
 spellings:
   waarom: wrm, wrom, waarrom
@@ -52,14 +56,19 @@ other_words: bad bed been bel bier boek boos brand bril broer brood dag dier doo
   weer wijn zien zingen zoon zus zuster
 
 concepts:
-  "": de, het, een, er, hé, hey, hoi, hallo, dag, robot, robotje, alsjeblieft, alstublieft, sorry, pardon, zeg, nou, eens,
-    even, eigenlijk, toch, wel, dan, dus, maar, ook, gewoon, precies, ongeveer, misschien, soms, weer, zelf, met, af, uit,
-    aan, mee, om, te, zo, eh, uh, joh, hoor, jongen, vriend, lieverd, bedankt, dank je, goedemorgen, goedemiddag,
-    goedenavond, allemaal, tegelijk, in totaal, altijd, steeds, echt, trouwens, heel, helemaal, per keer, in een keer,
-    aan het, wat voor, enige, jezelf, alleen, ervan, binnen
-  ask: weet je, weet u, weet je of, weet u of, kun je me vertellen, kun je me zeggen, kunt u mij vertellen, kun je zeggen,
-    kun je vertellen, vertel, vertel eens, ik wil weten, ik vraag me af, ik vraag me af of, mag ik vragen, denk je, denkt u,
-    kun je uitleggen, leg uit, enig idee, verwacht je
+  "": de, het, een, er, hé, hey, hoi, hallo, dag, robot, robotje, alsjeblieft, alstublieft, sorry, pardon, zeg, nou,
+    eens, even, eigenlijk, toch, wel, dan, dus, maar, ook, gewoon, precies, ongeveer, misschien, soms, weer, zelf,
+    met, af, uit, aan, mee, om, te, zo, eh, uh, joh, hoor, jongen, vriend, lieverd, bedankt, dank je, goedemorgen,
+    goedemiddag, goedenavond, allemaal, tegelijk, in totaal, altijd, steeds, echt, trouwens, heel, helemaal, per keer,
+    in een keer, aan het, wat voor, enige, jezelf, alleen, ervan, binnen, sorry dat ik stoor, mag ik wat vragen,
+    vraagje, schat, meneer, hee, ha, hoi hoi, ooit nog, nou eigenlijk, zeker, nog even, graag, dankjewel, toevallig,
+    zoal, rechtstreeks, direct, meteen, zelfstandig
+  ask: weet je, weet u, weet je of, weet u of, kun je me vertellen, kun je me zeggen, kunt u mij vertellen,
+    kun je zeggen, kun je vertellen, vertel, vertel eens, ik wil weten, ik vraag me af, ik vraag me af of,
+    mag ik vragen, denk je, denkt u, kun je uitleggen, leg uit, enig idee, verwacht je, kunt u mij zeggen,
+    kunt u me zeggen, kun je mij zeggen, kun je mij vertellen, kunt u me vertellen, kan je me vertellen,
+    kan je me zeggen, kan je mij vertellen, kan je zeggen, kunt u zeggen, kunt u vertellen, ik vroeg me af,
+    ik vroeg me af of, ik wil graag weten, weet jij, weet jij of, zeg eens
   you: je, jij, jou, jouw, u, uw, ge, gij
   i: ik, we, wij
   me: mij, me, ons, naar mij, bij mij, voor mij, bij ons, naar ons, mijn kamer, onze afdeling, mijn afdeling
@@ -78,11 +87,11 @@ concepts:
   from: van, vandaan, vanaf, vanuit
   between: tussen
   through: door, via, langs, over, doorheen
-  now: nu, nog, momenteel, op dit moment, nog steeds, op het moment, huidige
+  now: nu, nog, momenteel, op dit moment, nog steeds, op het moment, huidige, al de hele ochtend, al lang, al een tijd
   yet: al, reeds, net, zojuist, tot nu toe, daarnet, zonet, inmiddels, onlangs, intussen
 
   why: waarom, hoezo, hoe komt het dat, om welke reden, wat is de reden, wat is de reden dat, vanwaar, waarvoor, reden
-  where: waar, welke verdieping, welke kamer, locatie, positie, welke kamers, welke etage
+  where: waar, welke verdieping, welke kamer, locatie, positie, welke kamers, welke etage, waar ergens
   where go: waarheen, waarnaartoe, bestemming, wat is je bestemming
   where what stop: waarop
   when: wanneer, hoe laat
@@ -95,7 +104,8 @@ concepts:
   if: als, wat als, stel, stel dat, indien, wat gebeurt er wanneer, mocht, in het geval dat
   if not: zonder
   status: status, nieuws, hoe staat het, hoe staat het met, voortgang, hoe staat het ervoor
-  other: hoe laat is het, hoe gaat het, wie ben je, hoe werk je, wat is dat, wat is dit, wat ben je voor, hoe lang ben je
+  other: hoe laat is het, hoe gaat het, wie ben je, hoe werk je, wat is dat, wat is dit, wat ben je voor,
+    hoe lang ben je, breng me naar, breng mij naar, mij naar, me naar, ons naar, me helpen, mij helpen, morgen
 
   is: is, ben, bent, zijn, wordt, worden, word, zit, zitten, ligt, liggen, bevind, bevindt, blijft, blijven
   have: heb, hebt, heeft, hebben
@@ -116,12 +126,13 @@ concepts:
   go: ga, gaat, gaan, rij, rijd, rijdt, rijden, heen, naartoe, toe, onderweg, op weg, loop, loopt, lopen, beweeg, beweegt,
     bewegen, bezoek, bezoeken, passeer, bereiken, bereik, verder, doorrijden, klimmen, oprijden, langsgaan
   go past: geweest, ging, gegaan, reed, gereden, bezocht, bereikt, gebleven, langsgeweest
-  come: kom, komt, komen, aankomen, arriveert, arriveer, langskomen, eraan, aankomt, verwachten
+  come: kom, komt, komen, aankomen, arriveert, arriveer, langskomen, eraan, aankomt, verwachten, arriveren,
+    eraan komen, komt eraan
   come past: kwam, kwamen, gekomen, aangekomen, gearriveerd
   use: neem, neemt, nemen, gebruik, gebruikt, gebruiken, pak, pakt, pakken, kies, kiest, kiezen, duurt, duren
   use past: nam, genomen, gebruikte, koos, gekozen, duurde, geduurd, gepakt
-  deliver: breng, brengt, brengen, bezorg, bezorgt, bezorgen, bezorging, bezorgingen, lever, levert, leveren, afleveren,
-    geef, geeft, geven, afgeven, krijg, krijgt, krijgen, krijg ik, krijgen we, uitladen, wegbrengen, leveringen
+  deliver: breng, brengt, brengen, bezorg, bezorgt, bezorgen, bezorging, bezorgingen, lever, levert, leveren,
+    afleveren, geef, geeft, geven, afgeven, krijgt, uitladen, wegbrengen, leveringen
   deliver past: gebracht, bracht, bezorgd, geleverd, afgeleverd, afgegeven, gegeven, gaf, gekregen, kreeg, ontvangen,
     weggebracht, uitgeladen, gehad
   fetch: haal, haalt, halen, ophalen, inladen, oppakken, ophaalt
@@ -130,14 +141,15 @@ concepts:
     passen
   charge: opladen, laden, laad, laadt, bijladen
   charge past: opgeladen, geladen
-  doing: doe, doet, doen, uitvoeren, mee bezig, bezig met, spook
+  doing: doe, doet, doen, uitvoeren, mee bezig, bezig met, spook, uitspoken, aan het werk, uitvoert
   doing past: gedaan, deed, uitgevoerd
   happen: gebeurt, gebeuren
   happen past: gebeurd, gebeurde
   finish: klaar, afmaken, afronden, gereed
   finish past: afgerond, afgemaakt, voltooid
-  stop: stop, stopt, stoppen, gestopt, stopte, sta, staat, staan, stil, stilstaan, wacht, wachten, vast, vastgelopen, in de weg,
-    houdt je tegen, pauze, verdwaald
+  stop: stop, stopt, stoppen, gestopt, stopte, sta, staat, staan, stil, stilstaan, wacht, wachten, vast, vastgelopen,
+    in de weg, houdt je tegen, pauze, verdwaald, wacht al, blijf staan, blijft staan, stilstaat, staat stil, vastzit,
+    zit vast
   stop past: gewacht, stond, stilgestaan, vastgezeten
   help: hulp, helpen, kan ik helpen, kan ik je helpen, kan ik u helpen, kan ik iets doen, assistentie
 
@@ -161,14 +173,14 @@ concepts:
   capacity: capaciteit, laadvermogen
   near: bijna
 
-  things: iets, alles, dingen, ding, spullen, pakketten, pakjes, ergens, iemand, stap, stappen, bestellingen, bestelling
+  things: iets, alles, dingen, ding, spullen, pakketten, pakjes, ergens, stap, stappen, bestellingen, bestelling
   errand: opdracht, opdrachten, taak, taken, klus, klussen, doel, rit, ritten, ronde, werk, dienst
   plan: plan, planning, plannen, gepland, lijst, wachtrij, programma
   way: weg, route, kant, pad, deze kant, die kant, deze weg, deze route
   way else: omweg, lange weg
   door: deur, deuren
   else: anders, andere, meer, meer dan, verder nog, meerdere
-  left: te doen, te gaan, resterend, rest
+  left: te doen, te gaan, resterend, rest, nog te doen, nog over
 
   first: eerst, eerste, als eerste, eerder, begin met, voorrang
   before: voordat, eerder dan, alvorens
@@ -181,3 +193,6 @@ concepts:
   week: deze week, afgelopen week
   hour: afgelopen uur, laatste uur
   ever: ooit, wel eens
+  because: want, omdat
+  person: iemand
+  receive deliver: krijg, krijgen

@@ -16,7 +16,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _APOSTROPHES = re.compile("['\u2019\u2018`\u00b4]")
 _DOUBLED = re.compile(r"(\D)\1")
 _SHORTEST_STEM = 3
-_LONGEST_PHRASE = 7
+_LONGEST_PHRASE = 10
 
 
 class Vocabulary:
@@ -40,8 +40,21 @@ class Vocabulary:
         self.concepts: dict[Words, frozenset[str]] = {}
         for concepts, text in data["concepts"].items():
             self.concepts |= dict.fromkeys(self._listed(text), frozenset(concepts.split()))
+        # A question is respelt before it is read, so "on its way" comes as "on it is way".
+        respelt = {self._respelt(words): meaning for words, meaning in self.concepts.items()}
+        self.concepts = respelt | self.concepts
+        self.lead_ins = dict.fromkeys(self._listed(data["lead_ins"]), True)
+        self.tags = frozenset(self._listed(data["tags"]))
+        self.relays = self._listed(data["relays"])
+        self.omitted_openings = {
+            words: self.split(opening)
+            for opening, text in data.get("omitted_openings", {}).items()
+            for words in self._listed(text)
+        }
+        self.opening_hours = frozenset(self.split(data["opening_hours"]))
         alike = [words for others in self.alike.values() for words in others]
-        phrases = [*self.concepts, *self.spellings, *self.alike, *alike]
+        phrases = [*self.concepts, *self.spellings, *self.alike, *alike, *self.lead_ins, *self.tags]
+        phrases += self.relays
         self.known = frozenset(word for words in phrases for word in words).union(self._numbers)
 
     def split(self, text: str) -> Words:
@@ -62,12 +75,19 @@ class Vocabulary:
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
                 word = word.removesuffix(ending)
                 break
+        if len(word) <= _SHORTEST_STEM:
+            return word
         for written, sound in self._sounds.items():
             word = word.replace(written, sound)
         return _DOUBLED.sub(r"\1", word)
 
     def concepts_of(self, word: str) -> frozenset[str] | None:
         return self.concepts.get((word,))
+
+    def _respelt(self, words: Words) -> Words:
+        if len(words) == 1:
+            return words
+        return tuple(part for word in words for part in self.spellings.get((word,), (word,)))
 
     def _listed(self, text: str) -> list[Words]:
         return [self.split(phrase) for phrase in text.split(",")]
