@@ -7,6 +7,7 @@ is a whole question by itself, so that leaving it out cannot change what is aske
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from trust_planner.questions.names import NameIndex
 from trust_planner.questions.reading import QUESTION_WORDS, Mention, Reading, read_words, words_of
@@ -16,6 +17,7 @@ _PAUSE = re.compile(r"[,;:.!?]+\s| - ")
 _AUXILIARIES = frozenset({"is", "have", "can", "must", "future", "past"})
 _CONNECTIVES = QUESTION_WORDS | {"if", "before", "after", "at", "to", "from", "through", "instead"}
 """A clause that one of these joins on is part of the question."""
+_TAG_SUBJECTS = ([{"you"}], [{"it"}], [{"they"}])
 _PRONOUNS = ("it", "they", "there")
 
 
@@ -69,23 +71,28 @@ def _without_remark(asked: Words, remarked: Words, names: NameIndex) -> Iterator
         yield question
     elif len(things) == 1 and question.has(*_PRONOUNS, "when", "how_long"):
         # "I need the insulin, where is it?"
-        if question.of_kind(things[0].kind) or _may_mean_another(remark, things[0]):
+        if question.of_kind(things[0].kind) or _may_mean_another(remark, things[0], names):
             return
         concepts = {name: at for name, at in question.concepts.items() if name not in _PRONOUNS}
         thing = things[0]._replace(position=len(asked))
         yield replace(question, concepts=concepts, mentions=[*question.mentions, thing])
 
 
-def _may_mean_another(remark: Reading, thing: Mention) -> bool:
-    """An unknown word after the name, or just before it, may be what "it" stands for."""
-    return not set(remark.unknown).isdisjoint(remark.words[max(0, thing.position - 1) :])
+def _may_mean_another(remark: Reading, thing: Mention, names: NameIndex) -> bool:
+    """ "It" may stand for an unknown noun, as in "the insulin pump" or "the insulin and a pen"."""
+    end = thing.position + len(thing.words.split())
+    beside = [*remark.words[thing.position - 1 : thing.position], *remark.words[end : end + 1]]
+    pairs = pairwise(remark.words[end:])
+    nouns = [word for before, word in pairs if before in names.vocabulary.articles]
+    return not set(remark.unknown).isdisjoint([*beside, *nouns])
 
 
 def _is_remark(reading: Reading, names: NameIndex) -> bool:
     """A statement with a subject or a verb of its own, unlike "on Tuesday" or "if it rains"."""
     if reading.has("if", "ask", *QUESTION_WORDS) or _opens_question(reading.words, names):
         return False
-    if _concepts_at(reading.words, 0, names) & (_CONNECTIVES | {"and"}):
+    opening = _concepts_at(reading.words, 0, names)
+    if opening & (_CONNECTIVES | {"and"}) or (opening and opening <= _AUXILIARIES):
         return False
     is_clause = reading.has("i", "you", "is", "have", "must", "past", "future", "because")
     return is_clause or bool(reading.unknown and reading.has("my"))
@@ -110,8 +117,16 @@ def _opens_remark(words: Words, names: NameIndex) -> bool:
 
 
 def _start_of_tag(words: Words, names: NameIndex) -> int:
-    starts = (at for at in range(1, len(words)) if words[at:] in names.vocabulary.tags)
-    return next(starts, len(words))
+    """Of a listed one, or of one like "has it not". The end if there is none."""
+    for start in range(1, len(words)):
+        if words[start:] in names.vocabulary.tags:
+            return start
+        if _concepts_at(words, start - 1, names, is_one_word=True) & QUESTION_WORDS:
+            continue  # "where is it" has no tag
+        first, *others = (names.vocabulary.concepts_of(word) or {""} for word in words[start:])
+        if first <= _AUXILIARIES and [each for each in others if each != {"not"}] in _TAG_SUBJECTS:
+            return start
+    return len(words)
 
 
 def _concepts_at(

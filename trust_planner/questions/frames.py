@@ -13,7 +13,7 @@ import yaml
 
 from trust_planner.questions.reading import Reading
 
-_MOST_SPARE = 2
+_MOST_SPARE = 3
 
 
 class Frame(NamedTuple):
@@ -37,15 +37,18 @@ def frame_of(reading: Reading) -> Frame | None:
 
 
 def nearest_frame(reading: Reading) -> Frame | None:
-    """The first with the fewest concepts to spare, all of them minor."""
+    """The first that leaves the fewest concepts to spare, all of them minor."""
     concepts = concepts_of(reading)
     if reading.unknown or concepts.isdisjoint({"you", "thing", "mine"}):
         return None
-    minor = concepts & _expanded(["MINOR"])
+    verbs = _expanded(["MINOR_VERB"])
+    minor = _expanded(["MINOR"])
     for count in range(1, _MOST_SPARE + 1):
         for frame in _frames():
             spare = concepts - frame.allows
-            if len(spare) == count and spare <= minor and frame.fits(concepts - spare):
+            # A frame about what is so, with no verb of its own, cannot take one.
+            is_minor = spare <= (minor | verbs if frame.allows & verbs else minor)
+            if len(spare) == count and is_minor and frame.fits(concepts - spare):
                 return frame
     return None
 

@@ -26,17 +26,17 @@ groups:
   SHUT: shutting blocked hazard condition stop wrong
   ORDER: first before after last
   # What a question to the robot may have to spare, where no frame fits it otherwise.
-  MINOR: it there here things way errand today my from through go come get use doing must future ever
-    plan purpose
+  MINOR: it there here things way errand today my from through must future ever plan purpose
+  MINOR_VERB: go come get use doing
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
     else way errand it there ok things from where place_is_subject
 
 frames:
   # What if
   - {is: what_if battery, needs: if battery, allows: WHAT_IF low shutting blocked stop not enough}
-  - {is: what_if without, needs: if NAME SHUT, allows: WHAT_IF deliver several between i person}
+  - {is: what_if without, needs: if NAME SHUT|obstacle, allows: WHAT_IF deliver depart several between i person obstacle}
   - {is: what_if without, needs: if STEP not|avoid, allows: WHAT_IF VERB open}
-  - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop, allows: what can future past get
+  - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop|obstacle, allows: what can future past get
       must doing happen go i person things my else}
   - {is: what_if with, needs: if place|action|charge MOVE|charge|action you, allows: what future
       past through instead happen better it}
@@ -58,10 +58,11 @@ frames:
   - {is: why_not way, needs: why not way else|better, allows: MOVE past can}
   - {is: why_not foil, needs: why not go}
   - {is: stopped wait, needs: stop, allows: why what where how_long past here there it things
-      doing purpose blocked wrong go way i person my must}
+      doing purpose blocked wrong go way i person obstacle my must door}
   - {is: trouble list, needs: why wrong|blocked past, allows: it things go errand way door}
   - {is: why step, needs: why STEP|here|back, allows: AROUND past future must doing way stop}
   - {is: why step, needs: what|where purpose STEP|here, allows: AROUND errand past future must doing}
+  - {is: why step, needs: what thing doing carry|here|place}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
@@ -70,7 +71,8 @@ frames:
   - {is: stopped wait, needs: stop not you}
   - {is: stopped help, needs: help, allows: must i things what how it}
   - {is: stopped fine, needs: ok you|things, allows: doing there go}
-  - {is: stopped wait, needs: blocked, allows: what things way door i person my there}
+  - {is: stopped wait, needs: blocked, allows: what things way door i person obstacle my there}
+  - {is: state condition, needs: wrong place is, allows: what things place_is_subject}
   - {is: trouble list, needs: wrong|blocked, allows: what things past PERIOD go how_many when where
       way door stop happen doing errand last there get use deliver come it}
   - {is: trouble list, needs: wrong NAME, allows: place_is_subject what things past PERIOD go when happen get use
@@ -90,10 +92,11 @@ frames:
   - {is: can limits, needs: can not what|where|things, allows: go doing}
   - {is: can limits, needs: what|where|things avoid you}
   - {is: can abilities, needs: can what you, allows: things else doing errand me help}
+  - {is: can topic, needs: can topic|condition you, allows: MOVE get through}
   - {is: can step, needs: can STEP, allows: AROUND it things open}
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
-  - {is: can topic, needs: topic|condition you, allows: can must MOVE through avoid not open door
+  - {is: can topic, needs: topic|condition you, allows: can must doing MOVE through avoid not open door
       things ever carry know if ok}
   - {is: can topic, needs: can open door|action you, allows: topic condition blocked}
   - {is: can topic, needs: can MOVE door you, allows: through blocked}
@@ -106,7 +109,7 @@ frames:
   - {is: state location, needs: where thing|mine, allows: my past go get finish}
   - {is: state location, needs: status|happen thing|mine, allows: my what past things}
   - {is: state place, needs: where place, allows: place_is_subject}
-  - {is: state located, needs: thing|mine place|here is, allows: my}
+  - {is: state located, needs: thing|mine place|here is, allows: my carry}
   - {is: state position, needs: you at place is}
   - {is: state condition, needs: place|action condition|blocked|open, allows: door way place_is_subject}
   - {is: state condition, needs: where|what condition, allows: things}
@@ -114,6 +117,7 @@ frames:
   - {is: will whether, needs: things|what to place|me have|carry|deliver, allows: future}
   - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it}
   - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here it}
+  - {is: state cargo, needs: is it|they thing|mine, allows: my there}
   - {is: state contents, needs: what|things at place}
 
   # The future, where it has a word such as "delivered"
@@ -135,6 +139,7 @@ frames:
   - {is: did whether, needs: past STEP|here VERB|action|finish|you, allows: AROUND PERIOD can doing
       before stop things not}
   - {is: did whether, needs: past thing|mine get|go|come|deliver there, allows: my}
+  - {is: did whether, needs: have past thing|mine place, allows: PERIOD my}
   - {is: did whether, needs: have you action, allows: NAME PERIOD}
   - {is: did whether, needs: have thing|mine come|go|get, allows: AROUND PERIOD}
 
@@ -147,9 +152,12 @@ frames:
   - {is: will remaining, needs: when|how_long free you, allows: future}
   - {is: will remaining, needs: finish near, allows: past it errand future}
   - {is: will remaining, needs: near there}
+  - {is: will remaining, needs: finish future you|it, allows: errand past today}
   - {is: will destination, needs: where|who thing|mine VERB|purpose|to, allows: future must my}
+  - {is: will after, needs: after place|thing what|where, allows: future go doing errand deliver must
+      happen next}
   - {is: will next, needs: next|after, allows: what where who future go come doing errand it things
-      deliver must stop}
+      deliver fetch must stop happen action}
   - {is: will next, needs: who|where deliver you}
   - {is: will next, needs: who it|things purpose}
   - {is: will next, needs: future what|where you, allows: doing go}
@@ -158,6 +166,7 @@ frames:
   - {is: will agenda, needs: what|how_many|things else|must|errand must|else|how_many, allows: doing
       deliver future today go}
   - {is: will route, needs: way what|how, allows: MOVE future}
+  - {is: will route, needs: way what|how place you, allows: MOVE future get}
   - {is: will route, needs: how go|get there, allows: future}
   - {is: will whether, needs: charge must|future first|before, allows: it go}
   - {is: doing charging, needs: charge}
@@ -165,7 +174,8 @@ frames:
       doing way near not it}
 
   # The present
-  - {is: doing busy, needs: busy}
+  - {is: doing busy, needs: busy, allows: today}
+  - {is: doing busy, needs: open you is}
   - {is: doing idle, needs: free you}
   - {is: doing activity, needs: what doing|errand|deliver|fetch|status|happen, allows: here there it
       things}

@@ -12,7 +12,12 @@ from typing import NamedTuple
 
 from trust_planner.language.placeholders import PLACEHOLDER
 from trust_planner.questions.roles import roles_of
-from trust_planner.questions.vocabulary.vocabulary import Vocabulary, Words, vocabulary_of
+from trust_planner.questions.vocabulary.vocabulary import (
+    CONTRACTION,
+    Vocabulary,
+    Words,
+    vocabulary_of,
+)
 from trust_planner.scenario.privacy import View
 
 WEAK_CONCEPTS = frozenset({"door", "hazard"})
@@ -56,6 +61,8 @@ class NameIndex:
         self.vocabulary: Vocabulary = vocabulary_of(scenario.language.code)
         self.words: set[str] = set()
         """All that are part of a name, a feature or a fact's phrase, as they are written."""
+        self.possessives: set[str] = set()
+        """Those of them that have an apostrophe, as in "the doctor's office"."""
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._floors = set(map(self.vocabulary.stem, self.vocabulary.floors))
         roles = roles_of(scenario)
@@ -205,6 +212,8 @@ class NameIndex:
     def _split(self, text: str) -> Words:
         words = self.vocabulary.split(PLACEHOLDER.sub(" ", text))
         self.words.update(words)
+        for found in CONTRACTION.finditer(text):
+            self.possessives.update(self.vocabulary.split(found[0]))
         return words
 
     def _stems(self, words: Iterable[str]) -> Words:

@@ -1,12 +1,13 @@
 """From a question's text to its concepts and the names that it mentions. No word is dropped."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trust_planner.questions.names import WEAK_CONCEPTS, Match, NameIndex
 from trust_planner.questions.spelling import corrected
-from trust_planner.questions.vocabulary.vocabulary import Words, longest_at
+from trust_planner.questions.vocabulary.vocabulary import CONTRACTION, Words, longest_at
 
 QUESTION_WORDS = frozenset(
     ["why", "where", "when", "how_long", "how_far", "how_many", "how", "what", "who"]
@@ -64,7 +65,14 @@ def read(text: str, names: NameIndex) -> Reading:
 
 
 def words_of(text: str, names: NameIndex) -> Words:
-    return _normalised(names.vocabulary.split(text), names)
+    vocabulary = names.vocabulary
+
+    def written_out(found: re.Match[str]) -> str:
+        is_name = not names.possessives.isdisjoint(vocabulary.split(found[0]))
+        meant = vocabulary.contractions.get(found[2].lower())
+        return found[0] if meant is None or is_name else f"{found[1]} {meant}"
+
+    return _normalised(vocabulary.split(CONTRACTION.sub(written_out, text)), names)
 
 
 def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Reading:
@@ -76,8 +84,14 @@ def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Readin
     if words and words[-1] in names.vocabulary.closing_purpose:
         reading.concepts["purpose"] = len(words) - 1
     opening = _opening(reading)
+    start = min((reading.concepts[name] for name in opening), default=0)
+    if opening:  # an idiom, such as "have you broken down", may have taken the word that asks
+        opening |= names.vocabulary.concepts_of(words[start]) or set()
     reading.is_question = has_mark or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
     is_terse = reading.has("yet", "come", "battery", "ok") and not opening & _VERBS
+    # Dutch and German ask by putting any verb first: "kom je langs?"
+    is_inverted = bool(opening) and reading.concepts.get("you") == start + 1
+    reading.is_question |= is_inverted and names.vocabulary.asks_by_inversion
     reading.invites_answer = reading.is_question or "you" in opening or is_terse
     return reading
 
@@ -173,7 +187,11 @@ def _joined(words: Words, names: NameIndex) -> list[str]:
 
 def _mended(word: str, names: NameIndex, follows_article: bool) -> Words:
     vocabulary = names.vocabulary
-    if word in vocabulary.known or word in vocabulary.other_words or names.has_word(word):
+    if word in vocabulary.known or word in vocabulary.other_words or names.has_name_word(word):
+        return (word,)
+    if base := vocabulary.base_of_verb(word):
+        return (base,)
+    if names.has_word(word):
         return (word,)
     for cut in range(3, len(word) - 2):
         if names.are_of_one_name(word[:cut], word[cut:]):

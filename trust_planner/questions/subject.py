@@ -47,9 +47,11 @@ def _asker_receives(reading: Reading) -> bool:
 
 def _is_about_a_place(reading: Reading, vocabulary: Vocabulary) -> bool:
     """A place or a lift stands where the subject does, straight after "is" or "does"."""
-    if not reading.mentions or reading.of_kind("thing") or reading.has(*_ROBOTS_AFFAIRS):
+    if not reading.mentions or reading.has(*_ROBOTS_AFFAIRS):
         return False
     mention = reading.mentions[0]
+    if mention.kind == "thing" or (reading.of_kind("thing") and not reading.has("use", "can")):
+        return False
     before = _before_articles(reading, mention, vocabulary)
     you = reading.concepts.get("you")
     if you is None and reading.has("at") and not reading.has("go", "come", "use", "things", "what"):
@@ -67,13 +69,16 @@ def _asks_for_a_timetable(reading: Reading, vocabulary: Vocabulary) -> bool:
     if not (reading.mentions and {"when", "is"} <= reading.concepts.keys() <= _TIMETABLE):
         return False
     mention = reading.mentions[0]
-    return _before_articles(reading, mention, vocabulary) == mention.position - 1
+    asks_the_hour = vocabulary.concepts_of(reading.words[reading.concepts["when"]]) != {"when"}
+    return asks_the_hour or _before_articles(reading, mention, vocabulary) == mention.position - 1
 
 
 def _is_about_the_askers_own(reading: Reading) -> bool:
     """ "My" with no name after it, as in "when is my visit?"."""
     position = reading.concepts.get("my")
-    return position is not None and all(each.position < position for each in reading.mentions)
+    if position is None or reading.has("obstacle"):
+        return False
+    return all(each.position < position for each in reading.mentions)
 
 
 def _before_articles(reading: Reading, mention: Mention, vocabulary: Vocabulary) -> int:

@@ -1,5 +1,7 @@
 """`will`: what is left of the plan, and the errands that wait."""
 
+from itertools import dropwhile
+
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.answers.estimates import estimate
 from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
@@ -59,6 +61,26 @@ def next_tasks(inquiry: Inquiry) -> Answer:
     return inquiry.reply(inquiry.say("first_i_will", action=first), after)
 
 
+def after(inquiry: Inquiry) -> Answer:
+    """The task that follows those at a place, or the one with a thing."""
+    subject = subject_of(inquiry)
+    course = inquiry.snapshot.course
+    index = course.index_of(subject.matches) if course else None
+    if course is None or index is None:
+        return _not_planned(inquiry, subject)
+    step = course.actions[index]
+    later = [course.actions[at] for at in inquiry.tasks(course) if at > index]
+    if not subject.things:
+        place_of = inquiry.roles.place_of
+        later = list(dropwhile(lambda task: place_of(task) == place_of(step), later))
+    if later:
+        following = inquiry.say("after_that", action=inquiry.step(later[0]))
+    else:
+        following = _queue_words(inquiry) or inquiry.say("nothing_after")
+    sentence = inquiry.say("will", action=inquiry.step(step))
+    return inquiry.reply(sentence, following, about=subject.about(step))
+
+
 def agenda(inquiry: Inquiry) -> Answer:
     course = inquiry.snapshot.course
     if course is None:
@@ -77,13 +99,20 @@ def route(inquiry: Inquiry) -> Answer:
     first_move = course.index_of(inquiry.roles.is_move) if course else None
     if course is None or first_move is None:
         return inquiry.reply(*present_words(inquiry))
+    about: tuple[str, ...] = ()
+    if inquiry.reading.mentions:
+        subject = subject_of(inquiry)
+        first_move = course.index_of(subject.matches)
+        if first_move is None:
+            return _not_planned(inquiry, subject)
+        about = subject.about(course.actions[first_move])
     leg = inquiry.leg_around(course, first_move)
     *passed, stop = (inquiry.name(inquiry.roles.place_of(course.actions[at])) for at in leg)
     if not passed:
-        return inquiry.reply(inquiry.say("route_direct", stop=stop))
+        return inquiry.reply(inquiry.say("route_direct", stop=stop), about=about)
     key = "route" if len(passed) <= _MOST_LISTED else "route_long"
     listed = inquiry.language.listed(passed[:_MOST_LISTED])
-    return inquiry.reply(inquiry.say(key, stop=stop, places=listed))
+    return inquiry.reply(inquiry.say(key, stop=stop, places=listed), about=about)
 
 
 def destination(inquiry: Inquiry) -> Answer:

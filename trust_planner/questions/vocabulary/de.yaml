@@ -2,6 +2,8 @@
 compounds: true
 letters: {ae: a, oe: o, ue: u}
 endings: ern en er es e n s
+present_endings: e st est t et en
+inversion: true
 sounds: {ph: f, ck: k}
 numbers: "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn
   sechzehn siebzehn achtzehn neunzehn zwanzig"
@@ -61,7 +63,10 @@ concepts:
     alles so, gleichzeitig, auf einmal, insgesamt, immer, wirklich, überhaupt, allein, alleine, dich, sich, dir, da,
     her, irgendwelche, ganz, bloß, nur, kleiner, rein, hinein, entschuldigen sie, entschuldige, verzeihung,
     kurze frage, kurz, halt, eh, moin, servus, guten abend, zufällig, direkt, selbstständig, bitte schön, gern, gerne,
-    sorry
+    sorry, endlich, natürlich, sicher, bestimmt, ja, ziemlich, echt, bisschen, ein bisschen, normalerweise, meistens,
+    oft, sofort, schnell, übrigens, sowieso, ohnehin, tatsächlich, lieber roboter, junger mann, grüß gott, tag,
+    zum teufel, um himmels willen, dass, daran, davon, dafür, drauf, drin, hoch, runter, rauf, raus, rüber, irgendwie,
+    irgendein, irgendeine, irgendwelchen, eines, des weges
   ask: weißt du, wissen sie, weißt du ob, kannst du mir sagen, können sie mir sagen, kannst du mir sagen ob, sag mir,
     ich möchte wissen, ich will wissen, ich frage mich, darf ich fragen, glaubst du, denkst du, erklär mir, ob,
     kannst du mir verraten, könntest du mir sagen, könnten sie mir sagen, kannst du sagen, ich wüsste gern,
@@ -105,7 +110,8 @@ concepts:
   other: wie spät ist es, wie geht es, wer bist du, wie funktionierst du, was ist das, was bist du,
     woher kommst du eigentlich, mich zum, mich zur, mich ins, mich nach, mir helfen, morgen
 
-  is: ist, bist, sind, bin, sein, gibt es, liegt, liegen, befindest, befindet, befinden, steckst, steckt, bleibt, bleiben
+  is: ist, bist, sind, bin, sein, gibt es, liegt, liegen, befindest, befindet, befinden, steckst, steckt, bleibt,
+    bleiben, stecken, liegst
   have: hast, hat, haben, habe, hab
   past: war, waren, hatte, hattest, hatten, wurde, wurden, worden, gab es
   future: wirst, wird, werden, würde, würdest, wäre, gleich, später, bald, willst, vor zu
@@ -122,19 +128,22 @@ concepts:
   better: schneller, kürzer, einfacher, besser, kürzeren, kürzesten, schnelleren
   better way: abkürzung
 
-  go: fährst, fährt, fahren, fahre, gehst, geht, gehen, hin, unterwegs, auf dem weg, bewegst, bewegen, besuchst, erreichen,
-    erreichst, weiter, weiterfahren, steigen, läufst, laufen, betreten
+  go: fährst, fährt, fahren, fahre, gehst, geht, gehen, hin, unterwegs, auf dem weg, bewegst, bewegen, besuchst,
+    erreichen, erreichst, weiter, weiterfahren, steigen, läufst, laufen, betreten, rollst, überqueren, durchfahren,
+    reinfahren, hinfahren, passierst, abkürzen, durchkommen, hinkommen
   go past: warst, gewesen, gefahren, gegangen, fuhrst, ging, besucht, erreicht, geblieben, gelaufen, lief
   come: kommst, kommt, kommen, ankommen, eintreffen, vorbeikommen, komme, ankommst, ankommt
   come past: kam, kamen, gekommen, angekommen, eingetroffen
   use: nimmst, nimmt, nehmen, benutzt, benutzen, nutzt, nutzen, wählst, dauert, dauern
   use past: genommen, nahmst, gewählt, gedauert, dauerte
   deliver: bringst, bringt, bringen, lieferst, liefert, liefern, lieferung, lieferungen, abgeben, gibst, ausladen,
-    abliefern, zustellen, bekommt, ausliefern
-  deliver past: gebracht, geliefert, abgegeben, ausgeladen, abgeliefert, zugestellt, bekommen, erhalten, ausgeliefert, übergeben
+    abliefern, zustellen, bekommt, ausliefern, verteilst, austragen, abstellen, ablegen, vorbeibringen, hinbringen
+  deliver past: gebracht, geliefert, abgegeben, ausgeladen, abgeliefert, zugestellt, bekommen, erhalten, ausgeliefert,
+    übergeben, abgestellt, abgelegt, vorbeigebracht, verteilt
   fetch: holst, holt, holen, abholen, einladen, aufnehmen
-  fetch past: geholt, abgeholt, eingeladen, aufgenommen
-  carry: trägst, tragen, dabei, bei dir, an bord, transportierst, transportieren, geladen, mitnehmen, ladung, tablett, passt, passen
+  fetch past: geholt, abgeholt, eingeladen, aufgenommen, mitgenommen, eingesammelt
+  carry: trägst, tragen, dabei, bei dir, an bord, transportierst, transportieren, geladen, mitnehmen, ladung, tablett,
+    passt, passen, schleppst, auf dem tablett
   charge: laden, aufladen, lädst, nachladen
   charge past: aufgeladen
   doing: machst, macht, machen, tust, tun, treibst, arbeitest, erledigst, erledigen
@@ -147,11 +156,13 @@ concepts:
     im weg, stehen geblieben, stehengeblieben, rum, herum, pause, warte, stehe, steckst fest, hängst, hängst fest,
     bleibst stehen
   stop past: gewartet, standest, festgesteckt
-  help: hilfe, helfen, kann ich helfen, kann ich dir helfen, kann ich ihnen helfen, unterstützung
+  help: hilfe, helfen, kann ich helfen, kann ich dir helfen, kann ich ihnen helfen, unterstützung, soll ich helfen,
+    soll ich dir helfen, soll ich platz machen, soll ich zur seite gehen
 
   ok: gut, okay, ok, in ordnung, nach plan, glatt, klar
   ok past: geklappt, gutgegangen
-  wrong: schief, falsch, fehler, problem, probleme, störung, störungen, los, schwierigkeiten, hindernisse, ärger, stimmt nicht
+  wrong: schief, falsch, fehler, problem, probleme, störung, störungen, los, schwierigkeiten, hindernisse, ärger,
+    stimmt nicht, panne, pannen, vorfälle, zwischenfälle, hakt, klemmt
   wrong past: schiefgegangen, schiefgelaufen, fehlgeschlagen, gescheitert, umgekehrt, aufgegeben
   late: spät, zu spät, so lange, langsam, verspätung, verspätet, verzögerung, verzögerungen
   blocked: gesperrt, geschlossen, blockiert, versperrt, kaputt, defekt, außer betrieb, ausfällt, fällt aus, verschlossen,
@@ -191,3 +202,4 @@ concepts:
   person: jemand
   receive deliver: bekomme, kriege, kriegen
   i receive deliver: bekommen wir
+  obstacle: wagen, rollstuhl, rollator, palette, stapler

@@ -2,6 +2,10 @@
 
 # For names: the endings that a word may have or lack, and spellings that sound the same.
 endings: ing ed es s e
+# `inversion: true` is for a language in which any verb before "you" makes a question.
+# The endings of a verb in the present tense, and what follows an apostrophe.
+present_endings: e s es ing in
+contractions: {s: is, ve: have, ll: will, re: are}
 sounds: {ph: f, ck: k, c: k, y: i}
 numbers: zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
   sixteen seventeen eighteen nineteen twenty
@@ -15,8 +19,7 @@ closing_purpose: for
 lead_ins: ok, okay, alright, all right, yes, yeah, no, good, fine, great, cool, wait, hang on, hold on, look, listen,
   morning, evening, afternoon, come on, go on, i mean, you there, hey you, oi you, now then
 tags: ok, okay, alright, all right, right, yes, yeah, no, innit, eh, huh, or not, or what, or something, or no, correct,
-  is it, is not it, are you, are not you, did you, did not you, have you, have not you, will you, will not you, can you,
-  can not you, do you, do not you, there, this time, for me, for us, today
+  there, this time, for me, for us, today
 # Whatever comes before one of these only says who asks.
 relays: wants to know, wanted to know, want to know, needs to know, is asking, was asking, are asking, keeps asking, asks,
   would like to know, is wondering, was wondering, wants to know if, is asking if, was asking if, told me to ask,
@@ -31,12 +34,12 @@ opening_hours: open opens opening closed
 
 # What is meant, and how people write it.
 spellings:
-  you: u, ya, yu, yo u, ye, yous, youse, yah
+  you: u, ya, yu, yo u, ye, yous, youse, yah, yew
   your: ur, yr, yer
   are: r
   why: y, wy, whyy
   what: wat, wot, wut, wht, whta
-  where: wher, whr, were abouts, wer
+  where: wher, whr, were abouts, wer, ware
   when: wen, whn
   what is: whats, wats, wots
   what is up: sup, wassup, whassup, wazzup, whatsup
@@ -63,7 +66,7 @@ spellings:
   you have: youve
   you would: youd
   did you: didja, didya
-  do you: dyou, dya
+  do you: dyou, dya, dja
   i am: im
   i would: id
   do not: dont, dun
@@ -124,6 +127,18 @@ spellings:
   nothing: nowt
   have: hav, av
   tomorrow: tmrw
+  why have: whyve
+  how will: howll
+  where will: wherell
+  who will: wholl
+  what do you: whaddya, whadya, whaddaya
+  let me: lemme
+  give me: gimme
+  kind of: kinda
+  out of: outta
+  do not know: dunno
+  okay: okey, oki
+  really: rly
 
 # A word that a site's names may have, and what else people call it. These count only at a site
 # that has the first, and lacks the other.
@@ -212,7 +227,13 @@ concepts:
     big guy, old chap, thingy, machine, tin can, if you do not mind me asking, if you do not mind, if i may,
     if i may ask, if possible, if you can, for goodness sake, for gods sake, ffs, wtf, tf, the fuck, fucking,
     in gods name, in such a hurry, in a hurry, so fast, in a rush, for the record, to be clear, just to check,
-    for sure, for real, in general, as a rule, these ones, first of all, might
+    for sure, for real, in general, as a rule, these ones, first of all, might, their, theirs, since, as, than,
+    yourselves, itself, themselves, sure, even so, whilst, meanwhile, otherwise, especially, mostly, mainly, often,
+    sometimes, regularly, occasionally, immediately, right away, straight away, promptly, asap, urgently, easily,
+    carefully, quietly, personally, automatically, independently, without help, without any help, unassisted,
+    officially, technically, realistically, ideally, hopefully, honest, lovely, nice one, old, silly billy, whoa, aw,
+    aww, huh, eh, erm like, apologies, excuse us, beg your pardon, i beg your pardon, good day, good night, greetings,
+    namaste, gday
   ask: can you tell me, could you tell me, tell me, can you tell me if, can you tell me whether, could you tell me if,
     could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
     i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know,
@@ -236,7 +257,7 @@ concepts:
   my: my, our
   mine: mine, ours, my order, my delivery, my stuff, my things, my parcel, my package, my item, my items, our order,
     our delivery, our stuff, our things, my deliveries, my one, my request
-  it: it, that, this, those, these, that one, this one, that lot, this lot
+  it: it, that, this, that one, this one, that lot, this lot
   there: there, over there, that place, that room, in there
   here: here, over here, in here, up here, down here, this floor
   back: back
@@ -279,7 +300,8 @@ concepts:
   how_long: how long, how much time, how many minutes, how much longer, much longer, how many seconds, how many hours,
     how many more minutes, how much more time, time left, time remaining, be long, take long, take a while, a while,
     how many more mins, how long roughly, long now, long to go, much time, how quickly, how fast will, how long more,
-    how many mins, be a while, be much longer, be ages, any longer, longer
+    how many mins, be a while, be much longer, be ages, any longer, longer, in 5 minutes, in five minutes,
+    in 10 minutes, in ten minutes, within the hour, in half an hour
   how_far: how far, how much further, how much farther, far, how many metres, how many meters, much further, distance
   how_many: how many, how much, how often, how many times, number of
   how: how
@@ -294,16 +316,18 @@ concepts:
     what is the story with, what is the deal with, what is new, any sign of, sign of, did you remember,
     have you remembered, did you forget, have you forgotten, have you forgot, forgotten about,
     what about the status of, how is it going with, how are you getting on with, what is the latest on,
-    what is the latest, latest on, any joy with, any luck with, heard anything about
+    what is the latest, latest on, any joy with, any luck with, heard anything about, how is it coming along,
+    coming along, how far have you got, how far are you with, where have you got to with, what is happening with,
+    what is going on with, what is up with, what is occurring
   other: what time is it, what are you for, where are you from, where do you come from, how do you do,
     how do you work, how far can you, how long can you, how far did you, how far have you, how long are you,
     how much are you, how much is, how much was, how much did you, made of, drop anything, drop something,
-    dropped anything, dropped something, you shut, you closed, you locked, have you broken, take me, taking me,
-    take us, carry me, carry us, drive me, bring me to, bring us to, walk me, show me to, show me the way,
-    show me how, give me a ride, give me a lift, give me a hand, give us a hand, give us a lift, a lift to, a ride,
-    help me, help us, get me to, pick me up, visiting time, visiting hours, tomorrow, make me, make us, make a,
-    make some, to do with, tell me the way, what is for, what is there for, what are we having, how much is a,
-    were you made, are you made, you come from originally
+    dropped anything, dropped something, you shut, you closed, you locked, take me, taking me, take us, carry me,
+    carry us, drive me, bring me to, bring us to, walk me, show me to, show me the way, show me how, give me a ride,
+    give me a lift, give me a hand, give us a hand, give us a lift, a lift to, a ride, help me, help us, get me to,
+    pick me up, visiting time, visiting hours, tomorrow, make me, make us, make a, make some, to do with,
+    tell me the way, what is for, what is there for, what are we having, how much is a, were you made, are you made,
+    you come from originally
 
   # Tense and mood
   is: is, are, am, be, being, does, do, is there, are there, there is, there are
@@ -315,7 +339,7 @@ concepts:
   future: will, would, shall, going to be, expected, due, supposed to, plan to, planning to, intend to, want to, soon,
     later, eventually, planning on, will there be, shortly, any time soon, anytime soon, any minute, in a bit,
     in a minute, meant to, aiming to, be getting round to, going to be able to, wanting to, trying to, try to,
-    hoping to, set to
+    hoping to, set to, in a few minutes, in a moment, in a while, in a sec, before long, in the next few minutes
   can: can, could, able, able to, capable, capable of, possible, possible for, allowed, allowed to, permitted,
     permitted to, know how to, manage, manage to, handle, cope with, may, is it possible, is it possible for, ok with,
     okay with, alright with, any good at, any good with, good at, authorised, authorized, cleared for, cleared to,
@@ -353,7 +377,8 @@ concepts:
     get round, make your way, making your way, come through, stop off at, stop in, drop in, trundle, trundling, scoot,
     scooting, heading off, run along, fit through, squeeze through, fit down, off somewhere, head back, getting into,
     get in there, going off, heads, drives, passes, stop in at, look in on, call in at, call in, head for,
-    heading for, making for, aim for, roam, get onto, get on to
+    heading for, making for, aim for, roam, get onto, get on to, bother going, get near, go anywhere near,
+    going anywhere near, get anywhere near, anywhere near, go close to
   go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
     crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out,
     popped, nipped, called at, headed off, been in, been by, been past, been through, been round, been up, been down,
@@ -361,11 +386,13 @@ concepts:
   come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up,
     turn up, be ready, get here, getting here, on route, inbound, incoming, be arriving, land, lands, reach us,
     reach me, rock up, make it, make it here, turning up, showing up, get to us, get to me, getting to us,
-    due to arrive, due in
+    due to arrive, due in, come near, come anywhere near, coming anywhere near, come by, coming by, come round,
+    coming round
   come here: be here
   come past: came, arrived, showed up, turned up, got here, landed, made it, made it here, reached us, got to us
   use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try,
-    operate, opt for, get on, get in the, ridden on, go for, stick to, sticking to, insist on
+    operate, opt for, get on, get in the, ridden on, go for, stick to, sticking to, insist on, bother taking,
+    bother using
   use past: used, took, taken, rode, ridden, chose, chosen, picked, tried
   get: get, gets, getting
   get past: got, gotten
@@ -373,10 +400,10 @@ concepts:
     dropping off, drop offs, hand over, handing over, hand, handing, hand in, give, giving, unload, unloading, put,
     serve, serving, send, sending, supply, get served, gets served, being delivered, bring me, bringing me, bring us,
     give me the, transport, transporting, drop it off, drop them off, dropping it off, dropping them off,
-    take over to, stops to make
-  deliver past: delivered, brought, dropped, dropped off, handed, handed over, handed in, gave, given, unloaded, served,
-    received, sent, supplied, been delivered, been dropped, been dropped off, been brought, been handed over,
-    deliveries have you made, deliveries did you make, transported
+    take over to, stops to make, drop by with, deposit, dump, ferry, ferrying, distribute, dispatch
+  deliver past: delivered, brought, dropped, dropped off, handed, handed over, handed in, gave, given, unloaded,
+    served, received, sent, supplied, been delivered, been dropped, been dropped off, been brought, been handed over,
+    deliveries have you made, deliveries did you make, transported, deposited, dumped, dispatched
   fetch: fetch, fetching, fetches, pick up, picking up, picks up, pickup, pickups, collect, collecting, collection,
     load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get, pick it up from,
     scoop up, pick ups, picking, get hold of, fetch up, pull, pulling
@@ -390,20 +417,24 @@ concepts:
   charge past: recharged, last charged, topped up, plugged in, been charged, have you charged
   doing: doing, up to, working on, work on, busy with, do it, do that, do this, doing that, doing this, doing it,
     make, making, deal with, dealing with, perform, performing, carry out, carrying out, execute, executing,
-    playing at, getting up to, on with
-  doing past: done with, been doing, been up to, accomplished, achieved, made, worked on, performed, dealt with, did you do
+    playing at, getting up to, on with, sort, sorting, sorting out, sort out, tackle, tackling, attend to, see to,
+    seeing to
+  doing past: done with, been doing, been up to, accomplished, achieved, made, worked on, performed, dealt with,
+    did you do, sorted, seen to, dealt
   happen: happen, happens, happening, going on
   happen past: happened, became of, occurred
   finish: finish, finishing, complete, be done, be finished, be free, be available, be through, get done, end,
     continue, carry on, succeed, wrap up, knock off, wrapping up, be all done, clock off, free up
-  finish past: done, finished, completed, all done, succeeded
+  finish past: done, finished, completed, all done, succeeded, wrapped up, through with, ticked off, crossed off
   stop: stop, stops, stopping, stopped, wait, waiting, waits, stand, standing, stood, standing still, stuck, halt,
     halted, pause, paused, pausing, frozen, freeze, froze, parked, idle, idling, stationary, sitting, stalled,
     hold up, holdup, holding you up, keeping you, hanging around, hanging about, been waiting, been standing,
     been stuck, trapped, motionless, stopping you, stops working, stop working, stopped working, in your way,
     in the way, blocking you, lost, dawdling, loitering, hesitating, sat, not budging, broken down there,
     blocking the way, idle there, hanging, holding things up, standing around, sitting around, gone quiet, in my way,
-    in our way
+    in our way, have you broken down, you broken down, conked out, seized up, not going anywhere, going nowhere,
+    outside my door, outside my room, in the doorway, in the middle of the corridor, in the middle of the hallway,
+    clogging up, blocking the corridor, blocking the door
   stop past: waited
   help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do,
     do you want help, want help, want a hand, want some help, do you want me to, should i move, need me to move,
@@ -447,7 +478,7 @@ concepts:
     is busy, too busy, gets busy, was busy
   open: open, opens, opening, working, work, works, clear, accessible, in service, unlock, passable
   busy: busy, in the middle of something, tied up, got a lot on, on a job, on an errand, on a delivery, on a run,
-    occupied with something
+    occupied with something, on duty, at work, hard at work
   free: free, available
   low: low, empty, flat, dead, run out, runs out, ran out, running out, running low, runs low, run out of, die,
     drained, high, dying, going flat, die on you, almost empty, nearly empty, depleted, critical
@@ -459,7 +490,9 @@ concepts:
     low on charge, battery at, charge at, how charged, charge remaining, battery left, range
   battery how_many: how much charge, how full is your battery, how full is the battery
   capacity: capacity, maximum load, max load, how big is your tray, maximum you can carry, max you can carry,
-    most you can carry, load limit, carrying capacity, room for more
+    most you can carry, load limit, carrying capacity, room for more, most you can hold, most you can take,
+    maximum you can take, maximum you can hold, max you can take, max you can hold, most you can manage,
+    how much room, how much space, room left, space left, any room, any space
   near: nearly, almost, close to
 
   # Nouns
@@ -495,7 +528,7 @@ concepts:
   week: this week, past week, in the last week
   hour: last hour, past hour
   ever: ever
-  they: they, them
+  they: they, them, those, these
   person: someone, somebody, anyone, anybody
   because: because
   receive: receive, receiving, expect, expecting
@@ -509,3 +542,8 @@ concepts:
   why not you: could you have, could not you have, should not you have, could you not have, could you not just,
     can not you just, could not you just, can you not just, ever thought of, have you considered,
     have you thought about, have you thought of, did you consider, did not you think of
+  obstacle: trolley, trolleys, cart, carts, wheelchair, wheelchairs, pallet, pallets, forklift, walker, zimmer,
+    zimmer frame, walking frame, pram, pushchair, buggy, ladder, bucket, obstruction, clutter
+  why use: why bother with
+  where go you: where are we sending you, where are they sending you, where have they sent you
+  what doing: what are you working on

@@ -1,6 +1,8 @@
 # en.yaml explains the keys. No native speaker has checked this.
 compounds: true
 endings: en es e s
+present_endings: t en
+inversion: true
 sounds: {ph: f, c: k, ij: y, ei: y}
 numbers: nul één twee drie vier vijf zes zeven acht negen tien elf twaalf dertien veertien vijftien
   zestien zeventien achttien negentien twintig
@@ -62,7 +64,9 @@ concepts:
     goedemiddag, goedenavond, allemaal, tegelijk, in totaal, altijd, steeds, echt, trouwens, heel, helemaal, per keer,
     in een keer, aan het, wat voor, enige, jezelf, alleen, ervan, binnen, sorry dat ik stoor, mag ik wat vragen,
     vraagje, schat, meneer, hee, ha, hoi hoi, ooit nog, nou eigenlijk, zeker, nog even, graag, dankjewel, toevallig,
-    zoal, rechtstreeks, direct, meteen, zelfstandig
+    zoal, rechtstreeks, direct, meteen, zelfstandig, goeiemorgen, goeiemiddag, goeiedag, eindelijk, nogal, best, heus,
+    immers, natuurlijk, namelijk, blijkbaar, meestal, normaal, vaak, zomaar, hun, jongeman, lieve, kleine, beste,
+    excuseer, mevrouw, alvast, ondertussen, gelijk, snel, netjes, zeg maar, wel even, in vredesnaam, in hemelsnaam
   ask: weet je, weet u, weet je of, weet u of, kun je me vertellen, kun je me zeggen, kunt u mij vertellen,
     kun je zeggen, kun je vertellen, vertel, vertel eens, ik wil weten, ik vraag me af, ik vraag me af of,
     mag ik vragen, denk je, denkt u, kun je uitleggen, leg uit, enig idee, verwacht je, kunt u mij zeggen,
@@ -87,7 +91,8 @@ concepts:
   from: van, vandaan, vanaf, vanuit
   between: tussen
   through: door, via, langs, over, doorheen
-  now: nu, nog, momenteel, op dit moment, nog steeds, op het moment, huidige, al de hele ochtend, al lang, al een tijd
+  now: nu, nog, momenteel, op dit moment, nog steeds, op het moment, huidige, al de hele ochtend, al lang,
+    al een tijd, nu weer, thans, nu nog
   yet: al, reeds, net, zojuist, tot nu toe, daarnet, zonet, inmiddels, onlangs, intussen
 
   why: waarom, hoezo, hoe komt het dat, om welke reden, wat is de reden, wat is de reden dat, vanwaar, waarvoor, reden
@@ -123,8 +128,9 @@ concepts:
   instead: in plaats van, in plaats daarvan, ipv, liever
   better: sneller, korter, makkelijker, beter, handiger, kortste, snelste, kortere, snellere
 
-  go: ga, gaat, gaan, rij, rijd, rijdt, rijden, heen, naartoe, toe, onderweg, op weg, loop, loopt, lopen, beweeg, beweegt,
-    bewegen, bezoek, bezoeken, passeer, bereiken, bereik, verder, doorrijden, klimmen, oprijden, langsgaan
+  go: ga, gaat, gaan, rij, rijd, rijdt, rijden, heen, naartoe, toe, onderweg, op weg, loop, loopt, lopen, beweeg,
+    beweegt, bewegen, bezoek, bezoeken, passeer, bereiken, bereik, verder, doorrijden, klimmen, oprijden, langsgaan,
+    rijd door, rol, rolt, kruisen, oversteken, afsnijden, binnengaan, ingaan, naar binnen, erdoor, erlangs, doorgaan
   go past: geweest, ging, gegaan, reed, gereden, bezocht, bereikt, gebleven, langsgeweest
   come: kom, komt, komen, aankomen, arriveert, arriveer, langskomen, eraan, aankomt, verwachten, arriveren,
     eraan komen, komt eraan
@@ -132,13 +138,14 @@ concepts:
   use: neem, neemt, nemen, gebruik, gebruikt, gebruiken, pak, pakt, pakken, kies, kiest, kiezen, duurt, duren
   use past: nam, genomen, gebruikte, koos, gekozen, duurde, geduurd, gepakt
   deliver: breng, brengt, brengen, bezorg, bezorgt, bezorgen, bezorging, bezorgingen, lever, levert, leveren,
-    afleveren, geef, geeft, geven, afgeven, krijgt, uitladen, wegbrengen, leveringen
+    afleveren, geef, geeft, geven, afgeven, krijgt, uitladen, wegbrengen, leveringen, rondbrengen, langsbrengen,
+    neerzetten, uitdelen, ontvang, ontvangt
   deliver past: gebracht, bracht, bezorgd, geleverd, afgeleverd, afgegeven, gegeven, gaf, gekregen, kreeg, ontvangen,
-    weggebracht, uitgeladen, gehad
+    weggebracht, uitgeladen, gehad, langsgebracht, rondgebracht, neergezet
   fetch: haal, haalt, halen, ophalen, inladen, oppakken, ophaalt
-  fetch past: gehaald, opgehaald, haalde, ingeladen, opgepakt
-  carry: draag, draagt, dragen, vervoer, vervoert, vervoeren, bij je, bij u, aan boord, meenemen, dienblad, lading, past,
-    passen
+  fetch past: gehaald, opgehaald, haalde, ingeladen, opgepakt, meegenomen
+  carry: draag, draagt, dragen, vervoer, vervoert, vervoeren, bij je, bij u, aan boord, meenemen, dienblad, lading,
+    past, passen, sjouw, sjouwt, sjouwen, in je bak, op je dienblad
   charge: opladen, laden, laad, laadt, bijladen
   charge past: opgeladen, geladen
   doing: doe, doet, doen, uitvoeren, mee bezig, bezig met, spook, uitspoken, aan het werk, uitvoert
@@ -151,12 +158,13 @@ concepts:
     in de weg, houdt je tegen, pauze, verdwaald, wacht al, blijf staan, blijft staan, stilstaat, staat stil, vastzit,
     zit vast
   stop past: gewacht, stond, stilgestaan, vastgezeten
-  help: hulp, helpen, kan ik helpen, kan ik je helpen, kan ik u helpen, kan ik iets doen, assistentie
+  help: hulp, helpen, kan ik helpen, kan ik je helpen, kan ik u helpen, kan ik iets doen, assistentie, hulp nodig,
+    duwtje, moet ik opzij, moet ik aan de kant, zal ik helpen
 
   ok: goed, oké, ok, in orde, prima, volgens plan, gaat het wel, soepel
   ok past: goedgegaan, goed verlopen
   wrong: mis, fout, fouten, probleem, problemen, storing, storingen, aan de hand, moeite, moeilijkheden, verkeerd,
-    obstakels, misgaan, mankeert, scheelt, tegengekomen, bijzonders
+    obstakels, misgaan, mankeert, scheelt, tegengekomen, bijzonders, hapert, haperingen, gedoe, pech, tegenslag, last
   wrong past: misgegaan, foutgegaan, mislukt, misging, omgekeerd, opgegeven, misgelopen
   late: laat, te laat, zo lang, langzaam, traag, vertraging, vertraagd, oponthoud
   blocked: dicht, gesloten, afgesloten, geblokkeerd, blokkeert, versperd, kapot, stuk, defect, buiten gebruik, buiten werking,
@@ -196,3 +204,4 @@ concepts:
   because: want, omdat
   person: iemand
   receive deliver: krijg, krijgen
+  obstacle: kar, karretje, rolstoel, rollator, pallet

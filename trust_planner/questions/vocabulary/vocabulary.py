@@ -12,16 +12,23 @@ import yaml
 T = TypeVar("T")
 Words = tuple[str, ...]
 
+CONTRACTION = re.compile(r"(\w+)['\u2019](\w+)")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _APOSTROPHES = re.compile("['\u2019\u2018`\u00b4]")
 _DOUBLED = re.compile(r"(\D)\1")
 _SHORTEST_STEM = 3
 _LONGEST_PHRASE = 10
+_VERBS = frozenset(
+    ["go", "come", "use", "deliver", "fetch", "carry", "charge", "doing", "stop", "avoid", "must"]
+)
 
 
 class Vocabulary:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.has_compounds = bool(data.get("compounds"))
+        self.asks_by_inversion = bool(data.get("inversion"))
+        self.contractions: dict[str, str] = data.get("contractions", {})
+        self._present_endings: list[str] = data["present_endings"].split()
         self._letters: dict[str, str] = data.get("letters", {})
         self._sounds: dict[str, str] = data["sounds"]
         self._endings = data["endings"].split()
@@ -80,6 +87,17 @@ class Vocabulary:
         for written, sound in self._sounds.items():
             word = word.replace(written, sound)
         return _DOUBLED.sub(r"\1", word)
+
+    def base_of_verb(self, word: str) -> str:
+        """A listed verb of which it is another form of the present tense. Empty if there is none."""
+        endings = ["", *self._present_endings]
+        roots = [word.removesuffix(ending) for ending in endings if word.endswith(ending)]
+        forms = (root + end for root in roots if len(root) > _SHORTEST_STEM for end in endings)
+        for form in forms:
+            concepts = self.concepts_of(form) or frozenset()
+            if concepts & _VERBS and "past" not in concepts:
+                return form
+        return ""
 
     def concepts_of(self, word: str) -> frozenset[str] | None:
         return self.concepts.get((word,))
