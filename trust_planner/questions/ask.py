@@ -65,6 +65,7 @@ _ANSWERS: dict[tuple[str, str], Callable[[Inquiry], Answer]] = {
     ("will", "when"): future.whether,
     ("will", "remaining"): future.remaining,
     ("will", "next"): future.next_tasks,
+    ("will", "is_next"): future.is_next,
     ("will", "after"): future.after,
     ("will", "agenda"): future.agenda,
     ("will", "route"): future.route,

@@ -13,7 +13,7 @@
 # `i` is the asker as the subject. Allow it only where the answer is still about the robot.
 
 groups:
-  ALWAYS: is have you now to at and ask habit yet
+  ALWAYS: is have you now to at and ask habit yet in_way
   NAME: place thing action
   TASK: deliver fetch charge
   MOVE: go come use
@@ -27,6 +27,7 @@ groups:
   ORDER: first before after last
   # What a question to the robot may have to spare, where no frame fits it otherwise.
   MINOR: it there here things way errand today my from through must future ever plan purpose
+    about back
   MINOR_VERB: go come get use doing
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
     else way errand it there ok things from where place_is_subject
@@ -57,8 +58,9 @@ frames:
   - {is: why_not topic, needs: why not|avoid topic|condition, allows: MOVE can through things ever}
   - {is: why_not way, needs: why not way else|better, allows: MOVE past can}
   - {is: why_not foil, needs: why not go}
-  - {is: stopped wait, needs: stop, allows: why what where how_long past here there it things
-      doing purpose blocked wrong go way i person obstacle my must door}
+  - {is: stopped wait, needs: stop, allows: why what where who how_long past here there it things
+      doing purpose blocked wrong go way person obstacle my must door about}
+  - {is: stopped wait, needs: stop in_way, allows: i things it my obstacle here}
   - {is: trouble list, needs: why wrong|blocked past, allows: it things go errand way door}
   - {is: why step, needs: why STEP|here|back, allows: AROUND past future must doing way stop}
   - {is: why step, needs: what|where purpose STEP|here, allows: AROUND errand past future must doing}
@@ -75,6 +77,7 @@ frames:
   - {is: state condition, needs: wrong place is, allows: what things place_is_subject}
   - {is: trouble list, needs: wrong|blocked, allows: what things past PERIOD go how_many when where
       way door stop happen doing errand last there get use deliver come it}
+  - {is: trouble list, needs: wrong things not, allows: past go it PERIOD}
   - {is: trouble list, needs: wrong NAME, allows: place_is_subject what things past PERIOD go when happen get use
       deliver way}
   - {is: trouble list, needs: stop past, allows: PERIOD how_many when where must get things}
@@ -94,6 +97,7 @@ frames:
   - {is: can abilities, needs: can what you, allows: things else doing errand me help}
   - {is: can topic, needs: can topic|condition you, allows: MOVE get through}
   - {is: can step, needs: can STEP, allows: AROUND it things open}
+  - {is: can topic, needs: can condition place you, allows: MOVE through}
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
   - {is: can topic, needs: topic|condition you, allows: can must doing MOVE through avoid not open door
@@ -106,10 +110,12 @@ frames:
   - {is: state battery, needs: battery, allows: what how how_many low enough ok left things status
       finish errand doing it status carry must ever}
   - {is: state position, needs: where you, allows: status}
-  - {is: state location, needs: where thing|mine, allows: my past go get finish}
+  - {is: state location, needs: where thing|mine, allows: my past get finish}
+  - {is: state location, needs: where thing|mine go past, allows: my}
+  - {is: state located, needs: where thing place is}
   - {is: state location, needs: status|happen thing|mine, allows: my what past things}
   - {is: state place, needs: where place, allows: place_is_subject}
-  - {is: state located, needs: thing|mine place|here is, allows: my carry}
+  - {is: state located, needs: thing|mine place|here is, allows: my carry stop}
   - {is: state position, needs: you at place is}
   - {is: state condition, needs: place|action condition|blocked|open, allows: door way place_is_subject}
   - {is: state condition, needs: where|what condition, allows: things}
@@ -124,6 +130,7 @@ frames:
   - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish}
   - {is: will remaining, needs: future when|how_long finish, allows: past it errand things}
   - {is: will whether, needs: future past STEP, allows: AROUND today}
+  - {is: will when, needs: how_long to|before is past STEP, allows: AROUND}
 
   # The past
   - {is: did finished, needs: finish, allows: past errand it today things}
@@ -133,7 +140,7 @@ frames:
   - {is: did where, needs: past where thing|mine deliver|fetch|use|get|charge, allows: my from last}
   - {is: did places, needs: past|from where, allows: go come PERIOD last before it stop what}
   - {is: did summary, needs: past what, allows: doing finish things errand PERIOD last before it
-      deliver fetch get carry else you}
+      deliver fetch get carry else you action}
   - {is: did summary, needs: past things|errand doing|finish|deliver|fetch, allows: PERIOD}
   - {is: did summary, needs: past what deliver|fetch|get place, allows: PERIOD from last things}
   - {is: did whether, needs: past STEP|here VERB|action|finish|you, allows: AROUND PERIOD can doing
@@ -147,13 +154,15 @@ frames:
   - {is: will when, needs: when|how_long|how_far STEP|NEAR, allows: AROUND it finish must next stop can before
       left}
   - {is: will remaining, needs: how_long|how_far, allows: future it left go come use get must errand
-      finish there before else things}
+      finish there before else things busy doing}
   - {is: will remaining, needs: when finish|go|come|get you|it|errand|there|things, allows: future}
   - {is: will remaining, needs: when|how_long free you, allows: future}
   - {is: will remaining, needs: finish near, allows: past it errand future}
   - {is: will remaining, needs: near there}
   - {is: will remaining, needs: finish future you|it, allows: errand past today}
   - {is: will destination, needs: where|who thing|mine VERB|purpose|to, allows: future must my}
+  - {is: will is_next, needs: next place|thing|mine, allows: future go come doing deliver fetch
+      errand it my plan}
   - {is: will after, needs: after place|thing what|where, allows: future go doing errand deliver must
       happen next}
   - {is: will next, needs: next|after, allows: what where who future go come doing errand it things
@@ -168,7 +177,7 @@ frames:
   - {is: will route, needs: way what|how, allows: MOVE future}
   - {is: will route, needs: way what|how place you, allows: MOVE future get}
   - {is: will route, needs: how go|get there, allows: future}
-  - {is: will whether, needs: charge must|future first|before, allows: it go}
+  - {is: will whether, needs: charge must|future first|before, allows: it go finish errand}
   - {is: doing charging, needs: charge}
   - {is: will whether, needs: STEP|NEAR future|must|VERB|action|plan|errand|way, allows: AROUND stop today
       doing way near not it}
@@ -176,6 +185,7 @@ frames:
   # The present
   - {is: doing busy, needs: busy, allows: today}
   - {is: doing busy, needs: open you is}
+  - {is: doing activity, needs: busy|errand free you}
   - {is: doing idle, needs: free you}
   - {is: doing activity, needs: what doing|errand|deliver|fetch|status|happen, allows: here there it
       things}

@@ -18,6 +18,8 @@ from trust_planner.questions.vocabulary.vocabulary import (
     Words,
     vocabulary_of,
 )
+from trust_planner.scenario.features import Feature
+from trust_planner.scenario.pddl.syntax import literals
 from trust_planner.scenario.privacy import View
 
 WEAK_CONCEPTS = frozenset({"door", "hazard"})
@@ -79,9 +81,11 @@ class NameIndex:
             for name in sorted(roles.prohibitions)
         }
         """By predicate that bars a move, the stems of its words."""
+        barred = {each.name: _barred(each) & roles.prohibitions for each in scenario.features}
         self.features = {
             name: FeatureWords(
-                self.stems_of(name, *scenario.synonyms.get(name, ())), self.stems_of(description)
+                self.stems_of(name, *scenario.synonyms.get(name, ()), *barred[name]),
+                self.stems_of(description),
             )
             for name, description in view.descriptions.items()
         }
@@ -232,7 +236,7 @@ class NameIndex:
 
 class FeatureWords(NamedTuple):
     keys: frozenset[str]
-    """The stems in its name and its synonyms."""
+    """The stems in its name, its synonyms and the facts that it is about."""
     description: frozenset[str]
 
 
@@ -260,6 +264,12 @@ _GRAMMAR = frozenset(
         "habit",
     ]
 )
+
+
+def _barred(feature: Feature) -> set[str]:
+    """The predicates of the preconditions that someone who lacks it does not know of."""
+    dropped = (edit.subject for edit in feature.unaware if edit.kind == "drop_precondition")
+    return {literal.atom[0] for formula in dropped for literal in literals(formula)}
 
 
 def head_words(vocabulary: Vocabulary, words: Words) -> Words:

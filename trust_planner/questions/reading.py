@@ -120,6 +120,8 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     if match and _is_name(match, words, index, names):
         phrase = " ".join(words[index : index + match.length])
         reading.mentions.append(Mention(match.kind, match.names, phrase, index, match.is_floor))
+        if match.kind == "action" and vocabulary.has_past_ending(word):
+            reading.concepts.setdefault("past", index)
         return match.length
     if concepts is not None and concepts & _TASK_VERBS and match and match.kind == "action":
         reading.verb_actions = match.names

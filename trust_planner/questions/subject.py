@@ -23,6 +23,8 @@ def with_subject(reading: Reading, vocabulary: Vocabulary) -> Reading:
     if _asker_receives(reading):
         concepts["deliver"] = concepts.pop("i")
         concepts.pop("can", None)
+    if _they_is_no_subject(reading):
+        concepts["it"] = concepts.pop("they")
     if _is_about_a_place(reading, vocabulary):
         concepts["place_is_subject"] = 0
     if _asks_for_a_timetable(reading, vocabulary) or _is_about_the_askers_own(reading):
@@ -43,6 +45,15 @@ def _asker_receives(reading: Reading) -> bool:
     if reading.has("have"):
         return reading.has("future") and not reading.has("past")
     return reading.has("get", "receive")
+
+
+def _they_is_no_subject(reading: Reading) -> bool:
+    """As in "those samples" and "where are you taking them?", unlike "when do they serve tea?"."""
+    position = reading.concepts.get("they")
+    if position is None:
+        return False
+    points_at_name = any(mention.position == position + 1 for mention in reading.mentions)
+    return points_at_name or reading.concepts.get("you", position) < position
 
 
 def _is_about_a_place(reading: Reading, vocabulary: Vocabulary) -> bool:

@@ -61,6 +61,25 @@ def next_tasks(inquiry: Inquiry) -> Answer:
     return inquiry.reply(inquiry.say("first_i_will", action=first), after)
 
 
+def is_next(inquiry: Inquiry) -> Answer:
+    """Whether the first task that is left is at that place, or with that thing."""
+    subject = subject_of(inquiry)
+    course = inquiry.snapshot.course
+    if course is None:
+        return _not_planned(inquiry, subject)
+    first, *later = (course.actions[index] for index in inquiry.tasks(course))
+
+    def is_meant(step: str) -> bool:
+        if subject.things:
+            return subject.things[0] in inquiry.roles.things_of(step)
+        return subject.matches(step) or inquiry.roles.place_of(step) in subject.places
+
+    # While a task is under way, "next" may as well mean the one after it.
+    is_second = bool(later) and is_meant(later[0])
+    yes = None if is_second and not is_meant(first) else is_meant(first)
+    return inquiry.polar_reply(yes, next_tasks(inquiry).answer, about=subject.about())
+
+
 def after(inquiry: Inquiry) -> Answer:
     """The task that follows those at a place, or the one with a thing."""
     subject = subject_of(inquiry)

@@ -153,7 +153,7 @@ concepts:
   finish: fertig, beenden, abschließen
   finish past: beendet, abgeschlossen
   stop: stehst, steht, stehen, still, hältst, anhalten, angehalten, wartest, warten, wartet, fest, stoppst, gestoppt,
-    im weg, stehen geblieben, stehengeblieben, rum, herum, pause, warte, stehe, steckst fest, hängst, hängst fest,
+    stehen geblieben, stehengeblieben, rum, herum, pause, warte, stehe, steckst fest, hängst, hängst fest,
     bleibst stehen
   stop past: gewartet, standest, festgesteckt
   help: hilfe, helfen, kann ich helfen, kann ich dir helfen, kann ich ihnen helfen, unterstützung, soll ich helfen,
@@ -180,7 +180,8 @@ concepts:
 
   things: etwas, alles, dinge, sachen, pakete, paket, irgendwo, schritt, schritte
   errand: auftrag, aufträge, aufgabe, aufgaben, job, fahrt, fahrten, runde, tour, schicht
-  plan: plan, geplant, liste, warteschlange, programm
+  plan: plan, geplant, liste, warteschlange, programm, hast du vor, hast du jetzt vor, hast du noch vor,
+    hast du heute vor
   way: weg, route, strecke, diesen weg, hier lang, lang
   way else: umweg
   door: tür, türen
@@ -203,3 +204,4 @@ concepts:
   receive deliver: bekomme, kriege, kriegen
   i receive deliver: bekommen wir
   obstacle: wagen, rollstuhl, rollator, palette, stapler
+  stop in_way: im weg

@@ -3,8 +3,9 @@
 # For names: the endings that a word may have or lack, and spellings that sound the same.
 endings: ing ed es s e
 # `inversion: true` is for a language in which any verb before "you" makes a question.
-# The endings of a verb in the present tense, and what follows an apostrophe.
+# The endings of a verb in the present and the past, and what follows an apostrophe.
 present_endings: e s es ing in
+past_endings: ed
 contractions: {s: is, ve: have, ll: will, re: are}
 sounds: {ph: f, ck: k, c: k, y: i}
 numbers: zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -29,6 +30,7 @@ omitted_openings:
   have you: got, been, done, picked, dropped, collected, delivered, fetched, had, finished
   are you: going, coming, heading, headed, taking, carrying, bringing, stuck, busy, lost, waiting, charging, nearly, almost
   do you: need, want
+  is there: any, anything, something
 # Said of a room, these may be about its hours.
 opening_hours: open opens opening closed
 
@@ -233,7 +235,9 @@ concepts:
     carefully, quietly, personally, automatically, independently, without help, without any help, unassisted,
     officially, technically, realistically, ideally, hopefully, honest, lovely, nice one, old, silly billy, whoa, aw,
     aww, huh, eh, erm like, apologies, excuse us, beg your pardon, i beg your pardon, good day, good night, greetings,
-    namaste, gday
+    namaste, gday, i should know about, we should know about, i need to know about, to speak of, like everybody else,
+    like everyone else, like the rest of us, like a normal person, report, at least, of all things, of all places,
+    as normal, like usual, like before, for a change, for now, at long last, all on your own, all by yourself
   ask: can you tell me, could you tell me, tell me, can you tell me if, can you tell me whether, could you tell me if,
     could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
     i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know,
@@ -282,7 +286,8 @@ concepts:
   why: why, how come, for what reason, what is the reason, what was the reason, what is your reason, reason,
     any reason, is there a reason, what makes you, what is the point of, what is the point, what is the purpose of,
     how so, for what purpose, what is the idea of, what is with, what is the reason for, what is the thinking behind,
-    whatever for, why ever, any particular reason, is there any reason, what possessed you to
+    whatever for, why ever, any particular reason, is there any reason, what possessed you to, what brings you,
+    what brought you, what has brought you
   why past: what made you
   why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
     what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
@@ -406,12 +411,13 @@ concepts:
     deliveries have you made, deliveries did you make, transported, deposited, dumped, dispatched
   fetch: fetch, fetching, fetches, pick up, picking up, picks up, pickup, pickups, collect, collecting, collection,
     load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get, pick it up from,
-    scoop up, pick ups, picking, get hold of, fetch up, pull, pulling
+    scoop up, pick ups, picking, get hold of, fetch up, pull, pulling, secure, recover, rescue, save
   fetch past: fetched, picked up, collected, loaded, grabbed, retrieved, been picked up, been collected, been loaded,
-    picked it up, picked them up, got hold of
+    picked it up, picked them up, got hold of, secured, recovered, rescued, saved, gathered
   carry: carry, carrying, carries, hold, holding, on board, onboard, aboard, with you, on you, tray, cargo, payload,
     your load, inside you, in you, hauling, fit, basket, drawer, compartment, loaded with, lugging, lug, haul,
-    carting, in your tray, on your tray, on your back, in your belly, in your tummy
+    carting, in your tray, on your tray, on your back, in your belly, in your tummy, under your lid, in your box,
+    in your basket, in your drawer, in your compartment, in your hand, in your gripper, in your grip, in your arms
   carry past: carried, held
   charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up
   charge past: recharged, last charged, topped up, plugged in, been charged, have you charged
@@ -429,12 +435,11 @@ concepts:
   stop: stop, stops, stopping, stopped, wait, waiting, waits, stand, standing, stood, standing still, stuck, halt,
     halted, pause, paused, pausing, frozen, freeze, froze, parked, idle, idling, stationary, sitting, stalled,
     hold up, holdup, holding you up, keeping you, hanging around, hanging about, been waiting, been standing,
-    been stuck, trapped, motionless, stopping you, stops working, stop working, stopped working, in your way,
-    in the way, blocking you, lost, dawdling, loitering, hesitating, sat, not budging, broken down there,
-    blocking the way, idle there, hanging, holding things up, standing around, sitting around, gone quiet, in my way,
-    in our way, have you broken down, you broken down, conked out, seized up, not going anywhere, going nowhere,
-    outside my door, outside my room, in the doorway, in the middle of the corridor, in the middle of the hallway,
-    clogging up, blocking the corridor, blocking the door
+    been stuck, trapped, motionless, stopping you, stops working, stop working, stopped working, lost, dawdling,
+    loitering, hesitating, sat, not budging, broken down there, blocking the way, idle there, hanging,
+    holding things up, standing around, sitting around, gone quiet, have you broken down, you broken down, conked out,
+    seized up, not going anywhere, going nowhere, outside my door, outside my room, in the doorway,
+    in the middle of the corridor, in the middle of the hallway, clogging up, blocking the corridor, blocking the door
   stop past: waited
   help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do,
     do you want help, want help, want a hand, want some help, do you want me to, should i move, need me to move,
@@ -533,7 +538,8 @@ concepts:
   because: because
   receive: receive, receiving, expect, expecting
   can what you: what do you do, what are you good for, what are you good at, what are you used for, abilities,
-    capabilities, skills, functions
+    capabilities, skills, functions, what is it you do, what is it that you do, what else do you do,
+    what do you actually do, what is your function, what is your purpose, what is your role
   deliver depart: leave, leaving
   where past last: last stop, previous stop
   how_many errand: how many stops, how many drops
@@ -547,3 +553,7 @@ concepts:
   why use: why bother with
   where go you: where are we sending you, where are they sending you, where have they sent you
   what doing: what are you working on
+  stop in_way: in your way, in the way, blocking you, in my way, in our way, holding you back, in your road,
+    blocking your way, blocking your path, in your path
+  things not: nothing
+  what after: what do you do after

@@ -155,8 +155,7 @@ concepts:
   finish: klaar, afmaken, afronden, gereed
   finish past: afgerond, afgemaakt, voltooid
   stop: stop, stopt, stoppen, gestopt, stopte, sta, staat, staan, stil, stilstaan, wacht, wachten, vast, vastgelopen,
-    in de weg, houdt je tegen, pauze, verdwaald, wacht al, blijf staan, blijft staan, stilstaat, staat stil, vastzit,
-    zit vast
+    houdt je tegen, pauze, verdwaald, wacht al, blijf staan, blijft staan, stilstaat, staat stil, vastzit, zit vast
   stop past: gewacht, stond, stilgestaan, vastgezeten
   help: hulp, helpen, kan ik helpen, kan ik je helpen, kan ik u helpen, kan ik iets doen, assistentie, hulp nodig,
     duwtje, moet ik opzij, moet ik aan de kant, zal ik helpen
@@ -205,3 +204,4 @@ concepts:
   person: iemand
   receive deliver: krijg, krijgen
   obstacle: kar, karretje, rolstoel, rollator, pallet
+  stop in_way: in de weg

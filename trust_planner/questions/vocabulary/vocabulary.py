@@ -29,6 +29,7 @@ class Vocabulary:
         self.asks_by_inversion = bool(data.get("inversion"))
         self.contractions: dict[str, str] = data.get("contractions", {})
         self._present_endings: list[str] = data["present_endings"].split()
+        self._past_endings = tuple(data.get("past_endings", "").split())
         self._letters: dict[str, str] = data.get("letters", {})
         self._sounds: dict[str, str] = data["sounds"]
         self._endings = data["endings"].split()
@@ -98,6 +99,9 @@ class Vocabulary:
             if concepts & _VERBS and "past" not in concepts:
                 return form
         return ""
+
+    def has_past_ending(self, word: str) -> bool:
+        return word.endswith(self._past_endings)
 
     def concepts_of(self, word: str) -> frozenset[str] | None:
         return self.concepts.get((word,))
