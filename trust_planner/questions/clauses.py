@@ -67,7 +67,9 @@ def _without_remark(asked: Words, remarked: Words, names: NameIndex) -> Iterator
         return
     things = [mention for mention in remark.mentions if mention.kind != "place"] or remark.mentions
     is_anchored = bool(question.mentions) or question.has("you", "mine")
-    if is_anchored and not question.has("it", "they") and not (things and question.has("there")):
+    refers_back = question.has(*_PRONOUNS) if things else question.has("it", "they")
+    # Alone, a name is part of the question: "the linen, when will you be done?"
+    if is_anchored and not refers_back and (remark.concepts or not things):
         yield question
     elif len(things) == 1 and question.has(*_PRONOUNS, "when", "how_long"):
         # "I need the insulin, where is it?"
@@ -95,7 +97,8 @@ def _is_remark(reading: Reading, names: NameIndex) -> bool:
     if opening & (_CONNECTIVES | {"and"}) or (opening and opening <= _AUXILIARIES):
         return False
     is_clause = reading.has("i", "you", "is", "have", "must", "past", "future", "because")
-    return is_clause or bool(reading.unknown and reading.has("my"))
+    is_bare_name = bool(reading.mentions) and not (reading.concepts or reading.unknown)
+    return is_clause or is_bare_name or bool(reading.unknown and reading.has("my"))
 
 
 def _opens_question(words: Words, names: NameIndex) -> bool:
@@ -113,7 +116,9 @@ def _opens_question(words: Words, names: NameIndex) -> bool:
 
 
 def _opens_remark(words: Words, names: NameIndex) -> bool:
-    return bool(_concepts_at(words, 0, names) & {"i", "because"})
+    opening = _concepts_at(words, 0, names)
+    is_statement = "it" in opening and "is" in _concepts_at(words, 1, names)
+    return is_statement or bool(opening & {"i", "because"})
 
 
 def _start_of_tag(words: Words, names: NameIndex) -> int:

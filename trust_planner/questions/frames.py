@@ -43,6 +43,8 @@ def nearest_frame(reading: Reading) -> Frame | None:
         return None
     verbs = _expanded(["MINOR_VERB"])
     minor = _expanded(["MINOR"])
+    if "past" in concepts:
+        minor -= {"future"}  # the tense is then in doubt
     for count in range(1, _MOST_SPARE + 1):
         for frame in _frames():
             spare = concepts - frame.allows

@@ -27,10 +27,10 @@ groups:
   ORDER: first before after last
   # What a question to the robot may have to spare, where no frame fits it otherwise.
   MINOR: it there here things way errand today my from through must future ever plan purpose
-    about back
+    about back else ok
   MINOR_VERB: go come get use doing
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
-    else way errand it there ok things from where place_is_subject
+    else way errand it there ok things from where next place_is_subject
 
 frames:
   # What if
@@ -38,13 +38,14 @@ frames:
   - {is: what_if without, needs: if NAME SHUT|obstacle, allows: WHAT_IF deliver depart several between i person obstacle}
   - {is: what_if without, needs: if STEP not|avoid, allows: WHAT_IF VERB open}
   - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop|obstacle, allows: what can future past get
-      must doing happen go i person things my else}
+      must doing happen go i person things my else through next}
   - {is: what_if with, needs: if place|action|charge MOVE|charge|action you, allows: what future
       past through instead happen better it}
 
   # Why
   - {is: why_order order, needs: why NAME|mine|me ORDER, allows: AROUND several not past future
-      doing must can instead errand it}
+      doing must can instead errand it stop}
+  - {is: why_order order, needs: future several before, allows: AROUND}
   - {is: why_order order, needs: can|better|must NAME|mine first|before, allows: AROUND several not
       doing future it}
   - {is: stopped wait, needs: why not go|doing you, allows: things past here}
@@ -66,15 +67,18 @@ frames:
   - {is: why step, needs: what|where purpose STEP|here, allows: AROUND errand past future must doing}
   - {is: why step, needs: what thing doing carry|here|place}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
+  - {is: why step, needs: what must you at place is}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
 
   # Stops and troubles
   - {is: stopped wait, needs: stop not you}
+  - {is: stopped wait, needs: stop you is to place|action, allows: why purpose}
+  - {is: stopped wait, needs: can go through you, allows: there here i}
   - {is: stopped help, needs: help, allows: must i things what how it}
   - {is: stopped fine, needs: ok you|things, allows: doing there go}
   - {is: stopped wait, needs: blocked, allows: what things way door i person obstacle my there}
-  - {is: state condition, needs: wrong place is, allows: what things place_is_subject}
+  - {is: state condition, needs: what wrong place is, allows: place_is_subject}
   - {is: trouble list, needs: wrong|blocked, allows: what things past PERIOD go how_many when where
       way door stop happen doing errand last there get use deliver come it}
   - {is: trouble list, needs: wrong things not, allows: past go it PERIOD}
@@ -96,7 +100,7 @@ frames:
   - {is: can limits, needs: what|where|things avoid you}
   - {is: can abilities, needs: can what you, allows: things else doing errand me help}
   - {is: can topic, needs: can topic|condition you, allows: MOVE get through}
-  - {is: can step, needs: can STEP, allows: AROUND it things open}
+  - {is: can step, needs: can STEP, allows: AROUND it things open instead}
   - {is: can topic, needs: can condition place you, allows: MOVE through}
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
@@ -121,10 +125,11 @@ frames:
   - {is: state condition, needs: where|what condition, allows: things}
   - {is: state condition, needs: door blocked|open, allows: what things}
   - {is: will whether, needs: things|what to place|me have|carry|deliver, allows: future}
-  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it}
-  - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here it}
+  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it else me}
+  - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here it number me}
   - {is: state cargo, needs: is it|they thing|mine, allows: my there}
-  - {is: state contents, needs: what|things at place}
+  - {is: state cargo, needs: have|carry you thing place to, allows: my}
+  - {is: state contents, needs: what|things at place, allows: stop}
 
   # The future, where it has a word such as "delivered"
   - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish}
@@ -174,6 +179,8 @@ frames:
       today else stop go where}
   - {is: will agenda, needs: what|how_many|things else|must|errand must|else|how_many, allows: doing
       deliver future today go}
+  - {is: will next, needs: what|where|who first, allows: future go doing deliver fetch must things}
+  - {is: will when, needs: what place|action use you, allows: future go}
   - {is: will route, needs: way what|how, allows: MOVE future}
   - {is: will route, needs: way what|how place you, allows: MOVE future get}
   - {is: will route, needs: how go|get there, allows: future}
@@ -186,6 +193,7 @@ frames:
   - {is: doing busy, needs: busy, allows: today}
   - {is: doing busy, needs: open you is}
   - {is: doing activity, needs: busy|errand free you}
+  - {is: doing busy, needs: doing things you is}
   - {is: doing idle, needs: free you}
   - {is: doing activity, needs: what doing|errand|deliver|fetch|status|happen, allows: here there it
       things}

@@ -90,7 +90,10 @@ def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Readin
     reading.is_question = has_mark or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
     is_terse = reading.has("yet", "come", "battery", "ok") and not opening & _VERBS
     # Dutch and German ask by putting any verb first: "kom je langs?"
-    is_inverted = bool(opening) and reading.concepts.get("you") == start + 1
+    is_inverted = bool(opening) and start + 1 in (
+        reading.concepts.get("you"),
+        reading.concepts.get("i"),
+    )
     reading.is_question |= is_inverted and names.vocabulary.asks_by_inversion
     reading.invites_answer = reading.is_question or "you" in opening or is_terse
     return reading
@@ -113,10 +116,11 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     follows_name = any(_end_of(mention) == index for mention in reading.mentions)
     if stem in names.types and follows_name:  # as in "the red block"
         return 1
-    if stem in names.types and match and match.length == 1 and not match.is_whole:
-        counts = index - 1 in (reading.concepts.get("what"), reading.concepts.get("things"))
-        if counts or reading.has("how_many"):  # "which valuables" names none of them
-            match = None
+    is_counted = reading.concepts.get("what") == index - 1 or reading.has("how_many")
+    is_one_word = length <= 1 and not (match and (match.is_whole or match.length > 1))
+    if stem in names.types and is_counted and is_one_word:  # "which block" names none of them
+        reading.concepts.setdefault("things", index)
+        return 1
     if match and _is_name(match, words, index, names):
         phrase = " ".join(words[index : index + match.length])
         reading.mentions.append(Mention(match.kind, match.names, phrase, index, match.is_floor))

@@ -27,7 +27,8 @@ def with_subject(reading: Reading, vocabulary: Vocabulary) -> Reading:
         concepts["it"] = concepts.pop("they")
     if _is_about_a_place(reading, vocabulary):
         concepts["place_is_subject"] = 0
-    if _asks_for_a_timetable(reading, vocabulary) or _is_about_the_askers_own(reading):
+    is_for_asker = _is_about_the_askers_own(reading) or _asks_for_directions(reading)
+    if is_for_asker or _asks_for_a_timetable(reading, vocabulary):
         concepts["other"] = 0
     if reading.of_kind("thing") or reading.has("mine", "it", "they"):
         concepts.pop("depart", None)  # to leave a thing is to deliver it
@@ -90,6 +91,13 @@ def _is_about_the_askers_own(reading: Reading) -> bool:
     if position is None or reading.has("obstacle"):
         return False
     return all(each.position < position for each in reading.mentions)
+
+
+def _asks_for_directions(reading: Reading) -> bool:
+    """As in "is this the way to the lab?"."""
+    is_robots = reading.has("you", "why", "if", "better", "blocked", "open", "hazard", "condition")
+    has_only_places = {mention.kind for mention in reading.mentions} == {"place"}
+    return reading.has("way") and has_only_places and not is_robots
 
 
 def _before_articles(reading: Reading, mention: Mention, vocabulary: Vocabulary) -> int:

@@ -67,7 +67,13 @@ def cargo(inquiry: Inquiry) -> Answer:
     carried = inquiry.roles.cargo(inquiry.snapshot.state)
     if things := _things(inquiry):
         sentence, _ = _whereabouts(inquiry, things[0])
-        return inquiry.polar_reply(things[0] in carried, sentence, about=things)
+        about = things
+        for mention in inquiry.reading.of_kind("place"):  # "the insulin for ward 2C"
+            addressee = inquiry.roles.addressee(things[0])
+            if addressee not in mention.names:
+                raise NotUnderstoodError
+            about = (*things, addressee)
+        return inquiry.polar_reply(things[0] in carried, sentence, about=about)
     if not carried:
         return inquiry.polar_reply(False, inquiry.say("carrying_nothing"))
     return inquiry.polar_reply(True, inquiry.say("carrying", things=inquiry.names(carried)))

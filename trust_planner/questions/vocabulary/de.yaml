@@ -205,3 +205,4 @@ concepts:
   i receive deliver: bekommen wir
   obstacle: wagen, rollstuhl, rollator, palette, stapler
   stop in_way: im weg
+  go you: willst du hin

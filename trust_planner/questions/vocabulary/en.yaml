@@ -278,7 +278,7 @@ concepts:
     for so long, all this time, right this minute, at this point, this minute, this second, just at the moment,
     nowadays, keep, keeps, keep on
   yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago, just yet, as yet,
-    up to now, till now, until now, thus far
+    till now, until now, thus far
   number: both, a pair of
   between: between
 
@@ -335,7 +335,8 @@ concepts:
     you come from originally
 
   # Tense and mood
-  is: is, are, am, be, being, does, do, is there, are there, there is, there are
+  is: is, are, am, be, being, does, do, is there, are there, there is, there are, seem, seems, seem to be,
+    seems to be, appear to be, appears to be
   is you habit: do you
   have: have, has, having, have got, has got, got any
   have you: have you got, you got, do you have, you have got, you still got, have you still got, do you still have,
@@ -375,18 +376,18 @@ concepts:
     visit, visiting, pass, passing, go past, going past, go by, going by, pass by, passing by, enter, entering, reach,
     reaching, get to, get into, get in, getting to, cross, crossing, cut, cutting, roll, rolling, walk, walking,
     off to, swing by, stop by, stopping by, stop at, stopping at, call at, pop by, pop into, pop in, climb, climbing,
-    access, navigate, make it to, bound for, drop by, get through, get across, get up, get down, get over, proceed,
-    approach, goto, come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing,
-    on your way, en route, on the way to, on your way to, be at, be in, go out, going out, set off, nip, nipping, pop,
-    popping, go round by, go around by, going round by, going around by, go near, going near, get past, get around,
-    get round, make your way, making your way, come through, stop off at, stop in, drop in, trundle, trundling, scoot,
-    scooting, heading off, run along, fit through, squeeze through, fit down, off somewhere, head back, getting into,
+    access, navigate, make it to, bound for, drop by, get across, get up, get down, get over, proceed, approach, goto,
+    come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing, on your way,
+    en route, on the way to, on your way to, be at, be in, go out, going out, set off, nip, nipping, pop, popping,
+    go round by, go around by, going round by, going around by, go near, going near, get around, get round,
+    make your way, making your way, come through, stop off at, stop in, drop in, trundle, trundling, scoot, scooting,
+    heading off, run along, fit through, squeeze through, fit down, off somewhere, head back, getting into,
     get in there, going off, heads, drives, passes, stop in at, look in on, call in at, call in, head for,
     heading for, making for, aim for, roam, get onto, get on to, bother going, get near, go anywhere near,
-    going anywhere near, get anywhere near, anywhere near, go close to
+    going anywhere near, get anywhere near, anywhere near, go close to, end up
   go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
-    crossed, climbed, stopped by, stopped at, made it to, end up, ended up, been to, went past, gone out, went out,
-    popped, nipped, called at, headed off, been in, been by, been past, been through, been round, been up, been down,
+    crossed, climbed, stopped by, stopped at, made it to, ended up, been to, went past, gone out, went out, popped,
+    nipped, called at, headed off, been in, been by, been past, been through, been round, been up, been down,
     swung by, dropped by, popped in, rolled, walked
   come: come, comes, coming, arrive, arrives, arriving, arrival, on its way, on their way, on the way, show up,
     turn up, be ready, get here, getting here, on route, inbound, incoming, be arriving, land, lands, reach us,
@@ -419,7 +420,8 @@ concepts:
     carting, in your tray, on your tray, on your back, in your belly, in your tummy, under your lid, in your box,
     in your basket, in your drawer, in your compartment, in your hand, in your gripper, in your grip, in your arms
   carry past: carried, held
-  charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up
+  charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up,
+    be plugged in, be charged, be recharged, get charged, be topped up
   charge past: recharged, last charged, topped up, plugged in, been charged, have you charged
   doing: doing, up to, working on, work on, busy with, do it, do that, do this, doing that, doing this, doing it,
     make, making, deal with, dealing with, perform, performing, carry out, carrying out, execute, executing,
@@ -497,7 +499,8 @@ concepts:
   capacity: capacity, maximum load, max load, how big is your tray, maximum you can carry, max you can carry,
     most you can carry, load limit, carrying capacity, room for more, most you can hold, most you can take,
     maximum you can take, maximum you can hold, max you can take, max you can hold, most you can manage,
-    how much room, how much space, room left, space left, any room, any space
+    how much room, how much space, room left, space left, any room, any space, are you full, you full, full up,
+    fully loaded
   near: nearly, almost, close to
 
   # Nouns
@@ -557,3 +560,6 @@ concepts:
     blocking your way, blocking your path, in your path
   things not: nothing
   what after: what do you do after
+  go through: get past, get through, get by, squeeze past, squeeze by
+  what next: and then, then what, what then
+  must you at: do you want in, do you want at
