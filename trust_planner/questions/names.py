@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 from trust_planner.language.placeholders import PLACEHOLDER
 from trust_planner.questions.roles import roles_of
-from trust_planner.questions.vocabulary.vocabulary import Vocabulary, Words, vocabulary_of
+from trust_planner.questions.vocabulary.vocabulary import (
+    CONTRACTION,
+    Vocabulary,
+    Words,
+    vocabulary_of,
+)
+from trust_planner.scenario.features import Feature
+from trust_planner.scenario.pddl.syntax import literals
 from trust_planner.scenario.privacy import View
 
 WEAK_CONCEPTS = frozenset({"door", "hazard"})
@@ -56,6 +63,8 @@ class NameIndex:
         self.vocabulary: Vocabulary = vocabulary_of(scenario.language.code)
         self.words: set[str] = set()
         """All that are part of a name, a feature or a fact's phrase, as they are written."""
+        self.possessives: set[str] = set()
+        """Those of them that have an apostrophe, as in "the doctor's office"."""
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._floors = set(map(self.vocabulary.stem, self.vocabulary.floors))
         roles = roles_of(scenario)
@@ -72,9 +81,11 @@ class NameIndex:
             for name in sorted(roles.prohibitions)
         }
         """By predicate that bars a move, the stems of its words."""
+        barred = {each.name: _barred(each) & roles.prohibitions for each in scenario.features}
         self.features = {
             name: FeatureWords(
-                self.stems_of(name, *scenario.synonyms.get(name, ())), self.stems_of(description)
+                self.stems_of(name, *scenario.synonyms.get(name, ()), *barred[name]),
+                self.stems_of(description),
             )
             for name, description in view.descriptions.items()
         }
@@ -82,6 +93,11 @@ class NameIndex:
         self.topic_stems = self.condition_stems.union(
             *(words.keys | words.description for words in self.features.values())
         )
+        general = {*self.vocabulary.concepts, *self.vocabulary.spellings}
+        self.specific_stems = {
+            self.vocabulary.stem(word) for word in self.words if (word,) not in general
+        }
+        """Of the site's words that the language's vocabulary lacks, unlike "go" or "cannot"."""
         self.replacements = self._replacements()
 
     def has_name_word(self, word: str) -> bool:
@@ -200,6 +216,8 @@ class NameIndex:
     def _split(self, text: str) -> Words:
         words = self.vocabulary.split(PLACEHOLDER.sub(" ", text))
         self.words.update(words)
+        for found in CONTRACTION.finditer(text):
+            self.possessives.update(self.vocabulary.split(found[0]))
         return words
 
     def _stems(self, words: Iterable[str]) -> Words:
@@ -218,7 +236,7 @@ class NameIndex:
 
 class FeatureWords(NamedTuple):
     keys: frozenset[str]
-    """The stems in its name and its synonyms."""
+    """The stems in its name, its synonyms and the facts that it is about."""
     description: frozenset[str]
 
 
@@ -231,6 +249,7 @@ _GRAMMAR = frozenset(
         "me",
         "my",
         "it",
+        "they",
         "to",
         "at",
         "from",
@@ -245,6 +264,12 @@ _GRAMMAR = frozenset(
         "habit",
     ]
 )
+
+
+def _barred(feature: Feature) -> set[str]:
+    """The predicates of the preconditions that someone who lacks it does not know of."""
+    dropped = (edit.subject for edit in feature.unaware if edit.kind == "drop_precondition")
+    return {literal.atom[0] for formula in dropped for literal in literals(formula)}
 
 
 def head_words(vocabulary: Vocabulary, words: Words) -> Words:

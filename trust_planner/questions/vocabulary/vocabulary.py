@@ -12,16 +12,24 @@ import yaml
 T = TypeVar("T")
 Words = tuple[str, ...]
 
+CONTRACTION = re.compile(r"(\w+)['\u2019](\w+)")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _APOSTROPHES = re.compile("['\u2019\u2018`\u00b4]")
 _DOUBLED = re.compile(r"(\D)\1")
 _SHORTEST_STEM = 3
-_LONGEST_PHRASE = 7
+_LONGEST_PHRASE = 10
+_VERBS = frozenset(
+    ["go", "come", "use", "deliver", "fetch", "carry", "charge", "doing", "stop", "avoid", "must"]
+)
 
 
 class Vocabulary:
     def __init__(self, data: Mapping[str, Any]) -> None:
         self.has_compounds = bool(data.get("compounds"))
+        self.asks_by_inversion = bool(data.get("inversion"))
+        self.contractions: dict[str, str] = data.get("contractions", {})
+        self._present_endings: list[str] = data["present_endings"].split()
+        self._past_endings = tuple(data.get("past_endings", "").split())
         self._letters: dict[str, str] = data.get("letters", {})
         self._sounds: dict[str, str] = data["sounds"]
         self._endings = data["endings"].split()
@@ -40,8 +48,21 @@ class Vocabulary:
         self.concepts: dict[Words, frozenset[str]] = {}
         for concepts, text in data["concepts"].items():
             self.concepts |= dict.fromkeys(self._listed(text), frozenset(concepts.split()))
+        # A question is respelt before it is read, so "on its way" comes as "on it is way".
+        respelt = {self._respelt(words): meaning for words, meaning in self.concepts.items()}
+        self.concepts = respelt | self.concepts
+        self.lead_ins = dict.fromkeys(self._listed(data["lead_ins"]), True)
+        self.tags = frozenset(self._listed(data["tags"]))
+        self.relays = self._listed(data["relays"])
+        self.omitted_openings = {
+            words: self.split(opening)
+            for opening, text in data.get("omitted_openings", {}).items()
+            for words in self._listed(text)
+        }
+        self.opening_hours = frozenset(self.split(data["opening_hours"]))
         alike = [words for others in self.alike.values() for words in others]
-        phrases = [*self.concepts, *self.spellings, *self.alike, *alike]
+        phrases = [*self.concepts, *self.spellings, *self.alike, *alike, *self.lead_ins, *self.tags]
+        phrases += self.relays
         self.known = frozenset(word for words in phrases for word in words).union(self._numbers)
 
     def split(self, text: str) -> Words:
@@ -62,12 +83,33 @@ class Vocabulary:
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
                 word = word.removesuffix(ending)
                 break
+        if len(word) <= _SHORTEST_STEM:
+            return word
         for written, sound in self._sounds.items():
             word = word.replace(written, sound)
         return _DOUBLED.sub(r"\1", word)
 
+    def base_of_verb(self, word: str) -> str:
+        """A listed verb of which it is another form of the present tense. Empty if there is none."""
+        endings = ["", *self._present_endings]
+        roots = [word.removesuffix(ending) for ending in endings if word.endswith(ending)]
+        forms = (root + end for root in roots if len(root) > _SHORTEST_STEM for end in endings)
+        for form in forms:
+            concepts = self.concepts_of(form) or frozenset()
+            if concepts & _VERBS and "past" not in concepts:
+                return form
+        return ""
+
+    def has_past_ending(self, word: str) -> bool:
+        return word.endswith(self._past_endings)
+
     def concepts_of(self, word: str) -> frozenset[str] | None:
         return self.concepts.get((word,))
+
+    def _respelt(self, words: Words) -> Words:
+        if len(words) == 1:
+            return words
+        return tuple(part for word in words for part in self.spellings.get((word,), (word,)))
 
     def _listed(self, text: str) -> list[Words]:
         return [self.split(phrase) for phrase in text.split(",")]
