@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "The robot drives where a mapping.yaml lies beside the scenario, and works a shift.yaml."
     )
     parser.add_argument(
-        "name", nargs="?", default="rescue", metavar="NAME", help="an example or a scenario file"
+        "name", nargs="?", default="rescue", metavar="NAME", help="an example, a folder or a file"
     )
     parser.add_argument(
         "--strategy",

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="Nav2's .geojson, or Open-RMF's .building.yaml")
     for name in ("start", "goal"):
         add(f"--{name}", required=True, metavar="NAME", help="a place's name or id")
-    add("--out", required=True, type=Path, metavar="FOLDER")
+    add("--out", required=True, type=Path, metavar="FOLDER", help="where to write the site")
     add("--graph", type=int, metavar="N", help="of a building: the one that this fleet drives on")
     add("--map", type=Path, metavar="MAP.yaml", help="of a route graph; with --keepout")
     add("--keepout", type=Path, metavar="MASK.yaml", help="propose a feature for each zone")

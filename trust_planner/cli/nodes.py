@@ -9,7 +9,7 @@ from trust_planner.ros.installed import require_ros
 
 def add_node_arguments(parser: argparse.ArgumentParser, example: str) -> None:
     parser.epilog = "docs/executor.md and docs/simulation.md list the node's parameters."
-    parser.add_argument("scenario", metavar="SCENARIO", help="an example or a scenario file")
+    parser.add_argument("scenario", metavar="SCENARIO", help="an example, a folder or a file")
     add_ros_arguments(parser, example)
 
 

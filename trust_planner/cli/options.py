@@ -23,9 +23,13 @@ if TYPE_CHECKING:
 
     Beliefs = dict[str, Belief] | None
 
+BACKEND_HELP = "symk is the paper's slow method, for comparison; default: auto"
+
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scenario", metavar="SCENARIO", help="a scenario file, or DOMAIN.pddl")
+    parser.add_argument(
+        "scenario", metavar="SCENARIO", help="a scenario's folder or file, or DOMAIN.pddl"
+    )
     parser.add_argument("pddl_problem", nargs="?", metavar="PROBLEM.pddl", help="after a domain")
     parser.add_argument("--problem", metavar="FILE", help="a problem in place of the scenario's")
     parser.add_argument(
@@ -41,7 +45,9 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
 
 def add_scenario_options(parser: argparse.ArgumentParser) -> None:
     add_file_options(parser)
-    parser.add_argument("--backend", choices=BACKENDS, default="auto", type=str.lower)
+    parser.add_argument(
+        "--backend", choices=BACKENDS, default="auto", type=str.lower, help=BACKEND_HELP
+    )
     parser.add_argument(
         "--time-limit", type=positive, default=30.0, metavar="SECONDS", help="default: 30"
     )

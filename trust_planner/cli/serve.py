@@ -2,6 +2,7 @@
 
 import argparse
 
+from trust_planner.cli.options import BACKEND_HELP
 from trust_planner.planning.choices import BACKENDS
 from trust_planner.ros.installed import require_ros
 
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--store", metavar="FILE", help="default: under the ROS home folder")
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="default: 30")
-    parser.add_argument("--backend", choices=BACKENDS)
+    parser.add_argument("--backend", choices=BACKENDS, help=BACKEND_HELP)
     parser.add_argument(
         "--ros-args",
         nargs=argparse.REMAINDER,

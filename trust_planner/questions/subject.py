@@ -81,7 +81,8 @@ def _asks_for_a_timetable(reading: Reading, vocabulary: Vocabulary) -> bool:
     if not (reading.mentions and {"when", "is"} <= reading.concepts.keys() <= _TIMETABLE):
         return False
     mention = reading.mentions[0]
-    asks_the_hour = vocabulary.concepts_of(reading.words[reading.concepts["when"]]) != {"when"}
+    first_word = reading.words[reading.concepts["when"]]
+    asks_the_hour = "when" not in (vocabulary.concepts_of(first_word) or ())
     return asks_the_hour or _before_articles(reading, mention, vocabulary) == mention.position - 1
 
 

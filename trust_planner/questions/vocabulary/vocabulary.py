@@ -90,7 +90,7 @@ class Vocabulary:
         return _DOUBLED.sub(r"\1", word)
 
     def base_of_verb(self, word: str) -> str:
-        """A listed verb of which it is another form of the present tense. Empty if there is none."""
+        """The listed verb that it is a present form of. Empty if there is none."""
         endings = ["", *self._present_endings]
         roots = [word.removesuffix(ending) for ending in endings if word.endswith(ending)]
         forms = (root + end for root in roots if len(root) > _SHORTEST_STEM for end in endings)
