@@ -11,7 +11,7 @@ instructions: |
   From the kitchen you can see the north corridor, and so you see the robot only when it passes. Each time, you will guess its next step, and then see what it does.
 scenario: ../care-home
 post: kitchen-staff
-labels: {kitchen: your kitchen, lift0: lift, liftb0: bed lift}
+labels: {kitchen: your kitchen, lift0: west lift, liftb0: east lift}
 errands: [(delivered lunch), (delivered tea)]
 conditions:
   silent: {strategy: optimal}

@@ -27,4 +27,4 @@ def test_the_demo_serves_every_page_until_ctrl_c(tmp_path):
     assert process.returncode == 0
     assert "simulated-person" in operator
     assert "The errand is done" in watcher
-    assert ["I agree" in page for page in studies] == [True, True]
+    assert ["I agree" in page for page in studies] == [True, True, True]

@@ -275,7 +275,7 @@ def test_the_corridor_study_shows_what_one_post_sees_and_can_be_asked(console, p
     assert len(people.names()) == 3  # and so no post of the real site
     for person in people.names():
         seen = [moment.event.action for moment in people.history(person, home)]
-        assert all(" n0" in action for action in seen if action)
+        assert all(re.search(r" (n0|kitchen)\b", action) for action in seen if action)
 
 
 @pytest.mark.parametrize(
