@@ -111,6 +111,7 @@ def site_files(site: SiteSpec) -> dict[str, str]:
     environment.filters.update(quoted=_quoted, name=_name, number=_number)
     given = vars(site) | {
         "edges": edges,
+        "is_in_metres": site.is_building or graph.costs_are_lengths,
         "has_floors": len({node.floor for node in graph.nodes.values()}) > 1,
         "floor_plan_file": FLOOR_PLAN_FILE,
     }

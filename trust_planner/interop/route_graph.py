@@ -77,6 +77,10 @@ class RouteGraph:
     def length(self, start: str, end: str) -> float:
         return _length(self.line(start, end))
 
+    @property
+    def costs_are_lengths(self) -> bool:
+        return all(cost == round(self.length(*ends), 2) for ends, cost in self.edges.items())
+
 
 class _Edge(NamedTuple):
     """An edge as the file has it."""
