@@ -77,10 +77,10 @@ class Language:
         return format_list(items, style, self._locale)
 
     def number(self, value: float) -> str:
-        """With four significant digits at most."""
+        """A whole number in full, and any other with four significant digits at most."""
         from babel.numbers import format_decimal
 
-        return format_decimal(value, "@###", self._locale)
+        return format_decimal(value, "0" if value == round(value) else "@###", self._locale)
 
     def duration(self, seconds: float) -> str:
         """Rounded, as in "2 minutes"."""

@@ -117,7 +117,7 @@ def _opens_question(words: Words, names: NameIndex) -> bool:
 
 def _opens_remark(words: Words, names: NameIndex) -> bool:
     opening = _concepts_at(words, 0, names)
-    is_statement = "it" in opening and "is" in _concepts_at(words, 1, names)
+    is_statement = bool(opening & {"it", "person"}) and "is" in _concepts_at(words, 1, names)
     return is_statement or bool(opening & {"i", "because"})
 
 

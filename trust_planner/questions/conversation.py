@@ -89,16 +89,24 @@ def _completions(
     """The likeliest first."""
     last = conversation.last
     said = reading.concepts.keys() - _ASIDES
+    if last and last.has("if") and reading.mentions:  # "and if it is the ramp?"
+        said -= {"if", "it", "is", "place_is_subject"}
+    if reading.has("why") and reading.has("not"):  # "how come you are not?"
+        said -= {"you", "is"}
     if last and reading.mentions and not said:
         yield _with_other_names(last, reading)
     elif last and not reading.mentions and said & QUESTION_WORDS and said <= _BARE_QUESTION:
         yield _with_other_question(last, reading, conversation.was_denied)
     if last and (resolved := _resolved(reading, last.mentions)):
         yield resolved
-    yield reading
     if not reading.has("there"):
         obvious = [mention for mention in obvious if mention.kind != "place"]
-    if resolved := _resolved(reading, obvious):
+    resolved = _resolved(reading, obvious)
+    is_object = reading.has("deliver", "fetch") and not reading.has("what", "errand")
+    if resolved and is_object:  # "when did you pick it up?", unlike "how long will it take?"
+        yield resolved
+    yield reading
+    if resolved:
         yield resolved
 
 

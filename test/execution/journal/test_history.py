@@ -44,8 +44,9 @@ def test_random_journals(tmp_path):
     for seed in range(30):
         draw = random.Random(seed)
         path = tmp_path / f"{seed}.sqlite"
-        with closing(Journal(path)) as journal, reading(journal) as query:
+        with closing(Journal(path)) as journal:
             write_random_days(journal, draw, now)
+        with closing(Journal(path)) as journal, reading(journal) as query:
             entries = read_entries(path)
             history = JournalHistory(query, None, list(office.problem.objects))
             snapshot = Snapshot(
@@ -77,7 +78,8 @@ def test_random_journals(tmp_path):
                     assert answer.yes == bool(done), seed
                     verdicts.add(answer.yes)
                     if done:
-                        assert office.say(done[-1].action) in answer.answer
+                        without_verb = office.say(done[-1].action).partition(" ")[2]
+                        assert without_verb in answer.answer
                         assert office.language.from_now(done[-1].time - now) in answer.answer
                     if period and len(done) > 1:
                         counted = answer_to(f"How often did you {words} {period}?")

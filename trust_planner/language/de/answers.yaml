@@ -2,6 +2,9 @@
 
 # Grammar
 ask_prepositions: zu zum zur nach in ins auf von über
+ask_past: "{action}"
+ask_past_forms: ""
+ask_conjunctions: und oder dann
 ask_something: etwas
 ask_quoted: „{words}“
 ask_yes: Ja.
@@ -26,6 +29,8 @@ ask_task_at: am Ort „{place}“ {action}
 ask_do_go_to: das Ziel „{place}“ anfahren
 ask_do_go_by: über den Ort „{place}“ fahren
 ask_do_go_between: den Weg zwischen „{one}“ und „{other}“ nehmen
+ask_do_leave: den Ort „{place}“ verlassen
+ask_do_set_out: zu meinem letzten Auftrag aufbrechen
 ask_do_use: „{name}“ benutzen
 ask_do_handle: „{thing}“ bearbeiten
 ask_do_move: fahren

@@ -2,6 +2,16 @@
 
 # Grammar
 ask_prepositions: to from at in on into onto via through with off
+ask_past: did {action}
+ask_past_forms: bring brought, call called, carry carried, charge charged, check checked, clean cleaned,
+  climb climbed, close closed, collect collected, cross crossed, deliver delivered, dock docked, drive drove,
+  drop dropped, enter entered, fetch fetched, give gave, go went, grab grabbed, hand handed,
+  inspect inspected, leave left, lift lifted, load loaded, move moved, navigate navigated, open opened,
+  pass passed, pick picked, place placed, put put, recharge recharged, ride rode, scan scanned, serve served,
+  set set, stack stacked, take took, unload unloaded, unstack unstacked, use used, visit visited, wait waited,
+  walk walked
+# A second verb may follow one of these, and would stay in the present.
+ask_conjunctions: and or then
 ask_something: something
 ask_quoted: “{words}”
 ask_yes: Yes.
@@ -26,6 +36,8 @@ ask_task_at: "{action} at {place}"
 ask_do_go_to: go to {place}
 ask_do_go_by: go by way of {place}
 ask_do_go_between: pass between {one} and {other}
+ask_do_leave: leave {place}
+ask_do_set_out: set out on my latest errand
 ask_do_use: use {name}
 ask_do_handle: deal with {thing}
 ask_do_move: move about
@@ -90,12 +102,12 @@ ask_no_such_place: I know of no place where that is so.
 ask_nothing_bars: I know of nothing wrong with {place}.
 ask_condition_unknown: I cannot tell you that. You can ask whether I can go that way.
 
-# did
-ask_did: I did {action}.
-ask_did_at: I did {action} {when}.
-ask_did_once: I did {action} once {period}.
-ask_did_times: I did {action} {count} times {period}.
-ask_did_these: "{period}, I did {actions}."
+# did. The first five have the action as `ask_past` or `ask_past_forms` puts it.
+ask_did: I {action}.
+ask_did_at: I {action} {when}.
+ask_did_once: I {action} once {period}.
+ask_did_times: I {action} {count} times {period}.
+ask_did_these: "{period}, I {actions}."
 ask_did_many: I have done {count} tasks {period}. The last were to {actions}.
 ask_did_many_such: I have done {count} such tasks {period}. The last were to {actions}.
 ask_did_nothing: I have not finished any task {period}.
@@ -183,7 +195,7 @@ ask_could_cheaper: I could {action}, and that would cost less.
 ask_chose_cheapest: I took the first of my cheapest ways.
 ask_chose_expected: I chose the way that should surprise you least, for what it costs.
 ask_chose_natural: I chose the way that should look most natural to you, for what it costs.
-ask_order_is: "That is my order: first {first}, and later {second}."
+ask_order_is: "My order is this: first {first}, and later {second}."
 ask_order_alone: My only such task is to {action}.
 ask_more_than_it_seems: To {action} is more effort for me than it seems.
 

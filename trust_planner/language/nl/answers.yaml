@@ -2,6 +2,9 @@
 
 # Grammar
 ask_prepositions: naar van bij in op via door met
+ask_past: "{action}"
+ask_past_forms: ""
+ask_conjunctions: en of dan
 ask_something: iets
 ask_quoted: ‘{words}’
 ask_yes: Ja.
@@ -26,6 +29,8 @@ ask_task_at: bij {place} {action}
 ask_do_go_to: naar {place} gaan
 ask_do_go_by: via {place} gaan
 ask_do_go_between: tussen {one} en {other} rijden
+ask_do_leave: "{place} verlaten"
+ask_do_set_out: aan mijn laatste opdracht beginnen
 ask_do_use: "{name} nemen"
 ask_do_handle: iets met {thing} doen
 ask_do_move: rondrijden

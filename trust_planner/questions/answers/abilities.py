@@ -117,7 +117,8 @@ def topic(inquiry: Inquiry) -> Answer:
     if yes is False and not inquiry.has("go"):
         yes = None  # "can you use wifi?" is not denied by "I only go where there is wifi"
     features = tuple(feature.name for feature in found)
-    return inquiry.polar_reply(yes, inquiry.descriptions(features), features=features)
+    about = tuple(name for mention in reading.of_kind("action") for name in mention.names)
+    return inquiry.polar_reply(yes, inquiry.descriptions(features), features=features, about=about)
 
 
 def _tellable(inquiry: Inquiry) -> list[Feature]:

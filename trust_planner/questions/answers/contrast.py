@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import combinations, dropwhile, takewhile
 
 from trust_planner.questions.answer import Answer, OpenQuestion
 from trust_planner.questions.answers.estimates import estimate
@@ -10,7 +10,7 @@ from trust_planner.questions.answers.future import errand_about, errand_words
 from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError
 from trust_planner.questions.answers.obstacles import cannot_words
 from trust_planner.questions.answers.present import present_words
-from trust_planner.questions.answers.subjects import Subject, subject_of
+from trust_planner.questions.answers.subjects import Subject, step_words, subject_of
 from trust_planner.questions.changed_task import TaskChange
 from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.questions.patterns import StepPattern
@@ -26,6 +26,11 @@ def why_not(inquiry: Inquiry) -> Answer:
     wanted, others = _foil_mentions(inquiry)
     subject = subject_of(inquiry, "nearest", wanted)
     answer = _why_not(inquiry, subject)
+    is_there = subject.is_way and not subject.is_vehicle and inquiry.position in subject.places
+    if is_there and answer.verdict == "dearer" and not inquiry.has("past"):
+        # The foil leaves and comes back, which alone would read as if the robot kept away.
+        here = inquiry.say("i_am_at", place=inquiry.name(inquiry.position))
+        answer = replace(answer, answer=f"{here} {answer.answer}")
     beside = (subject_of(inquiry, "next", [mention]).about() for mention in others)
     about = dict.fromkeys([*answer.about, *(name for names in beside for name in names)])
     return replace(answer, about=tuple(about))
@@ -37,9 +42,8 @@ def whole_plan_without(inquiry: Inquiry, course: Course, subject: Subject) -> An
     if index is None:
         return _compare(inquiry, course, subject, is_about_leg=False)
     step = course.actions[index]
-    sentences = [
-        inquiry.say("not_yet" if inquiry.has("past") else "does", action=inquiry.step(step))
-    ]
+    key = "not_yet" if inquiry.has("past") else "does"
+    sentences = [inquiry.say(key, action=step_words(inquiry, subject, step))]
     if inquiry.reading.words:  # a bare name is about the plan, and not about now
         sentences.append(estimate(inquiry, course, index + 1))
     return inquiry.reply(*sentences, about=subject.about(step), verdict="does", step=index + 1)
@@ -88,13 +92,7 @@ def why_order(inquiry: Inquiry) -> Answer:
     if min(earlier) < min(later):
         sentence = inquiry.say("order_is", first=first, second=second)
         return inquiry.reply(sentence, **fields, verdict="does", step=min(earlier) + 1)
-    needed = tuple(_exactly(inquiry, course.actions[index]) for index in earlier)
-    postponed = tuple(_exactly(inquiry, course.actions[index]) for index in later)
-    change = TaskChange(needed=needed, postponed=postponed)
-    request = FoilRequest(
-        start=course.start, actions=course.actions, change=change, needs_reason=True
-    )
-    foil = course.search(request)
+    foil = _reordered(inquiry, course, earlier, later)
     if len(earlier) > 1:
         words = inquiry.phrase("do_later", action=second)
     elif len(later) > 1 or len(subjects) == 1:
@@ -102,6 +100,24 @@ def why_order(inquiry: Inquiry) -> Answer:
     else:
         words = inquiry.phrase("do_before", first=first, second=second)
     return replace(verdict_on(inquiry, course, foil, words, words), about=tuple(about))
+
+
+def why_this_order(inquiry: Inquiry) -> Answer:
+    """With nothing named, the other order is that of the first two tasks of one kind, swapped."""
+    course = _ordered_course(inquiry, [])
+    if course is None:
+        return inquiry.reply(*present_words(inquiry))
+    tasks = inquiry.tasks(course)
+    names = {index: atom_of(course.actions[index])[0] for index in tasks}
+    pairs = [pair for pair in combinations(tasks, 2) if names[pair[0]] == names[pair[1]]]
+    pairs.sort(key=lambda pair: names[pair[0]] not in inquiry.roles.deliveries)
+    if not pairs:
+        return inquiry.reply(inquiry.say("order_alone", action=inquiry.step(course.actions[-1])))
+    one, other = pairs[0]
+    foil = _reordered(inquiry, course, [other], [one])
+    first, second = (inquiry.step(course.actions[index]) for index in (other, one))
+    words = inquiry.phrase("do_before", first=first, second=second)
+    return verdict_on(inquiry, course, foil, words, words)
 
 
 def verdict_on(inquiry: Inquiry, course: Course, foil: Foil, asked: str, possible: str) -> Answer:
@@ -288,6 +304,16 @@ def _ordered_course(inquiry: Inquiry, subjects: list[Subject]) -> Course | None:
         if all(_turn_of(inquiry, course, subject) is not None for subject in subjects):
             return course
     return inquiry.snapshot.course
+
+
+def _reordered(inquiry: Inquiry, course: Course, earlier: list[int], later: list[int]) -> Foil:
+    needed = tuple(_exactly(inquiry, course.actions[index]) for index in earlier)
+    postponed = tuple(_exactly(inquiry, course.actions[index]) for index in later)
+    change = TaskChange(needed=needed, postponed=postponed)
+    request = FoilRequest(
+        start=course.start, actions=course.actions, change=change, needs_reason=True
+    )
+    return course.search(request)
 
 
 def _turn_of(inquiry: Inquiry, course: Course, subject: Subject) -> int | None:

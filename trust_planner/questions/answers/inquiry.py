@@ -97,9 +97,22 @@ class Inquiry:
 
     def done(self, step: DoneStep) -> str:
         """That it was done, and when."""
-        if step.time is None:
-            return self.say("did", action=self.step(step.action))
-        return self.say("did_at", action=self.step(step.action), when=self.ago(step.time))
+        return self.done_at(self.step(step.action), step.time)
+
+    def done_at(self, infinitive: str, time: float | None) -> str:
+        action = self.in_the_past(infinitive)
+        if time is None:
+            return self.say("did", action=action)
+        return self.say("did_at", action=action, when=self.ago(time))
+
+    def in_the_past(self, infinitive: str) -> str:
+        """With its verb's past form, where the language lists that and it has no other verb."""
+        verb, *rest = infinitive.split()
+        pairs = (pair.split() for pair in self.phrase("past_forms").split(","))
+        forms = {pair[0]: pair[-1] for pair in pairs if pair}
+        if verb in forms and set(rest).isdisjoint(self.phrase("conjunctions").split()):
+            return " ".join([forms[verb], *rest])
+        return self.phrase("past", action=infinitive)
 
     def more(self, extra_cost: float) -> str:
         """As in "that would take 2 minutes longer"."""

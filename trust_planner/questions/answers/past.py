@@ -1,12 +1,14 @@
 """`did`: the steps that the journal has."""
 
 from trust_planner.questions.answer import Answer
+from trust_planner.questions.answers.contrast import last_plan
 from trust_planner.questions.answers.estimates import estimate
 from trust_planner.questions.answers.future import errand_words
 from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
 from trust_planner.questions.answers.present import present_words
-from trust_planner.questions.answers.subjects import Subject, subject_of
+from trust_planner.questions.answers.subjects import Subject, place_words, subject_of
 from trust_planner.questions.snapshot import DoneStep, Matches, Period
+from trust_planner.scenario.pddl.syntax import atom_of
 
 _MOST_LISTED = 3
 _STEP_WORDS = ("deliver", "fetch", "get", "carry", "charge", "mine", "here", "me", "back")
@@ -48,13 +50,62 @@ def summary(inquiry: Inquiry) -> Answer:
     total = 1 if is_last else history.count(matches, period)
     if total == 1:
         return inquiry.polar_reply(True, inquiry.done(steps[0]), about=about)
-    listed = inquiry.language.listed([inquiry.step(step.action) for step in reversed(steps)])
-    key = "did_these"
+    actions = [inquiry.step(step.action) for step in reversed(steps)]
     if total > len(steps):
         key = "did_many_such" if subject else "did_many"
+    else:
+        key = "did_these"
+        actions = [inquiry.in_the_past(action) for action in actions]
+    listed = inquiry.language.listed(actions)
     number = inquiry.language.number(total)
     sentence = inquiry.say(key, period=inquiry.during(period), count=number, actions=listed)
     return inquiry.polar_reply(True, sentence, about=about)
+
+
+def first(inquiry: Inquiry) -> Answer:
+    """The first task of the last plan that it has begun, or else that plan's first step."""
+    past = last_plan(inquiry)
+    if past is None:
+        return summary(inquiry)
+    done = past.course.actions[: past.done]
+    if _names_steps(inquiry):  # "what did you pick up first?"
+        step = next(filter(subject_of(inquiry).matches, done), "")
+    else:
+        step = next(filter(_is_task(inquiry), done), done[0])
+    if not step:
+        return summary(inquiry)
+    action = inquiry.phrase("do_first", action=inquiry.step(step))
+    return inquiry.reply(inquiry.done_at(action, None))
+
+
+def setting_out(inquiry: Inquiry) -> Answer:
+    step = _last(inquiry, bool, Period())
+    if step is None:
+        return summary(inquiry)
+    seconds = inquiry.snapshot.history.seconds_until(step)
+    if step.time is None or seconds is None:
+        raise UnansweredError(inquiry.say("time_unknown"))
+    return inquiry.reply(inquiry.done_at(inquiry.phrase("do_set_out"), step.time - seconds))
+
+
+def departure(inquiry: Inquiry) -> Answer:
+    """When it last left a place."""
+    roles = inquiry.roles
+    (mention,) = inquiry.reading.mentions
+
+    def origins(step: str) -> list[str]:
+        named = [name for name in atom_of(step)[1:] if name in mention.names]
+        return named if roles.is_move(step) and roles.place_of(step) not in mention.names else []
+
+    step = _last(inquiry, lambda step: bool(origins(step)), Period())
+    if step is None:
+        leave = inquiry.phrase("do_leave", place=place_words(inquiry, mention))
+        return inquiry.polar_reply(False, inquiry.say("did_not", action=leave), about=mention.names)
+    origin = origins(step.action)[0]
+    leave = inquiry.phrase("do_leave", place=inquiry.name(origin))
+    time = None if step.time is None else step.time - (step.seconds or 0)
+    unknown = inquiry.say("time_unknown") if time is None and inquiry.has("when") else ""
+    return inquiry.polar_reply(True, inquiry.done_at(leave, time), unknown, about=(origin,))
 
 
 def places(inquiry: Inquiry) -> Answer:
@@ -85,7 +136,8 @@ def count(inquiry: Inquiry) -> Answer:
     times = history.count(subject.matches, period)
     key = {0: "did_not_during", 1: "did_once"}.get(times, "did_times")
     number = inquiry.language.number(times)
-    sentence = inquiry.say(key, action=subject.words, period=during, count=number)
+    action = inquiry.in_the_past(subject.words) if times else subject.words
+    sentence = inquiry.say(key, action=action, period=during, count=number)
     return inquiry.reply(sentence, about=subject.about())
 
 

@@ -74,9 +74,20 @@ def cargo(inquiry: Inquiry) -> Answer:
                 raise NotUnderstoodError
             about = (*things, addressee)
         return inquiry.polar_reply(things[0] in carried, sentence, about=about)
+    return inquiry.polar_reply(bool(carried), _cargo_words(inquiry, carried))
+
+
+def is_empty(inquiry: Inquiry) -> Answer:
+    if not inquiry.roles.can_carry:
+        raise NotUnderstoodError
+    carried = inquiry.roles.cargo(inquiry.snapshot.state)
+    return inquiry.polar_reply(not carried, _cargo_words(inquiry, carried))
+
+
+def _cargo_words(inquiry: Inquiry, carried: list[str]) -> str:
     if not carried:
-        return inquiry.polar_reply(False, inquiry.say("carrying_nothing"))
-    return inquiry.polar_reply(True, inquiry.say("carrying", things=inquiry.names(carried)))
+        return inquiry.say("carrying_nothing")
+    return inquiry.say("carrying", things=inquiry.names(carried))
 
 
 def contents(inquiry: Inquiry) -> Answer:

@@ -78,6 +78,16 @@ def subject_of_name(inquiry: Inquiry, name: str) -> Subject:
     return Subject(scenario, pattern, words, pattern.names, is_way=name in inquiry.roles.moves)
 
 
+def step_words(inquiry: Inquiry, subject: Subject, step: str) -> str:
+    """As an infinitive. Where a phrase such as "take the lift" does not say which, this does."""
+    words = inquiry.step(step)
+    is_cabin = subject.is_vehicle and subject.places and atom_of(step)[0] in subject.pattern.actions
+    place = inquiry.roles.place_of(step)
+    if not is_cabin or inquiry.scenario.label_of(place) in words:
+        return words
+    return inquiry.phrase("do_use", name=_without_floor(inquiry, place))
+
+
 def things_in(inquiry: Inquiry, mention: Mention | None) -> tuple[str, ...]:
     """One at most. Of several that fit, the next in the plan, or else the last that was handled."""
     if mention is None and not inquiry.has("mine"):

@@ -8,7 +8,7 @@ from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError
 from trust_planner.questions.answers.present import present_words
 from trust_planner.questions.answers.purposes import subject_of_step
 from trust_planner.questions.answers.state import battery_level
-from trust_planner.questions.answers.subjects import Subject, subject_of
+from trust_planner.questions.answers.subjects import Subject, step_words, subject_of
 from trust_planner.questions.changed_task import TaskChange
 from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.questions.patterns import StepPattern
@@ -44,7 +44,7 @@ def with_step(inquiry: Inquiry) -> Answer:
     index = course.index_of(subject.matches)
     if index is not None:
         step = course.actions[index]
-        sentence = inquiry.say("does", action=inquiry.step(step))
+        sentence = inquiry.say("does", action=step_words(inquiry, subject, step))
         return inquiry.reply(sentence, about=subject.about(step), yes=True, extra_cost=0.0)
     change = TaskChange(needed=(subject.pattern,))
     request = FoilRequest(
@@ -75,7 +75,7 @@ def _without(inquiry: Inquiry, subjects: list[Subject]) -> Answer:
     elif not any(subject.matches(step) for subject in subjects for step in course.actions):
         sentences = [inquiry.say("if_same", action=action)]
     else:
-        instead = _instead(inquiry, course, foil)
+        instead = _instead(inquiry, course, foil, subjects[0])
         sentences = [
             inquiry.say("if_instead", action=action, instead=instead),
             inquiry.say("if_no_dearer"),
@@ -98,7 +98,7 @@ def _without_plan(inquiry: Inquiry, about: tuple[str, ...]) -> Answer:
     )
 
 
-def _instead(inquiry: Inquiry, course: Course, foil: Foil) -> str:
+def _instead(inquiry: Inquiry, course: Course, foil: Foil, banned: Subject) -> str:
     """What the foil does that the plan does not. Hidden names may have decided between foils."""
     roles = inquiry.roles
     visited = {roles.place_of(step) for step in course.actions} | {inquiry.position}
@@ -108,7 +108,7 @@ def _instead(inquiry: Inquiry, course: Course, foil: Foil) -> str:
         return inquiry.phrase("do_otherwise")
     if roles.is_move(new[0]) and not roles.is_by_vehicle(new[0]):
         return inquiry.phrase("do_go_by", place=inquiry.name(roles.place_of(new[0])))
-    return inquiry.step(new[0])
+    return step_words(inquiry, banned, new[0])
 
 
 def _way_between(inquiry: Inquiry) -> list[Subject]:

@@ -189,6 +189,10 @@ concepts:
   left: übrig, noch zu tun, rest, vor dir
 
   first: zuerst, erst, als erstes, früher, vorrang
+  start past: angefangen, losgefahren, gestartet
+  depart past: verlassen
+  sequence: diese reihenfolge, dieser reihenfolge
+  punctual: pünktlich
   before: vor, bevor, vorher
   after: danach, nachdem, anschließend
   last: zuletzt, letzte, letzten, letztes, als letztes, das letzte mal

@@ -28,7 +28,8 @@ relays: wants to know, wanted to know, want to know, needs to know, is asking, w
 # What people leave out before these words, where a question begins with one.
 omitted_openings:
   have you: got, been, done, picked, dropped, collected, delivered, fetched, had, finished
-  are you: going, coming, heading, headed, taking, carrying, bringing, stuck, busy, lost, waiting, charging, nearly, almost
+  are you: going, coming, heading, headed, taking, carrying, bringing, stuck, busy, lost, waiting, charging, nearly,
+    almost
   do you: need, want
   is there: any, anything, something
 # Said of a room, these may be about its hours.
@@ -52,6 +53,8 @@ spellings:
   who is: whos
   that is: thats
   it is: its
+  she is: shes
+  he is: hes
   there is: theres
   what are: whatre
   what are you: whatcha, watcha, wyd
@@ -209,7 +212,10 @@ concepts:
     so, well, um, uh, er, erm, hmm, oh, ah, just, actually, really, exactly, even, also, too, again, maybe, perhaps,
     possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend, little, fella,
     fellow, little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on earth, the hell,
-    the heck, like, kind of, sort of, simply, quickly, yourself, by yourself, on your own, all, own, ever so, though,
+    the heck, like, kind of, sort of, simply, quick, quickly, yourself, by yourself, on your own,
+    what is all this then, while i was away, while i was gone,
+    while i was out, that i asked, i asked, i asked for, i asked you to do, i asked you to, decide, decided, all,
+    own, ever so, though,
     but, good morning, good afternoon, good evening, then, anyway, by the way, btw, lol, right, currently on,
     for a moment, at all, at once, at a time, at one time, in one go, at the same time, one, ones, its, down, around,
     round, along, away, always, usually, normally, successfully, safely, properly, straight, directly,
@@ -238,7 +244,8 @@ concepts:
     namaste, gday, i should know about, we should know about, i need to know about, to speak of, like everybody else,
     like everyone else, like the rest of us, like a normal person, report, at least, of all things, of all places,
     as normal, like usual, like before, for a change, for now, at long last, all on your own, all by yourself
-  ask: can you tell me, could you tell me, tell me, can you tell me if, can you tell me whether, could you tell me if,
+  ask: walk me through, talk me through, can you tell me, could you tell me, tell me, can you tell me if,
+    can you tell me whether, could you tell me if,
     could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
     i wonder, i wonder if, i wonder whether, i was wondering, i was wondering if, i want to know,
     i would like to know, i need to know, may i ask, can i ask, let me know, let me know if, any idea, do you think,
@@ -261,8 +268,8 @@ concepts:
   my: my, our
   mine: mine, ours, my order, my delivery, my stuff, my things, my parcel, my package, my item, my items, our order,
     our delivery, our stuff, our things, my deliveries, my one, my request
-  it: it, that, this, that one, this one, that lot, this lot
-  there: there, over there, that place, that room, in there
+  it: it, that, this, that one, this one, this thing, that thing, that lot, this lot
+  there: there, over there, that place, that room
   here: here, over here, in here, up here, down here, this floor
   back: back
   back come: return, returning, come back, coming back, be back
@@ -270,7 +277,9 @@ concepts:
   and: and, or
   about: what about, how about, about
   to: to, for, towards, toward, until, till, til, onto, destined for, meant for
-  at: at, in, on, inside, into, near, by
+  at: at, in, on, into, near, by, while, during
+  at inside: inside
+  there inside: in there
   from: from, out of
   through: through, via, across, by way of, past
   now: now, right now, at the moment, at present, currently, current, presently, still, atm, at this moment,
@@ -287,8 +296,8 @@ concepts:
     any reason, is there a reason, what makes you, what is the point of, what is the point, what is the purpose of,
     how so, for what purpose, what is the idea of, what is with, what is the reason for, what is the thinking behind,
     whatever for, why ever, any particular reason, is there any reason, what possessed you to, what brings you,
-    what brought you, what has brought you
-  why past: what made you
+    what brought you, what has brought you, how do you decide, how do you choose
+  why past: what made you, how did you decide, how did you choose, how did you decide on
   why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
     what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
   where: where, whereabouts, which floor, what floor, which room, what room, which ward, what ward, location,
@@ -296,7 +305,8 @@ concepts:
     located, which areas, what areas, where abouts, which floors, has anyone seen, has anybody seen, anyone seen,
     have you seen, where in the building, how far along, what part of the building, which level, what level,
     which corridor, what corridor
-  where you: what is your location, what is your position, what is your current location, what is your current position
+  where you: what is your location, what is your position, what is your current location, what is your current position,
+    what floor is this, which floor is this, what room is this, which room is this, where are we
   where go: destination, what is your destination, which direction
   when: when, what time, at what time, how soon, by when, how long ago
   when future: eta, what is the eta, what is your eta, time of arrival, estimated time of arrival, arrival time,
@@ -307,10 +317,12 @@ concepts:
     how many more mins, how long roughly, long now, long to go, much time, how quickly, how fast will, how long more,
     how many mins, be a while, be much longer, be ages, any longer, longer, in 5 minutes, in five minutes,
     in 10 minutes, in ten minutes, within the hour, in half an hour
+  how_long future: going to be long, going to take long
   how_far: how far, how much further, how much farther, far, how many metres, how many meters, much further, distance
   how_many: how many, how much, how often, how many times, number of
   how: how
-  what: what, which, what kind of, what sort of, what kinds of, what type of, what types of, list
+  what: what, whatever, which, can you list, could you list, what kind of, what sort of, what kinds of, what type of,
+    what types of, list
   who: who, whom, whose
   if: if, what if, suppose, supposing, imagine, in case, say, assuming, what happens when, what do you do when,
     what would you do when, in the event that, let us say, lets say, hypothetically, what about if, what about when,
@@ -324,7 +336,8 @@ concepts:
     what is the latest, latest on, any joy with, any luck with, heard anything about, how is it coming along,
     coming along, how far have you got, how far are you with, where have you got to with, what is happening with,
     what is going on with, what is up with, what is occurring
-  other: what time is it, what are you for, where are you from, where do you come from, how do you do,
+  other: do you like, did you like, do you enjoy, you did it right, what time is it, what are you for,
+    where are you from, where do you come from, how do you do,
     how do you work, how far can you, how long can you, how far did you, how far have you, how long are you,
     how much are you, how much is, how much was, how much did you, made of, drop anything, drop something,
     dropped anything, dropped something, you shut, you closed, you locked, take me, taking me, take us, carry me,
@@ -355,7 +368,7 @@ concepts:
   can not: unable, unable to
   can what: ability
   can what not: limits, limitations, restrictions
-  must: must, need, needs, needed, need to, needs to, have to, has to, should, require, necessary, ought to
+  must: must, need, needs, needed, need to, needs to, have to, has to, should, require, necessary, it necessary, ought to
   must you: do you have to, have you got to, a problem for you, an issue for you, bother you, a problem with,
     do you mind
   must past: had to
@@ -369,6 +382,8 @@ concepts:
   better: quicker, faster, shorter, easier, better, quickest, fastest, shortest, cheaper, closer, direct, more direct,
     make more sense, more efficient, nearer, simpler, sensible, smarter, best, more sense, less far, save time,
     quicker way
+  is better way: is this the fastest way, is this the quickest way, is this the shortest way, is this the best way,
+    is this the fastest route, is this the quickest route, is this the shortest route, is this the best route
   better way: shortcut, short cut
 
   # Verbs
@@ -381,10 +396,12 @@ concepts:
     en route, on the way to, on your way to, be at, be in, go out, going out, set off, nip, nipping, pop, popping,
     go round by, go around by, going round by, going around by, go near, going near, get around, get round,
     make your way, making your way, come through, stop off at, stop in, drop in, trundle, trundling, scoot, scooting,
-    heading off, run along, fit through, squeeze through, fit down, off somewhere, head back, getting into,
+    heading off, run along, swinging by, popping by, off somewhere, head back, getting into,
     get in there, going off, heads, drives, passes, stop in at, look in on, call in at, call in, head for,
     heading for, making for, aim for, roam, get onto, get on to, bother going, get near, go anywhere near,
     going anywhere near, get anywhere near, anywhere near, go close to, end up
+  can go: fit through, squeeze through, fit down
+  can carry: fit
   go past: been, went, gone, visited, drove, driven, moved, travelled, traveled, passed, entered, reached, got to,
     crossed, climbed, stopped by, stopped at, made it to, ended up, been to, went past, gone out, went out, popped,
     nipped, called at, headed off, been in, been by, been past, been through, been round, been up, been down,
@@ -396,27 +413,30 @@ concepts:
     coming round
   come here: be here
   come past: came, arrived, showed up, turned up, got here, landed, made it, made it here, reached us, got to us
-  use: use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try,
+  use: spend, use, uses, using, take, takes, taking, ride, riding, rides, choose, choosing, prefer, pick, catch, try,
     operate, opt for, get on, get in the, ridden on, go for, stick to, sticking to, insist on, bother taking,
     bother using
   use past: used, took, taken, rode, ridden, chose, chosen, picked, tried
-  get: get, gets, getting
-  get past: got, gotten
+  get: get, gets, getting, find, finding, locate, locating
+  get past: got, gotten, found
   deliver: deliver, delivers, delivering, delivery, deliveries, bring, brings, bringing, drop, drop off, dropping,
     dropping off, drop offs, hand over, handing over, hand, handing, hand in, give, giving, unload, unloading, put,
     serve, serving, send, sending, supply, get served, gets served, being delivered, bring me, bringing me, bring us,
-    give me the, transport, transporting, drop it off, drop them off, dropping it off, dropping them off,
+    give me the, transport, transporting,
     take over to, stops to make, drop by with, deposit, dump, ferry, ferrying, distribute, dispatch
   deliver past: delivered, brought, dropped, dropped off, handed, handed over, handed in, gave, given, unloaded,
     served, received, sent, supplied, been delivered, been dropped, been dropped off, been brought, been handed over,
     deliveries have you made, deliveries did you make, transported, deposited, dumped, dispatched
   fetch: fetch, fetching, fetches, pick up, picking up, picks up, pickup, pickups, collect, collecting, collection,
-    load, loading, grab, grabbing, retrieve, gather, pick it up, pick them up, go and get, go get, pick it up from,
+    load, loading, grab, grabbing, retrieve, gather, go and get, go get,
     scoop up, pick ups, picking, get hold of, fetch up, pull, pulling, secure, recover, rescue, save
+  fetch it: pick it up, pick them up
+  fetch it past: picked it up, picked them up
+  deliver it: drop it off, drop them off, dropping it off, dropping them off
   fetch past: fetched, picked up, collected, loaded, grabbed, retrieved, been picked up, been collected, been loaded,
-    picked it up, picked them up, got hold of, secured, recovered, rescued, saved, gathered
+    got hold of, secured, recovered, rescued, saved, gathered
   carry: carry, carrying, carries, hold, holding, on board, onboard, aboard, with you, on you, tray, cargo, payload,
-    your load, inside you, in you, hauling, fit, basket, drawer, compartment, loaded with, lugging, lug, haul,
+    your load, inside you, in you, hauling, basket, drawer, compartment, loaded with, lugging, lug, haul,
     carting, in your tray, on your tray, on your back, in your belly, in your tummy, under your lid, in your box,
     in your basket, in your drawer, in your compartment, in your hand, in your gripper, in your grip, in your arms
   carry past: carried, held
@@ -428,8 +448,16 @@ concepts:
     playing at, getting up to, on with, sort, sorting, sorting out, sort out, tackle, tackling, attend to, see to,
     seeing to
   doing past: done with, been doing, been up to, accomplished, achieved, made, worked on, performed, dealt with,
-    did you do, sorted, seen to, dealt
-  happen: happen, happens, happening, going on
+    sorted, seen to, dealt
+  doing past you: did you do
+  future doing: going to do
+  what past doing: can you summarise, can you summarize, recap, recap of, summary, summary of, rundown, rundown of,
+    summarise, summarize
+  what future doing: what is plan b, what is your plan b, what is your backup plan
+  start: start, begin, set out, get started
+  past when start you: how long have you been working, how long have you been driving,
+    how long have you been going, how long have you been out, how long have you been at it
+  happen: happen, happens, happening, going on, occur, affect, affects
   happen past: happened, became of, occurred
   finish: finish, finishing, complete, be done, be finished, be free, be available, be through, get done, end,
     continue, carry on, succeed, wrap up, knock off, wrapping up, be all done, clock off, free up
@@ -450,23 +478,25 @@ concepts:
     rescuing, do you want me to get out of the way, want me to get out of the way, shall i get out of the way,
     should i get out of the way, do you need me to move, do you need me to get out of the way, do you want me to move,
     shall i call someone, should i call someone, should i get someone, shall i get someone, need rescuing, need room,
-    need more room, need space, need some space
+    need more room, need space, need some space, open the door for you, get the door for you,
+    hold the door for you, hold the door, press the button, press the button for you, call the lift for you
 
   # States
   ok: ok, okay, all right, alright, fine, good, smoothly, as planned, to plan, according to plan, all good, in order,
     all ok, well and good, without problems, without a hitch, all right there, doing ok, doing okay, doing alright,
-    on track, coping, managing, sorted out
+    on track, successful, a success, coping, managing, sorted out
   ok go: go well, going well
+  ok past: did it work, did that work
   ok go past: went well, gone well
   wrong: wrong, problem, problems, trouble, troubles, issue, issues, error, errors, fail, fails, failure, failures,
     failing, fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident,
     incidents, obstacle, obstacles, matter, the matter, mishap, mishaps, snag, snags, malfunction, malfunctions,
-    unexpected, unusual, run into, encounter, face, experience, bad, setback, setbacks, complications, struggle,
+    unexpected, unusual, run into, meet an, encounter, face, experience, bad, setback, setbacks, complications, struggle,
     mess up, give up, turn back, turn around, turn round, to report, challenges, interruptions, disruptions, bother,
     dramas, drama, bumps, hitch, hitches, hold ups, holdups, wrong with you, concerns, faulty, playing up, acting up,
-    crash, crashes, bump into
+    crash, crashes, bump into, change your route, change your plan, change route, change course, reroute
   wrong past: failed, ran into, encountered, faced, experienced, messed up, gave up, given up, turned back, turned around,
-    struggled, held up, interrupted, been any problems
+    struggled, rerouted, changed your route, changed your plan, held up, interrupted, been any problems
   late: late, slow, slowly, so long, delay, delays, delayed, taking so long, take so long, ages, forever, behind,
     behind schedule, overdue, running late, taking ages, taking forever, so slow, sluggish, dragging,
     such a long time, so late, behind time, tardy, slower, crawling, dawdle, holding it up, taking its time,
@@ -512,19 +542,22 @@ concepts:
     delivery run, drops, trip to, visit to, delivery round
   plan: plan, plans, schedule, agenda, queue, itinerary, to do list, todo list, your list, the list, lined up, queued,
     planned, scheduled, pending, coming up
-  way: way, route, path, this way, that way, direction, routes, road
+  way: way, route, path, this way, that way, direction, routes, road, which way to go, which way to take
   way else: long way, longer way, long way round, long way around, detour, long route, longer route, scenic route,
     roundabout way, roundabout route, all the way round, all the way around, the wrong way, wrong way,
     out of your way, weird route, strange route, odd route, funny way, in circles
   door: door, doors, doorway, gate
   else: else, other, another, different, more, alternative, more than, multiple, several, a lot
-  left: left, remaining, remains, rest, to go, outstanding, to do, more stops, stops left, stops to go, still to do,
+  left: needs to be done, needs doing, remains to be done, to be done, have not you done, have you not done, left,
+    remaining, remains, rest, to go, outstanding, to do, more stops, stops left, stops to go, still to do,
     still to go, more to do, yet to do, else to do
 
   # Order and time
   first: first, start with, begin with, starting with, priority, prioritise, prioritize, sooner, to begin with,
     first off, to the front, top priority, prioritised, prioritized, prioritising, prioritizing
   first past: started with, began with
+  second: second
+  sequence: this order, that order, this sequence, that sequence, what to do first, where to go first
   before: before, ahead of, prior to
   after: after, afterwards, afterward, after that, after this, following
   last: last, latest, most recent, most recently, previous, at the end, last time, final, till last, until last,
@@ -537,16 +570,19 @@ concepts:
   hour: last hour, past hour
   ever: ever
   they: they, them, those, these
-  person: someone, somebody, anyone, anybody
+  person: a person, someone, somebody, anyone, anybody, he, she
   because: because
   receive: receive, receiving, expect, expecting
-  can what you: what do you do, what are you good for, what are you good at, what are you used for, abilities,
+  can what you: what can you help me with, what can you help with, what do you do, what are you good for,
+    what are you good at, what are you used for, abilities,
     capabilities, skills, functions, what is it you do, what is it that you do, what else do you do,
     what do you actually do, what is your function, what is your purpose, what is your role
   deliver depart: leave, leaving
-  where past last: last stop, previous stop
+  where past last: previous stop
+  what plan: what order, which order, in what order, in which order
+  punctual: on time, on schedule
   how_many errand: how many stops, how many drops
-  how_many left: how many more, how many more stops, how much more
+  how_many left: how much is left, how many more, how many more stops, how much more
   you know: do you know the, you know the
   why not you: could you have, could not you have, should not you have, could you not have, could you not just,
     can not you just, could not you just, can you not just, ever thought of, have you considered,
@@ -555,11 +591,15 @@ concepts:
     zimmer frame, walking frame, pram, pushchair, buggy, ladder, bucket, obstruction, clutter
   why use: why bother with
   where go you: where are we sending you, where are they sending you, where have they sent you
-  what doing: what are you working on
+  what doing: what are you working on, what are you trying to do
   stop in_way: in your way, in the way, blocking you, in my way, in our way, holding you back, in your road,
-    blocking your way, blocking your path, in your path
+    blocking your way, blocking your path, in your path, get in your way, hold you up, slow you down
+  stop in_way past: got in your way, held you up, slowed you down
   things not: nothing
   what after: what do you do after
+  # Before a place, "to go" is not what is left.
+  go to: to go to, to go into, to go in, to go by, to go up, to go down, to go the, to go this, to go that
+  through go: to go through, to go via, to go across
   go through: get past, get through, get by, squeeze past, squeeze by
   what next: and then, then what, what then
   must you at: do you want in, do you want at

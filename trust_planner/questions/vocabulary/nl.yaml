@@ -190,6 +190,10 @@ concepts:
   left: te doen, te gaan, resterend, rest, nog te doen, nog over
 
   first: eerst, eerste, als eerste, eerder, begin met, voorrang
+  start past: begonnen, gestart
+  depart past: verlaten
+  sequence: deze volgorde, die volgorde
+  punctual: op tijd
   before: voordat, eerder dan, alvorens
   after: na, daarna, nadat, hierna, erna
   last: laatst, laatste, als laatste, voor het laatst, vorige, de laatste keer
