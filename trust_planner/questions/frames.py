@@ -14,6 +14,8 @@ import yaml
 from trust_planner.questions.reading import Reading
 
 _MOST_SPARE = 3
+_ROBOTS_OWN = frozenset({"you", "thing", "mine", "errand", "plan"})
+_KINDS_OF_THE_PAST = ("did", "trouble")
 
 
 class Frame(NamedTuple):
@@ -39,7 +41,7 @@ def frame_of(reading: Reading) -> Frame | None:
 def nearest_frame(reading: Reading) -> Frame | None:
     """The first that leaves the fewest concepts to spare, all of them minor."""
     concepts = concepts_of(reading)
-    if reading.unknown or concepts.isdisjoint({"you", "thing", "mine"}):
+    if reading.unknown or concepts.isdisjoint(_ROBOTS_OWN):
         return None
     verbs = _expanded(["MINOR_VERB"])
     minor = _expanded(["MINOR"])
@@ -50,6 +52,8 @@ def nearest_frame(reading: Reading) -> Frame | None:
             spare = concepts - frame.allows
             # A frame about what is so, with no verb of its own, cannot take one.
             is_minor = spare <= (minor | verbs if frame.allows & verbs else minor)
+            if frame.kind in _KINDS_OF_THE_PAST and "future" in spare:
+                continue
             if len(spare) == count and is_minor and frame.fits(concepts - spare):
                 return frame
     return None

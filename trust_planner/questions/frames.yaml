@@ -56,7 +56,7 @@ frames:
       doing deliver errand}
   - {is: trouble delay, needs: why not finish, allows: it past errand things}
   - {is: why_not foil, needs: why not|avoid|instead STEP|here|me, allows: AROUND several past
-      future can must doing way better stop door it ever else}
+      future can must doing way better stop door it ever else number}
   - {is: why_not foil, needs: better NAME, allows: MOVE not future past can through way it instead
       several}
   - {is: why_not foil, needs: can|must not you NAME, allows: MOVE through way instead}
@@ -77,7 +77,7 @@ frames:
   - {is: why step, needs: must past go place}
   - {is: why step, needs: what thing doing carry|here|place}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
-  - {is: why step, needs: what must you at place}
+  - {is: why step, needs: what must you at|from place}
   - {is: why step, needs: what doing you at place past}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here back}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
@@ -104,6 +104,7 @@ frames:
   - {is: trouble list, needs: late, allows: things past PERIOD get}
   - {is: trouble list, needs: what happen past, allows: PERIOD there here}
   - {is: trouble fine, needs: ok past, allows: things go it errand deliver PERIOD}
+  - {is: trouble fine, needs: ok go}
   - {is: trouble list, needs: how past go errand|it|things|PERIOD}
   - {is: trouble list, needs: how past errand you}
   - {is: trouble delay, needs: punctual you|things, allows: future}
@@ -124,7 +125,7 @@ frames:
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
   - {is: can topic, needs: topic|condition you, allows: can must doing MOVE through avoid not open door
-      things ever carry know if ok}
+      things ever carry know if ok action}
   - {is: can topic, needs: can open door|action you, allows: topic condition blocked}
   - {is: can topic, needs: can MOVE door you, allows: through blocked}
   - {is: can step, needs: can go|carry you, allows: things}

@@ -15,9 +15,8 @@ QUESTION_WORDS = frozenset(
 _OPENINGS = QUESTION_WORDS | {"is", "have", "can", "must", "future", "past", "if", "ask", "status"}
 _TASK_VERBS = frozenset({"deliver", "fetch", "charge"})
 _VERBS = _TASK_VERBS | {"go", "come", "use", "get", "carry", "stop"}
-_NOUNS = frozenset(
-    ["battery", "errand", "plan", "way", "things", "deliver", "where", "status", "next", "last"]
-)
+_NOUNS = frozenset(["battery", "errand", "plan", "way", "things", "deliver", "where", "status"])
+_ADJECTIVES = frozenset(["next", "last", "now"])
 _SHORTEST_MENDED_FILLER = 5
 _AFTER_A_NAME = frozenset(
     ["is", "past", "future", "blocked", "first", "last", "before", "after", "not", "and"]
@@ -208,7 +207,7 @@ def _mended(word: str, names: NameIndex, follows_article: bool) -> Words:
     # A real word must not turn into filler, as "mum" into "umm", nor a noun into a verb.
     if concepts is not None and not concepts and len(word) < _SHORTEST_MENDED_FILLER:
         return (word,)
-    if follows_article and concepts is not None and not concepts & _NOUNS:
+    if follows_article and concepts is not None and not concepts & (_NOUNS | _ADJECTIVES):
         return (meant if names.has_word(meant) else word,)
     return (meant,)
 

@@ -23,6 +23,8 @@ def with_subject(reading: Reading, vocabulary: Vocabulary) -> Reading:
     if _asker_receives(reading):
         concepts["deliver"] = concepts.pop("i")
         concepts.pop("can", None)
+    if _asks_for_their_turn(reading):
+        concepts["me"] = concepts.pop("i")
     if _they_is_no_subject(reading):
         concepts["it"] = concepts.pop("they")
     if _is_about_a_place(reading, vocabulary):
@@ -46,6 +48,12 @@ def _asker_receives(reading: Reading) -> bool:
     if reading.has("have"):
         return reading.has("future") and not reading.has("past")
     return reading.has("get", "receive")
+
+
+def _asks_for_their_turn(reading: Reading) -> bool:
+    """As in "why are we always last?"."""
+    has_order = reading.has("first", "last") and not reading.has("get", "receive", "have")
+    return has_order and {"why", "i", "is"} <= reading.concepts.keys()
 
 
 def _they_is_no_subject(reading: Reading) -> bool:

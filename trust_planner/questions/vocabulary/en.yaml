@@ -46,7 +46,7 @@ spellings:
   when: wen, whn
   what is: whats, wats, wots
   what is up: sup, wassup, whassup, wazzup, whatsup
-  where is: wheres, wherez
+  where is: wheres, wherez, were is
   when is: whens
   how is: hows
   why is: whys
@@ -58,7 +58,7 @@ spellings:
   there is: theres
   what are: whatre
   what are you: whatcha, watcha, wyd
-  where are: wherere
+  where are: wherere, were are
   what did: whatd
   where did: whered
   why did: whyd
@@ -288,7 +288,7 @@ concepts:
     nowadays, keep, keeps, keep on
   yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago, just yet, as yet,
     till now, until now, thus far
-  number: both, a pair of
+  number: both, together, a pair of
   between: between
 
   # Asking
@@ -305,7 +305,7 @@ concepts:
     located, which areas, what areas, where abouts, which floors, has anyone seen, has anybody seen, anyone seen,
     have you seen, where in the building, how far along, what part of the building, which level, what level,
     which corridor, what corridor
-  where you: what is your location, what is your position, what is your current location, what is your current position,
+  where you: current location, current position, what is your location, what is your position, what is your current location, what is your current position,
     what floor is this, which floor is this, what room is this, which room is this, where are we
   where go: destination, what is your destination, which direction
   when: when, what time, at what time, how soon, by when, how long ago
@@ -336,7 +336,7 @@ concepts:
     what is the latest, latest on, any joy with, any luck with, heard anything about, how is it coming along,
     coming along, how far have you got, how far are you with, where have you got to with, what is happening with,
     what is going on with, what is up with, what is occurring
-  other: do you like, did you like, do you enjoy, you did it right, what time is it, what are you for,
+  other: all hands, do you like, did you like, do you enjoy, you did it right, what time is it, what are you for,
     where are you from, where do you come from, how do you do,
     how do you work, how far can you, how long can you, how far did you, how far have you, how long are you,
     how much are you, how much is, how much was, how much did you, made of, drop anything, drop something,
@@ -360,10 +360,10 @@ concepts:
     in a minute, meant to, aiming to, be getting round to, going to be able to, wanting to, trying to, try to,
     hoping to, set to, in a few minutes, in a moment, in a while, in a sec, before long, in the next few minutes
   can: can, could, able, able to, capable, capable of, possible, possible for, allowed, allowed to, permitted,
-    permitted to, know how to, manage, manage to, handle, cope with, may, is it possible, is it possible for, ok with,
+    permitted to, know how to, manage, manage to, handle, cope, cope with, may, is it possible, is it possible for, ok with,
     okay with, alright with, any good at, any good with, good at, authorised, authorized, cleared for, cleared to,
     have access to, got access to
-  can you: do you know how to
+  can you: do you know how to, do you have access to, have you got access to
   can past: managed to, managed
   can not: unable, unable to
   can what: ability
@@ -437,7 +437,7 @@ concepts:
     got hold of, secured, recovered, rescued, saved, gathered
   carry: carry, carrying, carries, hold, holding, on board, onboard, aboard, with you, on you, tray, cargo, payload,
     your load, inside you, in you, hauling, basket, drawer, compartment, loaded with, lugging, lug, haul,
-    carting, in your tray, on your tray, on your back, in your belly, in your tummy, under your lid, in your box,
+    carting, in your tray, on your tray, on your back, in the box, in your belly, in your tummy, under your lid, in your box,
     in your basket, in your drawer, in your compartment, in your hand, in your gripper, in your grip, in your arms
   carry past: carried, held
   charge: charge, charging, recharge, recharging, top up, plug in, charge up, refuel, power up, juice up,
@@ -471,7 +471,8 @@ concepts:
     seized up, not going anywhere, going nowhere, outside my door, outside my room, in the doorway,
     in the middle of the corridor, in the middle of the hallway, clogging up, blocking the corridor, blocking the door
   stop past: waited
-  help: help, a hand, assistance, assist, can i help, can we help, how can i help, can i do, should i do,
+  help: help, a hand, give you a hand, lend you a hand, should i move out of the way, shall i move out of the way,
+    assistance, assist, can i help, can we help, how can i help, can i do, should i do,
     do you want help, want help, want a hand, want some help, do you want me to, should i move, need me to move,
     need anything, need something, a push, can i assist, would you like help, would you like some help, shall i move,
     do i need to move, want me to move, me to move, need me to, can i do anything, anything i can do, want a push,
@@ -485,6 +486,7 @@ concepts:
   ok: ok, okay, all right, alright, fine, good, smoothly, as planned, to plan, according to plan, all good, in order,
     all ok, well and good, without problems, without a hitch, all right there, doing ok, doing okay, doing alright,
     on track, successful, a success, coping, managing, sorted out
+  ok yet: ok so far, okay so far
   ok go: go well, going well
   ok past: did it work, did that work
   ok go past: went well, gone well
@@ -492,7 +494,7 @@ concepts:
     failing, fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident,
     incidents, obstacle, obstacles, matter, the matter, mishap, mishaps, snag, snags, malfunction, malfunctions,
     unexpected, unusual, run into, meet an, encounter, face, experience, bad, setback, setbacks, complications, struggle,
-    mess up, give up, turn back, turn around, turn round, to report, challenges, interruptions, disruptions, bother,
+    mess up, mess anything up, give up, turn back, turn around, turn round, to report, challenges, interruptions, disruptions, bother,
     dramas, drama, bumps, hitch, hitches, hold ups, holdups, wrong with you, concerns, faulty, playing up, acting up,
     crash, crashes, bump into, change your route, change your plan, change route, change course, reroute
   wrong past: failed, ran into, encountered, faced, experienced, messed up, gave up, given up, turned back, turned around,
@@ -507,7 +509,7 @@ concepts:
   blocked: blocked, blocks, blocking, closed, shut, locked, broken, breaks down, break down, broke down, broken down,
     out of order, out of service, out of action, unavailable, off limits, obstructed, jammed, jams, is down,
     goes down, went down, was down, were down, dies, cordoned, sealed, missing, inaccessible, impassable, out of use,
-    not working, does not work, did not work, not available, closed off, kaput, bust, packs up, packed up, conks out,
+    not working, does not work, did not work, not available, closed off, kaput, bust, packs in, packed in, packs up, packed up, conks out,
     blocked off, taped off, not an option, unusable, offline, dead end, is out, was out, were out, being serviced,
     under repair, being repaired, not running, will not open, does not open, not open, is off, stops running,
     shut down, in the way of, cut off, no go
