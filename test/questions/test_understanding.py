@@ -34,13 +34,14 @@ def test_nine_in_ten_held_out_questions_are_understood(held_out):
     assert sum(each.is_right for each in held_out) >= 0.9 * len(held_out)
 
 
-@pytest.mark.xfail(strict=True, reason="4 of the 328 do, which is 1.2%")
+@pytest.mark.xfail(strict=True, reason="5 of the 324 do, which is 1.5%")
 def test_at_most_one_in_a_hundred_gets_an_answer_to_another_question(held_out):
     assert sum(each.is_confidently_wrong for each in held_out) <= 0.01 * len(held_out)
 
 
-def test_the_development_questions():
-    scores = scores_of("development.txt")
+@pytest.mark.parametrize("name", sorted(path.name for path in HERE.glob("regression/*.txt")))
+def test_what_has_been_understood_stays_so(name):
+    scores = scores_of(f"regression/{name}")
     assert [each.question.turns for each in scores if not each.is_right] == []
 
 

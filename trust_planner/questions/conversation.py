@@ -11,7 +11,7 @@ from trust_planner.questions.reading import QUESTION_WORDS, Mention, Reading
 from trust_planner.questions.subject import with_subject
 from trust_planner.questions.vocabulary.vocabulary import Vocabulary
 
-_ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet", "ok"})
+_ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet", "ok", "quality"})
 _BARE_QUESTION = QUESTION_WORDS | {"not", "from", "purpose", "future"}
 _CARRIED_OVER = frozenset(
     [
@@ -93,6 +93,8 @@ def _completions(
         said -= {"if", "it", "is", "place_is_subject"}
     if reading.has("why") and reading.has("not"):  # "how come you are not?"
         said -= {"you", "is"}
+    if said == {"when", "future", "you"}:
+        said.remove("you")
     if last and reading.mentions and not said:
         yield _with_other_names(last, reading)
     elif last and not reading.mentions and said & QUESTION_WORDS and said <= _BARE_QUESTION:

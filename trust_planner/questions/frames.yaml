@@ -13,7 +13,7 @@
 # `i` is the asker as the subject. Allow it only where the answer is still about the robot.
 
 groups:
-  ALWAYS: is have you now to at and ask habit yet in_way inside
+  ALWAYS: is have you now to at and ask habit yet in_way inside quality
   NAME: place thing action
   TASK: deliver fetch charge
   MOVE: go come use
@@ -27,7 +27,7 @@ groups:
   ORDER: first before after last
   # What a question to the robot may have to spare, where no frame fits it otherwise.
   MINOR: it there here things way errand today my from through must future ever plan purpose
-    about back else ok
+    about back ok
   MINOR_VERB: go come get use doing
   WHAT_IF: what how how_long can future past must doing happen finish go come use get through door
     else way errand it there ok things from where next place_is_subject wrong
@@ -37,6 +37,7 @@ frames:
   - {is: what_if battery, needs: if battery, allows: WHAT_IF low shutting blocked stop not enough}
   - {is: what_if without, needs: if NAME SHUT|obstacle, allows: WHAT_IF deliver depart several between i person obstacle}
   - {is: what_if without, needs: if STEP not|avoid, allows: WHAT_IF VERB open}
+  - {is: what_if without, needs: future wrong place shutting|hazard|blocked, allows: i it way errand}
   - {is: what_if blocked, needs: if blocked|way|door|stop blocked|shutting|stop|obstacle, allows: what can future past get
       wrong must doing happen go i person things my else through next}
   - {is: what_if blocked, needs: if not go through you, allows: what can future past happen doing}
@@ -46,12 +47,12 @@ frames:
 
   # Why
   - {is: why_order order, needs: why NAME|mine|me ORDER, allows: AROUND several not past future
-      doing must can instead errand it stop second next what plan finish}
+      doing must can instead errand it stop second next what plan finish only}
   - {is: why_order sequence, needs: why sequence, allows: VERB past future doing it things errand}
   - {is: why_order order, needs: future several before, allows: AROUND}
   - {is: why_order order, needs: can|better|must NAME|mine first|before, allows: AROUND several not
-      doing future it}
-  - {is: stopped wait, needs: why not go|doing you, allows: things past here}
+      doing future it next what}
+  - {is: stopped wait, needs: why not go|doing you|is, allows: things past here else}
   - {is: trouble delay, needs: why|what late, allows: it they use go come get things thing mine my past
       doing deliver errand}
   - {is: trouble delay, needs: why not finish, allows: it past errand things}
@@ -62,7 +63,7 @@ frames:
   - {is: why_not foil, needs: can|must not you NAME, allows: MOVE through way instead}
   - {is: why_not topic, needs: why not|avoid topic|condition, allows: MOVE can through things ever}
   - {is: why_not way, needs: why not way else|better, allows: MOVE past can}
-  - {is: why_not way, needs: way else|better is, allows: it there not things}
+  - {is: why_not way, needs: way else|better is|can, allows: it there not things MOVE}
   - {is: why_not foil, needs: why not go}
   - {is: trouble list, needs: past stop must|in_way|things, allows: PERIOD how_many when where get things
       must place wrong}
@@ -71,13 +72,14 @@ frames:
       doing purpose blocked wrong go way person obstacle my must door about}
   - {is: stopped wait, needs: stop in_way, allows: i things it my obstacle here}
   - {is: trouble list, needs: why wrong|blocked past, allows: it things go errand way door}
-  - {is: why step, needs: why STEP|here, allows: AROUND past future must doing way stop}
+  - {is: why step, needs: why STEP|here, allows: only AROUND past future must doing way stop}
   - {is: why step, needs: why come back, allows: past must}
+  - {is: will destination, needs: where thing|mine purpose, allows: my}
   - {is: why step, needs: what|where purpose STEP|here, allows: AROUND errand past future must doing}
   - {is: why step, needs: must past go place}
   - {is: why step, needs: what thing doing carry|here|place}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
-  - {is: why step, needs: what must you at|from place}
+  - {is: why step, needs: what must you at|from place, allows: past}
   - {is: why step, needs: what doing you at place past}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here back}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
@@ -94,11 +96,12 @@ frames:
   - {is: stopped wait, needs: blocked, allows: what things way door i person obstacle my there}
   - {is: state condition, needs: what wrong place is, allows: place_is_subject}
   - {is: trouble list, needs: wrong|blocked, allows: what things past PERIOD go how_many when where
-      way door stop happen doing errand last there get use deliver come it back must}
+      way door stop happen doing errand last there get use deliver come it back must here}
   - {is: trouble list, needs: past shutting things way}
   - {is: trouble list, needs: wrong things not, allows: past go it PERIOD}
   - {is: trouble list, needs: wrong NAME, allows: place_is_subject what things past PERIOD go when happen get use
       deliver way}
+  - {is: trouble list, needs: past happen things thing|mine, allows: come my PERIOD}
   - {is: trouble list, needs: stop past, allows: PERIOD how_many when where must get things}
   - {is: trouble list, needs: past can not things|what, allows: PERIOD finish deliver doing}
   - {is: trouble list, needs: late, allows: things past PERIOD get}
@@ -111,7 +114,7 @@ frames:
 
   # Abilities
   - {is: can capacity, needs: capacity, allows: what how how_many carry things can}
-  - {is: can capacity, needs: can|habit carry|use|fetch|deliver how_many|number|else, allows: things}
+  - {is: can capacity, needs: can|habit carry|use|fetch|deliver how_many|number|else, allows: things only}
   - {is: can capacity, needs: can number things you, allows: else}
   - {is: can capacity, needs: how_many can|habit carry, allows: things go}
   - {is: can limits, needs: can not what|where|things, allows: go doing}
@@ -125,7 +128,7 @@ frames:
   - {is: can step, needs: habit you action|charge, allows: MOVE ever}
   - {is: can step, needs: habit you use place, allows: ever}
   - {is: can topic, needs: topic|condition you, allows: can must doing MOVE through avoid not open door
-      things ever carry know if ok action}
+      things ever carry know if ok action only}
   - {is: can topic, needs: can open door|action you, allows: topic condition blocked}
   - {is: can topic, needs: can MOVE door you, allows: through blocked}
   - {is: can step, needs: can go|carry you, allows: things}
@@ -149,7 +152,7 @@ frames:
   - {is: state empty, needs: low carry}
   - {is: will whether, needs: things to place is}
   - {is: state cargo, needs: what inside, allows: there it things}
-  - {is: state cargo, needs: carry, allows: what things thing mine my how_many there here it else me}
+  - {is: state cargo, needs: carry, allows: not what things thing mine my how_many there here it else me}
   - {is: state cargo, needs: have you what|things|thing|mine, allows: my how_many there here it number me}
   - {is: state cargo, needs: is it|they thing|mine, allows: my there}
   - {is: state cargo, needs: have|carry you thing place to, allows: my}
@@ -157,6 +160,7 @@ frames:
 
   # The future, where it has a word such as "delivered"
   - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish}
+  - {is: will remaining, needs: how_long to finish, allows: past it errand things}
   - {is: will remaining, needs: future|is when|how_long finish, allows: past it errand things before}
   - {is: will whether, needs: future past STEP, allows: AROUND today}
   - {is: will when, needs: how_long to|before is past STEP, allows: AROUND}
@@ -181,6 +185,7 @@ frames:
       before stop things not}
   - {is: did whether, needs: past thing|mine get|go|come|deliver there, allows: my}
   - {is: did whether, needs: have past thing|mine place, allows: PERIOD my}
+  - {is: did whether, needs: yet you deliver|fetch|use|get thing|mine, allows: place my from}
   - {is: did whether, needs: have you action, allows: NAME PERIOD}
   - {is: did whether, needs: have thing|mine come|go|get, allows: AROUND PERIOD}
 
@@ -228,7 +233,7 @@ frames:
   - {is: doing busy, needs: doing things you is}
   - {is: doing idle, needs: free you}
   - {is: doing activity, needs: what doing|errand|deliver|fetch|status|happen, allows: here there it
-      things}
+      things morning}
   - {is: doing activity, needs: status}
   - {is: doing activity, needs: where go it}
   - {is: doing activity, needs: where go, allows: must}

@@ -262,6 +262,8 @@ _GRAMMAR = frozenset(
         "past",
         "now",
         "habit",
+        "quality",
+        "only",
     ]
 )
 

@@ -13,6 +13,7 @@ QUESTION_WORDS = frozenset(
     ["why", "where", "when", "how_long", "how_far", "how_many", "how", "what", "who"]
 )
 _OPENINGS = QUESTION_WORDS | {"is", "have", "can", "must", "future", "past", "if", "ask", "status"}
+_PRELUDES = ("and", "now", "quality")
 _TASK_VERBS = frozenset({"deliver", "fetch", "charge"})
 _VERBS = _TASK_VERBS | {"go", "come", "use", "get", "carry", "stop"}
 _NOUNS = frozenset(["battery", "errand", "plan", "way", "things", "deliver", "where", "status"])
@@ -100,7 +101,7 @@ def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Readin
 
 def _opening(reading: Reading) -> set[str]:
     """The concepts of its first word that means anything."""
-    positions = {name: at for name, at in reading.concepts.items() if name not in ("and", "now")}
+    positions = {name: at for name, at in reading.concepts.items() if name not in _PRELUDES}
     first = min([*positions.values(), *(mention.position for mention in reading.mentions), 99])
     return {name for name, at in positions.items() if at == first}
 
@@ -111,6 +112,8 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     word = words[index]
     stem = vocabulary.stem(word)
     length, concepts = longest_at(words, index, vocabulary.concepts)
+    if vocabulary.is_meant_as_a_noun(words, index):
+        concepts = None
     match = names.match_at(words, index)
     follows_name = any(_end_of(mention) == index for mention in reading.mentions)
     if stem in names.types and follows_name:  # as in "the red block"

@@ -15,6 +15,7 @@ _ROBOTS_AFFAIRS = (
     *("better", "avoid", "first", "before", "after", "last", "next", "how_far"),
 )
 """With one of these, a place is a stop of the robot's, as in "is the lab on your way?"."""
+_AROUND_A_QUALITY = frozenset({"quality", "why", "is", "you", "it", "can", "go", "now", "habit"})
 _TIMETABLE = frozenset({"when", "is", "today", "next", "now", "and", "ask"})
 
 
@@ -30,7 +31,7 @@ def with_subject(reading: Reading, vocabulary: Vocabulary) -> Reading:
     if _is_about_a_place(reading, vocabulary):
         concepts["place_is_subject"] = 0
     is_for_asker = _is_about_the_askers_own(reading) or _asks_for_directions(reading)
-    if is_for_asker or _asks_for_a_timetable(reading, vocabulary):
+    if is_for_asker or _asks_for_a_timetable(reading, vocabulary) or _asks_of_a_quality(reading):
         concepts["other"] = 0
     if reading.of_kind("thing") or reading.has("mine", "it", "they"):
         concepts.pop("depart", None)  # to leave a thing is to deliver it
@@ -92,6 +93,11 @@ def _asks_for_a_timetable(reading: Reading, vocabulary: Vocabulary) -> bool:
     first_word = reading.words[reading.concepts["when"]]
     asks_the_hour = "when" not in (vocabulary.concepts_of(first_word) or ())
     return asks_the_hour or _before_articles(reading, mention, vocabulary) == mention.position - 1
+
+
+def _asks_of_a_quality(reading: Reading) -> bool:
+    """As in "why are you so little?" and "can you go quietly?"."""
+    return reading.has("quality") and reading.concepts.keys() <= _AROUND_A_QUALITY
 
 
 def _is_about_the_askers_own(reading: Reading) -> bool:

@@ -256,6 +256,10 @@ def _foil_mentions(inquiry: Inquiry) -> tuple[list[Mention], list[Mention]]:
     mentions = reading.mentions
     if len(mentions) < 2:
         return mentions, []
+    if reading.has("better") and reading.has("instead"):  # "is the ramp faster than the lift?"
+        ahead = [mention for mention in mentions if mention.position < reading.concepts["instead"]]
+        if len(ahead) == 1:
+            return ahead, mentions[1:]
     markers = [reading.concepts[name] for name in ("not", "avoid", "instead") if reading.has(name)]
     marker = min(markers, default=0)
     before = [mention for mention in mentions if mention.position < marker]

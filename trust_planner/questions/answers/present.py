@@ -1,5 +1,7 @@
 """`doing` and `stopped`: the step under way, the next stop, and what the robot waits for."""
 
+from dataclasses import replace
+
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.answers.inquiry import Inquiry
 from trust_planner.questions.answers.subjects import subject_of
@@ -29,6 +31,11 @@ def charging(inquiry: Inquiry) -> Answer:
 
 
 def wait(inquiry: Inquiry) -> Answer:
+    about = subject_of(inquiry, "next").about() if inquiry.reading.mentions else ()
+    return replace(_wait(inquiry), about=about)
+
+
+def _wait(inquiry: Inquiry) -> Answer:
     snapshot = inquiry.snapshot
     # "Are you stuck?" and "have you stopped?" differ for an idle robot, so no yes or no is said.
     yes = None if inquiry.has("why", "what", "where", "how_long") else bool(snapshot.wait)

@@ -20,7 +20,11 @@ closing_purpose: for
 lead_ins: ok, okay, alright, all right, yes, yeah, no, good, fine, great, cool, wait, hang on, hold on, look, listen,
   morning, evening, afternoon, come on, go on, i mean, you there, hey you, oi you, now then
 tags: ok, okay, alright, all right, right, yes, yeah, no, innit, eh, huh, or not, or what, or something, or no, correct,
-  there, this time, for me, for us, today
+  there, this time, for me, for us, today, if you can
+# These can be left out, as what people call the robot can, but not after one of `determiners`.
+filler_nouns: mate buddy pal dude man love dear friend fella fellow pet bro bud boss sir mister guys duck champ
+  darling sweetheart madam thingy report
+determiners: the a an your any some
 # Whatever comes before one of these only says who asks.
 relays: wants to know, wanted to know, want to know, needs to know, is asking, was asking, are asking, keeps asking, asks,
   would like to know, is wondering, was wondering, wants to know if, is asking if, was asking if, told me to ask,
@@ -129,6 +133,7 @@ spellings:
   about: abt, bout
   delivered: dlvd
   minutes: mins
+  room: rm
   nothing: nowt
   have: hav, av
   tomorrow: tmrw
@@ -210,40 +215,41 @@ other_words: brother sister mum dad nan gran aunt uncle bank bus car cash cafe w
 concepts:
   "": the, a, an, any, some, please, hey, hi, hello, hiya, oi, yo, robot, robo, bot, excuse me, sorry, ok so, okay so,
     so, well, um, uh, er, erm, hmm, oh, ah, just, actually, really, exactly, even, also, too, again, maybe, perhaps,
-    possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend, little, fella,
-    fellow, little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on earth, the hell,
-    the heck, like, kind of, sort of, simply, quick, quickly, yourself, by yourself, on your own,
-    what is all this then, while i was away, while i was gone,
-    while i was out, that i asked, i asked, i asked for, i asked you to do, i asked you to, decide, decided, all,
-    own, ever so, though,
-    but, good morning, good afternoon, good evening, then, anyway, by the way, btw, lol, right, currently on,
-    for a moment, at all, at once, at a time, at one time, in one go, at the same time, one, ones, its, down, around,
-    round, along, away, always, usually, normally, successfully, safely, properly, straight, directly,
-    instead of that, total, in total, altogether, whole, entire, quick question, question, mr, mister, for me please,
-    as well, either, by any chance, by chance, very, quite, own accord, alone, sorry to bother you,
+    possibly, roughly, about to, approximately, mate, buddy, pal, dude, man, love, dear, friend, fella, fellow,
+    little guy, little one, thanks, thank you, cheers, of, with, up, out, off, over, on earth, the hell, the heck,
+    like, kind of, sort of, simply, yourself, by yourself, on your own, what is all this then, while i was away,
+    while i was gone, while i was out, that i asked, i asked, i asked for, i asked you to do, i asked you to, decide,
+    decided, all, own, ever so, though, but, good morning, good afternoon, good evening, then, anyway, by the way,
+    btw, lol, right, currently on, for a moment, at all, at once, at a time, at one time, in one go, at the same time,
+    one, ones, its, down, around, round, along, always, usually, normally, successfully, safely, properly, straight,
+    directly, instead of that, total, in total, altogether, whole, entire, quick question, question, mr, mister,
+    for me please, as well, either, by any chance, by chance, very, quite, own accord, sorry to bother you,
     sorry to interrupt, sorry to trouble you, pardon me, pardon, scuse me, kindly, darling, sweetheart, sweetie, pet,
-    hun, bro, bruv, bud, boss, sir, mr robot, young man, my dear, bloody, damn, flipping, blooming, freaking, stupid,
-    silly, honestly, seriously, basically, literally, ugh, omg, wow, ooh, umm, uhh, howdy, heya, hello there,
-    hi there, hey there, thx, ta, out of interest, out of curiosity, just curious, curious, just checking,
-    one more thing, happen to, definitely, probably, likely, approx, you know, all the way, all that, in the end,
-    at some point, at any point, for once, in the world, supposedly, unaided, by itself, only, as usual, the wee, wee,
-    physically, and all, real quick, surely, certainly, obviously, apparently, presumably, genuinely, truly,
-    precisely, specifically, particularly, generally, typically, constantly, continually, finally, totally,
-    completely, fully, correctly, safe and sound, in one piece, anyways, anyhow, somehow, pretty, fairly, a bit,
-    a little, bit, such, lot of, on purpose, up and down, back and forth, to and fro, in and out, each, every,
-    those two, hm, mm, ahem, yeah, yep, oy, mrs, madam, guys, dearie, duck, chuck, luv, gorgeous, matey, champ,
-    big guy, old chap, thingy, machine, tin can, if you do not mind me asking, if you do not mind, if i may,
-    if i may ask, if possible, if you can, for goodness sake, for gods sake, ffs, wtf, tf, the fuck, fucking,
-    in gods name, in such a hurry, in a hurry, so fast, in a rush, for the record, to be clear, just to check,
-    for sure, for real, in general, as a rule, these ones, first of all, might, their, theirs, since, as, than,
-    yourselves, itself, themselves, sure, even so, whilst, meanwhile, otherwise, especially, mostly, mainly, often,
-    sometimes, regularly, occasionally, immediately, right away, straight away, promptly, asap, urgently, easily,
-    carefully, quietly, personally, automatically, independently, without help, without any help, unassisted,
-    officially, technically, realistically, ideally, hopefully, honest, lovely, nice one, old, silly billy, whoa, aw,
+    hun, bro, bruv, bud, boss, sir, mr robot, young man, my dear, bloody, damn, flipping, blooming, freaking,
+    honestly, seriously, basically, literally, ugh, omg, wow, ooh, umm, uhh, howdy, heya, hello there, hi there,
+    hey there, thx, ta, out of interest, out of curiosity, just curious, curious, just checking, one more thing,
+    definitely, probably, likely, approx, you know, all the way, all that, in the end, at some point,
+    at any point, for once, in the world, supposedly, unaided, by itself, as usual, the wee, physically, and all,
+    real quick, surely, certainly, obviously, apparently, presumably, genuinely, truly, precisely, specifically,
+    particularly, generally, typically, constantly, continually, finally, totally, completely, fully, correctly,
+    safe and sound, in one piece, anyways, anyhow, somehow, pretty, fairly, a bit, a little, bit, such, lot of,
+    on purpose, up and down, back and forth, to and fro, in and out, each, every, those two, hm, mm, ahem, yeah, yep,
+    oy, mrs, madam, guys, dearie, duck, chuck, luv, matey, champ, big guy, old chap, thingy, machine, tin can,
+    if you do not mind me asking, if you do not mind, if i may, if i may ask, if possible, for goodness sake,
+    for gods sake, ffs, wtf, tf, the fuck, fucking, in gods name, in such a hurry, in a hurry, so fast, in a rush,
+    for the record, to be clear, just to check, for sure, for real, in general, as a rule, these ones, first of all,
+    might, their, theirs, since, as, yourselves, itself, themselves, sure, even so, whilst, meanwhile, otherwise,
+    especially, mostly, mainly, often, sometimes, regularly, occasionally, immediately, right away, straight away,
+    promptly, asap, urgently, easily, personally, automatically, independently, without help, without any help,
+    unassisted, officially, technically, realistically, ideally, hopefully, honest, nice one, silly billy, whoa, aw,
     aww, huh, eh, erm like, apologies, excuse us, beg your pardon, i beg your pardon, good day, good night, greetings,
     namaste, gday, i should know about, we should know about, i need to know about, to speak of, like everybody else,
     like everyone else, like the rest of us, like a normal person, report, at least, of all things, of all places,
     as normal, like usual, like before, for a change, for now, at long last, all on your own, all by yourself
+  # These can be left out too, unless they are what is asked about (subject.py).
+  quality: little, old, stupid, silly, lovely, gorgeous, wee, quick, quickly, quietly, carefully, alone, away,
+    a robot, a machine
+  only: only
   ask: walk me through, talk me through, can you tell me, could you tell me, tell me, can you tell me if,
     can you tell me whether, could you tell me if,
     could you tell me whether, tell me if, tell me whether, do you know, do you know if, do you know whether,
@@ -261,7 +267,7 @@ concepts:
     i would love to know, we need to know, can i check, can i just check, could you check, could you confirm,
     could you say, are you sure, i take it, i assume, i guess, i suppose, i hope, i think, i thought, any chance,
     is it true
-  you: you, your, yours
+  you: you, your, yours, you happen to
   i: i, we
   me: me, us, to me, to us, for me, for us, my way, our way, my room, our ward, my ward, our floor, my floor, my place,
     my desk, my office, my department, our unit, this ward, this room
@@ -283,7 +289,7 @@ concepts:
   from: from, out of
   through: through, via, across, by way of, past
   now: now, right now, at the moment, at present, currently, current, presently, still, atm, at this moment,
-    this time, at the minute, rn, these days, for ages, all morning, all afternoon, all night, for a while,
+    this time, at the minute, at the mo, rn, these days, for ages, all morning, all afternoon, all night, for a while,
     for so long, all this time, right this minute, at this point, this minute, this second, just at the moment,
     nowadays, keep, keeps, keep on
   yet: yet, already, so far, by now, earlier, recently, lately, just now, previously, a moment ago, just yet, as yet,
@@ -296,7 +302,8 @@ concepts:
     any reason, is there a reason, what makes you, what is the point of, what is the point, what is the purpose of,
     how so, for what purpose, what is the idea of, what is with, what is the reason for, what is the thinking behind,
     whatever for, why ever, any particular reason, is there any reason, what possessed you to, what brings you,
-    what brought you, what has brought you, how do you decide, how do you choose
+    what brought you, what has brought you, what takes you,
+    how do you decide, how do you choose
   why past: what made you, how did you decide, how did you choose, how did you decide on
   why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
     what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
@@ -306,7 +313,8 @@ concepts:
     have you seen, where in the building, how far along, what part of the building, which level, what level,
     which corridor, what corridor
   where you: current location, current position, what is your location, what is your position, what is your current location, what is your current position,
-    what floor is this, which floor is this, what room is this, which room is this, where are we
+    what floor is this, which floor is this, what room is this, which room is this, where are we,
+    which floor are we on, what floor are we on
   where go: destination, what is your destination, which direction
   when: when, what time, at what time, how soon, by when, how long ago
   when future: eta, what is the eta, what is your eta, time of arrival, estimated time of arrival, arrival time,
@@ -350,7 +358,7 @@ concepts:
   # Tense and mood
   is: is, are, am, be, being, does, do, is there, are there, there is, there are, seem, seems, seem to be,
     seems to be, appear to be, appears to be
-  is you habit: do you
+  is you habit: do you, do you happen to
   have: have, has, having, have got, has got, got any
   have you: have you got, you got, do you have, you have got, you still got, have you still got, do you still have,
     you still have
@@ -369,16 +377,16 @@ concepts:
   can what: ability
   can what not: limits, limitations, restrictions
   must: must, need, needs, needed, need to, needs to, have to, has to, should, require, necessary, it necessary, ought to
-  must you: do you have to, have you got to, a problem for you, an issue for you, bother you, a problem with,
+  must you: do you have to, have you got to, a problem for you, an issue for you, bother you,
     do you mind
   must past: had to
-  not: not, no, never, refuse to, refusing to, no longer
+  not: not, no, none, never, refuse to, refusing to, no longer
   avoid: avoid, avoiding, avoids, skip, skipping, bypass, bypassing, go around, go round, going around, going round,
     stay out of, keep out of, stay away from, keep away from, steer clear of, ignore, ignoring, leave out, miss out,
     dodge, dodging, stay off, keep off, keeping away from, staying away from, keeping out of, staying out of,
     steering clear of, scared of, afraid of
   avoid past: avoided, skipped, bypassed, went around, went round, ignored, missed
-  instead: instead, instead of, rather than, rather, as opposed to
+  instead: than, instead, instead of, rather than, rather, as opposed to
   better: quicker, faster, shorter, easier, better, quickest, fastest, shortest, cheaper, closer, direct, more direct,
     make more sense, more efficient, nearer, simpler, sensible, smarter, best, more sense, less far, save time,
     quicker way
@@ -390,7 +398,8 @@ concepts:
   go: go, goes, going, head, heading, headed, drive, driving, move, moving, moves, travel, travelling, traveling,
     visit, visiting, pass, passing, go past, going past, go by, going by, pass by, passing by, enter, entering, reach,
     reaching, get to, get into, get in, getting to, cross, crossing, cut, cutting, roll, rolling, walk, walking,
-    off to, swing by, stop by, stopping by, stop at, stopping at, call at, pop by, pop into, pop in, climb, climbing,
+    off to, swing by, stop by, stopping by, stop at, stopping at, call at, calling at,
+    pop by, pop into, pop in, climb, climbing,
     access, navigate, make it to, bound for, drop by, get across, get up, get down, get over, proceed, approach, goto,
     come past, coming past, drive past, driving past, wander, wandering, zoom, zooming, rushing, on your way,
     en route, on the way to, on your way to, be at, be in, go out, going out, set off, nip, nipping, pop, popping,
@@ -488,7 +497,7 @@ concepts:
     on track, successful, a success, coping, managing, sorted out
   ok yet: ok so far, okay so far
   ok go: go well, going well
-  ok past: did it work, did that work
+  ok past: was ok with, was okay with, went ok with, did it work, did that work
   ok go past: went well, gone well
   wrong: wrong, problem, problems, trouble, troubles, issue, issues, error, errors, fail, fails, failure, failures,
     failing, fault, faults, mistake, mistakes, hiccup, hiccups, difficulty, difficulties, glitch, glitches, incident,
@@ -505,7 +514,8 @@ concepts:
     taking your time
   late past: took so long, took you so long, kept you
   # As verbs, these may be the robot's own doing: "did you close the door?"
-  shutting: block, close, closes, shuts, broke, break, breaks
+  shutting: for maintenance, for repairs, for servicing, for cleaning, for an event, for the event, block,
+    close, closes, shuts, broke, break, breaks
   blocked: blocked, blocks, blocking, closed, shut, locked, broken, breaks down, break down, broke down, broken down,
     out of order, out of service, out of action, unavailable, off limits, obstructed, jammed, jams, is down,
     goes down, went down, was down, were down, dies, cordoned, sealed, missing, inaccessible, impassable, out of use,
@@ -513,10 +523,12 @@ concepts:
     blocked off, taped off, not an option, unusable, offline, dead end, is out, was out, were out, being serviced,
     under repair, being repaired, not running, will not open, does not open, not open, is off, stops running,
     shut down, in the way of, cut off, no go
-  hazard: wet, crowded, flooded, floods, packed, occupied, in use, being cleaned, mopped, full of people, full, slippery,
+  hazard: wet, crowded, flooded, floods, packed, occupied, in use, being cleaned, mop, mopping, mopped,
+    full of people, full, slippery,
     is busy, too busy, gets busy, was busy
   open: open, opens, opening, working, work, works, clear, accessible, in service, unlock, passable
-  busy: busy, in the middle of something, tied up, got a lot on, on a job, on an errand, on a delivery, on a run,
+  busy: busy, in the middle of something, in the middle of a delivery, in the middle of a job,
+    tied up, got a lot on, on a job, on an errand, on a delivery, on a run,
     occupied with something, on duty, at work, hard at work
   free: free, available
   low: low, empty, flat, dead, run out, runs out, ran out, running out, running low, runs low, run out of, die,
@@ -529,7 +541,8 @@ concepts:
     low on charge, battery at, charge at, how charged, charge remaining, battery left, range
   battery how_many: how much charge, how full is your battery, how full is the battery
   capacity: capacity, maximum load, max load, how big is your tray, maximum you can carry, max you can carry,
-    most you can carry, load limit, carrying capacity, room for more, most you can hold, most you can take,
+    most you can carry, load limit, carrying capacity, room for more, room for one more,
+    room for another, most you can hold, most you can take,
     maximum you can take, maximum you can hold, max you can take, max you can hold, most you can manage,
     how much room, how much space, room left, space left, any room, any space, are you full, you full, full up,
     fully loaded
@@ -550,6 +563,7 @@ concepts:
     out of your way, weird route, strange route, odd route, funny way, in circles
   door: door, doors, doorway, gate
   else: else, other, another, different, more, alternative, more than, multiple, several, a lot
+  future fetch: waiting to be picked up, waiting to be collected
   left: needs to be done, needs doing, remains to be done, to be done, have not you done, have you not done, left,
     remaining, remains, rest, to go, outstanding, to do, more stops, stops left, stops to go, still to do,
     still to go, more to do, yet to do, else to do
@@ -563,7 +577,7 @@ concepts:
   before: before, ahead of, prior to
   after: after, afterwards, afterward, after that, after this, following
   last: last, latest, most recent, most recently, previous, at the end, last time, final, till last, until last,
-    to last, end of the queue, back of the queue
+    to last, for last, for the end, to the end, end of the queue, back of the queue
   next: next, next up, up next, what now, now what, next stop, next step, next one, coming next, following that
   today: today, this shift, tonight, this afternoon, this evening, all day, your day, todays
   yesterday: yesterday
@@ -604,4 +618,6 @@ concepts:
   through go: to go through, to go via, to go across
   go through: get past, get through, get by, squeeze past, squeeze by
   what next: and then, then what, what then
+  must you habit: do you have a problem with
+  must you at past: did you want in, did you want at
   must you at: do you want in, do you want at

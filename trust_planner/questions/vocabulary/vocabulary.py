@@ -53,6 +53,8 @@ class Vocabulary:
         self.concepts = respelt | self.concepts
         self.lead_ins = dict.fromkeys(self._listed(data["lead_ins"]), True)
         self.tags = frozenset(self._listed(data["tags"]))
+        self._filler_nouns = frozenset(data.get("filler_nouns", "").split())
+        self._determiners = frozenset(data.get("determiners", "").split())
         self.relays = self._listed(data["relays"])
         self.omitted_openings = {
             words: self.split(opening)
@@ -99,6 +101,11 @@ class Vocabulary:
             if concepts & _VERBS and "past" not in concepts:
                 return form
         return ""
+
+    def is_meant_as_a_noun(self, words: Words, index: int) -> bool:
+        """As in "where is the boss?", unlike "where to, boss?"."""
+        has_determiner = index > 0 and words[index - 1] in self._determiners
+        return has_determiner and words[index] in self._filler_nouns
 
     def has_past_ending(self, word: str) -> bool:
         return word.endswith(self._past_endings)
