@@ -38,7 +38,11 @@ YEAR = 365 * 86400
 
 
 def understanding():
-    scores = [score(question) for question in read_questions(HELD_OUT)]
+    for path in (HELD_OUT, HELD_OUT.with_name("held_out_nl_de.txt")):
+        print_scores([score(question) for question in read_questions(path)])
+
+
+def print_scores(scores):
     for site in [*dict.fromkeys(each.question.site for each in scores), ""]:
         some = [each for each in scores if site in ("", each.question.site)]
         right = sum(each.is_right for each in some)

@@ -108,6 +108,7 @@ def ask(
     inquiry = Inquiry("unknown", reading, snapshot, view, at)
     answer = _answer_to_one(inquiry, readings_of(question, names), conversation)
     answer = answer or _answer_to_two(inquiry, two_questions(question, names), conversation)
+    conversation.was_refused = answer is None
     if answer is None:
         conversation.last = None  # or "it" would stand for something before what was just asked
         answer = _not_understood(inquiry)

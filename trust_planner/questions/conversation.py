@@ -46,6 +46,8 @@ class Conversation:
     last: Reading | None = None
     was_denied: bool = False
     """The answer was no, so a bare "why?" asks why not."""
+    was_refused: bool = False
+    """The last question was not understood."""
 
 
 class Conversations:
@@ -88,13 +90,9 @@ def _completions(
 ) -> Iterator[Reading]:
     """The likeliest first."""
     last = conversation.last
-    said = reading.concepts.keys() - _ASIDES
-    if last and last.has("if") and reading.mentions:  # "and if it is the ramp?"
-        said -= {"if", "it", "is", "place_is_subject"}
-    if reading.has("why") and reading.has("not"):  # "how come you are not?"
-        said -= {"you", "is"}
-    if said == {"when", "future", "you"}:
-        said.remove("you")
+    said = _new_concepts(reading, last)
+    if conversation.was_refused and said == {"why"} and not reading.mentions:
+        return  # it asks about what was not understood, and not about the way
     if last and reading.mentions and not said:
         yield _with_other_names(last, reading)
     elif last and not reading.mentions and said & QUESTION_WORDS and said <= _BARE_QUESTION:
@@ -110,6 +108,20 @@ def _completions(
     yield reading
     if resolved:
         yield resolved
+
+
+def _new_concepts(reading: Reading, last: Reading | None) -> set[str]:
+    """Without those that a follow-up only repeats."""
+    said = reading.concepts.keys() - _ASIDES
+    if reading.mentions:  # "and through the chapel?"
+        said -= {"through", "place_is_subject"}
+    if reading.mentions and last and last.has("if"):  # "and if it is the ramp?"
+        said -= {"if", "it", "is"}
+    if {"why", "not"} <= said:  # "how come you are not?"
+        said -= {"you", "is"}
+    if said == {"when", "future", "you"}:
+        said.remove("you")
+    return said
 
 
 def _with_other_names(last: Reading, reading: Reading) -> Reading:

@@ -52,7 +52,7 @@ frames:
   - {is: why_order order, needs: future several before, allows: AROUND}
   - {is: why_order order, needs: can|better|must NAME|mine first|before, allows: AROUND several not
       doing future it next what}
-  - {is: stopped wait, needs: why not go|doing you|is, allows: things past here else}
+  - {is: stopped wait, needs: why not go|doing you|is|it, allows: things past here else}
   - {is: trouble delay, needs: why|what late, allows: it they use go come get things thing mine my past
       doing deliver errand}
   - {is: trouble delay, needs: why not finish, allows: it past errand things}
@@ -80,6 +80,7 @@ frames:
   - {is: why step, needs: what thing doing carry|here|place}
   - {is: why topic, needs: why topic|condition, allows: MOVE must past}
   - {is: why step, needs: what must you at|from place, allows: past}
+  - {is: why step, needs: what future you at place}
   - {is: why step, needs: what doing you at place past}
   - {is: why way, needs: why, allows: MOVE doing it way else past future must through late here back}
   - {is: why way, needs: what purpose doing|go, allows: it way past}
@@ -149,7 +150,7 @@ frames:
   - {is: state condition, needs: where|what condition, allows: things}
   - {is: state condition, needs: door blocked|open, allows: what things}
   - {is: will whether, needs: things|what to place|me have|carry|deliver, allows: future}
-  - {is: state empty, needs: low carry}
+  - {is: state empty, needs: low|free carry}
   - {is: will whether, needs: things to place is}
   - {is: state cargo, needs: what inside, allows: there it things}
   - {is: state cargo, needs: carry, allows: not what things thing mine my how_many there here it else me}
@@ -232,8 +233,9 @@ frames:
   - {is: doing activity, needs: busy|errand free you}
   - {is: doing busy, needs: doing things you is}
   - {is: doing idle, needs: free you}
-  - {is: doing activity, needs: what doing|errand|deliver|fetch|status|happen, allows: here there it
+  - {is: doing activity, needs: what doing|busy|errand|deliver|fetch|status|happen, allows: here there it
       things morning}
+  - {is: doing activity, needs: where doing is you}
   - {is: doing activity, needs: status}
   - {is: doing activity, needs: where go it}
   - {is: doing activity, needs: where go, allows: must}

@@ -88,7 +88,7 @@ def read_words(words: Words, names: NameIndex, has_mark: bool = False) -> Readin
     if opening:  # an idiom, such as "have you broken down", may have taken the word that asks
         opening |= names.vocabulary.concepts_of(words[start]) or set()
     reading.is_question = has_mark or bool(opening & _OPENINGS) or reading.has(*QUESTION_WORDS)
-    is_terse = reading.has("yet", "come", "battery", "ok") and not opening & _VERBS
+    is_terse = reading.has("yet", "come", "battery", "ok", "wrong") and not opening & _VERBS
     # Dutch and German ask by putting any verb first: "kom je langs?"
     is_inverted = bool(opening) and start + 1 in (
         reading.concepts.get("you"),

@@ -22,6 +22,9 @@ spellings:
   bist du: biste
   kannst du: kannste
   machst du: machste
+  gab es: gabs
+  wann: wan
+  warum: warm, warun
   gibt es: gibts
   geht es: gehts
   etwas: irgendwas, irgendetwas
@@ -53,7 +56,7 @@ alike:
 
 other_words: alt arzt bad bett bier brille brot buch durst essen fenster frau geld haar hand haus heiß heißt hund
   kaffee kalt katze kind kochen kuchen lachen lampe leben lesen licht lieben liebst machen magst mann milch müde mutter name
-  nacht putzen regen schlafen sehen singen sohn spielen stuhl suppe tanzen tasche tee tisch toilette vater warm
+  nacht putzen regen schlafen sehen singen sohn spielen stuhl suppe tanzen tasche tee tisch toilette vater
   waschen wasser wein wetter zeit
 
 concepts:
@@ -66,7 +69,8 @@ concepts:
     sorry, endlich, natürlich, sicher, bestimmt, ja, ziemlich, echt, bisschen, ein bisschen, normalerweise, meistens,
     oft, sofort, schnell, übrigens, sowieso, ohnehin, tatsächlich, lieber roboter, junger mann, grüß gott, tag,
     zum teufel, um himmels willen, dass, daran, davon, dafür, drauf, drin, hoch, runter, rauf, raus, rüber, irgendwie,
-    irgendein, irgendeine, irgendwelchen, eines, des weges
+    irgendein, irgendeine, irgendwelchen, eines, des weges, nochmal, noch mal, noch einmal, erneut, dran,
+    an der reihe, an die reihe, eigentlich noch, jedes mal, ständig, extra, herein, heran
   ask: weißt du, wissen sie, weißt du ob, kannst du mir sagen, können sie mir sagen, kannst du mir sagen ob, sag mir,
     ich möchte wissen, ich will wissen, ich frage mich, darf ich fragen, glaubst du, denkst du, erklär mir, ob,
     kannst du mir verraten, könntest du mir sagen, könnten sie mir sagen, kannst du sagen, ich wüsste gern,
@@ -93,16 +97,18 @@ concepts:
   yet: schon, bereits, bisher, vorhin, eben, bis jetzt, kürzlich, inzwischen
 
   why: warum, wieso, weshalb, wozu, aus welchem grund, wofür, weswegen, wie kommt es dass
-  where: wo, welche etage, welcher etage, welchem stock, standort, position
+  where: wo, welche etage, welcher etage, welchem stock, standort, position, welchem raum, welchen raum, welcher raum,
+    welchem zimmer, welches zimmer, welchem stockwerk, welches stockwerk
+  where you: wo stehst du, wo stehen sie
   where go: wohin, ziel, was ist dein ziel
   where from: woher
   what stop: worauf
   when: wann, um wie viel uhr
-  how_long: wie lange, wie viel zeit, wie viel minuten, noch lange
+  how_long: wie lange, wie viel zeit, wie viel minuten, noch lange, wie viel länger, länger, wie lange noch
   how_far: wie weit, wie viel meter, noch weit
   how_many: wie viel, wie oft
   how: wie
-  what: was, welche, welcher, welchen, welches, womit, woran
+  what: was, welche, welcher, welchen, welches, womit, woran, welchem
   who: wer, wen, wem
   if: wenn, falls, was wenn, angenommen, was wäre wenn
   if not: ohne
@@ -143,7 +149,7 @@ concepts:
   fetch: holst, holt, holen, abholen, einladen, aufnehmen
   fetch past: geholt, abgeholt, eingeladen, aufgenommen, mitgenommen, eingesammelt
   carry: trägst, tragen, dabei, bei dir, an bord, transportierst, transportieren, geladen, mitnehmen, ladung, tablett,
-    passt, passen, schleppst, auf dem tablett
+    schleppst, auf dem tablett
   charge: laden, aufladen, lädst, nachladen
   charge past: aufgeladen
   doing: machst, macht, machen, tust, tun, treibst, arbeitest, erledigst, erledigen
@@ -157,17 +163,20 @@ concepts:
     bleibst stehen
   stop past: gewartet, standest, festgesteckt
   help: hilfe, helfen, kann ich helfen, kann ich dir helfen, kann ich ihnen helfen, unterstützung, soll ich helfen,
-    soll ich dir helfen, soll ich platz machen, soll ich zur seite gehen
+    soll ich dir helfen, soll ich platz machen, soll ich zur seite gehen, soll ich jemanden holen,
+    soll ich jemanden rufen, soll ich die tür aufhalten, soll ich aus dem weg gehen
 
   ok: gut, okay, ok, in ordnung, nach plan, glatt, klar
   ok past: geklappt, gutgegangen
   wrong: schief, falsch, fehler, problem, probleme, störung, störungen, los, schwierigkeiten, hindernisse, ärger,
     stimmt nicht, panne, pannen, vorfälle, zwischenfälle, hakt, klemmt
-  wrong past: schiefgegangen, schiefgelaufen, fehlgeschlagen, gescheitert, umgekehrt, aufgegeben
+  wrong past: schiefgegangen, schiefgelaufen, fehlgeschlagen, gescheitert, umgekehrt, aufgegeben, aufgehalten,
+    behindert
   late: spät, zu spät, so lange, langsam, verspätung, verspätet, verzögerung, verzögerungen
-  blocked: gesperrt, geschlossen, blockiert, versperrt, kaputt, defekt, außer betrieb, ausfällt, fällt aus, verschlossen,
-    nicht funktioniert, nicht geht, zu ist, fehlt, fehlen
-  hazard: nass, nasse, nassen, voll, überfüllt, besetzt
+  blocked: gesperrt, geschlossen, blockiert, versperrt, kaputt, defekt, außer betrieb, ausfällt, fällt aus,
+    verschlossen, nicht funktioniert, nicht geht, zu ist, fehlt, fehlen, nicht aufgeht, zu bleibt, nicht fährt,
+    steckenbleibt, stecken bleibt
+  hazard: nass, nasse, nassen, voll, überfüllt, besetzt, wischen, gewischt
   open: offen, öffnen, aufmachen, funktioniert, zugänglich, geöffnet
   busy: beschäftigt, zu tun
   free: frei, verfügbar
@@ -188,14 +197,14 @@ concepts:
   else: sonst, andere, anderen, mehr, mehr als, mehrere, außerdem
   left: übrig, noch zu tun, rest, vor dir
 
-  first: zuerst, erst, als erstes, früher, vorrang
+  first: zuerst, erst, als erstes, früher, vorrang, als erster, als erste
   start past: angefangen, losgefahren, gestartet
   depart past: verlassen
   sequence: diese reihenfolge, dieser reihenfolge
   punctual: pünktlich
   before: vor, bevor, vorher
   after: danach, nachdem, anschließend
-  last: zuletzt, letzte, letzten, letztes, als letztes, das letzte mal
+  last: zuletzt, letzte, letzten, letztes, als letztes, das letzte mal, als letzter, als letzte, zum schluss, am ende
   next: nächstes, als nächstes, nächste, nächster, nächsten
   today: heute
   yesterday: gestern
@@ -204,9 +213,19 @@ concepts:
   hour: letzten stunde, letzte stunde
   ever: jemals, je
   because: weil
-  person: jemand
+  person: jemand, jemanden, jemandem
   receive deliver: bekomme, kriege, kriegen
   i receive deliver: bekommen wir
   obstacle: wagen, rollstuhl, rollator, palette, stapler
   stop in_way: im weg
   go you: willst du hin
+  can carry: passt, passen
+  shutting: sperren, absperren, blockieren, versperren, zumachen
+  why not: was spricht gegen, was hast du gegen
+  what plan: was steht an, was steht noch an, was steht heute an, was steht heute noch an
+  can what you: wofür kann man sie einsetzen, wofür kann man dich einsetzen, wofür bist du da, wozu bist du da
+  get: findest, finden
+  get past: gefunden
+  number: beide, zusammen
+  second: zweites, als zweites
+  what past doing: zusammenfassung

@@ -29,6 +29,7 @@ spellings:
   hoe ver: hoever
   hoeveel: hoe veel
   trap lopen: traplopen, trappenlopen, trap oplopen
+  waar ben je: waar zit je, waar zit jij
   heb je: hebbie, hebje
   kun je: kunje, kujje
   verdieping 1: eerste verdieping, 1 e verdieping, eerste etage
@@ -66,7 +67,8 @@ concepts:
     vraagje, schat, meneer, hee, ha, hoi hoi, ooit nog, nou eigenlijk, zeker, nog even, graag, dankjewel, toevallig,
     zoal, rechtstreeks, direct, meteen, zelfstandig, goeiemorgen, goeiemiddag, goeiedag, eindelijk, nogal, best, heus,
     immers, natuurlijk, namelijk, blijkbaar, meestal, normaal, vaak, zomaar, hun, jongeman, lieve, kleine, beste,
-    excuseer, mevrouw, alvast, ondertussen, gelijk, snel, netjes, zeg maar, wel even, in vredesnaam, in hemelsnaam
+    excuseer, mevrouw, alvast, ondertussen, gelijk, snel, netjes, zeg maar, wel even, in vredesnaam, in hemelsnaam,
+    pas, nog eens, opnieuw, nog een keer, aan de beurt, allebei, effe, zojuist nog, ermee, daarbij, eventjes
   ask: weet je, weet u, weet je of, weet u of, kun je me vertellen, kun je me zeggen, kunt u mij vertellen,
     kun je zeggen, kun je vertellen, vertel, vertel eens, ik wil weten, ik vraag me af, ik vraag me af of,
     mag ik vragen, denk je, denkt u, kun je uitleggen, leg uit, enig idee, verwacht je, kunt u mij zeggen,
@@ -96,11 +98,13 @@ concepts:
   yet: al, reeds, net, zojuist, tot nu toe, daarnet, zonet, inmiddels, onlangs, intussen
 
   why: waarom, hoezo, hoe komt het dat, om welke reden, wat is de reden, wat is de reden dat, vanwaar, waarvoor, reden
-  where: waar, welke verdieping, welke kamer, locatie, positie, welke kamers, welke etage, waar ergens
+  where: waar, welke verdieping, welke kamer, locatie, positie, welke kamers, welke etage, waar ergens, welke ruimte,
+    welke afdeling, welke plek
+  where you: waar sta je, waar sta jij, waar staat u
   where go: waarheen, waarnaartoe, bestemming, wat is je bestemming
   where what stop: waarop
   when: wanneer, hoe laat
-  how_long: hoe lang, hoeveel tijd, hoeveel minuten, nog lang
+  how_long: hoe lang, hoeveel tijd, hoeveel minuten, nog lang, hoeveel langer, langer, hoe lang nog
   how_far: hoe ver, hoeveel meter, nog ver
   how_many: hoeveel, hoe vaak, hoeveel keer
   how: hoe
@@ -145,7 +149,8 @@ concepts:
   fetch: haal, haalt, halen, ophalen, inladen, oppakken, ophaalt
   fetch past: gehaald, opgehaald, haalde, ingeladen, opgepakt, meegenomen
   carry: draag, draagt, dragen, vervoer, vervoert, vervoeren, bij je, bij u, aan boord, meenemen, dienblad, lading,
-    past, passen, sjouw, sjouwt, sjouwen, in je bak, op je dienblad
+    sjouw, sjouwt, sjouwen, in je bak, op je dienblad, bakje, je bak, je bakje, in je bakje, je blad, op het blad,
+    op je blad, laadbak, bij jou, bij zich
   charge: opladen, laden, laad, laadt, bijladen
   charge past: opgeladen, geladen
   doing: doe, doet, doen, uitvoeren, mee bezig, bezig met, spook, uitspoken, aan het werk, uitvoert
@@ -158,17 +163,20 @@ concepts:
     houdt je tegen, pauze, verdwaald, wacht al, blijf staan, blijft staan, stilstaat, staat stil, vastzit, zit vast
   stop past: gewacht, stond, stilgestaan, vastgezeten
   help: hulp, helpen, kan ik helpen, kan ik je helpen, kan ik u helpen, kan ik iets doen, assistentie, hulp nodig,
-    duwtje, moet ik opzij, moet ik aan de kant, zal ik helpen
+    duwtje, moet ik opzij, moet ik aan de kant, zal ik helpen, zal ik opzij gaan, zal ik aan de kant gaan,
+    zal ik de deur openhouden, moet ik iemand roepen, moet ik iemand halen, zal ik iemand halen
 
   ok: goed, oké, ok, in orde, prima, volgens plan, gaat het wel, soepel
   ok past: goedgegaan, goed verlopen
   wrong: mis, fout, fouten, probleem, problemen, storing, storingen, aan de hand, moeite, moeilijkheden, verkeerd,
-    obstakels, misgaan, mankeert, scheelt, tegengekomen, bijzonders, hapert, haperingen, gedoe, pech, tegenslag, last
-  wrong past: misgegaan, foutgegaan, mislukt, misging, omgekeerd, opgegeven, misgelopen
+    obstakels, misgaan, mankeert, scheelt, tegengekomen, bijzonders, hapert, haperingen, gedoe, pech, tegenslag, last,
+    bijzonderheden, incidenten, hindernissen, foutmelding, foutmeldingen, belemmeringen
+  wrong past: misgegaan, foutgegaan, mislukt, misging, omgekeerd, opgegeven, misgelopen, problemen gehad,
+    storingen gehad, last gehad, pech gehad, moeite gehad, opgehouden, tegengehouden, gehinderd
   late: laat, te laat, zo lang, langzaam, traag, vertraging, vertraagd, oponthoud
   blocked: dicht, gesloten, afgesloten, geblokkeerd, blokkeert, versperd, kapot, stuk, defect, buiten gebruik, buiten werking,
     op slot, uitvalt, valt uit, niet werkt, het niet doet, kapotgaat, sluit, kwijt
-  hazard: nat, natte, druk, bezet, vol, gedweild
+  hazard: nat, natte, druk, bezet, vol, gedweild, dweilen, dweil
   open: open, openen, openmaken, opendoen, werkt, werken, toegankelijk
   busy: bezig, het druk
   free: vrij, beschikbaar
@@ -205,7 +213,17 @@ concepts:
   hour: afgelopen uur, laatste uur
   ever: ooit, wel eens
   because: want, omdat
-  person: iemand
+  person: iemand, iemand anders
   receive deliver: krijg, krijgen
   obstacle: kar, karretje, rolstoel, rollator, pallet
   stop in_way: in de weg
+  can carry: past, passen
+  shutting: afsluiten, sluiten, blokkeren, afzetten, dichtdoen
+  can what you: waar kan ik je voor gebruiken, waar kan ik u voor gebruiken, waar ben je goed in, waar dien je voor
+  can open: open krijgen, openkrijgen
+  get: vind, vindt, vinden
+  get past: gevonden
+  number: beide, samen
+  second: tweede
+  what past doing: samenvatting
+  why not: wat is er tegen, wat heb je tegen
