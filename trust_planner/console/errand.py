@@ -16,6 +16,7 @@ from trust_planner.people.store import Store
 from trust_planner.reports.route_map import RouteMap, route_map
 from trust_planner.scenario.pddl.sexpr import read_group
 from trust_planner.scenario.places import destination_of
+from trust_planner.scenario.privacy import View
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.world.route import ScenarioRef
 
@@ -61,19 +62,20 @@ class ErrandView:
     def next_stop(self) -> str:
         return self._destination(self.leg_ahead[-1]) if self.leg_ahead else ""
 
-    def map(self, only_this_leg: bool = False) -> RouteMap | None:
-        """Other legs would show where else it has been, and is going."""
+    def map(self, view: View | None = None) -> RouteMap | None:
+        """Only staff see other legs, which show where else it has been and is going."""
         done = self.done
         ahead = self.ahead
-        if only_this_leg:
+        hidden = view.hidden_objects if view else frozenset()
+        if view and view.is_public:
             done = list(takewhile(self._is_move, reversed(done)))[::-1]
             ahead = self.leg_ahead
         if not (self.mapping and self.scenario):
             return None
         stops = {self.place, self.next_stop} - {""}
         labels = {place: self.scenario.label_of(place) for place in stops}
-        with suppress(InputError):  # the mapping lacks a place
-            return route_map(self.mapping, self.scenario, self.place, done, ahead, labels)
+        with suppress(InputError):  # the mapping lacks a place, or all are hidden
+            return route_map(self.mapping, self.scenario, self.place, done, ahead, labels, hidden)
         return None
 
     def say(self, action: str) -> str:

@@ -105,7 +105,7 @@ def _page(site: Site, store: Store, person: str, reply: str = "") -> str:
             errand = replace(errand, scenario=plan_view.scenario)
             shown["steps"] = step_cards(site, store, errand, plan_view, belief)
             shown["said"] = _said(site, store, errand, person, words)
-            shown["map"] = errand.map(only_this_leg=not scenario.site.is_staff(person))
+            shown["map"] = errand.map(plan_view)
     return page(
         "watcher",
         language.sentence("page_title"),

@@ -1,10 +1,11 @@
 """A plan's route over a mapping's places, laid out for the template `route_map.html`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from collections.abc import Mapping as Names
 from typing import NamedTuple
 
+from trust_planner.errors import InputError
 from trust_planner.execution.geometry import Point
 from trust_planner.execution.mapping import Drive, Mapping
 from trust_planner.scenario.scenario import Scenario
@@ -48,8 +49,12 @@ def route_map(
     done: Sequence[str],
     ahead: Sequence[str] = (),
     labels: Names[str, str] | None = None,
+    hidden: Set[str] = frozenset(),
 ) -> RouteMap:
-    """The robot's floor. Of many places, only `here` and those of `labels` are named."""
+    """The robot's floor. Of many places, only `here` and those of `labels` are named.
+
+    The `hidden` places are left out, with the ways to and from them.
+    """
 
     def drives(actions: Sequence[str]) -> list[Drive]:
         motions = [mapping.motion(action).does for action in actions]
@@ -57,9 +62,17 @@ def route_map(
 
     floor = mapping.floors.get(here or next(iter(mapping.places)))
     places = {
-        name: point for name, point in mapping.places.items() if mapping.floors.get(name) == floor
+        name: point
+        for name, point in mapping.places.items()
+        if mapping.floors.get(name) == floor and name not in hidden
     }
-    vias = (via for (origin, _), via in mapping.routes.items() if origin in places)
+    if not places:
+        raise InputError("no place of this floor may be shown.")
+
+    def is_shown(start: str, end: str) -> bool:
+        return start in places and end not in hidden
+
+    vias = (via for way, via in mapping.routes.items() if is_shown(*way))
     walls = mapping.floor_plan.walls.get(floor or "", [])
     points = [*places.values(), *(point for line in (*vias, *walls) for point in line)]
     xs = [point.x for point in points]
@@ -80,7 +93,7 @@ def route_map(
         paths = (
             [mapping.places[start], *mapping.path(start, end)]
             for start, end in ends
-            if start in places
+            if is_shown(start, end)
         )
         return list(map(polyline, paths))
 
