@@ -50,9 +50,8 @@ def summary(explanation: Explanation) -> str:
     if explanation.optimal_value is not None:
         text += f" The best policy's mean value is {amount(explanation.optimal_value)}."
     if explanation.uninformed_value is not None:
-        text += (
-            f" Before any example, a person would estimate {amount(explanation.uninformed_value)}."
-        )
+        estimate = amount(explanation.uninformed_value)
+        text += f" A simulated person who has seen no example would estimate {estimate}."
     return text
 
 
