@@ -130,3 +130,15 @@ def test_swapping_hidden_names_changes_no_answer_to_a_visitor(tmp_path):
     assert differing_for_staff
     secret, absent = (planner.ask(plan, f"where is the {x}", 5, True) for x in ("morphine", "gold"))
     assert secret == absent
+
+
+def test_a_floor_may_stand_before_a_places_name(tmp_path):
+    named = ("landing: the landing", "landing: the first floor landing")
+    planner = tp.Planner(
+        tp.load_scenario(changed_example(tmp_path, "office", "scenario.yaml", named))
+    )
+    plan = planner.plan([], "optimal")
+    for place in ("the first floor landing", "the landing on floor 1", "the landing"):
+        assert planner.ask(plan, f"Will you go to {place}?").about == ("landing",)
+    answer = planner.ask(plan, "Why not the letters first?")
+    assert (answer.kind, answer.about) == ("why_order", ("letters",))

@@ -107,7 +107,9 @@ def _of_kind(request: ErrandRequest, scenario: Scenario, reserved: frozenset[str
         if parameter.is_new:
             names[name] = _new_name(match or text, scenario, reserved.union(names.values()))
             phrase = scenario.phrases.get(match, match) if match else text
-            objects.append(ErrandObject(names[name], parameter.type, phrase, parameter.is_public))
+            site = scenario.site
+            is_public = (parameter.is_public or match in site.public) and match not in site.private
+            objects.append(ErrandObject(names[name], parameter.type, phrase, is_public))
         elif match:
             names[name] = match
         else:

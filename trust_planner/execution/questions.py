@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
 from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
@@ -25,13 +25,16 @@ from trust_planner.questions.ask import ANSWER_SECONDS, ask, is_question
 from trust_planner.questions.conversation import Conversation, Conversations
 from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.questions.snapshot import Course, Errand, Period, Snapshot, Wait
+from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.privacy import View, mentions_any, view_for
+from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import RecordRequest
 from trust_planner.world.world import World
 
 _BLOCKED = ("no_way", "retry", "failed")
 _LAST_FAILURE_SECONDS = 3600.0
+_CACHED_SCENARIOS = 4
 
 
 @dataclass(kw_only=True)
@@ -117,7 +120,9 @@ class QuestionDesk:
 
     def _view(self, situation: Situation, is_staff: bool) -> View:
         places = frozenset(self.mapping.places if self.mapping else ())
-        return view_for(situation.world.scenario(self.logbook.base), is_staff, places)
+        scenario = situation.world.scenario(self.logbook.base)
+        absent = _absent_objects(scenario, self.logbook.errands.listed())
+        return view_for(_with_objects(scenario, absent), is_staff, places)
 
     def _answer(
         self,
@@ -274,3 +279,26 @@ class QuestionDesk:
             logbook.reporter.report(
                 replace(said, features=list(chances), knows=list(chances.values()))
             )
+
+
+def _absent_objects(
+    scenario: Scenario, errands: Sequence[ErrandRecord]
+) -> tuple[ErrandObject, ...]:
+    """People also ask about those of errands that have not begun, or have ended.
+
+    Of several with one name the newest counts, but it is public only if all of them were.
+    """
+    brought = [thing for errand in errands for thing in errand.request.objects]
+    not_public = {thing.name for thing in brought if not thing.is_public}
+    newest = {thing.name: thing for thing in brought}
+    return tuple(
+        thing._replace(is_public=name not in not_public)
+        for name, thing in sorted(newest.items())
+        if not scenario.has_name(name) and thing.type in scenario.domain.supertypes
+    )
+
+
+@lru_cache(_CACHED_SCENARIOS)
+def _with_objects(scenario: Scenario, objects: tuple[ErrandObject, ...]) -> Scenario:
+    """The same scenario each time, so that what is worked out for it is kept."""
+    return scenario.with_objects(objects)

@@ -68,6 +68,8 @@ frames:
   - {is: trouble list, needs: past stop must|in_way|things, allows: PERIOD how_many when where get things
       must place wrong}
   - {is: trouble list, needs: past must help you, allows: PERIOD}
+  - {is: will agenda, needs: what|how_many errand stop is}
+  - {is: will agenda, needs: how_many errand have}
   - {is: stopped wait, needs: stop, allows: why what where who how_long past here there it things
       doing purpose blocked wrong go way person obstacle my must door about}
   - {is: stopped wait, needs: stop in_way, allows: i things it my obstacle here}

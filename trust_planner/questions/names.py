@@ -186,6 +186,11 @@ class NameIndex:
         words = self._split(phrase)
         if len(words) > 1 and words[0] in vocabulary.articles:
             words = words[1:]
+        if len(words) > 2 and words[1] in vocabulary.floors and not words[2].isdigit():
+            # As in "the first floor landing", which is also "the landing on floor 1".
+            for floor in {words[:2], vocabulary.spellings.get(words[:2], words[:2])}:
+                self._add(_Entry(name, kind, self._stems(words[2:]), self._stems(floor), True))
+            return
         head = head_words(vocabulary, words)
         tail = [word for word in words[len(head) :] if self.is_content(word)]
         parts: dict[str, str] = {}

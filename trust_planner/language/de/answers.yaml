@@ -111,7 +111,8 @@ ask_again_to_come: Ich soll das noch einmal tun, und das steht noch aus.
 ask_time_unknown: Die Uhrzeit weiß ich nicht.
 ask_been_to: "Meine letzten Orte: {places}."
 ask_been_nowhere: Ich war {period} nirgends.
-ask_errands_done: "Aufträge, die ich {period} erledigt habe: {count}."
+ask_errand_done: Ich habe {period} einen Auftrag erledigt.
+ask_errands_done: Ich habe {period} {count} Aufträge erledigt.
 ask_took: "Das hat {duration} gedauert: {action}."
 ask_took_in_all: "Ab meinem Start hat das {duration} gedauert: {action}."
 ask_is_estimate: Das ist eine Schätzung.
@@ -136,6 +137,7 @@ ask_waited_other: bevor ich weitermachen konnte
 # will
 ask_will: Ich werde {action}.
 ask_will_not: "Das steht nicht in meinem Plan: {action}."
+ask_not_on_this_errand: "Für diesen Auftrag ist das nicht geplant: {action}."
 ask_no_plan_now: Das kann ich nicht sagen, denn ich habe gerade keinen Plan.
 ask_not_asked: Es gehört nicht zu meinem Auftrag.
 ask_next_stop: Mein nächster Halt ist {stop}.
@@ -154,7 +156,7 @@ ask_errand_queued: "{names}: Dieser Auftrag wartet noch."
 ask_errand_active: "{names}: Dieser Auftrag läuft."
 ask_errand_failed: "{names}: Den letzten Auftrag dazu musste ich aufgeben."
 ask_errand_cancelled: "{names}: Der letzte Auftrag dazu wurde abgebrochen."
-ask_finish_first: Zuerst beende ich meinen jetzigen Auftrag.
+ask_only_this_errand: Ich kann nur sagen, wann mein jetziger Auftrag endet.
 ask_queue_one: Ein weiterer Auftrag wartet, den ich noch nicht geplant habe.
 ask_queue_many: "{count} weitere Aufträge warten, die ich noch nicht geplant habe."
 ask_estimate_time: Ich schätze, es ist {when} so weit.
@@ -189,6 +191,7 @@ ask_chose_cheapest: Ich habe den ersten meiner günstigsten Wege genommen.
 ask_chose_expected: Ich habe den Weg gewählt, der Sie für seinen Aufwand am wenigsten überraschen sollte.
 ask_chose_natural: Ich habe den Weg gewählt, der Ihnen für seinen Aufwand am natürlichsten erscheinen sollte.
 ask_order_is: "So ist meine Reihenfolge: erst {first}, und später {second}."
+ask_order_of_errands: Dringende Aufträge erledige ich zuerst, und die anderen der Reihe nach.
 ask_order_alone: "Ich habe nur eine solche Aufgabe: {action}."
 ask_more_than_it_seems: "Das ist für mich aufwendiger, als es scheint: {action}."
 

@@ -118,7 +118,8 @@ ask_again_to_come: I have been asked to do that again, and have not yet.
 ask_time_unknown: I do not know at what time.
 ask_been_to: I was last at {places}.
 ask_been_nowhere: I have not been anywhere {period}.
-ask_errands_done: "Errands that I have finished {period}: {count}."
+ask_errand_done: I have finished one errand {period}.
+ask_errands_done: I have finished {count} errands {period}.
 ask_took: It took me {duration} to {action}.
 ask_took_in_all: From setting out, it took me {duration} to {action}.
 ask_is_estimate: That is an estimate.
@@ -143,6 +144,7 @@ ask_waited_other: before I could go on
 # will
 ask_will: I will {action}.
 ask_will_not: I do not plan to {action}.
+ask_not_on_this_errand: On this errand I do not plan to {action}.
 ask_no_plan_now: I cannot say, as I have no plan just now.
 ask_not_asked: It is not part of my errand.
 ask_next_stop: My next stop is {stop}.
@@ -161,7 +163,7 @@ ask_errand_queued: The errand for {names} is waiting its turn.
 ask_errand_active: The errand for {names} is under way.
 ask_errand_failed: I had to give up the last errand for {names}.
 ask_errand_cancelled: The last errand for {names} was cancelled.
-ask_finish_first: First I will finish the errand that I am on.
+ask_only_this_errand: I can only say when the errand that I am on will end.
 ask_queue_one: One more errand is waiting, which I have not planned yet.
 ask_queue_many: "{count} more errands are waiting, which I have not planned yet."
 ask_estimate_time: I estimate that this will be {when}.
@@ -196,6 +198,7 @@ ask_chose_cheapest: I took the first of my cheapest ways.
 ask_chose_expected: I chose the way that should surprise you least, for what it costs.
 ask_chose_natural: I chose the way that should look most natural to you, for what it costs.
 ask_order_is: "My order is this: first {first}, and later {second}."
+ask_order_of_errands: I do urgent errands first, and the others in the order in which they came.
 ask_order_alone: My only such task is to {action}.
 ask_more_than_it_seems: To {action} is more effort for me than it seems.
 

@@ -111,7 +111,8 @@ ask_again_to_come: Ik moet dat nog een keer doen, en dat is nog niet gebeurd.
 ask_time_unknown: Hoe laat dat was, weet ik niet.
 ask_been_to: Ik was het laatst bij {places}.
 ask_been_nowhere: Ik ben {period} nergens geweest.
-ask_errands_done: "Opdrachten die ik {period} heb afgemaakt: {count}."
+ask_errand_done: Ik heb {period} één opdracht afgemaakt.
+ask_errands_done: Ik heb {period} {count} opdrachten afgemaakt.
 ask_took: "Dit duurde {duration}: {action}."
 ask_took_in_all: "Vanaf mijn vertrek duurde dit {duration}: {action}."
 ask_is_estimate: Dat is een schatting.
@@ -136,6 +137,7 @@ ask_waited_other: voordat ik verder kon
 # will
 ask_will: Ik zal {action}.
 ask_will_not: "Dit staat niet in mijn plan: {action}."
+ask_not_on_this_errand: "Voor deze opdracht staat dit niet in mijn plan: {action}."
 ask_no_plan_now: Dat kan ik niet zeggen, want ik heb nu geen plan.
 ask_not_asked: Het hoort niet bij mijn opdracht.
 ask_next_stop: Mijn volgende stop is {stop}.
@@ -154,7 +156,7 @@ ask_errand_queued: De opdracht voor {names} wacht op haar beurt.
 ask_errand_active: Ik ben bezig met de opdracht voor {names}.
 ask_errand_failed: De laatste opdracht voor {names} moest ik opgeven.
 ask_errand_cancelled: De laatste opdracht voor {names} is geannuleerd.
-ask_finish_first: Eerst maak ik mijn huidige opdracht af.
+ask_only_this_errand: Ik kan alleen zeggen wanneer mijn huidige opdracht klaar is.
 ask_queue_one: Er wacht nog één opdracht, die ik nog niet gepland heb.
 ask_queue_many: Er wachten nog {count} opdrachten, die ik nog niet gepland heb.
 ask_estimate_time: Ik schat dat het {when} zover is.
@@ -189,6 +191,7 @@ ask_chose_cheapest: Ik nam de eerste van mijn gunstigste wegen.
 ask_chose_expected: Ik koos de weg die u het minst zou verrassen, voor wat hij kost.
 ask_chose_natural: Ik koos de weg die u het meest vanzelfsprekend zou vinden, voor wat hij kost.
 ask_order_is: "Zo is mijn volgorde: eerst {first}, en later {second}."
+ask_order_of_errands: Dringende opdrachten doe ik eerst, en de andere op volgorde van binnenkomst.
 ask_order_alone: "Ik heb maar één zo'n taak: {action}."
 ask_more_than_it_seems: "Dit kost mij meer moeite dan het lijkt: {action}."
 

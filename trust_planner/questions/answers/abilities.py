@@ -1,6 +1,7 @@
 """`can`: what the domain and the features allow, whatever the errand."""
 
 from trust_planner.questions.answer import Answer
+from trust_planner.questions.answers.contrast import not_in_plan
 from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError
 from trust_planner.questions.answers.obstacles import cannot_words, names_the_subject
 from trust_planner.questions.answers.subjects import infinitive, subject_of
@@ -23,6 +24,9 @@ def can_do(inquiry: Inquiry) -> Answer:
         return capacity(inquiry)
     subject = subject_of(inquiry, "nearest")
     about = subject.about()
+    if not snapshot.scenario.problem.objects.keys() >= set(subject.things):
+        # Its errand has not begun or is over, so no plan can be searched for it.
+        return not_in_plan(inquiry, [subject], subject)
     is_planned = (
         snapshot.course is not None and snapshot.course.index_of(subject.matches) is not None
     )

@@ -80,14 +80,14 @@ def why_order(inquiry: Inquiry) -> Answer:
     found = [_turn_of(inquiry, course, subject) if course else None for subject in subjects]
     indices = [index for index in found if index is not None]
     if course is None or len(indices) < len(subjects):
-        return _not_in_plan(inquiry, subjects, subjects[found.index(None)])
+        return not_in_plan(inquiry, subjects, subjects[found.index(None)])
     steps = [course.actions[index] for index in indices]
     about = [name for each, step in zip(subjects, steps, strict=True) for name in each.about(step)]
     earlier, later = _other_order(inquiry, course, indices)
     fields = {"about": tuple(about)}
     first = inquiry.step(course.actions[min(earlier, default=indices[0])])
     if not (earlier and later):
-        return inquiry.reply(inquiry.say("order_alone", action=first), **fields, verdict="does")
+        return inquiry.reply(*_alone_words(inquiry, first), **fields, verdict="does")
     second = inquiry.step(course.actions[min(later)])
     if min(earlier) < min(later):
         sentence = inquiry.say("order_is", first=first, second=second)
@@ -112,7 +112,7 @@ def why_this_order(inquiry: Inquiry) -> Answer:
     pairs = [pair for pair in combinations(tasks, 2) if names[pair[0]] == names[pair[1]]]
     pairs.sort(key=lambda pair: names[pair[0]] not in inquiry.roles.deliveries)
     if not pairs:
-        return inquiry.reply(inquiry.say("order_alone", action=inquiry.step(course.actions[-1])))
+        return inquiry.reply(*_alone_words(inquiry, inquiry.step(course.actions[-1])))
     one, other = pairs[0]
     foil = _reordered(inquiry, course, [other], [one])
     first, second = (inquiry.step(course.actions[index]) for index in (other, one))
@@ -161,14 +161,14 @@ def _why_not(inquiry: Inquiry, subject: Subject) -> Answer:
     is_ahead = course is not None and course.index_of(subject.matches) is not None
     if subject.things and not is_ahead:
         if errand_about(inquiry, subject):
-            return _not_in_plan(inquiry, [subject], subject)
+            return not_in_plan(inquiry, [subject], subject)
         for step in snapshot.history.steps(subject.matches, inquiry.period("day"), 1):
             return inquiry.reply(inquiry.done(step), about=subject.about(), verdict="does")
     past = last_plan(inquiry) if inquiry.has("past") and not (subject.things and is_ahead) else None
     if past and not (is_ahead and _is_stop(inquiry, subject)):
         return _why_not_then(inquiry, past, subject)
     if course is None:
-        return _not_in_plan(inquiry, [subject], subject)
+        return not_in_plan(inquiry, [subject], subject)
     leg = _leg_for(inquiry, course, subject, list(range(len(course.actions))))
     if leg is None or (_is_stop(inquiry, subject) and not inquiry.has("through")):
         return whole_plan_without(inquiry, course, subject)
@@ -282,7 +282,7 @@ def _foil_mentions(inquiry: Inquiry) -> tuple[list[Mention], list[Mention]]:
     return wanted, rest
 
 
-def _not_in_plan(inquiry: Inquiry, subjects: list[Subject], missing: Subject) -> Answer:
+def not_in_plan(inquiry: Inquiry, subjects: list[Subject], missing: Subject) -> Answer:
     about = tuple(name for subject in subjects for name in subject.about())
     snapshot = inquiry.snapshot
     errand = errand_about(inquiry, missing)
@@ -308,6 +308,13 @@ def _ordered_course(inquiry: Inquiry, subjects: list[Subject]) -> Course | None:
         if all(_turn_of(inquiry, course, subject) is not None for subject in subjects):
             return course
     return inquiry.snapshot.course
+
+
+def _alone_words(inquiry: Inquiry, action: str) -> list[str]:
+    """Where the plan has no other order, any that people see is that of the errands."""
+    if any(errand.status == "queued" for errand in inquiry.snapshot.errands):
+        return [inquiry.say("order_of_errands"), inquiry.say("will", action=action)]
+    return [inquiry.say("order_alone", action=action)]
 
 
 def _reordered(inquiry: Inquiry, course: Course, earlier: list[int], later: list[int]) -> Foil:

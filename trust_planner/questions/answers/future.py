@@ -179,12 +179,16 @@ def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
         sentences = [errand_words(inquiry, subject)]
         if snapshot.course:
             when = estimate(inquiry, snapshot.course, len(snapshot.course.actions))
-            sentences += [inquiry.say("finish_first"), when] if when else []
+            sentences += [inquiry.say("only_this_errand"), when] if when else []
         else:
             sentences += present_words(inquiry)
         return inquiry.polar_reply(True if is_sure else None, *sentences, about=about)
     if snapshot.course is None and snapshot.wait:
         return inquiry.reply(inquiry.say("no_plan_now"), *present_words(inquiry), about=about)
+    if not subject.things and (waiting := _queue_words(inquiry)):
+        # The robot may well go there for an errand that it has not planned yet.
+        sentence = inquiry.say("not_on_this_errand", action=subject.words)
+        return inquiry.reply(sentence, waiting, about=about)
     sentence = inquiry.say("will_not", action=subject.words)
     return inquiry.polar_reply(False, sentence, _instead(inquiry, subject), about=about)
 
@@ -195,7 +199,7 @@ def _instead(inquiry: Inquiry, subject: Subject) -> str:
     if inquiry.position in subject.places and not subject.things:
         return inquiry.say("i_am_at", place=inquiry.name(inquiry.position))
     if not subject.things:
-        return _queue_words(inquiry)
+        return ""
     for step in reversed(snapshot.course.actions if snapshot.course else ()):
         if subject.things[0] in inquiry.roles.things_of(step):
             return inquiry.say("will", action=inquiry.step(step))

@@ -26,7 +26,9 @@ def cannot_words(
         need = blocker.formula(world)
         facts = [literal.negated for literal in literals(need)]
         if blocker.missing_link:
-            told.append(inquiry.say("no_link", link=blocker.missing_link.replace("-", " ")))
+            # Only a way is called by its predicate. That of an addressee may be a word like "for".
+            if inquiry.roles.is_move(blocker.action):
+                told.append(inquiry.say("no_link", link=blocker.missing_link.replace("-", " ")))
         elif any(inquiry.view.hidden_objects.intersection(fact.atom[1:]) for fact in facts):
             raise UnansweredError(inquiry.language.sentence("only_for_staff"))
         elif described and not all(has_phrase(world, fact) for fact in facts):

@@ -1,10 +1,9 @@
 """`did`: the steps that the journal has."""
 
 from trust_planner.questions.answer import Answer
-from trust_planner.questions.answers.contrast import last_plan
 from trust_planner.questions.answers.estimates import estimate
 from trust_planner.questions.answers.future import errand_words
-from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
+from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError, UnansweredError
 from trust_planner.questions.answers.present import present_words
 from trust_planner.questions.answers.subjects import Subject, place_words, subject_of
 from trust_planner.questions.snapshot import DoneStep, Matches, Period
@@ -63,19 +62,18 @@ def summary(inquiry: Inquiry) -> Answer:
 
 
 def first(inquiry: Inquiry) -> Answer:
-    """The first task of the last plan that it has begun, or else that plan's first step."""
-    past = last_plan(inquiry)
-    if past is None:
+    """Today's first task."""
+    if inquiry.has("ever"):  # the journal does not go back for ever
+        raise NotUnderstoodError
+    history = inquiry.snapshot.history
+    period = inquiry.period("today")
+    matches = subject_of(inquiry).matches if _names_steps(inquiry) else _is_task(inquiry)
+    total = history.count(matches, period)
+    if not total:
         return summary(inquiry)
-    done = past.course.actions[: past.done]
-    if _names_steps(inquiry):  # "what did you pick up first?"
-        step = next(filter(subject_of(inquiry).matches, done), "")
-    else:
-        step = next(filter(_is_task(inquiry), done), done[0])
-    if not step:
-        return summary(inquiry)
-    action = inquiry.phrase("do_first", action=inquiry.step(step))
-    return inquiry.reply(inquiry.done_at(action, None))
+    step = history.steps(matches, period, total)[-1]
+    action = inquiry.in_the_past(inquiry.phrase("do_first", action=inquiry.step(step.action)))
+    return inquiry.reply(inquiry.say("did_these", period=inquiry.during(period), actions=action))
 
 
 def setting_out(inquiry: Inquiry) -> Answer:
@@ -130,8 +128,10 @@ def count(inquiry: Inquiry) -> Answer:
     if not _names_steps(inquiry):
         if not inquiry.has("errand"):
             return summary(inquiry)
-        number = inquiry.language.number(history.count_errands(period))
-        return inquiry.reply(inquiry.say("errands_done", period=during, count=number))
+        errands = history.count_errands(period)
+        key = "errand_done" if errands == 1 else "errands_done"
+        number = inquiry.language.number(errands)
+        return inquiry.reply(inquiry.say(key, period=during, count=number))
     subject = subject_of(inquiry)
     times = history.count(subject.matches, period)
     key = {0: "did_not_during", 1: "did_once"}.get(times, "did_times")

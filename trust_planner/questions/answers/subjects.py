@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -64,7 +64,11 @@ def subject_of(
         return _way(inquiry, actions, place, choice)
     places = place.names if place else ()
     words = infinitive(inquiry, actions, things, place_words(inquiry, place) if place else "")
-    return Subject(inquiry.scenario, StepPattern(actions, things, places), words, things, places)
+    names = things
+    if inquiry.kind in ("did", "trouble") and (thing := by_kind.get("thing")):
+        # Each errand for "the towels" has had an object of its own.
+        names = tuple(name for name in thing.names if inquiry.name(name) == inquiry.name(things[0]))
+    return Subject(inquiry.scenario, StepPattern(actions, names, places), words, things, places)
 
 
 def subject_of_name(inquiry: Inquiry, name: str) -> Subject:
@@ -89,23 +93,14 @@ def step_words(inquiry: Inquiry, subject: Subject, step: str) -> str:
 
 
 def things_in(inquiry: Inquiry, mention: Mention | None) -> tuple[str, ...]:
-    """One at most. Of several that fit, the next in the plan, or else the last that was handled."""
+    """One at most."""
     if mention is None and not inquiry.has("mine"):
         return ()
     candidates = mention.names if mention else _askers_things(inquiry)
     if len(candidates) == 1:
         return candidates
-    snapshot = inquiry.snapshot
-
-    def has_candidate(step: str) -> bool:
-        return not set(candidates).isdisjoint(atom_of(step)[1:])
-
-    ahead = filter(has_candidate, snapshot.course.actions if snapshot.course else ())
-    steps = [next(ahead, "")]
-    if inquiry.has("past"):
-        steps[:0] = [step.action for step in snapshot.history.steps(has_candidate, Period(), 1)]
-    for step in filter(None, steps):
-        return (next(name for name in atom_of(step)[1:] if name in candidates),)
+    if likeliest := _likeliest_thing(inquiry, candidates):
+        return (likeliest,)
     if not candidates:
         raise UnansweredError(inquiry.say("which_is_yours"))
     offered = sorted(map(inquiry.name, candidates))[:_MOST_OFFERED]
@@ -173,6 +168,36 @@ def _without_slots(inquiry: Inquiry, template: str) -> str:
         return " ".join([*words, inquiry.phrase("something"), *following])
 
     return " ".join(_SLOT.sub(replaced, template).split())
+
+
+def _likeliest_thing(inquiry: Inquiry, candidates: Sequence[str]) -> str:
+    """The next in the plan, or else one of a waiting errand. For the past, the last one handled.
+
+    Things that are called alike cannot be told apart by asking, so one of them is always taken.
+    """
+    snapshot = inquiry.snapshot
+
+    def among(names: Iterable[str]) -> str:
+        return next((name for name in names if name in candidates), "")
+
+    steps = snapshot.course.actions if snapshot.course else ()
+    planned = among(name for step in steps for name in atom_of(step)[1:])
+    waiting = (errand for errand in snapshot.errands if errand.status in ("queued", "active"))
+    ahead = planned or among(name for errand in waiting for name in errand.names)
+    are_alike = len(set(map(inquiry.name, candidates))) == 1
+    if not (inquiry.has("past") or are_alike):
+        return ahead
+    last = snapshot.history.steps(lambda step: bool(among(atom_of(step)[1:])), Period(), 1)
+    handled = among(atom_of(last[0].action)[1:]) if last else ""
+    ended = among(name for errand in reversed(snapshot.errands) for name in errand.names)
+    present = among(snapshot.scenario.problem.objects)
+    if not are_alike:
+        return handled or ahead
+    if inquiry.kind in ("can", "what_if"):
+        return ahead or present or handled or ended
+    if inquiry.has("past"):
+        return handled or ahead or ended or present
+    return ahead or ended or handled or present
 
 
 def _way(
