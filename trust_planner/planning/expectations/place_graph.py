@@ -122,8 +122,10 @@ class PlaceGraph:
     def _graph_with(self, state: Ints, deadline: Deadline) -> RelaxedGraph:
         if self._graph is None or not self._graph.holds(state[None]):
             extent = Extent(state[None], (), INFINITE // 16)
-            self._graph = RelaxedGraph(self._relaxation, extent, deadline)
-            self._labels = self._graph.new_labels(deadline)
+            graph = RelaxedGraph(self._relaxation, extent, deadline)
+            # The deadline may end either call, and the next request needs both or neither.
+            self._labels = graph.new_labels(deadline)
+            self._graph = graph
             self._when_ample.clear()
             self.nbytes = 0
         return self._graph

@@ -81,6 +81,10 @@ class LegPlanner:
         try:
             with self._stops.schedule(part.stop, start) as schedule:
                 leg = self._best_leg(schedule, request, part, outline.actions[part.end :], deadline)
+                if leg.quality == "unscored":
+                    # That would leave the whole plan without words, so this leg takes more.
+                    given = replace(request, actions=tuple(leg.actions))
+                    leg = schedule.plan(given, self._deadline, None) or leg
         except BudgetError as error:
             cause = f"{str(error).capitalize()}."
             leg = replace(outline, steps=planned, beliefs_after=self._beliefs, cause=cause)
