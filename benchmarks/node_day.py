@@ -8,12 +8,13 @@ import time
 
 import numpy as np
 from node_kit import running_node
-from sites import HOSPITAL, halls, hospital, random_errand
+from sites import HOSPITAL, halls, hospital, hospital_with_posts, random_errand
 
 from trust_planner.ros.isolation import isolate
 
 PEOPLE = ["a", "b", "c"]
 COLD_REQUESTS = 5
+SITE = hospital_with_posts().site
 
 
 def day(count):
@@ -33,27 +34,35 @@ def request(client, errand, limits):
     return time.perf_counter() - began, answer
 
 
+def last_lesson(plan):
+    """The id of its last move. On a site with moves, no other step changes a belief."""
+    steps = enumerate(plan.steps, 1)
+    number = max(number for number, step in steps if SITE.is_move(step.action))
+    return f"{plan.id}/{number}"
+
+
 def run(errands, name, **limits):
     times = []
     possible = []
     cold = []
+    unscored = 0
     with tempfile.TemporaryDirectory() as folder, running_node(folder, HOSPITAL) as node:
         for errand in errands:
             seconds, answer = request(node.client, errand, limits)
             if answer.success:
-                assert answer.plan.quality != "unscored"
+                unscored += answer.plan.quality == "unscored"
                 times.append(seconds)
                 possible.append(errand)
                 for step in range(1, len(answer.plan.steps) + 1):
                     node.client.observe(plan_id=answer.plan.id, step=step)
-                node.client.belief_after(f"{answer.plan.id}/{step}", PEOPLE[-1])
+                node.client.belief_after(last_lesson(answer.plan), PEOPLE[-1])
         memory = node.memory()
     for errand in possible[:COLD_REQUESTS]:
         with tempfile.TemporaryDirectory() as folder, running_node(folder, HOSPITAL) as node:
             cold.append(request(node.client, errand, limits)[0])
     median, slow = np.percentile(times, [50, 99])
     print(
-        f"| {name} | {len(times)} | {median:.2f} | {slow:.2f} | {np.median(cold):.2f} "
+        f"| {name} | {len(times)} | {unscored} | {median:.2f} | {slow:.2f} | {np.median(cold):.2f} "
         f"| {median / np.median(cold):.2f} | {memory / 2**20:,.0f} |",
         flush=True,
     )
@@ -64,7 +73,9 @@ if __name__ == "__main__":
     parser.add_argument("--errands", type=int, default=200)
     errands = list(day(parser.parse_args().errands))
     isolate()
-    print("| request | with a plan | p50 s | p99 s | cold s | p50 / cold | MB at the end |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| request | with a plan | unscored | p50 s | p99 s | cold s | p50 / cold | MB at the end |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     run(errands, "the first scored plan", soft_limit=0.01)
     run(errands, "a limit of 1 s", time_limit=1.0)

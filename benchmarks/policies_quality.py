@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import onnxruntime
 from policies_recipe import random_world, world_yaml
 
 import trust_planner as tp
@@ -15,7 +16,6 @@ from trust_planner.deadline import Deadline
 from trust_planner.policies.behaviour import behaviour_of
 from trust_planner.policies.clusters import cluster_states
 from trust_planner.policies.person import ImaginedPolicy
-from trust_planner.policies.sources.network import Network
 
 CARTPOLE = Path(__file__).resolve().parents[1] / "examples" / "cartpole"
 WORLDS = 50
@@ -79,7 +79,7 @@ def play(network, strays, episodes=EPISODES):
         (observation, _) = env.reset(seed=1000 + episode)
         over = False
         while not over:
-            q = network(observation[None])[0]
+            [[q]] = network.run(None, {network.get_inputs()[0].name: observation[None]})
             at_random = strays(q, rng)
             action = rng.integers(2) if at_random else q.argmax()
             observation, reward, fallen, timed_out, _ = env.step(int(action))
@@ -90,7 +90,7 @@ def play(network, strays, episodes=EPISODES):
 
 
 def compare_returns():
-    network = Network(CARTPOLE / "network.onnx")
+    network = onnxruntime.InferenceSession(CARTPOLE / "network.onnx")
     criticality = behaviour_of(tp.load_policy(CARTPOLE / "policy.yaml"), Deadline()).criticality
     threshold = np.quantile(criticality, 0.9)
     critical = play(network, lambda q, _: q.max() - q.mean() >= threshold)
