@@ -38,6 +38,7 @@ COMMANDS = {
     "demo": "run the node, a simulated robot and a simulated person",
 }
 _YOUNG_OBJECTS = 200_000
+_LASTING_COMMANDS = frozenset({"console", "serve", "execute", "plansys2", "monitor", "keyboard"})
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
@@ -61,7 +62,9 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 def command() -> int:
     """`main` in a process of its own, whose modules last to the end and need no collecting."""
-    gc.set_threshold(_YOUNG_OBJECTS)
+    # A node must collect as usual: each failed request leaves a cycle that holds large beliefs.
+    if _LASTING_COMMANDS.isdisjoint(sys.argv[1:2]):
+        gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
     return main()
 
