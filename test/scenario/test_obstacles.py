@@ -64,3 +64,12 @@ def test_a_lift_that_is_broken_at_both_ends_is_named(tmp_path):
     problem = """(:objects up down) (:goal (at up))
         (:init (at down) (shaft down up) (flight down up) (broken down) (broken up))"""
     assert "(ride down up) needs (not (broken down))" in why(scenario_of(tmp_path, domain, problem))
+
+
+def test_a_fact_that_several_steps_in_a_row_need_is_named(tmp_path):
+    domain = """(:predicates (below) (inside) (above) (lift-works) (legs))
+        (:action board :precondition (and (below) (lift-works)) :effect (inside))
+        (:action ride :precondition (and (inside) (lift-works)) :effect (above))
+        (:action climb :precondition (and (below) (legs)) :effect (above))"""
+    problem = "(:init (below)) (:goal (above))"
+    assert "needs (lift-works)" in why(scenario_of(tmp_path, domain, problem))

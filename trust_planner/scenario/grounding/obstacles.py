@@ -11,15 +11,16 @@ from trust_planner.errors import BudgetError, InputError
 from trust_planner.scenario.grounding.bindings import Binding, Row, fill
 from trust_planner.scenario.grounding.grounder import Grounder, Signed
 from trust_planner.scenario.grounding.model_sets import ALL
-from trust_planner.scenario.grounding.models import Schema
+from trust_planner.scenario.grounding.models import Models, Schema
 from trust_planner.scenario.grounding.reachability import reachable
 from trust_planner.scenario.grounding.stepping import State
-from trust_planner.scenario.grounding.task import HAS_VALUE, GroundTask
+from trust_planner.scenario.grounding.task import HAS_VALUE, GroundTask, ground
 from trust_planner.scenario.pddl.syntax import (
     Atom,
     Formula,
     Junction,
     Literal,
+    atom_of,
     conjuncts,
     text_of,
 )
@@ -39,6 +40,8 @@ class Obstacle(NamedTuple):
     """Whether no action changes it. Otherwise those that do are out of reach themselves."""
     gain: Literal
     """What would become possible without it."""
+    needs_more: bool = False
+    """Its action also needs a fact that is out of reach, which may be for the same cause."""
 
     def __str__(self) -> str:
         if self.need is None:
@@ -112,6 +115,7 @@ class _RelaxedAnalysis:
         self._start = start
         self._grounder = Grounder(task.models)
         self._is_reachable = self._reachability(start)
+        self._usable = {action[1:-1].split()[0] for action in task.robot_costs}
 
     def missing(self, formula: Formula, binding: Binding) -> list[Literal] | None:
         """What the formula needs and can never have; None if static facts make it false."""
@@ -133,8 +137,8 @@ class _RelaxedAnalysis:
         ]
         for schema in self._task.models.schemas.values():
             candidates += self._static_obstacles(schema, list(wanted))
-        usable = {action[1:-1].split()[0] for action in self._task.robot_costs}
-        candidates.sort(key=lambda obstacle: (not is_new(obstacle), _rank(obstacle, usable)))
+        candidates.sort(key=lambda obstacle: (not is_new(obstacle), _rank(obstacle, self._usable)))
+        candidates = _with_one_that_needs_more_of_a_kind(candidates)
         found: dict[str, Obstacle] = {}
         tried = Counter[str]()
         for obstacle in candidates:
@@ -142,18 +146,36 @@ class _RelaxedAnalysis:
                 break
             if found and (obstacle.says_little or not obstacle.is_static):
                 break  # the rest only follow from those found, or say less
+            if obstacle.needs_more and any(map(self._is_of_a_usable_action, found.values())):
+                continue
             kind = _kind(obstacle.need)
             if kind not in found and tried[kind] < _MOST_TRIED_OF_A_KIND:
                 tried[kind] += 1
                 if self._opens_the_way(obstacle, goal):
                     found[kind] = obstacle
-        return list(found.values()) or candidates[:1]
+        return list(found.values()) or [each for each in candidates if not each.needs_more][:1]
+
+    def _is_of_a_usable_action(self, obstacle: Obstacle) -> bool:
+        return atom_of(obstacle.action)[0] in self._usable
 
     def _opens_the_way(self, obstacle: Obstacle, goal: Literal) -> bool:
         check_time()
+        if obstacle.needs_more:
+            return self._opens_it_for_all_steps(obstacle, goal)
         fact = {text_of(obstacle.gain.atom)}
         start = self._start | fact if obstacle.gain.positive else self._start - fact
         return self._reachability(start)(goal)
+
+    def _opens_it_for_all_steps(self, obstacle: Obstacle, goal: Literal) -> bool:
+        """Several steps in a row may need one fact, as boarding a lift and riding it do."""
+        need = obstacle.need
+        models = self._task.models
+        if not isinstance(need, Literal) or need.atom[0] not in models.domain.predicates:
+            return False
+        facts = models.problem.facts
+        facts = facts | {need.atom} if need.positive else facts - {need.atom}
+        task = ground(Models(models.domain, replace(models.problem, facts=facts), ()))
+        return _RelaxedAnalysis(task, self._start).missing(goal, {}) == []
 
     def _reachability(self, start: State) -> Callable[[Literal], bool]:
         task = self._task
@@ -207,13 +229,22 @@ class _RelaxedAnalysis:
                 continue
             for waived in self._waivers(needs):
                 kept = [need for need in needs if need not in waived]
+                # An action that is ruled out everywhere hides the steps that lead up to it.
+                may_need_more = schema.name not in self._usable and _are_switches(waived)
                 relaxed = replace(schema, models=ALL, preconditions=dict.fromkeys(kept, ALL))
                 for arguments in self._grounder.arguments_of(relaxed, [(literal.atom, targets)]):
                     check_time()
                     binding = self._grounder.enter(schema, arguments)
-                    if all(self.missing(need, binding) == [] for need in (*kept, effect.condition)):
-                        gain = Literal(fill(literal.atom, binding), literal.positive)
-                        yield from self._first_false(schema, arguments, waived, gain)
+                    missing = (self.missing(need, binding) for need in (*kept, effect.condition))
+                    unmet = (each for each in missing if each != [])
+                    first_unmet = next(unmet, [])
+                    if first_unmet is None or (
+                        first_unmet and (not may_need_more or None in unmet)
+                    ):
+                        continue
+                    gain = Literal(fill(literal.atom, binding), literal.positive)
+                    for obstacle in self._first_false(schema, arguments, waived, gain):
+                        yield obstacle._replace(needs_more=bool(first_unmet))
 
     def _waivers(self, needs: list[Formula]) -> Iterator[list[Formula]]:
         """No precondition; each kind as a whole, as a broken lift may be tested at both of its
@@ -243,6 +274,20 @@ class _RelaxedAnalysis:
             if self.missing(need, binding) is None:
                 yield Obstacle(action, filled(need, binding), True, gain)
                 return
+
+
+def _are_switches(needs: list[Formula]) -> bool:
+    """Facts of one object at most, such as that a lift works, unlike the ways between places."""
+    return bool(needs) and all(isinstance(need, Literal) and len(need.atom) <= 2 for need in needs)
+
+
+def _with_one_that_needs_more_of_a_kind(obstacles: list[Obstacle]) -> list[Obstacle]:
+    """To test one of those takes a new grounding, which is too slow to do for each."""
+    first: dict[str, Obstacle] = {}
+    for obstacle in obstacles:
+        if obstacle.needs_more:
+            first.setdefault(_kind(obstacle.need), obstacle)
+    return [each for each in obstacles if not each.needs_more or each in first.values()]
 
 
 def _literal(facts: list[Atom], signed: Signed) -> Literal:
