@@ -11,7 +11,7 @@ from trust_planner.deadline import Deadline
 from trust_planner.errors import InputError
 from trust_planner.execution.audience import is_visitor_id
 from trust_planner.execution.journal.entries import append_entry
-from trust_planner.execution.journal.errands import ErrandRecord
+from trust_planner.execution.journal.errands import ErrandRecord, absent_objects
 from trust_planner.execution.journal.file import JournalError
 from trust_planner.execution.journal.history import LONG_WAIT, JournalHistory, reading
 from trust_planner.execution.logbook import Logbook
@@ -27,7 +27,7 @@ from trust_planner.questions.foils import Foil, FoilRequest
 from trust_planner.questions.snapshot import Course, Errand, Period, Snapshot, Wait
 from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.pddl.syntax import atom_of
-from trust_planner.scenario.privacy import View, mentions_any, view_for
+from trust_planner.scenario.privacy import View, view_for
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import RecordRequest
 from trust_planner.world.world import World
@@ -121,7 +121,7 @@ class QuestionDesk:
     def _view(self, situation: Situation, is_staff: bool) -> View:
         places = frozenset(self.mapping.places if self.mapping else ())
         scenario = situation.world.scenario(self.logbook.base)
-        absent = _absent_objects(scenario, self.logbook.errands.listed())
+        absent = absent_objects(scenario, self.logbook.errands.listed())
         return view_for(_with_objects(scenario, absent), is_staff, places)
 
     def _answer(
@@ -233,8 +233,7 @@ class QuestionDesk:
         current = {news.sentence for news in situation.world.news}
         troubles = history.troubles(Period("", time.time() - _LAST_FAILURE_SECONDS))
         cause = next((trouble for trouble in troubles if trouble.news in current), None)
-        scenario = situation.world.scenario(self.logbook.base)
-        if cause is None or mentions_any(cause.news, scenario, view.hidden_objects):
+        if cause is None or not view.may_tell_news(cause.news_name, cause.news):
             return wait
         motions = self.mapping.motions if self.mapping else {}
         motion = motions.get(atom_of(cause.action)[0]) if cause.action else None
@@ -279,23 +278,6 @@ class QuestionDesk:
             logbook.reporter.report(
                 replace(said, features=list(chances), knows=list(chances.values()))
             )
-
-
-def _absent_objects(
-    scenario: Scenario, errands: Sequence[ErrandRecord]
-) -> tuple[ErrandObject, ...]:
-    """People also ask about those of errands that have not begun, or have ended.
-
-    Of several with one name the newest counts, but it is public only if all of them were.
-    """
-    brought = [thing for errand in errands for thing in errand.request.objects]
-    not_public = {thing.name for thing in brought if not thing.is_public}
-    newest = {thing.name: thing for thing in brought}
-    return tuple(
-        thing._replace(is_public=name not in not_public)
-        for name, thing in sorted(newest.items())
-        if not scenario.has_name(name) and thing.type in scenario.domain.supertypes
-    )
 
 
 @lru_cache(_CACHED_SCENARIOS)

@@ -81,6 +81,7 @@ class Trouble(NamedTuple):
     cause: str = ""
     """A wait's, as in `Wait`."""
     news: str = ""
+    news_name: str = ""
     names: tuple[str, ...] = ()
     """The objects in the goal that was given up, or in the facts that changed."""
 

@@ -10,7 +10,11 @@ from trust_planner.scenario.pddl.syntax import atom_of
 from trust_planner.scenario.places import places_of_moves
 from trust_planner.scenario.scenario import Scenario
 
+PRIVATE_NEWS = "news:private:"
+"""News whose name begins so is for staff, in any world and on any robot of a fleet."""
 _CACHED_VIEWS = 16
+_WORD = re.compile(r"[^\W_]{3,}")
+_SHORTEST_STEM = 5  # letters. A shorter word begins too many others by chance.
 
 
 class View:
@@ -58,12 +62,17 @@ class View:
         """Whether the action's own text, with its objects' names, gives nothing away."""
         return self.hidden_objects.isdisjoint(atom_of(action)[1:])
 
+    def may_tell_news(self, name: str, sentence: str) -> bool:
+        if self.is_public and name.startswith(PRIVATE_NEWS):
+            return False
+        return not hints_at(sentence, self._whole, self.hidden_objects)
+
     def _gives_away(self, feature: Feature) -> bool:
         """News may name any hidden object, and a feature that is made for each fact its own."""
-        hidden = self.hidden_objects
-        if not feature.is_news:
-            facts = (edit.subject for edit in feature.unaware if not edit.action)
-            hidden = hidden.intersection(name for fact in facts for name in fact[1:])
+        if feature.is_news:
+            return not self.may_tell_news(feature.name, feature.description)
+        facts = (edit.subject for edit in feature.unaware if not edit.action)
+        hidden = self.hidden_objects.intersection(name for fact in facts for name in fact[1:])
         return mentions_any(feature.description, self._whole, hidden)
 
     def _type_phrase(self, name: str) -> str:
@@ -86,6 +95,38 @@ def mentions_any(text: str, scenario: Scenario, objects: Iterable[str]) -> bool:
     bare = map(scenario.language.without_article, phrases)
     contained = (phrase for phrase in bare if phrase in text)
     return any(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text) for phrase in contained)
+
+
+def hints_at(text: str, scenario: Scenario, objects: frozenset[str]) -> bool:
+    """For text that a person has typed, in which a part of a phrase may stand for the whole.
+
+    A word of an object's name or phrase gives it away, unless the rest of the site has it too.
+    """
+    if not objects:
+        return False
+    words = _words_of(text)
+    for own in _own_words(scenario, objects):
+        stem = own.removesuffix("s")
+        if words & {stem, f"{stem}s"}:
+            return True
+        if len(stem) >= _SHORTEST_STEM and any(stem in word for word in words):
+            return True
+    return mentions_any(text, scenario, objects)
+
+
+@lru_cache(_CACHED_VIEWS)
+def _own_words(scenario: Scenario, objects: frozenset[str]) -> frozenset[str]:
+    def words_for(names: Iterable[str]) -> frozenset[str]:
+        return _words_of(" ".join(f"{name} {scenario.phrases.get(name, '')}" for name in names))
+
+    domain = scenario.domain
+    others = {*scenario.problem.objects, *scenario.phrases, *domain.supertypes, *domain.predicates}
+    common = _words_of(scenario.language.phrase("common_words"))
+    return words_for(objects) - words_for(others - objects) - common
+
+
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.casefold()))
 
 
 def public_view(scenario: Scenario, mapped_places: frozenset[str] = frozenset()) -> View:

@@ -12,6 +12,7 @@ from trust_planner.belief.mind import Mind
 from trust_planner.scenario.features import Edit, Feature
 from trust_planner.scenario.pddl.sexpr import Group, read_group
 from trust_planner.scenario.pddl.syntax import Atom, action_text, atom_of, text_of, value_text
+from trust_planner.scenario.privacy import PRIVATE_NEWS
 from trust_planner.scenario.scenario import Scenario
 
 PREFIX = "news:"
@@ -67,8 +68,9 @@ def _term_and_value(group: Group) -> tuple[Atom, float]:
         raise group.error(f"expected a number in {group.brief}.") from None
 
 
-def fresh_name() -> str:
-    return f"{PREFIX}{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+def fresh_name(is_private: bool = False) -> str:
+    prefix = PRIVATE_NEWS if is_private else PREFIX
+    return f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def is_news(feature: str) -> bool:

@@ -11,6 +11,7 @@ from trust_planner.execution.journal.entries import append_entry
 from trust_planner.execution.journal.file import Journal, Query
 from trust_planner.execution.journal.saved_world import with_brought_objects
 from trust_planner.execution.progress import Progress
+from trust_planner.scenario.errand_kinds import ErrandObject
 from trust_planner.scenario.scenario import Scenario
 
 MAX_OPEN = 200
@@ -72,10 +73,7 @@ class ErrandQueue:
         return self._select("end_number IS NULL AND status = 'active'")
 
     def listed(self) -> list[ErrandRecord]:
-        """The open ones, and the last that have ended."""
-        oldest = f"{_NEXT_END} - {MAX_LISTED_ENDED}"
-        numbers = f"SELECT number FROM errands WHERE end_number IS NULL OR end_number >= {oldest}"
-        return self._select(f"number IN ({numbers})")
+        return listed_errands(self._journal.run)
 
     def is_interrupted(self) -> bool:
         """Whether an errand was cancelled, or one waits that joins or displaces those under way."""
@@ -219,6 +217,28 @@ def select_errands(run: Query, condition: str, parameters: Sequence[object]) -> 
         record = ErrandRecord(*columns)
         records.append(replace(record, request=ErrandRequest.from_json(json.loads(request))))
     return records
+
+
+def listed_errands(run: Query) -> list[ErrandRecord]:
+    """The open ones, and the last that have ended."""
+    oldest = f"{_NEXT_END} - {MAX_LISTED_ENDED}"
+    numbers = f"SELECT number FROM errands WHERE end_number IS NULL OR end_number >= {oldest}"
+    return select_errands(run, f"number IN ({numbers})", [])
+
+
+def absent_objects(scenario: Scenario, errands: Sequence[ErrandRecord]) -> tuple[ErrandObject, ...]:
+    """Those that these errands bring, and that the scenario lacks. People still speak of them.
+
+    Of several with one name the newest counts, but it is public only if all of them were.
+    """
+    brought = [thing for errand in errands for thing in errand.request.objects]
+    not_public = {thing.name for thing in brought if not thing.is_public}
+    newest = {thing.name: thing for thing in brought}
+    return tuple(
+        thing._replace(is_public=name not in not_public)
+        for name, thing in sorted(newest.items())
+        if not scenario.has_name(name) and thing.type in scenario.domain.supertypes
+    )
 
 
 def check_priority(priority: int) -> None:

@@ -6,12 +6,14 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from trust_planner.errors import BusyError, InputError
+from trust_planner.execution.journal.errands import absent_objects, listed_errands
 from trust_planner.execution.journal.file import Journal, JournalError
 from trust_planner.execution.journal.findings import Findings
 from trust_planner.execution.journal.saved_world import saved_world, with_brought_objects
 from trust_planner.execution.situation import MAX_LAPSE_SECONDS, subjects_in
 from trust_planner.files import check_printable
 from trust_planner.scenario.cargo import unloading
+from trust_planner.scenario.privacy import hints_at
 from trust_planner.scenario.scenario import Scenario
 from trust_planner.service.requests import MAX_NEWS_CHARACTERS
 from trust_planner.world.news import fresh_name
@@ -117,12 +119,18 @@ class FactQueue:
             raise InputError(f"lapses_after must be 0 or more seconds, not {lapses_after}.")
         check_printable(change.news, "news")
         if change.news:
-            change = replace(change, news_name=fresh_name())
+            change = replace(change, news_name=fresh_name(self._is_private(change.news)))
         scenario = with_brought_objects(self._journal, self._scenario)
         things = tuple(dict.fromkeys(name.strip().lower() for name in unloaded))
         for name in things:
             unloading(scenario, saved_world(self._journal, scenario).state, name)  # or it raises
         return PostedFacts(change, lapses_after, subjects_in(change, scenario), unloaded=things)
+
+    def _is_private(self, news: str) -> bool:
+        """Judged now, as news may outlast the errand whose object it names, or precede it."""
+        brought = absent_objects(self._scenario, listed_errands(self._journal.run))
+        hidden = frozenset(thing.name for thing in brought if not thing.is_public)
+        return hints_at(news, self._scenario.with_objects(brought), hidden)
 
     def _superseded_by(self, posted: PostedFacts) -> list[PostedFacts]:
         """Those that make no difference once it follows. Raises BusyError if there is no room."""

@@ -201,5 +201,6 @@ class JournalHistory:
             seconds,
             action,
             news=details.get("news", ""),
+            news_name=details.get("news_name", ""),
             names=self.names_in(facts),
         )

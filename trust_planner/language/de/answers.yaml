@@ -54,10 +54,12 @@ ask_not_now: Das kann ich gerade nicht berechnen. Bitte fragen Sie gleich noch e
 
 # doing and stopped
 ask_no_errand: Ich habe gerade keinen Auftrag.
+ask_errands_on_hold: Ich habe einen Auftrag, den ich noch nicht begonnen habe.
 ask_gave_up_last: Meinen letzten musste ich aufgeben.
 ask_doing_task: Ich muss jetzt {action}.
 ask_on_my_way: Mein Ziel ist {stop}.
 ask_on_my_way_to: Mein Ziel ist {stop}, und dort werde ich {action}.
+ask_on_my_way_for: Ich bin unterwegs und werde {action}.
 ask_errand_also: "Zu diesem Auftrag gehört außerdem: {things}."
 ask_not_held_up: Soweit ich weiß, hält mich nichts auf.
 ask_standing_to: Ich stehe, weil ich {action} muss.
@@ -77,12 +79,17 @@ ask_wait_other: Ich muss warten, bevor ich weitermachen kann.
 # state
 ask_i_am_at: Mein Standort ist {place}.
 ask_i_am_between: Hinter mir liegt {origin}, vor mir {destination}.
+ask_on_floor: "auf dieser Etage: {floor}"
+ask_on_numbered_floor: auf {floor}
+ask_floor: Das ist {floor}.
+ask_floor_unknown: Ich weiß nicht, auf welcher Etage das ist.
 ask_next_to: "{place} liegt neben diesen Orten: {others}."
 ask_place_unknown: Ich kann nicht sagen, wo {place} liegt.
 ask_carrying: "An Bord: {things}."
 ask_carrying_nothing: Ich habe nichts an Bord.
 ask_thing_at: "{thing}: Soweit ich weiß, ist der Ort {place}."
 ask_thing_unknown: "{thing}: Den Ort kenne ich nicht."
+ask_no_longer_on_board: Ich habe das nicht mehr dabei und weiß nicht, wo es ist.
 ask_lies_there: "{place}: Dort weiß ich von Folgendem: {things}."
 ask_nothing_there: "{place}: Über die Dinge dort kann ich nichts sagen."
 ask_battery: Mein Akku steht bei {level}.
@@ -107,6 +114,7 @@ ask_did_nothing: Ich habe {period} keine Aufgabe erledigt.
 ask_did_not: "Laut meinen Aufzeichnungen habe ich das nicht getan: {action}."
 ask_did_not_during: "Das habe ich {period} nicht getan: {action}."
 ask_not_yet: Ich muss noch {action}.
+ask_nothing_left_but_unfinished: Davon ist nichts mehr zu tun, aber einige frühere Aufträge wurden abgebrochen oder aufgegeben.
 ask_again_to_come: Ich soll das noch einmal tun, und das steht noch aus.
 ask_time_unknown: Die Uhrzeit weiß ich nicht.
 ask_been_to: "Meine letzten Orte: {places}."
@@ -121,7 +129,8 @@ ask_duration_unknown: Wie lange das gedauert hat, weiß ich nicht.
 # trouble
 ask_trouble_none: Es ist {period} nichts schiefgegangen.
 ask_trouble_one: Es gibt {period} eine Sache zu melden.
-ask_trouble_many: Es gibt {period} {count} Dinge zu melden, das neueste zuerst.
+ask_trouble_two: Es gibt {period} zwei Dinge zu melden, das neueste zuerst.
+ask_trouble_many: Es gibt {period} {count} Dinge zu melden. Hier sind die letzten zwei.
 ask_trouble_failed: "{when} konnte ich nicht {action}."
 ask_trouble_news: "{when} habe ich das erfahren: {news}"
 ask_trouble_wait: "{when} musste ich {duration} warten, {cause}."
@@ -160,6 +169,7 @@ ask_only_this_errand: Ich kann nur sagen, wann mein jetziger Auftrag endet.
 ask_queue_one: Ein weiterer Auftrag wartet, den ich noch nicht geplant habe.
 ask_queue_many: "{count} weitere Aufträge warten, die ich noch nicht geplant habe."
 ask_estimate_time: Ich schätze, es ist {when} so weit.
+ask_estimate_length: Ich schätze, das dauert {duration}.
 ask_estimate_metres: Ich schätze, bis dahin sind es noch {amount}.
 ask_estimate_at_once: Ich schätze, es ist gleich so weit.
 ask_estimate_none: Wann, kann ich nicht sagen, denn ich kenne die Dauer meiner Schritte nicht.

@@ -5,6 +5,7 @@
 locale: de_DE
 definite_articles: der die das den dem
 other_articles: ein eine einen einem einer mein meine etwas
+common_words: der die das den dem des ein eine einen einem einer und für von vom mit aus bei zum zur
 any_place: ein anderer Ort
 any_thing: etwas
 

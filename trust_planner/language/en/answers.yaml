@@ -1,7 +1,7 @@
 # Answers to questions. An {action} is an infinitive.
 
 # Grammar
-ask_prepositions: to from at in on into onto via through with off
+ask_prepositions: to from at in on into onto via through with
 ask_past: did {action}
 ask_past_forms: bring brought, call called, carry carried, charge charged, check checked, clean cleaned,
   climb climbed, close closed, collect collected, cross crossed, deliver delivered, dock docked, drive drove,
@@ -61,10 +61,12 @@ ask_not_now: I cannot work that out just now. Please ask again in a moment.
 
 # doing and stopped
 ask_no_errand: I have no errand at the moment.
+ask_errands_on_hold: I have an errand that I have not begun yet.
 ask_gave_up_last: I had to give up my last one.
 ask_doing_task: My task right now is to {action}.
 ask_on_my_way: I am on my way to {stop}.
 ask_on_my_way_to: I am on my way to {stop}, to {action}.
+ask_on_my_way_for: I am on my way to {action}.
 ask_errand_also: This errand is also for {things}.
 ask_not_held_up: Nothing is holding me up, as far as I know.
 ask_standing_to: I am standing still so that I can {action}.
@@ -84,12 +86,17 @@ ask_wait_other: I have to wait before I can go on.
 # state
 ask_i_am_at: I am at {place}.
 ask_i_am_between: I am between {origin} and {destination}.
+ask_on_floor: on the {floor}
+ask_on_numbered_floor: on {floor}
+ask_floor: That is {floor}.
+ask_floor_unknown: I do not know which floor that is on.
 ask_next_to: You will find {place} next to {others}.
 ask_place_unknown: I cannot tell you the way to {place}.
 ask_carrying: I am carrying {things}.
 ask_carrying_nothing: I am not carrying anything.
 ask_thing_at: As far as I know, you will find {thing} at {place}.
 ask_thing_unknown: I do not know where to find {thing}.
+ask_no_longer_on_board: I am not carrying that any more, and do not know where it is.
 ask_lies_there: At {place}, I know of {things}.
 ask_nothing_there: I have nothing to tell you about what is at {place}.
 ask_battery: My battery is at {level}.
@@ -114,6 +121,7 @@ ask_did_nothing: I have not finished any task {period}.
 ask_did_not: By my records, I did not {action}.
 ask_did_not_during: I did not {action} {period}.
 ask_not_yet: I have yet to {action}.
+ask_nothing_left_but_unfinished: I have none of that left to do, but some earlier errands were cancelled or given up.
 ask_again_to_come: I have been asked to do that again, and have not yet.
 ask_time_unknown: I do not know at what time.
 ask_been_to: I was last at {places}.
@@ -128,7 +136,8 @@ ask_duration_unknown: I do not know how long that took.
 # trouble
 ask_trouble_none: Nothing has gone wrong {period}.
 ask_trouble_one: I have one thing to report {period}.
-ask_trouble_many: I have {count} things to report {period}, the latest first.
+ask_trouble_two: I have two things to report {period}, the latest first.
+ask_trouble_many: I have {count} things to report {period}. Here are the latest two.
 ask_trouble_failed: "{when}, I could not {action}."
 ask_trouble_news: "{when}, I learned this: {news}"
 ask_trouble_wait: "{when}, I began a wait of {duration}, {cause}."
@@ -159,7 +168,7 @@ ask_route_long: I am going to {stop}, at first by way of {places}.
 ask_route_direct: I am going straight to {stop}.
 ask_destination: The destination of {thing} is {place}.
 ask_destination_unknown: I know of no destination for {thing}.
-ask_errand_queued: The errand for {names} is waiting its turn.
+ask_errand_queued: The errand for {names} is waiting.
 ask_errand_active: The errand for {names} is under way.
 ask_errand_failed: I had to give up the last errand for {names}.
 ask_errand_cancelled: The last errand for {names} was cancelled.
@@ -167,6 +176,7 @@ ask_only_this_errand: I can only say when the errand that I am on will end.
 ask_queue_one: One more errand is waiting, which I have not planned yet.
 ask_queue_many: "{count} more errands are waiting, which I have not planned yet."
 ask_estimate_time: I estimate that this will be {when}.
+ask_estimate_length: I estimate that this will take {duration}.
 ask_estimate_metres: I estimate that I have {amount} to go until then.
 ask_estimate_at_once: I estimate that this will be in a moment.
 ask_estimate_none: I cannot say when, as I do not know how long my steps take.

@@ -4,6 +4,8 @@
 locale: en_GB
 definite_articles: the
 other_articles: a an my some
+# In the phrase of a hidden object, these do not give it away.
+common_words: the some and for from with into his her their our your
 any_place: "{a_type}"
 any_thing: "{a_type}"
 

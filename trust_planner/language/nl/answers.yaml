@@ -54,10 +54,12 @@ ask_not_now: Dat kan ik nu even niet uitrekenen. Vraag het zo nog eens.
 
 # doing and stopped
 ask_no_errand: Ik heb op dit moment geen opdracht.
+ask_errands_on_hold: Ik heb een opdracht waaraan ik nog niet begonnen ben.
 ask_gave_up_last: Mijn laatste opdracht moest ik opgeven.
 ask_doing_task: Ik moet nu {action}.
 ask_on_my_way: Ik ben op weg naar {stop}.
 ask_on_my_way_to: Ik ben op weg naar {stop}, en zal daar {action}.
+ask_on_my_way_for: Ik ben onderweg, en zal {action}.
 ask_errand_also: Deze opdracht is ook voor {things}.
 ask_not_held_up: Voor zover ik weet houdt niets mij op.
 ask_standing_to: Ik sta stil, want ik moet {action}.
@@ -77,12 +79,17 @@ ask_wait_other: Ik moet wachten voordat ik verder kan.
 # state
 ask_i_am_at: Ik ben bij {place}.
 ask_i_am_between: Ik ben tussen {origin} en {destination}.
+ask_on_floor: op de {floor}
+ask_on_numbered_floor: op {floor}
+ask_floor: Dat is {floor}.
+ask_floor_unknown: Ik weet niet op welke verdieping dat is.
 ask_next_to: U vindt {place} naast {others}.
 ask_place_unknown: De weg naar {place} kan ik u niet wijzen.
 ask_carrying: Ik heb {things} bij me.
 ask_carrying_nothing: Ik heb niets bij me.
 ask_thing_at: Voor zover ik weet vindt u {thing} bij {place}.
 ask_thing_unknown: Ik weet niet waar u {thing} kunt vinden.
+ask_no_longer_on_board: Ik heb dat niet meer bij me, en weet niet waar het is.
 ask_lies_there: Bij {place} weet ik van {things}.
 ask_nothing_there: Over wat er bij {place} ligt kan ik u niets vertellen.
 ask_battery: Mijn accu staat op {level}.
@@ -107,6 +114,7 @@ ask_did_nothing: Ik heb {period} geen taak afgemaakt.
 ask_did_not: "Volgens mijn gegevens heb ik dit niet gedaan: {action}."
 ask_did_not_during: "Dit heb ik {period} niet gedaan: {action}."
 ask_not_yet: Ik moet nog {action}.
+ask_nothing_left_but_unfinished: Daarvan hoef ik niets meer te doen, maar enkele eerdere opdrachten zijn geannuleerd of opgegeven.
 ask_again_to_come: Ik moet dat nog een keer doen, en dat is nog niet gebeurd.
 ask_time_unknown: Hoe laat dat was, weet ik niet.
 ask_been_to: Ik was het laatst bij {places}.
@@ -121,7 +129,8 @@ ask_duration_unknown: Hoe lang dat duurde, weet ik niet.
 # trouble
 ask_trouble_none: Er is {period} niets misgegaan.
 ask_trouble_one: Er is {period} één ding te melden.
-ask_trouble_many: Er zijn {period} {count} dingen te melden, het laatste eerst.
+ask_trouble_two: Er zijn {period} twee dingen te melden, het laatste eerst.
+ask_trouble_many: Er zijn {period} {count} dingen te melden. Dit zijn de laatste twee.
 ask_trouble_failed: "{when} kon ik niet {action}."
 ask_trouble_news: "{when} hoorde ik dit: {news}"
 ask_trouble_wait: "{when} moest ik {duration} wachten, {cause}."
@@ -152,7 +161,7 @@ ask_route_long: Ik ga naar {stop}, eerst via {places}.
 ask_route_direct: Ik ga rechtstreeks naar {stop}.
 ask_destination: De bestemming van {thing} is {place}.
 ask_destination_unknown: Ik ken geen bestemming voor {thing}.
-ask_errand_queued: De opdracht voor {names} wacht op haar beurt.
+ask_errand_queued: De opdracht voor {names} wacht nog.
 ask_errand_active: Ik ben bezig met de opdracht voor {names}.
 ask_errand_failed: De laatste opdracht voor {names} moest ik opgeven.
 ask_errand_cancelled: De laatste opdracht voor {names} is geannuleerd.
@@ -160,6 +169,7 @@ ask_only_this_errand: Ik kan alleen zeggen wanneer mijn huidige opdracht klaar i
 ask_queue_one: Er wacht nog één opdracht, die ik nog niet gepland heb.
 ask_queue_many: Er wachten nog {count} opdrachten, die ik nog niet gepland heb.
 ask_estimate_time: Ik schat dat het {when} zover is.
+ask_estimate_length: Ik schat dat dit {duration} duurt.
 ask_estimate_metres: Ik schat dat ik tot dan nog {amount} moet rijden.
 ask_estimate_at_once: Ik schat dat het zo zover is.
 ask_estimate_none: Wanneer kan ik niet zeggen, want ik weet niet hoe lang mijn stappen duren.

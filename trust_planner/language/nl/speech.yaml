@@ -4,6 +4,7 @@
 locale: nl_NL
 definite_articles: de het
 other_articles: een mijn iets
+common_words: het een mijn voor van met uit bij aan naar zijn haar hun onze
 any_place: een andere plek
 any_thing: iets
 

@@ -8,7 +8,6 @@ from trust_planner.questions.answers.subjects import Subject, place_words, subje
 from trust_planner.questions.names import names_in
 from trust_planner.questions.snapshot import Period, Trouble
 from trust_planner.scenario.pddl.syntax import atom_of
-from trust_planner.scenario.privacy import mentions_any
 
 _MOST_TOLD = 2
 
@@ -56,7 +55,7 @@ def _report(inquiry: Inquiry, period: Period, is_hoped_none: bool = False) -> An
     elif inquiry.has("door"):
         found = [each for each in found if _is_about_a_door(inquiry, each)]
         during = inquiry.phrase("period_with_doors", period=during)
-    key = {0: "trouble_none", 1: "trouble_one"}.get(len(found), "trouble_many")
+    key = {0: "trouble_none", 1: "trouble_one", 2: "trouble_two"}.get(len(found), "trouble_many")
     sentences = [inquiry.say(key, period=during, count=inquiry.language.number(len(found)))]
     sentences += [trouble_words(inquiry, trouble) for trouble in found[:_MOST_TOLD]]
     waiting = inquiry.snapshot.wait
@@ -68,8 +67,7 @@ def _report(inquiry: Inquiry, period: Period, is_hoped_none: bool = False) -> An
 
 
 def _news(inquiry: Inquiry, trouble: Trouble) -> str:
-    hidden = inquiry.view.hidden_objects
-    return "" if mentions_any(trouble.news, inquiry.snapshot.scenario, hidden) else trouble.news
+    return trouble.news if inquiry.view.may_tell_news(trouble.news_name, trouble.news) else ""
 
 
 def _concerns(subject: Subject, trouble: Trouble) -> bool:
