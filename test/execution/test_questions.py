@@ -5,6 +5,8 @@ from execution.shift_kit import CARE_HOME, MAPPING, ShiftRobot
 
 from trust_planner.execution.questions import QuestionDesk
 from trust_planner.planning.cheapest_plans import search_foil
+from trust_planner.scenario.privacy import public_view
+from trust_planner.world.world import WorldChange
 
 GLASSES = {"item": "the reading glasses", "from": "kitchen", "to": "r04"}
 
@@ -54,7 +56,7 @@ def test_a_waiting_errand_is_not_denied(robot, ask):
     robot.work()
     can, place, order = (answers[question] for question in questions)
     assert can.yes is None
-    assert "waiting its turn" in can.answer
+    assert "The errand for the reading glasses is waiting" in can.answer
     assert place.yes is None
     assert place.answer.startswith("On this errand")
     assert "in the order in which they came" in order.answer
@@ -66,3 +68,68 @@ def test_a_copy_of_an_object_that_is_not_public_is_hidden_too(robot, ask):
     robot.work()
     assert ask("Did you deliver the morphine?").yes
     assert not ask("Did you deliver the morphine?", visitor=True).answered
+
+
+@pytest.mark.parametrize("news", ["Mrs Lee's insulin is spilt.", "Spilt INSULIN is being mopped."])
+@pytest.mark.parametrize("is_posted_afterwards", [False, True])
+def test_news_of_an_errands_own_object_stays_with_staff(robot, ask, news, is_posted_afterwards):
+    def post():
+        robot.post(add=["(wet laundry)"], news=news)
+
+    robot.deliver("one", "Mrs Lee's insulin", to="r04")
+    if not is_posted_afterwards:
+        robot.during("(load", post)
+    robot.work()
+    if is_posted_afterwards:
+        post()
+    robot.deliver("two", "tea")
+    robot.work()
+    assert [piece.sentence for piece in robot.logbook.situation.world.news] == [news]
+    assert news not in public_view(robot.logbook.scenario).descriptions.values()
+    for question in ("Can you go to the laundry?", "Did anything go wrong?"):
+        assert news in ask(question).answer
+        assert "insulin" not in ask(question, visitor=True).answer.lower()
+
+
+def test_other_news_is_for_everyone(robot, ask):
+    news = "Water was spilt in the laundry, which is shut for an hour."
+    robot.deliver("one", "the pills for room 4", to="r04")
+    robot.post(add=["(wet laundry)"], news=news)
+    robot.work()
+    assert news in ask("Can you go to the laundry?", visitor=True).answer
+
+
+def test_not_everything_is_delivered_while_an_errand_waits(robot, ask):
+    answers = []
+    robot.deliver("one", "towels")
+    robot.deliver("two", "tea")
+    robot.during("(load tea", lambda: answers.append(ask("Have you delivered everything?")))
+    robot.work()
+    assert answers[0].yes is False
+    assert ask("Have you delivered everything?").yes
+
+
+def test_a_robot_whose_errand_has_no_way_yet_is_busy(robot, ask):
+    answers = []
+    until = robot.until
+
+    def ask_while_waiting(*arguments):
+        if robot.errands.get("one").waits_for == "lapse":
+            answers.append(ask("Are you busy?"))
+        return until(*arguments)
+
+    robot.until = ask_while_waiting
+    robot.post(add=["(wet laundry)"], lapses_after=3600)
+    robot.deliver("one", "towels")
+    robot.work()
+    assert answers[0].yes
+    assert "no way through" in answers[0].answer
+
+
+def test_what_was_taken_off_the_robot_is_nowhere_that_it_knows(robot, ask):
+    robot.deliver("one", **GLASSES)
+    robot.during("(load", lambda: robot.errands.cancel("one"))
+    robot.work()
+    robot.facts.post(WorldChange(), unloaded=["reading-glasses"])
+    robot.runner.updater.update()
+    assert "not carrying that any more" in ask("Where are the glasses?").answer

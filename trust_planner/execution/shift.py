@@ -182,7 +182,7 @@ class ShiftRunner:
             cargo = left_on_board(draft.situation, logbook.base, errand, others)
         if cargo:
             remedy = f"Once that is taken off, say so: errand unload {' '.join(cargo)}"
-            cause = f"{cause} The robot still carries {', '.join(cargo)}. {remedy}".strip()
+            cause = f"{cause} It ended with {', '.join(cargo)} on board. {remedy}".strip()
         if errand.has_begun:
             draft.situation = without_errand(draft.situation, logbook.base, errand, others)
         text = logbook.errands.end(errand, status, cause)

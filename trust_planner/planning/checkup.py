@@ -16,7 +16,10 @@ from trust_planner.planning.plan import Expectations
 from trust_planner.planning.planner import Planner
 from trust_planner.planning.scoring.scores import cost_weight
 from trust_planner.planning.solver import Solver
+from trust_planner.questions.roles import roles_of
 from trust_planner.scenario.places import likely_moves
+from trust_planner.scenario.privacy import public_view
+from trust_planner.scenario.scenario import Scenario
 
 _NOTICEABLE = 1e-9
 _LEAST_SECONDS = 0.01
@@ -75,6 +78,11 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
         )
     if not scenario.site.moves:
         checkup.suggested_moves = likely_moves(scenario.domain)
+    elif unworded := _hidden_types_without_phrase(scenario):
+        checkup.warnings.append(
+            f"Visitors hear of a hidden object by its type. Add phrases for {', '.join(unworded)}, "
+            'such as "a delivery" or "another room".'
+        )
     with suppress(BudgetError), deadline.enforced(""):
         if scenario.site.moves:
             _look_at_legs(checkup, planner, deadline)
@@ -83,6 +91,12 @@ def check_scenario(planner: Planner, time_limit: float = 30.0) -> Checkup:
         return checkup
     checkup.warnings.append("The time or memory ran out before every state was looked at.")
     return checkup
+
+
+def _hidden_types_without_phrase(scenario: Scenario) -> list[str]:
+    hidden = public_view(scenario).hidden_objects - {roles_of(scenario).robot}
+    kinds = {scenario.problem.objects[name][0] for name in hidden}
+    return sorted(kinds - scenario.phrases.keys() - {"object"})
 
 
 def _look_at_legs(checkup: Checkup, planner: Planner, deadline: Deadline) -> None:

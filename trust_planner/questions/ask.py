@@ -43,6 +43,7 @@ _ANSWERS: dict[tuple[str, str], Callable[[Inquiry], Answer]] = {
     ("state", "location"): state.location,
     ("state", "located"): state.located,
     ("state", "place"): state.place,
+    ("state", "action_place"): state.action_place,
     ("state", "cargo"): state.cargo,
     ("state", "empty"): state.is_empty,
     ("state", "contents"): state.contents,
@@ -221,7 +222,7 @@ def _not_understood(inquiry: Inquiry) -> Answer:
 def _with_mine_named(inquiry: Inquiry, reading: Reading, answer: Answer) -> Reading:
     """So that a later "it" stands for the thing that "mine" has turned out to be."""
     objects = inquiry.scenario.problem.objects
-    things = [name for name in answer.about if name in objects and name not in inquiry.roles.places]
+    things = [name for name in answer.about if name in objects and inquiry.roles.is_thing(name)]
     if not (reading.has("mine") and things):
         return reading
     concepts = {name: at for name, at in reading.concepts.items() if name != "mine"}

@@ -12,7 +12,7 @@ from trust_planner.questions.subject import with_subject
 from trust_planner.questions.vocabulary.vocabulary import Vocabulary
 
 _ASIDES = frozenset({"and", "now", "about", "to", "at", "my", "yet", "ok", "quality"})
-_BARE_QUESTION = QUESTION_WORDS | {"not", "from", "purpose", "future"}
+_BARE_QUESTION = QUESTION_WORDS | {"not", "from", "purpose", "future", "floor"}
 _CARRIED_OVER = frozenset(
     [
         "go",

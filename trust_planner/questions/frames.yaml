@@ -13,7 +13,7 @@
 # `i` is the asker as the subject. Allow it only where the answer is still about the robot.
 
 groups:
-  ALWAYS: is have you now to at and ask habit yet in_way inside quality
+  ALWAYS: is have you now to at and ask habit yet in_way inside quality floor
   NAME: place thing action
   TASK: deliver fetch charge
   MOVE: go come use
@@ -69,7 +69,9 @@ frames:
       must place wrong}
   - {is: trouble list, needs: past must help you, allows: PERIOD}
   - {is: will agenda, needs: what|how_many errand stop is}
-  - {is: will agenda, needs: how_many errand have}
+  - {is: will agenda, needs: how_many errand|deliver have}
+  - {is: will agenda, needs: what not past deliver|fetch|finish have, allows: things errand}
+  - {is: will remaining, needs: what|where last stop you is, allows: future today}
   - {is: stopped wait, needs: stop, allows: why what where who how_long past here there it things
       doing purpose blocked wrong go way person obstacle my must door about}
   - {is: stopped wait, needs: stop in_way, allows: i things it my obstacle here}
@@ -146,6 +148,7 @@ frames:
   - {is: state located, needs: where thing place is}
   - {is: state location, needs: status|happen thing|mine, allows: my what past things}
   - {is: state place, needs: where place, allows: place_is_subject}
+  - {is: state action_place, needs: where action|charge is, allows: place_is_subject}
   - {is: state located, needs: thing|mine place|here is, allows: my carry stop}
   - {is: state position, needs: you at place is}
   - {is: state condition, needs: place|action condition|blocked|open, allows: door way place_is_subject}
@@ -162,7 +165,7 @@ frames:
   - {is: state contents, needs: what|things at place, allows: stop}
 
   # The future, where it has a word such as "delivered"
-  - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish}
+  - {is: will when, needs: future when|how_long STEP|NEAR, allows: AROUND past it finish things}
   - {is: will remaining, needs: how_long to finish, allows: past it errand things}
   - {is: will remaining, needs: future|is when|how_long finish, allows: past it errand things before}
   - {is: will whether, needs: future past STEP, allows: AROUND today}
@@ -203,8 +206,8 @@ frames:
   - {is: will remaining, needs: near there}
   - {is: will remaining, needs: finish future you|it, allows: errand past today}
   - {is: will destination, needs: where|who thing|mine VERB|purpose|to, allows: future must my}
-  - {is: will is_next, needs: next place|thing|mine, allows: future go come doing deliver fetch
-      errand it my plan}
+  - {is: will is_next, needs: next|first place|thing|mine, allows: future go come doing deliver
+      fetch errand it my plan}
   - {is: will after, needs: after place|thing what|where, allows: future go doing errand deliver must
       happen next}
   - {is: will next, needs: next|after, allows: what where who future go come doing errand it things

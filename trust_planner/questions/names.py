@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from trust_planner.language.placeholders import PLACEHOLDER
+from trust_planner.questions.floors import floors_of
 from trust_planner.questions.roles import roles_of
 from trust_planner.questions.vocabulary.vocabulary import (
     CONTRACTION,
@@ -68,6 +69,9 @@ class NameIndex:
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._floors = set(map(self.vocabulary.stem, self.vocabulary.floors))
         roles = roles_of(scenario)
+        self.robot = roles.robot
+        floors = floors_of(scenario)
+        self._floor_of = {name: floors[name] for name in floors.keys() - view.hidden_objects}
         for name in sorted(scenario.problem.objects.keys() - view.hidden_objects):
             kind = "place" if name in roles.places else "thing"
             self._add_object(name, kind, scenario.phrases.get(name, name))
@@ -133,6 +137,9 @@ class NameIndex:
 
         best = min(matches, key=rank)
         names = {match.names[0] for match in matches if rank(match) == rank(best)}
+        if best.is_floor:  # most rooms do not have their floor in their name
+            meant = set(map(self._floor_of.get, names))
+            names |= {place for place, floor in self._floor_of.items() if floor in meant}
         return best._replace(names=tuple(sorted(names)))
 
     def _match(self, entry: _Entry, words: Sequence[str]) -> Match | None:

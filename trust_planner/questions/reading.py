@@ -48,6 +48,8 @@ class Reading:
     """Of its other words that mean something by themselves, each with its concepts."""
     unknown: list[str] = field(default_factory=list)
     words: Words = ()
+    is_about_all: bool = False
+    """It has a word such as "everything", so that one such step does not make a yes."""
     is_question: bool = False
     invites_answer: bool = False
     """Also true of "you have stopped" and "linen delivered yet", but not of an order."""
@@ -111,9 +113,10 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     vocabulary = names.vocabulary
     word = words[index]
     stem = vocabulary.stem(word)
-    length, concepts = longest_at(words, index, vocabulary.concepts)
+    length, concepts = _phrase_at(words, index, names)
     if vocabulary.is_meant_as_a_noun(words, index):
         concepts = None
+    reading.is_about_all |= length == 1 and word in vocabulary.universals
     match = names.match_at(words, index)
     follows_name = any(_end_of(mention) == index for mention in reading.mentions)
     if stem in names.types and follows_name:  # as in "the red block"
@@ -124,6 +127,11 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
         reading.concepts.setdefault("things", index)
         return 1
     if match and _is_name(match, words, index, names):
+        if match.names == (names.robot,):
+            reading.concepts.setdefault("you", index)
+            return match.length
+        if match.is_floor and reading.has("you"):  # "are you upstairs?" has no preposition
+            reading.concepts.setdefault("at", index)
         phrase = " ".join(words[index : index + match.length])
         reading.mentions.append(Mention(match.kind, match.names, phrase, index, match.is_floor))
         if match.kind == "action" and vocabulary.has_past_ending(word):
@@ -148,6 +156,18 @@ def _read_at(reading: Reading, words: Words, index: int, names: NameIndex) -> in
     for concept in concepts or ():
         reading.concepts.setdefault(concept, index)
     return max(1, length)
+
+
+def _phrase_at(words: Words, index: int, names: NameIndex) -> tuple[int, frozenset[str] | None]:
+    """The longest that takes no word from a name, as "to the front" would from "the front desk"."""
+    table = names.vocabulary.concepts
+    length, concepts = longest_at(words, index, table)
+    for start in range(index + 1, index + length):
+        match = names.match_at(words, start)
+        is_object = match is not None and match.is_whole and match.kind != "action"
+        if match and is_object and start + match.length > index + length:
+            return longest_at(words[:start], index, table)
+    return length, concepts
 
 
 def _is_name(match: Match, words: Words, index: int, names: NameIndex) -> bool:

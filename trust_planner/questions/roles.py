@@ -5,10 +5,11 @@ All of it is inferred from the PDDL, so a site need declare nothing.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
 from trust_planner.scenario.charging import charging_actions
+from trust_planner.scenario.grounding.bindings import binding_of
 from trust_planner.scenario.grounding.numbers import split_state
 from trust_planner.scenario.grounding.stepping import State
 from trust_planner.scenario.grounding.task import ground
@@ -27,11 +28,13 @@ from trust_planner.scenario.places import (
     destination_of,
     destinations,
     places_of_moves,
+    values_of,
 )
 from trust_planner.scenario.scenario import Scenario
 
 _CACHED_SCENARIOS = 16
-_HOLDING = re.compile("hold|held|carr[yi]")
+_HELD = re.compile("held|carried")
+_HOLDING = re.compile("hold|carr[yi]")
 _BATTERY = re.compile("batter|charge|energy|fuel|accu|akku")
 
 
@@ -46,15 +49,18 @@ class Roles:
             if any(slot == self._position for slot, _ in arrivals(action))
         )
         self.places = frozenset(places_of_moves(scenario.domain, scenario.problem, self.moves))
+        self.robot = self._robot()
+        """Its own name, in a domain that has the robot as an object."""
         self.charging = charging_actions(scenario.domain)
         loads = {
             name: self._loads(self._actions[name]) for name in self._actions.keys() - self.moves
         }
-        self.pickups = frozenset(name for name, predicates in loads.items() if predicates)
-        loaded = set().union(*loads.values())
-        unloads = {name: _predicates(self._actions[name], False) & loaded for name in loads}
+        self.pickups = frozenset(name for name, slots in loads.items() if slots)
+        loaded = dict(slot for name in sorted(loads) for slot in loads[name])
+        unloads = {name: _predicates(self._actions[name], False) & loaded.keys() for name in loads}
         self.deliveries = frozenset(name for name, predicates in unloads.items() if predicates)
-        self._carrying: set[str] = set().union(*unloads.values())
+        self._carrying = {name: loaded[name] for names in unloads.values() for name in names}
+        """By predicate, the index of the argument that is carried."""
 
     def is_move(self, step: str) -> bool:
         return atom_of(step)[0] in self.moves
@@ -64,7 +70,8 @@ class Roles:
         if self._position is None:
             return ""
         predicate, index = self._position
-        found = {fact[index] for fact in split_state(state)[0] if fact[0] == predicate}
+        facts = (fact for fact in split_state(state)[0] if fact[0] == predicate)
+        found = {fact[index] for fact in facts if not self.robot or self.robot in fact[1:]}
         return found.pop() if len(found) == 1 else ""
 
     def place_of(self, step: str) -> str:
@@ -74,14 +81,18 @@ class Roles:
         return next((name for name in atom_of(step)[1:] if name in self.places), "")
 
     def things_of(self, step: str) -> list[str]:
-        return [name for name in atom_of(step)[1:] if name not in self.places]
+        return [name for name in atom_of(step)[1:] if self.is_thing(name)]
+
+    def is_thing(self, name: str) -> bool:
+        return name not in self.places and name != self.robot
 
     @property
     def can_carry(self) -> bool:
         return bool(self._carrying)
 
     def cargo(self, state: State) -> list[str]:
-        return sorted({fact[1] for fact in split_state(state)[0] if fact[0] in self._carrying})
+        facts = (fact for fact in split_state(state)[0] if fact[0] in self._carrying)
+        return sorted({fact[self._carrying[fact[0]]] for fact in facts})
 
     def location(self, thing: str, state: State) -> str:
         """Where it lies, by a fact that actions change. Empty if none says."""
@@ -139,6 +150,17 @@ class Roles:
         """Those that no unchanging fact rules out everywhere."""
         usable = {atom_of(step)[0] for step in ground(self._scenario.models).robot_costs}
         return [name for name in self._actions if name in usable]
+
+    def starting_places(self, actions: Collection[str]) -> list[str]:
+        """Those at which no unchanging fact rules out such a step."""
+        places = set()
+        for step in ground(self._scenario.models).robot_costs:
+            name, *arguments = atom_of(step)
+            if name in actions:
+                binding = binding_of(self._actions[name].parameters, tuple(arguments))
+                terms = self._position_terms(self._actions[name])
+                places |= {binding.get(term, term) for term in terms}
+        return sorted(places)
 
     @cached_property
     def main_move(self) -> str:
@@ -202,18 +224,36 @@ class Roles:
         slots = (slot for action in declared or by_effects for slot, _ in arrivals(action))
         return next(slots, None)
 
-    def _loads(self, action: Action) -> set[str]:
-        """The predicates that it makes true of a thing which it takes away from a place."""
+    def _robot(self) -> str:
+        """The one object that the moves can take from place to place. Empty if there is not one."""
+        if self._position is None:
+            return ""
+        predicate, index = self._position
+        scenario = self._scenario
+        movers: set[str] = set()
+        for name in self.moves:
+            action = self._actions[name]
+            atoms = (effect.literal.atom for effect in action.effects)
+            for atom in (atom for atom in atoms if atom[0] == predicate):
+                for term in atom[1:index] + atom[index + 1 :]:
+                    movers |= values_of(term, action, scenario.domain, scenario.problem)
+        return movers.pop() if len(movers) == 1 else ""
+
+    def _loads(self, action: Action) -> list[Slot]:
+        """Where it makes a fact true of a thing which it takes away from a place."""
         added = [effect.literal.atom for effect in action.effects if effect.literal.positive]
         deleted = [effect.literal.atom for effect in action.effects if not effect.literal.positive]
         here = self._position_terms(action)
         taken = {term for atom in deleted if here & set(atom) for term in atom[1:]} - here
-        return {
-            atom[0]
-            for atom in added
-            if len(atom) > 1 and here.isdisjoint(atom)
-            if atom[1] in taken or _HOLDING.search(atom[0])
-        }
+        slots = []
+        for atom in (atom for atom in added if len(atom) > 1 and here.isdisjoint(atom)):
+            if things := [term for term in atom[1:] if term in taken]:
+                slots.append((atom[0], atom.index(things[0])))
+            elif _HELD.search(atom[0]):
+                slots.append((atom[0], 1))
+            elif _HOLDING.search(atom[0]):
+                slots.append((atom[0], len(atom) - 1))
+        return slots
 
     def _position_terms(self, action: Action) -> set[str]:
         if self._position is None:

@@ -45,11 +45,11 @@ def places_of_moves(domain: Domain, problem: Problem, moves: Iterable[str]) -> s
         place
         for action in actions
         for term in destinations(action)
-        for place in _values_of(term, action, domain, problem)
+        for place in values_of(term, action, domain, problem)
     }
 
 
-def _values_of(term: str, action: Action, domain: Domain, problem: Problem) -> set[str]:
+def values_of(term: str, action: Action, domain: Domain, problem: Problem) -> set[str]:
     """Those of its type. Without one, those that the facts which the action needs have there."""
     kinds = dict(action.parameters).get(term)
     if kinds is None:

@@ -68,6 +68,16 @@ def instead_of_first(inquiry: Inquiry, course: Course, step: str) -> Answer:
 
 
 def why_order(inquiry: Inquiry) -> Answer:
+    answer = _why_order(inquiry)
+    is_polar = inquiry.has("future") and not inquiry.has("why", "can", "better", "must", "not")
+    if not (is_polar and answer.verdict):
+        return answer
+    yes = answer.verdict == "does"  # to "will you go to the lab before the ward?"
+    opening = inquiry.polar_reply(yes)
+    return replace(answer, answer=f"{opening.answer} {answer.answer}".strip(), yes=opening.yes)
+
+
+def _why_order(inquiry: Inquiry) -> Answer:
     """The other order is the one that the question denies, or else the opposite of its own."""
     mentions: list[list[Mention]] = [[mention] for mention in inquiry.reading.mentions] or [[]]
     if len(mentions) > 2:

@@ -27,6 +27,17 @@ def estimate(inquiry: Inquiry, course: Course, steps: int) -> str:
     return inquiry.say("estimate_time", when=language.from_now(seconds))
 
 
+def estimate_of_length(inquiry: Inquiry, course: Course, index: int) -> str:
+    """A sentence on how long one step will last, or what is left of it."""
+    seconds = _step_seconds(inquiry, course, index)
+    if seconds is None:
+        return inquiry.say("estimate_none") if inquiry.has("when", "how_long") else ""
+    if index == 0:
+        seconds -= inquiry.snapshot.step_seconds
+    duration = inquiry.language.duration(max(_AT_ONCE, seconds))
+    return inquiry.say("estimate_length", duration=duration)
+
+
 def _seconds(inquiry: Inquiry, course: Course, steps: int) -> float | None:
     durations = []
     for index in range(steps):

@@ -3,12 +3,13 @@
 from itertools import dropwhile
 
 from trust_planner.questions.answer import Answer
-from trust_planner.questions.answers.estimates import estimate
+from trust_planner.questions.answers.estimates import estimate, estimate_of_length
 from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
 from trust_planner.questions.answers.present import present_words
 from trust_planner.questions.answers.subjects import Subject, subject_of, things_in
 from trust_planner.questions.answers.troubles import recent_troubles
-from trust_planner.questions.snapshot import Errand, Period
+from trust_planner.questions.snapshot import Course, Errand, Period
+from trust_planner.scenario.pddl.syntax import atom_of
 
 _MOST_LISTED = 4
 
@@ -20,17 +21,31 @@ def whether(inquiry: Inquiry) -> Answer:
     index = course.index_of(subject.matches) if course else None
     if course is None or index is None:
         return _not_planned(inquiry, subject)
+    waiting = ""
+    if inquiry.reading.is_about_all:
+        index = max(at for at, step in enumerate(course.actions) if subject.matches(step))
+        waiting = queue_words(inquiry)
     step = course.actions[index]
     sentence = inquiry.say("will", action=inquiry.step(step))
     when = estimate(inquiry, course, index + 1)
-    return inquiry.polar_reply(True, sentence, when, about=subject.about(step))
+    if atom_of(step)[0] in inquiry.roles.charging and not inquiry.has("finish"):
+        when = _charging_time(inquiry, course, index)
+    return inquiry.polar_reply(True, sentence, when, waiting, about=subject.about(step))
+
+
+def _charging_time(inquiry: Inquiry, course: Course, index: int) -> str:
+    """It lasts so long that its start and its length are two different answers."""
+    asks_for_length = inquiry.has("how_long") and not inquiry.has("to", "before")
+    if asks_for_length or index == 0:
+        return estimate_of_length(inquiry, course, index)
+    return estimate(inquiry, course, index)
 
 
 def remaining(inquiry: Inquiry) -> Answer:
     """Until the errand is done, or for "when will you get there?" until the next stop."""
     course = inquiry.snapshot.course
     if course is None:
-        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+        return _without_a_plan(inquiry)
     first_move = course.index_of(inquiry.roles.is_move)
     is_arrival = inquiry.has("there", "come") or (inquiry.has("when") and inquiry.has("go", "get"))
     if is_arrival and first_move is not None and not inquiry.has("finish"):
@@ -39,7 +54,7 @@ def remaining(inquiry: Inquiry) -> Answer:
         return inquiry.reply(sentence, estimate(inquiry, course, steps))
     sentence = inquiry.say("ends_with", action=inquiry.step(course.actions[-1]))
     when = estimate(inquiry, course, len(course.actions))
-    return inquiry.reply(sentence, when, _queue_words(inquiry))
+    return inquiry.reply(sentence, when, queue_words(inquiry))
 
 
 def delay(inquiry: Inquiry) -> Answer:
@@ -52,12 +67,14 @@ def delay(inquiry: Inquiry) -> Answer:
 def next_tasks(inquiry: Inquiry) -> Answer:
     course = inquiry.snapshot.course
     if course is None:
-        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+        return _without_a_plan(inquiry)
+    if inquiry.has("first") and inquiry.has("deliver", "fetch") and inquiry.has("what", "where"):
+        return whether(inquiry)
     first, *later = (inquiry.step(course.actions[index]) for index in inquiry.tasks(course))
     if later:
         after = inquiry.say("after_that", action=later[0])
     else:
-        after = _queue_words(inquiry) or inquiry.say("nothing_after")
+        after = queue_words(inquiry) or inquiry.say("nothing_after")
     return inquiry.reply(inquiry.say("first_i_will", action=first), after)
 
 
@@ -67,7 +84,10 @@ def is_next(inquiry: Inquiry) -> Answer:
     course = inquiry.snapshot.course
     if course is None:
         return _not_planned(inquiry, subject)
-    first, *later = (course.actions[index] for index in inquiry.tasks(course))
+    tasks = [course.actions[index] for index in inquiry.tasks(course)]
+    if inquiry.has("first") and inquiry.has("deliver", "fetch") and subject.things:
+        return _is_first_of_its_kind(inquiry, subject, tasks)
+    first, *later = tasks
 
     def is_meant(step: str) -> bool:
         if subject.things:
@@ -76,8 +96,19 @@ def is_next(inquiry: Inquiry) -> Answer:
 
     # While a task is under way, "next" may as well mean the one after it.
     is_second = bool(later) and is_meant(later[0])
-    yes = None if is_second and not is_meant(first) else is_meant(first)
+    is_in_doubt = is_second and not is_meant(first) and not inquiry.has("first")
+    yes = None if is_in_doubt else is_meant(first)
     return inquiry.polar_reply(yes, next_tasks(inquiry).answer, about=subject.about())
+
+
+def _is_first_of_its_kind(inquiry: Inquiry, subject: Subject, tasks: list[str]) -> Answer:
+    """ "Will you deliver the linen first?" is about the deliveries, whatever comes before them."""
+    alike = [step for step in tasks if atom_of(step)[0] in subject.pattern.actions]
+    if not any(map(subject.matches, alike)):
+        return _not_planned(inquiry, subject)
+    action = inquiry.phrase("do_first", action=inquiry.step(alike[0]))
+    sentence = inquiry.say("will", action=action)
+    return inquiry.polar_reply(subject.matches(alike[0]), sentence, about=subject.about())
 
 
 def after(inquiry: Inquiry) -> Answer:
@@ -95,7 +126,7 @@ def after(inquiry: Inquiry) -> Answer:
     if later:
         following = inquiry.say("after_that", action=inquiry.step(later[0]))
     else:
-        following = _queue_words(inquiry) or inquiry.say("nothing_after")
+        following = queue_words(inquiry) or inquiry.say("nothing_after")
     sentence = inquiry.say("will", action=inquiry.step(step))
     return inquiry.reply(sentence, following, about=subject.about(step))
 
@@ -103,14 +134,14 @@ def after(inquiry: Inquiry) -> Answer:
 def agenda(inquiry: Inquiry) -> Answer:
     course = inquiry.snapshot.course
     if course is None:
-        return inquiry.reply(*present_words(inquiry), _queue_words(inquiry))
+        return _without_a_plan(inquiry)
     steps = [course.actions[index] for index in inquiry.tasks(course)]
     if inquiry.has("deliver", "fetch"):
         steps = list(filter(subject_of(inquiry).matches, steps)) or steps
     listed = inquiry.language.listed([inquiry.step(step) for step in steps[:_MOST_LISTED]])
     key = "agenda" if len(steps) <= _MOST_LISTED else "agenda_long"
     sentence = inquiry.say(key, actions=listed, count=inquiry.language.number(len(steps)))
-    return inquiry.reply(sentence, _queue_words(inquiry))
+    return inquiry.reply(sentence, queue_words(inquiry))
 
 
 def route(inquiry: Inquiry) -> Answer:
@@ -169,6 +200,12 @@ def errand_words(inquiry: Inquiry, subject: Subject) -> str:
     return f"{status} {errand.turn}".strip()
 
 
+def _without_a_plan(inquiry: Inquiry) -> Answer:
+    """With no errand under way, what it says of the present is about the queue already."""
+    waiting = queue_words(inquiry) if inquiry.snapshot.wait else ""
+    return inquiry.reply(*present_words(inquiry), waiting)
+
+
 def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
     about = subject.about()
     snapshot = inquiry.snapshot
@@ -185,7 +222,7 @@ def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
         return inquiry.polar_reply(True if is_sure else None, *sentences, about=about)
     if snapshot.course is None and snapshot.wait:
         return inquiry.reply(inquiry.say("no_plan_now"), *present_words(inquiry), about=about)
-    if not subject.things and (waiting := _queue_words(inquiry)):
+    if not subject.things and (waiting := queue_words(inquiry)):
         # The robot may well go there for an errand that it has not planned yet.
         sentence = inquiry.say("not_on_this_errand", action=subject.words)
         return inquiry.reply(sentence, waiting, about=about)
@@ -209,7 +246,7 @@ def _instead(inquiry: Inquiry, subject: Subject) -> str:
     )
 
 
-def _queue_words(inquiry: Inquiry) -> str:
+def queue_words(inquiry: Inquiry) -> str:
     count = sum(errand.status == "queued" for errand in inquiry.snapshot.errands)
     if not count:
         return ""

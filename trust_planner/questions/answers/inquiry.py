@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from trust_planner.questions.answer import Answer
+from trust_planner.questions.floors import floors_of
 from trust_planner.questions.reading import QUESTION_WORDS, Reading
 from trust_planner.questions.roles import roles_of
 from trust_planner.questions.snapshot import Course, DoneStep, Period, Snapshot
@@ -83,6 +84,15 @@ class Inquiry:
         if not place or self.scenario.label_of(place) in words:
             return words
         return self.phrase("task_at", action=words, place=self.name(place))
+
+    def floor(self, place: str) -> str:
+        """A sentence for whoever has asked "which floor?", unless the place's name tells."""
+        if not (place and self.has("floor")):
+            return ""
+        floor = floors_of(self.scenario).get(place)
+        if floor is None:
+            return self.say("floor_unknown")
+        return "" if floor in self.name(place) else self.say("floor", floor=floor)
 
     def descriptions(self, features: Sequence[str], world: Scenario | None = None) -> str:
         """The `world` of a past plan may have news that has become false since."""

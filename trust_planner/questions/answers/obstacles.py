@@ -41,15 +41,21 @@ def cannot_words(
         return [inquiry.say("cannot_because", action=action, cause=cause), *told]
     if not told:
         return [inquiry.say("cannot_no_way", action=action)]
-    if names_the_subject(inquiry, " ".join(told)):
+    if names_the_subject(inquiry, " ".join(told), action):
         return told
     return [inquiry.say("cannot", action=action), *told]
 
 
-def names_the_subject(inquiry: Inquiry, text: str) -> bool:
-    """Then it shows by itself what was understood, as "I cannot take the stairs" does."""
+def names_the_subject(inquiry: Inquiry, text: str, action: str = "") -> bool:
+    """Then it shows by itself what was understood, as "I cannot take the stairs" does.
+
+    In "why the lift and not the stairs?", the subject is the name that `action` has.
+    """
+    names = names_in(inquiry.view)
     mentions = inquiry.reading.mentions
+    if len(mentions) > 1:
+        in_action = names.stems_of(action)
+        mentions = [each for each in mentions if names.stems_of(each.words) <= in_action]
     if len(mentions) != 1 or not mentions[0].words:
         return False
-    names = names_in(inquiry.view)
     return names.stems_of(mentions[0].words) <= names.stems_of(text)

@@ -2,10 +2,11 @@
 
 from trust_planner.questions.answer import Answer
 from trust_planner.questions.answers.estimates import estimate
-from trust_planner.questions.answers.future import errand_words
+from trust_planner.questions.answers.future import errand_words, queue_words
 from trust_planner.questions.answers.inquiry import Inquiry, NotUnderstoodError, UnansweredError
 from trust_planner.questions.answers.present import present_words
 from trust_planner.questions.answers.subjects import Subject, place_words, subject_of
+from trust_planner.questions.reading import QUESTION_WORDS
 from trust_planner.questions.snapshot import DoneStep, Matches, Period
 from trust_planner.scenario.pddl.syntax import atom_of
 
@@ -22,6 +23,8 @@ def whether(inquiry: Inquiry) -> Answer:
     step = _last(inquiry, subject.matches, period)
     if step is None:
         return _not_done(inquiry, subject, period)
+    if undone := _not_all_done(inquiry, subject):
+        return undone
     sentences = [inquiry.done(step)]
     if step.time is None and inquiry.has("when"):
         sentences.append(inquiry.say("time_unknown"))
@@ -46,6 +49,8 @@ def summary(inquiry: Inquiry) -> Answer:
         moved = _last(inquiry, bool, period)
         nothing = inquiry.say("did_nothing", period=inquiry.during(period))
         return inquiry.polar_reply(False, nothing, inquiry.done(moved) if moved else "")
+    if undone := _not_all_done(inquiry, subject):
+        return undone
     total = 1 if is_last else history.count(matches, period)
     if total == 1:
         return inquiry.polar_reply(True, inquiry.done(steps[0]), about=about)
@@ -116,6 +121,9 @@ def places(inquiry: Inquiry) -> Answer:
         steps = history.steps(inquiry.roles.is_move, period, _MOST_LISTED)
         visited = [inquiry.roles.place_of(step.action) for step in steps]
     names = list(dict.fromkeys(map(inquiry.name, filter(None, visited))))[:_MOST_LISTED]
+    if inquiry.has("from"):
+        earlier = [place for place in visited if place and place != inquiry.position]
+        names = [inquiry.name(earlier[0])] if earlier else names
     if not names:
         return inquiry.reply(inquiry.say("been_nowhere", period=inquiry.during(period)))
     return inquiry.reply(inquiry.say("been_to", places=inquiry.language.listed(names[::-1])))
@@ -176,6 +184,31 @@ def finished(inquiry: Inquiry) -> Answer:
     is_over = snapshot.course is None and snapshot.wait is None and "queued" not in statuses
     is_done = is_over and statuses[-1:] != ["failed"]
     return inquiry.polar_reply(is_done, *present_words(inquiry))
+
+
+def _not_all_done(inquiry: Inquiry, subject: Subject | None) -> Answer | None:
+    """For "have you delivered everything?". None if it asks less than that, or all is done."""
+    if not inquiry.reading.is_about_all or inquiry.has(*QUESTION_WORDS):
+        return None
+    if any(len(mention.names) > 1 and not mention.is_floor for mention in inquiry.reading.mentions):
+        raise NotUnderstoodError  # "all the wards" may be those of the errand, or of the site
+    snapshot = inquiry.snapshot
+    about = subject.about() if subject else ()
+    course = snapshot.course
+    index = course.index_of(subject.matches if subject else _is_task(inquiry)) if course else None
+    if course and index is not None:
+        missing = inquiry.say("not_yet", action=inquiry.step(course.actions[index]))
+        return inquiry.polar_reply(False, missing, about=about)
+    if subject and (subject.things or subject.places):
+        errand = errand_words(inquiry, subject)
+        return inquiry.reply(errand, about=about) if errand else None
+    if waiting := queue_words(inquiry):
+        return inquiry.polar_reply(False, waiting, about=about)
+    if course is None and snapshot.wait:
+        return inquiry.reply(inquiry.say("no_plan_now"), *present_words(inquiry), about=about)
+    if any(errand.status in ("failed", "cancelled") for errand in snapshot.errands):
+        return inquiry.reply(inquiry.say("nothing_left_but_unfinished"), about=about)
+    return None
 
 
 def _not_done(inquiry: Inquiry, subject: Subject, period: Period) -> Answer:

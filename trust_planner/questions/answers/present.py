@@ -12,7 +12,8 @@ _NEEDING_HELP = ("immobile", "no_headway", "no_way")
 
 
 def activity(inquiry: Inquiry) -> Answer:
-    return inquiry.reply(*present_words(inquiry), _still_to_handle(inquiry))
+    floor = inquiry.floor(inquiry.next_stop())
+    return inquiry.reply(*present_words(inquiry), floor, _still_to_handle(inquiry))
 
 
 def busy(inquiry: Inquiry) -> Answer:
@@ -79,6 +80,8 @@ def present_words(inquiry: Inquiry) -> list[str]:
         doing = inquiry.say("doing_task", action=inquiry.step(task))
     elif inquiry.roles.is_move(task):
         doing = inquiry.say("on_my_way", stop=inquiry.name(inquiry.next_stop()))
+    elif inquiry.step(task) == inquiry.words(task) and inquiry.roles.place_of(task):
+        doing = inquiry.say("on_my_way_for", action=inquiry.words(task))  # which names the stop
     else:
         stop = inquiry.name(inquiry.next_stop())
         doing = inquiry.say("on_my_way_to", stop=stop, action=inquiry.words(task))
@@ -94,13 +97,16 @@ def wait_words(inquiry: Inquiry) -> list[str]:
 
 def _idle_words(inquiry: Inquiry) -> list[str]:
     errands = inquiry.snapshot.errands
+    if waiting := [errand for errand in errands if errand.status == "queued"]:
+        return [inquiry.say("errands_on_hold"), waiting[0].turn]
     has_failed = bool(errands) and errands[-1].status == "failed"
     return [inquiry.say("no_errand"), inquiry.say("gave_up_last") if has_failed else ""]
 
 
 def _is_busy(inquiry: Inquiry) -> bool:
     snapshot = inquiry.snapshot
-    return bool(snapshot.course) or any(errand.status == "active" for errand in snapshot.errands)
+    statuses = {errand.status for errand in snapshot.errands}
+    return bool(snapshot.course) or not statuses.isdisjoint(["active", "queued"])
 
 
 def _still_to_handle(inquiry: Inquiry) -> str:

@@ -303,6 +303,6 @@ def _askers_place(inquiry: Inquiry, has_thing: bool) -> Mention | None:
 def _askers_things(inquiry: Inquiry) -> tuple[str, ...]:
     """Those that are meant for where the asker is."""
     roles = inquiry.roles
-    things = inquiry.visible(sorted(inquiry.scenario.problem.objects.keys() - roles.places))
+    things = inquiry.visible(sorted(filter(roles.is_thing, inquiry.scenario.problem.objects)))
     places = inquiry.asker_places
     return tuple(thing for thing in things if places and roles.addressee(thing) in places)

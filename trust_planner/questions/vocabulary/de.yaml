@@ -9,7 +9,9 @@ numbers: "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf 
   sechzehn siebzehn achtzehn neunzehn zwanzig"
 articles: der die das den dem ein eine einen einem einer mein meine nummer
 qualifiers: auf für im in von
-floors: etage stock stockwerk oben unten
+floors: etage stock stockwerk
+floor_adverbs: oben unten
+universals: alles alle allen
 closing_purpose: gut
 lead_ins: ok, okay, ja, nein, gut, warte, moment, hör mal, du
 tags: oder, die, der, das, oder nicht, oder was, gell, nicht wahr, richtig, ja, heute, für mich
@@ -97,8 +99,9 @@ concepts:
   yet: schon, bereits, bisher, vorhin, eben, bis jetzt, kürzlich, inzwischen
 
   why: warum, wieso, weshalb, wozu, aus welchem grund, wofür, weswegen, wie kommt es dass
-  where: wo, welche etage, welcher etage, welchem stock, standort, position, welchem raum, welchen raum, welcher raum,
-    welchem zimmer, welches zimmer, welchem stockwerk, welches stockwerk
+  where floor: welche etage, welcher etage, welchem stock, welchem stockwerk, welches stockwerk
+  where: wo, standort, position, welchem raum, welchen raum, welcher raum,
+    welchem zimmer, welches zimmer
   where you: wo stehst du, wo stehen sie
   where go: wohin, ziel, was ist dein ziel
   where from: woher

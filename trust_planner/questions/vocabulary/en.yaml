@@ -13,7 +13,10 @@ numbers: zero one two three four five six seven eight nine ten eleven twelve thi
 articles: the a an my your number
 # These begin the part of a phrase that says where a thing is, or whom it is for.
 qualifiers: on for at of in
-floors: floor level storey upstairs downstairs
+floors: floor level storey
+floor_adverbs: upstairs downstairs
+# Outside an idiom such as "at all", these make a yes depend on every such step.
+universals: all everything every each both
 # A question that ends with one asks for a purpose, or for an addressee.
 closing_purpose: for
 # These may open or close a question without changing it.
@@ -307,14 +310,15 @@ concepts:
   why past: what made you, how did you decide, how did you choose, how did you decide on
   why not: what stops you, what stops you from, what is stopping you from, what prevents you from, what keeps you from,
     what is wrong with using, what is wrong with taking, what is wrong with going, what have you got against
-  where: where, whereabouts, which floor, what floor, which room, what room, which ward, what ward, location,
+  where floor: which floor, what floor, which level, what level
+  where you floor: what floor is this, which floor is this, which floor are we on, what floor are we on
+  where: where, whereabouts, which room, what room, which ward, what ward, location,
     position, what is the location of, which place, which places, what places, which rooms, what rooms, which wards,
     located, which areas, what areas, where abouts, which floors, has anyone seen, has anybody seen, anyone seen,
-    have you seen, where in the building, how far along, what part of the building, which level, what level,
+    have you seen, where in the building, how far along, what part of the building,
     which corridor, what corridor
   where you: current location, current position, what is your location, what is your position, what is your current location, what is your current position,
-    what floor is this, which floor is this, what room is this, which room is this, where are we,
-    which floor are we on, what floor are we on
+    what room is this, which room is this, where are we
   where go: destination, what is your destination, which direction
   when: when, what time, at what time, how soon, by when, how long ago
   when future: eta, what is the eta, what is your eta, time of arrival, estimated time of arrival, arrival time,
@@ -571,6 +575,7 @@ concepts:
   # Order and time
   first: first, start with, begin with, starting with, priority, prioritise, prioritize, sooner, to begin with,
     first off, to the front, top priority, prioritised, prioritized, prioritising, prioritizing
+  to first: straight to, directly to
   first past: started with, began with
   second: second
   sequence: this order, that order, this sequence, that sequence, what to do first, where to go first

@@ -8,7 +8,9 @@ numbers: nul één twee drie vier vijf zes zeven acht negen tien elf twaalf dert
   zestien zeventien achttien negentien twintig
 articles: de het een mijn nummer
 qualifiers: op voor van in bij
-floors: verdieping etage boven beneden
+floors: verdieping etage
+floor_adverbs: boven beneden
+universals: alles alle allemaal
 closing_purpose: voor
 lead_ins: ok, oké, ja, nee, goed, prima, wacht, luister, kijk
 tags: toch, hè, of niet, of zo, ja, nee, goed, daar, vandaag, voor mij
@@ -98,7 +100,8 @@ concepts:
   yet: al, reeds, net, zojuist, tot nu toe, daarnet, zonet, inmiddels, onlangs, intussen
 
   why: waarom, hoezo, hoe komt het dat, om welke reden, wat is de reden, wat is de reden dat, vanwaar, waarvoor, reden
-  where: waar, welke verdieping, welke kamer, locatie, positie, welke kamers, welke etage, waar ergens, welke ruimte,
+  where floor: welke verdieping, welke etage
+  where: waar, welke kamer, locatie, positie, welke kamers, waar ergens, welke ruimte,
     welke afdeling, welke plek
   where you: waar sta je, waar sta jij, waar staat u
   where go: waarheen, waarnaartoe, bestemming, wat is je bestemming

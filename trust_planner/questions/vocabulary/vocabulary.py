@@ -36,7 +36,9 @@ class Vocabulary:
         self._numbers = {word: str(count) for count, word in enumerate(self.split(data["numbers"]))}
         self.articles = frozenset(self.split(data["articles"]))
         self.qualifiers = frozenset(self.split(data["qualifiers"]))
-        self.floors = frozenset(self.split(data["floors"]))
+        self.floor_adverbs = frozenset(self.split(data["floor_adverbs"]))
+        self.floors = self.floor_adverbs.union(self.split(data["floors"]))
+        self.universals = frozenset(self.split(data["universals"]))
         self.closing_purpose = frozenset(self.split(data["closing_purpose"]))
         self.other_words = frozenset(self.split(data["other_words"]))
         self.spellings = {
