@@ -92,5 +92,7 @@ def test_random_journals(tmp_path):
             ]
             answer = answer_to("Did anything go wrong?")
             assert answer.yes == bool(troubles), seed
-            assert len(troubles) < 2 or f" {len(troubles)} things" in answer.answer
+            spelled_out = {0: "Nothing has", 1: " one thing ", 2: " two things "}
+            count = spelled_out.get(len(troubles), f" {len(troubles)} things ")
+            assert count in answer.answer, seed
     assert verdicts == {True, False}
