@@ -23,8 +23,10 @@ from trust_planner.action import DoErrand, FindPlan
 
 from trust_planner import msg
 from trust_planner.ros import qos
+from trust_planner.ros.executor.client import RESEND_SECONDS
 from trust_planner.ros.processes import running
 from trust_planner.ros.running import in_spinning_thread, resolve
+from trust_planner.ros.waiting import wait_for
 from trust_planner.simulation.demo_spec import NodeCommand, commands_of
 
 
@@ -151,7 +153,22 @@ class ShiftClient:
             **parameters,
         )
         self._until(lambda: len(watch.moments("ready")) > starts and self._client.server_is_ready())
+        self._until(self._gets_replies)
         return process
+
+    def _gets_replies(self):
+        """A server drops its reply to a client that it has not yet discovered.
+
+        An empty goal is refused and changes nothing, so it can be sent until a reply comes.
+        """
+        node = self._stage.node
+        acceptance = in_spinning_thread(
+            node, partial(self._client.send_goal_async, DoErrand.Goal())
+        )
+        if not wait_for(acceptance.done, RESEND_SECONDS):
+            return False
+        result = in_spinning_thread(node, acceptance.result().get_result_async)
+        return wait_for(result.done, RESEND_SECONDS)
 
     def send(self, goal, **fields):
         """Return the goal's handle. With an id, wait until the executor lists the errand."""
