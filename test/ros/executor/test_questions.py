@@ -40,7 +40,10 @@ def test_a_shift_with_a_failure_a_cancel_and_a_restart(stage, shift, planner):
     queued = shift.send("(saved b)", id="b")
     watch.until(lambda: shift.move.calls)
     assert "on my way to room C, to collect valuable C" in client.ask("where r u going").answer
-    assert "waiting its turn" in client.ask("When will you collect valuable B?").answer
+    assert client.ask("When will you collect valuable B?").answer == (
+        "The errand for valuable B is waiting. I do my errands in turn, and that one is next. "
+        "I cannot say when, as I do not know how long my steps take."
+    )
     assert "valuable" not in client.ask("where r u going", visitor=True).answer.replace(
         "a valuable", ""
     )

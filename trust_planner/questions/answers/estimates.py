@@ -7,10 +7,23 @@ _AT_ONCE = 2.0  # seconds
 
 
 def estimate(inquiry: Inquiry, course: Course, steps: int) -> str:
-    """A sentence on when so many of the steps ahead will be done. Empty if nothing tells."""
-    language = inquiry.language
-    if inquiry.snapshot.wait and inquiry.snapshot.wait.cause != "no_headway":
+    """A sentence on when so many of the steps ahead will be done, or on why that is unknown."""
+    return known_estimate(inquiry, course, steps) or why_no_estimate(inquiry)
+
+
+def why_no_estimate(inquiry: Inquiry) -> str:
+    """Empty if the robot is under way and nobody asked when."""
+    if _is_held_up(inquiry):
         return inquiry.say("estimate_waiting")
+    is_asked = inquiry.has("when", "how_long", "how_far")
+    return inquiry.say("estimate_none") if is_asked else ""
+
+
+def known_estimate(inquiry: Inquiry, course: Course, steps: int) -> str:
+    """A sentence on when so many of the steps ahead will be done. Empty if nothing tells."""
+    if _is_held_up(inquiry):
+        return ""
+    language = inquiry.language
     seconds = _seconds(inquiry, course, steps)
     is_in_metres = language.cost_unit == "metres"
     if is_in_metres and (seconds is None or inquiry.has("how_far")):
@@ -20,8 +33,7 @@ def estimate(inquiry: Inquiry, course: Course, steps: int) -> str:
             return inquiry.say("estimate_at_once")
         return inquiry.say("estimate_metres", amount=language.cost(metres))
     if seconds is None:
-        is_asked = inquiry.has("when", "how_long", "how_far")
-        return inquiry.say("estimate_none") if is_asked else ""
+        return ""
     if seconds < _AT_ONCE:
         return inquiry.say("estimate_at_once")
     return inquiry.say("estimate_time", when=language.from_now(seconds))
@@ -36,6 +48,11 @@ def estimate_of_length(inquiry: Inquiry, course: Course, index: int) -> str:
         seconds -= inquiry.snapshot.step_seconds
     duration = inquiry.language.duration(max(_AT_ONCE, seconds))
     return inquiry.say("estimate_length", duration=duration)
+
+
+def _is_held_up(inquiry: Inquiry) -> bool:
+    wait = inquiry.snapshot.wait
+    return wait is not None and wait.cause != "no_headway"
 
 
 def _seconds(inquiry: Inquiry, course: Course, steps: int) -> float | None:

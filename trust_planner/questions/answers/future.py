@@ -3,7 +3,12 @@
 from itertools import dropwhile
 
 from trust_planner.questions.answer import Answer
-from trust_planner.questions.answers.estimates import estimate, estimate_of_length
+from trust_planner.questions.answers.estimates import (
+    estimate,
+    estimate_of_length,
+    known_estimate,
+    why_no_estimate,
+)
 from trust_planner.questions.answers.inquiry import Inquiry, UnansweredError
 from trust_planner.questions.answers.present import present_words
 from trust_planner.questions.answers.subjects import Subject, subject_of, things_in
@@ -215,8 +220,11 @@ def _not_planned(inquiry: Inquiry, subject: Subject) -> Answer:
         is_sure = errand.status == "queued" and not (subject.things and subject.places)
         sentences = [errand_words(inquiry, subject)]
         if snapshot.course:
-            when = estimate(inquiry, snapshot.course, len(snapshot.course.actions))
-            sentences += [inquiry.say("only_this_errand"), when] if when else []
+            when = known_estimate(inquiry, snapshot.course, len(snapshot.course.actions))
+            if when:
+                sentences += [inquiry.say("only_this_errand"), when]
+            else:
+                sentences.append(why_no_estimate(inquiry))
         else:
             sentences += present_words(inquiry)
         return inquiry.polar_reply(True if is_sure else None, *sentences, about=about)
