@@ -53,8 +53,17 @@ class Watch:
         client.node.create_publisher(Empty, f"{namespace}/watching", qos.LATCHED)
 
     def until(self, condition):
-        wait_for(lambda: condition() or not self._is_running(), DEADLINE)
-        assert condition(), [(it.kind, it.text) for it in self.seen.reports]
+        """A condition that holds only for a moment counts."""
+        has_held = False
+
+        def is_over():
+            nonlocal has_held
+            has_stopped = not self._is_running()
+            has_held = bool(condition())
+            return has_held or has_stopped
+
+        wait_for(is_over, DEADLINE)
+        assert has_held, [(it.kind, it.text) for it in self.seen.reports]
 
     def moments(self, kind):
         return [it for it in self.seen.reports if it.kind == kind]

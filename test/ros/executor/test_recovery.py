@@ -94,7 +94,13 @@ def test_a_request_that_a_restart_cuts_off_is_sent_again(
     scenario = hard_scenario(tmp_path)
     node = start_node(scenario, "--time-limit", 600, folder=scenario)
     stage.start(scenario=scenario, planner=node.client.name, driver="none", soft_limit=0)
-    stage.watch.until(lambda: node.diagnostics()[1]["waiting requests"] == "1")
+
+    def is_searching():
+        """The executor asks for a belief first, and for the plan once that is answered."""
+        figures = node.diagnostics()[1]
+        return all(int(figures[name]) for name in ("requests", "waiting requests", "busy workers"))
+
+    stage.watch.until(is_searching)
     node.process.send_signal(signal_number)
     node.process.wait(DEADLINE)
     namespace = node.client.name.rpartition("/")[0]
